@@ -1,0 +1,117 @@
+//! Output that appears whole or not at all: it is written under a temporary name, then renamed.
+
+use std::{
+    fs::{self, File},
+    io::{BufWriter, Write},
+    path::{Component, Path, PathBuf},
+};
+
+use tempfile::TempDir;
+
+use crate::error::{Error, Result, refuse};
+
+/// Writes `bytes` to `path`, making its folder if need be.
+pub(crate) fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
+    write_with(path, |file| file.write_all(bytes.as_ref()).map_err(|e| Error::writing(path, e)))
+}
+
+/// Writes `value` to `path` as indented JSON.
+pub(crate) fn write_json(path: &Path, value: &impl serde::Serialize) -> Result<()> {
+    let json = serde_json::to_string_pretty(value).map_err(|e| Error::writing(path, e))?;
+    write(path, json + "\n")
+}
+
+/// Lets `fill` write the file. If it fails, `path` is left as it was.
+pub(crate) fn write_with(
+    path: &Path,
+    fill: impl FnOnce(&mut BufWriter<File>) -> Result<()>,
+) -> Result<()> {
+    let failed = |e| Error::writing(path, e);
+    let staging = staging_beside(path)?;
+    let staged = staging.path().join("file");
+    let mut file = BufWriter::new(File::create(&staged).map_err(failed)?);
+    fill(&mut file)?;
+    file.flush().map_err(failed)?;
+    drop(file);
+    fs::rename(staged, path).map_err(failed)
+}
+
+/// Lets `fill` make a folder that then takes the place of `path` and all that it held.
+/// Only for folders that are ours: see [`add_to_folder`] for one that the user names.
+pub(crate) fn replace_folder<T>(path: &Path, fill: impl FnOnce(&Path) -> Result<T>) -> Result<T> {
+    let failed = |e| Error::writing(path, e);
+    let staging = staging_beside(path)?;
+    let staged = staging.path().join("new");
+    fs::create_dir(&staged).map_err(failed)?;
+    let filled = fill(&staged)?;
+    if path.exists() {
+        fs::rename(path, staging.path().join("old")).map_err(failed)?;
+    }
+    fs::rename(staged, path).map_err(failed)?;
+    Ok(filled)
+}
+
+/// Lets `fill` write files elsewhere and, once all are written, moves them into `path`.
+/// Other files in `path` stay.
+pub(crate) fn add_to_folder<T>(path: &Path, fill: impl FnOnce(&Path) -> Result<T>) -> Result<T> {
+    if path.is_file() {
+        refuse!("{} is a file; name a folder for the output", path.display());
+    }
+    // An existing folder may be a mount point, or the only place that can be written.
+    let staging = staging_beside(&if path.is_dir() { path.join("new") } else { path.into() })?;
+    let filled = fill(staging.path())?;
+    for entry in walkdir::WalkDir::new(staging.path()).sort_by_file_name() {
+        let entry = entry.map_err(|e| Error::writing(path, e))?;
+        let target = path.join(relative(entry.path(), staging.path()));
+        let moved = if entry.file_type().is_dir() {
+            fs::create_dir_all(&target)
+        } else {
+            fs::rename(entry.path(), &target)
+        };
+        moved.map_err(|e| Error::writing(&target, e))?;
+    }
+    Ok(filled)
+}
+
+/// Refuses an output that is `input` or lies inside it, where it would overwrite the input or
+/// be read as part of it next time.
+pub(crate) fn keep_apart(input: &Path, output: &Path) -> Result<()> {
+    if resolve(output).starts_with(resolve(input)) {
+        refuse!(
+            "the output {} is, or lies inside, the input {}; choose another --out",
+            output.display(),
+            input.display()
+        );
+    }
+    Ok(())
+}
+
+/// The absolute path, with links followed as far as it exists.
+pub(crate) fn resolve(path: &Path) -> PathBuf {
+    let mut resolved = PathBuf::new();
+    for part in std::path::absolute(Path::new(".").join(path)).unwrap_or(path.into()).components() {
+        if part == Component::ParentDir {
+            resolved.pop();
+        } else {
+            resolved.push(part);
+            resolved = resolved.canonicalize().unwrap_or(resolved);
+        }
+    }
+    resolved
+}
+
+/// The way from the folder `from` to `path`.
+pub(crate) fn relative(path: &Path, from: &Path) -> PathBuf {
+    let (path, from) = (resolve(path), resolve(from));
+    let shared = path.components().zip(from.components()).take_while(|(a, b)| a == b).count();
+    let up = from.components().skip(shared).map(|_| Component::ParentDir);
+    up.chain(path.components().skip(shared)).collect()
+}
+
+/// A hidden folder on the same file system as `path`, removed when dropped.
+fn staging_beside(path: &Path) -> Result<TempDir> {
+    let parent = path.parent().filter(|parent| *parent != Path::new("")).unwrap_or(Path::new("."));
+    fs::create_dir_all(parent)
+        .and_then(|()| tempfile::Builder::new().prefix(".virgule-").tempdir_in(parent))
+        .map_err(|e| Error::writing(path, e))
+}

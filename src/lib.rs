@@ -1,0 +1,11 @@
+//! Restores punctuation with a voting ensemble of transformers.
+
+mod disk;
+mod error;
+mod progress;
+mod spec;
+mod text;
+mod vote;
+
+pub use error::{Error, ErrorKind, Result};
+pub use progress::show_progress;

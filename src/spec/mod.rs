@@ -1,0 +1,19 @@
+//! TOML specs, read into checked types. Nothing here downloads or trains.
+
+mod ensemble;
+mod experiment;
+mod member;
+mod overrides;
+mod recipe;
+mod source;
+mod vote;
+mod window;
+
+pub(crate) use ensemble::EnsembleSpec;
+pub(crate) use experiment::{ExperimentSpec, Team};
+pub(crate) use member::{
+    Base, ClassWeights, Derivation, Labels, MemberSpec, Origin, Reading, Trainee,
+};
+pub(crate) use recipe::{Budget, HeadKind, Recipe, SubToken};
+pub(crate) use vote::{Rule, TieBreak, VoteSpec};
+pub(crate) use window::{WindowSize, WindowSpec};

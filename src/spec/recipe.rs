@@ -1,0 +1,180 @@
+//! `[train]`: how a member is trained.
+
+use serde::{Deserialize, Serialize};
+
+use super::{source::Source, window::LENGTHS};
+use crate::{error::Result, text::MarkSet};
+
+/// Everything that decides how a member trains, with no gap left.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Recipe {
+    pub budget: Budget,
+    pub learning_rate: f64,
+    pub batch_size: usize,
+    /// Parts that a batch is split into, to save memory.
+    pub accumulate: usize,
+    pub length: usize,
+    /// None trains every weight.
+    pub adapter_rank: Option<usize>,
+    pub adapter_scale: f32,
+    pub freeze_words: bool,
+    pub dropout: f32,
+    pub warmup: f64,
+    pub weight_decay: f64,
+    pub clip_norm: f64,
+    pub head: HeadKind,
+    pub label_on: SubToken,
+    /// The share of windows that are drawn around one of `rare_marks`.
+    pub rare_share: f64,
+    pub rare_marks: Vec<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Budget {
+    /// Windows drawn at random until this many words are read.
+    Words(u64),
+    /// Shuffled passes over the whole corpus.
+    Epochs(u32),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum HeadKind {
+    /// One linear layer on the labelled sub-token, as transformers' token classifiers have.
+    Linear,
+    /// The labelled sub-token and the next, through one hidden layer.
+    Pair,
+}
+
+/// Which of a word's sub-tokens carries its label.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum SubToken {
+    First,
+    Last,
+}
+
+/// A named set of defaults.
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum Preset {
+    SmallBudget,
+    Paper,
+}
+
+/// A `[train]` table as written.
+#[derive(Debug, Clone, Default, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct TrainKeys {
+    recipe: Option<Preset>,
+    words: Option<u64>,
+    epochs: Option<u32>,
+    learning_rate: Option<f64>,
+    batch_size: Option<usize>,
+    accumulate: Option<usize>,
+    length: Option<usize>,
+    adapter_rank: Option<usize>,
+    adapter_scale: Option<f32>,
+    freeze_words: Option<bool>,
+    dropout: Option<f32>,
+    warmup: Option<f64>,
+    weight_decay: Option<f64>,
+    clip_norm: Option<f64>,
+    head: Option<HeadKind>,
+    label_on: Option<SubToken>,
+    rare_share: Option<f64>,
+    rare_marks: Option<Vec<String>>,
+}
+
+impl TrainKeys {
+    /// Checks each value that is given. `table` is where they are written.
+    pub(super) fn check(&self, marks: &MarkSet, source: &Source, table: &str) -> Result<()> {
+        let positive = |x: f64| x.is_finite() && x > 0.;
+        let share = |x: f64| (0. ..=1.).contains(&x);
+        let within = |n: Option<usize>, most| n.is_none_or(|n| (1..=most).contains(&n));
+        let rules = [
+            (
+                "words",
+                self.words.is_none() || self.epochs.is_none(),
+                "give `words` or `epochs`, not both",
+            ),
+            (
+                "words",
+                self.words.is_none_or(|n| (1..=10_000_000_000).contains(&n)),
+                "use 1 to 10 billion",
+            ),
+            ("epochs", within(self.epochs.map(|n| n as usize), 1000), "use 1 to 1000"),
+            ("learning_rate", self.learning_rate.is_none_or(positive), "use a number above 0"),
+            ("batch_size", within(self.batch_size, 4096), "use 1 to 4096"),
+            ("accumulate", within(self.accumulate, 4096), "use 1 to 4096"),
+            ("length", self.length.is_none_or(|n| LENGTHS.contains(&n)), "use 8 to 16384"),
+            (
+                "adapter_rank",
+                self.adapter_rank.is_none_or(|n| n <= 1024),
+                "use 1 to 1024, or 0 to train every weight",
+            ),
+            (
+                "adapter_scale",
+                self.adapter_scale.is_none_or(|x| positive(x.into())),
+                "use a number above 0",
+            ),
+            ("dropout", self.dropout.is_none_or(|x| (0. ..=0.9).contains(&x)), "use 0 to 0.9"),
+            ("warmup", self.warmup.is_none_or(share), "use a share of the steps, from 0 to 1"),
+            ("weight_decay", self.weight_decay.is_none_or(share), "use 0 to 1"),
+            ("clip_norm", self.clip_norm.is_none_or(positive), "use a number above 0"),
+            (
+                "rare_share",
+                self.rare_share.is_none_or(|x| (0. ..=0.95).contains(&x)),
+                "use 0 to 0.95",
+            ),
+        ];
+        if let Some((key, _, remedy)) = rules.into_iter().find(|(_, holds, _)| !holds) {
+            return Err(source.error(&format!("{table}.{key}"), remedy));
+        }
+        for symbol in self.rare_marks.iter().flatten() {
+            marks.parse(symbol).map_err(|e| source.error(&format!("{table}.rare_marks"), e))?;
+        }
+        Ok(())
+    }
+
+    /// A member's recipe: its own keys, else the experiment's, else the preset's.
+    pub(super) fn recipe(&self, shared: &Self) -> Recipe {
+        let paper = self.recipe.or(shared.recipe) == Some(Preset::Paper);
+        macro_rules! pick {
+            ($key:ident, $default:expr) => {
+                self.$key.clone().or(shared.$key.clone()).unwrap_or($default)
+            };
+            ($key:ident, small: $small:expr, paper: $paper:expr) => {
+                pick!($key, if paper { $paper } else { $small })
+            };
+        }
+        let preset_budget = if paper { Budget::Epochs(5) } else { Budget::Words(150_000) };
+        let budget = self.budget().or(shared.budget()).unwrap_or(preset_budget);
+        let adapter_rank = Some(pick!(adapter_rank, 0)).filter(|&rank| rank > 0);
+        let rate = if adapter_rank.is_some() { 7e-4 } else { 1e-4 };
+        let rare_share = if matches!(budget, Budget::Words(_)) { 0.6 } else { 0. };
+        Recipe {
+            budget,
+            learning_rate: pick!(learning_rate, small: rate, paper: 4e-5),
+            batch_size: pick!(batch_size, small: 8, paper: 16),
+            accumulate: pick!(accumulate, 1),
+            length: pick!(length, small: 64, paper: 512),
+            adapter_rank,
+            adapter_scale: pick!(adapter_scale, 2.),
+            freeze_words: pick!(freeze_words, adapter_rank.is_some()),
+            dropout: pick!(dropout, small: 0., paper: 0.1),
+            warmup: pick!(warmup, 0.06),
+            weight_decay: pick!(weight_decay, 0.),
+            clip_norm: pick!(clip_norm, 1.),
+            head: pick!(head, small: HeadKind::Pair, paper: HeadKind::Linear),
+            label_on: pick!(label_on, small: SubToken::Last, paper: SubToken::First),
+            rare_share: pick!(rare_share, small: rare_share, paper: 0.),
+            rare_marks: pick!(rare_marks, ["?", "-", ":"].map(String::from).into()),
+        }
+    }
+
+    fn budget(&self) -> Option<Budget> {
+        self.words.map(Budget::Words).or(self.epochs.map(Budget::Epochs))
+    }
+}

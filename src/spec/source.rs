@@ -1,0 +1,115 @@
+//! A spec's text, kept so that every error can name its line.
+
+use std::{
+    fmt::Display,
+    fs,
+    path::{Path, PathBuf},
+};
+
+use serde::de::DeserializeOwned;
+use toml::de::{DeTable, DeValue};
+
+use super::overrides::Override;
+use crate::error::{Error, Result, refuse};
+
+/// The version of the spec format. A spec with no `version` key is of version 1.
+pub(super) const VERSION: u32 = 1;
+
+const MAX_BYTES: u64 = 1 << 20;
+
+pub(super) struct Source {
+    path: PathBuf,
+    text: String,
+    overrides: Vec<Override>,
+}
+
+impl Source {
+    pub(super) fn read(path: &Path, overrides: Vec<Override>) -> Result<Self> {
+        let size = fs::metadata(path).map_err(|e| Error::reading(path, e))?.len();
+        if size > MAX_BYTES {
+            refuse!("{}: a spec is at most 1 MiB; is this the right file?", path.display());
+        }
+        let text = fs::read_to_string(path).map_err(|e| Error::reading(path, e))?;
+        Ok(Self { path: path.into(), text, overrides })
+    }
+
+    /// The spec's keys with the overrides applied, and their types checked.
+    pub(super) fn parse<T: DeserializeOwned>(&self) -> Result<T> {
+        let in_file = |e: toml::de::Error| {
+            Error::input(explain(e.message())).at(self.place(e.span().map(|span| span.start)))
+        };
+        let mut table: toml::Table = toml::from_str(&self.text).map_err(in_file)?;
+        if let Some(version) = table.get("version").and_then(toml::Value::as_integer)
+            && version != i64::from(VERSION)
+        {
+            let problem = format!("this release reads specs of version {VERSION}; upgrade Virgule");
+            return Err(self.error("version", problem));
+        }
+        let mut parsed = toml::from_str(&self.text).map_err(in_file)?;
+        for change in &self.overrides {
+            change.apply(&mut table).map_err(|e| e.at(change))?;
+            let changed = table.clone().try_into();
+            parsed = changed.map_err(|e| Error::input(explain(e.message())).at(change))?;
+        }
+        Ok(parsed)
+    }
+
+    /// An error about a dotted `key`, in which a member goes by its name.
+    pub(super) fn error(&self, key: &str, problem: impl Display) -> Error {
+        let error = Error::input(format!("{key}: {problem}"));
+        match self.overrides.iter().rfind(|change| change.touches(key)) {
+            Some(change) => error.at(change),
+            None => error.at(self.place(self.offset_of(key))),
+        }
+    }
+
+    /// Where a path written in this spec leads.
+    pub(super) fn locate(&self, path: impl AsRef<Path>) -> PathBuf {
+        self.path.parent().unwrap_or(Path::new("")).join(path)
+    }
+
+    /// Where `key` is written or, failing that, the nearest table around it.
+    fn offset_of(&self, key: &str) -> Option<usize> {
+        let mut value = &DeValue::Table(DeTable::parse(&self.text).ok()?.into_inner());
+        let mut offset = None;
+        for part in key.split('.') {
+            let named = |entry: &&toml::Spanned<DeValue>| {
+                entry.get_ref().get("name").and_then(|name| name.get_ref().as_str()) == Some(part)
+            };
+            let inner = match value {
+                DeValue::Array(entries) => entries.iter().rfind(named),
+                table => table.get(part),
+            };
+            let Some(inner) = inner else { break };
+            (value, offset) = (inner.get_ref(), Some(inner.span().start));
+        }
+        offset
+    }
+
+    fn place(&self, offset: Option<usize>) -> String {
+        let line = |offset| self.text.bytes().take(offset).filter(|&b| b == b'\n').count() + 1;
+        match offset {
+            Some(offset) => format!("{}:{}", self.path.display(), line(offset)),
+            None => self.path.display().to_string(),
+        }
+    }
+}
+
+/// Adds the nearest known name to serde's "unknown field `a`, expected one of `b`, `c`".
+fn explain(message: &str) -> String {
+    let kind = match message {
+        _ if message.starts_with("unknown field") => "key",
+        _ if message.starts_with("unknown variant") => "value",
+        _ => return message.replace("missing field", "missing key"),
+    };
+    let names: Vec<_> = message.split('`').skip(1).step_by(2).collect();
+    let Some((unknown, known)) = names.split_first() else { return message.into() };
+    let likeness = |name: &str| strsim::jaro_winkler(&unknown.to_lowercase(), name);
+    match known.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
+        Some(nearest) => format!(
+            "unknown {kind} `{unknown}`; did you mean `{nearest}`? Known here: {}",
+            known.join(", ")
+        ),
+        None => message.into(),
+    }
+}
