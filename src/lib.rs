@@ -1,5 +1,6 @@
 //! Restores punctuation with a voting ensemble of transformers.
 
+mod checkpoint;
 mod disk;
 mod error;
 mod progress;
