@@ -1,0 +1,197 @@
+"""The peers: PyTorch and ONNX Runtime, set up as their makers advise for a CPU."""
+
+import ctypes
+import platform
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import onnx
+import onnxruntime
+import peft
+import torch
+import transformers as hf
+from onnxruntime.quantization import QuantType, quantize_dynamic
+from onnxruntime.transformers.optimizer import optimize_model
+
+LABELS = ["0", ",", ".", "?", "-", ":"]
+
+Window = list[int]
+# Takes a batch's token ids and attention mask.
+Engine = Callable[[torch.Tensor, torch.Tensor], Any]
+
+
+@dataclass
+class Workload:
+    """The windows that Virgule ran, and the words that it was credited with."""
+
+    words: int
+    batches: list[list[Window]]
+
+    def in_batches_of(self, size: int) -> "Workload":
+        windows = sorted((window for batch in self.batches for window in batch), key=len)
+        return Workload(
+            self.words, [windows[at : at + size] for at in range(0, len(windows), size)]
+        )
+
+    def words_per_second(self, engine: Engine) -> float:
+        inputs = [padded(batch) for batch in self.batches]
+        start = time.perf_counter()
+        for ids, mask in inputs:
+            engine(ids, mask)
+        return self.words / (time.perf_counter() - start)
+
+    def best_for(self, engine: Engine) -> "Workload":
+        """The same windows at the batch size that suits `engine`. Also warms it up."""
+        count = sum(map(len, self.batches))
+        engine(*padded(self.batches[0][:1]))
+        sizes = sorted({1, min(4, count), min(16, count)})
+        return max(map(self.in_batches_of, sizes), key=lambda work: work.words_per_second(engine))
+
+
+def set_up(threads: int) -> None:
+    """Also makes glibc keep freed memory, as our allocator does, to spare PyTorch page faults."""
+    torch.set_num_threads(threads)
+    hf.logging.set_verbosity_error()
+    hf.logging.disable_progress_bar()
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, mmap_max = -1, -4
+        ctypes.CDLL(None).mallopt(trim_threshold, 2**31 - 1)
+        ctypes.CDLL(None).mallopt(mmap_max, 0)
+
+
+def padded(batch: Sequence[Window]) -> tuple[torch.Tensor, torch.Tensor]:
+    """The mask hides the filler, so any token id will do."""
+    rows = [torch.tensor(window) for window in batch]
+    pad = torch.nn.utils.rnn.pad_sequence
+    return pad(rows, batch_first=True), pad([torch.ones_like(row) for row in rows], True)
+
+
+def classifier(base: str, work: Path) -> Path:
+    """A token classifier's folder: the base's real weights under a seeded, untrained head."""
+    folder = work / base.replace("/", "--")
+    if not (folder / "tokenizer.json").exists():
+        torch.manual_seed(0)
+        loader = hf.AutoModelForTokenClassification
+        loader.from_pretrained(base, id2label=dict(enumerate(LABELS))).save_pretrained(folder)
+        hf.AutoTokenizer.from_pretrained(base).save_pretrained(folder)
+    return folder
+
+
+def load(folder: Path) -> Any:
+    """The model stays in evaluation mode even for training, which turns its dropout off."""
+    loader = hf.AutoModelForTokenClassification
+    return loader.from_pretrained(folder, dtype=torch.float32, attn_implementation="sdpa").eval()
+
+
+def pytorch(folder: Path) -> Engine:
+    model = load(folder)
+    return torch.inference_mode()(lambda ids, mask: model(ids, mask).logits)
+
+
+def has_bf16() -> bool:
+    return bool(torch.ops.mkldnn._is_mkldnn_bf16_supported())
+
+
+def pytorch_training(folder: Path, adapter_rank: int, bf16: bool) -> Engine:
+    """One step of AdamW: on every weight or, with a rank above 0, on adapters and the head."""
+    model = load(folder)
+    if adapter_rank:
+        adapters = peft.LoraConfig(
+            task_type="TOKEN_CLS",
+            r=adapter_rank,
+            lora_alpha=2 * adapter_rank,
+            target_modules=r".*encoder\..*(query|key|value|dense)",
+        )
+        model = peft.get_peft_model(model, adapters).eval()
+    trained = [weight for weight in model.parameters() if weight.requires_grad]
+    optimiser = torch.optim.AdamW(trained, lr=4e-5, weight_decay=0, fused=True)
+
+    def step(ids: torch.Tensor, mask: torch.Tensor) -> None:
+        # Which label a token has does not change the work.
+        labels = (ids % len(LABELS)).masked_fill(mask == 0, -100)
+        with torch.autocast("cpu", torch.bfloat16, enabled=bf16):
+            loss = model(input_ids=ids, attention_mask=mask, labels=labels).loss
+        loss.backward()
+        torch.nn.utils.clip_grad_norm_(trained, 1.0, foreach=True)
+        optimiser.step()
+        optimiser.zero_grad()
+
+    return step
+
+
+class Exportable(torch.nn.Module):
+    """A BERT or RoBERTa classifier, spelt in the way that ONNX Runtime's optimiser recognises.
+
+    It does not fuse the attention that transformers 5 exports, which would flatter us.
+    """
+
+    def __init__(self, model: Any) -> None:
+        super().__init__()
+        self.model = model
+
+    def forward(self, ids: torch.Tensor, mask: torch.Tensor) -> Any:
+        heads = self.model.config.num_attention_heads
+        width = self.model.config.hidden_size
+        hidden = self.model.base_model.embeddings(ids)
+        bias = (1.0 - mask.unsqueeze(1).unsqueeze(2).float()) * -10000.0
+
+        def split(x: torch.Tensor) -> torch.Tensor:
+            return x.view(x.size(0), x.size(1), heads, width // heads).permute(0, 2, 1, 3)
+
+        for layer in self.model.base_model.encoder.layer:
+            own = layer.attention.self
+            query, key, value = (split(part(hidden)) for part in (own.query, own.key, own.value))
+            scores = query @ key.transpose(-1, -2) / (width // heads) ** 0.5 + bias
+            mixed = (scores.softmax(-1) @ value).permute(0, 2, 1, 3)
+            hidden = layer.attention.output(
+                mixed.reshape(mixed.size(0), mixed.size(1), width), hidden
+            )
+            hidden = layer.output(layer.intermediate(hidden), hidden)
+        return self.model.classifier(hidden)
+
+
+def export(folder: Path) -> None:
+    """Writes `f32.onnx` and `int8.onnx`, having checked that the graph is fused and right."""
+    model, plain, fused = load(folder), folder / "plain.onnx", folder / "f32.onnx"
+    ids, mask = padded([list(range(1000, 1024)), list(range(2000, 2010))])
+    torch.onnx.export(
+        Exportable(model).eval(),
+        (ids, mask),
+        plain,
+        input_names=["ids", "mask"],
+        output_names=["logits"],
+        dynamic_axes={name: {0: "batch", 1: "length"} for name in ["ids", "mask", "logits"]},
+        opset_version=17,
+        dynamo=False,
+    )
+    config = model.config
+    graph = optimize_model(str(plain), "bert", config.num_attention_heads, config.hidden_size)
+    plain.unlink()
+    fusions = graph.get_fused_operator_statistics()
+    assert fusions["Attention"] == config.num_hidden_layers, f"attention is not fused: {fusions}"
+    graph.save_model_to_file(str(fused))
+    error = torch.tensor(session(fused, 1)(ids, mask)) - model(ids, mask).logits
+    assert error[mask.bool()].abs().max() < 1e-3, "the exported graph gives other logits"
+    quantize_dynamic(
+        fused,
+        folder / "int8.onnx",
+        weight_type=QuantType.QInt8,
+        extra_options={"DefaultTensorType": onnx.TensorProto.FLOAT},
+    )
+
+
+def session(graph: Path, threads: int) -> Engine:
+    options = onnxruntime.SessionOptions()
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_ALL
+    options.intra_op_num_threads = threads
+    runner = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+    return lambda ids, mask: runner.run(None, {"ids": ids.numpy(), "mask": mask.numpy()})[0]
+
+
+def onnx_runtime(folder: Path, precision: str, threads: int) -> Engine:
+    if not (folder / "int8.onnx").exists():
+        export(folder)
+    return session(folder / f"{precision}.onnx", threads)
