@@ -80,10 +80,10 @@ def classifier(base: str, work: Path) -> Path:
     return folder
 
 
-def load(folder: Path) -> Any:
+def load(folder: Path, attention: str = "sdpa") -> Any:
     """The model stays in evaluation mode even for training, which turns its dropout off."""
     loader = hf.AutoModelForTokenClassification
-    return loader.from_pretrained(folder, dtype=torch.float32, attn_implementation="sdpa").eval()
+    return loader.from_pretrained(folder, dtype=torch.float32, attn_implementation=attention).eval()
 
 
 def pytorch(folder: Path) -> Engine:
@@ -123,39 +123,20 @@ def pytorch_training(folder: Path, adapter_rank: int, bf16: bool) -> Engine:
 
 
 class Exportable(torch.nn.Module):
-    """A BERT or RoBERTa classifier, spelt in the way that ONNX Runtime's optimiser recognises.
-
-    It does not fuse the attention that transformers 5 exports, which would flatter us.
-    """
+    """A classifier that takes and gives plain tensors."""
 
     def __init__(self, model: Any) -> None:
         super().__init__()
         self.model = model
 
     def forward(self, ids: torch.Tensor, mask: torch.Tensor) -> Any:
-        heads = self.model.config.num_attention_heads
-        width = self.model.config.hidden_size
-        hidden = self.model.base_model.embeddings(ids)
-        bias = (1.0 - mask.unsqueeze(1).unsqueeze(2).float()) * -10000.0
-
-        def split(x: torch.Tensor) -> torch.Tensor:
-            return x.view(x.size(0), x.size(1), heads, width // heads).permute(0, 2, 1, 3)
-
-        for layer in self.model.base_model.encoder.layer:
-            own = layer.attention.self
-            query, key, value = (split(part(hidden)) for part in (own.query, own.key, own.value))
-            scores = query @ key.transpose(-1, -2) / (width // heads) ** 0.5 + bias
-            mixed = (scores.softmax(-1) @ value).permute(0, 2, 1, 3)
-            hidden = layer.attention.output(
-                mixed.reshape(mixed.size(0), mixed.size(1), width), hidden
-            )
-            hidden = layer.output(layer.intermediate(hidden), hidden)
-        return self.model.classifier(hidden)
+        return self.model(input_ids=ids, attention_mask=mask).logits
 
 
 def export(folder: Path) -> None:
     """Writes `f32.onnx` and `int8.onnx`, having checked that the graph is fused and right."""
-    model, plain, fused = load(folder), folder / "plain.onnx", folder / "f32.onnx"
+    # The optimiser recognises eager attention, and not SDPA.
+    model, plain, fused = load(folder, "eager"), folder / "plain.onnx", folder / "f32.onnx"
     ids, mask = padded([list(range(1000, 1024)), list(range(2000, 2010))])
     torch.onnx.export(
         Exportable(model).eval(),
