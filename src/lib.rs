@@ -1,12 +1,21 @@
 //! Restores punctuation with a voting ensemble of transformers.
 
 mod checkpoint;
+#[cfg(feature = "cli")]
+mod cli;
+mod corpus;
 mod disk;
 mod error;
+mod metrics;
 mod progress;
+#[cfg(feature = "report")]
+mod report;
 mod spec;
 mod text;
 mod vote;
 
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub use cli::main;
 pub use error::{Error, ErrorKind, Result};
 pub use progress::show_progress;

@@ -15,6 +15,12 @@ pub(crate) struct VoteSpec {
     /// What one vote for a label counts under the majority rule, where that is not 1.
     pub label_weights: BTreeMap<String, f64>,
     pub tie_break: TieBreak,
+    /// What is added to a label's log probability under the other rules, where that is not 0.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub offsets: BTreeMap<String, f64>,
+    /// Under stacking, what each member's log probability of each label counts.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub stacking: BTreeMap<String, BTreeMap<String, f64>>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -22,15 +28,21 @@ pub(crate) struct VoteSpec {
 pub(crate) enum Rule {
     Majority,
     Average,
+    LogAverage,
+    Stacking,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(
     rename_all = "kebab-case",
-    expecting = "use \"least-common\", or list the labels, rarest first"
+    expecting = "use \"least-common\", \"most-common\", \"highest-probability\" or \
+                 \"first-member\", or list the labels, rarest first"
 )]
 pub(crate) enum TieBreak {
     LeastCommon,
+    MostCommon,
+    HighestProbability,
+    FirstMember,
     /// Every label, the one that wins a tie first.
     #[serde(untagged)]
     Order(Vec<String>),
@@ -42,6 +54,8 @@ impl Default for VoteSpec {
             rule: Rule::Majority,
             label_weights: [("-".into(), 2.)].into(),
             tie_break: TieBreak::LeastCommon,
+            offsets: BTreeMap::new(),
+            stacking: BTreeMap::new(),
         }
     }
 }
@@ -49,6 +63,19 @@ impl Default for VoteSpec {
 impl VoteSpec {
     pub(super) fn check(&self, marks: &MarkSet, source: &Source) -> Result<()> {
         check_weights(&self.label_weights, marks, source, "vote.label_weights")?;
+        check_numbers(&self.offsets, marks, source, "vote.offsets")?;
+        if self.rule == Rule::Majority && !self.offsets.is_empty() {
+            let remedy = "the majority reads no probabilities; use label_weights, or another rule";
+            return Err(source.error("vote.offsets", remedy));
+        }
+        if (self.rule == Rule::Stacking) == self.stacking.is_empty() {
+            let remedy = "rule = \"stacking\" and a [vote.stacking] table go together; \
+                          `virgule sweep --write-best` fits one";
+            return Err(source.error("vote.stacking", remedy));
+        }
+        for (member, weights) in &self.stacking {
+            check_numbers(weights, marks, source, &format!("vote.stacking.{member}"))?;
+        }
         if let TieBreak::Order(order) = &self.tie_break {
             let error = |problem: String| source.error("vote.tie_break", problem);
             for symbol in order {
@@ -75,6 +102,21 @@ pub(super) fn check_weights(
         marks.parse(symbol).map_err(|e| source.error(key, e))?;
         if !(weight.is_finite() && *weight > 0.) {
             return Err(source.error(key, format!("give {symbol:?} a weight above 0")));
+        }
+    }
+    Ok(())
+}
+
+fn check_numbers(
+    numbers: &BTreeMap<String, f64>,
+    marks: &MarkSet,
+    source: &Source,
+    key: &str,
+) -> Result<()> {
+    for (symbol, number) in numbers {
+        marks.parse(symbol).map_err(|e| source.error(key, e))?;
+        if !number.is_finite() {
+            return Err(source.error(key, format!("give {symbol:?} a finite number")));
         }
     }
     Ok(())

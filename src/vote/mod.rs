@@ -1,5 +1,12 @@
 //! Per-word predictions, and the vote that makes one of many. No model is known here.
 
+mod files;
 mod prediction;
+mod rule;
+#[cfg(test)]
+mod tests;
+mod ties;
 
+pub(crate) use files::vote_on_files;
 pub(crate) use prediction::Prediction;
+pub(crate) use rule::Vote;

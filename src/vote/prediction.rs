@@ -9,3 +9,9 @@ pub(crate) struct Prediction {
     /// `[words, labels]`, row by row. None for a folder of another system's TSV files.
     pub probabilities: Option<Vec<f32>>,
 }
+
+impl AsRef<Prediction> for Prediction {
+    fn as_ref(&self) -> &Self {
+        self
+    }
+}

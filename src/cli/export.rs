@@ -1,0 +1,29 @@
+use std::path::PathBuf;
+
+use crate::{
+    corpus::{self, Pairing, Tree},
+    error::Result,
+};
+
+/// Check predictions row for row, and write the shared task's submission zip
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// The folder that holds the predicted LANG/SPLIT/N.tsv
+    #[arg(value_name = "PRED")]
+    predicted: PathBuf,
+    /// The corpus that was predicted, as a folder or zip; it need not be labelled
+    #[arg(long, value_name = "CORPUS")]
+    gold: PathBuf,
+    /// The zip to write
+    #[arg(long, value_name = "FILE.zip")]
+    out: PathBuf,
+}
+
+pub(super) fn run(args: Args) -> Result<()> {
+    let (gold, predicted) = (Tree::open(&args.gold)?, Tree::open(&args.predicted)?);
+    let sets = corpus::export(&predicted, &gold, &args.out)?;
+    Pairing::new(&gold, &predicted)?.note_unpaired();
+    let sets: String =
+        sets.iter().map(|(set, files)| format!("{set}: {files} file(s)\n")).collect();
+    super::print(format!("{sets}Wrote {}\n", args.out.display()))
+}

@@ -1,0 +1,71 @@
+//! The command line: parse, call the library, print.
+
+mod export;
+mod score;
+mod vote;
+
+use std::{
+    fmt::Display,
+    io::{self, Write},
+    process::{self, ExitCode},
+};
+
+use clap::{Parser, Subcommand};
+
+use crate::{
+    error::{Error, ErrorKind, Result},
+    progress::show_progress,
+};
+
+/// Restores punctuation with a voting ensemble of transformers.
+#[derive(Parser)]
+#[command(name = "virgule", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// How many threads to work on [default: one a core]
+    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Vote(vote::Args),
+    Score(score::Args),
+    Export(export::Args),
+}
+
+/// Runs the `virgule` command.
+pub fn main() -> ExitCode {
+    let Err(error) = run(Cli::parse()) else { return ExitCode::SUCCESS };
+    // With standard error closed, the exit code is all that can be said.
+    let _ = writeln!(io::stderr(), "error: {error}");
+    ExitCode::from(if error.kind() == ErrorKind::Input { 2 } else { 1 })
+}
+
+fn run(cli: Cli) -> Result<()> {
+    show_progress(true);
+    if let Some(threads) = cli.threads {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.into());
+        pool.build_global().map_err(Error::other)?;
+    }
+    match cli.command {
+        Command::Vote(args) => vote::run(args),
+        Command::Score(args) => score::run(args),
+        Command::Export(args) => export::run(args),
+    }
+}
+
+/// Writes `text`, as it is, to standard output. If the reader has gone, as `head` does, the
+/// process ends quietly: so write files first, and print last.
+fn print(text: impl Display) -> Result<()> {
+    let mut out = io::stdout().lock();
+    match out.write_all(text.to_string().as_bytes()).and_then(|()| out.flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => process::exit(0),
+        written => written.map_err(|e| Error::other(format!("cannot write the output: {e}"))),
+    }
+}
+
+fn print_json(value: &impl serde::Serialize) -> Result<()> {
+    print(serde_json::to_string_pretty(value).map_err(Error::other)? + "\n")
+}

@@ -1,0 +1,22 @@
+use std::path::PathBuf;
+
+use crate::{corpus::Tree, error::Result, metrics, report, text::MarkSet};
+
+/// Score predictions against the gold, as the shared task's organisers do
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// The labelled TSV file, folder or zip
+    gold: PathBuf,
+    /// The same files, as a system labelled them
+    #[arg(value_name = "PRED")]
+    predicted: PathBuf,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub(super) fn run(args: Args) -> Result<()> {
+    let (gold, predicted) = (Tree::open(&args.gold)?, Tree::open(&args.predicted)?);
+    let scores = metrics::score_files(&gold, &predicted, &MarkSet::default())?;
+    if args.json { super::print_json(&scores) } else { super::print(report::file_scores(&scores)) }
+}

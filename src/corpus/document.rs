@@ -1,0 +1,137 @@
+//! One file's words and labels.
+
+use std::ops::{Index, Range};
+
+use crate::{
+    error::{Result, refuse},
+    text::{Mark, MarkSet},
+};
+
+/// Words in one buffer, at four bytes each beyond their text.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub(crate) struct Words {
+    text: String,
+    ends: Vec<u32>,
+}
+
+impl Words {
+    pub(crate) fn push(&mut self, word: &str) {
+        self.text.push_str(word);
+        self.ends.push(self.text.len().try_into().expect("a document is at most 1 GiB"));
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.ends.len()
+    }
+
+    pub(crate) fn iter(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
+        self.range(0..self.len())
+    }
+
+    pub(crate) fn range(&self, range: Range<usize>) -> impl ExactSizeIterator<Item = &str> + Clone {
+        range.map(|index| &self[index])
+    }
+}
+
+impl Index<usize> for Words {
+    type Output = str;
+
+    fn index(&self, index: usize) -> &str {
+        let start = index.checked_sub(1).map_or(0, |before| self.ends[before]);
+        &self.text[start as usize..self.ends[index] as usize]
+    }
+}
+
+impl<'a> FromIterator<&'a str> for Words {
+    fn from_iter<I: IntoIterator<Item = &'a str>>(iter: I) -> Self {
+        let mut words = Self::default();
+        iter.into_iter().for_each(|word| words.push(word));
+        words
+    }
+}
+
+/// A row for every word: the word, whether it ends a sentence, and the mark after it.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Document {
+    pub words: Words,
+    pub ends: Vec<bool>,
+    pub marks: Vec<Mark>,
+    pub(super) layout: Layout,
+}
+
+/// How a document lay in its file, for messages.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Layout {
+    pub file: String,
+    pub tokens_alone: bool,
+    /// For each blank line, the number of rows before it.
+    pub blank_lines: Vec<u32>,
+}
+
+impl Document {
+    /// A prediction: `labels` after `words`, with the sentence ends that follow from them.
+    pub(crate) fn predicted(words: Words, labels: Vec<Mark>, marks: &MarkSet) -> Self {
+        assert_eq!(words.len(), labels.len(), "every word gets one label");
+        let ends = labels.iter().map(|&label| marks.ends_sentence(label)).collect();
+        Self { words, ends, marks: labels, layout: Layout::default() }
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.words.len()
+    }
+
+    /// False for the task's test files, which hold `0` in both columns or tokens alone.
+    pub(crate) fn is_labelled(&self) -> bool {
+        self.ends.contains(&true) || self.marks.iter().any(|&mark| mark != Mark::NONE)
+    }
+
+    /// Whether its file has no label columns at all.
+    pub(crate) fn has_tokens_alone(&self) -> bool {
+        self.layout.tokens_alone
+    }
+
+    /// The file that it was read from, for messages.
+    pub(crate) fn file(&self) -> &str {
+        &self.layout.file
+    }
+
+    /// Checks that this is a prediction for the words of `gold`, row for row.
+    pub(crate) fn check_against(&self, gold: &Self) -> Result<()> {
+        if self.has_tokens_alone() {
+            refuse!("{}: tokens alone; a prediction needs all three columns", self.file());
+        }
+        if self.words == gold.words {
+            return Ok(());
+        }
+        let remedy = "a prediction keeps every token, row for row";
+        let (ours, theirs) = (self.len(), gold.len());
+        match self.words.iter().zip(gold.words.iter()).position(|(a, b)| a != b) {
+            Some(row) => refuse!(
+                "{}: the token is {}, but {} has {}; {remedy}",
+                self.place(row),
+                quote(&self.words[row]),
+                gold.place(row),
+                quote(&gold.words[row]),
+            ),
+            None => refuse!(
+                "{}: {ours} rows, but {} has {theirs}; {remedy}",
+                self.place(ours.min(theirs)),
+                gold.file(),
+            ),
+        }
+    }
+
+    /// `file:line` of a row.
+    fn place(&self, row: usize) -> String {
+        let blanks = self.layout.blank_lines.partition_point(|&before| before as usize <= row);
+        format!("{}:{}", self.file(), row + blanks + 1)
+    }
+}
+
+/// The start of a user's text, fit to stand in a message.
+pub(super) fn quote(text: &str) -> String {
+    match text.char_indices().nth(40) {
+        Some((cut, _)) => format!("{:?}…", &text[..cut]),
+        None => format!("{text:?}"),
+    }
+}

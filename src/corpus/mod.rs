@@ -1,0 +1,12 @@
+//! The shared task's files: documents, their TSV form, and the trees that hold them.
+
+mod document;
+mod export;
+mod pairs;
+mod tree;
+mod tsv;
+
+pub(crate) use document::{Document, Words};
+pub(crate) use export::export;
+pub(crate) use pairs::{Pairing, SetPair};
+pub(crate) use tree::{Set, Tree};

@@ -1,0 +1,207 @@
+//! A file, folder or zip of documents, read one at a time and from any thread.
+
+use std::{
+    collections::BTreeMap,
+    fs::{self, File},
+    io::{self, BufReader, Read},
+    path::{Path, PathBuf},
+    sync::{Mutex, PoisonError},
+};
+
+use walkdir::WalkDir;
+use zip::ZipArchive;
+
+use super::document::Document;
+use crate::{
+    error::{Error, Result, refuse},
+    text::MarkSet,
+};
+
+/// The folder in which the organisers' zip holds its tree.
+const ORGANISERS_FOLDER: &str = "sepp_nlg_2021_data/";
+
+const MAX_FILE_BYTES: u64 = 1 << 30;
+
+pub(crate) struct Tree {
+    path: PathBuf,
+    storage: Storage,
+    /// What every stored name starts with.
+    prefix: String,
+    names: Vec<String>,
+}
+
+enum Storage {
+    File,
+    Folder,
+    Zip(Mutex<ZipArchive<BufReader<File>>>),
+}
+
+/// The documents of one folder in a [`Tree`].
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Set {
+    /// `LANG/SPLIT` in a corpus; empty for the files at the top of the tree.
+    pub name: String,
+    /// Their names in the tree, in natural order.
+    pub documents: Vec<String>,
+}
+
+impl Set {
+    /// None if the set does not lie exactly two folders deep.
+    pub(crate) fn language_and_split(&self) -> Option<(&str, &str)> {
+        self.name.split_once('/').filter(|(_, split)| !split.contains('/'))
+    }
+}
+
+impl Tree {
+    /// Lists the `.tsv` files at `path`. A file that is named directly may have any extension.
+    pub(crate) fn open(path: &Path) -> Result<Self> {
+        let is_folder = fs::metadata(path).map_err(|e| Error::reading(path, e))?.is_dir();
+        let (storage, mut names) = if is_folder {
+            (Storage::Folder, list_folder(path)?)
+        } else if has_extension(&path.to_string_lossy(), "zip") {
+            list_zip(path)?
+        } else {
+            (Storage::File, vec![path.file_name().unwrap_or_default().to_string_lossy().into()])
+        };
+        if names.is_empty() {
+            refuse!("{} holds no .tsv files; check the path", path.display());
+        }
+        let prefix = wrapper(&names, &storage).to_owned();
+        names.iter_mut().for_each(|name| name.replace_range(..prefix.len(), ""));
+        names.sort_by_cached_key(|name| (natural_key(name), name.clone()));
+        Ok(Self { path: path.into(), storage, prefix, names })
+    }
+
+    pub(crate) fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub(super) fn is_file(&self) -> bool {
+        matches!(self.storage, Storage::File)
+    }
+
+    /// Every document's relative name, with `/` between folders, `2.tsv` before `10.tsv`.
+    pub(crate) fn names(&self) -> &[String] {
+        &self.names
+    }
+
+    /// The documents by folder, in the order of the folders' names.
+    pub(crate) fn sets(&self) -> Vec<Set> {
+        let mut folders: BTreeMap<&str, Vec<String>> = BTreeMap::new();
+        for name in &self.names {
+            let folder = name.rsplit_once('/').map_or("", |(folder, _)| folder);
+            folders.entry(folder).or_default().push(name.clone());
+        }
+        folders.into_iter().map(|(name, documents)| Set { name: name.into(), documents }).collect()
+    }
+
+    /// Where a document or a set is, for messages. In a zip this is not a path that opens.
+    pub(crate) fn place(&self, name: &str) -> PathBuf {
+        match self.storage {
+            Storage::File => self.path.clone(),
+            _ => self.path.join(&self.prefix).join(name).components().collect(),
+        }
+    }
+
+    pub(crate) fn read(&self, name: &str, marks: &MarkSet) -> Result<Document> {
+        Document::parse(&self.text(name)?, &self.place(name).display().to_string(), marks)
+    }
+
+    /// A document's file, unparsed.
+    pub(crate) fn text(&self, name: &str) -> Result<String> {
+        let place = self.place(name);
+        let text = match &self.storage {
+            Storage::Zip(archive) => {
+                let mut archive = archive.lock().unwrap_or_else(PoisonError::into_inner);
+                let entry = archive.by_name(&format!("{}{name}", self.prefix));
+                let entry = entry.map_err(|e| bad_zip(&self.path, e))?;
+                read_text(entry.size(), entry)
+            }
+            _ => File::open(&place).and_then(|file| read_text(file.metadata()?.len(), file)),
+        };
+        text.map_err(|e| Error::reading(&place, e))
+    }
+}
+
+/// `size` is only a claim: a zip may lie about it, and a pipe has none.
+fn read_text(size: u64, reader: impl Read) -> io::Result<String> {
+    let mut text = String::new();
+    if size > MAX_FILE_BYTES
+        || reader.take(MAX_FILE_BYTES + 1).read_to_string(&mut text)? as u64 > MAX_FILE_BYTES
+    {
+        return Err(io::Error::other("a document is at most 1 GiB; split it"));
+    }
+    Ok(text)
+}
+
+fn list_folder(root: &Path) -> Result<Vec<String>> {
+    let walk = WalkDir::new(root).min_depth(1).follow_links(true).into_iter();
+    let mut names = Vec::new();
+    for entry in walk.filter_entry(|entry| !is_litter(&entry.file_name().to_string_lossy())) {
+        let entry = entry.map_err(|e| Error::reading(root, e.into()))?;
+        if entry.file_type().is_file() && has_extension(&entry.path().to_string_lossy(), "tsv") {
+            let parts = entry.path().strip_prefix(root).unwrap_or(entry.path()).iter();
+            let Some(parts) = parts.map(|part| part.to_str()).collect::<Option<Vec<_>>>() else {
+                refuse!("{}: the name is not UTF-8; rename it", entry.path().display());
+            };
+            names.push(parts.join("/"));
+        }
+    }
+    Ok(names)
+}
+
+fn list_zip(path: &Path) -> Result<(Storage, Vec<String>)> {
+    let file = File::open(path).map_err(|e| Error::reading(path, e))?;
+    let archive = ZipArchive::new(BufReader::new(file)).map_err(|e| bad_zip(path, e))?;
+    if archive.has_duplicate_names() {
+        return Err(bad_zip(path, "two of its files have the same name"));
+    }
+    let mut names = Vec::new();
+    for name in archive.file_names() {
+        let name = name.map_err(|e| bad_zip(path, e))?;
+        // Names become paths in output folders, which they must not leave.
+        if name.starts_with('/') || name.contains(['\\', ':']) || name.split('/').any(|p| p == "..")
+        {
+            return Err(bad_zip(path, format!("{name:?} is not a plain relative name")));
+        }
+        if has_extension(&name, "tsv") && !name.split('/').any(is_litter) {
+            names.push(name.into_owned());
+        }
+    }
+    Ok((Storage::Zip(Mutex::new(archive)), names))
+}
+
+fn bad_zip(path: &Path, cause: impl std::fmt::Display) -> Error {
+    Error::input(format!("cannot read {}: {cause}; make or fetch the zip again", path.display()))
+}
+
+/// The folder around the whole tree: the organisers', or the one that was zipped.
+fn wrapper<'a>(names: &'a [String], storage: &Storage) -> &'a str {
+    let first = names[0].split_inclusive('/').next().unwrap_or_default();
+    let wraps = |name: &String| {
+        let zipped = matches!(storage, Storage::Zip(_)) && name.matches('/').count() == 3;
+        name.starts_with(first) && (first == ORGANISERS_FOLDER || zipped)
+    };
+    if names.iter().all(wraps) { first } else { "" }
+}
+
+/// `.DS_Store`, `._1.tsv` and the like.
+fn is_litter(name: &str) -> bool {
+    (name.starts_with('.') && name != ".") || name == "__MACOSX"
+}
+
+fn has_extension(name: &str, extension: &str) -> bool {
+    name.rsplit_once('.').is_some_and(|(_, found)| found.eq_ignore_ascii_case(extension))
+}
+
+/// `name` with its numbers padded to one width, so that they sort by value.
+fn natural_key(name: &str) -> Vec<u8> {
+    let mut key = Vec::new();
+    for run in name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()) {
+        if run[0].is_ascii_digit() {
+            key.resize(key.len() + 20usize.saturating_sub(run.len()), b'0');
+        }
+        key.extend(run);
+    }
+    key
+}

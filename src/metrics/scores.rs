@@ -1,0 +1,55 @@
+//! A run's `scores.json`.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::{counts::Counts, named::Named, score::Score};
+use crate::text::MarkSet;
+
+const VERSION: u32 = 1;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Scores {
+    version: u32,
+    /// By `LANG/SPLIT`.
+    pub sets: BTreeMap<String, SetScores>,
+    /// The sets that were predicted but have no gold labels.
+    pub unlabelled: Vec<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct SetScores {
+    pub ensemble: Score,
+    pub members: Named<Score>,
+}
+
+impl Default for Scores {
+    fn default() -> Self {
+        Self { version: VERSION, sets: BTreeMap::new(), unlabelled: Vec::new() }
+    }
+}
+
+impl Scores {
+    /// Scores a set, or lists it as unlabelled.
+    pub(crate) fn add<'a>(
+        &mut self,
+        set: &str,
+        ensemble: &Counts,
+        members: impl IntoIterator<Item = (&'a str, &'a Counts)>,
+        marks: &MarkSet,
+    ) {
+        let Some(ensemble) = ensemble.score(marks) else {
+            return self.unlabelled.push(set.into());
+        };
+        let members = members.into_iter().map(|(name, counts)| (name, counts.agreement(marks)));
+        self.sets.insert(set.into(), SetScores { ensemble, members: members.collect() });
+    }
+}
+
+impl SetScores {
+    /// The members, then the ensemble.
+    pub(crate) fn systems(&self) -> impl Iterator<Item = (&str, &Score)> {
+        self.members.iter().chain([("ensemble", &self.ensemble)])
+    }
+}

@@ -1,0 +1,8 @@
+//! Results for people: tables, and a run's page.
+
+mod page;
+mod scores;
+mod table;
+
+pub(crate) use page::page;
+pub(crate) use scores::{file_scores, run_scores};

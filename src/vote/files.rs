@@ -1,0 +1,85 @@
+//! A vote over other systems' TSV files.
+
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+
+use super::{prediction::Prediction, rule::Vote};
+use crate::{
+    corpus::{Document, Pairing, Tree},
+    disk,
+    error::{Result, refuse},
+    spec::{EnsembleSpec, MemberSpec, VoteSpec},
+    text::MarkSet,
+};
+
+/// Votes over `inputs`, which hold the same documents, by the rule of `ensemble` or else the
+/// paper's. Returns the number of documents written into `out`.
+pub(crate) fn vote_on_files(
+    inputs: &[PathBuf],
+    ensemble: Option<&EnsembleSpec>,
+    out: &Path,
+) -> Result<usize> {
+    let (marks, spec) = ensemble.map_or_else(Default::default, |ensemble| -> (MarkSet, VoteSpec) {
+        (ensemble.marks.clone(), ensemble.vote.clone())
+    });
+    let voters = voters(inputs, ensemble.map_or(&[], |ensemble| &ensemble.members))?;
+    let vote = Vote::new(&spec, &marks, voters.iter().map(|(name, w)| (name.as_str(), *w)), None)?;
+    vote.check_members(inputs.iter().map(|_| false))?;
+
+    let trees: Vec<_> = inputs.iter().map(|input| Tree::open(input)).collect::<Result<_>>()?;
+    let names: Vec<_> = trees.iter().map(|tree| names(&trees[0], tree)).collect::<Result<_>>()?;
+    for input in inputs {
+        disk::keep_apart(input, out)?;
+        names[0].iter().try_for_each(|name| disk::keep_apart(input, &out.join(name)))?;
+    }
+    disk::add_to_folder(out, |folder| {
+        let vote_on = |index: usize| {
+            let first = trees[0].read(&names[0][index], &marks)?;
+            let mut members = Vec::new();
+            for (tree, names) in trees.iter().zip(&names) {
+                let document = tree.read(&names[index], &marks)?;
+                document.check_against(&first)?;
+                members.push(Prediction { labels: document.marks, probabilities: None });
+            }
+            let voted = Document::predicted(first.words, vote.decide(&members)?.labels, &marks);
+            voted.write(&folder.join(&names[0][index]), &marks)
+        };
+        // Of several faults, the same one is reported every time.
+        let fault = (0..names[0].len()).into_par_iter().find_map_first(|i| vote_on(i).err());
+        fault.map_or(Ok(names[0].len()), Err)
+    })
+}
+
+/// What `other` calls each document of `first`.
+fn names(first: &Tree, other: &Tree) -> Result<Vec<String>> {
+    let pairing = Pairing::new(first, other)?;
+    for (lacking, sets) in [(other, &pairing.gold_only), (first, &pairing.predicted_only)] {
+        if let Some(set) = sets.first() {
+            refuse!("{} has no {set}/; every voter needs the same files", lacking.path().display());
+        }
+    }
+    Ok(pairing.sets.into_iter().flat_map(|set| set.documents).map(|(_, name)| name).collect())
+}
+
+/// Each input's name and weight. An input is the member that a folder in its path is named for,
+/// as in a run's `predictions/`; failing that, the inputs are the members in order.
+fn voters(inputs: &[PathBuf], members: &[MemberSpec]) -> Result<Vec<(String, f64)>> {
+    let named = |input: &PathBuf| {
+        input.iter().rev().find_map(|part| members.iter().find(|member| part == &*member.name))
+    };
+    let matched = match inputs.iter().map(named).collect::<Option<Vec<_>>>() {
+        Some(named) if named.windows(2).all(|pair| pair[0].name != pair[1].name) => named,
+        _ if members.iter().all(|member| member.weight == 1.) => {
+            return Ok(inputs.iter().map(|input| (input.display().to_string(), 1.)).collect());
+        }
+        _ if inputs.len() == members.len() => members.iter().collect(),
+        _ => refuse!(
+            "the ensemble weighs its {} members, but there are {} inputs; give one for each \
+             member, in order, or name the folders after the members",
+            members.len(),
+            inputs.len()
+        ),
+    };
+    Ok(matched.into_iter().map(|member| (member.name.clone(), member.weight)).collect())
+}
