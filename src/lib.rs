@@ -7,6 +7,7 @@ mod corpus;
 mod disk;
 mod error;
 mod metrics;
+mod ops;
 mod progress;
 #[cfg(feature = "report")]
 mod report;
@@ -18,4 +19,5 @@ mod vote;
 #[doc(hidden)]
 pub use cli::main;
 pub use error::{Error, ErrorKind, Result};
+pub use ops::{Device, Precision};
 pub use progress::show_progress;

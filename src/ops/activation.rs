@@ -1,0 +1,36 @@
+//! The non-linearity after a linear layer.
+
+use burn::tensor::activation;
+use serde::Deserialize;
+
+use super::Matrix;
+
+/// Named as in transformers' configs.
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Activation {
+    #[serde(rename = "linear")]
+    None,
+    Gelu,
+    #[serde(rename = "gelu_new", alias = "gelu_pytorch_tanh", alias = "gelu_fast")]
+    GeluTanh,
+    Relu,
+}
+
+impl Activation {
+    /// The tanh form of GELU is `x/2 · (1 + tanh(a·x + b·x³))`.
+    pub(super) const TANH_TERMS: [f32; 2] = [0.797_884_6, 0.797_884_6 * 0.044_715];
+
+    pub(super) fn plain(self, x: Matrix) -> Matrix {
+        match self {
+            Self::None => x,
+            Self::Gelu => activation::gelu(x),
+            Self::GeluTanh => {
+                let [a, b] = Self::TANH_TERMS;
+                let inner = x.clone() * (x.clone() * x.clone() * b + a);
+                x * 0.5 * (inner.tanh() + 1.)
+            }
+            Self::Relu => activation::relu(x),
+        }
+    }
+}

@@ -1,0 +1,224 @@
+//! The tuned attention: one task for each head of each tile. The weights are never stored; the
+//! backward pass works them out again, a block of queries at a time.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+use rten_simd::SimdOp;
+use rten_tensor::prelude::*;
+use rten_vecmath::Softmax;
+
+use super::{
+    autodiff::Inputs,
+    dense::Dense,
+    product::{Right, View, add_product, pack, product_into},
+    vector::{add_to, sum_of, vectorised},
+};
+use crate::ops::{Attention, Matrix, Span, dropout::Mask, layout::Tile};
+
+/// Queries scored at once, so that their scores stay in the cache.
+const BLOCK: usize = 66;
+
+pub(in crate::ops) fn attention([query, key, value]: [&Matrix; 3], bias: Option<&Matrix>, plan: &Attention) -> Matrix {
+    let ([query, key, value, bias], inputs) = Inputs::split([Some(query), Some(key), Some(value), bias]);
+    let [query, key, value] = [query, key, value].map(|x| x.expect("all three are given"));
+    let longest = plan.keys.longest();
+    let job = Job {
+        heads: plan.heads,
+        size: query.columns / plan.heads,
+        span: plan.span,
+        tiles: plan.span.tiles(plan.queries, plan.keys),
+        positions: plan.queries.positions.clone(),
+        mask: plan.dropout.map(|dropout| Mask::new(dropout, query.rows * plan.heads, longest)),
+        longest,
+        query,
+        key,
+        value,
+        bias,
+    };
+    inputs.finish(job.forward(), move |dy| job.backward(&dy))
+}
+
+struct Job {
+    heads: usize,
+    /// Of one head.
+    size: usize,
+    span: Span,
+    tiles: Vec<Tile>,
+    /// Of the queries.
+    positions: Vec<usize>,
+    longest: usize,
+    mask: Option<Mask>,
+    query: Dense,
+    key: Dense,
+    value: Dense,
+    bias: Option<Dense>,
+}
+
+impl Job {
+    fn forward(&self) -> Dense {
+        let mut out = Dense::zeros(self.query.shape());
+        for (task, mixed) in self.run(Task::forward) {
+            task.scatter(&mut out, task.tile.queries.clone(), &mixed);
+        }
+        out
+    }
+
+    fn backward(&self, dy: &Dense) -> [Option<Dense>; 4] {
+        let [mut d_query, mut d_key, mut d_value] = [&self.query, &self.key, &self.value].map(|x| Dense::zeros(x.shape()));
+        let mut d_bias = self.bias.as_ref().map(|bias| Dense::zeros(bias.shape()));
+        for (task, [query, key, value, bias]) in self.run(|task| task.backward(dy)) {
+            task.scatter(&mut d_query, task.tile.queries.clone(), &query);
+            task.scatter(&mut d_key, task.key_rows(), &key);
+            task.scatter(&mut d_value, task.key_rows(), &value);
+            if let Some(d_bias) = &mut d_bias {
+                bias.iter().enumerate().for_each(|(distance, d)| d_bias.row_mut(distance)[task.head] += d);
+            }
+        }
+        [Some(d_query), Some(d_key), Some(d_value), d_bias]
+    }
+
+    fn run<'a, T: Send>(&'a self, work: impl Fn(&Task<'a>) -> T + Sync) -> Vec<(Task<'a>, T)> {
+        let task = |index: usize| Task { job: self, tile: &self.tiles[index / self.heads], head: index % self.heads };
+        (0..self.tiles.len() * self.heads).into_par_iter().map(|index| (task(index), work(&task(index)))).collect()
+    }
+}
+
+struct Task<'a> {
+    job: &'a Job,
+    tile: &'a Tile,
+    head: usize,
+}
+
+impl Task<'_> {
+    fn forward(&self) -> Vec<f32> {
+        let [keys, values] = [&self.job.key, &self.job.value].map(|x| self.gather(x));
+        let (keys, values) = (pack(self.by_key(&keys).transposed()), pack(self.by_key(&values)));
+        let (mut weights, mut block_out) = (Vec::new(), Vec::new());
+        let mut out = Vec::with_capacity(self.tile.queries.len() * self.job.size);
+        for rows in self.blocks() {
+            self.weigh(&mut weights, rows.clone(), Right::Packed(&keys));
+            self.drop_from(&mut weights, rows);
+            product_into(&mut block_out, self.by_query(&weights), Right::Packed(&values), 1., None);
+            out.extend_from_slice(&block_out);
+        }
+        out
+    }
+
+    /// The gradients of this head's queries, keys, values and bias.
+    fn backward(&self, dy: &Dense) -> [Vec<f32>; 4] {
+        let (job, width) = (self.job, self.tile.keys.len());
+        let [keys, values] = [&job.key, &job.value].map(|x| self.gather(x));
+        let [turned_keys, turned_values] = [&keys, &values].map(|x| pack(self.by_key(x).transposed()));
+        let keys = pack(self.by_key(&keys));
+        let (mut d_key, mut d_value) = (vec![0.; width * job.size], vec![0.; width * job.size]);
+        let mut d_bias = vec![0.; job.bias.as_ref().map_or(0, |bias| bias.rows)];
+        let [mut d_query, mut weights, mut d_scores, mut block_out] = [const { Vec::new() }; 4];
+        for rows in self.blocks() {
+            let dy = self.columns(dy, rows.clone());
+            self.weigh(&mut weights, rows.clone(), Right::Packed(&turned_keys));
+            product_into(&mut d_scores, dy, Right::Packed(&turned_values), 1., None);
+            self.drop_from(&mut d_scores, rows.clone());
+            vectorised(#[inline(always)] || {
+                for (d_scores, weights) in d_scores.chunks_exact_mut(width).zip(weights.chunks_exact(width)) {
+                    let mean = sum_of(d_scores, weights, |d, weight| d * weight);
+                    for (d, weight) in d_scores.iter_mut().zip(weights) {
+                        *d = (*d - mean) * weight;
+                    }
+                }
+            });
+            if job.bias.is_some() {
+                for (row, d_scores) in rows.clone().zip(d_scores.chunks_exact(width)) {
+                    self.distances(row).zip(d_scores).for_each(|(distance, d)| d_bias[distance] += d);
+                }
+            }
+            self.drop_from(&mut weights, rows.clone());
+            let (d_scores, queries) = (self.by_query(&d_scores), self.columns(&job.query, rows));
+            add_product(&mut d_value, self.by_query(&weights).transposed(), Right::Unpacked(dy), 1.);
+            add_product(&mut d_key, d_scores.transposed(), Right::Unpacked(queries), self.scale());
+            product_into(&mut block_out, d_scores, Right::Packed(&keys), self.scale(), None);
+            d_query.extend_from_slice(&block_out);
+        }
+        [d_query, d_key, d_value, d_bias]
+    }
+
+    /// The softmax of the scores of some queries, `[queries, keys]`.
+    fn weigh(&self, weights: &mut Vec<f32>, rows: Range<usize>, keys: Right) {
+        let job = self.job;
+        product_into(weights, self.columns(&job.query, rows.clone()), keys, self.scale(), None);
+        for (row, scores) in rows.zip(weights.chunks_exact_mut(self.tile.keys.len())) {
+            if let Some(bias) = job.bias.as_ref().map(Dense::values) {
+                for (score, distance) in scores.iter_mut().zip(self.distances(row)) {
+                    *score += bias[distance * job.heads + self.head];
+                }
+            }
+            if let Span::Local { radius, global } = job.span {
+                let (keys, position) = (&self.tile.keys, job.positions[row]);
+                let near = keys.partition_point(|key| key + radius < position)..keys.partition_point(|&key| key <= position + radius);
+                scores[usize::from(global).min(near.start)..near.start].fill(f32::NEG_INFINITY);
+                scores[near.end..].fill(f32::NEG_INFINITY);
+            }
+            Softmax::new_mut(scores).dispatch();
+        }
+    }
+
+    fn drop_from(&self, weights: &mut [f32], rows: Range<usize>) {
+        let Some(mask) = &self.job.mask else { return };
+        let keys: Vec<_> = self.tile.keys.iter().map(|&position| mask.columns[position]).collect();
+        vectorised(#[inline(always)] || {
+            for (row, weights) in rows.zip(weights.chunks_exact_mut(keys.len())) {
+                mask.apply(row * self.job.heads + self.head, &keys, weights);
+            }
+        });
+    }
+
+    fn scale(&self) -> f32 {
+        (self.job.size as f32).sqrt().recip()
+    }
+
+    fn blocks(&self) -> impl Iterator<Item = Range<usize>> {
+        let rows = self.tile.queries.clone();
+        rows.clone().step_by(BLOCK).map(move |start| start..(start + BLOCK).min(rows.end))
+    }
+
+    /// The row of the bias for each key, seen from the query in `row`.
+    fn distances(&self, row: usize) -> impl Iterator<Item = usize> {
+        let shifted = self.job.positions[row] + self.job.longest - 1;
+        self.tile.keys.iter().map(move |key| shifted - key)
+    }
+
+    fn key_rows(&self) -> impl Iterator<Item = usize> {
+        self.tile.keys.iter().map(|position| self.tile.window.start + position)
+    }
+
+    fn head_range(&self) -> Range<usize> {
+        self.head * self.job.size..(self.head + 1) * self.job.size
+    }
+
+    fn columns<'x>(&self, x: &'x Dense, rows: Range<usize>) -> View<'x> {
+        x.view().slice((rows, self.head_range()))
+    }
+
+    /// This head's part of the tile's keys or values.
+    fn gather(&self, x: &Dense) -> Vec<f32> {
+        let (mut out, values) = (Vec::with_capacity(self.tile.keys.len() * self.job.size), x.values());
+        self.key_rows().for_each(|row| out.extend_from_slice(&values[row * x.columns..][self.head_range()]));
+        out
+    }
+
+    /// Adds `[rows, size]` values to this head's part of `x`.
+    fn scatter(&self, x: &mut Dense, rows: impl Iterator<Item = usize>, values: &[f32]) {
+        let (columns, x) = (x.columns, x.values_mut());
+        for (row, values) in rows.zip(values.chunks_exact(self.job.size)) {
+            add_to(&mut x[row * columns..][self.head_range()], values);
+        }
+    }
+
+    fn by_key<'x>(&self, values: &'x [f32]) -> View<'x> {
+        View::from_data([self.tile.keys.len(), self.job.size], values)
+    }
+
+    fn by_query<'x>(&self, weights: &'x [f32]) -> View<'x> {
+        View::from_data([weights.len() / self.tile.keys.len(), self.tile.keys.len()], weights)
+    }
+}

@@ -1,0 +1,214 @@
+//! Where the work runs, and at what precision.
+
+use std::{fmt, str::FromStr};
+
+use burn::{
+    Tensor,
+    tensor::{FloatDType, Int, TensorData},
+};
+
+use super::Matrix;
+use crate::error::{Error, Result, refuse};
+
+/// Where models run. Parsed from `auto`, `cpu`, `cuda`, `cuda:1`, `wgpu`, `tch` or `tch-cuda:1`.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Device {
+    /// The first GPU that a compiled-in backend finds, else the CPU.
+    #[default]
+    Auto,
+    /// The tuned CPU path.
+    Cpu,
+    /// An NVIDIA GPU by its index. Needs the `cuda` feature.
+    Cuda(usize),
+    /// The best Vulkan, Metal or DirectX adapter. Needs the `wgpu` feature.
+    Wgpu,
+    /// libtorch on the CPU. Needs the `tch` feature.
+    Tch,
+    /// libtorch on an NVIDIA GPU by its index. Needs the `tch` feature.
+    TchCuda(usize),
+}
+
+/// The number type of the large matrix products. All else stays in f32.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Precision {
+    /// Full precision, on every device.
+    #[default]
+    F32,
+    /// For prediction on the `cpu` device. Training stays in f32.
+    Int8,
+    /// Mixed precision, on the other devices.
+    Bf16,
+    /// Mixed precision with loss scaling, on the other devices.
+    F16,
+}
+
+/// An opened device.
+#[derive(Debug, Clone)]
+pub(crate) struct Compute {
+    pub device: Device,
+    pub precision: Precision,
+    pub(super) backend: burn::tensor::Device,
+    pub(super) tuned: bool,
+}
+
+impl Compute {
+    pub(crate) fn open(device: Device, precision: Precision) -> Result<Self> {
+        if device == Device::Auto {
+            let gpus = [Device::Cuda(0), Device::TchCuda(0), Device::Wgpu];
+            let usable = |gpu| Self::open(gpu, precision).ok().filter(Self::is_gpu);
+            return gpus.into_iter().find_map(usable).map_or_else(|| Self::open(Device::Cpu, precision), Ok);
+        }
+        let compute = Self { device, precision, backend: backend(device)?, tuned: device == Device::Cpu };
+        match (precision, compute.half()) {
+            (Precision::Int8, _) if !compute.tuned => refuse!("int8 runs on --device cpu only; on {device} use bf16, f16 or f32"),
+            (_, Some(_)) if compute.tuned => refuse!("the cpu device has no {precision}; use --precision f32, or int8 to predict faster"),
+            (_, Some(half)) if !compute.backend.supports_dtype(half) => refuse!("this {device} device has no {precision}; use --precision f32"),
+            _ => Ok(compute),
+        }
+    }
+
+    /// The plain operations on burn's own CPU backend, to check the tuned ones against.
+    #[cfg(test)]
+    pub(crate) fn plain() -> Self {
+        Self { tuned: false, ..Self::cpu() }
+    }
+
+    #[cfg(test)]
+    pub(crate) fn cpu() -> Self {
+        Self::open(Device::Cpu, Precision::F32).unwrap()
+    }
+
+    /// The backend that `make test-tch` and its like name.
+    #[cfg(test)]
+    pub(crate) fn under_test() -> Option<Self> {
+        let device = std::env::var("VIRGULE_TEST_DEVICE").ok()?.parse().unwrap();
+        Some(Self::open(device, Precision::F32).unwrap())
+    }
+
+    /// Whether batches are best run side by side on the host's threads.
+    pub(crate) fn is_tuned(&self) -> bool {
+        self.tuned
+    }
+
+    /// Software Vulkan is far slower than the tuned CPU path, so `auto` passes over it.
+    fn is_gpu(&self) -> bool {
+        let name = self.backend.identity().map(|identity| identity.name.to_lowercase());
+        !name.is_some_and(|name| ["llvmpipe", "swiftshader", "basic render"].iter().any(|software| name.contains(software)))
+    }
+
+    /// The same device for training, which int8 does not apply to.
+    pub(crate) fn for_training(&self) -> Self {
+        let precision = if self.precision == Precision::Int8 { Precision::F32 } else { self.precision };
+        Self { precision, ..self.clone() }
+    }
+
+    pub(crate) fn matrix(&self, values: Vec<f32>, shape: [usize; 2]) -> Matrix {
+        Tensor::from_data(TensorData::new(values, shape), &self.backend)
+    }
+
+    pub(super) fn integers<const D: usize>(&self, values: impl IntoIterator<Item = usize>, shape: [usize; D]) -> Tensor<D, Int> {
+        let values: Vec<_> = values.into_iter().map(|value| value as i32).collect();
+        Tensor::from_data(TensorData::new(values, shape), &self.backend)
+    }
+
+    /// The plain matrix product, in mixed precision if that was asked for.
+    pub(super) fn matmul<const D: usize>(&self, a: Tensor<D>, b: Tensor<D>) -> Tensor<D> {
+        match self.half() {
+            Some(half) => a.cast(half).matmul(b.cast(half)).cast(FloatDType::F32),
+            None => a.matmul(b),
+        }
+    }
+
+    fn half(&self) -> Option<FloatDType> {
+        match self.precision {
+            Precision::Bf16 => Some(FloatDType::BF16),
+            Precision::F16 => Some(FloatDType::F16),
+            Precision::F32 | Precision::Int8 => None,
+        }
+    }
+}
+
+#[cfg_attr(feature = "tch", allow(deprecated, reason = "upstream plans to drop its libtorch backend"))]
+fn backend(device: Device) -> Result<burn::tensor::Device> {
+    use burn::tensor::Device as Backend;
+    match device {
+        Device::Auto | Device::Cpu => Ok(Backend::flex()),
+        #[cfg(feature = "cuda")]
+        Device::Cuda(index) => present(Backend::cuda(index), device, "check the driver with nvidia-smi"),
+        #[cfg(feature = "wgpu")]
+        Device::Wgpu => present(Backend::wgpu(Default::default()), device, "install a Vulkan driver for your GPU"),
+        #[cfg(feature = "tch")]
+        Device::Tch => Ok(Backend::libtorch()),
+        #[cfg(feature = "tch")]
+        Device::TchCuda(index) => present(Backend::libtorch_cuda(index), device, "check the driver, and that libtorch is a CUDA build"),
+        #[allow(unreachable_patterns, reason = "reached unless every backend is compiled in")]
+        _ => {
+            let name = device.to_string();
+            let feature = name.split(['-', ':']).next().unwrap_or_default();
+            refuse!("this build has no {device} device; install it again with `cargo install --features {feature}`, or use --device cpu")
+        }
+    }
+}
+
+/// Tries the device out, since burn reports an absent one only by panicking on first use.
+#[cfg(any(feature = "cuda", feature = "wgpu", feature = "tch"))]
+fn present(backend: burn::tensor::Device, device: Device, remedy: &str) -> Result<burn::tensor::Device> {
+    use std::panic;
+    let hook = panic::take_hook();
+    panic::set_hook(Box::new(|_| {}));
+    let tried = panic::catch_unwind(panic::AssertUnwindSafe(|| super::values(Matrix::ones([1, 1], &backend))));
+    panic::set_hook(hook);
+    match tried {
+        Ok(_) => Ok(backend),
+        Err(_) => refuse!("no {device} device was found; {remedy}, or use --device cpu"),
+    }
+}
+
+impl FromStr for Device {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let text = text.to_lowercase();
+        let (name, index) = text.split_once(':').unwrap_or((&text, "0"));
+        Ok(match (name, index.parse()) {
+            ("auto", Ok(0)) => Self::Auto,
+            ("cpu", Ok(0)) => Self::Cpu,
+            ("wgpu", Ok(0)) => Self::Wgpu,
+            ("tch", Ok(0)) => Self::Tch,
+            ("cuda", Ok(index)) => Self::Cuda(index),
+            ("tch-cuda", Ok(index)) => Self::TchCuda(index),
+            _ => refuse!("use auto, cpu, cuda, cuda:N, wgpu, tch, tch-cuda or tch-cuda:N"),
+        })
+    }
+}
+
+impl fmt::Display for Device {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Auto => write!(f, "auto"),
+            Self::Cpu => write!(f, "cpu"),
+            Self::Cuda(index) => write!(f, "cuda:{index}"),
+            Self::Wgpu => write!(f, "wgpu"),
+            Self::Tch => write!(f, "tch"),
+            Self::TchCuda(index) => write!(f, "tch-cuda:{index}"),
+        }
+    }
+}
+
+impl FromStr for Precision {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let all = [Self::F32, Self::Int8, Self::Bf16, Self::F16];
+        let named = |precision: &Self| precision.to_string().eq_ignore_ascii_case(text);
+        all.into_iter().find(named).ok_or_else(|| Error::input("use f32, int8, bf16 or f16"))
+    }
+}
+
+impl fmt::Display for Precision {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&format!("{self:?}").to_lowercase())
+    }
+}

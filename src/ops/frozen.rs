@@ -1,0 +1,139 @@
+//! A matrix that never changes: read where it lies in its file, packed once, and shared.
+
+use std::{
+    borrow::Cow,
+    fs::File,
+    io,
+    ops::Range,
+    path::Path,
+    sync::{Arc, OnceLock},
+};
+
+use half::{bf16, f16};
+use memmap2::Mmap;
+
+use super::{Compute, Matrix, cpu::Packings};
+
+/// A weights file in memory, of which only the parts in use are ever read.
+#[derive(Clone)]
+pub(crate) struct MappedFile(Arc<Mmap>);
+
+impl MappedFile {
+    pub(crate) fn open(path: &Path) -> io::Result<Self> {
+        // SAFETY: the file must not change while it is mapped. Both we and the hub's clients
+        // replace weights by renaming, which leaves a mapped file as it was.
+        Ok(Self(Arc::new(unsafe { Mmap::map(&File::open(path)?)? })))
+    }
+
+    pub(crate) fn bytes(&self) -> &[u8] {
+        &self.0
+    }
+}
+
+/// How a file stores each number.
+#[derive(Clone, Copy)]
+pub(crate) enum Element {
+    F32,
+    F16,
+    Bf16,
+}
+
+impl Element {
+    fn size(self) -> usize {
+        if matches!(self, Self::F32) { 4 } else { 2 }
+    }
+
+    /// Little-endian bytes as f32, without a copy where they are aligned.
+    pub(crate) fn decode(self, bytes: &[u8]) -> Cow<'_, [f32]> {
+        match self {
+            Self::F32 => match bytemuck::try_cast_slice(bytes) {
+                Ok(values) => Cow::Borrowed(values),
+                Err(_) => Cow::Owned(bytemuck::pod_collect_to_vec(bytes)),
+            },
+            Self::F16 => bytes.as_chunks().0.iter().map(|&b| f16::from_le_bytes(b).to_f32()).collect(),
+            Self::Bf16 => bytes.as_chunks().0.iter().map(|&b| bf16::from_le_bytes(b).to_f32()).collect(),
+        }
+    }
+}
+
+#[derive(Clone)]
+enum Storage {
+    Memory(Arc<Vec<f32>>),
+    File { file: MappedFile, offset: usize, element: Element },
+}
+
+/// Cloning shares the values and every packed form of them.
+#[derive(Clone)]
+pub(crate) struct Frozen(Arc<Shared>);
+
+struct Shared {
+    storage: Storage,
+    /// Where the matrix starts among the stored values.
+    start: usize,
+    shape: [usize; 2],
+    on_device: OnceLock<Matrix>,
+    packings: Packings,
+}
+
+impl Frozen {
+    pub(crate) fn new(values: Vec<f32>, shape: [usize; 2]) -> Self {
+        assert_eq!(values.len(), shape[0] * shape[1]);
+        Self::over(Storage::Memory(Arc::new(values)), 0, shape)
+    }
+
+    pub(crate) fn in_file(file: MappedFile, offset: usize, element: Element, shape: [usize; 2]) -> Self {
+        Self::over(Storage::File { file, offset, element }, 0, shape)
+    }
+
+    fn over(storage: Storage, start: usize, shape: [usize; 2]) -> Self {
+        Self(Arc::new(Shared { storage, start, shape, on_device: OnceLock::new(), packings: Packings::default() }))
+    }
+
+    pub(crate) fn shape(&self) -> [usize; 2] {
+        self.0.shape
+    }
+
+    /// The `index`th of several matrices of `shape` that this one holds one after another.
+    pub(crate) fn part(&self, index: usize, shape: [usize; 2]) -> Self {
+        Self::over(self.0.storage.clone(), self.0.start + index * shape[0] * shape[1], shape)
+    }
+
+    pub(crate) fn transposed(&self) -> Self {
+        let ([rows, columns], values) = (self.shape(), self.values());
+        let turned = (0..values.len()).map(|i| values[i % rows * columns + i / rows]);
+        Self::new(turned.collect(), [columns, rows])
+    }
+
+    pub(crate) fn values(&self) -> Cow<'_, [f32]> {
+        self.rows(0..self.shape()[0])
+    }
+
+    pub(crate) fn rows(&self, rows: Range<usize>) -> Cow<'_, [f32]> {
+        let [start, end] = [rows.start, rows.end].map(|row| self.0.start + row * self.shape()[1]);
+        match &self.0.storage {
+            Storage::Memory(values) => Cow::Borrowed(&values[start..end]),
+            Storage::File { file, offset, element } => {
+                element.decode(&file.bytes()[offset + start * element.size()..offset + end * element.size()])
+            }
+        }
+    }
+
+    pub(super) fn matrix(&self, on: &Compute) -> Matrix {
+        self.0.on_device.get_or_init(|| on.matrix(self.values().into_owned(), self.shape())).clone()
+    }
+
+    pub(super) fn packings(&self) -> &Packings {
+        &self.0.packings
+    }
+
+    /// Hands the file's pages back once a packed copy serves in their place.
+    pub(super) fn release(&self) {
+        #[cfg(unix)]
+        if let Storage::File { file, offset, element } = &self.0.storage {
+            let start = offset + self.0.start * element.size();
+            let length = self.shape()[0] * self.shape()[1] * element.size();
+            // SAFETY: the mapping is read-only, so a dropped page is read again unchanged.
+            let _ = unsafe { file.0.unchecked_advise_range(memmap2::UncheckedAdvice::DontNeed, start, length) };
+        }
+    }
+}
