@@ -94,8 +94,12 @@ impl Compute {
 
     /// Software Vulkan is far slower than the tuned CPU path, so `auto` passes over it.
     fn is_gpu(&self) -> bool {
-        let name = self.backend.identity().map(|identity| identity.name.to_lowercase());
-        !name.is_some_and(|name| ["llvmpipe", "swiftshader", "basic render"].iter().any(|software| name.contains(software)))
+        #[cfg(feature = "wgpu")]
+        if let Some(identity) = self.backend.identity() {
+            let software = ["llvmpipe", "SwiftShader", "Basic Render"];
+            return !software.iter().any(|name| identity.name.contains(name));
+        }
+        !self.tuned
     }
 
     /// The same device for training, which int8 does not apply to.

@@ -1,0 +1,59 @@
+//! From sub-tokens to the first layer's input.
+
+use super::{Part, Pass, Positions, Supply};
+use crate::{
+    error::Result,
+    ops::{self, Layout, Linear, Matrix, Norm, Weight},
+};
+
+pub(super) struct Embeddings {
+    words: Weight,
+    /// The second factor of a factorised word table.
+    widen: Option<Linear>,
+    /// The table, and the row of a window's first sub-token.
+    positions: Option<(Weight, usize)>,
+    types: Option<Weight>,
+    norm: Option<Norm>,
+    projection: Option<Linear>,
+}
+
+impl Embeddings {
+    pub(super) fn new(supply: &mut Supply) -> Result<Self> {
+        let shape = supply.architecture;
+        let width = shape.embedding_size;
+        let words = [shape.vocabulary, shape.word_rank.unwrap_or(width)];
+        let mut table = |name, rows| supply.weight(name, [rows, width], Part::Encoder);
+        let positions = match shape.positions {
+            Positions::Learned { rows, first } => Some((table("embeddings.positions.weight", rows)?, first)),
+            _ => None,
+        };
+        let projects = width != shape.hidden || shape.always_project;
+        Ok(Self {
+            positions,
+            types: (shape.token_types > 0).then(|| table("embeddings.types.weight", shape.token_types)).transpose()?,
+            words: supply.weight("embeddings.words.weight", words, Part::WordTable)?,
+            widen: shape.word_rank.map(|rank| supply.linear("embeddings.widen", [width, rank], true)).transpose()?,
+            norm: shape.embedding_norm.then(|| supply.norm("embeddings.norm", width)).transpose()?,
+            projection: projects.then(|| supply.linear("embeddings.projection", [shape.hidden, width], true)).transpose()?,
+        })
+    }
+
+    pub(super) fn forward(&self, pass: &mut Pass, tokens: &[usize], layout: &Layout) -> Matrix {
+        let mut x = ops::lookup(pass.on, &self.words, tokens);
+        if let Some(widen) = &self.widen {
+            x = pass.linear(&x, widen);
+        }
+        if let Some(types) = &self.types {
+            x = x + ops::lookup(pass.on, types, &vec![0; tokens.len()]);
+        }
+        if let Some((table, first)) = &self.positions {
+            let rows: Vec<_> = layout.positions.iter().map(|position| first + position).collect();
+            x = x + ops::lookup(pass.on, table, &rows);
+        }
+        if let Some(norm) = &self.norm {
+            x = ops::add_norm(pass.on, &x, None, norm);
+        }
+        let x = pass.dropout(x);
+        self.projection.iter().fold(x, |x, projection| pass.linear(&x, projection))
+    }
+}

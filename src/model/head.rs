@@ -1,0 +1,73 @@
+//! From a word's hidden state to a score for each label.
+
+use super::{Part, Pass, Supply};
+use crate::{
+    error::Result,
+    ops::{self, Activation, Linear, Matrix, Norm},
+    spec::HeadKind,
+};
+
+/// The width of the pair head's hidden layer.
+const PAIR_WIDTH: usize = 128;
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct HeadShape {
+    pub kind: HeadKind,
+    pub labels: usize,
+}
+
+impl HeadShape {
+    /// How many sub-tokens it reads for a word, from the labelled one on.
+    pub(super) fn reach(self) -> usize {
+        match self.kind {
+            HeadKind::Linear => 1,
+            HeadKind::Pair => 2,
+        }
+    }
+}
+
+pub(super) struct Head {
+    transform: Option<Transform>,
+    hidden: Option<Linear>,
+    output: Linear,
+}
+
+impl Head {
+    pub(super) fn new(supply: &mut Supply, shape: HeadShape) -> Result<Self> {
+        let hidden = supply.architecture.hidden;
+        let (transform, pair, width) = match shape.kind {
+            HeadKind::Linear => (Transform::new(supply)?, None, hidden),
+            HeadKind::Pair => (None, Some(supply.linear_of(Part::Head, "head.hidden", [PAIR_WIDTH, 2 * hidden], true)?), PAIR_WIDTH),
+        };
+        let output = supply.linear_of(Part::Head, "head.output", [shape.labels, width], true)?;
+        Ok(Self { transform, hidden: pair, output })
+    }
+
+    /// `[words, reach × hidden]` to `[words, labels]`.
+    pub(super) fn forward(&self, pass: &mut Pass, mut x: Matrix) -> Matrix {
+        if let Some(Transform { dense, activation, norm }) = &self.transform {
+            x = ops::add_norm(pass.on, &ops::linear(pass.on, &x, dense, *activation), None, norm);
+        }
+        x = pass.dropout(x);
+        if let Some(hidden) = &self.hidden {
+            x = ops::linear(pass.on, &x, hidden, Activation::Gelu);
+        }
+        pass.linear(&x, &self.output)
+    }
+}
+
+/// The pretrained layer that transformers puts before ModernBERT's classifier.
+pub(crate) struct Transform {
+    dense: Linear,
+    activation: Activation,
+    norm: Norm,
+}
+
+impl Transform {
+    pub(crate) fn new(supply: &mut Supply) -> Result<Option<Self>> {
+        let hidden = supply.architecture.hidden;
+        let Some((activation, bias)) = supply.architecture.head_transform else { return Ok(None) };
+        let dense = supply.linear("transform.dense", [hidden; 2], bias)?;
+        Ok(Some(Self { dense, activation, norm: supply.norm("transform.norm", hidden)? }))
+    }
+}

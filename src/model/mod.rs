@@ -1,0 +1,20 @@
+//! The one encoder stack. A family is only a config and a table of weight names for it.
+
+mod architecture;
+mod attention;
+mod embeddings;
+mod encoder;
+mod family;
+mod head;
+mod layer;
+mod pass;
+mod supply;
+mod tagger;
+
+pub(crate) use architecture::{Architecture, Positions};
+pub(crate) use encoder::Encoder;
+pub(crate) use family::{Family, Source};
+pub(crate) use head::{HeadShape, Transform};
+pub(crate) use pass::Pass;
+pub(crate) use supply::{AdapterShape, Part, Slot, Supply};
+pub(crate) use tagger::{Tagger, Window};

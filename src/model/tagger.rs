@@ -1,0 +1,46 @@
+//! An encoder with its head: windows in, a row of logits for each word out.
+
+use super::{Encoder, HeadShape, Pass, Supply, head::Head};
+use crate::{
+    error::Result,
+    ops::{self, Layout, Matrix},
+};
+
+/// What a model reads at once.
+#[derive(Debug, Clone)]
+pub(crate) struct Window {
+    /// With the special ones, of which at least one is at the end.
+    pub tokens: Vec<u32>,
+    /// The position of the labelled sub-token of each word that is asked about, rising.
+    pub reads: Vec<usize>,
+}
+
+pub(crate) struct Tagger {
+    encoder: Encoder,
+    head: Head,
+    shape: HeadShape,
+}
+
+impl Tagger {
+    pub(crate) fn new(supply: &mut Supply, shape: HeadShape) -> Result<Self> {
+        Ok(Self { encoder: Encoder::new(supply)?, head: Head::new(supply, shape)?, shape })
+    }
+
+    /// `[words, labels]`, the windows' words one after another.
+    pub(crate) fn logits(&self, pass: &mut Pass, windows: &[Window]) -> Matrix {
+        let layout = Layout::new(windows.iter().map(|window| window.tokens.len()));
+        let tokens: Vec<_> = windows.iter().flat_map(|window| &window.tokens).map(|&id| id as usize).collect();
+        let reach = self.shape.reach();
+        let mut read = Vec::new();
+        for (window, rows) in windows.iter().zip(layout.windows()) {
+            read.extend(window.reads.iter().flat_map(|at| rows.start + at..rows.start + at + reach));
+        }
+        let mut wanted = read.clone();
+        wanted.dedup();
+
+        let hidden = self.encoder.forward(pass, &tokens, &layout, &wanted);
+        let picks: Vec<_> = read.iter().map(|row| wanted.partition_point(|other| other < row)).collect();
+        let by_word = [read.len() / reach, reach * hidden.dims()[1]];
+        self.head.forward(pass, ops::rows(pass.on, &hidden, &picks).reshape(by_word))
+    }
+}
