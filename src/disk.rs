@@ -10,6 +10,16 @@ use tempfile::TempDir;
 
 use crate::error::{Error, Result, refuse};
 
+const STAGING_PREFIX: &str = ".virgule-";
+
+/// Reads a JSON file.
+pub(crate) fn read_json<T: serde::de::DeserializeOwned>(path: &Path) -> Result<T> {
+    let text = fs::read_to_string(path).map_err(|e| Error::reading(path, e))?;
+    serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|e| {
+        Error::input(format!("{} is cut off or damaged ({e}); copy it again", path.display()))
+    })
+}
+
 /// Writes `bytes` to `path`, making its folder if need be.
 pub(crate) fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
     write_with(path, |file| file.write_all(bytes.as_ref()).map_err(|e| Error::writing(path, e)))
@@ -26,14 +36,19 @@ pub(crate) fn write_with(
     path: &Path,
     fill: impl FnOnce(&mut BufWriter<File>) -> Result<()>,
 ) -> Result<()> {
-    let failed = |e| Error::writing(path, e);
+    write_at(path, |staged| {
+        let mut file = BufWriter::new(File::create(staged).map_err(|e| Error::writing(path, e))?);
+        fill(&mut file)?;
+        file.flush().map_err(|e| Error::writing(path, e))
+    })
+}
+
+/// Like [`write_with`], for a writer that wants a path.
+pub(crate) fn write_at(path: &Path, fill: impl FnOnce(&Path) -> Result<()>) -> Result<()> {
     let staging = staging_beside(path)?;
     let staged = staging.path().join("file");
-    let mut file = BufWriter::new(File::create(&staged).map_err(failed)?);
-    fill(&mut file)?;
-    file.flush().map_err(failed)?;
-    drop(file);
-    fs::rename(staged, path).map_err(failed)
+    fill(&staged)?;
+    fs::rename(staged, path).map_err(|e| Error::writing(path, e))
 }
 
 /// Lets `fill` make a folder that then takes the place of `path` and all that it held.
@@ -108,10 +123,20 @@ pub(crate) fn relative(path: &Path, from: &Path) -> PathBuf {
     up.chain(path.components().skip(shared)).collect()
 }
 
+/// Removes what a killed process was writing in `folder`. Nobody else may be writing there.
+pub(crate) fn clear_leftovers(folder: &Path) {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        if entry.file_name().to_string_lossy().starts_with(STAGING_PREFIX) {
+            // One that stays only takes up room.
+            let _ = fs::remove_dir_all(entry.path());
+        }
+    }
+}
+
 /// A hidden folder on the same file system as `path`, removed when dropped.
 fn staging_beside(path: &Path) -> Result<TempDir> {
     let parent = path.parent().filter(|parent| *parent != Path::new("")).unwrap_or(Path::new("."));
     fs::create_dir_all(parent)
-        .and_then(|()| tempfile::Builder::new().prefix(".virgule-").tempdir_in(parent))
+        .and_then(|()| tempfile::Builder::new().prefix(STAGING_PREFIX).tempdir_in(parent))
         .map_err(|e| Error::writing(path, e))
 }

@@ -93,16 +93,23 @@ impl Architecture {
         let mut derived = self.clone();
         if let Some(rank) = derivation.embedding_size {
             if rank >= self.embedding_size {
-                refuse!("`embedding_size` must be below the base's own {}; lower it or leave it out", self.embedding_size);
+                refuse!(
+                    "`embedding_size` must be below the base's own {}; lower it or leave it out",
+                    self.embedding_size
+                );
             }
             derived.word_rank = Some(rank);
         }
         if let Some(width) = derivation.local_attention {
-            let full = self.distance_buckets.is_none() && self.spans.iter().all(|&span| span == Span::Full);
+            let full = self.distance_buckets.is_none()
+                && self.spans.iter().all(|&span| span == Span::Full);
             let (Positions::Learned { rows, first }, true) = (self.positions, full) else {
-                refuse!("`local_attention` needs a base with full attention and plain learned positions, such as BERT or RoBERTa; leave it out");
+                refuse!(
+                    "`local_attention` needs a base with full attention and plain learned positions, such as BERT or RoBERTa; leave it out"
+                );
             };
-            derived.positions = Positions::Learned { rows: rows.max(first + DERIVED_POSITIONS), first };
+            derived.positions =
+                Positions::Learned { rows: rows.max(first + DERIVED_POSITIONS), first };
             derived.spans.fill(Span::Local { radius: width / 2, global: true });
         }
         Ok(derived)

@@ -24,17 +24,29 @@ impl Embeddings {
         let words = [shape.vocabulary, shape.word_rank.unwrap_or(width)];
         let mut table = |name, rows| supply.weight(name, [rows, width], Part::Encoder);
         let positions = match shape.positions {
-            Positions::Learned { rows, first } => Some((table("embeddings.positions.weight", rows)?, first)),
+            Positions::Learned { rows, first } => {
+                Some((table("embeddings.positions.weight", rows)?, first))
+            }
             _ => None,
         };
         let projects = width != shape.hidden || shape.always_project;
         Ok(Self {
             positions,
-            types: (shape.token_types > 0).then(|| table("embeddings.types.weight", shape.token_types)).transpose()?,
+            types: (shape.token_types > 0)
+                .then(|| table("embeddings.types.weight", shape.token_types))
+                .transpose()?,
             words: supply.weight("embeddings.words.weight", words, Part::WordTable)?,
-            widen: shape.word_rank.map(|rank| supply.linear("embeddings.widen", [width, rank], true)).transpose()?,
-            norm: shape.embedding_norm.then(|| supply.norm("embeddings.norm", width)).transpose()?,
-            projection: projects.then(|| supply.linear("embeddings.projection", [shape.hidden, width], true)).transpose()?,
+            widen: shape
+                .word_rank
+                .map(|rank| supply.linear("embeddings.widen", [width, rank], true))
+                .transpose()?,
+            norm: shape
+                .embedding_norm
+                .then(|| supply.norm("embeddings.norm", width))
+                .transpose()?,
+            projection: projects
+                .then(|| supply.linear("embeddings.projection", [shape.hidden, width], true))
+                .transpose()?,
         })
     }
 

@@ -29,12 +29,21 @@ impl Encoder {
             embeddings: Embeddings::new(supply)?,
             buckets: shape.distance_buckets.map(|count| Buckets::new(supply, count)).transpose()?,
             layers: (0..distinct).map(|index| Layer::new(supply, index)).collect::<Result<_>>()?,
-            final_norm: shape.norm_first.then(|| supply.norm("final_norm", shape.hidden)).transpose()?,
+            final_norm: shape
+                .norm_first
+                .then(|| supply.norm("final_norm", shape.hidden))
+                .transpose()?,
         })
     }
 
     /// The last hidden states of the `wanted` rows, which rise. The last layer computes no others.
-    pub(crate) fn forward(&self, pass: &mut Pass, tokens: &[usize], layout: &Layout, wanted: &[usize]) -> Matrix {
+    pub(crate) fn forward(
+        &self,
+        pass: &mut Pass,
+        tokens: &[usize],
+        layout: &Layout,
+        wanted: &[usize],
+    ) -> Matrix {
         let geometry = Geometry::new(pass.on, &self.architecture, self.buckets.as_ref(), layout);
         let wanted = Selection { rows: wanted, layout: layout.select(wanted) };
         let depth = self.architecture.spans.len();

@@ -37,7 +37,16 @@ impl Head {
         let hidden = supply.architecture.hidden;
         let (transform, pair, width) = match shape.kind {
             HeadKind::Linear => (Transform::new(supply)?, None, hidden),
-            HeadKind::Pair => (None, Some(supply.linear_of(Part::Head, "head.hidden", [PAIR_WIDTH, 2 * hidden], true)?), PAIR_WIDTH),
+            HeadKind::Pair => (
+                None,
+                Some(supply.linear_of(
+                    Part::Head,
+                    "head.hidden",
+                    [PAIR_WIDTH, 2 * hidden],
+                    true,
+                )?),
+                PAIR_WIDTH,
+            ),
         };
         let output = supply.linear_of(Part::Head, "head.output", [shape.labels, width], true)?;
         Ok(Self { transform, hidden: pair, output })

@@ -29,9 +29,14 @@ impl Layer {
         let normalises = index > 0 || !shape.norm_first;
         Ok(Self {
             attention: SelfAttention::new(supply, index)?,
-            attention_norm: normalises.then(|| supply.norm(&name("attention_norm"), hidden)).transpose()?,
+            attention_norm: normalises
+                .then(|| supply.norm(&name("attention_norm"), hidden))
+                .transpose()?,
             up: supply.linear(&name("up"), [inner, hidden], bias)?,
-            gate: shape.gated.then(|| supply.linear(&name("gate"), [inner, hidden], bias)).transpose()?,
+            gate: shape
+                .gated
+                .then(|| supply.linear(&name("gate"), [inner, hidden], bias))
+                .transpose()?,
             down: supply.linear(&name("down"), [hidden, inner], bias)?,
             feed_norm: supply.norm(&name("feed_norm"), hidden)?,
             activation: shape.activation,
@@ -40,7 +45,13 @@ impl Layer {
     }
 
     /// `[tokens, hidden]` to the same or, given `only`, to those rows.
-    pub(super) fn forward(&self, pass: &mut Pass, x: &Matrix, geometry: &Geometry, only: Option<&Selection>) -> Matrix {
+    pub(super) fn forward(
+        &self,
+        pass: &mut Pass,
+        x: &Matrix,
+        geometry: &Geometry,
+        only: Option<&Selection>,
+    ) -> Matrix {
         let norm = self.attention_norm.as_ref();
         let attended = self.attention.forward(pass, &self.enter(pass, x, norm), geometry, only);
         let x = Selection::of(only, pass, x);
@@ -61,10 +72,18 @@ impl Layer {
     }
 
     /// A block's output, joined with what went in.
-    fn leave(&self, pass: &mut Pass, output: Matrix, residual: Matrix, norm: Option<&Norm>) -> Matrix {
+    fn leave(
+        &self,
+        pass: &mut Pass,
+        output: Matrix,
+        residual: Matrix,
+        norm: Option<&Norm>,
+    ) -> Matrix {
         let output = pass.dropout(output);
         match norm {
-            Some(norm) if !self.norm_first => ops::add_norm(pass.on, &output, Some(&residual), norm),
+            Some(norm) if !self.norm_first => {
+                ops::add_norm(pass.on, &output, Some(&residual), norm)
+            }
             _ => output + residual,
         }
     }

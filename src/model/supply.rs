@@ -5,6 +5,7 @@ use super::Architecture;
 use crate::{
     error::Result,
     ops::{Adapter, Linear, Norm, Weight},
+    spec::Recipe,
 };
 
 /// One weight that a model needs.
@@ -31,6 +32,12 @@ pub(crate) struct AdapterShape {
     pub scale: f32,
 }
 
+impl AdapterShape {
+    pub(crate) fn of(recipe: &Recipe) -> Option<Self> {
+        recipe.adapter_rank.map(|rank| Self { rank, scale: recipe.adapter_scale })
+    }
+}
+
 pub(crate) struct Supply<'a> {
     pub architecture: &'a Architecture,
     /// Put on every linear layer of the encoder.
@@ -48,18 +55,34 @@ impl Supply<'_> {
         let mut layer = self.linear_of(Part::Encoder, name, shape, bias)?;
         if let Some(AdapterShape { rank, scale }) = self.adapters {
             layer.adapter = Some(Adapter {
-                down: self.weight(&format!("{name}.adapter_down"), [rank, shape[1]], Part::AdapterDown)?,
-                up: self.weight(&format!("{name}.adapter_up"), [shape[0], rank], Part::AdapterUp)?,
+                down: self.weight(
+                    &format!("{name}.adapter_down"),
+                    [rank, shape[1]],
+                    Part::AdapterDown,
+                )?,
+                up: self.weight(
+                    &format!("{name}.adapter_up"),
+                    [shape[0], rank],
+                    Part::AdapterUp,
+                )?,
                 scale,
             });
         }
         Ok(layer)
     }
 
-    pub(super) fn linear_of(&mut self, part: Part, name: &str, shape: [usize; 2], bias: bool) -> Result<Linear> {
+    pub(super) fn linear_of(
+        &mut self,
+        part: Part,
+        name: &str,
+        shape: [usize; 2],
+        bias: bool,
+    ) -> Result<Linear> {
         Ok(Linear {
             weight: self.weight(&format!("{name}.weight"), shape, part)?,
-            bias: bias.then(|| self.weight(&format!("{name}.bias"), [1, shape[0]], part)).transpose()?,
+            bias: bias
+                .then(|| self.weight(&format!("{name}.bias"), [1, shape[0]], part))
+                .transpose()?,
             adapter: None,
         })
     }
@@ -67,6 +90,10 @@ impl Supply<'_> {
     pub(super) fn norm(&mut self, name: &str, width: usize) -> Result<Norm> {
         let Architecture { norm_bias, epsilon, .. } = *self.architecture;
         let mut vector = |kind| self.weight(&format!("{name}.{kind}"), [1, width], Part::Encoder);
-        Ok(Norm { weight: vector("weight")?, bias: norm_bias.then(|| vector("bias")).transpose()?, epsilon })
+        Ok(Norm {
+            weight: vector("weight")?,
+            bias: norm_bias.then(|| vector("bias")).transpose()?,
+            epsilon,
+        })
     }
 }

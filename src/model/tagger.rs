@@ -29,17 +29,21 @@ impl Tagger {
     /// `[words, labels]`, the windows' words one after another.
     pub(crate) fn logits(&self, pass: &mut Pass, windows: &[Window]) -> Matrix {
         let layout = Layout::new(windows.iter().map(|window| window.tokens.len()));
-        let tokens: Vec<_> = windows.iter().flat_map(|window| &window.tokens).map(|&id| id as usize).collect();
+        let tokens: Vec<_> =
+            windows.iter().flat_map(|window| &window.tokens).map(|&id| id as usize).collect();
         let reach = self.shape.reach();
         let mut read = Vec::new();
         for (window, rows) in windows.iter().zip(layout.windows()) {
-            read.extend(window.reads.iter().flat_map(|at| rows.start + at..rows.start + at + reach));
+            read.extend(
+                window.reads.iter().flat_map(|at| rows.start + at..rows.start + at + reach),
+            );
         }
         let mut wanted = read.clone();
         wanted.dedup();
 
         let hidden = self.encoder.forward(pass, &tokens, &layout, &wanted);
-        let picks: Vec<_> = read.iter().map(|row| wanted.partition_point(|other| other < row)).collect();
+        let picks: Vec<_> =
+            read.iter().map(|row| wanted.partition_point(|other| other < row)).collect();
         let by_word = [read.len() / reach, reach * hidden.dims()[1]];
         self.head.forward(pass, ops::rows(pass.on, &hidden, &picks).reshape(by_word))
     }

@@ -20,7 +20,13 @@ impl AdamW {
     pub(super) const BETAS: [f32; 2] = [0.9, 0.999];
     pub(super) const EPSILON: f32 = 1e-8;
 
-    pub(crate) fn apply(self, on: &Compute, parameter: &Parameter, gradient: Matrix, moments: Moments) -> Moments {
+    pub(crate) fn apply(
+        self,
+        on: &Compute,
+        parameter: &Parameter,
+        gradient: Matrix,
+        moments: Moments,
+    ) -> Moments {
         parameter.update(|value| {
             if on.tuned {
                 return cpu::adamw(self, value, gradient, moments);
@@ -39,7 +45,12 @@ impl AdamW {
     /// of the square's root.
     pub(super) fn factors(self) -> [f32; 3] {
         let [first, second] = Self::BETAS.map(|beta| 1. - f64::from(beta).powf(self.step as f64));
-        [1. - self.learning_rate * self.weight_decay, self.learning_rate / first, second.sqrt().recip()].map(|x| x as f32)
+        [
+            1. - self.learning_rate * self.weight_decay,
+            self.learning_rate / first,
+            second.sqrt().recip(),
+        ]
+        .map(|x| x as f32)
     }
 }
 

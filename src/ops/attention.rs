@@ -5,11 +5,7 @@ use burn::{
     tensor::{Int, activation::softmax},
 };
 
-use super::{
-    Compute, Dropout, Layout, Matrix, Span, cpu,
-    dropout::Mask,
-    layout::Tile,
-};
+use super::{Compute, Dropout, Layout, Matrix, Span, cpu, dropout::Mask, layout::Tile};
 
 /// Who attends to whom.
 pub(crate) struct Attention<'a> {
@@ -30,10 +26,17 @@ pub(crate) enum Relative {
     Bias(Matrix),
     /// XLNet: two more queries. One meets a key for the distance. The other meets a key for
     /// whether both sub-tokens are of one segment; a window's last sub-token is a segment alone.
-    Keys { distance: Box<[Matrix; 2]>, segment: Box<[Matrix; 2]> },
+    Keys {
+        distance: Box<[Matrix; 2]>,
+        segment: Box<[Matrix; 2]>,
+    },
 }
 
-pub(crate) fn attention(on: &Compute, [query, key, value]: [&Matrix; 3], plan: &Attention) -> Matrix {
+pub(crate) fn attention(
+    on: &Compute,
+    [query, key, value]: [&Matrix; 3],
+    plan: &Attention,
+) -> Matrix {
     match &plan.relative {
         Relative::None if on.tuned => cpu::attention([query, key, value], None, plan),
         Relative::Bias(bias) if on.tuned => cpu::attention([query, key, value], Some(bias), plan),
@@ -67,13 +70,18 @@ fn plain(on: &Compute, [query, key, value]: [&Matrix; 3], plan: &Attention) -> M
         Relative::Bias(bias) => {
             let distances = bias.dims()[0];
             let table = bias.clone().transpose().reshape([1, heads, 1, distances]);
-            scores = scores + table.expand([shape[0], heads, shape[2], distances]).gather(3, distance_row());
+            scores = scores
+                + table.expand([shape[0], heads, shape[2], distances]).gather(3, distance_row());
         }
         Relative::Keys { distance, segment } => {
             let is_last = |tile: &Tile, position| usize::from(position + 1 == tile.window.len());
             let differs = tiles.by_query(|tile, row| is_last(tile, plan.queries.positions[row]))
-                - tiles.by_key(|tile, index| tile.keys.get(index).map_or(0, |&key| is_last(tile, key)));
-            scores = scores + meet(distance, distance_row()) + meet(segment, differs.abs().expand(shape));
+                - tiles.by_key(|tile, index| {
+                    tile.keys.get(index).map_or(0, |&key| is_last(tile, key))
+                });
+            scores = scores
+                + meet(distance, distance_row())
+                + meet(segment, differs.abs().expand(shape));
         }
     }
 
@@ -84,10 +92,15 @@ fn plain(on: &Compute, [query, key, value]: [&Matrix; 3], plan: &Attention) -> M
     }
     let mut weights = softmax(scores - hidden.float() * 1e30, 3);
     if let Some(dropout) = plan.dropout {
-        weights = weights * tiles.dropout(&Mask::new(dropout, rows * heads, plan.keys.longest()), heads);
+        weights =
+            weights * tiles.dropout(&Mask::new(dropout, rows * heads, plan.keys.longest()), heads);
     }
     let mixed = on.matmul(weights, split(value, &tiles.key_rows));
-    super::rows(on, &mixed.swap_dims(1, 2).reshape([shape[0] * shape[2], width]), &tiles.real_rows())
+    super::rows(
+        on,
+        &mixed.swap_dims(1, 2).reshape([shape[0] * shape[2], width]),
+        &tiles.real_rows(),
+    )
 }
 
 /// Tiles filled up to one size by repeating their last query and their last key.
@@ -115,13 +128,18 @@ impl<'a> Padded<'a> {
 
     /// `[tiles, 1, queries, 1]`, from each query's row.
     fn by_query(&self, value: impl Fn(&Tile, usize) -> usize) -> Tensor<4, Int> {
-        let values = self.query_rows.iter().enumerate().map(|(i, &row)| value(&self.tiles[i / self.height], row));
+        let values = self
+            .query_rows
+            .iter()
+            .enumerate()
+            .map(|(i, &row)| value(&self.tiles[i / self.height], row));
         self.on.integers(values, [self.tiles.len(), 1, self.height, 1])
     }
 
     /// `[tiles, 1, 1, keys]`, from each key's index in its tile.
     fn by_key(&self, value: impl Fn(&Tile, usize) -> usize) -> Tensor<4, Int> {
-        let values = (0..self.key_rows.len()).map(|i| value(&self.tiles[i / self.width], i % self.width));
+        let values =
+            (0..self.key_rows.len()).map(|i| value(&self.tiles[i / self.width], i % self.width));
         self.on.integers(values, [self.tiles.len(), 1, 1, self.width])
     }
 
@@ -133,11 +151,16 @@ impl<'a> Padded<'a> {
         let position = |(i, row): (usize, &usize)| row - self.tiles[i / self.width].window.start;
         let columns: Vec<_> = self.key_rows.iter().enumerate().map(position).collect();
         let tiles = self.tiles.len();
-        mask.factors(self.on, (&rows, [tiles, heads, self.height, 1]), (&columns, [tiles, 1, 1, self.width]))
+        mask.factors(
+            self.on,
+            (&rows, [tiles, heads, self.height, 1]),
+            (&columns, [tiles, 1, 1, self.width]),
+        )
     }
 
     fn real_rows(&self) -> Vec<usize> {
-        let real = |(i, tile): (usize, &Tile)| i * self.height..i * self.height + tile.queries.len();
+        let real =
+            |(i, tile): (usize, &Tile)| i * self.height..i * self.height + tile.queries.len();
         self.tiles.iter().enumerate().flat_map(real).collect()
     }
 }

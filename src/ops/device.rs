@@ -58,33 +58,45 @@ impl Compute {
         if device == Device::Auto {
             let gpus = [Device::Cuda(0), Device::TchCuda(0), Device::Wgpu];
             let usable = |gpu| Self::open(gpu, precision).ok().filter(Self::is_gpu);
-            return gpus.into_iter().find_map(usable).map_or_else(|| Self::open(Device::Cpu, precision), Ok);
+            return gpus
+                .into_iter()
+                .find_map(usable)
+                .map_or_else(|| Self::open(Device::Cpu, precision), Ok);
         }
-        let compute = Self { device, precision, backend: backend(device)?, tuned: device == Device::Cpu };
+        let compute =
+            Self { device, precision, backend: backend(device)?, tuned: device == Device::Cpu };
         match (precision, compute.half()) {
-            (Precision::Int8, _) if !compute.tuned => refuse!("int8 runs on --device cpu only; on {device} use bf16, f16 or f32"),
-            (_, Some(_)) if compute.tuned => refuse!("the cpu device has no {precision}; use --precision f32, or int8 to predict faster"),
-            (_, Some(half)) if !compute.backend.supports_dtype(half) => refuse!("this {device} device has no {precision}; use --precision f32"),
+            (Precision::Int8, _) if !compute.tuned => {
+                refuse!("int8 runs on --device cpu only; on {device} use bf16, f16 or f32")
+            }
+            (_, Some(_)) if compute.tuned => refuse!(
+                "the cpu device has no {precision}; use --precision f32, or int8 to predict faster"
+            ),
+            (_, Some(half)) if !compute.backend.supports_dtype(half) => {
+                refuse!("this {device} device has no {precision}; use --precision f32")
+            }
             _ => Ok(compute),
         }
     }
 
-    /// The plain operations on burn's own CPU backend, to check the tuned ones against.
+    /// The tuned CPU path in f32.
+    pub(crate) fn cpu() -> Self {
+        Self {
+            device: Device::Cpu,
+            precision: Precision::F32,
+            backend: burn::tensor::Device::flex(),
+            tuned: true,
+        }
+    }
+
+    /// The plain operations: on the device that `make test-tch` and its like name, else on burn's
+    /// own CPU backend.
     #[cfg(test)]
     pub(crate) fn plain() -> Self {
-        Self { tuned: false, ..Self::cpu() }
-    }
-
-    #[cfg(test)]
-    pub(crate) fn cpu() -> Self {
-        Self::open(Device::Cpu, Precision::F32).unwrap()
-    }
-
-    /// The backend that `make test-tch` and its like name.
-    #[cfg(test)]
-    pub(crate) fn under_test() -> Option<Self> {
-        let device = std::env::var("VIRGULE_TEST_DEVICE").ok()?.parse().unwrap();
-        Some(Self::open(device, Precision::F32).unwrap())
+        match std::env::var("VIRGULE_TEST_DEVICE") {
+            Ok(device) => Self::open(device.parse().unwrap(), Precision::F32).unwrap(),
+            Err(_) => Self { tuned: false, ..Self::cpu() },
+        }
     }
 
     /// Whether batches are best run side by side on the host's threads.
@@ -104,7 +116,8 @@ impl Compute {
 
     /// The same device for training, which int8 does not apply to.
     pub(crate) fn for_training(&self) -> Self {
-        let precision = if self.precision == Precision::Int8 { Precision::F32 } else { self.precision };
+        let precision =
+            if self.precision == Precision::Int8 { Precision::F32 } else { self.precision };
         Self { precision, ..self.clone() }
     }
 
@@ -112,7 +125,11 @@ impl Compute {
         Tensor::from_data(TensorData::new(values, shape), &self.backend)
     }
 
-    pub(super) fn integers<const D: usize>(&self, values: impl IntoIterator<Item = usize>, shape: [usize; D]) -> Tensor<D, Int> {
+    pub(super) fn integers<const D: usize>(
+        &self,
+        values: impl IntoIterator<Item = usize>,
+        shape: [usize; D],
+    ) -> Tensor<D, Int> {
         let values: Vec<_> = values.into_iter().map(|value| value as i32).collect();
         Tensor::from_data(TensorData::new(values, shape), &self.backend)
     }
@@ -134,35 +151,56 @@ impl Compute {
     }
 }
 
-#[cfg_attr(feature = "tch", allow(deprecated, reason = "upstream plans to drop its libtorch backend"))]
+#[cfg_attr(
+    feature = "tch",
+    allow(deprecated, reason = "upstream plans to drop its libtorch backend")
+)]
 fn backend(device: Device) -> Result<burn::tensor::Device> {
     use burn::tensor::Device as Backend;
     match device {
         Device::Auto | Device::Cpu => Ok(Backend::flex()),
         #[cfg(feature = "cuda")]
-        Device::Cuda(index) => present(Backend::cuda(index), device, "check the driver with nvidia-smi"),
+        Device::Cuda(index) => {
+            present(Backend::cuda(index), device, "check the driver with nvidia-smi")
+        }
         #[cfg(feature = "wgpu")]
-        Device::Wgpu => present(Backend::wgpu(Default::default()), device, "install a Vulkan driver for your GPU"),
+        Device::Wgpu => present(
+            Backend::wgpu(Default::default()),
+            device,
+            "install a Vulkan driver for your GPU",
+        ),
         #[cfg(feature = "tch")]
         Device::Tch => Ok(Backend::libtorch()),
         #[cfg(feature = "tch")]
-        Device::TchCuda(index) => present(Backend::libtorch_cuda(index), device, "check the driver, and that libtorch is a CUDA build"),
+        Device::TchCuda(index) => present(
+            Backend::libtorch_cuda(index),
+            device,
+            "check the driver, and that libtorch is a CUDA build",
+        ),
         #[allow(unreachable_patterns, reason = "reached unless every backend is compiled in")]
         _ => {
             let name = device.to_string();
             let feature = name.split(['-', ':']).next().unwrap_or_default();
-            refuse!("this build has no {device} device; install it again with `cargo install --features {feature}`, or use --device cpu")
+            refuse!(
+                "this build has no {device} device; install it again with `cargo install --features {feature}`, or use --device cpu"
+            )
         }
     }
 }
 
 /// Tries the device out, since burn reports an absent one only by panicking on first use.
 #[cfg(any(feature = "cuda", feature = "wgpu", feature = "tch"))]
-fn present(backend: burn::tensor::Device, device: Device, remedy: &str) -> Result<burn::tensor::Device> {
+fn present(
+    backend: burn::tensor::Device,
+    device: Device,
+    remedy: &str,
+) -> Result<burn::tensor::Device> {
     use std::panic;
     let hook = panic::take_hook();
     panic::set_hook(Box::new(|_| {}));
-    let tried = panic::catch_unwind(panic::AssertUnwindSafe(|| super::values(Matrix::ones([1, 1], &backend))));
+    let tried = panic::catch_unwind(panic::AssertUnwindSafe(|| {
+        super::values(Matrix::ones([1, 1], &backend))
+    }));
     panic::set_hook(hook);
     match tried {
         Ok(_) => Ok(backend),

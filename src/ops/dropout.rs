@@ -54,8 +54,10 @@ impl Mask {
         (rows, row_shape): (&[usize], [usize; D]),
         (columns, column_shape): (&[usize], [usize; D]),
     ) -> Tensor<D> {
-        let [a, b] = [0, 1].map(|i| on.integers(rows.iter().map(|&row| self.rows[row][i] as usize), row_shape));
-        let keys = on.integers(columns.iter().map(|&column| self.columns[column] as usize), column_shape);
+        let [a, b] = [0, 1]
+            .map(|i| on.integers(rows.iter().map(|&row| self.rows[row][i] as usize), row_shape));
+        let keys =
+            on.integers(columns.iter().map(|&column| self.columns[column] as usize), column_shape);
         let drawn: Tensor<D, Int> = (a * keys + b).remainder_scalar(PRIME as i32);
         drawn.greater_equal_elem(self.threshold as i32).float() * self.scale
     }

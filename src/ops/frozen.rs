@@ -50,8 +50,12 @@ impl Element {
                 Ok(values) => Cow::Borrowed(values),
                 Err(_) => Cow::Owned(bytemuck::pod_collect_to_vec(bytes)),
             },
-            Self::F16 => bytes.as_chunks().0.iter().map(|&b| f16::from_le_bytes(b).to_f32()).collect(),
-            Self::Bf16 => bytes.as_chunks().0.iter().map(|&b| bf16::from_le_bytes(b).to_f32()).collect(),
+            Self::F16 => {
+                bytes.as_chunks().0.iter().map(|&b| f16::from_le_bytes(b).to_f32()).collect()
+            }
+            Self::Bf16 => {
+                bytes.as_chunks().0.iter().map(|&b| bf16::from_le_bytes(b).to_f32()).collect()
+            }
         }
     }
 }
@@ -81,12 +85,23 @@ impl Frozen {
         Self::over(Storage::Memory(Arc::new(values)), 0, shape)
     }
 
-    pub(crate) fn in_file(file: MappedFile, offset: usize, element: Element, shape: [usize; 2]) -> Self {
+    pub(crate) fn in_file(
+        file: MappedFile,
+        offset: usize,
+        element: Element,
+        shape: [usize; 2],
+    ) -> Self {
         Self::over(Storage::File { file, offset, element }, 0, shape)
     }
 
     fn over(storage: Storage, start: usize, shape: [usize; 2]) -> Self {
-        Self(Arc::new(Shared { storage, start, shape, on_device: OnceLock::new(), packings: Packings::default() }))
+        Self(Arc::new(Shared {
+            storage,
+            start,
+            shape,
+            on_device: OnceLock::new(),
+            packings: Packings::default(),
+        }))
     }
 
     pub(crate) fn shape(&self) -> [usize; 2] {
@@ -112,9 +127,9 @@ impl Frozen {
         let [start, end] = [rows.start, rows.end].map(|row| self.0.start + row * self.shape()[1]);
         match &self.0.storage {
             Storage::Memory(values) => Cow::Borrowed(&values[start..end]),
-            Storage::File { file, offset, element } => {
-                element.decode(&file.bytes()[offset + start * element.size()..offset + end * element.size()])
-            }
+            Storage::File { file, offset, element } => element.decode(
+                &file.bytes()[offset + start * element.size()..offset + end * element.size()],
+            ),
         }
     }
 
@@ -133,7 +148,9 @@ impl Frozen {
             let start = offset + self.0.start * element.size();
             let length = self.shape()[0] * self.shape()[1] * element.size();
             // SAFETY: the mapping is read-only, so a dropped page is read again unchanged.
-            let _ = unsafe { file.0.unchecked_advise_range(memmap2::UncheckedAdvice::DontNeed, start, length) };
+            let _ = unsafe {
+                file.0.unchecked_advise_range(memmap2::UncheckedAdvice::DontNeed, start, length)
+            };
         }
     }
 }

@@ -24,7 +24,11 @@ impl Layout {
     /// The layout of `rows`, which rise.
     pub(crate) fn select(&self, rows: &[usize]) -> Self {
         Self {
-            offsets: self.offsets.iter().map(|offset| rows.partition_point(|row| row < offset)).collect(),
+            offsets: self
+                .offsets
+                .iter()
+                .map(|offset| rows.partition_point(|row| row < offset))
+                .collect(),
             positions: rows.iter().map(|&row| self.positions[row]).collect(),
         }
     }
@@ -43,7 +47,10 @@ impl Layout {
 pub(crate) enum Span {
     Full,
     /// `radius` positions to each side and, if `global`, the first sub-token too.
-    Local { radius: usize, global: bool },
+    Local {
+        radius: usize,
+        global: bool,
+    },
 }
 
 /// Some queries of one window, and all the keys that any of them can see. Local attention is
@@ -68,9 +75,11 @@ impl Span {
             while !rows.is_empty() {
                 let positions = &queries.positions[rows.clone()];
                 let first = positions[0] / block * block;
-                let end = rows.start + positions.partition_point(|&position| position < first + block);
+                let end =
+                    rows.start + positions.partition_point(|&position| position < first + block);
                 let near = first.saturating_sub(radius)..(first + block + radius).min(window.len());
-                let keys = (global && near.start > 0).then_some(0).into_iter().chain(near).collect();
+                let keys =
+                    (global && near.start > 0).then_some(0).into_iter().chain(near).collect();
                 tiles.push(Tile { queries: rows.start..end, keys, window: window.clone() });
                 rows.start = end;
             }

@@ -16,7 +16,9 @@ pub(crate) struct Rotation {
 
 impl Rotation {
     pub(crate) fn new(theta: f32, head_size: usize, positions: usize) -> Self {
-        let rates: Vec<_> = (0..head_size / 2).map(|i| theta.powf((2 * i) as f32 / head_size as f32).recip()).collect();
+        let rates: Vec<_> = (0..head_size / 2)
+            .map(|i| theta.powf((2 * i) as f32 / head_size as f32).recip())
+            .collect();
         let row = |position| {
             let angles = rates.iter().map(move |rate| position as f32 * rate);
             angles.clone().map(f32::cos).chain(angles.map(f32::sin))

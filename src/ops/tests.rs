@@ -33,7 +33,8 @@ impl Case<'_> {
     }
 
     fn trained(&mut self, shape: [usize; 2]) -> Weight {
-        let parameter = Parameter::new(self.on.matrix(self.draw.values(shape[0] * shape[1]), shape));
+        let parameter =
+            Parameter::new(self.on.matrix(self.draw.values(shape[0] * shape[1]), shape));
         self.parameters.push(parameter.clone());
         Weight::Trained(parameter)
     }
@@ -61,13 +62,16 @@ fn assert_close(found: &[f32], expected: &[f32], tolerance: f32, what: &str) {
 
 fn assert_paths_agree(operation: impl Fn(&mut Case) -> Matrix) {
     for seed in 0..24 {
-        let [tuned, plain] = [Compute::cpu(), Compute::under_test().unwrap_or_else(Compute::plain)].map(|on| {
+        let [tuned, plain] = [Compute::cpu(), Compute::plain()].map(|on| {
             let mut case = case(&on, seed);
             let y = operation(&mut case);
             let probe = on.matrix(case.draw.values(y.dims().iter().product()), y.dims());
             let gradients = (y.clone() * probe).sum().backward();
             let gradient = |parameter: &Parameter| parameter.matrix().grad(&gradients).unwrap();
-            [y].into_iter().chain(case.parameters.iter().map(gradient)).map(values).collect::<Vec<_>>()
+            [y].into_iter()
+                .chain(case.parameters.iter().map(gradient))
+                .map(values)
+                .collect::<Vec<_>>()
         });
         for (index, (tuned, plain)) in tuned.iter().zip(&plain).enumerate() {
             assert_close(tuned, plain, 5e-5, &format!("seed {seed}, result {index}"));
@@ -82,9 +86,14 @@ fn linear_agrees() {
         let layer = Linear {
             weight: case.weight([outputs, inputs]),
             bias: case.draw.coin().then(|| case.weight([1, outputs])),
-            adapter: case.draw.coin().then(|| Adapter { down: case.trained([rank, inputs]), up: case.trained([outputs, rank]), scale: 0.7 }),
+            adapter: case.draw.coin().then(|| Adapter {
+                down: case.trained([rank, inputs]),
+                up: case.trained([outputs, rank]),
+                scale: 0.7,
+            }),
         };
-        let activations = [Activation::None, Activation::Gelu, Activation::GeluTanh, Activation::Relu];
+        let activations =
+            [Activation::None, Activation::Gelu, Activation::GeluTanh, Activation::Relu];
         linear(case.on, &case.input([rows, inputs]), &layer, activations[case.draw.size(4) - 1])
     });
 }
@@ -103,8 +112,10 @@ fn add_norm_agrees() {
 #[test]
 fn attention_agrees() {
     assert_paths_agree(|case| {
-        let keys = Layout::new((0..case.draw.size(3)).map(|_| case.draw.size(140)).collect::<Vec<_>>());
-        let rows: Vec<_> = (0..keys.positions.len()).filter(|&row| row == 0 || case.draw.size(4) > 1).collect();
+        let keys =
+            Layout::new((0..case.draw.size(3)).map(|_| case.draw.size(140)).collect::<Vec<_>>());
+        let rows: Vec<_> =
+            (0..keys.positions.len()).filter(|&row| row == 0 || case.draw.size(4) > 1).collect();
         let heads = case.draw.size(3);
         let width = heads * case.draw.size(9);
         let local = Span::Local { radius: case.draw.size(60), global: case.draw.coin() };
@@ -117,7 +128,8 @@ fn attention_agrees() {
             relative: bias.map_or(Relative::None, Relative::Bias),
             dropout: case.draw.coin().then_some(Dropout { rate: 0.2, seed: 7 }),
         };
-        let [query, key, value] = [rows.len(), keys.positions.len(), keys.positions.len()].map(|rows| case.input([rows, width]));
+        let [query, key, value] = [rows.len(), keys.positions.len(), keys.positions.len()]
+            .map(|rows| case.input([rows, width]));
         attention(case.on, [&query, &key, &value], &plan)
     });
 }
@@ -144,7 +156,7 @@ fn cross_entropy_agrees() {
 
 #[test]
 fn adamw_follows_its_definition() {
-    for on in [Compute::cpu(), Compute::under_test().unwrap_or_else(Compute::plain)] {
+    for on in [Compute::cpu(), Compute::plain()] {
         let mut draw = case(&on, 1).draw;
         let start = draw.values(37);
         let parameter = Parameter::new(on.matrix(start.clone(), [1, 37]));
@@ -152,15 +164,27 @@ fn adamw_follows_its_definition() {
         let mut expected: Vec<_> = start.iter().map(|&x| [f64::from(x), 0., 0.]).collect();
         for step in 1..=5 {
             let gradient = draw.values(37);
-            for ([x, mean, square], g) in expected.iter_mut().zip(gradient.iter().map(|&g| f64::from(g) / 2.)) {
+            for ([x, mean, square], g) in
+                expected.iter_mut().zip(gradient.iter().map(|&g| f64::from(g) / 2.))
+            {
                 (*mean, *square) = (0.9 * *mean + 0.1 * g, 0.999 * *square + 0.001 * g * g);
                 let root = (*square / (1. - 0.999f64.powi(step))).sqrt();
                 *x -= 0.1 * (0.01 * *x + *mean / (1. - 0.9f64.powi(step)) / (root + 1e-8));
             }
             let length = gradient.iter().map(|g| g * g).sum::<f32>().sqrt();
             let gradient = on.matrix(gradient, [1, 37]);
-            assert_close(&[global_norm(&on, [&gradient].into_iter()) as f32], &[length], 1e-6, "norm");
-            let step = AdamW { step: step as u64, learning_rate: 0.1, weight_decay: 0.01, gradient_scale: 0.5 };
+            assert_close(
+                &[global_norm(&on, [&gradient].into_iter()) as f32],
+                &[length],
+                1e-6,
+                "norm",
+            );
+            let step = AdamW {
+                step: step as u64,
+                learning_rate: 0.1,
+                weight_decay: 0.01,
+                gradient_scale: 0.5,
+            };
             moments = step.apply(&on, &parameter, gradient, moments);
         }
         let expected: Vec<_> = expected.iter().map(|state| state[0] as f32).collect();
@@ -172,10 +196,16 @@ fn adamw_follows_its_definition() {
 fn dropout_drops_its_share_and_keeps_the_mean() {
     let on = Compute::cpu();
     let ones = on.matrix(vec![1.; 300 * 200], [300, 200]);
-    let [one, other] = [1, 2].map(|seed| values(dropout(&on, ones.clone(), Some(Dropout { rate: 0.1, seed }))));
+    let [one, other] =
+        [1, 2].map(|seed| values(dropout(&on, ones.clone(), Some(Dropout { rate: 0.1, seed }))));
     let dropped = one.iter().filter(|&&x| x == 0.).count() as f32 / 6e4;
     let both = one.iter().zip(&other).filter(|(a, b)| *a + *b == 0.).count() as f32 / 6e4;
-    assert_close(&[dropped, both, one.iter().sum::<f32>() / 6e4], &[0.1, 0.01, 1.], 0.005, "shares");
+    assert_close(
+        &[dropped, both, one.iter().sum::<f32>() / 6e4],
+        &[0.1, 0.01, 1.],
+        0.005,
+        "shares",
+    );
 }
 
 #[test]
@@ -183,12 +213,20 @@ fn int8_is_near_f32_and_independent_of_the_batch() {
     let (exact, int8) = (Compute::cpu(), Compute::open(Device::Cpu, Precision::Int8).unwrap());
     let mut case = case(&exact, 3);
     let adapter = Adapter { down: case.frozen([3, 67]), up: case.frozen([259, 3]), scale: 0.5 };
-    let layer = Linear { weight: case.frozen([259, 67]), bias: Some(case.frozen([1, 259])), adapter: Some(adapter) };
+    let layer = Linear {
+        weight: case.frozen([259, 67]),
+        bias: Some(case.frozen([1, 259])),
+        adapter: Some(adapter),
+    };
     let x = exact.matrix(case.draw.values(131 * 67), [131, 67]);
-    let [expected, found] = [&exact, &int8].map(|on| values(linear(on, &x, &layer, Activation::Gelu)));
+    let [expected, found] =
+        [&exact, &int8].map(|on| values(linear(on, &x, &layer, Activation::Gelu)));
     assert_ne!(found, expected);
     assert_close(&found, &expected, 0.015, "int8");
-    assert_eq!(values(linear(&int8, &rows(&int8, &x, &[5]), &layer, Activation::Gelu)), found[5 * 259..6 * 259]);
+    assert_eq!(
+        values(linear(&int8, &rows(&int8, &x, &[5]), &layer, Activation::Gelu)),
+        found[5 * 259..6 * 259]
+    );
 }
 
 #[test]

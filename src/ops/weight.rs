@@ -33,7 +33,7 @@ impl Parameter {
     }
 
     /// Gives `change` the only handle to the value, so that it can work in place.
-    pub(super) fn update<T>(&self, change: impl FnOnce(Matrix) -> (Matrix, T)) -> T {
+    pub(crate) fn update<T>(&self, change: impl FnOnce(Matrix) -> (Matrix, T)) -> T {
         let value = self.lock().take().expect("a parameter is updated once at a time");
         let (changed, result) = change(value.inner());
         *self.lock() = Some(tracked(changed));

@@ -277,6 +277,18 @@ impl MemberKeys {
     }
 }
 
+impl Base {
+    /// The same model at `commit`, or by its absolute path.
+    pub(crate) fn pinned(&self, commit: Option<&str>) -> Self {
+        match self {
+            Self::Hub { name, .. } => {
+                Self::Hub { name: name.clone(), revision: commit.map(Into::into) }
+            }
+            Self::Folder { folder } => Self::Folder { folder: disk::resolve(folder) },
+        }
+    }
+}
+
 impl fmt::Display for Base {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {

@@ -12,7 +12,9 @@ pub(in crate::model) struct Buckets(Weight);
 
 impl Buckets {
     pub(in crate::model) fn new(supply: &mut Supply, count: usize) -> Result<Self> {
-        supply.weight("distance_bias.weight", [count, supply.architecture.heads], Part::Encoder).map(Self)
+        supply
+            .weight("distance_bias.weight", [count, supply.architecture.heads], Part::Encoder)
+            .map(Self)
     }
 
     /// `[distances, heads]`

@@ -15,17 +15,26 @@ pub(in crate::model) struct Geometry<'a> {
 }
 
 impl<'a> Geometry<'a> {
-    pub(in crate::model) fn new(on: &Compute, shape: &Architecture, buckets: Option<&Buckets>, layout: &'a Layout) -> Self {
+    pub(in crate::model) fn new(
+        on: &Compute,
+        shape: &Architecture,
+        buckets: Option<&Buckets>,
+        layout: &'a Layout,
+    ) -> Self {
         let longest = layout.longest();
         let distances = 1 - longest as isize..longest as isize;
         let mut geometry = Self { layout, rotations: None, by_distance: None };
         match shape.positions {
-            Positions::Learned { .. } => geometry.by_distance = buckets.map(|buckets| buckets.biases(on, distances)),
+            Positions::Learned { .. } => {
+                geometry.by_distance = buckets.map(|buckets| buckets.biases(on, distances))
+            }
             Positions::Rotary { full, local, .. } => {
                 let rotation = |theta| Rotation::new(theta, shape.hidden / shape.heads, longest);
                 geometry.rotations = Some([full, local].map(rotation));
             }
-            Positions::Relative { clamp } => geometry.by_distance = Some(sinusoids(on, distances, clamp, shape.hidden)),
+            Positions::Relative { clamp } => {
+                geometry.by_distance = Some(sinusoids(on, distances, clamp, shape.hidden))
+            }
         }
         geometry
     }

@@ -15,9 +15,16 @@ impl GlobalToken {
     }
 
     /// Replaces the first sub-tokens' rows in `mixed`, which is the result of `local`.
-    pub(super) fn forward(&self, pass: &mut Pass, mixed: Matrix, [asking, x]: [&Matrix; 2], local: &Attention) -> Matrix {
+    pub(super) fn forward(
+        &self,
+        pass: &mut Pass,
+        mixed: Matrix,
+        [asking, x]: [&Matrix; 2],
+        local: &Attention,
+    ) -> Matrix {
         let mut order: Vec<_> = (0..local.queries.positions.len()).collect();
-        let firsts: Vec<_> = order.iter().copied().filter(|&row| local.queries.positions[row] == 0).collect();
+        let firsts: Vec<_> =
+            order.iter().copied().filter(|&row| local.queries.positions[row] == 0).collect();
         if firsts.is_empty() {
             return mixed;
         }

@@ -33,7 +33,11 @@ impl SelfAttention {
         let relative = matches!(shape.positions, Positions::Relative { .. });
         Ok(Self {
             projections: projections(supply, &prefix)?,
-            output: supply.linear(&format!("{prefix}output"), [shape.hidden; 2], shape.attention_bias)?,
+            output: supply.linear(
+                &format!("{prefix}output"),
+                [shape.hidden; 2],
+                shape.attention_bias,
+            )?,
             heads: shape.heads,
             span,
             global: global.then(|| GlobalToken::new(supply, &prefix)).transpose()?,
@@ -42,7 +46,13 @@ impl SelfAttention {
     }
 
     /// Every row of `x` is a key. The queries are all rows too, or `only` some.
-    pub(super) fn forward(&self, pass: &mut Pass, x: &Matrix, geometry: &Geometry, only: Option<&Selection>) -> Matrix {
+    pub(super) fn forward(
+        &self,
+        pass: &mut Pass,
+        x: &Matrix,
+        geometry: &Geometry,
+        only: Option<&Selection>,
+    ) -> Matrix {
         let (keys, queries) = (geometry.layout, only.map_or(geometry.layout, |only| &only.layout));
         let asking = Selection::of(only, pass, x);
         let [mut query, mut key, value] = project(pass, &self.projections, &asking, x);
@@ -55,7 +65,14 @@ impl SelfAttention {
             (None, Some(bias)) => (query, Relative::Bias(bias.clone())),
             _ => (query, Relative::None),
         };
-        let plan = Attention { heads: self.heads, queries, keys, span: self.span, relative, dropout: pass.next_dropout() };
+        let plan = Attention {
+            heads: self.heads,
+            queries,
+            keys,
+            span: self.span,
+            relative,
+            dropout: pass.next_dropout(),
+        };
         let mut mixed = ops::attention(pass.on, [&query, &key, &value], &plan);
         if let Some(global) = &self.global {
             mixed = global.forward(pass, mixed, [&asking, x], &plan);
@@ -66,10 +83,16 @@ impl SelfAttention {
 
 fn projections(supply: &mut Supply, prefix: &str) -> Result<[Linear; 3]> {
     let shape = supply.architecture;
-    let mut linear = |name| supply.linear(&format!("{prefix}{name}"), [shape.hidden; 2], shape.attention_bias);
+    let mut linear =
+        |name| supply.linear(&format!("{prefix}{name}"), [shape.hidden; 2], shape.attention_bias);
     Ok([linear("query")?, linear("key")?, linear("value")?])
 }
 
-fn project(pass: &Pass, [query, key, value]: &[Linear; 3], asking: &Matrix, x: &Matrix) -> [Matrix; 3] {
+fn project(
+    pass: &Pass,
+    [query, key, value]: &[Linear; 3],
+    asking: &Matrix,
+    x: &Matrix,
+) -> [Matrix; 3] {
     [pass.linear(asking, query), pass.linear(x, key), pass.linear(x, value)]
 }

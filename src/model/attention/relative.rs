@@ -21,7 +21,8 @@ impl RelativeKeys {
     pub(super) fn new(supply: &mut Supply, prefix: &str) -> Result<Self> {
         let hidden = supply.architecture.hidden;
         let distance_key = supply.linear(&format!("{prefix}distance_key"), [hidden; 2], false)?;
-        let mut rows = |name, rows| supply.weight(&format!("{prefix}{name}"), [rows, hidden], Part::Encoder);
+        let mut rows =
+            |name, rows| supply.weight(&format!("{prefix}{name}"), [rows, hidden], Part::Encoder);
         Ok(Self {
             distance_key,
             segment_keys: rows("segment_keys", 2)?,
@@ -30,8 +31,14 @@ impl RelativeKeys {
     }
 
     /// The query for the content term, and the other two terms.
-    pub(super) fn forward(&self, pass: &Pass, query: Matrix, sinusoids: &Matrix) -> (Matrix, Relative) {
-        let [content, distance, segment] = self.biases.each_ref().map(|bias| query.clone() + bias.matrix(pass.on));
+    pub(super) fn forward(
+        &self,
+        pass: &Pass,
+        query: Matrix,
+        sinusoids: &Matrix,
+    ) -> (Matrix, Relative) {
+        let [content, distance, segment] =
+            self.biases.each_ref().map(|bias| query.clone() + bias.matrix(pass.on));
         let relative = Relative::Keys {
             distance: Box::new([distance, pass.linear(sinusoids, &self.distance_key)]),
             segment: Box::new([segment, self.segment_keys.matrix(pass.on)]),
@@ -41,9 +48,15 @@ impl RelativeKeys {
 }
 
 /// `[distances, width]`: sines in the first half of a row, cosines in the second.
-pub(super) fn sinusoids(on: &Compute, distances: Range<isize>, clamp: Option<usize>, width: usize) -> Matrix {
+pub(super) fn sinusoids(
+    on: &Compute,
+    distances: Range<isize>,
+    clamp: Option<usize>,
+    width: usize,
+) -> Matrix {
     let most = clamp.map_or(f32::INFINITY, |most| most as f32);
-    let rates: Vec<_> = (0..width / 2).map(|i| 10_000f32.powf((2 * i) as f32 / width as f32).recip()).collect();
+    let rates: Vec<_> =
+        (0..width / 2).map(|i| 10_000f32.powf((2 * i) as f32 / width as f32).recip()).collect();
     let row = |distance: isize| {
         let angles = rates.iter().map(move |rate| (distance as f32).clamp(-most, most) * rate);
         angles.clone().map(f32::sin).chain(angles.map(f32::cos))

@@ -39,7 +39,8 @@ pub(super) struct Config {
 
 impl Config {
     pub(super) fn architecture(self) -> Result<Architecture> {
-        if [self.num_hidden_groups, self.inner_group_num].iter().flatten().any(|&count| count != 1) {
+        if [self.num_hidden_groups, self.inner_group_num].iter().flatten().any(|&count| count != 1)
+        {
             refuse!("only one group of one layer is supported, as the published ALBERTs have");
         }
         Ok(Architecture {

@@ -9,7 +9,8 @@ use crate::{
     ops::{Activation, Span},
 };
 
-pub(super) const FAMILY: Family = Family { prefix: "bert.", names: &[NAMES], ignored: &["cls."], transposed: &[] };
+pub(super) const FAMILY: Family =
+    Family { prefix: "bert.", names: &[NAMES], ignored: &["cls."], transposed: &[] };
 
 pub(super) const NAMES: Names = &[
     ("embeddings.words", "embeddings.word_embeddings"),
@@ -75,7 +76,9 @@ impl Config {
     }
 
     /// For a family that has other words for these sizes, and no token types.
-    pub(super) fn of_sizes([vocabulary, hidden, layers, heads, intermediate, positions]: [usize; 6]) -> Self {
+    pub(super) fn of_sizes(
+        [vocabulary, hidden, layers, heads, intermediate, positions]: [usize; 6],
+    ) -> Self {
         Self {
             vocab_size: vocabulary,
             hidden_size: hidden,

@@ -36,7 +36,14 @@ pub(super) struct Config {
 
 impl Config {
     pub(super) fn architecture(self) -> Result<Architecture> {
-        let sizes = [self.vocab_size, self.dim, self.n_layers, self.n_heads, self.hidden_dim, self.max_position_embeddings];
+        let sizes = [
+            self.vocab_size,
+            self.dim,
+            self.n_layers,
+            self.n_heads,
+            self.hidden_dim,
+            self.max_position_embeddings,
+        ];
         bert::Config { hidden_act: self.activation, ..bert::Config::of_sizes(sizes) }.architecture()
     }
 }

@@ -9,7 +9,12 @@ pub(super) const FAMILY: Family = Family {
     prefix: "electra.",
     names: &[&[("embeddings.projection", "embeddings_project")], bert::NAMES],
     // Some checkpoints hold a projection that their sizes do not call for.
-    ignored: &["discriminator_predictions.", "generator_predictions.", "generator_lm_head.", "embeddings_project."],
+    ignored: &[
+        "discriminator_predictions.",
+        "generator_predictions.",
+        "generator_lm_head.",
+        "embeddings_project.",
+    ],
     transposed: &[],
 };
 

@@ -9,7 +9,8 @@ use crate::{
     ops::Span,
 };
 
-pub(super) const FAMILY: Family = Family { prefix: "longformer.", names: &[NAMES, bert::NAMES], ..roberta::FAMILY };
+pub(super) const FAMILY: Family =
+    Family { prefix: "longformer.", names: &[NAMES, bert::NAMES], ..roberta::FAMILY };
 
 const NAMES: Names = &[
     ("layer.#.global_query", "encoder.layer.#.attention.self.query_global"),

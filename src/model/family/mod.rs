@@ -47,10 +47,20 @@ pub(crate) struct Family {
 }
 
 /// The names that lie outside the prefix.
-const HEADS: Names = &[("head.output", "classifier"), ("transform.dense", "head.dense"), ("transform.norm", "head.norm")];
+const HEADS: Names = &[
+    ("head.output", "classifier"),
+    ("transform.dense", "head.dense"),
+    ("transform.norm", "head.norm"),
+];
 
 /// Other tasks' heads, and buffers that old checkpoints hold.
-const ALWAYS_IGNORED: &[&str] = &["pooler.", "classifier.", "qa_outputs.", "embeddings.position_ids", "embeddings.token_type_ids"];
+const ALWAYS_IGNORED: &[&str] = &[
+    "pooler.",
+    "classifier.",
+    "qa_outputs.",
+    "embeddings.position_ids",
+    "embeddings.token_type_ids",
+];
 
 /// Where one of our weights is in a family's file.
 #[derive(Debug, PartialEq)]
@@ -65,7 +75,9 @@ pub(crate) struct Source {
 
 impl Family {
     pub(crate) fn of(config: &serde_json::Value) -> Result<(&'static Self, Architecture)> {
-        let unknown = |e: serde_json::Error| Error::input(format!("not an encoder that Virgule can run: {e}"));
+        let unknown = |e: serde_json::Error| {
+            Error::input(format!("not an encoder that Virgule can run: {e}"))
+        };
         let (family, architecture) = match Config::deserialize(config).map_err(unknown)? {
             Config::Bert(config) => (&bert::FAMILY, config.architecture()),
             Config::Roberta(config) => (&roberta::FAMILY, config.architecture()),
@@ -82,7 +94,8 @@ impl Family {
 
     /// None for a weight that the family does not have, such as an adapter.
     pub(crate) fn source(&self, ours: &str) -> Option<Source> {
-        let layer = ours.strip_prefix("layer.").and_then(|rest| rest.split('.').next()).unwrap_or("#");
+        let layer =
+            ours.strip_prefix("layer.").and_then(|rest| rest.split('.').next()).unwrap_or("#");
         let pattern = ours.replacen(layer, "#", 1);
         let tables = self.names.iter().map(|names| (*names, self.prefix)).chain([(HEADS, "")]);
         tables.into_iter().find_map(|(names, prefix)| {

@@ -9,7 +9,8 @@ use crate::{
     ops::{Activation, Span},
 };
 
-pub(super) const FAMILY: Family = Family { prefix: "model.", names: &[NAMES], ignored: &["decoder."], transposed: &[] };
+pub(super) const FAMILY: Family =
+    Family { prefix: "model.", names: &[NAMES], ignored: &["decoder."], transposed: &[] };
 
 const NAMES: Names = &[
     ("embeddings.words", "embeddings.tok_embeddings"),

@@ -8,7 +8,8 @@ use crate::{
     model::Architecture,
 };
 
-pub(super) const FAMILY: Family = Family { prefix: "mpnet.", names: &[NAMES, bert::NAMES], ..roberta::FAMILY };
+pub(super) const FAMILY: Family =
+    Family { prefix: "mpnet.", names: &[NAMES, bert::NAMES], ..roberta::FAMILY };
 
 const NAMES: Names = &[
     ("distance_bias", "encoder.relative_attention_bias"),
@@ -32,6 +33,10 @@ impl Config {
         if buckets < 32 {
             refuse!("relative_attention_num_buckets is {buckets}, but MPNet uses 32");
         }
-        Ok(Architecture { token_types: 0, distance_buckets: Some(buckets), ..self.roberta.architecture()? })
+        Ok(Architecture {
+            token_types: 0,
+            distance_buckets: Some(buckets),
+            ..self.roberta.architecture()?
+        })
     }
 }

@@ -8,7 +8,8 @@ use crate::{
     model::{Architecture, Positions},
 };
 
-pub(super) const FAMILY: Family = Family { prefix: "roberta.", ignored: &["lm_head."], ..bert::FAMILY };
+pub(super) const FAMILY: Family =
+    Family { prefix: "roberta.", ignored: &["lm_head."], ..bert::FAMILY };
 
 #[derive(Deserialize)]
 pub(super) struct Config {

@@ -15,7 +15,12 @@ pub(super) const FAMILY: Family = Family {
     prefix: "transformer.",
     names: &[NAMES],
     ignored: &["lm_loss.", "mask_emb", "sequence_summary.", "logits_proj."],
-    transposed: &["layer.#.query.weight", "layer.#.key.weight", "layer.#.value.weight", "layer.#.distance_key.weight"],
+    transposed: &[
+        "layer.#.query.weight",
+        "layer.#.key.weight",
+        "layer.#.value.weight",
+        "layer.#.distance_key.weight",
+    ],
 };
 
 const NAMES: Names = &[
@@ -52,11 +57,29 @@ pub(super) struct Config {
 impl Config {
     pub(super) fn architecture(self) -> Result<Architecture> {
         if self.attn_type.is_some_and(|kind| kind != "bi") || self.bi_data == Some(true) {
-            refuse!("only attn_type \"bi\" without bi_data is supported, as in the published XLNets");
+            refuse!(
+                "only attn_type \"bi\" without bi_data is supported, as in the published XLNets"
+            );
         }
-        let sizes = bert::Config::of_sizes([self.vocab_size, self.d_model, self.n_layer, self.n_head, self.d_inner, 0]);
-        let bert = bert::Config { hidden_act: self.ff_activation, layer_norm_eps: self.layer_norm_eps, ..sizes };
+        let sizes = bert::Config::of_sizes([
+            self.vocab_size,
+            self.d_model,
+            self.n_layer,
+            self.n_head,
+            self.d_inner,
+            0,
+        ]);
+        let bert = bert::Config {
+            hidden_act: self.ff_activation,
+            layer_norm_eps: self.layer_norm_eps,
+            ..sizes
+        };
         let clamp = self.clamp_len.filter(|&most| most > 0).map(isize::unsigned_abs);
-        Ok(Architecture { positions: Positions::Relative { clamp }, embedding_norm: false, attention_bias: false, ..bert.architecture()? })
+        Ok(Architecture {
+            positions: Positions::Relative { clamp },
+            embedding_norm: false,
+            attention_bias: false,
+            ..bert.architecture()?
+        })
     }
 }

@@ -5,7 +5,6 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 use rten_simd::SimdOp;
-use rten_tensor::prelude::*;
 use rten_vecmath::Softmax;
 
 use super::{
@@ -19,8 +18,13 @@ use crate::ops::{Attention, Matrix, Span, dropout::Mask, layout::Tile};
 /// Queries scored at once, so that their scores stay in the cache.
 const BLOCK: usize = 66;
 
-pub(in crate::ops) fn attention([query, key, value]: [&Matrix; 3], bias: Option<&Matrix>, plan: &Attention) -> Matrix {
-    let ([query, key, value, bias], inputs) = Inputs::split([Some(query), Some(key), Some(value), bias]);
+pub(in crate::ops) fn attention(
+    [query, key, value]: [&Matrix; 3],
+    bias: Option<&Matrix>,
+    plan: &Attention,
+) -> Matrix {
+    let ([query, key, value, bias], inputs) =
+        Inputs::split([Some(query), Some(key), Some(value), bias]);
     let [query, key, value] = [query, key, value].map(|x| x.expect("all three are given"));
     let longest = plan.keys.longest();
     let job = Job {
@@ -65,22 +69,32 @@ impl Job {
     }
 
     fn backward(&self, dy: &Dense) -> [Option<Dense>; 4] {
-        let [mut d_query, mut d_key, mut d_value] = [&self.query, &self.key, &self.value].map(|x| Dense::zeros(x.shape()));
+        let [mut d_query, mut d_key, mut d_value] =
+            [&self.query, &self.key, &self.value].map(|x| Dense::zeros(x.shape()));
         let mut d_bias = self.bias.as_ref().map(|bias| Dense::zeros(bias.shape()));
         for (task, [query, key, value, bias]) in self.run(|task| task.backward(dy)) {
             task.scatter(&mut d_query, task.tile.queries.clone(), &query);
             task.scatter(&mut d_key, task.key_rows(), &key);
             task.scatter(&mut d_value, task.key_rows(), &value);
             if let Some(d_bias) = &mut d_bias {
-                bias.iter().enumerate().for_each(|(distance, d)| d_bias.row_mut(distance)[task.head] += d);
+                bias.iter()
+                    .enumerate()
+                    .for_each(|(distance, d)| d_bias.row_mut(distance)[task.head] += d);
             }
         }
         [Some(d_query), Some(d_key), Some(d_value), d_bias]
     }
 
     fn run<'a, T: Send>(&'a self, work: impl Fn(&Task<'a>) -> T + Sync) -> Vec<(Task<'a>, T)> {
-        let task = |index: usize| Task { job: self, tile: &self.tiles[index / self.heads], head: index % self.heads };
-        (0..self.tiles.len() * self.heads).into_par_iter().map(|index| (task(index), work(&task(index)))).collect()
+        let task = |index: usize| Task {
+            job: self,
+            tile: &self.tiles[index / self.heads],
+            head: index % self.heads,
+        };
+        (0..self.tiles.len() * self.heads)
+            .into_par_iter()
+            .map(|index| (task(index), work(&task(index))))
+            .collect()
     }
 }
 
@@ -109,7 +123,8 @@ impl Task<'_> {
     fn backward(&self, dy: &Dense) -> [Vec<f32>; 4] {
         let (job, width) = (self.job, self.tile.keys.len());
         let [keys, values] = [&job.key, &job.value].map(|x| self.gather(x));
-        let [turned_keys, turned_values] = [&keys, &values].map(|x| pack(self.by_key(x).transposed()));
+        let [turned_keys, turned_values] =
+            [&keys, &values].map(|x| pack(self.by_key(x).transposed()));
         let keys = pack(self.by_key(&keys));
         let (mut d_key, mut d_value) = (vec![0.; width * job.size], vec![0.; width * job.size]);
         let mut d_bias = vec![0.; job.bias.as_ref().map_or(0, |bias| bias.rows)];
@@ -119,22 +134,34 @@ impl Task<'_> {
             self.weigh(&mut weights, rows.clone(), Right::Packed(&turned_keys));
             product_into(&mut d_scores, dy, Right::Packed(&turned_values), 1., None);
             self.drop_from(&mut d_scores, rows.clone());
-            vectorised(#[inline(always)] || {
-                for (d_scores, weights) in d_scores.chunks_exact_mut(width).zip(weights.chunks_exact(width)) {
-                    let mean = sum_of(d_scores, weights, |d, weight| d * weight);
-                    for (d, weight) in d_scores.iter_mut().zip(weights) {
-                        *d = (*d - mean) * weight;
+            vectorised(
+                #[inline(always)]
+                || {
+                    for (d_scores, weights) in
+                        d_scores.chunks_exact_mut(width).zip(weights.chunks_exact(width))
+                    {
+                        let mean = sum_of(d_scores, weights, |d, weight| d * weight);
+                        for (d, weight) in d_scores.iter_mut().zip(weights) {
+                            *d = (*d - mean) * weight;
+                        }
                     }
-                }
-            });
+                },
+            );
             if job.bias.is_some() {
                 for (row, d_scores) in rows.clone().zip(d_scores.chunks_exact(width)) {
-                    self.distances(row).zip(d_scores).for_each(|(distance, d)| d_bias[distance] += d);
+                    self.distances(row)
+                        .zip(d_scores)
+                        .for_each(|(distance, d)| d_bias[distance] += d);
                 }
             }
             self.drop_from(&mut weights, rows.clone());
             let (d_scores, queries) = (self.by_query(&d_scores), self.columns(&job.query, rows));
-            add_product(&mut d_value, self.by_query(&weights).transposed(), Right::Unpacked(dy), 1.);
+            add_product(
+                &mut d_value,
+                self.by_query(&weights).transposed(),
+                Right::Unpacked(dy),
+                1.,
+            );
             add_product(&mut d_key, d_scores.transposed(), Right::Unpacked(queries), self.scale());
             product_into(&mut block_out, d_scores, Right::Packed(&keys), self.scale(), None);
             d_query.extend_from_slice(&block_out);
@@ -154,7 +181,8 @@ impl Task<'_> {
             }
             if let Span::Local { radius, global } = job.span {
                 let (keys, position) = (&self.tile.keys, job.positions[row]);
-                let near = keys.partition_point(|key| key + radius < position)..keys.partition_point(|&key| key <= position + radius);
+                let near = keys.partition_point(|key| key + radius < position)
+                    ..keys.partition_point(|&key| key <= position + radius);
                 scores[usize::from(global).min(near.start)..near.start].fill(f32::NEG_INFINITY);
                 scores[near.end..].fill(f32::NEG_INFINITY);
             }
@@ -165,11 +193,14 @@ impl Task<'_> {
     fn drop_from(&self, weights: &mut [f32], rows: Range<usize>) {
         let Some(mask) = &self.job.mask else { return };
         let keys: Vec<_> = self.tile.keys.iter().map(|&position| mask.columns[position]).collect();
-        vectorised(#[inline(always)] || {
-            for (row, weights) in rows.zip(weights.chunks_exact_mut(keys.len())) {
-                mask.apply(row * self.job.heads + self.head, &keys, weights);
-            }
-        });
+        vectorised(
+            #[inline(always)]
+            || {
+                for (row, weights) in rows.zip(weights.chunks_exact_mut(keys.len())) {
+                    mask.apply(row * self.job.heads + self.head, &keys, weights);
+                }
+            },
+        );
     }
 
     fn scale(&self) -> f32 {
@@ -201,8 +232,10 @@ impl Task<'_> {
 
     /// This head's part of the tile's keys or values.
     fn gather(&self, x: &Dense) -> Vec<f32> {
-        let (mut out, values) = (Vec::with_capacity(self.tile.keys.len() * self.job.size), x.values());
-        self.key_rows().for_each(|row| out.extend_from_slice(&values[row * x.columns..][self.head_range()]));
+        let (mut out, values) =
+            (Vec::with_capacity(self.tile.keys.len() * self.job.size), x.values());
+        self.key_rows()
+            .for_each(|row| out.extend_from_slice(&values[row * x.columns..][self.head_range()]));
         out
     }
 

@@ -26,7 +26,8 @@ pub(super) struct Inputs<const N: usize> {
 impl<const N: usize> Inputs<N> {
     /// Splits `matrices` into their values and their places in the graph.
     pub(super) fn split(matrices: [Option<&Matrix>; N]) -> ([Option<Dense>; N], Self) {
-        let mut inputs = Self { tracked: [const { None }; N], context: DispatchAutodiffContext::Disabled };
+        let mut inputs =
+            Self { tracked: [const { None }; N], context: DispatchAutodiffContext::Disabled };
         let values = std::array::from_fn(|index| {
             let DispatchTensor { kind, autodiff } = matrices[index]?.clone().into_dispatch();
             let kind = match kind {
@@ -58,19 +59,28 @@ impl<const N: usize> Inputs<N> {
     }
 
     /// Enters `output` in the graph. `backward` takes its gradient to those of the inputs.
-    pub(super) fn finish(self, output: Dense, backward: impl FnOnce(Dense) -> [Option<Dense>; N] + Send + 'static) -> Matrix {
+    pub(super) fn finish(
+        self,
+        output: Dense,
+        backward: impl FnOnce(Dense) -> [Option<Dense>; N] + Send + 'static,
+    ) -> Matrix {
         if !self.any_wanted() {
             return output.into_matrix();
         }
         let output = output.into_tensor();
-        let inputs = self.tracked.map(|input| input.unwrap_or_else(|| Tracked::new(output.clone())));
-        let step = Step(Box::new(backward)).prepare::<NoCheckpointing>(inputs.each_ref().map(Tracked::node));
+        let inputs =
+            self.tracked.map(|input| input.unwrap_or_else(|| Tracked::new(output.clone())));
+        let step = Step(Box::new(backward))
+            .prepare::<NoCheckpointing>(inputs.each_ref().map(Tracked::node));
         let output = match step.compute_bound().stateful() {
             OpsKind::Tracked(step) => step.finish((), output),
             OpsKind::UnTracked(step) => step.finish(output),
         };
         let kind = DispatchTensorKind::Flex(BackendTensor::Autodiff(output));
-        Matrix::from_dispatch(DispatchTensor { kind: DispatchTensorKind::Autodiff(Box::new(kind)), autodiff: self.context })
+        Matrix::from_dispatch(DispatchTensor {
+            kind: DispatchTensorKind::Autodiff(Box::new(kind)),
+            autodiff: self.context,
+        })
     }
 }
 

@@ -32,7 +32,11 @@ impl Dense {
 
     /// The values of a matrix that tracks no gradient.
     pub(super) fn of(matrix: Matrix) -> Self {
-        Self::from(matrix.try_into_primitive::<burn::backend::Flex>().expect("the tuned path has only CPU tensors"))
+        Self::from(
+            matrix
+                .try_into_primitive::<burn::backend::Flex>()
+                .expect("the tuned path has only CPU tensors"),
+        )
     }
 
     pub(super) fn into_matrix(self) -> Matrix {
@@ -74,23 +78,31 @@ impl Dense {
     #[inline(always)]
     pub(super) fn for_each_row(&mut self, change: impl Fn(usize, &mut [f32]) + Sync) {
         let columns = self.columns;
-        self.values_mut().par_chunks_mut(TASK_ROWS * columns).enumerate().for_each(|(task, rows)| {
-            vectorised(#[inline(always)] || {
-                for (index, row) in rows.chunks_exact_mut(columns).enumerate() {
-                    change(task * TASK_ROWS + index, row);
-                }
-            });
-        });
+        self.values_mut().par_chunks_mut(TASK_ROWS * columns).enumerate().for_each(
+            |(task, rows)| {
+                vectorised(
+                    #[inline(always)]
+                    || {
+                        for (index, row) in rows.chunks_exact_mut(columns).enumerate() {
+                            change(task * TASK_ROWS + index, row);
+                        }
+                    },
+                );
+            },
+        );
     }
 
     /// The sum of the rows.
     pub(super) fn total(&self) -> Self {
         let mut total = vec![0.; self.columns];
-        vectorised(#[inline(always)] || {
-            for row in self.values().chunks_exact(self.columns) {
-                add_to(&mut total, row);
-            }
-        });
+        vectorised(
+            #[inline(always)]
+            || {
+                for row in self.values().chunks_exact(self.columns) {
+                    add_to(&mut total, row);
+                }
+            },
+        );
         Self::new(total, [1, self.columns])
     }
 }
@@ -98,6 +110,10 @@ impl Dense {
 impl From<FlexTensor> for Dense {
     fn from(tensor: FlexTensor) -> Self {
         let [rows, columns] = tensor.shape().dims();
-        Self { tensor: if tensor.is_contiguous() { tensor } else { tensor.to_contiguous() }, rows, columns }
+        Self {
+            tensor: if tensor.is_contiguous() { tensor } else { tensor.to_contiguous() },
+            rows,
+            columns,
+        }
     }
 }

@@ -1,7 +1,6 @@
 //! The tuned linear layer.
 
 use rayon::prelude::*;
-use rten_tensor::prelude::*;
 
 use super::{
     autodiff::Inputs,
@@ -13,18 +12,30 @@ use crate::ops::{Activation, Compute, Frozen, Linear, Matrix, Precision, Weight}
 /// Narrower layers, which are the heads, cost too little to be worth rounding.
 const FEWEST_INT8_OUTPUTS: usize = 256;
 
-pub(in crate::ops) fn linear(on: &Compute, x: &Matrix, layer: &Linear, activation: Activation) -> Matrix {
+pub(in crate::ops) fn linear(
+    on: &Compute,
+    x: &Matrix,
+    layer: &Linear,
+    activation: Activation,
+) -> Matrix {
     let adapter = layer.adapter.as_ref();
     let weights = [Some(&layer.weight), adapter.map(|a| &a.down), adapter.map(|a| &a.up)];
-    let [weight, down, up] = weights.map(|weight| weight.filter(|w| matches!(w, Weight::Trained(_))).map(|w| w.matrix(on)));
+    let [weight, down, up] = weights
+        .map(|weight| weight.filter(|w| matches!(w, Weight::Trained(_))).map(|w| w.matrix(on)));
     let bias = layer.bias.as_ref().map(|bias| bias.matrix(on));
-    let ([x, bias, weight, down, up], inputs) = Inputs::split([Some(x), bias.as_ref(), weight.as_ref(), down.as_ref(), up.as_ref()]);
+    let ([x, bias, weight, down, up], inputs) =
+        Inputs::split([Some(x), bias.as_ref(), weight.as_ref(), down.as_ref(), up.as_ref()]);
     let x = x.expect("x is given");
     let weight = Factor::new(&layer.weight, weight);
     let bias = bias.as_ref().map(Dense::values);
     let adapter = adapter.map(|adapter| {
         let (down, up) = (Factor::new(&adapter.down, down), Factor::new(&adapter.up, up));
-        Adapted { low: product(x.view(), down.forward(), adapter.scale, None), down, up, scale: adapter.scale }
+        Adapted {
+            low: product(x.view(), down.forward(), adapter.scale, None),
+            down,
+            up,
+            scale: adapter.scale,
+        }
     });
 
     if let Factor::Frozen(weight) = &weight
@@ -49,11 +60,14 @@ pub(in crate::ops) fn linear(on: &Compute, x: &Matrix, layer: &Linear, activatio
     let [for_x, for_bias, for_weight, ..] = inputs.wanted();
     inputs.finish(y, move |mut dy| {
         if let Some(slopes) = slopes {
-            dy.for_each_row(#[inline(always)] |index, row| {
-                for (value, slope) in row.iter_mut().zip(slopes.row(index)) {
-                    *value *= slope;
-                }
-            });
+            dy.for_each_row(
+                #[inline(always)]
+                |index, row| {
+                    for (value, slope) in row.iter_mut().zip(slopes.row(index)) {
+                        *value *= slope;
+                    }
+                },
+            );
         }
         let mut dx = for_x.then(|| product(dy.view(), weight.backward(), 1., None));
         let (d_down, d_up) = adapter.map(|adapter| adapter.backward(&x, &dy, dx.as_mut())).unzip();
@@ -72,11 +86,13 @@ fn activate(y: &mut Dense, activation: Activation, with_slopes: bool) -> Option<
         return None;
     }
     let mut slopes = vec![0.; shape[0] * shape[1]];
-    y.values_mut().par_chunks_mut(task).zip(slopes.par_chunks_mut(task)).for_each(|(rows, slopes)| {
-        slopes.copy_from_slice(rows);
-        activation.slopes(slopes);
-        activation.apply(rows);
-    });
+    y.values_mut().par_chunks_mut(task).zip(slopes.par_chunks_mut(task)).for_each(
+        |(rows, slopes)| {
+            slopes.copy_from_slice(rows);
+            activation.slopes(slopes);
+            activation.apply(rows);
+        },
+    );
     Some(Dense::new(slopes, shape))
 }
 

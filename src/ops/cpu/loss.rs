@@ -9,7 +9,9 @@ use crate::ops::Matrix;
 pub(in crate::ops) fn cross_entropy(logits: &Matrix, targets: Vec<f32>) -> Matrix {
     let (mut gradient, inputs) = Inputs::single(logits);
     let (labels, mut loss) = (gradient.columns, 0.);
-    for (row, targets) in gradient.values_mut().chunks_exact_mut(labels).zip(targets.chunks_exact(labels)) {
+    for (row, targets) in
+        gradient.values_mut().chunks_exact_mut(labels).zip(targets.chunks_exact(labels))
+    {
         let mass: f32 = targets.iter().sum();
         for (value, target) in LogSoftmax::new_mut(row).dispatch().iter_mut().zip(targets) {
             loss -= f64::from(target * *value);

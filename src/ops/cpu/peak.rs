@@ -26,7 +26,8 @@ pub(crate) fn matmul_speeds() -> [f64; 2] {
 fn best_speed(work: impl Fn() -> usize + Sync) -> f64 {
     let once = |_| {
         let start = Instant::now();
-        let operations: usize = rayon::broadcast(|_| (0..4).map(|_| work()).sum::<usize>()).iter().sum();
+        let operations: usize =
+            rayon::broadcast(|_| (0..4).map(|_| work()).sum::<usize>()).iter().sum();
         operations as f64 / start.elapsed().as_secs_f64() / 1e9
     };
     (0..8).map(once).fold(0., f64::max)

@@ -2,7 +2,9 @@
 
 use std::{cell::LazyCell, sync::OnceLock};
 
-use rten_gemm::{BiasVector, GemmExecutor, GemmInputA, GemmInputB, GemmOptions, GemmUninitOptions, PackedBMatrix};
+use rten_gemm::{
+    BiasVector, GemmExecutor, GemmInputA, GemmInputB, GemmOptions, GemmUninitOptions, PackedBMatrix,
+};
 use rten_tensor::{NdTensorView, prelude::*};
 
 use super::{dense::Dense, int8::Quantised};
@@ -61,13 +63,24 @@ pub(super) fn product(left: View, right: Right, scale: f32, bias: Option<&[f32]>
 }
 
 /// Like [`product`], in the place of what a reused buffer holds.
-pub(super) fn product_into(out: &mut Vec<f32>, left: View, right: Right, scale: f32, bias: Option<&[f32]>) {
+pub(super) fn product_into(
+    out: &mut Vec<f32>,
+    left: View,
+    right: Right,
+    scale: f32,
+    bias: Option<&[f32]>,
+) {
     let length = left.size(0) * right.cols();
     out.clear();
     out.reserve(length);
-    let options = GemmUninitOptions { alpha: scale, bias: bias.map(BiasVector::Row), ..Default::default() };
+    let options =
+        GemmUninitOptions { alpha: scale, bias: bias.map(BiasVector::Row), ..Default::default() };
     let room = &mut out.spare_capacity_mut()[..length];
-    KERNEL.with(|kernel| kernel.gemm_uninit(room, GemmInputA::Unpacked(left), right, options).map(|_| ())).expect("the shapes agree");
+    KERNEL
+        .with(|kernel| {
+            kernel.gemm_uninit(room, GemmInputA::Unpacked(left), right, options).map(|_| ())
+        })
+        .expect("the shapes agree");
     // SAFETY: the product has written all of `room`.
     unsafe { out.set_len(length) };
 }
@@ -75,5 +88,7 @@ pub(super) fn product_into(out: &mut Vec<f32>, left: View, right: Right, scale: 
 /// `out += scale · left · right`
 pub(super) fn add_product(out: &mut [f32], left: View, right: Right, scale: f32) {
     let options = GemmOptions { alpha: scale, beta: 1., ..Default::default() };
-    KERNEL.with(|kernel| kernel.gemm(out, GemmInputA::Unpacked(left), right, options)).expect("the shapes agree");
+    KERNEL
+        .with(|kernel| kernel.gemm(out, GemmInputA::Unpacked(left), right, options))
+        .expect("the shapes agree");
 }

@@ -20,7 +20,10 @@ pub(in crate::ops) fn rows(x: &Matrix, indices: &[usize]) -> Matrix {
 pub(in crate::ops) fn dropout(x: &Matrix, mask: Mask) -> Matrix {
     let (x, inputs) = Inputs::single(x);
     let drop = move |mut x: Dense| {
-        x.for_each_row(#[inline(always)] |index, row| mask.apply(index, &mask.columns, row));
+        x.for_each_row(
+            #[inline(always)]
+            |index, row| mask.apply(index, &mask.columns, row),
+        );
         x
     };
     inputs.finish(drop(x), move |dy| [Some(drop(dy))])
@@ -30,15 +33,19 @@ pub(in crate::ops) fn rotate(x: &Matrix, positions: &[usize], rotation: &Rotatio
     let (x, inputs) = Inputs::single(x);
     let (positions, rotation) = (positions.to_vec(), rotation.clone());
     let turn = move |mut x: Dense, direction: f32| {
-        x.for_each_row(#[inline(always)] |index, row| {
-            let (cos, sin) = rotation.at(positions[index]).split_at(rotation.head_size / 2);
-            for head in row.chunks_exact_mut(rotation.head_size) {
-                let (a, b) = head.split_at_mut(cos.len());
-                for ((a, b), (cos, sin)) in a.iter_mut().zip(b).zip(cos.iter().zip(sin)) {
-                    (*a, *b) = (*a * cos - *b * sin * direction, *b * cos + *a * sin * direction);
+        x.for_each_row(
+            #[inline(always)]
+            |index, row| {
+                let (cos, sin) = rotation.at(positions[index]).split_at(rotation.head_size / 2);
+                for head in row.chunks_exact_mut(rotation.head_size) {
+                    let (a, b) = head.split_at_mut(cos.len());
+                    for ((a, b), (cos, sin)) in a.iter_mut().zip(b).zip(cos.iter().zip(sin)) {
+                        (*a, *b) =
+                            (*a * cos - *b * sin * direction, *b * cos + *a * sin * direction);
+                    }
                 }
-            }
-        });
+            },
+        );
         x
     };
     // The gradient of a rotation is the rotation back.

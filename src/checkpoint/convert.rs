@@ -1,0 +1,196 @@
+//! A member as a transformers folder.
+
+use std::{collections::BTreeMap, path::Path};
+
+use serde_json::{Map, Value, json};
+
+use super::{Checkpoint, Outgoing, Shelf, Tensors, Weights, identity::CONFIG_KEY};
+use crate::{
+    disk,
+    error::{Error, Result, refuse},
+    model::{Family, Source},
+    ops::{self, Activation, Compute, Frozen, Linear, Weight},
+    spec::{Base, EnsembleSpec, HeadKind, Origin, Reading, SubToken},
+    text::MarkSet,
+};
+
+/// Converts a checkpoint's folder, or one member of a trained ensemble's spec. Gives the sub-token
+/// that carries a word's label.
+pub(crate) fn convert(source: &Path, member: Option<&str>, out: &Path) -> Result<SubToken> {
+    let (place, reading, marks) = if source.is_dir() {
+        (Base::Folder { folder: source.into() }, Reading::default(), MarkSet::default())
+    } else {
+        let spec = EnsembleSpec::load(source)?;
+        let named: Vec<_> = spec
+            .members
+            .iter()
+            .filter(|other| member.is_none_or(|name| other.name == name))
+            .collect();
+        let [chosen] = named[..] else {
+            let names: Vec<_> = spec.members.iter().map(|member| member.name.as_str()).collect();
+            refuse!("{}: choose a member with --member: {}", source.display(), names.join(", "));
+        };
+        let Origin::Checkpoint(place, reading) = chosen.origin.clone() else {
+            refuse!(
+                "member `{}` has no checkpoint; name the ensemble.toml that `virgule run` wrote",
+                chosen.name
+            );
+        };
+        (place, reading, spec.marks)
+    };
+    let checkpoint = Checkpoint::open(&mut Shelf::default(), &place, &reading, &marks)?;
+    for input in [&place, &checkpoint.base.blueprint.base] {
+        if let Base::Folder { folder } = input {
+            disk::keep_apart(folder, out)?;
+        }
+    }
+    write(&checkpoint, &marks, out).map_err(|e| e.at(format!("cannot convert {place}")))?;
+    Ok(checkpoint.label_on)
+}
+
+/// Writes what `AutoModelForTokenClassification` and `AutoTokenizer` load.
+fn write(member: &Checkpoint, marks: &MarkSet, out: &Path) -> Result<()> {
+    if member.head != HeadKind::Linear {
+        refuse!(
+            "its head reads two sub-tokens through a hidden layer, and transformers' token classifiers \
+             have one linear layer; train it with head = \"linear\""
+        );
+    }
+    let config = config(member, marks)?;
+    let (family, _) = Family::of(&config)?;
+    let mut stacks: BTreeMap<String, Vec<(Source, Frozen)>> = BTreeMap::new();
+    for (name, values) in merged_weights(member)? {
+        let source = family.source(&name).expect("a family names all of its weights");
+        let values = if source.transposed { values.transposed() } else { values };
+        stacks.entry(source.name.clone()).or_default().push((source, values));
+    }
+    let tensors = stacks.into_iter().map(|(name, mut parts)| {
+        parts.sort_by_key(|(source, _)| source.index);
+        let shape = their_shape(member, &name, parts[0].1.shape(), parts.len());
+        (
+            name,
+            Outgoing::new(shape, move || {
+                parts.iter().flat_map(|(_, part)| part.values().into_owned()).collect()
+            }),
+        )
+    });
+    disk::add_to_folder(out, |folder| {
+        Tensors::write(&folder.join("model.safetensors"), tensors, ["format", "pt"])?;
+        disk::write_json(&folder.join("config.json"), &config)?;
+        write_tokenizer(member, folder)
+    })
+}
+
+fn config(member: &Checkpoint, marks: &MarkSet) -> Result<Value> {
+    let mut config = member.base.blueprint.config.clone();
+    if let Some(width) =
+        member.description.as_ref().and_then(|ours| ours.training.derivation.local_attention)
+    {
+        if member.base.blueprint.family.prefix != "roberta." {
+            refuse!(
+                "transformers has local attention only as Longformer, which numbers positions as RoBERTa does; \
+                 derive it from a RoBERTa base"
+            );
+        }
+        config["model_type"] = json!("longformer");
+        config["attention_window"] = json!(width);
+        config["max_position_embeddings"] =
+            json!(member.weights["embeddings.positions.weight"].shape()[0]);
+    }
+    let symbols = member.outputs.iter().map(|&mark| marks.symbol(mark)).enumerate();
+    config["id2label"] = symbols
+        .clone()
+        .map(|(id, symbol)| (id.to_string(), json!(symbol)))
+        .collect::<Map<_, _>>()
+        .into();
+    config["label2id"] =
+        symbols.map(|(id, symbol)| (symbol.into(), json!(id))).collect::<Map<_, _>>().into();
+    config[CONFIG_KEY] = json!({ "label_on": member.label_on, "length": member.trained_length });
+    // These tell of the base's head and number type, not of ours.
+    let stale =
+        ["architectures", "num_labels", "_num_labels", "dtype", "torch_dtype", "_name_or_path"];
+    config
+        .as_object_mut()
+        .into_iter()
+        .for_each(|keys| keys.retain(|key, _| !stale.contains(&key.as_str())));
+    Ok(config)
+}
+
+/// The weights that the member uses, with adapters added in and a factorised table multiplied out.
+fn merged_weights(member: &Checkpoint) -> Result<Weights> {
+    let mut weights = Weights::new();
+    member.build(&mut |slot| {
+        Ok(weights.entry(slot.name.clone()).or_insert(slot.among(&member.weights)?).clone())
+    })?;
+    let on = Compute::cpu();
+    let matrix = |values: &Frozen| on.matrix(values.values().into(), values.shape());
+    let times = |left: &Frozen, weight, bias: Option<Frozen>| {
+        let layer = Linear {
+            weight: Weight::Frozen(weight),
+            bias: bias.map(Weight::Frozen),
+            adapter: None,
+        };
+        ops::linear(&on, &matrix(left), &layer, Activation::None)
+    };
+    let freeze = |matrix: ops::Matrix| Frozen::new(ops::values(matrix.clone()), matrix.dims());
+
+    let adapted: Vec<String> = weights
+        .keys()
+        .filter_map(|name| name.strip_suffix(".adapter_up"))
+        .map(Into::into)
+        .collect();
+    for layer in adapted {
+        let [weight, down, up] = ["weight", "adapter_down", "adapter_up"].map(|part| {
+            weights.remove(&format!("{layer}.{part}")).expect("an adapted layer has all three")
+        });
+        let change = times(&up, down.transposed(), None)
+            * member.adapters.map_or(0., |adapters| adapters.scale);
+        weights.insert(format!("{layer}.weight"), freeze(matrix(&weight) + change));
+    }
+    if let Some(widen) = weights.remove("embeddings.widen.weight") {
+        let bias = weights.remove("embeddings.widen.bias");
+        let words = times(&weights["embeddings.words.weight"], widen, bias);
+        weights.insert("embeddings.words.weight".into(), freeze(words));
+    }
+    Ok(weights)
+}
+
+/// The shape that the base's file gives a weight or, if the weight is new, the plain one.
+fn their_shape(
+    member: &Checkpoint,
+    name: &str,
+    [rows, columns]: [usize; 2],
+    stacked: usize,
+) -> Vec<usize> {
+    match member.base.tensors.by_name.get(member.base.name_in_file(name)) {
+        Some(stored) if stored.shape.iter().product::<usize>() == stacked * rows * columns => {
+            stored.shape.clone()
+        }
+        _ if name.ends_with(".bias") => vec![stacked * columns],
+        _ => vec![stacked * rows, columns],
+    }
+}
+
+/// The tokenizer as we run it: it splits each word as it did in training, whatever class loads it.
+fn write_tokenizer(member: &Checkpoint, folder: &Path) -> Result<()> {
+    let tokenizer = &member.base.tokenizer;
+    let mut json = serde_json::to_value(&tokenizer.inner).map_err(Error::other)?;
+    if tokenizer.needs_space && json["pre_tokenizer"]["type"] == "ByteLevel" {
+        json["pre_tokenizer"]["add_prefix_space"] = json!(true);
+    }
+    disk::write(&folder.join("tokenizer.json"), json.to_string())?;
+    let xlnet = member.base.blueprint.config["model_type"] == "xlnet";
+    let inputs = &["input_ids", "attention_mask", "token_type_ids"][..if xlnet { 3 } else { 2 }];
+    let padding = member.base.blueprint.config["pad_token_id"]
+        .as_u64()
+        .and_then(|id| tokenizer.inner.id_to_token(id as u32));
+    let settings = json!({
+        "tokenizer_class": "PreTrainedTokenizerFast",
+        "add_prefix_space": tokenizer.needs_space,
+        "model_input_names": inputs,
+        "model_max_length": member.architecture.longest_window(),
+        "pad_token": padding,
+        "padding_side": if xlnet { "left" } else { "right" },
+    });
+    disk::write_json(&folder.join("tokenizer_config.json"), &settings)
+}

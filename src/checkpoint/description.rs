@@ -1,0 +1,158 @@
+//! `member.json`: what a checkpoint of ours is, beside its weights.
+
+use std::{
+    fs::File,
+    path::{Path, PathBuf},
+};
+
+use serde::{Deserialize, Serialize};
+
+use super::{Blueprint, Outgoing, Tensors};
+use crate::{
+    disk,
+    error::{Error, Result, refuse},
+    spec::{Base, ClassWeights, Derivation, Recipe},
+    text::MarkSet,
+};
+
+const VERSION: u64 = 1;
+pub(super) const DESCRIPTION_FILE: &str = "member.json";
+pub(super) const WEIGHTS_FILE: &str = "member.safetensors";
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Description {
+    version: u64,
+    pub(super) base: BaseRecord,
+    /// The BLAKE3 digest of the weights' file.
+    weights_digest: String,
+    #[serde(flatten)]
+    pub training: Training,
+}
+
+/// How a member came to be.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Training {
+    pub derivation: Derivation,
+    pub labels: MarkSet,
+    /// How often each label occurs in the training text.
+    pub counts: Vec<u64>,
+    pub languages: Vec<String>,
+    pub seed: u64,
+    pub recipe: Recipe,
+    pub class_weights: ClassWeights,
+    pub curve: Vec<CurvePoint>,
+}
+
+/// The mean loss since the point before.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(crate) struct CurvePoint {
+    pub words: u64,
+    pub loss: f64,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(untagged)]
+pub(super) enum BaseRecord {
+    Hub {
+        name: String,
+        revision: String,
+    },
+    /// Both ways to the folder are kept, so that a checkpoint can move with its base or without.
+    Folder {
+        folder: PathBuf,
+        from_here: PathBuf,
+        revision: String,
+    },
+}
+
+impl Description {
+    /// Writes a checkpoint into `staged`, which is about to be renamed to `folder`.
+    pub(crate) fn write<'a>(
+        [staged, folder]: [&Path; 2],
+        base: &Blueprint,
+        training: Training,
+        weights: impl IntoIterator<Item = (String, Outgoing<'a>)>,
+    ) -> Result<()> {
+        let revision = base.revision()?;
+        let base = match base.base.clone() {
+            Base::Hub { name, .. } => BaseRecord::Hub { name, revision },
+            Base::Folder { folder: base } => BaseRecord::Folder {
+                from_here: disk::relative(&base, folder),
+                folder: base,
+                revision,
+            },
+        };
+        Tensors::write(&staged.join(WEIGHTS_FILE), weights, ["version", &VERSION.to_string()])?;
+        let weights_digest = digest(&staged.join(WEIGHTS_FILE))?;
+        disk::write_json(
+            &staged.join(DESCRIPTION_FILE),
+            &Self { version: VERSION, base, weights_digest, training },
+        )
+    }
+
+    pub(crate) fn read(folder: &Path) -> Result<Self> {
+        let path = folder.join(DESCRIPTION_FILE);
+        let json: serde_json::Value = disk::read_json(&path)?;
+        if let Some(version) = json["version"].as_u64().filter(|&version| version > VERSION) {
+            refuse!(
+                "{} is of version {version}, and this release reads up to {VERSION}; upgrade Virgule",
+                path.display()
+            );
+        }
+        let damaged = |e| {
+            Error::input(format!("{} is damaged ({e}); copy or train it again", path.display()))
+        };
+        Self::deserialize(json).map_err(damaged)
+    }
+
+    /// Refuses weights that are not the ones that were written.
+    pub(crate) fn check_weights(&self, folder: &Path) -> Result<()> {
+        let path = folder.join(WEIGHTS_FILE);
+        if digest(&path)? != self.weights_digest {
+            refuse!("{} is cut off or damaged; copy or train it again", path.display());
+        }
+        Ok(())
+    }
+
+    /// What tells this checkpoint from all others.
+    pub(crate) fn digest(&self) -> &str {
+        &self.weights_digest
+    }
+
+    /// The base of the checkpoint in `here`, and the revision that it must have.
+    pub(crate) fn base(&self, here: &Path) -> (Base, &str) {
+        match &self.base {
+            BaseRecord::Hub { name, revision } => {
+                (Base::Hub { name: name.clone(), revision: Some(revision.clone()) }, revision)
+            }
+            BaseRecord::Folder { folder, from_here, revision } => {
+                let near =
+                    Some(here.join(from_here)).filter(|near| near.join("config.json").is_file());
+                (Base::Folder { folder: near.unwrap_or(folder.clone()) }, revision)
+            }
+        }
+    }
+}
+
+/// How often each of `marks` occurs in all of these trainings, if there are any.
+pub(crate) fn training_counts<'a>(
+    trainings: impl IntoIterator<Item = &'a Training>,
+    marks: &MarkSet,
+) -> Result<Option<Vec<u64>>> {
+    let mut counts = None;
+    for training in trainings {
+        let totals = counts.get_or_insert_with(|| vec![0; marks.len()]);
+        for (label, count) in training.labels.iter().zip(&training.counts) {
+            totals[marks.parse(training.labels.symbol(label))?.index()] += count;
+        }
+    }
+    Ok(counts)
+}
+
+fn digest(path: &Path) -> Result<String> {
+    let mut hasher = blake3::Hasher::new();
+    File::open(path)
+        .and_then(|file| hasher.update_reader(file))
+        .map_err(|e| Error::reading(path, e))?;
+    Ok(hasher.finalize().to_string())
+}

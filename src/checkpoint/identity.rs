@@ -1,0 +1,88 @@
+//! What can be known of a model without its base's weights.
+
+use std::path::PathBuf;
+
+use serde::Deserialize;
+
+use super::{
+    Blueprint, Description, Training,
+    description::{DESCRIPTION_FILE, WEIGHTS_FILE},
+    hub::Snapshot,
+};
+use crate::{
+    error::Result,
+    spec::{Base, Derivation},
+};
+
+/// Where a converted member's config records what transformers has no key for.
+pub(super) const CONFIG_KEY: &str = "virgule";
+
+/// The window of a classifier that does not say what it was trained at.
+const FOREIGN_LENGTH: usize = 512;
+
+pub(crate) struct Identity {
+    /// With any hub revision pinned.
+    pub place: Base,
+    /// Tells this model from all others.
+    pub digest: String,
+    /// Its own config or, for a checkpoint of ours, its base's.
+    pub blueprint: Blueprint,
+    /// For a checkpoint of ours.
+    pub training: Option<Training>,
+}
+
+impl Identity {
+    pub(crate) fn of_base(blueprint: Blueprint) -> Result<Self> {
+        Ok(Self {
+            place: blueprint.base.clone(),
+            digest: blueprint.revision()?,
+            blueprint,
+            training: None,
+        })
+    }
+
+    pub(crate) fn of_checkpoint(place: &Base) -> Result<Self> {
+        let Some((place, folder)) = find_ours(place)? else {
+            return Self::of_base(Blueprint::open(place)?);
+        };
+        let description = Description::read(&folder)?;
+        description.check_weights(&folder)?;
+        let blueprint = Blueprint::open(&description.base(&folder).0)?;
+        Ok(Self {
+            place,
+            digest: description.digest().into(),
+            blueprint,
+            training: Some(description.training),
+        })
+    }
+
+    pub(crate) fn derivation(&self) -> Derivation {
+        self.training.as_ref().map(|training| training.derivation).unwrap_or_default()
+    }
+
+    pub(crate) fn trained_length(&self) -> usize {
+        self.training
+            .as_ref()
+            .map_or_else(|| self.blueprint.trained_length(), |training| training.recipe.length)
+    }
+}
+
+impl Blueprint {
+    /// The length that a classifier was trained at, as far as its config tells.
+    pub(super) fn trained_length(&self) -> usize {
+        let usual = FOREIGN_LENGTH.min(self.architecture.longest_window().unwrap_or(usize::MAX));
+        usize::deserialize(&self.config[CONFIG_KEY]["length"]).unwrap_or(usual)
+    }
+}
+
+/// If `place` holds a checkpoint of ours: the place, pinned, and the folder with its files.
+pub(super) fn find_ours(place: &Base) -> Result<Option<(Base, PathBuf)>> {
+    let snapshot = Snapshot::open(place)?;
+    if snapshot.cached("config.json").is_some() {
+        return Ok(None);
+    }
+    let Some(mut folder) = snapshot.find(DESCRIPTION_FILE)? else { return Ok(None) };
+    snapshot.find(WEIGHTS_FILE)?;
+    folder.pop();
+    Ok(Some((place.pinned(snapshot.revision()), folder)))
+}

@@ -1,0 +1,174 @@
+//! Files of named tensors: safetensors, whole or in shards, and PyTorch's `.bin`.
+
+use std::{
+    borrow::Cow,
+    collections::{BTreeMap, HashMap},
+    fmt::Display,
+    path::{Path, PathBuf},
+};
+
+use pytorch_reader::{DType, PytorchReader};
+use safetensors::{Dtype, SafeTensors};
+
+use crate::{
+    disk,
+    error::{Error, Result, refuse},
+    ops::{Element, Frozen, MappedFile},
+};
+
+#[derive(Default)]
+pub(crate) struct Tensors {
+    /// The last file read, for messages.
+    pub file: PathBuf,
+    pub metadata: HashMap<String, String>,
+    pub(super) by_name: BTreeMap<String, Stored>,
+}
+
+pub(super) struct Stored {
+    pub shape: Vec<usize>,
+    /// As one row. None unless it is of a float type that we read.
+    values: Option<Frozen>,
+}
+
+impl Tensors {
+    pub(crate) fn open(files: &[impl AsRef<Path>]) -> Result<Self> {
+        let mut tensors = Self::default();
+        for file in files.iter().map(AsRef::as_ref) {
+            tensors.file = file.into();
+            if file.extension().is_some_and(|extension| extension == "bin") {
+                tensors.read_pytorch(file)?;
+            } else {
+                tensors.read_safetensors(file)?;
+            }
+        }
+        Ok(tensors)
+    }
+
+    /// The tensor as a matrix. Dimensions past the first count as one, and a vector is one row.
+    pub(crate) fn matrix(&self, name: &str, shape: [usize; 2]) -> Result<Frozen> {
+        let file = self.file.display();
+        let Some(stored) = self.by_name.get(name) else {
+            refuse!("{file}: the weight `{name}` is missing; is this the file for this config?");
+        };
+        let Some(values) = &stored.values else {
+            refuse!(
+                "{file}: the weight `{name}` is not f32, f16 or bf16; save the model in one of them"
+            );
+        };
+        let rows_agree = shape[0] == 1 || stored.shape.first() == Some(&shape[0]);
+        if !rows_agree || Some(values.shape()[1]) != shape[0].checked_mul(shape[1]) {
+            let expected = &shape[usize::from(shape[0] == 1)..];
+            refuse!(
+                "{file}: the weight `{name}` has shape {:?}, but the config calls for {expected:?}",
+                stored.shape
+            );
+        }
+        Ok(values.part(0, shape))
+    }
+
+    pub(super) fn unknown(&self, name: &str) -> Error {
+        let file = self.file.display();
+        Error::input(format!(
+            "{file}: the weight `{name}` is unknown; is this the file for this config?"
+        ))
+    }
+
+    fn read_safetensors(&mut self, path: &Path) -> Result<()> {
+        let file = MappedFile::open(path).map_err(|e| Error::reading(path, e))?;
+        let (header, index) =
+            SafeTensors::read_metadata(file.bytes()).map_err(|e| damaged(path, e))?;
+        for (name, info) in index.tensors() {
+            let element = match info.dtype {
+                Dtype::F32 => Some(Element::F32),
+                Dtype::F16 => Some(Element::F16),
+                Dtype::BF16 => Some(Element::Bf16),
+                _ => None,
+            };
+            let (offset, row) =
+                (size_of::<u64>() + header + info.data_offsets.0, [1, info.shape.iter().product()]);
+            self.insert(
+                &name,
+                &info.shape,
+                element.map(|element| Frozen::in_file(file.clone(), offset, element, row)),
+            );
+        }
+        self.metadata.extend(index.metadata().clone().unwrap_or_default());
+        Ok(())
+    }
+
+    fn read_pytorch(&mut self, path: &Path) -> Result<()> {
+        for (name, tensor) in PytorchReader::new(path).map_err(|e| damaged(path, e))?.into_tensors()
+        {
+            let element = match tensor.dtype() {
+                DType::F32 => Some(Element::F32),
+                DType::F16 => Some(Element::F16),
+                DType::BF16 => Some(Element::Bf16),
+                _ => None,
+            };
+            let bytes = tensor.read().map_err(|e| damaged(path, e))?;
+            let values = element.map(|element| {
+                Frozen::new(element.decode(&bytes).into(), [1, tensor.num_elements()])
+            });
+            self.insert(&name, tensor.shape(), values);
+        }
+        Ok(())
+    }
+
+    fn insert(&mut self, name: &str, shape: &[usize], values: Option<Frozen>) {
+        // Checkpoints that came from TensorFlow have these older names.
+        let name = name
+            .replace("LayerNorm.gamma", "LayerNorm.weight")
+            .replace("LayerNorm.beta", "LayerNorm.bias");
+        self.by_name.insert(name, Stored { shape: shape.into(), values });
+    }
+
+    /// Writes a safetensors file of f32, holding one tensor in memory at a time.
+    pub(crate) fn write<'a>(
+        path: &Path,
+        tensors: impl IntoIterator<Item = (String, Outgoing<'a>)>,
+        note: [&str; 2],
+    ) -> Result<()> {
+        let metadata = HashMap::from([(note[0].into(), note[1].into())]);
+        disk::write_at(path, |staged| {
+            safetensors::serialize_to_file(tensors, Some(metadata), staged)
+                .map_err(|e| Error::writing(path, e))
+        })
+    }
+}
+
+fn damaged(path: &Path, cause: impl Display) -> Error {
+    Error::input(format!(
+        "{} is cut off or damaged ({cause}); copy, download or train it again",
+        path.display()
+    ))
+}
+
+/// A tensor whose values are fetched only when it is written.
+pub(crate) struct Outgoing<'a> {
+    shape: Vec<usize>,
+    values: Box<dyn Fn() -> Vec<f32> + 'a>,
+}
+
+impl<'a> Outgoing<'a> {
+    pub(crate) fn new(shape: impl Into<Vec<usize>>, values: impl Fn() -> Vec<f32> + 'a) -> Self {
+        Self { shape: shape.into(), values: Box::new(values) }
+    }
+}
+
+impl safetensors::View for Outgoing<'_> {
+    fn dtype(&self) -> Dtype {
+        Dtype::F32
+    }
+
+    fn shape(&self) -> &[usize] {
+        &self.shape
+    }
+
+    fn data(&self) -> Cow<'_, [u8]> {
+        Cow::Owned(bytemuck::cast_slice(&(self.values)()).into())
+    }
+
+    fn data_len(&self) -> usize {
+        self.shape.iter().product::<usize>() * size_of::<f32>()
+    }
+}

@@ -1,0 +1,139 @@
+//! Words to sub-tokens, one word at a time, as transformers does for text that is already split.
+
+use std::{
+    collections::HashMap,
+    fs,
+    path::Path,
+    sync::{Arc, RwLock},
+};
+
+use serde_json::Value;
+use tokenizers::{
+    PreTokenizerWrapper, models::wordpiece::WordPiece, normalizers::BertNormalizer,
+    pre_tokenizers::bert::BertPreTokenizer, processors::bert::BertProcessing,
+};
+
+use super::blueprint::{Blueprint, TOKENIZER_FILES};
+use crate::error::{Error, Result, refuse};
+
+/// Distinct words that are remembered at once, so that memory is flat on endless text.
+const REMEMBERED: usize = 50_000;
+
+/// A word's sub-tokens. There may be none.
+pub(crate) type Pieces = Arc<[u32]>;
+
+pub(crate) struct Tokenizer {
+    pub(super) inner: tokenizers::Tokenizer,
+    /// Byte-level vocabularies know a word's start by the space before it.
+    pub(super) needs_space: bool,
+    /// The special sub-tokens before and after a window's text.
+    frame: [Vec<u32>; 2],
+    /// Shared by all members that have this base.
+    known: RwLock<HashMap<Box<str>, Pieces>>,
+}
+
+impl Tokenizer {
+    pub(super) fn open(model: &Blueprint) -> Result<Self> {
+        let name = model.first_of(&TOKENIZER_FILES)?;
+        let path = model.fetch(name)?;
+        let inner = match name {
+            "vocab.txt" => from_vocabulary(&path, &model.settings("tokenizer_config.json")?),
+            _ => tokenizers::Tokenizer::from_file(&path),
+        };
+        let unusable = |e| {
+            Error::input(format!(
+                "{} is not a usable tokenizer ({e}); copy it again",
+                path.display()
+            ))
+        };
+        let tokenizer = inner.and_then(Self::new).map_err(unusable)?;
+        let (ours, theirs) = (tokenizer.inner.get_model(), model.architecture.vocabulary);
+        let size = tokenizers::Model::get_vocab_size(ours)
+            .max(tokenizer.frame.iter().flatten().max().map_or(0, |&id| id as usize + 1));
+        if size > theirs {
+            refuse!(
+                "{} has {size} sub-tokens, but the model has {theirs}; use the model's own tokenizer",
+                path.display()
+            );
+        }
+        Ok(tokenizer)
+    }
+
+    fn new(mut inner: tokenizers::Tokenizer) -> tokenizers::Result<Self> {
+        inner.with_padding(None).with_truncation(None)?;
+        // A word that looks like `[SEP]` is still only a word.
+        inner.set_encode_special_tokens(true);
+        let probe = inner.encode("a", true)?;
+        let special = probe.get_special_tokens_mask();
+        let before = special.iter().take_while(|&&flag| flag == 1).count();
+        let after = special[before..].iter().filter(|&&flag| flag == 1).count();
+        if before + after != 2 || after == 0 {
+            return Err("it must add two special tokens to a text, the last one at the end".into());
+        }
+        let frame =
+            [&probe.get_ids()[..before], &probe.get_ids()[special.len() - after..]].map(Into::into);
+        let needs_space = inner.get_pre_tokenizer().is_some_and(is_byte_level);
+        Ok(Self { inner, needs_space, frame, known: RwLock::default() })
+    }
+
+    /// Like [`Self::split`], for words that come again and again.
+    pub(crate) fn pieces(&self, word: &str) -> Result<Pieces> {
+        if let Some(pieces) = self.known.read().expect("no reader panics").get(word) {
+            return Ok(pieces.clone());
+        }
+        let pieces = self.split(word)?;
+        let mut known = self.known.write().expect("no writer panics");
+        if known.len() >= REMEMBERED {
+            known.clear();
+        }
+        known.insert(word.into(), pieces.clone());
+        Ok(pieces)
+    }
+
+    pub(crate) fn split(&self, word: &str) -> Result<Pieces> {
+        let space = if self.needs_space && !word.is_empty() { " " } else { "" };
+        match self.inner.encode_fast([space, word].concat(), false) {
+            Ok(encoding) => Ok(encoding.get_ids().into()),
+            Err(cause) => refuse!("the tokenizer fails on {word:?}: {cause}"),
+        }
+    }
+
+    /// The special sub-tokens before and after a window's text.
+    pub(crate) fn frame(&self) -> &[Vec<u32>; 2] {
+        &self.frame
+    }
+}
+
+fn is_byte_level(step: &PreTokenizerWrapper) -> bool {
+    match step {
+        PreTokenizerWrapper::Sequence(steps) => steps.as_ref().iter().any(is_byte_level),
+        step => matches!(step, PreTokenizerWrapper::ByteLevel(_)),
+    }
+}
+
+/// BERT's tokenizer, with transformers' defaults where `settings` are silent.
+fn from_vocabulary(path: &Path, settings: &Value) -> tokenizers::Result<tokenizers::Tokenizer> {
+    let flag = |key: &str| settings[key].as_bool();
+    let token = |key: &str, default: &str| {
+        settings[key].as_str().or(settings[key]["content"].as_str()).unwrap_or(default).to_string()
+    };
+    let vocabulary = WordPiece::read_bytes(&fs::read(path)?)?;
+    let special = |key, default| {
+        let token = token(key, default);
+        vocabulary.get(&token).map(|&id| (token.clone(), id)).ok_or(format!("it lacks {token}"))
+    };
+    let frame = BertProcessing::new(special("sep_token", "[SEP]")?, special("cls_token", "[CLS]")?);
+    let unknown = special("unk_token", "[UNK]")?.0;
+    let normalizer = BertNormalizer::new(
+        true,
+        flag("tokenize_chinese_chars").unwrap_or(true),
+        flag("strip_accents"),
+        flag("do_lower_case").unwrap_or(true),
+    );
+    let mut tokenizer = tokenizers::Tokenizer::new(
+        WordPiece::builder().vocab(vocabulary).unk_token(unknown).build()?,
+    );
+    tokenizer.with_normalizer(Some(normalizer))?;
+    tokenizer.with_pre_tokenizer(Some(BertPreTokenizer)).with_post_processor(Some(frame));
+    Ok(tokenizer)
+}

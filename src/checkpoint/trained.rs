@@ -1,0 +1,148 @@
+//! A model that is ready to predict: one of our checkpoints, or a transformers token classifier.
+
+use std::{path::Path, sync::Arc};
+
+use serde::Deserialize;
+
+use super::{
+    Description, Pretrained, Shelf, Tensors, Training, Weights, derive_attention,
+    description::WEIGHTS_FILE,
+    identity::{CONFIG_KEY, find_ours},
+    labels,
+};
+use crate::{
+    error::{Error, Result, refuse},
+    model::{AdapterShape, Architecture, HeadShape, Part, Slot, Supply, Tagger},
+    ops::{Frozen, Weight},
+    spec::{Base, HeadKind, Reading, SubToken},
+    text::{Mark, MarkSet},
+};
+
+pub(crate) struct Checkpoint {
+    pub base: Arc<Pretrained>,
+    pub architecture: Architecture,
+    pub weights: Weights,
+    pub adapters: Option<AdapterShape>,
+    pub head: HeadKind,
+    /// Our mark for each of the head's outputs.
+    pub outputs: Vec<Mark>,
+    pub label_on: SubToken,
+    pub trained_length: usize,
+    /// None for somebody else's.
+    pub description: Option<Description>,
+}
+
+impl Checkpoint {
+    pub(crate) fn open(
+        shelf: &mut Shelf,
+        place: &Base,
+        reading: &Reading,
+        marks: &MarkSet,
+    ) -> Result<Self> {
+        let Some((_, folder)) = find_ours(place)? else {
+            return Self::open_classifier(shelf.open(place)?, reading, marks);
+        };
+        if *reading != Reading::default() {
+            refuse!(
+                "{place} is Virgule's own and says how it is read; remove `labels` and `label_on`"
+            );
+        }
+        Self::open_ours(shelf, &folder, marks)
+    }
+
+    pub(crate) fn tagger(&self) -> Result<Tagger> {
+        self.build(&mut |slot| slot.among(&self.weights))
+    }
+
+    pub(super) fn build(&self, find: &mut dyn FnMut(&Slot) -> Result<Frozen>) -> Result<Tagger> {
+        let find = &mut |slot| find(&slot).map(Weight::Frozen);
+        let mut supply = Supply { architecture: &self.architecture, adapters: self.adapters, find };
+        Tagger::new(&mut supply, HeadShape { kind: self.head, labels: self.outputs.len() })
+    }
+
+    fn open_ours(shelf: &mut Shelf, folder: &Path, marks: &MarkSet) -> Result<Self> {
+        let description = Description::read(folder)?;
+        description.check_weights(folder)?;
+        let (place, revision) = description.base(folder);
+        let base =
+            shelf.open(&place).map_err(|e| e.at(format!("the base of {}", folder.display())))?;
+        if base.blueprint.revision()? != revision {
+            refuse!(
+                "{place} has changed since {} was trained on it; restore it, or train again",
+                folder.display()
+            );
+        }
+        let Training { derivation, labels, recipe, .. } = &description.training;
+        let architecture = base.blueprint.architecture.derive(*derivation)?;
+        let mut checkpoint = Self {
+            weights: derive_attention(&base.weights, *derivation, &architecture),
+            adapters: AdapterShape::of(recipe),
+            head: recipe.head,
+            outputs: labels
+                .iter()
+                .map(|label| marks.parse(labels.symbol(label)))
+                .collect::<Result<_>>()?,
+            label_on: recipe.label_on,
+            trained_length: recipe.length,
+            description: Some(description),
+            architecture,
+            base,
+        };
+
+        let (stored, mut own) = (Tensors::open(&[folder.join(WEIGHTS_FILE)])?, Weights::new());
+        checkpoint.build(&mut |slot| match slot.among(&checkpoint.weights) {
+            Ok(values) if !stored.by_name.contains_key(&slot.name) => Ok(values),
+            _ => Ok(own
+                .entry(slot.name.clone())
+                .or_insert(stored.matrix(&slot.name, slot.shape)?)
+                .clone()),
+        })?;
+        if let Some(name) = stored.by_name.keys().find(|name| !own.contains_key(*name)) {
+            return Err(stored.unknown(name));
+        }
+        checkpoint.weights.extend(own);
+        Ok(checkpoint)
+    }
+
+    fn open_classifier(base: Arc<Pretrained>, reading: &Reading, marks: &MarkSet) -> Result<Self> {
+        let model = &base.blueprint;
+        let rows = base
+            .tensors
+            .by_name
+            .get("classifier.weight")
+            .and_then(|stored| stored.shape.first().copied());
+        let other_task = model.config["architectures"][0]
+            .as_str()
+            .is_some_and(|name| name.ends_with("SequenceClassification"));
+        let Some(count) = rows.filter(|&rows| rows > 0 && !other_task) else {
+            let problem =
+                format!("{} is not a token classifier; to train it, name it as `base`", model.base);
+            return Err(Error::input(problem));
+        };
+        let mut weights = base.weights.clone();
+        for (name, shape) in [
+            ("head.output.weight", [count, model.architecture.hidden]),
+            ("head.output.bias", [1, count]),
+        ] {
+            weights.insert(
+                name.into(),
+                base.read(&Slot { name: name.into(), shape, part: Part::Head })?.1,
+            );
+        }
+        let recorded = &model.config[CONFIG_KEY];
+        Ok(Self {
+            architecture: model.architecture.clone(),
+            weights,
+            adapters: None,
+            head: HeadKind::Linear,
+            outputs: labels::marks_of(model, count, reading.labels.as_ref(), marks)?,
+            label_on: reading
+                .label_on
+                .or(SubToken::deserialize(&recorded["label_on"]).ok())
+                .unwrap_or(SubToken::First),
+            trained_length: model.trained_length(),
+            description: None,
+            base,
+        })
+    }
+}
