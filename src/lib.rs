@@ -1,18 +1,23 @@
 //! Restores punctuation with a voting ensemble of transformers.
 
+mod bench;
 mod checkpoint;
 #[cfg(feature = "cli")]
 mod cli;
 mod corpus;
 mod disk;
+mod ensemble;
 mod error;
+mod experiment;
 mod metrics;
+mod model;
 mod ops;
 mod progress;
 #[cfg(feature = "report")]
 mod report;
 mod spec;
 mod text;
+mod train;
 mod vote;
 
 #[cfg(feature = "cli")]

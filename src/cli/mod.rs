@@ -1,6 +1,12 @@
 //! The command line: parse, call the library, print.
 
+mod bench;
+mod compute;
+mod convert;
 mod export;
+mod init;
+mod predict;
+mod run;
 mod score;
 mod vote;
 
@@ -30,9 +36,17 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Init(init::Args),
+    /// Train, predict, vote, score and export: a whole experiment
+    Run(run::Args),
+    /// Train an experiment's members, and no more
+    Train(run::TrainArgs),
+    Predict(predict::Args),
     Vote(vote::Args),
     Score(score::Args),
     Export(export::Args),
+    Convert(convert::Args),
+    Bench(bench::Args),
 }
 
 /// Runs the `virgule` command.
@@ -50,6 +64,12 @@ fn run(cli: Cli) -> Result<()> {
         pool.build_global().map_err(Error::other)?;
     }
     match cli.command {
+        Command::Init(args) => init::run(args),
+        Command::Run(args) => run::run(args),
+        Command::Train(args) => run::train(args),
+        Command::Predict(args) => predict::run(args),
+        Command::Convert(args) => convert::run(args),
+        Command::Bench(args) => bench::run(args),
         Command::Vote(args) => vote::run(args),
         Command::Score(args) => score::run(args),
         Command::Export(args) => export::run(args),

@@ -6,7 +6,7 @@ mod pairs;
 mod tree;
 mod tsv;
 
-pub(crate) use document::{Document, Words};
+pub(crate) use document::Document;
 pub(crate) use export::export;
 pub(crate) use pairs::{Pairing, SetPair};
 pub(crate) use tree::{Set, Tree};

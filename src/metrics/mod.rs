@@ -8,6 +8,5 @@ mod scores;
 
 pub(crate) use counts::Counts;
 pub(crate) use files::{FileScores, score_files};
-pub(crate) use named::Named;
 pub(crate) use score::{Ratios, Score};
 pub(crate) use scores::{Scores, SetScores};

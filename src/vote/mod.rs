@@ -3,6 +3,7 @@
 mod files;
 mod prediction;
 mod rule;
+mod stored;
 #[cfg(test)]
 mod tests;
 mod ties;
@@ -10,3 +11,4 @@ mod ties;
 pub(crate) use files::vote_on_files;
 pub(crate) use prediction::Prediction;
 pub(crate) use rule::Vote;
+pub(crate) use stored::Stored;

@@ -1,0 +1,20 @@
+use std::path::PathBuf;
+
+use crate::{error::Result, experiment::write_starter};
+
+/// Write a starter project: an experiment, its ensemble and a sample corpus
+#[derive(clap::Args)]
+pub(super) struct Args {
+    #[arg(default_value = ".")]
+    dir: PathBuf,
+    /// Also write the paper's four ensembles and their experiments
+    #[arg(long)]
+    paper: bool,
+}
+
+pub(super) fn run(args: Args) -> Result<()> {
+    let written = write_starter(&args.dir, args.paper)?;
+    let next = args.dir.join("experiments/quickstart.toml");
+    let next = next.strip_prefix(".").unwrap_or(&next).display();
+    super::print(format!("Wrote {written} file(s). Next: virgule run {next}\n"))
+}

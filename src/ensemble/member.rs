@@ -1,0 +1,110 @@
+//! One model of an ensemble.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::reader::Reader;
+use crate::{
+    checkpoint::{Checkpoint, Tokenizer, Training},
+    error::{Result, refuse},
+    model::{Pass, Tagger, Window},
+    ops::{self, Compute},
+    spec::{SubToken, WindowSize, WindowSpec},
+    text::{Mark, MarkSet},
+    vote::Prediction,
+};
+
+/// Sub-tokens in a batch: on a CPU, about what keeps a layer's products fastest.
+const CPU_BATCH: usize = 512;
+const GPU_BATCH: usize = 16_384;
+
+pub(crate) struct Member {
+    tagger: Tagger,
+    on: Compute,
+    /// Our mark for each of the head's outputs.
+    outputs: Vec<Mark>,
+    pub(super) labels: usize,
+    pub(super) tokenizer: Arc<Tokenizer>,
+    pub(super) label_on: SubToken,
+    pub size: WindowSize,
+    /// None for somebody else's classifier.
+    pub training: Option<Training>,
+}
+
+impl Member {
+    pub(crate) fn new(
+        checkpoint: &Checkpoint,
+        window: WindowSpec,
+        marks: &MarkSet,
+        on: &Compute,
+    ) -> Result<Self> {
+        let size = window.size(checkpoint.trained_length)?;
+        checkpoint.architecture.check_length(size.length)?;
+        Ok(Self {
+            tagger: checkpoint.tagger()?,
+            on: on.clone(),
+            outputs: checkpoint.outputs.clone(),
+            labels: marks.len(),
+            tokenizer: checkpoint.base.tokenizer.clone(),
+            label_on: checkpoint.label_on,
+            size,
+            training: checkpoint.description.as_ref().map(|ours| ours.training.clone()),
+        })
+    }
+
+    /// Reads a text that comes in parts.
+    pub(crate) fn reader(&self) -> Reader<'_> {
+        Reader::new(self)
+    }
+
+    pub(crate) fn predict<'a>(
+        &self,
+        words: impl IntoIterator<Item = &'a str>,
+    ) -> Result<Prediction> {
+        let mut reader = self.reader();
+        reader.push(words)?;
+        reader.finish()
+    }
+
+    /// `windows` in the groups that are run at once. The groups do not depend on the threads.
+    pub(crate) fn batches<'a>(&self, windows: &'a [Window]) -> std::slice::Chunks<'a, Window> {
+        let tokens = if self.on.is_tuned() { CPU_BATCH } else { GPU_BATCH };
+        windows.chunks((tokens / self.size.length).max(1))
+    }
+
+    /// The prediction for the words that `windows` ask about.
+    pub(super) fn run(&self, windows: &[Window]) -> Result<Prediction> {
+        let run = |(index, batch)| {
+            (index, ops::values(self.tagger.logits(&mut Pass::predicting(&self.on), batch)))
+        };
+        let batches = self.batches(windows).enumerate();
+        // Bridging hands each thread one batch at a time, so that few are in memory at once.
+        let mut logits: Vec<_> = if self.on.is_tuned() {
+            batches.par_bridge().map(run).collect()
+        } else {
+            batches.map(run).collect()
+        };
+        logits.sort_by_key(|(index, _)| *index);
+
+        let (mut labels, mut probabilities) = (Vec::new(), Vec::new());
+        for logits in logits.iter().flat_map(|(_, logits)| logits.chunks_exact(self.outputs.len()))
+        {
+            if !logits.iter().all(|logit| logit.is_finite()) {
+                refuse!(
+                    "the model gave a score that is not a number; its weights are broken, or need --precision f32"
+                );
+            }
+            let best = (0..logits.len())
+                .fold(0, |best, i| if logits[i] > logits[best] { i } else { best });
+            let total: f32 = logits.iter().map(|logit| (logit - logits[best]).exp()).sum();
+            let row = probabilities.len();
+            probabilities.resize(row + self.labels, 0.);
+            for (mark, logit) in self.outputs.iter().zip(logits) {
+                probabilities[row + mark.index()] += (logit - logits[best]).exp() / total;
+            }
+            labels.push(self.outputs[best]);
+        }
+        Ok(Prediction { labels, probabilities: Some(probabilities) })
+    }
+}

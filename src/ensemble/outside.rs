@@ -1,0 +1,52 @@
+//! A member that is another system's TSV files.
+
+use std::path::{Path, PathBuf};
+
+use crate::{
+    corpus::{Document, Tree},
+    disk,
+    error::{Result, refuse},
+    text::MarkSet,
+    vote::Prediction,
+};
+
+pub(crate) struct Outside {
+    tree: Tree,
+    marks: MarkSet,
+    /// The whole path of each of the tree's documents.
+    places: Vec<PathBuf>,
+}
+
+impl Outside {
+    pub(crate) fn open(path: &Path, marks: &MarkSet) -> Result<Self> {
+        let tree = Tree::open(path)?;
+        let places = tree.names().iter().map(|name| disk::resolve(&tree.place(name))).collect();
+        Ok(Self { tree, marks: marks.clone(), places })
+    }
+
+    /// Its labels for `document`. The two trees may be opened at different depths, so the file is
+    /// the one whose path ends most like the document's.
+    pub(crate) fn predict(&self, document: &Document) -> Result<Prediction> {
+        let wanted = disk::resolve(Path::new(document.file()));
+        let likeness = |place: &PathBuf| {
+            place.iter().rev().zip(wanted.iter().rev()).take_while(|(a, b)| a == b).count()
+        };
+        let best = self.places.iter().map(likeness).max().unwrap_or(0);
+        let mut alike = self
+            .tree
+            .names()
+            .iter()
+            .zip(&self.places)
+            .filter(|(_, place)| best > 0 && likeness(place) == best);
+        let (Some((name, _)), None) = (alike.next(), alike.next()) else {
+            refuse!(
+                "{} has no one file for {}; lay it out as the input is, as LANG/SPLIT/N.tsv",
+                self.tree.path().display(),
+                document.file()
+            );
+        };
+        let predicted = self.tree.read(name, &self.marks)?;
+        predicted.check_against(document)?;
+        Ok(Prediction { labels: predicted.marks, probabilities: None })
+    }
+}

@@ -1,0 +1,100 @@
+//! A member's way through one text. However the words are chunked, the predictions are the same.
+
+use std::collections::VecDeque;
+
+use super::{
+    Member,
+    windows::{Cut, Cutter, frame},
+};
+use crate::{checkpoint::Pieces, error::Result, model::Window, text::Mark, vote::Prediction};
+
+pub(crate) struct Reader<'a> {
+    member: &'a Member,
+    cutter: Cutter,
+    /// The words from number `first` on. Words with no sub-token are not counted or held.
+    held: VecDeque<Pieces>,
+    first: usize,
+    /// Cut, but not yet run.
+    windows: Vec<Window>,
+    /// For each word with no prediction yet, whether it has a sub-token.
+    waiting: VecDeque<bool>,
+}
+
+impl<'a> Reader<'a> {
+    pub(super) fn new(member: &'a Member) -> Self {
+        Self {
+            member,
+            cutter: Cutter::new(member.size),
+            held: VecDeque::new(),
+            first: 0,
+            windows: Vec::new(),
+            waiting: VecDeque::new(),
+        }
+    }
+
+    pub(crate) fn push<'w>(&mut self, words: impl IntoIterator<Item = &'w str>) -> Result<()> {
+        for word in words {
+            let pieces = self.member.tokenizer.pieces(word)?;
+            self.waiting.push_back(!pieces.is_empty());
+            if !pieces.is_empty() {
+                let cut = self.cutter.push(pieces.len());
+                self.cut(cut);
+                self.held.drain(..self.cutter.start() - self.first);
+                self.first = self.cutter.start();
+                self.held.push_back(pieces);
+            }
+        }
+        Ok(())
+    }
+
+    /// The predictions that no later word can change, from where the last call left off.
+    pub(crate) fn take(&mut self) -> Result<Prediction> {
+        let decided = self.member.run(&std::mem::take(&mut self.windows))?;
+        let width = self.member.labels;
+        let mut decided = decided
+            .labels
+            .iter()
+            .zip(decided.probabilities.iter().flat_map(|all| all.chunks_exact(width)));
+        // A word that the model cannot see gets no mark, and changes nothing for the others.
+        let unseen: Vec<_> =
+            (0..width).map(|label| f32::from(label == Mark::NONE.index())).collect();
+        let (mut labels, mut probabilities) = (Vec::new(), Vec::new());
+        while let Some(&seen) = self.waiting.front()
+            && let Some((&label, row)) =
+                if seen { decided.next() } else { Some((&Mark::NONE, &unseen[..])) }
+        {
+            labels.push(label);
+            probabilities.extend_from_slice(row);
+            self.waiting.pop_front();
+        }
+        Ok(Prediction { labels, probabilities: Some(probabilities) })
+    }
+
+    /// The predictions for all remaining words, the text having ended.
+    pub(crate) fn finish(mut self) -> Result<Prediction> {
+        self.cut(self.cutter.last());
+        self.take()
+    }
+
+    /// The windows that [`Self::finish`] would run.
+    pub(crate) fn into_windows(mut self) -> Vec<Window> {
+        self.cut(self.cutter.last());
+        self.windows
+    }
+
+    fn cut(&mut self, cut: Option<Cut>) {
+        let Some(Cut { words, kept }) = cut else { return };
+        let Member { tokenizer, size, label_on, .. } = self.member;
+        let pieces = self
+            .held
+            .range(words.start - self.first..words.end - self.first)
+            .map(|pieces| &**pieces);
+        self.windows.push(frame(
+            tokenizer,
+            pieces,
+            kept.start - words.start..kept.end - words.start,
+            size.room(),
+            *label_on,
+        ));
+    }
+}

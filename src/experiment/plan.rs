@@ -1,0 +1,145 @@
+//! Every step of an experiment, with all that can be checked before any training checked.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::json;
+
+use super::{Data, store::Step};
+use crate::{
+    checkpoint::{Blueprint, Identity},
+    corpus::Tree,
+    disk,
+    ensemble::Outside,
+    error::{Result, refuse},
+    ops::Compute,
+    spec::{Base, EnsembleSpec, ExperimentSpec, MemberSpec, Origin, Reading, Team, Trainee},
+    vote::Vote,
+};
+
+pub(crate) struct Plan<'a> {
+    pub spec: &'a ExperimentSpec,
+    pub out: PathBuf,
+    pub on: &'a Compute,
+    pub corpus: Tree,
+    pub teams: Vec<TeamPlan<'a>>,
+}
+
+pub(crate) struct TeamPlan<'a> {
+    pub spec: &'a Team,
+    pub data: Data,
+    pub members: Vec<MemberPlan<'a>>,
+}
+
+pub(crate) struct MemberPlan<'a> {
+    pub spec: &'a MemberSpec,
+    /// Its name, after its language if each has its own ensemble.
+    pub title: String,
+    /// The model that it is, or starts from, and that model's revision. None for TSV files.
+    pub model: Option<Identity>,
+    pub training: Option<(&'a Trainee, Step)>,
+    /// One for each of the team's sets.
+    pub predictions: Vec<Step>,
+}
+
+impl<'a> Plan<'a> {
+    /// Reads the corpus and each model's config. Writes nothing, and downloads no weights.
+    pub(crate) fn new(spec: &'a ExperimentSpec, out: &Path, on: &'a Compute) -> Result<Self> {
+        disk::keep_apart(&spec.corpus, out)?;
+        disk::keep_apart(&out.join("predictions"), &spec.corpus)?;
+        if out.is_file() {
+            refuse!("{} is a file; name a folder for the run", out.display());
+        }
+        let corpus = Tree::open(&spec.corpus)?;
+        let data: Vec<_> = spec
+            .teams
+            .iter()
+            .map(|team| Data::select(&corpus, spec, team))
+            .collect::<Result<_>>()?;
+        let mut plan = Self { spec, out: out.into(), on, corpus, teams: Vec::new() };
+        for (team, data) in spec.teams.iter().zip(data) {
+            let EnsembleSpec { vote, marks, members } = &team.ensemble;
+            let vote = Vote::new(
+                vote,
+                marks,
+                members.iter().map(|member| (member.name.as_str(), member.weight)),
+                None,
+            )?;
+            vote.check_members(
+                members.iter().map(|member| !matches!(member.origin, Origin::Predictions(_))),
+            )?;
+            let member = |member: &'a MemberSpec| {
+                plan.member(team, &data, member)
+                    .map_err(|e| e.at(format!("member `{}`", member.name)))
+            };
+            let members = members.iter().map(member).collect::<Result<_>>()?;
+            plan.teams.push(TeamPlan { spec: team, data, members });
+        }
+        Ok(plan)
+    }
+
+    fn member(&self, team: &Team, data: &Data, spec: &'a MemberSpec) -> Result<MemberPlan<'a>> {
+        let title = team.folder.iter().chain([&spec.name]).cloned().collect::<Vec<_>>().join("-");
+        let (mut model, mut training) = (None, None);
+        let source = match &spec.origin {
+            Origin::Untrained(trainee) => {
+                let Trainee { base, derivation, class_weights, recipe } = trainee;
+                let base = model.insert(Identity::of_base(Blueprint::open(base)?)?);
+                let architecture = base.blueprint.architecture.derive(*derivation)?;
+                let size = spec.window.size(recipe.length)?;
+                architecture.check_length(recipe.length.max(size.length))?;
+                let precision = self.on.for_training().precision.to_string();
+                let inputs = (
+                    &spec.name,
+                    self.spec.seed,
+                    &base.digest,
+                    derivation,
+                    class_weights,
+                    recipe,
+                    &team.ensemble.marks,
+                );
+                let step = Step::new(
+                    &self.out,
+                    &format!("train-{title}"),
+                    (inputs, &data.train.digest, precision),
+                );
+                json!([training.insert((trainee, step)).1.key, size])
+            }
+            Origin::Checkpoint(place, reading) => {
+                let checkpoint = model.insert(Identity::of_checkpoint(place)?);
+                json!([checkpoint.digest, reading, spec.window])
+            }
+            Origin::Predictions(path) => {
+                disk::keep_apart(&self.out.join("predictions"), path)?;
+                let files = Outside::open(path, &team.ensemble.marks)?;
+                let mut digest = blake3::Hasher::new();
+                for name in data.sets.iter().flat_map(|set| &set.documents) {
+                    let labels =
+                        files.predict(&self.corpus.read(name, &team.ensemble.marks)?)?.labels;
+                    digest.update(&labels.iter().map(|label| label.0).collect::<Vec<_>>());
+                }
+                json!(digest.finalize().to_string())
+            }
+        };
+        let predictions = data.sets.iter().map(|set| {
+            let title = format!("predict-{}-{}", spec.name, set.name.replace('/', "-"));
+            Step::new(&self.out, &title, (&source, &set.digest, self.on.precision.to_string()))
+        });
+        Ok(MemberPlan { spec, predictions: predictions.collect(), title, model, training })
+    }
+}
+
+impl MemberPlan<'_> {
+    /// The member as it is once trained, with any hub revision pinned.
+    pub(crate) fn trained(&self) -> MemberSpec {
+        let origin = match (&self.training, &self.spec.origin, &self.model) {
+            (Some((_, step)), ..) => {
+                Origin::Checkpoint(Base::Folder { folder: step.folder.clone() }, Reading::default())
+            }
+            (None, Origin::Checkpoint(_, reading), Some(model)) => {
+                Origin::Checkpoint(model.place.clone(), reading.clone())
+            }
+            (None, origin, _) => origin.clone(),
+        };
+        MemberSpec { origin, ..self.spec.clone() }
+    }
+}

@@ -1,0 +1,118 @@
+//! What a run leaves for its user: the trained ensemble, the voted files, the scores and the zip.
+
+use std::path::Path;
+
+use rayon::prelude::*;
+
+use super::{Run, data::Portion, plan::TeamPlan};
+use crate::{
+    checkpoint::training_counts,
+    corpus::{Document, Tree, export},
+    disk,
+    error::Result,
+    metrics::{Counts, Scores},
+    spec::{EnsembleSpec, MemberSpec, VoteSpec},
+    vote::{Prediction, Stored, Vote},
+};
+
+impl Run<'_> {
+    pub(super) fn write_results(&self) -> Result<Scores> {
+        let out = &self.plan.out;
+        let mut scores = Scores::default();
+        disk::replace_folder(&out.join("predictions"), |folder| {
+            for team in &self.plan.teams {
+                let vote = self.write_ensemble(team)?;
+                for (index, set) in team.data.sets.iter().enumerate() {
+                    let counts = self.vote_on(team, &vote, index, set, folder)?;
+                    let members =
+                        team.members.iter().map(|member| member.spec.name.as_str()).zip(&counts);
+                    scores.add(
+                        &set.name,
+                        &counts[team.members.len()],
+                        members,
+                        &team.spec.ensemble.marks,
+                    );
+                }
+            }
+            Ok(())
+        })?;
+        disk::write_json(&out.join("scores.json"), &scores)?;
+        export(
+            &Tree::open(&out.join("predictions/ensemble"))?,
+            &self.plan.corpus,
+            &out.join("submission.zip"),
+        )?;
+        Ok(scores)
+    }
+
+    /// Writes the team's `ensemble.toml`, and gives its vote.
+    pub(super) fn write_ensemble(&self, team: &TeamPlan) -> Result<Vote> {
+        let EnsembleSpec { marks, vote: rule, .. } = &team.spec.ensemble;
+        let members: Vec<MemberSpec> = team.members.iter().map(|member| member.trained()).collect();
+        let mut trainings = Vec::new();
+        for member in &team.members {
+            trainings.extend(match &member.training {
+                Some((_, step)) => {
+                    Some(crate::checkpoint::Description::read(&step.folder)?.training)
+                }
+                None => member.model.as_ref().and_then(|model| model.training.clone()),
+            });
+        }
+        let counts = training_counts(&trainings, marks)?;
+        let vote = Vote::new(
+            rule,
+            marks,
+            members.iter().map(|member| (member.name.as_str(), member.weight)),
+            counts.as_deref(),
+        )?;
+        let trained = EnsembleSpec {
+            vote: VoteSpec { tie_break: vote.tie_break(), ..rule.clone() },
+            members,
+            ..team.spec.ensemble.clone()
+        };
+        trained.save(
+            &self.plan.out.join(team.spec.folder.as_deref().unwrap_or("")).join("ensemble.toml"),
+        )?;
+        Ok(vote)
+    }
+
+    /// Writes each member's files for a set, then the vote's, and gives their counts in that order.
+    fn vote_on(
+        &self,
+        team: &TeamPlan,
+        vote: &Vote,
+        index: usize,
+        set: &Portion,
+        folder: &Path,
+    ) -> Result<Vec<Counts>> {
+        let marks = &team.spec.ensemble.marks;
+        let systems: Vec<_> = team
+            .members
+            .iter()
+            .map(|member| member.spec.name.as_str())
+            .chain(["ensemble"])
+            .collect();
+        let count_document = |name: &String| {
+            let gold = self.plan.corpus.read(name, marks)?;
+            let mut predictions = Vec::new();
+            for member in &team.members {
+                let path = Self::stored(&member.predictions[index].folder, name);
+                predictions.push(Prediction::from(Stored::read(&path, gold.len(), marks)?));
+            }
+            predictions.push(vote.decide(&predictions)?);
+            let write = |(system, prediction): (&&str, Prediction)| {
+                let predicted = Document::predicted(gold.words.clone(), prediction.labels, marks);
+                predicted.write(&folder.join(system).join(name), marks)?;
+                let mut counts = Counts::new(marks);
+                counts.add(&gold, &predicted);
+                Ok(counts)
+            };
+            systems.iter().zip(predictions).map(write).collect::<Result<Vec<_>>>()
+        };
+        let mut totals = vec![Counts::new(marks); systems.len()];
+        for counts in set.documents.par_iter().map(count_document).collect::<Result<Vec<_>>>()? {
+            totals.iter_mut().zip(&counts).for_each(|(total, counts)| *total += counts);
+        }
+        Ok(totals)
+    }
+}

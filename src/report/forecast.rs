@@ -1,0 +1,44 @@
+//! What `--dry-run` prints.
+
+use std::time::Duration;
+
+use indicatif::{HumanBytes, HumanDuration};
+
+use crate::experiment::{Forecast, Work};
+
+pub(crate) fn forecast(forecast: &Forecast) -> String {
+    let Forecast { steps, downloads, available_memory } = forecast;
+    let width = steps
+        .iter()
+        .map(|step| step.title.len())
+        .chain(downloads.keys().map(String::len))
+        .max()
+        .unwrap_or(0);
+    let mut lines = vec!["Steps".to_string()];
+    for Work { title, done, memory, time } in steps {
+        let costs = [
+            time.map(|time| HumanDuration(time).to_string()),
+            memory.map(|bytes| HumanBytes(bytes).to_string()),
+        ];
+        let state = if *done {
+            "done".into()
+        } else {
+            costs.into_iter().flatten().collect::<Vec<_>>().join(", ")
+        };
+        lines.push(format!("  {title:width$}  {state}"));
+    }
+    lines.push(if downloads.is_empty() { "Downloads: none" } else { "Downloads" }.into());
+    lines.extend(
+        downloads.iter().map(|(model, bytes)| format!("  {model:width$}  {}", HumanBytes(*bytes))),
+    );
+    if let Some(most) = steps.iter().filter_map(|step| step.memory).max() {
+        lines.push(format!(
+            "Memory: about {}; this machine has {} free",
+            HumanBytes(most),
+            HumanBytes(*available_memory)
+        ));
+    }
+    let time: Duration = steps.iter().filter_map(|step| step.time).sum();
+    lines.push(format!("Time: about {}, downloads aside", HumanDuration(time)));
+    lines.join("\n") + "\n"
+}

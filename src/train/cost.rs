@@ -1,0 +1,128 @@
+//! What training and prediction will take, known from the base's config alone.
+
+use std::time::Instant;
+
+use super::{
+    learner::{Learner, Start, is_trained},
+    random::Randomness,
+};
+use crate::{
+    error::Result,
+    model::{AdapterShape, Architecture, HeadShape, Part, Pass, Slot, Supply, Tagger, Window},
+    ops::{self, Compute, Frozen, Span, Weight},
+    spec::{HeadKind, Recipe},
+    text::Mark,
+};
+
+/// Layers of the stand-in model that is timed: one round of ModernBERT's pattern.
+const TIMED_LAYERS: usize = 3;
+
+/// Sub-tokens of the timed batch on a CPU, where a larger one is no faster.
+const TIMED_TOKENS: usize = 512;
+
+pub(crate) struct Cost<'a> {
+    pub architecture: &'a Architecture,
+    pub on: &'a Compute,
+}
+
+impl Cost<'_> {
+    /// Bytes for the weights with the optimiser's state, and for one part of a batch.
+    pub(crate) fn training_memory(&self, recipe: &Recipe) -> [u64; 2] {
+        let shape = self.architecture;
+        // A trained weight has a gradient and two moments; a frozen one is packed for both passes.
+        let weights = 4 * self.count(recipe, |part| is_trained(part, recipe))
+            + 2 * self.count(recipe, |part| part == Part::Encoder && !is_trained(part, recipe));
+        let inner = shape.intermediate * if shape.gated { 4 } else { 2 };
+        let kept = |span: &Span| {
+            let (keys, global) = match *span {
+                Span::Full => (recipe.length, false),
+                Span::Local { radius, global } => (recipe.length.min(3 * radius.max(48)), global),
+            };
+            let values = shape.hidden * if global { 10 } else { 8 } + inner;
+            // The plain operations keep their intermediate results, attention's scores among them.
+            let plain = !self.on.is_tuned() || shape.longest_window().is_none();
+            if plain { 3 * values + 4 * shape.heads * keys } else { values }
+        };
+        let by_token = shape.spans.iter().map(kept).sum::<usize>() + 2 * inner;
+        let tokens = recipe.length * recipe.batch_size.div_ceil(recipe.accumulate);
+        [weights, tokens * by_token].map(|values| (values * size_of::<f32>()) as u64)
+    }
+
+    pub(crate) fn training_seconds_a_token(&self, recipe: &Recipe) -> Result<f64> {
+        let windows =
+            self.timed_windows(recipe.length, recipe.batch_size.div_ceil(recipe.accumulate));
+        let (timed, randomness) = (
+            Recipe { batch_size: windows.len(), accumulate: 1, ..recipe.clone() },
+            Randomness { seed: 0, member: "" },
+        );
+        let start = Start {
+            architecture: &self.stand_in(),
+            pretrained: &filler,
+            randomness,
+            counts: &[1; 2],
+        };
+        let mut learner = Learner::new(&start, &timed, self.on)?;
+        let batch: Vec<_> = windows
+            .iter()
+            .map(|window| (window.clone(), vec![Mark::NONE; window.reads.len()]))
+            .collect();
+        self.time(&windows, || {
+            learner.step(&batch, &[1.; 2], 0, 0., randomness.for_purpose("")).map(drop)
+        })
+    }
+
+    pub(crate) fn predicting_seconds_a_token(&self, length: usize) -> Result<f64> {
+        let find = &mut |slot| filler(&slot).map(Weight::Frozen);
+        let mut supply = Supply { architecture: &self.stand_in(), adapters: None, find };
+        let tagger = Tagger::new(&mut supply, HeadShape { kind: HeadKind::Linear, labels: 2 })?;
+        let windows = self.timed_windows(length, 16);
+        self.time(&windows, || {
+            Ok(drop(ops::values(tagger.logits(&mut Pass::predicting(self.on), &windows))))
+        })
+    }
+
+    /// A few layers of the same shape.
+    fn stand_in(&self) -> Architecture {
+        let mut short = Architecture { vocabulary: 1, ..self.architecture.clone() };
+        short.spans.truncate(TIMED_LAYERS);
+        short
+    }
+
+    fn timed_windows(&self, length: usize, batch: usize) -> Vec<Window> {
+        let count =
+            if self.on.is_tuned() { (TIMED_TOKENS / length).clamp(1, batch) } else { batch };
+        vec![Window { tokens: vec![0; length], reads: (0..length - 1).collect() }; count]
+    }
+
+    /// The whole model's seconds for a sub-token, from the stand-in's `work` on `windows`.
+    fn time(&self, windows: &[Window], mut work: impl FnMut() -> Result<()>) -> Result<f64> {
+        // The first pass also packs weights, or compiles kernels.
+        work()?;
+        let began = Instant::now();
+        work()?;
+        let (layers, tokens) =
+            (self.architecture.spans.len(), windows.len() * windows[0].tokens.len());
+        Ok(began.elapsed().as_secs_f64() * layers as f64
+            / (layers.min(TIMED_LAYERS) * tokens) as f64)
+    }
+
+    /// The number of values in the weights of some parts.
+    fn count(&self, recipe: &Recipe, counted: impl Fn(Part) -> bool) -> usize {
+        let mut values = 0;
+        let find = &mut |slot: Slot| {
+            values += if counted(slot.part) { slot.shape[0] * slot.shape[1] } else { 0 };
+            Ok(Weight::Frozen(Frozen::new(Vec::new(), [0, 0])))
+        };
+        let mut supply =
+            Supply { architecture: self.architecture, adapters: AdapterShape::of(recipe), find };
+        Tagger::new(&mut supply, HeadShape { kind: recipe.head, labels: 1 })
+            .expect("counting cannot fail");
+        values
+    }
+}
+
+/// Values that cost what real ones do.
+fn filler(slot: &Slot) -> Result<Frozen> {
+    let values = (0..slot.shape[0] * slot.shape[1]).map(|i| (i % 17) as f32 / 400. - 0.02);
+    Ok(Frozen::new(values.collect(), slot.shape))
+}

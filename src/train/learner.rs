@@ -1,0 +1,173 @@
+//! A model in training, and one step of it.
+
+use rand::{RngExt, rngs::ChaCha8Rng};
+use rand_distr::StandardNormal;
+
+use super::{lessons::Lesson, random::Randomness};
+use crate::{
+    error::{Result, refuse},
+    model::{AdapterShape, Architecture, HeadShape, Part, Pass, Slot, Supply, Tagger},
+    ops::{self, AdamW, Compute, Frozen, Matrix, Moments, Parameter, Precision, Weight},
+    spec::{HeadKind, Recipe},
+};
+
+/// What the loss is multiplied by at first in f16, so that small gradients do not vanish.
+const F16_LOSS_SCALE: f32 = 1024.;
+
+pub(super) struct Learner<'a> {
+    tagger: Tagger,
+    recipe: &'a Recipe,
+    pub on: Compute,
+    pub trained: Vec<Trained>,
+    pub loss_scale: f32,
+}
+
+/// A weight that gets gradients, with the optimiser's state for it.
+pub(super) struct Trained {
+    pub slot: Slot,
+    pub parameter: Parameter,
+    pub moments: Option<Moments>,
+}
+
+/// What is needed to give each weight its first value.
+pub(super) struct Start<'a> {
+    pub architecture: &'a Architecture,
+    pub pretrained: &'a dyn Fn(&Slot) -> Result<Frozen>,
+    pub randomness: Randomness<'a>,
+    /// How often each label occurs in training.
+    pub counts: &'a [u64],
+}
+
+impl<'a> Learner<'a> {
+    pub(super) fn new(start: &Start, recipe: &'a Recipe, on: &Compute) -> Result<Self> {
+        let (on, mut trained) = (on.for_training(), Vec::new());
+        let find = &mut |slot: Slot| {
+            if !is_trained(slot.part, recipe) {
+                return (start.pretrained)(&slot).map(Weight::Frozen);
+            }
+            let parameter =
+                Parameter::new(on.matrix(start.values(&slot, recipe.head)?, slot.shape));
+            trained.push(Trained { slot, parameter: parameter.clone(), moments: None });
+            Ok(Weight::Trained(parameter))
+        };
+        let mut supply =
+            Supply { architecture: start.architecture, adapters: AdapterShape::of(recipe), find };
+        let tagger =
+            Tagger::new(&mut supply, HeadShape { kind: recipe.head, labels: start.counts.len() })?;
+        let loss_scale = if on.precision == Precision::F16 { F16_LOSS_SCALE } else { 1. };
+        Ok(Self { tagger, recipe, on, trained, loss_scale })
+    }
+
+    /// Learns from one batch, and gives its loss. `step` counts from 0.
+    pub(super) fn step(
+        &mut self,
+        batch: &[Lesson],
+        class_weights: &[f32],
+        step: usize,
+        rate: f64,
+        random: ChaCha8Rng,
+    ) -> Result<f64> {
+        let (loss, gradients) = self.gradients(batch, class_weights, random);
+        let norm =
+            ops::global_norm(&self.on, gradients.iter().flatten()) / f64::from(self.loss_scale);
+        if loss.is_finite() && !norm.is_finite() && self.loss_scale > 1. {
+            self.loss_scale /= 2.;
+            return Ok(loss);
+        }
+        if !(loss.is_finite() && norm.is_finite()) {
+            refuse!(
+                "the loss turned NaN at step {}; lower `learning_rate` from {:e}",
+                step + 1,
+                self.recipe.learning_rate
+            );
+        }
+        let clip = (self.recipe.clip_norm / (norm + 1e-6)).min(1.) as f32;
+        for (Trained { slot, parameter, moments }, gradient) in
+            self.trained.iter_mut().zip(gradients)
+        {
+            let Some(gradient) = gradient else { continue };
+            // As is usual, biases and norms do not decay.
+            let weight_decay = if slot.shape[0] == 1 { 0. } else { self.recipe.weight_decay };
+            let update = AdamW {
+                step: step as u64 + 1,
+                learning_rate: rate,
+                weight_decay,
+                gradient_scale: clip / self.loss_scale,
+            };
+            let before =
+                moments.take().unwrap_or_else(|| [gradient.zeros_like(), gradient.zeros_like()]);
+            *moments = Some(update.apply(&self.on, parameter, gradient, before));
+        }
+        Ok(loss)
+    }
+
+    /// The batch's weighted mean loss and its gradients, the same however many parts it is run in.
+    fn gradients(
+        &self,
+        batch: &[Lesson],
+        class_weights: &[f32],
+        random: ChaCha8Rng,
+    ) -> (f64, Vec<Option<Matrix>>) {
+        let total: f32 = batch
+            .iter()
+            .flat_map(|(_, labels)| labels)
+            .map(|label| class_weights[label.index()])
+            .sum();
+        let mut pass = Pass::training(&self.on, self.recipe.dropout, random);
+        let (mut loss, mut sums) = (0., vec![None::<Matrix>; self.trained.len()]);
+        for part in batch.chunks(self.recipe.batch_size.div_ceil(self.recipe.accumulate)) {
+            let windows: Vec<_> = part.iter().map(|(window, _)| window.clone()).collect();
+            let targets = part.iter().flat_map(|(_, labels)| labels).flat_map(|gold| {
+                let share = move |(label, weight): (usize, &f32)| {
+                    if label == gold.index() { weight / total * self.loss_scale } else { 0. }
+                };
+                class_weights.iter().enumerate().map(share)
+            });
+            let scaled = ops::cross_entropy(
+                &self.on,
+                &self.tagger.logits(&mut pass, &windows),
+                targets.collect(),
+            );
+            let mut gradients = scaled.backward();
+            loss += f64::from(ops::values(scaled)[0] / self.loss_scale);
+            for (sum, trained) in sums.iter_mut().zip(&self.trained) {
+                let gradient = trained.parameter.matrix().grad_remove(&mut gradients);
+                *sum =
+                    sum.take().into_iter().chain(gradient).reduce(|sum, gradient| sum + gradient);
+            }
+        }
+        (loss, sums)
+    }
+}
+
+pub(super) fn is_trained(part: Part, recipe: &Recipe) -> bool {
+    match part {
+        Part::WordTable => !recipe.freeze_words,
+        Part::Encoder => recipe.adapter_rank.is_none(),
+        Part::AdapterDown | Part::AdapterUp | Part::Head => true,
+    }
+}
+
+impl Start<'_> {
+    fn values(&self, slot: &Slot, head: HeadKind) -> Result<Vec<f32>> {
+        let mut random = self.randomness.for_purpose(&slot.name);
+        let (cells, is_bias) = (0..slot.shape[0] * slot.shape[1], slot.name.ends_with(".bias"));
+        let bound = (slot.shape[1] as f32).sqrt().recip();
+        Ok(match (slot.part, head) {
+            (Part::WordTable | Part::Encoder, _) => (self.pretrained)(slot)?.values().into(),
+            // Starting at the labels' frequencies spares a short training from learning them.
+            (Part::Head, HeadKind::Pair) if slot.name == "head.output.bias" => {
+                let total = self.counts.iter().sum::<u64>() as f32;
+                self.counts.iter().map(|&count| (count.max(1) as f32 / total).ln()).collect()
+            }
+            (Part::Head, _) if is_bias => vec![0.; cells.len()],
+            (Part::Head, HeadKind::Linear) => {
+                cells.map(|_| 0.02 * random.sample::<f32, _>(StandardNormal)).collect()
+            }
+            (Part::Head | Part::AdapterDown, _) => {
+                cells.map(|_| random.random_range(-bound..bound)).collect()
+            }
+            (Part::AdapterUp, _) => vec![0.; cells.len()],
+        })
+    }
+}

@@ -1,0 +1,96 @@
+//! A training corpus in memory, at five bytes a word.
+
+use std::{collections::HashMap, ops::Range};
+
+use rayon::prelude::*;
+
+use crate::{
+    corpus::{Document, Tree},
+    error::{Result, refuse},
+    text::{Mark, MarkSet},
+};
+
+/// Documents that are parsed side by side.
+const DOCUMENTS_AT_ONCE: usize = 32;
+
+pub(crate) struct TrainingText {
+    /// Each distinct word once, so that a tokenizer sees it once.
+    pub(super) lexicon: Vec<Box<str>>,
+    /// Indices into the lexicon.
+    pub(super) words: Vec<u32>,
+    pub(super) marks: Vec<Mark>,
+    /// Where each document ends.
+    ends: Vec<usize>,
+    pub(super) labels: MarkSet,
+    /// How often each label occurs.
+    pub(super) counts: Vec<u64>,
+}
+
+impl TrainingText {
+    pub(crate) fn read(tree: &Tree, names: &[String], labels: &MarkSet) -> Result<Self> {
+        let counts = vec![0; labels.len()];
+        let mut text = Self {
+            lexicon: Vec::new(),
+            words: Vec::new(),
+            marks: Vec::new(),
+            ends: Vec::new(),
+            labels: labels.clone(),
+            counts,
+        };
+        let mut known = HashMap::new();
+        for names in names.chunks(DOCUMENTS_AT_ONCE) {
+            let documents: Vec<_> = names.par_iter().map(|name| tree.read(name, labels)).collect();
+            for document in documents {
+                text.add(&document?, &mut known)?;
+            }
+        }
+        if text.counts[1..].iter().all(|&count| count == 0) {
+            refuse!(
+                "{}: the training files hold no marks; give their third column labels",
+                tree.path().display()
+            );
+        }
+        Ok(text)
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.words.len()
+    }
+
+    pub(super) fn documents(&self) -> impl Iterator<Item = Range<usize>> {
+        [0].iter().chain(&self.ends).zip(&self.ends).map(|(&start, &end)| start..end)
+    }
+
+    /// The document that holds word number `word`.
+    pub(super) fn document_of(&self, word: usize) -> Range<usize> {
+        let index = self.ends.partition_point(|&end| end <= word);
+        index.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[index]
+    }
+
+    fn add(&mut self, document: &Document, known: &mut HashMap<Box<str>, u32>) -> Result<()> {
+        if document.has_tokens_alone() {
+            refuse!(
+                "{}: a training file needs labels; give it three columns, or move it out of train",
+                document.file()
+            );
+        }
+        if u32::try_from(self.words.len() + document.len()).is_err() {
+            refuse!(
+                "{}: a training corpus holds at most 4 billion words; use a part of it",
+                document.file()
+            );
+        }
+        for word in document.words.iter() {
+            let index = known.get(word).copied().unwrap_or_else(|| {
+                known.insert(word.into(), self.lexicon.len() as u32);
+                self.lexicon.push(word.into());
+                self.lexicon.len() as u32 - 1
+            });
+            self.words.push(index);
+        }
+        document.marks.iter().for_each(|mark| self.counts[mark.index()] += 1);
+        self.marks.extend(&document.marks);
+        self.ends.push(self.words.len());
+        Ok(())
+    }
+}
