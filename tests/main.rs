@@ -1,4 +1,9 @@
 //! Tests of the `virgule` binary, in one executable so that they link once.
 
+mod devices;
+mod members;
+mod project;
+mod running;
 mod sandbox;
 mod scoring;
+mod specs;

@@ -35,7 +35,7 @@ impl Ensemble {
                 let document = input.read(name, &spec.marks)?;
                 let labels = ensemble.predict(&document)?.labels;
                 progress.advance(labels.len() as u64, "");
-                Document::predicted(document.words, labels, &spec.marks)
+                Document::predicted(document.words, labels, &ensemble.marks)
                     .write(&folder.join(name), &spec.marks)?;
             }
             Ok(words)

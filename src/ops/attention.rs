@@ -23,7 +23,7 @@ pub(crate) struct Attention<'a> {
 pub(crate) enum Relative {
     None,
     /// MPNet: `[distances, heads]`, added to the scaled score.
-    Bias(Matrix),
+    Bias(Box<Matrix>),
     /// XLNet: two more queries. One meets a key for the distance. The other meets a key for
     /// whether both sub-tokens are of one segment; a window's last sub-token is a segment alone.
     Keys {
@@ -69,7 +69,7 @@ fn plain(on: &Compute, [query, key, value]: [&Matrix; 3], plan: &Attention) -> M
         Relative::None => {}
         Relative::Bias(bias) => {
             let distances = bias.dims()[0];
-            let table = bias.clone().transpose().reshape([1, heads, 1, distances]);
+            let table = Matrix::clone(bias).transpose().reshape([1, heads, 1, distances]);
             scores = scores
                 + table.expand([shape[0], heads, shape[2], distances]).gather(3, distance_row());
         }

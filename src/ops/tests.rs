@@ -125,7 +125,7 @@ fn attention_agrees() {
             queries: &keys.select(&rows),
             keys: &keys,
             span: if case.draw.coin() { local } else { Span::Full },
-            relative: bias.map_or(Relative::None, Relative::Bias),
+            relative: bias.map(Box::new).map_or(Relative::None, Relative::Bias),
             dropout: case.draw.coin().then_some(Dropout { rate: 0.2, seed: 7 }),
         };
         let [query, key, value] = [rows.len(), keys.positions.len(), keys.positions.len()]

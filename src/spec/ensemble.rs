@@ -43,6 +43,11 @@ impl EnsembleSpec {
         Self::load_for_experiment(path, &TrainKeys::default(), Vec::new())
     }
 
+    pub(super) fn member_names(path: &Path) -> Result<Vec<String>> {
+        let keys: EnsembleKeys = Source::read(path, Vec::new())?.parse()?;
+        Ok(keys.member.into_iter().map(|member| member.name).collect())
+    }
+
     pub(super) fn load_for_experiment(
         path: &Path,
         train: &TrainKeys,

@@ -94,18 +94,7 @@ impl ExperimentSpec {
             }
             _ => return Err(source.error("ensemble", "give the path of an ensemble's spec")),
         };
-        let mut teams = Vec::new();
-        for (folder, languages, path) in paths {
-            let path = source.locate(path);
-            if !path.is_file() {
-                return Err(
-                    source.error("ensemble", format!("there is no file {}", path.display()))
-                );
-            }
-            let ensemble =
-                EnsembleSpec::load_for_experiment(&path, &keys.train, for_ensembles.clone())?;
-            teams.push(Team { folder, languages, ensemble });
-        }
+        let teams = load_teams(paths, &keys.train, &for_ensembles, &source)?;
 
         let corpus = corpus.map(|path| source.locate(path));
         let Some(corpus) = corpus.clone().filter(|path| path.exists()) else {
@@ -120,12 +109,40 @@ impl ExperimentSpec {
     }
 }
 
-/// The folder, languages and spec of each language's own ensemble.
+/// A team's folder, its languages, and the path of its ensemble.
+type TeamKeys = (Option<String>, Vec<String>, PathBuf);
+
+fn load_teams(
+    teams: Vec<TeamKeys>,
+    train: &TrainKeys,
+    overrides: &[Override],
+    source: &Source,
+) -> Result<Vec<Team>> {
+    let mut names = Vec::new();
+    for path in teams.iter().map(|(_, _, path)| source.locate(path)) {
+        if !path.is_file() {
+            return Err(source.error("ensemble", format!("there is no file {}", path.display())));
+        }
+        names.push(EnsembleSpec::member_names(&path)?);
+    }
+    let load = |((folder, languages, path), own): (TeamKeys, &Vec<String>)| {
+        // A change to a member reaches the ensembles that have it, and is an error only if none has.
+        let is_anothers =
+            |name: &String| !own.contains(name) && names.iter().any(|names| names.contains(name));
+        let overrides =
+            overrides.iter().filter(|change| !change.member().is_some_and(is_anothers)).cloned();
+        let ensemble =
+            EnsembleSpec::load_for_experiment(&source.locate(path), train, overrides.collect())?;
+        Ok(Team { folder, languages, ensemble })
+    };
+    teams.into_iter().zip(&names).map(load).collect()
+}
+
 fn by_language(
     mut paths: BTreeMap<String, PathBuf>,
     languages: &[String],
     source: &Source,
-) -> Result<Vec<(Option<String>, Vec<String>, PathBuf)>> {
+) -> Result<Vec<TeamKeys>> {
     if let Some(language) = languages.iter().find(|language| !paths.contains_key(*language)) {
         let remedy =
             format!("`{language}` has no ensemble; add one, or take it out of corpus.languages");

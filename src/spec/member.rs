@@ -91,7 +91,7 @@ pub(crate) enum ClassWeights {
 #[derive(Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct MemberKeys {
-    name: String,
+    pub name: String,
     base: Option<String>,
     checkpoint: Option<String>,
     predictions: Option<PathBuf>,

@@ -47,6 +47,11 @@ impl Override {
         matches!(self.key[0].as_str(), "vote" | "window" | "member")
     }
 
+    /// The member that this changes, if any.
+    pub(super) fn member(&self) -> Option<&String> {
+        self.key.get(1).filter(|_| self.key[0] == "member")
+    }
+
     pub(super) fn touches(&self, key: &str) -> bool {
         self.key.iter().zip(key.split('.')).all(|(ours, theirs)| ours == theirs)
     }

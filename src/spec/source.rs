@@ -39,19 +39,24 @@ impl Source {
             Error::input(explain(e.message())).at(self.place(e.span().map(|span| span.start)))
         };
         let mut table: toml::Table = toml::from_str(&self.text).map_err(in_file)?;
-        if let Some(version) = table.get("version").and_then(toml::Value::as_integer)
-            && version != i64::from(VERSION)
-        {
-            let problem = format!("this release reads specs of version {VERSION}; upgrade Virgule");
-            return Err(self.error("version", problem));
-        }
+        self.check_version(&table)?;
         let mut parsed = toml::from_str(&self.text).map_err(in_file)?;
         for change in &self.overrides {
             change.apply(&mut table).map_err(|e| e.at(change))?;
             let changed = table.clone().try_into();
             parsed = changed.map_err(|e| Error::input(explain(e.message())).at(change))?;
         }
-        Ok(parsed)
+        self.check_version(&table).map(|()| parsed)
+    }
+
+    fn check_version(&self, spec: &toml::Table) -> Result<()> {
+        match spec.get("version").and_then(toml::Value::as_integer) {
+            Some(version) if version != i64::from(VERSION) => Err(self.error(
+                "version",
+                format!("this release reads specs of version {VERSION}; upgrade Virgule"),
+            )),
+            _ => Ok(()),
+        }
     }
 
     /// An error about a dotted `key`, in which a member goes by its name.

@@ -77,7 +77,8 @@ impl Cost<'_> {
         let tagger = Tagger::new(&mut supply, HeadShape { kind: HeadKind::Linear, labels: 2 })?;
         let windows = self.timed_windows(length, 16);
         self.time(&windows, || {
-            Ok(drop(ops::values(tagger.logits(&mut Pass::predicting(self.on), &windows))))
+            ops::values(tagger.logits(&mut Pass::predicting(self.on), &windows));
+            Ok(())
         })
     }
 

@@ -62,7 +62,7 @@ impl SelfAttention {
         }
         let (query, relative) = match (&self.relative, &geometry.by_distance) {
             (Some(relative), Some(sinusoids)) => relative.forward(pass, query, sinusoids),
-            (None, Some(bias)) => (query, Relative::Bias(bias.clone())),
+            (None, Some(bias)) => (query, Relative::Bias(Box::new(bias.clone()))),
             _ => (query, Relative::None),
         };
         let plan = Attention {

@@ -1,0 +1,162 @@
+//! Every family as a member, other people's members, and `convert`.
+
+use std::fs;
+
+use crate::project::{ROOT, member, project};
+
+const FAMILIES: [&str; 11] = [
+    "bert",
+    "roberta",
+    "electra",
+    "longformer",
+    "mpnet",
+    "xlnet",
+    "xlm-roberta",
+    "camembert",
+    "distilbert",
+    "albert",
+    "modernbert",
+];
+
+#[test]
+fn every_family_learns_with_adapters_and_without() {
+    let sandbox = project(&FAMILIES.map(|family| member(family, family, "")).concat());
+    for rank in [0, 4] {
+        sandbox.run(&format!("train experiment.toml --out {rank} --set train.adapter_rank={rank} --set train.words=4000"));
+        for family in FAMILIES {
+            let description = sandbox.read_json(
+                &(sandbox.step(&rank.to_string(), &format!("train-{family}")) + "/member.json"),
+            );
+            let losses: Vec<_> = description["curve"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .map(|point| point["loss"].as_f64().unwrap())
+                .collect();
+            assert!(
+                losses[losses.len() - 1] < 0.7 * losses[0],
+                "{family} at rank {rank}: {losses:?}"
+            );
+        }
+    }
+}
+
+/// Reading the converted folder is a fair check, as the reader is itself checked against transformers.
+#[test]
+fn a_converted_member_predicts_as_it_did() {
+    let derived = member("derived", "roberta", "embedding_size = 12\nlocal_attention = 8");
+    let sandbox = project(&(FAMILIES.map(|family| member(family, family, "")).concat() + &derived));
+    sandbox.run("run experiment.toml --out run --set train.head=linear --set train.adapter_rank=4 --set train.words=1500");
+    for name in FAMILIES.into_iter().chain(["derived"]) {
+        sandbox.run(&format!("convert run/ensemble.toml --member {name} --out converted/{name}"));
+        sandbox.write(
+            "again.toml",
+            format!("window.overlap = 8\n[[member]]\nname = 'a'\ncheckpoint = 'converted/{name}'"),
+        );
+        sandbox.run("predict again.toml corpus/en/dev --out again");
+        assert_eq!(
+            sandbox.read("again/1.tsv"),
+            sandbox.read(&format!("run/predictions/{name}/en/dev/1.tsv")),
+            "{name}"
+        );
+    }
+    assert_eq!(sandbox.read_json("converted/derived/config.json")["model_type"], "longformer");
+}
+
+#[test]
+fn convert_says_why_a_member_has_no_equivalent() {
+    let local = member("local", "bert", "local_attention = 8\ntrain = { head = 'linear' }");
+    let sandbox = project(&(member("pair", "bert", "") + &local));
+    sandbox.run("train experiment.toml --out run");
+    sandbox.refuses("convert run/ensemble.toml --out converted", "--member: pair, local");
+    sandbox.refuses("convert run/ensemble.toml --member pair --out converted", "head = \"linear\"");
+    sandbox.refuses(
+        &format!("convert {} --out converted", sandbox.step("run", "train-local")),
+        "RoBERTa",
+    );
+    assert!(!sandbox.path("converted").exists());
+}
+
+#[test]
+fn classifiers_and_other_systems_files_vote_beside_ours() {
+    let classifier = format!(
+        "[[member]]\nname = 'theirs'\ncheckpoint = '{ROOT}/tests/fixtures/classifiers/bin-vocab-uncased'\n"
+    );
+    let oracle = "[[member]]\nname = 'oracle'\npredictions = 'corpus/en/dev'\nweight = 5\n";
+    let sandbox = project(&(member("ours", "bert", "") + &classifier + oracle));
+    sandbox.run("run experiment.toml --out run");
+    assert_eq!(sandbox.read_json("run/scores.json")["sets"]["en/dev"]["ensemble"]["macro_f1"], 1.);
+    sandbox.run("predict run/ensemble.toml corpus/en/dev/2.tsv --out predicted");
+    assert_eq!(sandbox.read("predicted/2.tsv"), sandbox.read("corpus/en/dev/2.tsv"));
+    sandbox.refuses(
+        "run experiment.toml --set vote.rule=average",
+        "`oracle` has labels but no probabilities",
+    );
+    sandbox.refuses("predict run/ensemble.toml corpus/en/train/1.tsv --out predicted", "oracle");
+}
+
+#[test]
+fn unnamed_labels_are_never_guessed() {
+    let sandbox = project(&format!(
+        "[[member]]\nname = 'a'\ncheckpoint = '{ROOT}/tests/fixtures/classifiers/vocab-accents'"
+    ));
+    sandbox.refuses("run experiment.toml", "\"LABEL_0\"");
+    sandbox.refuses("run experiment.toml --set member.a.labels=['0',',']", "6 outputs");
+    sandbox.run("run experiment.toml --set member.a.labels=['0',',','.','?','-',':']");
+    sandbox.refuses(
+        "run experiment.toml --set member.a.checkpoint=bases/bert",
+        "not a token classifier",
+    );
+}
+
+#[test]
+fn a_weight_that_is_missing_unknown_or_misshapen_is_named() {
+    let sandbox = project(&member("a", "bert", ""));
+    let config = sandbox.read_json("bases/bert/config.json");
+    let cases = [
+        ("num_hidden_layers", 3, "`bert.encoder.layer.2.attention.self.query.weight` is missing"),
+        (
+            "num_hidden_layers",
+            1,
+            "`bert.encoder.layer.1.attention.output.LayerNorm.bias` is unknown",
+        ),
+        (
+            "intermediate_size",
+            25,
+            "`bert.encoder.layer.0.intermediate.dense.weight` has shape [24, 16]",
+        ),
+        ("num_attention_heads", 5, "does not divide into 5 heads"),
+    ];
+    for (key, value, message) in cases {
+        let mut changed = config.clone();
+        changed[key] = value.into();
+        sandbox.write("bases/bert/config.json", changed.to_string());
+        sandbox.refuses("train experiment.toml", message);
+    }
+}
+
+#[test]
+fn a_damaged_checkpoint_is_refused_by_predict_and_made_again_by_run() {
+    let sandbox = project(&member("a", "bert", ""));
+    sandbox.run("run experiment.toml --out run");
+    let (folder, whole) = (sandbox.step("run", "train-a"), sandbox.weights("run", "a"));
+    let predict = "predict run/ensemble.toml corpus --out predicted";
+    sandbox.write(&format!("{folder}/member.safetensors"), &whole[..whole.len() / 2]);
+    sandbox.refuses(predict, "member.safetensors is cut off");
+    sandbox.run("run experiment.toml --out run");
+    assert_eq!(sandbox.weights("run", "a"), whole);
+
+    let base = fs::read(sandbox.path("bases/bert/model.safetensors")).unwrap();
+    sandbox.write("bases/bert/model.safetensors", &base[..base.len() - 4]);
+    sandbox.refuses(predict, "model.safetensors is cut off");
+    sandbox.write("bases/bert/model.safetensors", [&base[..base.len() - 4], &[0; 4]].concat());
+    sandbox.refuses(predict, "has changed since");
+
+    let description = format!("{folder}/member.json");
+    sandbox.write(
+        &description,
+        sandbox.read(&description).replace("\"version\": 1", "\"version\": 2"),
+    );
+    sandbox.refuses(predict, "upgrade Virgule");
+    assert!(!sandbox.path("predicted").exists());
+}
