@@ -100,7 +100,7 @@ impl Frozen {
             start,
             shape,
             on_device: OnceLock::new(),
-            packings: Packings::default(),
+            packings: Packings::new(shape),
         }))
     }
 
@@ -124,7 +124,12 @@ impl Frozen {
     }
 
     pub(crate) fn rows(&self, rows: Range<usize>) -> Cow<'_, [f32]> {
-        let [start, end] = [rows.start, rows.end].map(|row| self.0.start + row * self.shape()[1]);
+        self.cells(rows.start * self.shape()[1]..rows.end * self.shape()[1])
+    }
+
+    /// Values by their number, counted row by row.
+    pub(super) fn cells(&self, cells: Range<usize>) -> Cow<'_, [f32]> {
+        let [start, end] = [cells.start, cells.end].map(|cell| self.0.start + cell);
         match &self.0.storage {
             Storage::Memory(values) => Cow::Borrowed(&values[start..end]),
             Storage::File { file, offset, element } => element.decode(
@@ -141,12 +146,12 @@ impl Frozen {
         &self.0.packings
     }
 
-    /// Hands the file's pages back once a packed copy serves in their place.
-    pub(super) fn release(&self) {
+    /// Hands back the file's pages for some rows, which a packed copy may serve in place of.
+    pub(super) fn release(&self, rows: Range<usize>) {
         #[cfg(unix)]
         if let Storage::File { file, offset, element } = &self.0.storage {
-            let start = offset + self.0.start * element.size();
-            let length = self.shape()[0] * self.shape()[1] * element.size();
+            let start = offset + (self.0.start + rows.start * self.shape()[1]) * element.size();
+            let length = rows.len() * self.shape()[1] * element.size();
             // SAFETY: the mapping is read-only, so a dropped page is read again unchanged.
             let _ = unsafe {
                 file.0.unchecked_advise_range(memmap2::UncheckedAdvice::DontNeed, start, length)

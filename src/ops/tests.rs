@@ -82,7 +82,7 @@ fn assert_paths_agree(operation: impl Fn(&mut Case) -> Matrix) {
 #[test]
 fn linear_agrees() {
     assert_paths_agree(|case| {
-        let [rows, inputs, outputs, rank] = [150, 70, 90, 5].map(|most| case.draw.size(most));
+        let [rows, inputs, outputs, rank] = [700, 200, 300, 5].map(|most| case.draw.size(most));
         let layer = Linear {
             weight: case.weight([outputs, inputs]),
             bias: case.draw.coin().then(|| case.weight([1, outputs])),

@@ -4,13 +4,12 @@
 use std::ops::Range;
 
 use rayon::prelude::*;
-use rten_simd::SimdOp;
-use rten_vecmath::Softmax;
 
 use super::{
     autodiff::Inputs,
     dense::Dense,
     product::{Right, View, add_product, pack, product_into},
+    softmax::softmax,
     vector::{add_to, sum_of, vectorised},
 };
 use crate::ops::{Attention, Matrix, Span, dropout::Mask, layout::Tile};
@@ -113,7 +112,7 @@ impl Task<'_> {
         for rows in self.blocks() {
             self.weigh(&mut weights, rows.clone(), Right::Packed(&keys));
             self.drop_from(&mut weights, rows);
-            product_into(&mut block_out, self.by_query(&weights), Right::Packed(&values), 1., None);
+            product_into(&mut block_out, self.by_query(&weights), Right::Packed(&values), 1.);
             out.extend_from_slice(&block_out);
         }
         out
@@ -132,7 +131,7 @@ impl Task<'_> {
         for rows in self.blocks() {
             let dy = self.columns(dy, rows.clone());
             self.weigh(&mut weights, rows.clone(), Right::Packed(&turned_keys));
-            product_into(&mut d_scores, dy, Right::Packed(&turned_values), 1., None);
+            product_into(&mut d_scores, dy, Right::Packed(&turned_values), 1.);
             self.drop_from(&mut d_scores, rows.clone());
             vectorised(
                 #[inline(always)]
@@ -163,7 +162,7 @@ impl Task<'_> {
                 1.,
             );
             add_product(&mut d_key, d_scores.transposed(), Right::Unpacked(queries), self.scale());
-            product_into(&mut block_out, d_scores, Right::Packed(&keys), self.scale(), None);
+            product_into(&mut block_out, d_scores, Right::Packed(&keys), self.scale());
             d_query.extend_from_slice(&block_out);
         }
         [d_query, d_key, d_value, d_bias]
@@ -172,7 +171,7 @@ impl Task<'_> {
     /// The softmax of the scores of some queries, `[queries, keys]`.
     fn weigh(&self, weights: &mut Vec<f32>, rows: Range<usize>, keys: Right) {
         let job = self.job;
-        product_into(weights, self.columns(&job.query, rows.clone()), keys, self.scale(), None);
+        product_into(weights, self.columns(&job.query, rows.clone()), keys, self.scale());
         for (row, scores) in rows.zip(weights.chunks_exact_mut(self.tile.keys.len())) {
             if let Some(bias) = job.bias.as_ref().map(Dense::values) {
                 for (score, distance) in scores.iter_mut().zip(self.distances(row)) {
@@ -186,7 +185,10 @@ impl Task<'_> {
                 scores[usize::from(global).min(near.start)..near.start].fill(f32::NEG_INFINITY);
                 scores[near.end..].fill(f32::NEG_INFINITY);
             }
-            Softmax::new_mut(scores).dispatch();
+            vectorised(
+                #[inline(always)]
+                || softmax(scores),
+            );
         }
     }
 

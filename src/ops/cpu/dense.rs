@@ -74,6 +74,28 @@ impl Dense {
         NdTensorView::from_data(self.shape(), self.values())
     }
 
+    pub(super) fn rows(&self, rows: std::ops::Range<usize>) -> NdTensorView<'_, f32, 2> {
+        self.view().slice(rows)
+    }
+
+    pub(super) fn transposed(&self) -> Self {
+        // A cache line's worth of columns at a time, so that each line is read once.
+        const STRIP: usize = 16;
+        let (mut out, values) = (Self::zeros([self.columns, self.rows]), self.values());
+        out.values_mut().par_chunks_mut(STRIP * self.rows).enumerate().for_each(|(strip, out)| {
+            for (block, rows) in values.chunks(STRIP * self.columns).enumerate() {
+                for (column, out) in out.chunks_exact_mut(self.rows).enumerate() {
+                    for (out, row) in
+                        out[block * STRIP..].iter_mut().zip(rows.chunks_exact(self.columns))
+                    {
+                        *out = row[strip * STRIP + column];
+                    }
+                }
+            }
+        });
+        out
+    }
+
     /// Runs `change` on each row with its number, in parallel and with vector instructions.
     #[inline(always)]
     pub(super) fn for_each_row(&mut self, change: impl Fn(usize, &mut [f32]) + Sync) {

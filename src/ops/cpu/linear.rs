@@ -5,9 +5,13 @@ use rayon::prelude::*;
 use super::{
     autodiff::Inputs,
     dense::{Dense, TASK_ROWS},
-    product::{Right, View, add_product, product},
+    factor::Factor,
+    int8::Rounded,
+    product::{Right, add_product, product_into},
+    tiles::by_tiles,
+    vector::{add_to, vectorised},
 };
-use crate::ops::{Activation, Compute, Frozen, Linear, Matrix, Precision, Weight};
+use crate::ops::{Activation, Compute, Linear, Matrix, Precision, Weight};
 
 /// Narrower layers, which are the heads, cost too little to be worth rounding.
 const FEWEST_INT8_OUTPUTS: usize = 256;
@@ -26,38 +30,22 @@ pub(in crate::ops) fn linear(
     let ([x, bias, weight, down, up], inputs) =
         Inputs::split([Some(x), bias.as_ref(), weight.as_ref(), down.as_ref(), up.as_ref()]);
     let x = x.expect("x is given");
-    let weight = Factor::new(&layer.weight, weight);
-    let bias = bias.as_ref().map(Dense::values);
     let adapter = adapter.map(|adapter| {
-        let (down, up) = (Factor::new(&adapter.down, down), Factor::new(&adapter.up, up));
-        Adapted {
-            low: product(x.view(), down.forward(), adapter.scale, None),
-            down,
-            up,
-            scale: adapter.scale,
-        }
+        let (down, up, scale) =
+            (factor(&adapter.down, down), factor(&adapter.up, up), adapter.scale);
+        let low = by_tiles([x.rows, down.shape()[0]], |tile, out| {
+            down.forward(tile, |down| product_into(out, x.rows(tile.rows.clone()), down, scale));
+        });
+        Adapted { down, up, scale, low }
     });
+    let applied = Applied { x, weight: factor(&layer.weight, weight), adapter };
 
-    if let Factor::Frozen(weight) = &weight
-        && on.precision == Precision::Int8
-        && weight.shape()[0] >= FEWEST_INT8_OUTPUTS
-    {
-        let finish = |first: usize, rows: &mut [f32]| {
-            if let Some(adapter) = &adapter {
-                adapter.add_to(rows, first..first + rows.len() / weight.shape()[0]);
-            }
-            activation.apply(rows);
-        };
-        return weight.int8().times(&x, bias, finish).into_matrix();
+    if !inputs.any_wanted() {
+        return applied.forward(bias.as_ref(), activation, on.precision).into_matrix();
     }
-
-    let mut y = product(x.view(), weight.forward(), 1., bias);
-    if let Some(adapter) = &adapter {
-        adapter.add_to(y.values_mut(), 0..x.rows);
-    }
-    let slopes = activate(&mut y, activation, inputs.any_wanted());
-
-    let [for_x, for_bias, for_weight, ..] = inputs.wanted();
+    let mut y = applied.forward(bias.as_ref(), Activation::None, Precision::F32);
+    let slopes = (activation != Activation::None).then(|| activate(&mut y, activation));
+    let wanted = inputs.wanted();
     inputs.finish(y, move |mut dy| {
         if let Some(slopes) = slopes {
             dy.for_each_row(
@@ -69,65 +57,22 @@ pub(in crate::ops) fn linear(
                 },
             );
         }
-        let mut dx = for_x.then(|| product(dy.view(), weight.backward(), 1., None));
-        let (d_down, d_up) = adapter.map(|adapter| adapter.backward(&x, &dy, dx.as_mut())).unzip();
-        [dx, for_bias.then(|| dy.total()), for_weight.then(|| outer(&dy, &x)), d_down, d_up]
+        applied.backward(&dy, wanted)
     })
 }
 
-/// Applies the activation and, if asked, gives its slopes for the backward pass.
-fn activate(y: &mut Dense, activation: Activation, with_slopes: bool) -> Option<Dense> {
-    if activation == Activation::None {
-        return None;
+fn factor(weight: &Weight, trained: Option<Dense>) -> Factor {
+    match weight {
+        Weight::Frozen(frozen) => Factor::Frozen(frozen.clone()),
+        Weight::Trained(_) => Factor::Trained(trained.expect("a trained weight is an input")),
     }
-    let (task, shape) = (TASK_ROWS * y.columns, y.shape());
-    if !with_slopes {
-        y.values_mut().par_chunks_mut(task).for_each(|rows| activation.apply(rows));
-        return None;
-    }
-    let mut slopes = vec![0.; shape[0] * shape[1]];
-    y.values_mut().par_chunks_mut(task).zip(slopes.par_chunks_mut(task)).for_each(
-        |(rows, slopes)| {
-            slopes.copy_from_slice(rows);
-            activation.slopes(slopes);
-            activation.apply(rows);
-        },
-    );
-    Some(Dense::new(slopes, shape))
 }
 
-/// `aᵀ · b`: a weight's gradient.
-fn outer(a: &Dense, b: &Dense) -> Dense {
-    product(a.view().transposed(), Right::Unpacked(b.view()), 1., None)
-}
-
-/// A weight as the right side of a product.
-enum Factor {
-    Frozen(Frozen),
-    Trained(Dense),
-}
-
-impl Factor {
-    fn new(weight: &Weight, trained: Option<Dense>) -> Self {
-        match weight {
-            Weight::Frozen(frozen) => Self::Frozen(frozen.clone()),
-            Weight::Trained(_) => Self::Trained(trained.expect("a trained weight is an input")),
-        }
-    }
-
-    fn forward(&self) -> Right<'_> {
-        match self {
-            Self::Frozen(frozen) => frozen.forward(),
-            Self::Trained(dense) => Right::Unpacked(dense.view().transposed()),
-        }
-    }
-
-    fn backward(&self) -> Right<'_> {
-        match self {
-            Self::Frozen(frozen) => frozen.backward(),
-            Self::Trained(dense) => Right::Unpacked(dense.view()),
-        }
-    }
+/// A layer with its input.
+struct Applied {
+    x: Dense,
+    weight: Factor,
+    adapter: Option<Adapted>,
 }
 
 /// An adapter half way through: `low` is `scale · x · downᵀ`.
@@ -138,19 +83,98 @@ struct Adapted {
     low: Dense,
 }
 
-impl Adapted {
-    fn add_to(&self, y: &mut [f32], rows: std::ops::Range<usize>) {
-        let low: View = self.low.view().slice(rows);
-        add_product(y, low, self.up.forward(), 1.);
+impl Applied {
+    fn forward(&self, bias: Option<&Dense>, activation: Activation, precision: Precision) -> Dense {
+        let Self { x, weight, adapter } = self;
+        let outputs = weight.shape()[0];
+        let int8 = match weight {
+            Factor::Frozen(frozen)
+                if precision == Precision::Int8 && outputs >= FEWEST_INT8_OUTPUTS =>
+            {
+                Some((Rounded::new(x), frozen))
+            }
+            _ => None,
+        };
+        by_tiles([x.rows, outputs], |tile, out| {
+            match &int8 {
+                Some((x, weight)) => x.times(weight.int8(tile), tile, out),
+                None => weight.forward(tile, |weight| {
+                    product_into(out, x.rows(tile.rows.clone()), weight, 1.)
+                }),
+            }
+            if let Some(Adapted { up, low, .. }) = adapter {
+                up.forward(tile, |up| add_product(out, low.rows(tile.rows.clone()), up, 1.));
+            }
+            if let Some(bias) = bias.map(|bias| &bias.values()[tile.columns.clone()]) {
+                vectorised(
+                    #[inline(always)]
+                    || {
+                        for row in out.chunks_exact_mut(bias.len()) {
+                            add_to(row, bias);
+                        }
+                    },
+                );
+            }
+            activation.apply(out);
+        })
     }
 
-    /// Adds the adapter's share to `dx`, and gives the gradients of `down` and `up`.
-    fn backward(&self, x: &Dense, dy: &Dense, dx: Option<&mut Dense>) -> (Dense, Dense) {
-        let d_low = product(dy.view(), self.up.backward(), self.scale, None);
-        if let Some(dx) = dx {
-            add_product(dx.values_mut(), d_low.view(), self.down.backward(), 1.);
-        }
-        let d_up = outer(&self.low, dy).into_tensor().transpose(0, 1);
-        (outer(&d_low, x), d_up.into())
+    /// The gradients of x, the bias, the weight, and the adapter's `down` and `up`.
+    fn backward(
+        &self,
+        dy: &Dense,
+        [for_x, for_bias, for_weight, ..]: [bool; 5],
+    ) -> [Option<Dense>; 5] {
+        let Self { x, weight, adapter } = self;
+        let adapter = adapter.as_ref().map(|adapter| {
+            let d_low = by_tiles(adapter.low.shape(), |tile, out| {
+                product_into(
+                    out,
+                    dy.rows(tile.rows.clone()),
+                    adapter.up.backward(tile),
+                    adapter.scale,
+                );
+            });
+            (adapter, d_low)
+        });
+        let dx = for_x.then(|| {
+            by_tiles(x.shape(), |tile, out| {
+                product_into(out, dy.rows(tile.rows.clone()), weight.backward(tile), 1.);
+                if let Some((adapter, d_low)) = &adapter {
+                    add_product(
+                        out,
+                        d_low.rows(tile.rows.clone()),
+                        adapter.down.backward(tile),
+                        1.,
+                    );
+                }
+            })
+        });
+        let (d_down, d_up) = adapter
+            .map(|(adapter, d_low)| (outer(&d_low, x), outer(&adapter.low, dy).transposed()))
+            .unzip();
+        [dx, for_bias.then(|| dy.total()), for_weight.then(|| outer(dy, x)), d_down, d_up]
     }
+}
+
+/// `aᵀ · b`: a weight's gradient.
+fn outer(a: &Dense, b: &Dense) -> Dense {
+    let turned = a.transposed();
+    by_tiles([a.columns, b.columns], |tile, out| {
+        let right = Right::Unpacked(b.view().slice((.., tile.columns.clone())));
+        product_into(out, turned.rows(tile.rows.clone()), right, 1.);
+    })
+}
+
+/// Applies the activation, and gives its slopes for the backward pass.
+fn activate(y: &mut Dense, activation: Activation) -> Dense {
+    let (task, mut slopes) = (TASK_ROWS * y.columns, Dense::zeros(y.shape()));
+    y.values_mut().par_chunks_mut(task).zip(slopes.values_mut().par_chunks_mut(task)).for_each(
+        |(rows, slopes)| {
+            slopes.copy_from_slice(rows);
+            activation.slopes(slopes);
+            activation.apply(rows);
+        },
+    );
+    slopes
 }

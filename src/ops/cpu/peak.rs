@@ -7,16 +7,16 @@ use rten_simd::{
     ops::{BitOps, NumOps},
 };
 
-use super::{dense::Dense, product::product};
-use crate::ops::Frozen;
+use crate::ops::{self, Activation, Compute, Frozen, Linear, Weight};
 
 /// GFLOP/s on all threads: of a feed-forward layer's product, and of multiply-adds in registers.
 pub(crate) fn matmul_speeds() -> [f64; 2] {
     let [rows, inputs, outputs] = [512, 768, 3072];
-    let weight = Frozen::new(vec![0.5; outputs * inputs], [outputs, inputs]);
-    let x = Dense::new(vec![0.5; rows * inputs], [rows, inputs]);
+    let weight = Weight::Frozen(Frozen::new(vec![0.5; outputs * inputs], [outputs, inputs]));
+    let (on, layer) = (Compute::cpu(), Linear { weight, bias: None, adapter: None });
+    let x = on.matrix(vec![0.5; rows * inputs], [rows, inputs]);
     let matmul = best_speed(|| {
-        black_box(product(x.view(), weight.forward(), 1., None));
+        black_box(ops::linear(&on, &x, &layer, Activation::None));
         2 * rows * inputs * outputs
     });
     [matmul, best_speed(|| MultiplyAdds.dispatch())]
