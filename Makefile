@@ -3,7 +3,7 @@ CARGO := cargo
 BUILD := --release --locked
 VIRGULE := $(CARGO) run $(BUILD) --quiet --
 
-.PHONY: run test lint build bench test-real test-tch test-wgpu check-cuda
+.PHONY: run test lint build bench test-real test-convert test-tch test-wgpu check-cuda
 
 ## Trains the quickstart ensemble, scores it and writes a submission.
 run: build
@@ -30,6 +30,10 @@ bench: build target/python-peers/ready
 test-real: target/python-peers/ready
 	target/python-peers/bin/python tests/fixtures/models.py --real target/real
 	VIRGULE_REAL_FIXTURES=target/real $(CARGO) test $(BUILD) --lib -- --ignored --nocapture real_
+
+## Checks that converted members give the same labels in transformers.
+test-convert: build target/python-peers/ready
+	target/python-peers/bin/python tests/converted.py $(CONVERT)
 
 ## The operations, the parity tests and a short training on another backend. DEVICE picks a GPU.
 test-wgpu:

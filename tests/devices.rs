@@ -3,6 +3,10 @@
 use crate::project::{member, project};
 
 #[test]
+#[cfg_attr(
+    not(any(feature = "cuda", feature = "tch", feature = "wgpu")),
+    ignore = "needs a backend"
+)]
 fn a_device_trains_as_the_cpu_does() {
     let device = std::env::var("VIRGULE_TEST_DEVICE").unwrap_or("auto".into());
     let sandbox = project(&member(
@@ -12,13 +16,7 @@ fn a_device_trains_as_the_cpu_does() {
     ));
     let losses = |run: &str, flags: &str| {
         sandbox.run(&format!("run experiment.toml --out {run} {flags}"));
-        let description = sandbox.read_json(&(sandbox.step(run, "train-a") + "/member.json"));
-        description["curve"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .map(|point| point["loss"].as_f64().unwrap())
-            .collect::<Vec<_>>()
+        sandbox.losses(run, "a")
     };
     let expected = losses("cpu", "--device cpu");
     assert!(expected[expected.len() - 1] < 0.7 * expected[0]);

@@ -24,15 +24,7 @@ fn every_family_learns_with_adapters_and_without() {
     for rank in [0, 4] {
         sandbox.run(&format!("train experiment.toml --out {rank} --set train.adapter_rank={rank} --set train.words=4000"));
         for family in FAMILIES {
-            let description = sandbox.read_json(
-                &(sandbox.step(&rank.to_string(), &format!("train-{family}")) + "/member.json"),
-            );
-            let losses: Vec<_> = description["curve"]
-                .as_array()
-                .unwrap()
-                .iter()
-                .map(|point| point["loss"].as_f64().unwrap())
-                .collect();
+            let losses = sandbox.losses(&rank.to_string(), family);
             assert!(
                 losses[losses.len() - 1] < 0.7 * losses[0],
                 "{family} at rank {rank}: {losses:?}"
@@ -159,4 +151,36 @@ fn a_damaged_checkpoint_is_refused_by_predict_and_made_again_by_run() {
     );
     sandbox.refuses(predict, "upgrade Virgule");
     assert!(!sandbox.path("predicted").exists());
+}
+
+#[test]
+fn a_classifiers_settings_are_checked_and_never_stale() {
+    let sandbox = project("[[member]]\nname = 'a'\ncheckpoint = 'theirs'");
+    for file in
+        fs::read_dir(format!("{ROOT}/tests/fixtures/classifiers/vocab-cased")).unwrap().flatten()
+    {
+        sandbox.write(
+            &format!("theirs/{}", file.file_name().display()),
+            fs::read(file.path()).unwrap(),
+        );
+    }
+    sandbox.refuses("run experiment.toml --dry-run --set window.length=9000", "128 positions");
+    sandbox.run("run experiment.toml --out run");
+    sandbox.write("theirs/tokenizer_config.json", r#"{"do_lower_case": true}"#);
+    sandbox.run("run experiment.toml --out run");
+    assert_eq!(sandbox.steps("run").len(), 2);
+}
+
+#[test]
+fn a_sub_token_past_the_word_table_is_refused() {
+    let sandbox = project(&member("a", "bert", ""));
+    let mut tokenizer = sandbox.read_json("bases/bert/tokenizer.json");
+    let mut added = tokenizer["added_tokens"][0].clone();
+    (added["id"], added["content"], added["special"]) =
+        (125.into(), "wellnigh".into(), false.into());
+    tokenizer["added_tokens"].as_array_mut().unwrap().push(added);
+    sandbox.write("bases/bert/tokenizer.json", tokenizer.to_string());
+    sandbox.run("run experiment.toml");
+    sandbox.write("corpus/en/dev/1.tsv", "wellnigh\t1\t.\n");
+    sandbox.refuses("run experiment.toml", "no row for a sub-token of \"wellnigh\"");
 }

@@ -68,6 +68,14 @@ impl Sandbox {
             .unwrap()
     }
 
+    /// A member's training curve.
+    pub fn losses(&self, run: &str, member: &str) -> Vec<f64> {
+        let description =
+            self.read_json(&(self.step(run, &format!("train-{member}")) + "/member.json"));
+        let points = description["curve"].as_array().unwrap();
+        points.iter().map(|point| point["loss"].as_f64().unwrap()).collect()
+    }
+
     pub fn read_json(&self, name: &str) -> serde_json::Value {
         serde_json::from_str(&self.read(name)).unwrap()
     }

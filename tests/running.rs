@@ -90,14 +90,7 @@ fn a_batch_in_parts_gives_the_same_losses() {
     let sandbox = project(&member("a", "bert", "class_weights = 'inverse'"));
     let [whole, parts] = [1, 3].map(|parts| {
         sandbox.run(&format!("train experiment.toml --out {parts} --set train.accumulate={parts}"));
-        let description =
-            sandbox.read_json(&(sandbox.step(&parts.to_string(), "train-a") + "/member.json"));
-        description["curve"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .map(|point| point["loss"].as_f64().unwrap())
-            .collect::<Vec<_>>()
+        sandbox.losses(&parts.to_string(), "a")
     });
     assert!(
         whole.len() > 5 && whole.iter().zip(&parts).all(|(a, b)| (a - b).abs() < 1e-3),

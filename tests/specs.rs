@@ -116,3 +116,29 @@ fn predict_never_writes_over_its_input() {
         "choose another --out",
     );
 }
+
+#[test]
+fn a_run_never_writes_over_other_files() {
+    let sandbox = project(&member("a", "bert", "train.head = 'linear'"));
+    sandbox.refuses("run experiment.toml --out .", "ensemble.toml; choose another --out");
+    sandbox.write("mine/predictions/notes.txt", "mine");
+    sandbox.refuses("run experiment.toml --out mine", "no run wrote it");
+    sandbox.run("run experiment.toml --out run");
+    sandbox.refuses("convert run/ensemble.toml --out bases/roberta", "holds another model");
+    sandbox.write("rival.toml", "[[member]]\nname = 'rival'\npredictions = 'run/predictions/a'");
+    sandbox.refuses(
+        "predict rival.toml corpus/en/dev --out run/predictions/a/en/dev",
+        "choose another --out",
+    );
+    assert!(
+        sandbox.log("train experiment.toml --out run --set seed=2").contains("ensemble before")
+    );
+}
+
+#[test]
+fn a_base_that_cannot_load_is_found_before_any_training() {
+    let sandbox = project(&(member("a", "bert", "") + &member("b", "xlnet", "")));
+    sandbox.write("bases/xlnet/tokenizer.json", "{");
+    sandbox.refuses("run experiment.toml --out run", "member `b`");
+    assert!(sandbox.steps("run").is_empty());
+}

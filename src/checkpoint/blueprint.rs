@@ -9,7 +9,7 @@ use std::{
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::hub::Snapshot;
+use super::hub::{Snapshot, WEIGHT_FILES};
 use crate::{
     disk,
     error::{Error, Result, refuse},
@@ -17,15 +17,11 @@ use crate::{
     spec::Base,
 };
 
-/// The ways in which weights come, the best first.
-const WEIGHT_FILES: [&str; 4] = [
-    "model.safetensors",
-    "model.safetensors.index.json",
-    "pytorch_model.bin",
-    "pytorch_model.bin.index.json",
-];
-
 pub(super) const TOKENIZER_FILES: [&str; 2] = ["tokenizer.json", "vocab.txt"];
+
+/// Optional files that change what a model predicts.
+const SETTINGS_FILES: [&str; 3] =
+    ["tokenizer_config.json", "special_tokens_map.json", "model_args.json"];
 
 pub(crate) struct Blueprint {
     /// With the commit for a revision, or with an absolute path.
@@ -108,6 +104,9 @@ impl Blueprint {
     fn files(&self) -> Result<Vec<String>> {
         let mut names = self.weight_files()?;
         names.extend(["config.json", self.first_of(&TOKENIZER_FILES)?].map(Into::into));
+        let present =
+            SETTINGS_FILES.into_iter().filter(|name| self.snapshot.cached(name).is_some());
+        names.extend(present.map(Into::into));
         Ok(names)
     }
 }

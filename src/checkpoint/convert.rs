@@ -9,7 +9,7 @@ use crate::{
     disk,
     error::{Error, Result, refuse},
     model::{Family, Source},
-    ops::{self, Activation, Compute, Frozen, Linear, Weight},
+    ops::{Frozen, Span},
     spec::{Base, EnsembleSpec, HeadKind, Origin, Reading, SubToken},
     text::MarkSet,
 };
@@ -43,6 +43,12 @@ pub(crate) fn convert(source: &Path, member: Option<&str>, out: &Path) -> Result
         if let Base::Folder { folder } = input {
             disk::keep_apart(folder, out)?;
         }
+    }
+    let earlier = disk::read_json::<Value>(&out.join("config.json"));
+    if out.join("config.json").exists()
+        && !earlier.is_ok_and(|config| config[CONFIG_KEY].is_object())
+    {
+        refuse!("{} holds another model; choose another --out", out.display());
     }
     write(&checkpoint, &marks, out).map_err(|e| e.at(format!("cannot convert {place}")))?;
     Ok(checkpoint.label_on)
@@ -106,6 +112,10 @@ fn config(member: &Checkpoint, marks: &MarkSet) -> Result<Value> {
     config["label2id"] =
         symbols.map(|(id, symbol)| (symbol.into(), json!(id))).collect::<Map<_, _>>().into();
     config[CONFIG_KEY] = json!({ "label_on": member.label_on, "length": member.trained_length });
+    if member.architecture.spans.iter().any(|span| matches!(span, Span::Local { global: true, .. }))
+    {
+        config[CONFIG_KEY]["global_token"] = json!(true);
+    }
     // These tell of the base's head and number type, not of ours.
     let stale =
         ["architectures", "num_labels", "_num_labels", "dtype", "torch_dtype", "_name_or_path"];
@@ -122,17 +132,6 @@ fn merged_weights(member: &Checkpoint) -> Result<Weights> {
     member.build(&mut |slot| {
         Ok(weights.entry(slot.name.clone()).or_insert(slot.among(&member.weights)?).clone())
     })?;
-    let on = Compute::cpu();
-    let matrix = |values: &Frozen| on.matrix(values.values().into(), values.shape());
-    let times = |left: &Frozen, weight, bias: Option<Frozen>| {
-        let layer = Linear {
-            weight: Weight::Frozen(weight),
-            bias: bias.map(Weight::Frozen),
-            adapter: None,
-        };
-        ops::linear(&on, &matrix(left), &layer, Activation::None)
-    };
-    let freeze = |matrix: ops::Matrix| Frozen::new(ops::values(matrix.clone()), matrix.dims());
 
     let adapted: Vec<String> = weights
         .keys()
@@ -143,14 +142,19 @@ fn merged_weights(member: &Checkpoint) -> Result<Weights> {
         let [weight, down, up] = ["weight", "adapter_down", "adapter_up"].map(|part| {
             weights.remove(&format!("{layer}.{part}")).expect("an adapted layer has all three")
         });
-        let change = times(&up, down.transposed(), None)
-            * member.adapters.map_or(0., |adapters| adapters.scale);
-        weights.insert(format!("{layer}.weight"), freeze(matrix(&weight) + change));
+        let scale = member.adapters.map_or(0., |adapters| adapters.scale);
+        let mut merged = up.times(&down.transposed(), None);
+        merged
+            .iter_mut()
+            .zip(&*weight.values())
+            .for_each(|(change, base)| *change = base + scale * *change);
+        weights.insert(format!("{layer}.weight"), Frozen::new(merged, weight.shape()));
     }
     if let Some(widen) = weights.remove("embeddings.widen.weight") {
         let bias = weights.remove("embeddings.widen.bias");
-        let words = times(&weights["embeddings.words.weight"], widen, bias);
-        weights.insert("embeddings.words.weight".into(), freeze(words));
+        let narrow = &weights["embeddings.words.weight"];
+        let words = Frozen::new(narrow.times(&widen, bias), [narrow.shape()[0], widen.shape()[0]]);
+        weights.insert("embeddings.words.weight".into(), words);
     }
     Ok(weights)
 }

@@ -5,7 +5,7 @@ use nalgebra::DMatrix;
 use super::Weights;
 use crate::{
     model::{Architecture, Positions},
-    ops::{self, Activation, Compute, Frozen, Linear, Weight},
+    ops::Frozen,
     spec::Derivation,
 };
 
@@ -47,18 +47,9 @@ pub(crate) fn derive_attention(
 /// weighted by `importance`, so that the sub-tokens of the training text lose least. Rounding
 /// makes this differ between machines, so a checkpoint stores it.
 pub(crate) fn factorise_words(base: &Weights, rank: usize, importance: &[f32]) -> Weights {
-    let (on, table) = (Compute::cpu(), &base[WORDS]);
+    let table = &base[WORDS];
     let [words, width] = table.shape();
     let chunks = || (0..words).step_by(CHUNK).map(|start| start..(start + CHUNK).min(words));
-    let times = |left: &Frozen, right: Frozen| {
-        let layer = Linear { weight: Weight::Frozen(right), bias: None, adapter: None };
-        ops::values(ops::linear(
-            &on,
-            &on.matrix(left.values().into(), left.shape()),
-            &layer,
-            Activation::None,
-        ))
-    };
 
     let (mut mean, total) = (vec![0.; width], importance.iter().sum::<f32>());
     for (row, weight) in importance.iter().enumerate() {
@@ -78,7 +69,7 @@ pub(crate) fn factorise_words(base: &Weights, rank: usize, importance: &[f32]) -
         covariance += DMatrix::from_iterator(
             width,
             width,
-            times(&columns, columns.clone()).into_iter().map(f64::from),
+            columns.times(&columns, None).into_iter().map(f64::from),
         );
     }
     let eigen = covariance.symmetric_eigen();
@@ -88,7 +79,7 @@ pub(crate) fn factorise_words(base: &Weights, rank: usize, importance: &[f32]) -
     let components = Frozen::new(strongest.iter().map(|&x| x as f32).collect(), [rank, width]);
 
     let narrow =
-        chunks().flat_map(|rows| times(&centred(rows, &|_| 1.), components.clone())).collect();
+        chunks().flat_map(|rows| centred(rows, &|_| 1.).times(&components, None)).collect();
     Weights::from([
         (WORDS.into(), Frozen::new(narrow, [words, rank])),
         ("embeddings.widen.weight".into(), components.transposed()),

@@ -38,6 +38,9 @@ pub(crate) struct Training {
     pub counts: Vec<u64>,
     pub languages: Vec<String>,
     pub seed: u64,
+    /// Where the training ended. Empty if that is not known.
+    #[serde(default)]
+    pub device: String,
     pub recipe: Recipe,
     pub class_weights: ClassWeights,
     pub curve: Vec<CurvePoint>,

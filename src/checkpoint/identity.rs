@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde::Deserialize;
 
 use super::{
-    Blueprint, Description, Training,
+    Blueprint, Description, Shelf, Training,
     description::{DESCRIPTION_FILE, WEIGHTS_FILE},
     hub::Snapshot,
 };
@@ -54,6 +54,11 @@ impl Identity {
             blueprint,
             training: Some(description.training),
         })
+    }
+
+    /// Fetches its base's files, and refuses them unless they load.
+    pub(crate) fn check_files(&self) -> Result<()> {
+        Shelf::default().open(&self.blueprint.base).map(drop)
     }
 
     pub(crate) fn derivation(&self) -> Derivation {

@@ -40,17 +40,14 @@ pub(super) fn marks_of(
     if let Some(stray) = mapping.keys().find(|name| !names.contains(name)) {
         refuse!("`labels` maps {stray:?}, but the labels of {} are {names:?}", model.base);
     }
-    let mark = |name: &String| {
-        match mapping.get(name) {
+    let unknown = |name: &String| {
+        let remedy =
+            format!("map it with labels = {{ {name:?} = \"0\" }}, or list our marks in its order");
+        Error::input(format!("the label {name:?} of {} is no known mark; {remedy}", model.base))
+    };
+    let mark = |name: &String| match mapping.get(name) {
         Some(symbol) => marks.parse(symbol),
-        None => known_mark(name, marks).ok_or_else(|| {
-            Error::input(format!(
-                "the label {name:?} of {} is not a known mark; map it with labels = {{ {name:?} = \"0\" }}, \
-                 or list our mark for each output in order with labels = [\"0\", \",\", …]",
-                model.base
-            ))
-        }),
-    }
+        None => known_mark(name, marks).ok_or_else(|| unknown(name)),
     };
     names.iter().map(mark).collect()
 }

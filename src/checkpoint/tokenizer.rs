@@ -28,6 +28,8 @@ pub(crate) struct Tokenizer {
     pub(super) needs_space: bool,
     /// The special sub-tokens before and after a window's text.
     frame: [Vec<u32>; 2],
+    /// Rows of the word table. A tokenizer may know added tokens that lie past them.
+    vocabulary: usize,
     /// Shared by all members that have this base.
     known: RwLock<HashMap<Box<str>, Pieces>>,
 }
@@ -37,33 +39,30 @@ impl Tokenizer {
         let name = model.first_of(&TOKENIZER_FILES)?;
         let path = model.fetch(name)?;
         let inner = match name {
-            "vocab.txt" => from_vocabulary(&path, &model.settings("tokenizer_config.json")?),
+            "vocab.txt" => {
+                let settings = model.settings("tokenizer_config.json")?;
+                from_vocabulary(&path, &settings, &model.settings("special_tokens_map.json")?)
+            }
             _ => tokenizers::Tokenizer::from_file(&path),
         };
         let unusable = |e| {
             Error::input(format!(
-                "{} is not a usable tokenizer ({e}); copy it again",
+                "{} is not a usable tokenizer ({e}); use the model's own",
                 path.display()
             ))
         };
-        let tokenizer = inner.and_then(Self::new).map_err(unusable)?;
-        let (ours, theirs) = (tokenizer.inner.get_model(), model.architecture.vocabulary);
-        let size = tokenizers::Model::get_vocab_size(ours)
-            .max(tokenizer.frame.iter().flatten().max().map_or(0, |&id| id as usize + 1));
-        if size > theirs {
-            refuse!(
-                "{} has {size} sub-tokens, but the model has {theirs}; use the model's own tokenizer",
-                path.display()
-            );
-        }
-        Ok(tokenizer)
+        inner.and_then(|inner| Self::new(inner, model.architecture.vocabulary)).map_err(unusable)
     }
 
-    fn new(mut inner: tokenizers::Tokenizer) -> tokenizers::Result<Self> {
+    fn new(mut inner: tokenizers::Tokenizer, vocabulary: usize) -> tokenizers::Result<Self> {
         inner.with_padding(None).with_truncation(None)?;
         // A word that looks like `[SEP]` is still only a word.
         inner.set_encode_special_tokens(true);
         let probe = inner.encode("a", true)?;
+        let size = tokenizers::Model::get_vocab_size(inner.get_model());
+        if size > vocabulary || probe.get_ids().iter().any(|&id| id as usize >= vocabulary) {
+            return Err(format!("it has more than the model's {vocabulary} sub-tokens").into());
+        }
         let special = probe.get_special_tokens_mask();
         let before = special.iter().take_while(|&&flag| flag == 1).count();
         let after = special[before..].iter().filter(|&&flag| flag == 1).count();
@@ -73,7 +72,7 @@ impl Tokenizer {
         let frame =
             [&probe.get_ids()[..before], &probe.get_ids()[special.len() - after..]].map(Into::into);
         let needs_space = inner.get_pre_tokenizer().is_some_and(is_byte_level);
-        Ok(Self { inner, needs_space, frame, known: RwLock::default() })
+        Ok(Self { inner, needs_space, frame, vocabulary, known: RwLock::default() })
     }
 
     /// Like [`Self::split`], for words that come again and again.
@@ -93,6 +92,9 @@ impl Tokenizer {
     pub(crate) fn split(&self, word: &str) -> Result<Pieces> {
         let space = if self.needs_space && !word.is_empty() { " " } else { "" };
         match self.inner.encode_fast([space, word].concat(), false) {
+            Ok(encoding) if encoding.get_ids().iter().any(|&id| id as usize >= self.vocabulary) => {
+                refuse!("the model has no row for a sub-token of {word:?}; use its own tokenizer")
+            }
             Ok(encoding) => Ok(encoding.get_ids().into()),
             Err(cause) => refuse!("the tokenizer fails on {word:?}: {cause}"),
         }
@@ -112,10 +114,17 @@ fn is_byte_level(step: &PreTokenizerWrapper) -> bool {
 }
 
 /// BERT's tokenizer, with transformers' defaults where `settings` are silent.
-fn from_vocabulary(path: &Path, settings: &Value) -> tokenizers::Result<tokenizers::Tokenizer> {
+fn from_vocabulary(
+    path: &Path,
+    settings: &Value,
+    names: &Value,
+) -> tokenizers::Result<tokenizers::Tokenizer> {
     let flag = |key: &str| settings[key].as_bool();
     let token = |key: &str, default: &str| {
-        settings[key].as_str().or(settings[key]["content"].as_str()).unwrap_or(default).to_string()
+        let given = [settings, names]
+            .into_iter()
+            .find_map(|file| file[key].as_str().or(file[key]["content"].as_str()));
+        given.unwrap_or(default).to_string()
     };
     let vocabulary = WordPiece::read_bytes(&fs::read(path)?)?;
     let special = |key, default| {

@@ -13,7 +13,7 @@ use super::{
 use crate::{
     error::{Error, Result, refuse},
     model::{AdapterShape, Architecture, HeadShape, Part, Slot, Supply, Tagger},
-    ops::{Frozen, Weight},
+    ops::{Frozen, Span, Weight},
     spec::{Base, HeadKind, Reading, SubToken},
     text::{Mark, MarkSet},
 };
@@ -130,8 +130,15 @@ impl Checkpoint {
             );
         }
         let recorded = &model.config[CONFIG_KEY];
+        // transformers gives a Longformer's token classifier no global token unless it is asked to.
+        let mut architecture = model.architecture.clone();
+        for span in &mut architecture.spans {
+            if let Span::Local { global, .. } = span {
+                *global &= recorded["global_token"] == true;
+            }
+        }
         Ok(Self {
-            architecture: model.architecture.clone(),
+            architecture,
             weights,
             adapters: None,
             head: HeadKind::Linear,

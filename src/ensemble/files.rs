@@ -9,7 +9,7 @@ use crate::{
     error::Result,
     ops::Compute,
     progress::{Progress, Unit},
-    spec::EnsembleSpec,
+    spec::{EnsembleSpec, Origin},
 };
 
 impl Ensemble {
@@ -25,6 +25,14 @@ impl Ensemble {
             .names()
             .iter()
             .try_for_each(|name| disk::keep_apart(input.path(), &out.join(name)))?;
+        for member in &spec.members {
+            if let Origin::Predictions(files) = &member.origin {
+                input
+                    .names()
+                    .iter()
+                    .try_for_each(|name| disk::keep_apart(files, &out.join(name)))?;
+            }
+        }
         // A bad file is found before the slow work, and not after it.
         let length = |name: &String| Ok(input.read(name, &spec.marks)?.len() as u64);
         let words = input.names().iter().map(length).sum::<Result<_>>()?;

@@ -3,7 +3,6 @@
 use std::{collections::BTreeMap, time::Duration};
 
 use indicatif::HumanBytes;
-use sysinfo::System;
 
 use super::{
     Plan,
@@ -11,7 +10,6 @@ use super::{
 };
 use crate::{
     error::{Result, refuse},
-    ops::Device,
     spec::{Budget, Recipe},
     train::Cost,
 };
@@ -27,7 +25,7 @@ pub(crate) struct Forecast {
     pub steps: Vec<Work>,
     /// By model, where anything is left to download.
     pub downloads: BTreeMap<String, u64>,
-    pub available_memory: u64,
+    pub available_memory: Option<u64>,
 }
 
 pub(crate) struct Work {
@@ -43,14 +41,10 @@ impl Forecast {
         let mut forecast = Self {
             steps: Vec::new(),
             downloads: BTreeMap::new(),
-            available_memory: available_memory(),
+            available_memory: plan.on.free_memory(),
         };
         for team in &plan.teams {
-            for member in team
-                .members
-                .iter()
-                .filter(|member| only.is_none_or(|name| member.spec.name == name))
-            {
+            for member in team.selected(only) {
                 forecast.add_training(plan, team, member)?;
                 if with_predictions {
                     forecast.add_predictions(plan, team, member)?;
@@ -66,19 +60,14 @@ impl Forecast {
         Ok(forecast)
     }
 
-    /// Refuses a training that cannot fit. A GPU does not say how much memory it has.
+    /// Refuses a training that cannot fit.
     pub(crate) fn check_memory(plan: &Plan, only: Option<&str>) -> Result<()> {
-        let on_host = matches!(plan.on.device, Device::Cpu | Device::Tch);
-        for team in plan.teams.iter().filter(|_| on_host) {
-            for member in team
-                .members
-                .iter()
-                .filter(|member| only.is_none_or(|name| member.spec.name == name))
-            {
+        let Some(available) = plan.on.free_memory() else { return Ok(()) };
+        for team in &plan.teams {
+            for member in team.selected(only) {
                 let Some((recipe, [fixed, batch])) = training_memory(plan, team, member)? else {
                     continue;
                 };
-                let available = available_memory();
                 if fixed + batch > available {
                     refuse!(
                         "member `{}` needs about {} to train, and {} is free; {}",
@@ -190,12 +179,4 @@ fn remedy(recipe: &Recipe, batch: u64, room: u64) -> String {
             recipe.length, recipe.batch_size
         ),
     }
-}
-
-fn available_memory() -> u64 {
-    let mut system = System::new();
-    system.refresh_memory();
-    // A container's free memory leaves out its file cache, which it can reclaim; its total does not.
-    let limit = system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory);
-    Some(system.available_memory()).filter(|&bytes| bytes > 0).unwrap_or(u64::MAX).min(limit)
 }

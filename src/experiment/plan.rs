@@ -44,11 +44,7 @@ pub(crate) struct MemberPlan<'a> {
 impl<'a> Plan<'a> {
     /// Reads the corpus and each model's config. Writes nothing, and downloads no weights.
     pub(crate) fn new(spec: &'a ExperimentSpec, out: &Path, on: &'a Compute) -> Result<Self> {
-        disk::keep_apart(&spec.corpus, out)?;
-        disk::keep_apart(&out.join("predictions"), &spec.corpus)?;
-        if out.is_file() {
-            refuse!("{} is a file; name a folder for the run", out.display());
-        }
+        check_output(spec, out)?;
         let corpus = Tree::open(&spec.corpus)?;
         let data: Vec<_> = spec
             .teams
@@ -106,7 +102,13 @@ impl<'a> Plan<'a> {
             }
             Origin::Checkpoint(place, reading) => {
                 let checkpoint = model.insert(Identity::of_checkpoint(place)?);
-                json!([checkpoint.digest, reading, spec.window])
+                let size = spec.window.size(checkpoint.trained_length())?;
+                checkpoint
+                    .blueprint
+                    .architecture
+                    .derive(checkpoint.derivation())?
+                    .check_length(size.length)?;
+                json!([checkpoint.digest, reading, size])
             }
             Origin::Predictions(path) => {
                 disk::keep_apart(&self.out.join("predictions"), path)?;
@@ -125,6 +127,39 @@ impl<'a> Plan<'a> {
             Step::new(&self.out, &title, (&source, &set.digest, self.on.precision.to_string()))
         });
         Ok(MemberPlan { spec, predictions: predictions.collect(), title, model, training })
+    }
+}
+
+/// Refuses a folder in which a run would write over its own input, or over somebody's files.
+fn check_output(spec: &ExperimentSpec, out: &Path) -> Result<()> {
+    disk::keep_apart(&spec.corpus, out)?;
+    disk::keep_apart(&out.join("predictions"), &spec.corpus)?;
+    if out.is_file() {
+        refuse!("{} is a file; name a folder for the run", out.display());
+    }
+    let mut outputs: Vec<_> = spec.teams.iter().map(|team| ensemble_file(out, team)).collect();
+    for (team, output) in spec.teams.iter().zip(&outputs) {
+        disk::keep_apart(&team.path, output)?;
+    }
+    let others = ["predictions", "scores.json", "manifest.json", "submission.zip", "report.html"];
+    outputs.extend(others.map(|name| out.join(name)));
+    match outputs.iter().find(|output| output.exists()) {
+        Some(taken) if !out.join("steps").is_dir() => {
+            refuse!("{} exists, and no run wrote it; choose another --out", taken.display())
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Where a run writes a team's trained ensemble.
+pub(super) fn ensemble_file(out: &Path, team: &Team) -> PathBuf {
+    out.join(team.folder.as_deref().unwrap_or("")).join("ensemble.toml")
+}
+
+impl TeamPlan<'_> {
+    /// Every member, or `only` the one of that name.
+    pub(super) fn selected(&self, only: Option<&str>) -> impl Iterator<Item = &MemberPlan<'_>> {
+        self.members.iter().filter(move |member| only.is_none_or(|name| member.spec.name == name))
     }
 }
 

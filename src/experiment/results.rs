@@ -4,7 +4,11 @@ use std::path::Path;
 
 use rayon::prelude::*;
 
-use super::{Run, data::Portion, plan::TeamPlan};
+use super::{
+    Run,
+    data::Portion,
+    plan::{TeamPlan, ensemble_file},
+};
 use crate::{
     checkpoint::training_counts,
     corpus::{Document, Tree, export},
@@ -70,9 +74,7 @@ impl Run<'_> {
             members,
             ..team.spec.ensemble.clone()
         };
-        trained.save(
-            &self.plan.out.join(team.spec.folder.as_deref().unwrap_or("")).join("ensemble.toml"),
-        )?;
+        trained.save(&ensemble_file(&self.plan.out, team.spec))?;
         Ok(vote)
     }
 

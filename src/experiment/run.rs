@@ -1,12 +1,16 @@
 //! Carrying out the steps of a plan that are not done yet.
 
-use std::time::{Duration, Instant};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    time::{Duration, Instant},
+};
 
 use indicatif::HumanCount;
 
 use super::{
     Forecast, Plan,
-    plan::{MemberPlan, TeamPlan},
+    plan::{MemberPlan, TeamPlan, ensemble_file},
     store::Lock,
 };
 use crate::{
@@ -47,7 +51,14 @@ impl<'a> Run<'a> {
                 .flat_map(|member| &member.training)
                 .all(|(_, step)| step.is_done())
             {
+                let file = ensemble_file(&plan.out, team.spec);
+                let before = fs::read(&file).ok();
                 run.write_ensemble(team)?;
+                if plan.out.join("scores.json").exists() && fs::read(&file).ok() != before {
+                    note(
+                        "the scores and the submission are of the ensemble before; `run` renews them",
+                    );
+                }
             }
         }
         Ok(())
@@ -65,13 +76,13 @@ impl<'a> Run<'a> {
             );
         }
         let run = Self::begin(plan, None)?;
+        // Members that need no training go first, so that a fault in one shows at once.
         for team in &plan.teams {
-            // A checkpoint that cannot be used is better found before the training than after.
-            let (ready, trained): (Vec<_>, _) =
-                team.members.iter().partition(|member| member.training.is_none());
-            run.predict_members(team, &ready)?;
+            run.predict_members(team, |member| member.training.is_none())?;
+        }
+        for team in &plan.teams {
             run.train_team(team, None)?;
-            run.predict_members(team, &trained)?;
+            run.predict_members(team, |member| member.training.is_some())?;
         }
         let scores = run.write_results()?;
         run.write_manifest()?;
@@ -80,14 +91,20 @@ impl<'a> Run<'a> {
 
     fn begin(plan: &'a Plan, only: Option<&str>) -> Result<Self> {
         Forecast::check_memory(plan, only)?;
+        // A base that cannot be read is better found now than after days of training the others.
+        for member in plan.teams.iter().flat_map(|team| team.selected(only)) {
+            if let (Some((_, step)), Some(base)) = (&member.training, &member.model)
+                && !step.is_done()
+            {
+                base.check_files().map_err(|e| e.at(format!("member `{}`", member.title)))?;
+            }
+        }
         Ok(Self { plan, _lock: Lock::take(&plan.out)? })
     }
 
     fn train_team(&self, team: &TeamPlan, only: Option<&str>) -> Result<()> {
         let (spec, mut text) = (self.plan.spec, None);
-        for member in
-            team.members.iter().filter(|member| only.is_none_or(|name| member.spec.name == name))
-        {
+        for member in team.selected(only) {
             let (Some((trainee, step)), Some(base)) = (&member.training, &member.model) else {
                 continue;
             };
@@ -136,9 +153,9 @@ impl<'a> Run<'a> {
         Ok(())
     }
 
-    fn predict_members(&self, team: &TeamPlan, members: &[&MemberPlan]) -> Result<()> {
+    fn predict_members(&self, team: &TeamPlan, chosen: fn(&MemberPlan) -> bool) -> Result<()> {
         let (corpus, marks) = (&self.plan.corpus, &team.spec.ensemble.marks);
-        for member in members {
+        for member in team.members.iter().filter(|member| chosen(member)) {
             let pending = || {
                 team.data.sets.iter().zip(&member.predictions).filter(|(_, step)| !step.is_done())
             };
@@ -175,7 +192,7 @@ impl<'a> Run<'a> {
     }
 
     /// Where a predicting step keeps its prediction for a document.
-    pub(crate) fn stored(step: &std::path::Path, document: &str) -> std::path::PathBuf {
+    pub(crate) fn stored(step: &Path, document: &str) -> PathBuf {
         step.join(document.rsplit('/').next().unwrap_or(document))
             .with_added_extension("safetensors")
     }

@@ -1,6 +1,6 @@
 //! A linear layer with its bias, its adapter and its activation.
 
-use super::{Activation, Compute, Matrix, Weight, cpu};
+use super::{Activation, Compute, Frozen, Matrix, Weight, cpu};
 
 #[derive(Clone)]
 pub(crate) struct Linear {
@@ -33,4 +33,22 @@ pub(crate) fn linear(on: &Compute, x: &Matrix, layer: &Linear, activation: Activ
         y = y + bias.matrix(on);
     }
     activation.plain(y)
+}
+
+impl Frozen {
+    /// `self · weightᵀ + bias` on the host, for making one weight out of others.
+    pub(crate) fn times(&self, weight: &Self, bias: Option<Self>) -> Vec<f32> {
+        let on = Compute::cpu();
+        let layer = Linear {
+            weight: Weight::Frozen(weight.clone()),
+            bias: bias.map(Weight::Frozen),
+            adapter: None,
+        };
+        super::values(linear(
+            &on,
+            &on.matrix(self.values().into(), self.shape()),
+            &layer,
+            Activation::None,
+        ))
+    }
 }

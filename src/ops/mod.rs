@@ -14,6 +14,7 @@ mod frozen;
 mod layout;
 mod linear;
 mod loss;
+mod memory;
 mod norm;
 mod rotate;
 mod rows;

@@ -82,7 +82,7 @@ fn assert_paths_agree(operation: impl Fn(&mut Case) -> Matrix) {
 #[test]
 fn linear_agrees() {
     assert_paths_agree(|case| {
-        let [rows, inputs, outputs, rank] = [700, 200, 300, 5].map(|most| case.draw.size(most));
+        let [rows, inputs, outputs, rank] = [600, 300, 300, 5].map(|most| case.draw.size(most));
         let layer = Linear {
             weight: case.weight([outputs, inputs]),
             bias: case.draw.coin().then(|| case.weight([1, outputs])),
@@ -212,13 +212,13 @@ fn dropout_drops_its_share_and_keeps_the_mean() {
 fn int8_is_near_f32_and_independent_of_the_batch() {
     let (exact, int8) = (Compute::cpu(), Compute::open(Device::Cpu, Precision::Int8).unwrap());
     let mut case = case(&exact, 3);
-    let adapter = Adapter { down: case.frozen([3, 67]), up: case.frozen([259, 3]), scale: 0.5 };
+    let adapter = Adapter { down: case.frozen([3, 1101]), up: case.frozen([259, 3]), scale: 0.5 };
     let layer = Linear {
-        weight: case.frozen([259, 67]),
+        weight: case.frozen([259, 1101]),
         bias: Some(case.frozen([1, 259])),
         adapter: Some(adapter),
     };
-    let x = exact.matrix(case.draw.values(131 * 67), [131, 67]);
+    let x = exact.matrix(case.draw.values(601 * 1101), [601, 1101]);
     let [expected, found] =
         [&exact, &int8].map(|on| values(linear(on, &x, &layer, Activation::Gelu)));
     assert_ne!(found, expected);

@@ -32,11 +32,9 @@ pub(crate) fn forecast(forecast: &Forecast) -> String {
         downloads.iter().map(|(model, bytes)| format!("  {model:width$}  {}", HumanBytes(*bytes))),
     );
     if let Some(most) = steps.iter().filter_map(|step| step.memory).max() {
-        lines.push(format!(
-            "Memory: about {}; this machine has {} free",
-            HumanBytes(most),
-            HumanBytes(*available_memory)
-        ));
+        let free =
+            available_memory.map(|bytes| format!("; the device has {} free", HumanBytes(bytes)));
+        lines.push(format!("Memory: about {}{}", HumanBytes(most), free.unwrap_or_default()));
     }
     let time: Duration = steps.iter().filter_map(|step| step.time).sum();
     lines.push(format!("Time: about {}, downloads aside", HumanDuration(time)));

@@ -33,7 +33,9 @@ pub(crate) struct Team {
     pub folder: Option<String>,
     /// Empty means every language of the corpus.
     pub languages: Vec<String>,
+    /// The ensemble's spec, and its file.
     pub ensemble: EnsembleSpec,
+    pub path: PathBuf,
 }
 
 #[derive(Deserialize)]
@@ -131,9 +133,9 @@ fn load_teams(
             |name: &String| !own.contains(name) && names.iter().any(|names| names.contains(name));
         let overrides =
             overrides.iter().filter(|change| !change.member().is_some_and(is_anothers)).cloned();
-        let ensemble =
-            EnsembleSpec::load_for_experiment(&source.locate(path), train, overrides.collect())?;
-        Ok(Team { folder, languages, ensemble })
+        let path = source.locate(path);
+        let ensemble = EnsembleSpec::load_for_experiment(&path, train, overrides.collect())?;
+        Ok(Team { folder, languages, ensemble, path })
     };
     teams.into_iter().zip(&names).map(load).collect()
 }

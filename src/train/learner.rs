@@ -14,6 +14,9 @@ use crate::{
 /// What the loss is multiplied by at first in f16, so that small gradients do not vanish.
 const F16_LOSS_SCALE: f32 = 1024.;
 
+/// The scale halves when a gradient overflows, which skips that step, and doubles this often.
+const F16_GROWTH_STEPS: usize = 1000;
+
 pub(super) struct Learner<'a> {
     tagger: Tagger,
     recipe: &'a Recipe,
@@ -67,6 +70,9 @@ impl<'a> Learner<'a> {
         rate: f64,
         random: ChaCha8Rng,
     ) -> Result<f64> {
+        if self.on.precision == Precision::F16 && (step + 1).is_multiple_of(F16_GROWTH_STEPS) {
+            self.loss_scale *= 2.;
+        }
         let (loss, gradients) = self.gradients(batch, class_weights, random);
         let norm =
             ops::global_norm(&self.on, gradients.iter().flatten()) / f64::from(self.loss_scale);

@@ -20,11 +20,11 @@ use crate::{
         CurvePoint, Description, Outgoing, Pretrained, Training, Weights, derive_attention,
         factorise_words,
     },
-    error::Result,
+    error::{Result, refuse},
     model::Window,
     ops::Compute,
     progress::{Progress, Unit, note},
-    spec::{ClassWeights, Trainee},
+    spec::{ClassWeights, HeadKind, Trainee},
 };
 
 /// Points in a training curve, at most.
@@ -56,6 +56,12 @@ impl<'a> Session<'a> {
     pub(crate) fn new(course: Course<'a>, base: Arc<Pretrained>, on: &Compute) -> Result<Self> {
         let Trainee { derivation, recipe, .. } = course.trainee;
         let architecture = &base.blueprint.architecture.derive(*derivation)?;
+        let lacks_transform = architecture.head_transform.is_some()
+            && !base.weights.contains_key("transform.dense.weight");
+        if recipe.head == HeadKind::Linear && lacks_transform {
+            let base = &base.blueprint.base;
+            refuse!("{base} lacks `head.dense`, which its linear head needs; use head = \"pair\"");
+        }
         let lessons = Lessons::new(course.text, recipe, base.tokenizer.clone())?;
         let factors = derivation.embedding_size.map_or_else(Weights::new, |rank| {
             // The root lets frequent sub-tokens count for more without drowning out the rest.
@@ -147,6 +153,7 @@ impl<'a> Session<'a> {
             counts: text.counts.clone(),
             languages: languages.into(),
             seed,
+            device: self.learner.on.device.to_string(),
             recipe: trainee.recipe.clone(),
             class_weights: trainee.class_weights.clone(),
             curve: self.place.curve.clone(),

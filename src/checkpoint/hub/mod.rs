@@ -28,8 +28,8 @@ use crate::{
     spec::Base,
 };
 
-/// A cached model has one of these.
-const WEIGHTS: [&str; 4] = [
+/// The ways in which weights come, the best first.
+pub(super) const WEIGHT_FILES: [&str; 4] = [
     "model.safetensors",
     "model.safetensors.index.json",
     "pytorch_model.bin",
@@ -133,7 +133,7 @@ impl Snapshot {
     /// A model with cached weights must work without the hub, even if nobody has yet asked for
     /// one of its optional files. So the hub gets one try, and then the cache is all there is.
     fn list(&self, hub: &Commit) -> Result<Listing> {
-        if WEIGHTS.iter().all(|file| self.cached(file).is_none()) {
+        if WEIGHT_FILES.iter().all(|file| self.cached(file).is_none()) {
             return hub.remote.list(&hub.id).map_err(|failure| hub.remote.explain(failure));
         }
         hub.remote.list_once(&hub.id).or_else(|failure| {
