@@ -16,6 +16,7 @@ mod progress;
 #[cfg(feature = "report")]
 mod report;
 mod spec;
+mod sweep;
 mod text;
 mod train;
 mod vote;

@@ -7,3 +7,4 @@ mod running;
 mod sandbox;
 mod scoring;
 mod specs;
+mod sweeps;

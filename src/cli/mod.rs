@@ -1,9 +1,11 @@
 //! The command line: parse, call the library, print.
 
 mod bench;
+mod compare;
 mod compute;
 mod convert;
 mod export;
+mod format;
 mod init;
 mod predict;
 mod run;
@@ -44,6 +46,7 @@ enum Command {
     Predict(predict::Args),
     Vote(vote::Args),
     Score(score::Args),
+    Compare(compare::Args),
     Export(export::Args),
     Convert(convert::Args),
     Bench(bench::Args),
@@ -72,6 +75,7 @@ fn run(cli: Cli) -> Result<()> {
         Command::Bench(args) => bench::run(args),
         Command::Vote(args) => vote::run(args),
         Command::Score(args) => score::run(args),
+        Command::Compare(args) => compare::run(args),
         Command::Export(args) => export::run(args),
     }
 }

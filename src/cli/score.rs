@@ -10,13 +10,12 @@ pub(super) struct Args {
     /// The same files, as a system labelled them
     #[arg(value_name = "PRED")]
     predicted: PathBuf,
-    /// Print JSON
-    #[arg(long)]
-    json: bool,
+    #[command(flatten)]
+    output: super::format::Output,
 }
 
 pub(super) fn run(args: Args) -> Result<()> {
     let (gold, predicted) = (Tree::open(&args.gold)?, Tree::open(&args.predicted)?);
     let scores = metrics::score_files(&gold, &predicted, &MarkSet::default())?;
-    if args.json { super::print_json(&scores) } else { super::print(report::file_scores(&scores)) }
+    args.output.print(&scores, report::file_scores)
 }

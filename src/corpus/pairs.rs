@@ -80,6 +80,11 @@ impl Pairing {
 }
 
 impl SetPair {
+    /// Its name, or `.` if it has none.
+    pub(crate) fn title(&self) -> &str {
+        if self.name.is_empty() { "." } else { &self.name }
+    }
+
     fn new((gold, asked): (&Tree, &Set), (predicted, answered): (&Tree, &Set)) -> Result<Self> {
         let name = if asked.name.is_empty() { &answered.name } else { &asked.name }.clone();
         if gold.is_file() && predicted.is_file() {

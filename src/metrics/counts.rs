@@ -1,7 +1,11 @@
-//! Confusion counts: all that a score needs, and they add up over documents.
+//! Confusion counts: all that a score and its interval need. They add up over documents.
 
 use std::ops::AddAssign;
 
+use super::{
+    figure::Classes,
+    units::{Units, blocks},
+};
 use crate::{
     corpus::Document,
     text::{Mark, MarkSet},
@@ -10,53 +14,88 @@ use crate::{
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Counts {
     labels: usize,
+    document_lengths: Vec<usize>,
+    /// Kept apart, to be resampled.
+    blocks: Vec<Block>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+struct Block {
+    words: usize,
     /// `[gold, predicted]`, row by row.
-    marks: Vec<u64>,
+    marks: Vec<u32>,
     /// `[gold][predicted]`.
-    ends: [[u64; 2]; 2],
+    ends: [[u32; 2]; 2],
 }
 
 impl Counts {
     pub(crate) fn new(marks: &MarkSet) -> Self {
-        Self { labels: marks.len(), marks: vec![0; marks.len().pow(2)], ends: [[0; 2]; 2] }
+        Self { labels: marks.len(), document_lengths: Vec::new(), blocks: Vec::new() }
     }
 
     /// Counts a prediction for the words of `gold`.
     pub(crate) fn add(&mut self, gold: &Document, predicted: &Document) {
         assert_eq!(gold.len(), predicted.len(), "predictions are checked before they are scored");
-        for word in 0..gold.len() {
-            let label = |document: &Document| (document.marks[word], document.ends[word]);
-            self.add_words(label(gold), label(predicted), 1);
+        self.document_lengths.push(gold.len());
+        for words in blocks(gold.len()) {
+            let (mut marks, mut ends) = (vec![0; self.labels.pow(2)], [[0; 2]; 2]);
+            for word in words.clone() {
+                marks[gold.marks[word].index() * self.labels + predicted.marks[word].index()] += 1;
+                ends[usize::from(gold.ends[word])][usize::from(predicted.ends[word])] += 1;
+            }
+            self.blocks.push(Block { words: words.len(), marks, ends });
         }
     }
 
-    /// Counts `words` that have the same gold and predicted mark and sentence end.
-    pub(crate) fn add_words(&mut self, gold: (Mark, bool), predicted: (Mark, bool), words: u64) {
-        self.marks[gold.0.index() * self.labels + predicted.0.index()] += words;
-        self.ends[usize::from(gold.1)][usize::from(predicted.1)] += words;
-    }
-
     pub(crate) fn words(&self) -> u64 {
-        self.marks.iter().sum()
+        self.document_lengths.iter().sum::<usize>() as u64
     }
 
     pub(super) fn get(&self, gold: Mark, predicted: Mark) -> u64 {
-        self.marks[gold.index() * self.labels + predicted.index()]
-    }
-
-    pub(super) fn ends(&self) -> [[u64; 2]; 2] {
-        self.ends
+        let cell = gold.index() * self.labels + predicted.index();
+        self.blocks.iter().map(|block| u64::from(block.marks[cell])).sum()
     }
 
     /// Whether the gold had any mark or sentence end.
     pub(super) fn is_labelled(&self) -> bool {
-        self.ends[1] != [0, 0] || self.marks[self.labels..].iter().any(|&count| count > 0)
+        let labelled = |block: &Block| {
+            block.marks[self.labels..].iter().chain(&block.ends[1]).any(|&count| count > 0)
+        };
+        self.blocks.iter().any(labelled)
+    }
+
+    pub(super) fn units(&self) -> Units {
+        Units::new(&self.document_lengths)
+    }
+
+    /// The system's and the gold's tally for each of the units, one after another.
+    pub(super) fn tallies(&self, marks: &MarkSet) -> [Vec<f64>; 2] {
+        let (classes, units) = (Classes::new(marks), self.units());
+        let [mut system, mut gold] = [(); 2].map(|()| vec![0.; units.len() * classes.width()]);
+        let mut start = 0;
+        for block in &self.blocks {
+            let unit = units.ranges.partition_point(|range| range.end <= start);
+            let place = unit * classes.width()..(unit + 1) * classes.width();
+            let (system, gold) = (&mut system[place.clone()], &mut gold[place]);
+            for (truth, row) in marks.iter().zip(block.marks.chunks(self.labels)) {
+                for (predicted, &words) in marks.iter().zip(row) {
+                    classes.add_marks(system, truth, predicted, words.into());
+                    classes.add_marks(gold, truth, truth, words.into());
+                }
+            }
+            for (truth, [missed, found]) in [false, true].into_iter().zip(block.ends) {
+                classes.add_ends(system, truth, true, found.into());
+                classes.add_ends(gold, truth, truth, (missed + found).into());
+            }
+            start += block.words;
+        }
+        [system, gold]
     }
 }
 
 impl AddAssign<&Self> for Counts {
     fn add_assign(&mut self, other: &Self) {
-        let ours = self.marks.iter_mut().chain(self.ends.as_flattened_mut());
-        ours.zip(other.marks.iter().chain(other.ends.as_flattened())).for_each(|(a, b)| *a += b);
+        self.document_lengths.extend(&other.document_lengths);
+        self.blocks.extend_from_slice(&other.blocks);
     }
 }

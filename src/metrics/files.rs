@@ -31,7 +31,7 @@ pub(crate) fn score_files(gold: &Tree, predicted: &Tree, marks: &MarkSet) -> Res
             counts.add(gold, &document);
             Ok(counts)
         };
-        let name = if set.name.is_empty() { "." } else { &set.name }.to_owned();
+        let name = set.title().to_owned();
         let Some(documents) = read_labelled(gold, set, marks, count)? else {
             unlabelled.push(name);
             continue;

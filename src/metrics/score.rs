@@ -2,8 +2,18 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{counts::Counts, named::Named};
+use super::{
+    counts::Counts,
+    figure::{Figure, Ratio},
+    named::Named,
+    resample::{Resampler, Resampling},
+};
 use crate::text::{Mark, MarkSet};
+
+const RESAMPLES: usize = 1000;
+
+/// Fixed, so that the same files always get the same intervals.
+pub(super) const SEED: u64 = 1;
 
 /// Both subtasks' scores for one system on one set.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -23,6 +33,9 @@ pub(crate) struct Score {
     pub iwslt: Ratios,
     /// Words by gold label, then by predicted label.
     pub confusion: Named<Named<u64>>,
+    /// The 95% interval of each figure above, by its path, such as `sentence_end/f1`.
+    pub intervals: Named<[f64; 2]>,
+    pub resampling: Resampling,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -34,19 +47,6 @@ pub(crate) struct Ratios {
     pub support: u64,
 }
 
-impl Ratios {
-    /// An undefined ratio is 0.
-    fn new(hits: u64, gold: u64, predicted: u64) -> Self {
-        let ratio = |part: u64, whole: u64| part as f64 / whole.max(1) as f64;
-        Self {
-            precision: ratio(hits, predicted),
-            recall: ratio(hits, gold),
-            f1: ratio(2 * hits, gold + predicted),
-            support: gold,
-        }
-    }
-}
-
 impl Counts {
     /// None if the gold was unlabelled, for which any figure would mislead.
     pub(crate) fn score(&self, marks: &MarkSet) -> Option<Score> {
@@ -54,43 +54,50 @@ impl Counts {
     }
 
     /// The score against whatever stood as the gold, which may be another system.
+    /// There is at least one word.
     pub(super) fn agreement(&self, marks: &MarkSet) -> Score {
-        let occurs = |a: &Mark| marks.iter().any(|b| self.get(*a, b) + self.get(b, *a) > 0);
-        let alone = |label| self.pooled(marks, |mark| (mark == label).then_some(mark));
-        let labels: Named<_> =
-            marks.iter().filter(occurs).map(|label| (marks.symbol(label), alone(label))).collect();
-        let mean = |of: fn(&Ratios) -> f64| {
-            labels.iter().map(|(_, ratios)| of(ratios)).sum::<f64>() / labels.0.len().max(1) as f64
+        let [system, gold] = self.tallies(marks);
+        let resampler = Resampler::new(&self.units(), &gold, RESAMPLES, SEED);
+        let system = resampler.resample(&system);
+        let counted = |figure: Figure| figure.pooled(&system.total, &resampler.gold.total);
+
+        let mut intervals = Vec::new();
+        let mut estimate = |figure: Figure| {
+            let estimate = resampler.estimate(&system, figure);
+            intervals.push((figure.key(marks), [estimate.low, estimate.high]));
+            estimate.value
         };
-        let as_iwslt = |mark| match marks.symbol(mark) {
-            "," | ":" | "-" => marks.find(","),
-            "." | "?" => Some(mark),
-            _ => None,
+        let micro_f1_marks = estimate(Figure::Micro(Ratio::F1));
+        let mut ratios = |figure: &dyn Fn(Ratio) -> Figure| {
+            let [precision, recall, f1] = Ratio::ALL.map(|ratio| estimate(figure(ratio)));
+            Ratios { precision, recall, f1, support: counted(figure(Ratio::F1))[2] as u64 }
         };
+        let mean = ratios(&Figure::Macro);
+        let occurs = |&mark: &Mark| counted(Figure::Label(mark, Ratio::F1)) != [0.; 3];
         let row = |gold| marks.iter().map(|p| (marks.symbol(p), self.get(gold, p))).collect();
-        let [[_, false_ends], [missed_ends, ends]] = self.ends();
         Score {
             words: self.words(),
-            macro_f1: mean(|ratios| ratios.f1),
-            macro_precision: mean(|ratios| ratios.precision),
-            macro_recall: mean(|ratios| ratios.recall),
-            micro_f1_marks: self.pooled(marks, |mark| (mark != Mark::NONE).then_some(mark)).f1,
-            sentence_end: Ratios::new(ends, ends + missed_ends, ends + false_ends),
-            iwslt: self.pooled(marks, as_iwslt),
+            macro_f1: mean.f1,
+            macro_precision: mean.precision,
+            macro_recall: mean.recall,
+            micro_f1_marks,
+            sentence_end: ratios(&Figure::SentenceEnd),
+            labels: (marks.iter().filter(occurs))
+                .map(|mark| (marks.symbol(mark), ratios(&|ratio| Figure::Label(mark, ratio))))
+                .collect(),
+            iwslt: ratios(&Figure::Iwslt),
             confusion: marks.iter().map(|gold| (marks.symbol(gold), row(gold))).collect(),
-            labels,
+            intervals: Named(intervals),
+            resampling: resampler.resampling,
         }
     }
+}
 
-    /// The micro average over the classes that `class` maps the labels to.
-    fn pooled(&self, marks: &MarkSet, class: impl Fn(Mark) -> Option<Mark>) -> Ratios {
-        let (mut hits, mut gold, mut predicted) = (0, 0, 0);
-        for (a, b) in marks.iter().flat_map(|a| marks.iter().map(move |b| (a, b))) {
-            let words = |counted: bool| u64::from(counted) * self.get(a, b);
-            hits += words(class(a).is_some() && class(a) == class(b));
-            gold += words(class(a).is_some());
-            predicted += words(class(b).is_some());
-        }
-        Ratios::new(hits, gold, predicted)
+impl Score {
+    /// A figure and its interval, by its path. None for a label that does not occur.
+    pub(crate) fn estimate(&self, path: &str) -> Option<super::Estimate> {
+        let &[low, high] = self.intervals.get(path)?;
+        let value = serde_json::to_value(self).ok()?.pointer(&format!("/{path}"))?.as_f64()?;
+        Some(super::Estimate { value, low, high })
     }
 }

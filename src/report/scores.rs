@@ -1,76 +1,102 @@
 //! Scores as tables.
 
-use super::table::Table;
-use crate::metrics::{FileScores, Ratios, Score, Scores, SetScores};
+use indicatif::HumanCount;
+
+use super::{
+    sheet::{Sheet, Style, about_intervals},
+    table::{Kind, Table},
+};
+use crate::metrics::{FileScores, Score, Scores, SetScores};
 
 /// The members' and the ensemble's scores on each set of a run, for a terminal.
 pub(crate) fn run_scores(scores: &Scores) -> String {
-    let table = |(name, set): (&String, &SetScores)| {
-        format!("{name}, {} words\n{}", set.ensemble.words, systems(set))
-    };
-    let tables = scores.sets.iter().map(table);
-    tables.chain(scores.unlabelled.iter().map(unlabelled)).collect::<Vec<_>>().join("\n")
+    let mut sheet = Sheet::default();
+    for (name, set) in &scores.sets {
+        sheet.say(heading(name, &set.ensemble));
+        sheet.show(by_label(systems(set), set));
+    }
+    scores.unlabelled.iter().for_each(|set| sheet.say(unlabelled(set)));
+    sheet.render(Style::Text)
 }
 
 /// One system's scores on each set, in full.
-pub(crate) fn file_scores(scores: &FileScores) -> String {
-    let tables = |(name, score): (&str, &Score)| {
-        let name = if name == "." { String::new() } else { format!("{name}, ") };
-        format!("{name}{} words\n{}\n{}", score.words, labels(score), confusion(score))
-    };
+pub(crate) fn file_scores(scores: &FileScores) -> Sheet {
     let pooled = (scores.sets.0.len() > 1).then_some(("all sets together", &scores.pooled));
-    let tables = scores.sets.iter().chain(pooled).map(tables);
-    tables.chain(scores.unlabelled.iter().map(unlabelled)).collect::<Vec<_>>().join("\n")
+    let sets: Vec<_> = scores.sets.iter().chain(pooled).collect();
+    let mut sheet = Sheet::default();
+    for &(name, score) in &sets {
+        sheet.say(heading(name, score));
+        sheet.show(ratios(Table::default(), &lines(score).collect::<Vec<_>>()));
+        sheet.show(confusion(score));
+    }
+    scores.unlabelled.iter().for_each(|set| sheet.say(unlabelled(set)));
+    let (names, lines): (Vec<_>, Vec<_>) =
+        sets.iter().flat_map(|&(name, score)| lines(score).map(move |line| (name, line))).unzip();
+    sheet.data = ratios(Table::default().text("set", names.iter()), &lines);
+    sheet
 }
 
-fn unlabelled(set: &String) -> String {
-    format!("{set}: unlabelled, so it has no score\n")
+fn heading(set: &str, score: &Score) -> String {
+    let set = if set == "." { String::new() } else { format!("{set}, ") };
+    format!("{set}{} words. {}", HumanCount(score.words), about_intervals(&score.resampling))
 }
 
-pub(super) fn systems(set: &SetScores) -> Table {
-    let symbols = || set.ensemble.confusion.iter().map(|(symbol, _)| symbol).skip(1);
-    let row = |(name, score): (&str, &Score)| {
-        let overall = [score.sentence_end.f1, score.macro_f1, score.micro_f1_marks].map(Some);
-        let by_label = symbols().map(|symbol| score.labels.get(symbol).map(|ratios| ratios.f1));
-        let figures =
-            overall.into_iter().chain(by_label).map(|f1| f1.map(figure).unwrap_or_default());
-        [name.to_owned()].into_iter().chain(figures).collect()
-    };
-    let header = ["F1", "sentence end", "macro", "micro"].into_iter().chain(symbols());
-    Table { header: header.map(Into::into).collect(), rows: set.systems().map(row).collect() }
+fn unlabelled(set: &str) -> String {
+    format!("{set}: unlabelled, so it has no score")
 }
 
-fn labels(score: &Score) -> Table {
-    let row = |name: &str, ratios: &Ratios| {
-        let [precision, recall, f1] = [ratios.precision, ratios.recall, ratios.f1].map(figure);
-        vec![name.into(), precision, recall, f1, ratios.support.to_string()]
-    };
-    let mean = Ratios {
-        precision: score.macro_precision,
-        recall: score.macro_recall,
-        f1: score.macro_f1,
-        support: score.words,
-    };
-    let mut rows: Vec<_> =
-        score.labels.iter().map(|(symbol, ratios)| row(symbol, ratios)).collect();
-    rows.push(row("macro (subtask 2)", &mean));
-    rows.push(row("sentence end (subtask 1)", &score.sentence_end));
-    rows.push(row("IWSLT (micro over , . ?)", &score.iwslt));
-    Table { header: ["", "precision", "recall", "F1", "support"].map(Into::into).into(), rows }
+fn systems(set: &SetScores) -> Table {
+    let estimates = |path| set.systems().map(move |(_, score)| score.estimate(path));
+    Table::default()
+        .text("", set.systems().map(|(name, _)| name))
+        .estimates("sentence-end F1", Kind::Estimate, estimates("sentence_end/f1"))
+        .estimates("macro F1", Kind::Estimate, estimates("macro_f1"))
+}
+
+/// Adds each mark's F1.
+fn by_label(table: Table, set: &SetScores) -> Table {
+    set.ensemble.confusion.iter().skip(1).fold(table, |table, (symbol, _)| {
+        let f1 = set.systems().map(|(_, score)| score.labels.get(symbol).map(|ratios| ratios.f1));
+        table.numbers(&format!("F1 {symbol}"), Kind::Ratio, f1)
+    })
+}
+
+/// A row of precision, recall and F1.
+struct Line<'a> {
+    name: &'a str,
+    score: &'a Score,
+    /// What the ratios' paths start with.
+    path: String,
+    support: u64,
+}
+
+fn lines(score: &Score) -> impl Iterator<Item = Line<'_>> {
+    let line = move |name, path: &str, support| Line { name, score, path: path.into(), support };
+    let labels = score
+        .labels
+        .iter()
+        .map(move |(l, ratios)| line(l, &format!("labels/{l}/"), ratios.support));
+    labels.chain([
+        line("macro (subtask 2)", "macro_", score.words),
+        line("sentence end (subtask 1)", "sentence_end/", score.sentence_end.support),
+        line("IWSLT (micro over , . ?)", "iwslt/", score.iwslt.support),
+    ])
+}
+
+fn ratios(table: Table, lines: &[Line]) -> Table {
+    let of =
+        |ratio| lines.iter().map(move |line| line.score.estimate(&format!("{}{ratio}", line.path)));
+    table
+        .text("label", lines.iter().map(|line| line.name))
+        .estimates("precision", Kind::Estimate, of("precision"))
+        .estimates("recall", Kind::Estimate, of("recall"))
+        .estimates("F1", Kind::Estimate, of("f1"))
+        .counts("support", lines.iter().map(|line| line.support))
 }
 
 fn confusion(score: &Score) -> Table {
-    let symbols = score.confusion.iter().map(|(symbol, _)| symbol);
-    let rows = score.confusion.iter().map(|(gold, row)| {
-        [gold.to_owned()]
-            .into_iter()
-            .chain(row.iter().map(|(_, words)| words.to_string()))
-            .collect()
-    });
-    let header = ["gold \\ predicted"].into_iter().chain(symbols).map(Into::into).collect();
-    Table { header, rows: rows.collect() }
-}
-
-fn figure(ratio: f64) -> String {
-    format!("{ratio:.3}")
+    let symbols = || score.confusion.iter().map(|(symbol, _)| symbol);
+    symbols().fold(Table::default().text("gold \\ predicted", symbols()), |table, predicted| {
+        table.counts(predicted, score.confusion.iter().map(|(_, row)| row.get(predicted).copied()))
+    })
 }

@@ -6,6 +6,7 @@ mod member;
 mod overrides;
 mod recipe;
 mod source;
+mod sweep;
 mod vote;
 mod window;
 
@@ -15,5 +16,6 @@ pub(crate) use member::{
     Base, ClassWeights, Derivation, Labels, MemberSpec, Origin, Reading, Trainee,
 };
 pub(crate) use recipe::{Budget, HeadKind, Recipe, SubToken};
+pub(crate) use sweep::{Metric, Subsets, SweepSpec};
 pub(crate) use vote::{Rule, TieBreak, VoteSpec};
 pub(crate) use window::{WindowSize, WindowSpec};

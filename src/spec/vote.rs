@@ -1,6 +1,6 @@
 //! `[vote]`: how the members' predictions become one.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, fmt};
 
 use serde::{Deserialize, Serialize};
 
@@ -60,6 +60,38 @@ impl Default for VoteSpec {
     }
 }
 
+impl fmt::Display for Rule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+impl fmt::Display for TieBreak {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Order(order) => f.write_str(&order.join(" ")),
+            named => named.serialize(f),
+        }
+    }
+}
+
+impl TieBreak {
+    pub(super) fn check(&self, marks: &MarkSet, source: &Source, key: &str) -> Result<()> {
+        let Self::Order(order) = self else { return Ok(()) };
+        for symbol in order {
+            marks.parse(symbol).map_err(|e| source.error(key, e))?;
+        }
+        for symbol in marks.iter().map(|mark| marks.symbol(mark)) {
+            if order.iter().filter(|listed| *listed == symbol).count() != 1 {
+                return Err(
+                    source.error(key, format!("list {symbol:?} and every other label once"))
+                );
+            }
+        }
+        Ok(())
+    }
+}
+
 impl VoteSpec {
     pub(super) fn check(&self, marks: &MarkSet, source: &Source) -> Result<()> {
         check_weights(&self.label_weights, marks, source, "vote.label_weights")?;
@@ -76,18 +108,7 @@ impl VoteSpec {
         for (member, weights) in &self.stacking {
             check_numbers(weights, marks, source, &format!("vote.stacking.{member}"))?;
         }
-        if let TieBreak::Order(order) = &self.tie_break {
-            let error = |problem: String| source.error("vote.tie_break", problem);
-            for symbol in order {
-                marks.parse(symbol).map_err(|e| error(e.to_string()))?;
-            }
-            for symbol in marks.iter().map(|mark| marks.symbol(mark)) {
-                if order.iter().filter(|listed| *listed == symbol).count() != 1 {
-                    return Err(error(format!("list {symbol:?} and every other label once")));
-                }
-            }
-        }
-        Ok(())
+        self.tie_break.check(marks, source, "vote.tie_break")
     }
 }
 

@@ -11,4 +11,4 @@ mod ties;
 pub(crate) use files::vote_on_files;
 pub(crate) use prediction::Prediction;
 pub(crate) use rule::Vote;
-pub(crate) use stored::Stored;
+pub(crate) use stored::{READINGS, Stored};

@@ -1,10 +1,12 @@
 //! The vote. Labels are only indices here, so any head's predictions can be voted on.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, ops::Range};
 
-use half::f16;
-
-use super::{prediction::Prediction, ties::Ties};
+use super::{
+    prediction::Prediction,
+    stored::{READINGS, Stored},
+    ties::Ties,
+};
 use crate::{
     error::{Result, refuse},
     spec::{Rule, TieBreak, VoteSpec},
@@ -96,50 +98,52 @@ impl Vote {
     /// The voted labels for the members' predictions, which are of the same words and in the
     /// members' order.
     pub(crate) fn decide(&self, members: &[impl AsRef<Prediction>]) -> Result<Prediction> {
-        let members: Vec<_> = members.iter().map(AsRef::as_ref).collect();
+        let members: Vec<_> = members.iter().map(|member| Stored::from(member.as_ref())).collect();
         let words = members.first().map_or(0, |member| member.labels.len());
         assert_eq!(members.len(), self.names.len(), "every member votes");
         assert!(members.iter().all(|member| member.labels.len() == words), "on every word");
         self.check_members(members.iter().map(|member| member.probabilities.is_some()))?;
-
-        let mut scores = vec![0.; self.labels.len()];
-        let decide = |word: usize| {
-            let probability = |member: usize, label: usize| {
-                let all = members[member].probabilities.as_deref().unwrap_or_default();
-                rounded(all[word * self.labels.len() + label])
-            };
-            self.winner(|member| members[member].labels[word], probability, &mut scores)
-        };
-        Ok(Prediction { labels: (0..words).map(decide).collect(), probabilities: None })
+        let labels = self.winners(&members.iter().collect::<Vec<_>>(), 0..words).collect();
+        Ok(Prediction { labels, probabilities: None })
     }
 
-    /// Decides one word, from each member's `choice` and its `probability` of each label.
-    /// `scores` is room for one number a label.
-    pub(crate) fn winner(
+    /// The voted label of each of `words`, for members that have passed [`Self::check_members`].
+    pub(crate) fn winners(
         &self,
-        choice: impl Fn(usize) -> Mark,
-        probability: impl Fn(usize, usize) -> f64,
-        scores: &mut [f64],
-    ) -> Mark {
-        let members = 0..self.names.len();
+        members: &[&Stored],
+        words: Range<usize>,
+    ) -> impl Iterator<Item = Mark> {
+        let mut scores = vec![0.; self.labels.len()];
+        words.map(move |word| {
+            self.score(members, word, &mut scores);
+            self.best(members, word, &scores)
+        })
+    }
+
+    /// Scores each label for one word: by its votes, or else by a log probability.
+    pub(crate) fn score(&self, members: &[&Stored], word: usize, scores: &mut [f64]) {
+        scores.fill(0.);
         if self.rule == Rule::Majority {
-            scores.fill(0.);
-            for member in members.clone() {
-                let label = choice(member).index();
-                scores[label] += self.weights[member][label];
+            for (member, weights) in members.iter().zip(&self.weights) {
+                let label = member.labels[word].index();
+                scores[label] += weights[label];
             }
-        } else {
-            for (label, score) in scores.iter_mut().enumerate() {
-                let terms =
-                    members.clone().map(|m| (self.weights[m][label], probability(m, label)));
-                *score = self.offsets[label]
-                    + match self.rule {
-                        Rule::Average => terms.map(|(weight, p)| weight * p).sum::<f64>().ln(),
-                        _ => terms.map(|(weight, p)| weight * p.ln()).sum(),
-                    };
+            return;
+        }
+        let averaged = self.rule == Rule::Average;
+        let reading = if averaged { &READINGS.plain } else { &READINGS.log };
+        for (member, weights) in members.iter().zip(&self.weights) {
+            let probabilities = member.probabilities_of(word, scores.len());
+            for (score, (weight, p)) in scores.iter_mut().zip(weights.iter().zip(probabilities)) {
+                *score += weight * reading[usize::from(p.to_bits())];
             }
         }
+        for (score, offset) in scores.iter_mut().zip(&self.offsets) {
+            *score = offset + if averaged { score.ln() } else { *score };
+        }
+    }
 
+    fn best(&self, members: &[&Stored], word: usize, scores: &[f64]) -> Mark {
         let best = scores.iter().copied().fold(f64::NEG_INFINITY, f64::max);
         let is_best = |label: &Mark| scores[label.index()] >= best - TIE_TOLERANCE * best.abs();
         let mut tied = self.labels.iter().filter(is_best);
@@ -149,21 +153,15 @@ impl Vote {
         }
         let winner = match &self.ties {
             Ties::Order(order) => order.iter().copied().find(is_best),
-            Ties::FirstMember => members.map(choice).find(is_best),
+            Ties::FirstMember => members.iter().map(|member| member.labels[word]).find(is_best),
             Ties::HighestProbability => {
                 let mass = |label: &Mark| -> f64 {
-                    let weigh = |m| self.member_weights[m] * probability(m, label.index());
-                    members.clone().map(weigh).sum()
+                    let of = |m: &Stored| m.probabilities_of(word, scores.len())[label.index()];
+                    members.iter().zip(&self.member_weights).map(|(m, w)| w * of(m).to_f64()).sum()
                 };
                 self.labels.iter().filter(is_best).max_by(|a, b| mass(a).total_cmp(&mass(b)))
             }
         };
         winner.unwrap_or(first)
     }
-}
-
-/// A probability as a run stores it, and never 0. Every vote reads probabilities this way, so that
-/// a sweep over stored ones decides exactly as `predict` does.
-pub(crate) fn rounded(probability: f32) -> f64 {
-    f16::from_f32(probability).max(f16::MIN_POSITIVE_SUBNORMAL).to_f64()
 }

@@ -3,7 +3,7 @@
 //! `labels` (`u8`, `[words]`) holds the chosen labels exactly. `probabilities` (`f16`,
 //! `[words, labels]`) is absent for a member that has none.
 
-use std::{fs, path::Path};
+use std::{fs, path::Path, sync::LazyLock};
 
 use half::{f16, slice::HalfFloatSliceExt, vec::HalfFloatVecExt};
 use safetensors::{Dtype, SafeTensors, tensor::TensorView};
@@ -29,6 +29,15 @@ impl From<&Prediction> for Stored {
         Self {
             labels: prediction.labels.clone(),
             probabilities: prediction.probabilities.as_deref().map(Vec::from_f32_slice),
+        }
+    }
+}
+
+impl From<Stored> for Prediction {
+    fn from(stored: Stored) -> Self {
+        Self {
+            labels: stored.labels,
+            probabilities: stored.probabilities.map(|all| all.to_f32_vec()),
         }
     }
 }
@@ -92,13 +101,50 @@ impl Stored {
             probabilities: probabilities.map(|view| bytemuck::pod_collect_to_vec(view.data())),
         })
     }
+
+    /// One word's probability of each of the `labels`. Empty if the member has none.
+    pub(crate) fn probabilities_of(&self, word: usize, labels: usize) -> &[f16] {
+        self.probabilities.as_ref().map_or(&[], |all| &all[word * labels..][..labels])
+    }
 }
 
-impl From<Stored> for Prediction {
-    fn from(stored: Stored) -> Self {
-        Self {
-            labels: stored.labels,
-            probabilities: stored.probabilities.map(|all| all.to_f32_vec()),
+/// Every half-precision number as a probability that is never 0, and as its logarithm.
+/// A sweep needs hundreds of millions of these.
+pub(crate) struct Readings {
+    pub plain: Box<[f64; 1 << 16]>,
+    pub log: Box<[f64; 1 << 16]>,
+}
+
+pub(crate) static READINGS: LazyLock<Readings> = LazyLock::new(|| {
+    let table = |read: fn(f64) -> f64| {
+        let floor = f16::MIN_POSITIVE_SUBNORMAL.to_f64();
+        let all = (0..=u16::MAX).map(|bits| read(f16::from_bits(bits).to_f64().max(floor).min(1.)));
+        all.collect::<Vec<_>>().try_into().expect("there is one for every u16")
+    };
+    Readings { plain: table(|p| p), log: table(f64::ln) }
+});
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn labels_survive_exactly_and_damage_is_refused() {
+        let (marks, folder) = (MarkSet::default(), tempfile::tempdir().unwrap());
+        let path = folder.path().join("1.safetensors");
+        // The two highest probabilities round to the same number.
+        let probabilities = vec![0.49999, 0.50001, 0., 0., 0., 0.];
+        for probabilities in [None, Some(probabilities)] {
+            let stored = Stored::from(&Prediction { labels: vec![Mark(1)], probabilities });
+            stored.write(&path, &marks).unwrap();
+            assert_eq!(Stored::read(&path, 1, &marks).unwrap(), stored);
         }
+        let error = Stored::read(&path, 2, &marks).unwrap_err();
+        assert!(error.to_string().contains("not a prediction for 2 words"));
+        let bytes = fs::read(&path).unwrap();
+        assert!((0..bytes.len()).all(|cut| Stored::parse(&bytes[..cut], 1, &marks).is_err()));
+        let at = bytes.windows(3).position(|text| text == b"\"1\"").unwrap() + 1;
+        let newer = [&bytes[..at], b"2", &bytes[at + 1..]].concat();
+        assert!(Stored::parse(&newer, 1, &marks).unwrap_err().to_string().contains("version 1"));
     }
 }

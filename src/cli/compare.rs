@@ -1,0 +1,22 @@
+use std::path::PathBuf;
+
+use crate::{corpus::Tree, error::Result, metrics, report, text::MarkSet};
+
+/// Show where two systems differ, and test whether one is better
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// The labelled TSV file, folder or zip
+    gold: PathBuf,
+    /// The same files, as one system labelled them
+    a: PathBuf,
+    /// The same files, as the other did; differences are B minus A
+    b: PathBuf,
+    #[command(flatten)]
+    output: super::format::Output,
+}
+
+pub(super) fn run(args: Args) -> Result<()> {
+    let (gold, a, b) = (Tree::open(&args.gold)?, Tree::open(&args.a)?, Tree::open(&args.b)?);
+    let comparison = metrics::compare_files(&gold, &a, &b, &MarkSet::default())?;
+    args.output.print(&comparison, report::comparison)
+}

@@ -1,0 +1,158 @@
+//! A sweep as tables.
+
+use indicatif::HumanCount;
+
+use super::{
+    sheet::{Sheet, about_intervals},
+    table::{Kind, Table},
+};
+use crate::{
+    spec::Metric,
+    sweep::{Row, SetRows, Sweep},
+};
+
+/// The rows that answer one question each, the best for each cost, and the winner; or with `all`,
+/// every row. The CSV always has every row.
+pub(crate) fn sweep(sweep: &Sweep, all: bool) -> Sheet {
+    let (dev, metric) = (&sweep.fitted_on, sweep.metric);
+    let mut sheet = Sheet::default();
+    sheet.say(format!(
+        "{}, {} words, {} rows. {} The baseline is the run's own ensemble. p is from a paired \
+         permutation test against it and allows for all the rows; a difference is real if p is at \
+         most 0.05.",
+        dev.set,
+        HumanCount(dev.words as u64),
+        HumanCount(dev.rows.len() as u64),
+        about_intervals(&dev.resampling),
+    ));
+    if let Some(folds) = sweep.folds.as_ref().filter(|_| dev.rows.iter().any(|row| row.fitted)) {
+        sheet.say(format!(
+            "A row marked \"folds\" is fitted on {0}. It is scored there in {folds}, each by a fit \
+             to the others, and on any other split by a fit to all of {0}.",
+            dev.set
+        ));
+    }
+    let mut shown: Vec<_> = (0..dev.rows.len()).collect();
+    if all {
+        let score = |row: usize| dev.rows[row].measured.of(metric).value;
+        shown.sort_by(|&a, &b| score(b).total_cmp(&score(a)));
+        sheet.say("Every row, the best first:");
+    } else {
+        shown.retain(|&row| is_one_change(&dev.rows[row], dev.rows[0].members.len()));
+        sheet.say("One change at a time:");
+    }
+    sheet.show(summary(sweep, &shown));
+    sheet.say(format!("The best for each cost. Being chosen on {} flatters them there:", dev.set));
+    sheet.show(summary(sweep, &dev.frontier(metric)));
+    sheet.say(format!(
+        "The winner: {}. On words that it was not chosen on:",
+        dev.rows[sweep.best].name()
+    ));
+    match winner(sweep) {
+        Some(table) => sheet.show(table),
+        None => {
+            sheet.say("There are none: the split is too short for folds, and no other has labels.")
+        }
+    }
+    sheet.data = data(sweep);
+    sheet
+}
+
+/// A point of the grid is one change, however many keys it sets, and so is a fit.
+fn is_one_change(row: &Row, members: usize) -> bool {
+    let is_subset = (2..members.saturating_sub(1)).contains(&row.members.len());
+    row.fitted || !row.grid.is_empty() || (row.changes.len() <= 1 && !is_subset)
+}
+
+fn summary(sweep: &Sweep, shown: &[usize]) -> Table {
+    let metric = sweep.metric;
+    let rows = || shown.iter().map(|&index| &sweep.fitted_on.rows[index]);
+    let compared = || shown.iter().zip(rows()).map(|(&index, row)| (index > 0).then_some(row));
+    let mut table = Table::default()
+        .text("", rows().map(Row::name))
+        .estimates(&metric.to_string(), Kind::Estimate, rows().map(|row| row.measured.of(metric)))
+        .estimates(
+            "difference",
+            Kind::Difference,
+            compared().map(|row| Some(row?.measured.difference.estimate)),
+        )
+        .numbers("p", Kind::PValue, compared().map(|row| Some(row?.adjusted_p_value)))
+        .text("real", compared().map(|row| row.map_or("", verdict)));
+    if rows().any(|row| row.fitted) {
+        table = table.text("fit", rows().map(|row| if row.fitted { "folds" } else { "" }));
+    }
+    for other in &sweep.held_out {
+        let figures = shown.iter().map(|&index| other.rows[index].measured.of(metric).value);
+        table = table.numbers(&other.set, Kind::Ratio, figures);
+    }
+    table.counts("words/s", rows().map(speed))
+}
+
+fn winner(sweep: &Sweep) -> Option<Table> {
+    let by_folds =
+        sweep.chosen_by_folds.as_ref().zip(sweep.folds.as_ref()).map(|(chosen, folds)| {
+            (format!("{}, choosing anew in {folds}", sweep.fitted_on.set), chosen)
+        });
+    let held_out =
+        sweep.held_out.iter().map(|set| (set.set.clone(), &set.rows[sweep.best].measured));
+    let rows: Vec<_> = by_folds.into_iter().chain(held_out).collect();
+    let measured = || rows.iter().map(|(_, measured)| measured);
+    (!rows.is_empty()).then(|| {
+        Table::default()
+            .text("", rows.iter().map(|(name, _)| name))
+            .estimates(
+                &sweep.metric.to_string(),
+                Kind::Estimate,
+                measured().map(|m| m.of(sweep.metric)),
+            )
+            .estimates("difference", Kind::Difference, measured().map(|m| m.difference.estimate))
+            .numbers("p, as one test", Kind::PValue, measured().map(|m| m.difference.p_value))
+    })
+}
+
+fn data(sweep: &Sweep) -> Table {
+    let sets = || [&sweep.fitted_on].into_iter().chain(&sweep.held_out);
+    let in_sets = || sets().flat_map(|set| set.rows.iter().map(move |row| (set, row)));
+    let rows = || in_sets().map(|(_, row)| row);
+    let fit = |(set, row): (&SetRows, &Row)| match (row.fitted, &sweep.folds) {
+        (true, Some(folds)) if set.set == sweep.fitted_on.set => folds.clone(),
+        (true, _) => sweep.fitted_on.set.clone(),
+        (false, _) => String::new(),
+    };
+    let table = Table::default()
+        .text("set", in_sets().map(|(set, _)| &set.set))
+        .text("row", rows().map(Row::name))
+        .text("members", rows().map(|row| row.members.join(" ")))
+        .text("rule", rows().map(|row| row.vote.rule.to_string()))
+        .text("tie break", rows().map(|row| row.vote.tie_break.to_string()))
+        .text("fitted on", in_sets().map(fit));
+    let figure = |table: Table, &metric: &Metric| {
+        table.estimates(
+            &metric.to_string(),
+            Kind::Estimate,
+            rows().map(|row| row.measured.of(metric)),
+        )
+    };
+    (Metric::ALL.iter().fold(table, figure))
+        .estimates(
+            "difference",
+            Kind::Difference,
+            rows().map(|row| row.measured.difference.estimate),
+        )
+        .numbers("p", Kind::PValue, rows().map(|row| row.measured.difference.p_value))
+        .numbers("adjusted p", Kind::PValue, rows().map(|row| row.adjusted_p_value))
+        .text("real", rows().map(verdict))
+        .counts("words/s", rows().map(speed))
+}
+
+pub(super) fn verdict(row: &Row) -> &'static str {
+    match (row.real, row.measured.difference.estimate.value > 0.) {
+        (false, _) => "no",
+        (true, true) => "better",
+        (true, false) => "worse",
+    }
+}
+
+pub(super) fn speed(row: &Row) -> Option<u64> {
+    row.words_per_second.map(|speed| speed.round() as u64)
+}

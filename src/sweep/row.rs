@@ -1,0 +1,90 @@
+//! A row of a sweep's table.
+
+use serde::{Serialize, ser::SerializeMap};
+
+use super::{evidence::Point, plan::Candidate, setting::Setting};
+use crate::{
+    metrics::{Difference, Estimate},
+    spec::{Metric, VoteSpec},
+};
+
+/// The chance, over a whole table, of calling any difference real that is not.
+const LEVEL: f64 = 0.05;
+
+#[derive(Debug, Serialize)]
+pub(crate) struct Row {
+    pub members: Vec<String>,
+    pub weights: Vec<f64>,
+    #[serde(flatten)]
+    pub vote: VoteSpec,
+    /// The overrides of its point in the grid.
+    pub grid: Vec<String>,
+    /// How it differs from the baseline, in words.
+    pub changes: Vec<String>,
+    /// Whether anything in it was fitted or searched for.
+    pub fitted: bool,
+    #[serde(flatten)]
+    pub measured: Measured,
+    /// The p-value, allowing for all the rows.
+    pub adjusted_p_value: f64,
+    pub real: bool,
+    pub words_per_second: Option<f64>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Measured {
+    /// In the order of [`Metric::ALL`].
+    pub(super) figures: [Estimate; 3],
+    /// From the baseline, in the sweep's metric.
+    pub difference: Difference,
+}
+
+impl Row {
+    pub(super) fn new(
+        candidate: &Candidate,
+        whole: &Setting,
+        points: &[Point],
+        measured: Measured,
+        adjusted_p_value: f64,
+    ) -> Self {
+        let setting = &candidate.setting;
+        let mut changes = setting.changes(whole, points);
+        changes.extend(candidate.tag.map(Into::into));
+        Self {
+            members: setting.names(points).map(Into::into).collect(),
+            weights: setting.weights.clone(),
+            vote: setting.vote.clone(),
+            grid: points[setting.point].changes.clone(),
+            changes,
+            fitted: !candidate.by_fold.is_empty(),
+            measured,
+            adjusted_p_value,
+            real: adjusted_p_value <= LEVEL,
+            words_per_second: setting.words_per_second(points),
+        }
+    }
+
+    pub(crate) fn name(&self) -> String {
+        if self.changes.is_empty() { "baseline".into() } else { self.changes.join("; ") }
+    }
+}
+
+impl Measured {
+    pub(crate) fn of(&self, metric: Metric) -> Estimate {
+        self.figures[metric as usize]
+    }
+}
+
+impl Serialize for Measured {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut map = serializer.serialize_map(None)?;
+        for (key, figure) in
+            ["macro_f1", "sentence_end_f1", "micro_f1_marks"].iter().zip(self.figures)
+        {
+            map.serialize_entry(key, &figure.value)?;
+            map.serialize_entry(&format!("{key}_interval"), &[figure.low, figure.high])?;
+        }
+        map.serialize_entry("difference", &self.difference)?;
+        map.end()
+    }
+}

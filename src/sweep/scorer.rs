@@ -1,0 +1,116 @@
+//! Scores any setting on one split.
+
+use rayon::prelude::*;
+
+use super::{
+    ballots::Ballots,
+    evidence::{Evidence, Point},
+    setting::Setting,
+};
+use crate::{
+    corpus::Document,
+    error::Result,
+    metrics::{Classes, Label, Units},
+    text::MarkSet,
+    vote::{Stored, Vote},
+};
+
+pub(super) struct Scorer<'a> {
+    pub points: &'a [Point],
+    pub marks: &'a MarkSet,
+    pub classes: Classes,
+    pub units: Units,
+    /// Every word's label, through all the documents.
+    pub gold: Vec<Label>,
+    /// The gold's own tally for each unit.
+    pub gold_tallies: Vec<f64>,
+    evidence: &'a Evidence,
+    /// By point.
+    ballots: Vec<Ballots>,
+}
+
+impl<'a> Scorer<'a> {
+    pub(super) fn new(points: &'a [Point], evidence: &'a Evidence) -> Self {
+        let marks = &points[0].ensemble.marks;
+        let units = Units::new(&evidence.gold.iter().map(Document::len).collect::<Vec<_>>());
+        let labels = |gold: &'a Document| gold.marks.iter().copied().zip(gold.ends.iter().copied());
+        let gold: Vec<_> = evidence.gold.iter().flat_map(labels).collect();
+        let classes = Classes::new(marks);
+        let mut gold_tallies = vec![0.; units.len() * classes.width()];
+        gold_tallies.par_chunks_mut(classes.width()).zip(&units.ranges).for_each(
+            |(tally, words)| {
+                gold[words.clone()].iter().for_each(|&label| classes.add(tally, label, label, 1.));
+            },
+        );
+        let ballots = evidence.predictions.iter().map(|members| {
+            let members: Vec<_> = members.iter().map(AsRef::as_ref).collect();
+            Ballots::new(&members, &gold, &units, marks.len())
+        });
+        let ballots = ballots.collect();
+        Self { points, marks, classes, units, gold, gold_tallies, evidence, ballots }
+    }
+
+    pub(super) fn members(&self, setting: &Setting) -> Vec<&'a Stored> {
+        let all = &self.evidence.predictions[setting.point];
+        setting.members.iter().map(|&member| all[member].as_ref()).collect()
+    }
+
+    /// The setting's vote, or an error that names a member which cannot take part in it.
+    pub(super) fn vote(&self, setting: &Setting) -> Result<Vote> {
+        let vote = setting.to_vote(self.points)?;
+        vote.check_members(self.members(setting).iter().map(|m| m.probabilities.is_some()))?;
+        Ok(vote)
+    }
+
+    /// Each setting's tally for each unit. They all have the same members, and share the work.
+    pub(super) fn tallies(&self, settings: &[&Setting]) -> Result<Vec<Vec<f64>>> {
+        let Some(first) = settings.first() else { return Ok(Vec::new()) };
+        let votes: Vec<_> = settings.iter().map(|s| self.vote(s)).collect::<Result<_>>()?;
+        let by_ballot: Vec<_> =
+            votes.iter().filter(|v| !v.needs_probabilities()).cloned().collect();
+        let mut by_ballot = match &by_ballot[..] {
+            [] => Vec::new().into_iter(),
+            votes => {
+                self.ballots[first.point].tallies(&first.members, votes, self.marks).into_iter()
+            }
+        };
+        let members = self.members(first);
+        let tally = |vote: &Vote| match vote.needs_probabilities() {
+            true => self.word_by_word(|_| (vote, &members)),
+            false => by_ballot.next().expect("there is one for each such vote"),
+        };
+        Ok(votes.iter().map(tally).collect())
+    }
+
+    /// The tallies when each unit is decided by its own choice of `settings`.
+    pub(super) fn patchwork(
+        &self,
+        settings: &[&Setting],
+        choice: impl Fn(usize) -> usize + Sync,
+    ) -> Result<Vec<f64>> {
+        let votes: Vec<_> = settings.iter().map(|s| self.vote(s)).collect::<Result<_>>()?;
+        if votes.iter().any(Vote::needs_probabilities) {
+            let members: Vec<_> = settings.iter().map(|setting| self.members(setting)).collect();
+            return Ok(self.word_by_word(|unit| (&votes[choice(unit)], &members[choice(unit)])));
+        }
+        let each = settings.iter().map(|setting| Ok(self.tallies(&[setting])?.remove(0)));
+        let (each, width) = (each.collect::<Result<Vec<_>>>()?, self.classes.width());
+        let own = |unit| &each[choice(unit)][unit * width..][..width];
+        Ok((0..self.units.len()).flat_map(own).copied().collect())
+    }
+
+    fn word_by_word<'v>(
+        &self,
+        voters: impl Fn(usize) -> (&'v Vote, &'v Vec<&'v Stored>) + Sync,
+    ) -> Vec<f64> {
+        let mut tallies = vec![0.; self.gold_tallies.len()];
+        tallies.par_chunks_mut(self.classes.width()).enumerate().for_each(|(unit, tally)| {
+            let ((vote, members), words) = (voters(unit), &self.units.ranges[unit]);
+            for (mark, &gold) in vote.winners(members, words.clone()).zip(&self.gold[words.clone()])
+            {
+                self.classes.add(tally, gold, (mark, self.marks.ends_sentence(mark)), 1.);
+            }
+        });
+        tallies
+    }
+}

@@ -1,0 +1,174 @@
+use std::sync::Arc;
+
+use rand::prelude::*;
+use rand_distr::{StandardNormal, weighted::WeightedIndex};
+
+use super::{folds::Folds, plan::plan, scorer::Scorer, *};
+use crate::{
+    corpus::Document,
+    metrics::Counts,
+    spec::{EnsembleSpec, MemberSpec, Metric, Origin, Rule, SweepSpec},
+    text::{Mark, MarkSet},
+    vote::{Prediction, Stored},
+};
+
+const SHARES: [f32; 6] = [0.7, 0.12, 0.1, 0.03, 0.03, 0.02];
+
+fn point(members: usize) -> Point {
+    let member = |index| MemberSpec {
+        name: format!("m{index}"),
+        origin: Origin::Predictions("unused".into()),
+        window: Default::default(),
+        weight: 1.,
+    };
+    let (marks, vote) = Default::default();
+    Point {
+        changes: Vec::new(),
+        ensemble: EnsembleSpec { marks, vote, members: (0..members).map(member).collect() },
+        counts: None,
+        words_per_second: vec![Some(600.); members],
+    }
+}
+
+/// Six documents, and members that each hear the gold through noise of their own, `skills` times
+/// as loud as it. Their probabilities are the true posteriors.
+fn evidence(seed: u64, words: usize, skills: &[f32]) -> Evidence {
+    let (mut rng, shares) = (StdRng::seed_from_u64(seed), WeightedIndex::new(SHARES).unwrap());
+    let gold: Vec<_> = (0..6 * words).map(|_| Mark(rng.sample(&shares) as u8)).collect();
+    let member = |&skill: &f32| {
+        let (mut labels, mut probabilities) = (Vec::new(), Vec::new());
+        for gold in &gold {
+            let odds = [0, 1, 2, 3, 4, 5].map(|label| {
+                let heard =
+                    skill * f32::from(label == gold.index()) + rng.sample::<f32, _>(StandardNormal);
+                SHARES[label] * (skill * heard).exp()
+            });
+            labels
+                .extend((0..6).max_by(|&a, &b| odds[a].total_cmp(&odds[b])).map(|l| Mark(l as u8)));
+            probabilities.extend(odds.map(|own| own / odds.iter().sum::<f32>()));
+        }
+        Arc::new(Stored::from(&Prediction { labels, probabilities: Some(probabilities) }))
+    };
+    let predictions = vec![skills.iter().map(member).collect()];
+    Evidence {
+        name: "en/dev".into(),
+        gold: gold.chunks(words).map(document).collect(),
+        predictions,
+    }
+}
+
+fn document(labels: &[Mark]) -> Document {
+    Document::predicted(labels.iter().map(|_| "w").collect(), labels.into(), &MarkSet::default())
+}
+
+fn run(spec: &str, dev: &Evidence, other: Option<Evidence>) -> Sweep {
+    let points = [point(dev.predictions[0].len())];
+    Sweep::run(&toml::from_str(spec).unwrap(), &points, dev, other.into_iter().map(Ok)).unwrap()
+}
+
+fn row<'a>(set: &'a SetRows, name: &str) -> &'a Row {
+    set.rows.iter().find(|row| row.name() == name).expect(name)
+}
+
+#[test]
+fn every_row_equals_its_vote_scored_word_by_word() {
+    let (skills, marks) = ([2., 1.5, 2.2], MarkSet::default());
+    let mut test = evidence(2, 300, &skills);
+    // A sentence end need not follow from the mark.
+    test.gold[0].ends[..20].fill(true);
+    let copy = Evidence {
+        name: "en/test".into(),
+        gold: test.gold.clone(),
+        predictions: test.predictions.clone(),
+    };
+    let sweep = run("", &evidence(1, 300, &skills), Some(copy));
+    assert!(sweep.held_out[0].rows.len() > 7 * 9);
+    for row in &sweep.held_out[0].rows {
+        let members = row.members.iter().map(String::as_str).zip(row.weights.iter().copied());
+        let vote = crate::vote::Vote::new(&row.vote, &marks, members, None).unwrap();
+        let members: Vec<_> = (row.members.iter())
+            .map(|name| &test.predictions[0][name[1..].parse::<usize>().unwrap()])
+            .map(|stored| Prediction {
+                labels: stored.labels.clone(),
+                probabilities: Some(
+                    stored.probabilities.iter().flatten().map(|p| p.to_f32()).collect(),
+                ),
+            })
+            .collect();
+        let mut counts = Counts::new(&marks);
+        for (gold, voted) in test.gold.iter().zip(vote.decide(&members).unwrap().labels.chunks(300))
+        {
+            counts.add(gold, &document(voted));
+        }
+        let score = counts.score(&marks).unwrap();
+        for (metric, path) in
+            Metric::ALL.into_iter().zip(["macro_f1", "sentence_end/f1", "micro_f1_marks"])
+        {
+            assert_eq!(Some(row.measured.of(metric)), score.estimate(path), "{}", row.name());
+        }
+        assert!((row.words_per_second.unwrap() * members.len() as f64 - 600.).abs() < 1e-9);
+    }
+}
+
+#[test]
+fn a_fold_is_scored_by_a_fit_that_never_saw_it() {
+    let spec: SweepSpec = toml::from_str("subsets = 'greedy'").unwrap();
+    let fits = |dev: &Evidence| -> Vec<_> {
+        let points = [point(3)];
+        let scorer = Scorer::new(&points, dev);
+        let rows = plan(&spec, &scorer, &Folds::new(&scorer.units, 5)).unwrap();
+        rows.into_iter().map(|row| row.by_fold).filter(|fits| !fits.is_empty()).collect()
+    };
+    let mut dev = evidence(1, 300, &[2., 1.5, 2.2]);
+    let before = fits(&dev);
+    dev.gold[1] = document(&[Mark(4); 300]);
+    let after = fits(&dev);
+    assert_eq!(before.len(), 9);
+    for (before, after) in before.iter().zip(&after) {
+        assert!(before[1] == after[1] && before[0] != after[0]);
+    }
+}
+
+#[test]
+fn stacking_finds_bayes_rule() {
+    // For independent posteriors, that is their product over the prior. A copy adds nothing.
+    let mut dev = evidence(1, 8000, &[1.5, 1.5]);
+    dev.predictions[0].extend_from_within(1..);
+    let sweep = run("rules = ['stacking']\noffsets = false", &dev, None);
+    let vote = &row(&sweep.fitted_on, "stacking").vote;
+    for (symbol, share) in ["0", ",", "."].into_iter().zip(SHARES) {
+        for (member, expected) in [("m0", 1.), ("m1", 0.5), ("m2", 0.5)] {
+            assert!((vote.stacking[member][symbol] - expected).abs() < 0.1, "{vote:?}");
+        }
+        let bias = vote.offsets[symbol] - vote.offsets["0"];
+        assert!((bias - f64::from(SHARES[0] / share).ln()).abs() < 0.25, "{vote:?}");
+    }
+}
+
+#[test]
+fn offsets_lift_the_rare_labels_and_the_winner_holds_them() {
+    let sweep = run("", &evidence(1, 2000, &[1.2]), Some(evidence(2, 2000, &[1.2])));
+    let winner = &sweep.held_out[0].rows[sweep.best];
+    assert!(winner.fitted && winner.real && winner.measured.difference.estimate.low > 0.);
+    assert_eq!(sweep.best_ensemble.vote.rule, Rule::LogAverage);
+    assert!(sweep.best_ensemble.vote.offsets[":"] > 0.5);
+    assert!(sweep.chosen_by_folds.unwrap().difference.estimate.low > 0.);
+}
+
+#[test]
+fn many_members_are_chosen_greedily() {
+    let mut skills = [0.5; 11];
+    (skills[4], skills[7]) = (3., 2.5);
+    let sweep = run("rules = []", &evidence(1, 500, &skills), None);
+    let greedy: Vec<_> = sweep.fitted_on.rows.iter().filter(|row| row.fitted).collect();
+    assert_eq!(greedy.len(), 10);
+    assert_eq!(greedy[0].name(), "m4 alone; greedy");
+    assert!(greedy[2].members.contains(&"m7".into()));
+}
+
+#[test]
+fn eight_members_have_every_subset_weight_and_tie_break() {
+    let spec = "rules = ['majority']\nmember_weights = {}\nresamples = 100\n\
+                tie_breaks = ['least-common', 'most-common', 'first-member']";
+    assert_eq!(run(spec, &evidence(1, 50, &[2.; 8]), None).fitted_on.rows.len(), 255 * 3 * 3);
+}
