@@ -54,3 +54,190 @@ fn the_paired_test_and_the_intervals_agree_with_scipy() {
     }
     assert_eq!(sandbox.json("compare gold a a --json")["p_value"], 1.);
 }
+
+const WORDS: [&str; 8] = ["the", "vote", "is", "open", "we", "are", "here", "now"];
+
+/// Five documents, each of 30 times the same two sentences, with marks that vary.
+fn write_split(sandbox: &Sandbox, split: &str, labelled: bool) {
+    for document in 0..5 {
+        let row = |index: usize| {
+            let marks = ["0,0.000?", "000.0,0.", "0-0:000."][(index / 8 * (document + 2)) % 7 % 3];
+            let mark = &marks[index % 8..][..1];
+            let labels = format!("\t{}\t{mark}", u8::from(".?".contains(mark)));
+            format!("{}{}\n", WORDS[index % 8], if labelled { &labels } else { "" })
+        };
+        let text: String = (0..240).map(row).collect();
+        sandbox.write(&format!("corpus/en/{split}/{document}.tsv"), text);
+    }
+}
+
+/// A finished run, in `run`, of `members` trained from a tiny random base.
+fn trained_run(members: &[&str]) -> Sandbox {
+    let sandbox = Sandbox::new();
+    for split in ["train", "dev", "surprise_test", "test"] {
+        write_split(&sandbox, split, split != "test");
+    }
+    write_members(&sandbox, members);
+    sandbox.write(
+        "experiment.toml",
+        "ensemble = 'members.toml'\ncorpus.path = 'corpus'\n\
+         train = { words = 1500, length = 24, batch_size = 2, learning_rate = 0.02 }\n",
+    );
+    sandbox.run("run experiment.toml --out run");
+    sandbox
+}
+
+fn write_members(sandbox: &Sandbox, names: &[&str]) {
+    let base = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/models/bert");
+    let member = |name| format!("[[member]]\nname = '{name}'\nbase = '{base}'\n");
+    sandbox.write("members.toml", names.iter().map(member).collect::<String>());
+}
+
+/// A finished run of other systems' files, whose words are `words` over and over.
+fn run_of_files(words: &[&str]) -> Sandbox {
+    let sandbox = Sandbox::new();
+    for (system, marks) in [("corpus", "0,00-0.0?"), ("-a", "0,0000.0."), ("b", "00,0-0.0?")] {
+        let row = |(word, mark)| format!("{word}\t{}\t{mark}\n", u8::from(".?".contains(mark)));
+        let text: String = words.iter().cycle().zip(marks.chars()).map(row).collect();
+        sandbox.write(&format!("{system}/en/dev/1.tsv"), text);
+    }
+    let member = |name| format!("[[member]]\nname = '{name}'\npredictions = '{name}'\n");
+    sandbox.write("members.toml", member("-a") + &member("b"));
+    sandbox.write("experiment.toml", "ensemble = 'members.toml'\ncorpus.path = 'corpus'\n");
+    sandbox.run("run experiment.toml --out run");
+    sandbox
+}
+
+fn steps(sandbox: &Sandbox, kind: &str) -> usize {
+    let names =
+        std::fs::read_dir(sandbox.path("run/steps")).unwrap().map(|e| e.unwrap().file_name());
+    names.filter(|name| name.to_string_lossy().starts_with(kind)).count()
+}
+
+#[track_caller]
+fn assert_row_is(row: &Value, score: &Value) {
+    assert_eq!(row["macro_f1"], score["macro_f1"], "{}", row["changes"]);
+    assert_eq!(row["sentence_end_f1"], score["sentence_end"]["f1"]);
+    assert_eq!(row["macro_f1_interval"], score["intervals"]["macro_f1"]);
+}
+
+#[test]
+fn rows_equal_what_predict_and_score_give() {
+    let sandbox = trained_run(&["a", "b"]);
+    write_members(&sandbox, &["a", "b", "c"]);
+    sandbox.run("run experiment.toml --out run");
+    let sweep = sandbox.json("sweep run --json --write-best best/ensemble.toml");
+    let scores: Value = serde_json::from_str(&sandbox.read("run/scores.json")).unwrap();
+    assert_row_is(&sweep["rows"][0], &scores["sets"]["en/dev"]["ensemble"]);
+    assert_row_is(&sweep["rows"][3], &scores["sets"]["en/dev"]["members"]["c"]);
+    assert!(
+        sweep["rows"][0]["words_per_second"].as_f64()
+            < sweep["rows"][1]["words_per_second"].as_f64()
+    );
+
+    assert_eq!(sweep["held_out"].as_array().unwrap().len(), 1);
+    let rows = sweep["held_out"][0]["rows"].as_array().unwrap();
+    let scored = |ensemble: &str| {
+        sandbox.run(&format!("predict {ensemble} corpus/en/surprise_test --out predicted"));
+        sandbox.json("score corpus/en/surprise_test predicted --json")
+    };
+    assert_row_is(&rows[sweep["best"].as_u64().unwrap() as usize], &scored("best/ensemble.toml"));
+    let trained: toml::Table = sandbox.read("run/ensemble.toml").parse().unwrap();
+    for changes in [
+        json!(["without b", "\"-\" counts 3", "ties to first-member"]),
+        json!(["ties to highest-probability"]),
+        json!(["average", "offsets"]),
+        json!(["stacking"]),
+    ] {
+        let row = rows.iter().find(|row| row["changes"] == changes).unwrap();
+        let keys = ["rule", "label_weights", "tie_break", "offsets", "stacking"];
+        let vote: serde_json::Map<_, _> =
+            keys.iter().filter_map(|&k| Some((k.into(), row.get(k)?.clone()))).collect();
+        let mut members = trained["member"].as_array().unwrap().clone();
+        members
+            .retain(|member| row["members"].as_array().unwrap().contains(&json!(member["name"])));
+        sandbox.write(
+            "run/row.toml",
+            toml::to_string(&json!({ "vote": vote, "member": members })).unwrap(),
+        );
+        assert_row_is(row, &scored("run/row.toml"));
+    }
+
+    sandbox.run("predict best/ensemble.toml corpus/en/test --out submission/en/test");
+    sandbox.run("export submission --gold corpus --out submission.zip");
+    assert_eq!(
+        sandbox.run("sweep run --format csv --threads 1"),
+        sandbox.run("sweep run --format csv")
+    );
+}
+
+#[test]
+fn a_grid_redoes_only_what_each_point_changes() {
+    let sandbox = trained_run(&["a", "b"]);
+    let spec = sandbox.read("experiment.toml");
+    let grid = "[sweep.grid]\n'member.b.class_weights' = [{ '-' = 3 }]\nwindow.overlap = [0, 4]\n";
+    sandbox.write("experiment.toml", spec.clone() + grid);
+    let before = sandbox.read("run/scores.json");
+    let sweep = sandbox.json("sweep run --json");
+    assert_eq!((steps(&sandbox, "train"), steps(&sandbox, "predict")), (2 + 1, 3 * 2 * 3));
+    assert_eq!(sandbox.read("run/scores.json"), before);
+    assert_eq!(sandbox.json("sweep run --json"), sweep);
+
+    sandbox.refuses("sweep run --set sweep.grid.window.overlap=[1,99]", "overlap of 99");
+    sandbox.refuses("sweep run --set sweep.grid.train.wrods=[1]", "did you mean `words`");
+    sandbox.write("experiment.toml", format!("seed = 2\n{spec}{grid}"));
+    sandbox.refuses("sweep run", "no longer gives this run");
+
+    sandbox.write("experiment.toml", spec);
+    sandbox.run(
+        "run experiment.toml --out run --set member.b.class_weights.-=3 --set window.overlap=4",
+    );
+    assert_eq!((steps(&sandbox, "train"), steps(&sandbox, "predict")), (2 + 1, 3 * 2 * 3));
+    let is_point = |row: &&Value| row["grid"][1] == "window.overlap=4";
+    let row = sweep["rows"].as_array().unwrap().iter().find(is_point).unwrap();
+    assert_row_is(row, &sandbox.json("score corpus/en/dev run/predictions/ensemble --json"));
+}
+
+#[test]
+fn a_sweep_that_would_mislead_is_refused() {
+    let sandbox = run_of_files(&WORDS);
+    assert!(sandbox.run("sweep run").contains("too few to trust"));
+    for (arguments, message) in [
+        ("corpus", "not a finished run"),
+        ("run --set sweep.rules=['average']", "member `-a` has labels but no probabilities"),
+        ("run --set sweep.subset=all", "did you mean `subsets`"),
+        ("run --set sweep.member_weights.c=[2]", "not among the members"),
+        ("run --set sweep.label_weights.-=[0]", "weights above 0"),
+        ("run --set sweep.grid.corpus.path=['x']", "`corpus.path` is not under"),
+        ("run --set sweep.split=test", "no labelled `test`"),
+        ("run --set seed=2", "only keys under `sweep`"),
+        ("run --language de", "choose from: en"),
+        ("run --write-best run/ensemble.toml", "name a new file"),
+    ] {
+        sandbox.refuses(&format!("sweep {arguments}"), message);
+    }
+
+    let expected = sandbox.run("sweep run");
+    std::fs::remove_file(sandbox.path("experiment.toml")).unwrap();
+    std::fs::rename(sandbox.path("corpus"), sandbox.path("moved")).unwrap();
+    sandbox.refuses("sweep run", "name it with --corpus");
+    assert_eq!(sandbox.run("sweep run --corpus moved"), expected);
+    sandbox.refuses("sweep run --corpus b", "not the text that the run predicted");
+    sandbox.write("run/ensemble.toml", sandbox.read("run/ensemble.toml") + "weight = 2\n");
+    sandbox.refuses("sweep run --corpus moved", "has changed since the run");
+}
+
+#[test]
+fn names_and_tokens_stay_text() {
+    let sandbox = run_of_files(&["<script>alert(1)</script>", "{{7*7}}", "\"&"]);
+    let page = sandbox.read("run/report.html");
+    assert!(
+        page.contains("&lt;script&gt;") && page.contains("{{7*7}}") && !page.contains("<script")
+    );
+    assert!(
+        !page.contains("src=") && page.matches("href=").count() == page.matches("href=\"#").count()
+    );
+    assert!(sandbox.run("sweep run --format csv").contains("\nen/dev,'-a alone,'-a,majority,"));
+    assert!(sandbox.run("sweep run --format latex").contains("\\begin{tabular}{lrrrlr}"));
+    assert!(sandbox.run("sweep run --format markdown").contains("\n|:--|--:|"));
+}

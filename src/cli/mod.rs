@@ -10,6 +10,7 @@ mod init;
 mod predict;
 mod run;
 mod score;
+mod sweep;
 mod vote;
 
 use std::{
@@ -46,6 +47,7 @@ enum Command {
     Predict(predict::Args),
     Vote(vote::Args),
     Score(score::Args),
+    Sweep(sweep::Args),
     Compare(compare::Args),
     Export(export::Args),
     Convert(convert::Args),
@@ -75,6 +77,7 @@ fn run(cli: Cli) -> Result<()> {
         Command::Bench(args) => bench::run(args),
         Command::Vote(args) => vote::run(args),
         Command::Score(args) => score::run(args),
+        Command::Sweep(args) => sweep::run(args),
         Command::Compare(args) => compare::run(args),
         Command::Export(args) => export::run(args),
     }

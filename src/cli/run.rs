@@ -36,9 +36,8 @@ pub(super) struct TrainArgs {
 
 pub(super) fn run(args: Args) -> Result<()> {
     args.with_plan(true, None, |plan| {
-        let page = |scores: &_| {
-            disk::write(&plan.out.join("report.html"), report::page(&plan.spec.name, scores)?)
-        };
+        let page =
+            |scores: &_| disk::write(&plan.out.join("report.html"), report::page(plan, scores)?);
         let scores = Run::complete(plan, page)?;
         let [zip, page] = ["submission.zip", "report.html"].map(|name| plan.out.join(name));
         super::print(format!(

@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 
 use rayon::prelude::*;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::{
-    corpus::{Set, Tree},
+    corpus::{Document, Set, Tree},
     error::{Result, refuse},
     spec::{ExperimentSpec, Origin, Team},
     text::MarkSet,
@@ -23,12 +23,13 @@ pub(crate) struct Data {
 }
 
 /// Some documents, which have all been read once and found sound.
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Portion {
     pub name: String,
     #[serde(skip)]
     pub documents: Vec<String>,
     pub words: u64,
+    pub labelled: bool,
     /// Of their names and rows, so that line endings and the like do not count.
     pub digest: String,
 }
@@ -94,17 +95,49 @@ impl Data {
 
 impl Portion {
     fn read(corpus: &Tree, name: &str, documents: Vec<String>, marks: &MarkSet) -> Result<Self> {
+        Ok(Self::read_keeping(corpus, name, documents, marks, drop)?.0)
+    }
+
+    /// The names and documents of a set in a manifest, which must be as the run found them.
+    pub(crate) fn read_again(
+        &self,
+        corpus: &Tree,
+        marks: &MarkSet,
+    ) -> Result<(Vec<String>, Vec<Document>)> {
+        let set = corpus.sets().into_iter().find(|set| set.name == self.name);
+        let names = set.map(|set| set.documents).unwrap_or_default();
+        let (now, documents) = Self::read_keeping(corpus, &self.name, names, marks, |kept| kept)?;
+        if now.digest != self.digest {
+            let place = corpus.place(&self.name);
+            refuse!("{} is not the text that the run predicted; run it again", place.display());
+        }
+        Ok((now.documents, documents))
+    }
+
+    /// Also gives what `keep` makes of each document.
+    fn read_keeping<T: Send>(
+        corpus: &Tree,
+        name: &str,
+        documents: Vec<String>,
+        marks: &MarkSet,
+        keep: impl Fn(Document) -> T + Sync,
+    ) -> Result<(Self, Vec<T>)> {
         let summary = |name: &String| {
             let document = corpus.read(name, marks)?;
-            Ok((document.len() as u64, blake3::hash(document.to_tsv(marks).as_bytes())))
+            let rows = blake3::hash(document.to_tsv(marks).as_bytes());
+            Ok((document.len() as u64, document.is_labelled(), rows, keep(document)))
         };
         let summaries: Vec<Result<_>> = documents.par_iter().map(summary).collect();
-        let (mut words, mut digest) = (0, blake3::Hasher::new());
+        let (mut words, mut labelled, mut digest) = (0, false, blake3::Hasher::new());
+        let mut kept = Vec::new();
         for (name, summary) in documents.iter().zip(summaries) {
-            let (length, rows) = summary?;
+            let (length, has_labels, rows, document) = summary?;
             words += length;
+            labelled |= has_labels;
             digest.update(name.as_bytes()).update(rows.as_bytes());
+            kept.push(document);
         }
-        Ok(Self { name: name.into(), documents, words, digest: digest.finalize().to_string() })
+        let digest = digest.finalize().to_string();
+        Ok((Self { name: name.into(), documents, words, labelled, digest }, kept))
     }
 }

@@ -1,14 +1,109 @@
 //! `manifest.json`: all that went into a run.
 
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
+
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{
     Run,
+    data::Portion,
     plan::{MemberPlan, TeamPlan},
 };
-use crate::{disk, error::Result};
+use crate::{
+    disk,
+    error::{Error, Result, refuse},
+    spec::{EnsembleSpec, Invocation, SweepSpec},
+};
 
 const VERSION: u32 = 1;
+
+/// The part of it that a sweep reads back.
+#[derive(Deserialize)]
+pub(crate) struct Manifest {
+    pub precision: String,
+    pub spec: SpecRecord,
+    pub corpus: CorpusRecord,
+    pub ensembles: Vec<TeamRecord>,
+}
+
+#[derive(Deserialize)]
+pub(crate) struct SpecRecord {
+    pub sweep: SweepSpec,
+    pub source: Invocation,
+}
+
+#[derive(Deserialize)]
+pub(crate) struct CorpusRecord {
+    pub path: PathBuf,
+}
+
+/// Its paths start from the run's folder.
+#[derive(Deserialize)]
+pub(crate) struct TeamRecord {
+    pub file: PathBuf,
+    file_digest: String,
+    pub training_counts: Option<Vec<u64>>,
+    pub languages: Vec<String>,
+    pub sets: Vec<Portion>,
+    pub members: Vec<MemberRecord>,
+}
+
+#[derive(Deserialize)]
+pub(crate) struct MemberRecord {
+    pub name: String,
+    /// A step for each set.
+    pub predictions: Vec<PathBuf>,
+}
+
+impl Manifest {
+    pub(crate) fn read(run: &Path) -> Result<Self> {
+        let path = run.join("manifest.json");
+        if !path.is_file() {
+            refuse!(
+                "{} is not a finished run; name a folder that `virgule run` wrote",
+                run.display()
+            );
+        }
+        let json: Value = disk::read_json(&path)?;
+        if json["version"] != VERSION {
+            refuse!(
+                "{}: this release reads runs of version {VERSION}; run it again",
+                path.display()
+            );
+        }
+        let damaged = |cause: &dyn std::fmt::Display| {
+            Error::input(format!("{}: {cause}; run the experiment again", path.display()))
+        };
+        let manifest = Self::deserialize(json).map_err(|e| damaged(&e))?;
+        let is_whole = |team: &TeamRecord| {
+            !team.languages.is_empty()
+                && team.members.iter().all(|member| member.predictions.len() == team.sets.len())
+        };
+        let is_whole = !manifest.ensembles.is_empty() && manifest.ensembles.iter().all(is_whole);
+        if is_whole { Ok(manifest) } else { Err(damaged(&"some of it is missing")) }
+    }
+}
+
+impl TeamRecord {
+    /// The trained ensemble, which must still be the one that made the stored predictions.
+    pub(crate) fn ensemble(&self, run: &Path) -> Result<EnsembleSpec> {
+        let path = run.join(&self.file);
+        let ensemble = EnsembleSpec::load(&path)?;
+        let counts_fit =
+            self.training_counts.as_ref().is_none_or(|counts| counts.len() == ensemble.marks.len());
+        if digest(&path)? != self.file_digest
+            || ensemble.members.len() != self.members.len()
+            || !counts_fit
+        {
+            refuse!("{} has changed since the run ended; run it again", path.display());
+        }
+        Ok(ensemble)
+    }
+}
 
 impl Run<'_> {
     pub(super) fn write_manifest(&self) -> Result<()> {
@@ -29,12 +124,12 @@ impl Run<'_> {
             "seed": plan.spec.seed,
             "spec": plan.spec,
             "corpus": { "path": disk::resolve(&plan.spec.corpus), "digest": corpus.finalize().to_string() },
-            "ensembles": plan.teams.iter().map(|team| self.describe_team(team)).collect::<Vec<_>>(),
+            "ensembles": plan.teams.iter().map(|team| self.describe_team(team)).collect::<Result<Vec<_>>>()?,
         });
         disk::write_json(&plan.out.join("manifest.json"), &manifest)
     }
 
-    fn describe_team(&self, team: &TeamPlan) -> Value {
+    fn describe_team(&self, team: &TeamPlan) -> Result<Value> {
         let step = |step: &super::store::Step| disk::relative(&step.folder, &self.plan.out);
         let member = |member: &MemberPlan| {
             json!({
@@ -45,11 +140,18 @@ impl Run<'_> {
                 "predictions": member.predictions.iter().map(step).collect::<Vec<_>>(),
             })
         };
-        json!({
+        Ok(json!({
+            "file": team.ensemble_file(),
+            "file_digest": digest(&self.plan.out.join(team.ensemble_file()))?,
+            "training_counts": team.trained()?.1,
             "languages": team.data.languages,
             "train": team.data.train,
             "sets": team.data.sets,
             "members": team.members.iter().map(member).collect::<Vec<_>>(),
-        })
+        }))
     }
+}
+
+fn digest(path: &Path) -> Result<String> {
+    Ok(blake3::hash(&fs::read(path).map_err(|e| Error::reading(path, e))?).to_string())
 }

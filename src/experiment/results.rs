@@ -1,19 +1,58 @@
 //! What a run leaves for its user: the trained ensemble, the voted files, the scores and the zip.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-use super::{Run, data::Portion, plan::TeamPlan};
+use super::{
+    Run,
+    data::Portion,
+    plan::{MemberPlan, TeamPlan},
+};
 use crate::{
-    checkpoint::training_counts,
+    checkpoint::{Description, Training, training_counts},
     corpus::{Document, Tree, export},
     disk,
     error::Result,
     metrics::{Counts, Scores},
-    spec::{EnsembleSpec, MemberSpec, VoteSpec},
+    spec::EnsembleSpec,
     vote::{Prediction, Stored, Vote},
 };
+
+impl TeamPlan<'_> {
+    /// Its ensemble once trained, tie order included, and how often each label occurs in training.
+    pub(crate) fn trained(&self) -> Result<(EnsembleSpec, Option<Vec<u64>>)> {
+        let mut trainings = Vec::new();
+        for member in &self.members {
+            trainings.extend(member.how_trained()?);
+        }
+        let mut trained = self.spec.ensemble.clone();
+        let counts = training_counts(&trainings, &trained.marks)?;
+        trained.members = self.members.iter().map(|member| member.trained()).collect();
+        trained.vote.tie_break = trained_vote(&trained, counts.as_deref())?.tie_break();
+        Ok((trained, counts))
+    }
+
+    /// Where that is written, within the run.
+    pub(super) fn ensemble_file(&self) -> PathBuf {
+        Path::new(self.spec.folder.as_deref().unwrap_or("")).join("ensemble.toml")
+    }
+}
+
+impl MemberPlan<'_> {
+    /// None for a member that Virgule did not train.
+    pub(crate) fn how_trained(&self) -> Result<Option<Training>> {
+        Ok(match &self.training {
+            Some((_, step)) => Some(Description::read(&step.folder)?.training),
+            None => self.model.as_ref().and_then(|model| model.training.clone()),
+        })
+    }
+}
+
+fn trained_vote(spec: &EnsembleSpec, counts: Option<&[u64]>) -> Result<Vote> {
+    let members = spec.members.iter().map(|member| (member.name.as_str(), member.weight));
+    Vote::new(&spec.vote, &spec.marks, members, counts)
+}
 
 impl Run<'_> {
     pub(super) fn write_results(&self) -> Result<Scores> {
@@ -47,33 +86,9 @@ impl Run<'_> {
 
     /// Writes the team's `ensemble.toml`, and gives its vote.
     pub(super) fn write_ensemble(&self, team: &TeamPlan) -> Result<Vote> {
-        let EnsembleSpec { marks, vote: rule, .. } = &team.spec.ensemble;
-        let members: Vec<MemberSpec> = team.members.iter().map(|member| member.trained()).collect();
-        let mut trainings = Vec::new();
-        for member in &team.members {
-            trainings.extend(match &member.training {
-                Some((_, step)) => {
-                    Some(crate::checkpoint::Description::read(&step.folder)?.training)
-                }
-                None => member.model.as_ref().and_then(|model| model.training.clone()),
-            });
-        }
-        let counts = training_counts(&trainings, marks)?;
-        let vote = Vote::new(
-            rule,
-            marks,
-            members.iter().map(|member| (member.name.as_str(), member.weight)),
-            counts.as_deref(),
-        )?;
-        let trained = EnsembleSpec {
-            vote: VoteSpec { tie_break: vote.tie_break(), ..rule.clone() },
-            members,
-            ..team.spec.ensemble.clone()
-        };
-        trained.save(
-            &self.plan.out.join(team.spec.folder.as_deref().unwrap_or("")).join("ensemble.toml"),
-        )?;
-        Ok(vote)
+        let (trained, _) = team.trained()?;
+        trained.save(&self.plan.out.join(team.ensemble_file()))?;
+        trained_vote(&trained, None)
     }
 
     /// Writes each member's files for a set, then the vote's, and gives their counts in that order.

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use indicatif::HumanCount;
 
 use super::{
-    Forecast, Plan,
+    Forecast, Plan, Timing,
     plan::{MemberPlan, TeamPlan},
     store::Lock,
 };
@@ -65,17 +65,24 @@ impl<'a> Run<'a> {
             );
         }
         let run = Self::begin(plan, None)?;
-        for team in &plan.teams {
-            // A checkpoint that cannot be used is better found before the training than after.
-            let (ready, trained): (Vec<_>, _) =
-                team.members.iter().partition(|member| member.training.is_none());
-            run.predict_members(team, &ready)?;
-            run.train_team(team, None)?;
-            run.predict_members(team, &trained)?;
-        }
+        plan.teams.iter().try_for_each(|team| run.do_steps(team))?;
         let scores = run.write_results()?;
         run.write_manifest()?;
         report(&scores).map(|()| scores)
+    }
+
+    /// Only the steps of one team, which leaves the run's results as they are.
+    pub(crate) fn steps_of(plan: &'a Plan, team: &TeamPlan) -> Result<()> {
+        Self::begin(plan, None)?.do_steps(team)
+    }
+
+    fn do_steps(&self, team: &TeamPlan) -> Result<()> {
+        // A checkpoint that cannot be used is better found before the training than after.
+        let (ready, trained): (Vec<_>, _) =
+            team.members.iter().partition(|member| member.training.is_none());
+        self.predict_members(team, &ready)?;
+        self.train_team(team, None)?;
+        self.predict_members(team, &trained)
     }
 
     fn begin(plan: &'a Plan, only: Option<&str>) -> Result<Self> {
@@ -151,6 +158,7 @@ impl<'a> Run<'a> {
                 Progress::new(format!("{} predicting", member.title), Unit::Words, 0, words);
             for (set, step) in pending() {
                 step.finish(|folder| {
+                    let began = Instant::now();
                     for name in &set.documents {
                         let prediction = voter
                             .predict(&corpus.read(name, marks)?)
@@ -158,7 +166,10 @@ impl<'a> Run<'a> {
                         Stored::from(&prediction).write(&Self::stored(folder, name), marks)?;
                         progress.advance(prediction.labels.len() as u64, "");
                     }
-                    Ok(())
+                    match voter.model() {
+                        Some(_) => Timing::write(folder, set.words, began.elapsed()),
+                        None => Ok(()),
+                    }
                 })?;
             }
             drop(progress);

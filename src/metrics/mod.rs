@@ -20,6 +20,6 @@ pub(crate) use files::{FileScores, score_files};
 pub(crate) use named::Named;
 pub(crate) use paired::{Difference, PairedTest, adjust};
 pub(crate) use resample::{Estimate, Resampled, Resampler, Resampling, sum};
-pub(crate) use score::{Ratios, Score};
+pub(crate) use score::Score;
 pub(crate) use scores::{Scores, SetScores};
 pub(crate) use units::Units;

@@ -10,7 +10,7 @@ mod table;
 
 pub(crate) use compare::comparison;
 pub(crate) use forecast::forecast;
-pub(crate) use page::{Curve, page};
+pub(crate) use page::page;
 pub(crate) use scores::{file_scores, run_scores};
 pub(crate) use sheet::{Sheet, Style};
 pub(crate) use sweep::sweep;

@@ -9,9 +9,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     ensemble::EnsembleSpec, member::is_plain_name, overrides::Override, recipe::TrainKeys,
-    source::Source,
+    source::Source, sweep::SweepSpec,
 };
-use crate::{error::Result, text::MarkSet};
+use crate::{disk, error::Result, text::MarkSet};
 
 #[derive(Debug, Clone, Serialize)]
 pub(crate) struct ExperimentSpec {
@@ -24,6 +24,15 @@ pub(crate) struct ExperimentSpec {
     /// The splits to predict. None means all that exist but `train`.
     pub splits: Option<Vec<String>>,
     pub teams: Vec<Team>,
+    pub sweep: SweepSpec,
+    pub source: Invocation,
+}
+
+/// What an experiment was loaded from, so that a sweep can load it again.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Invocation {
+    pub path: PathBuf,
+    pub overrides: Vec<String>,
 }
 
 /// An ensemble and the languages that it is trained on and predicts.
@@ -38,7 +47,7 @@ pub(crate) struct Team {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct ExperimentKeys {
+pub(super) struct ExperimentKeys {
     #[serde(rename = "version")]
     _version: Option<u32>,
     ensemble: Option<Ensembles>,
@@ -48,6 +57,8 @@ struct ExperimentKeys {
     corpus: CorpusKeys,
     #[serde(default)]
     train: TrainKeys,
+    #[serde(default)]
+    pub(super) sweep: SweepSpec,
 }
 
 #[derive(Deserialize)]
@@ -74,6 +85,11 @@ impl ExperimentSpec {
     pub(crate) fn load(path: &Path, overrides: &[String]) -> Result<Self> {
         let overrides: Vec<_> =
             overrides.iter().map(|typed| Override::parse(typed)).collect::<Result<_>>()?;
+        let invocation = Invocation {
+            path: disk::resolve(path.parent().unwrap_or(path))
+                .join(path.file_name().unwrap_or_default()),
+            overrides: overrides.iter().map(Override::settled).collect(),
+        };
         let (for_ensembles, own): (Vec<_>, _) =
             overrides.into_iter().partition(Override::is_for_ensemble);
         let source = Source::read(path, own)?;
@@ -96,6 +112,10 @@ impl ExperimentSpec {
         };
         let teams = load_teams(paths, &keys.train, &for_ensembles, &source)?;
 
+        let members = teams.iter().flat_map(|team| &team.ensemble.members);
+        let members: Vec<_> = members.map(|member| member.name.as_str()).collect();
+        keys.sweep.check(&MarkSet::default(), &members, &source)?;
+
         let corpus = corpus.map(|path| source.locate(path));
         let Some(corpus) = corpus.clone().filter(|path| path.exists()) else {
             let absent =
@@ -105,7 +125,8 @@ impl ExperimentSpec {
             return Err(source.error("corpus.path", absent + remedy));
         };
         let name = path.file_stem().unwrap_or_default().to_string_lossy().into();
-        Ok(Self { name, seed: keys.seed.unwrap_or(1), save_every, corpus, splits, teams })
+        let (seed, sweep) = (keys.seed.unwrap_or(1), keys.sweep);
+        Ok(Self { name, seed, save_every, corpus, splits, teams, sweep, source: invocation })
     }
 }
 

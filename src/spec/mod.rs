@@ -11,7 +11,7 @@ mod vote;
 mod window;
 
 pub(crate) use ensemble::EnsembleSpec;
-pub(crate) use experiment::{ExperimentSpec, Team};
+pub(crate) use experiment::{ExperimentSpec, Invocation, Team};
 pub(crate) use member::{
     Base, ClassWeights, Derivation, Labels, MemberSpec, Origin, Reading, Trainee,
 };

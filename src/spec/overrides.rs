@@ -42,6 +42,11 @@ impl Override {
         Ok(Self { typed: typed.into(), key, value })
     }
 
+    /// `KEY=VALUE` as it can be given again from any folder.
+    pub(super) fn settled(&self) -> String {
+        format!("{}={}", self.typed.split('=').next().unwrap_or_default(), self.value)
+    }
+
     /// Whether this changes the ensemble's spec and not the experiment's.
     pub(super) fn is_for_ensemble(&self) -> bool {
         matches!(self.key[0].as_str(), "vote" | "window" | "member")

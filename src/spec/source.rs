@@ -30,7 +30,11 @@ impl Source {
             refuse!("{}: a spec is at most 1 MiB; is this the right file?", path.display());
         }
         let text = fs::read_to_string(path).map_err(|e| Error::reading(path, e))?;
-        Ok(Self { path: path.into(), text, overrides })
+        Ok(Self::new(path, text, overrides))
+    }
+
+    pub(super) fn new(path: &Path, text: String, overrides: Vec<Override>) -> Self {
+        Self { path: path.into(), text, overrides }
     }
 
     /// The spec's keys with the overrides applied, and their types checked.

@@ -5,10 +5,15 @@ use std::{collections::BTreeMap, fmt};
 use serde::{Deserialize, Serialize};
 
 use super::{
+    experiment::{ExperimentKeys, Invocation},
+    overrides::Override,
     source::Source,
     vote::{Rule, TieBreak},
 };
-use crate::{error::Result, text::MarkSet};
+use crate::{
+    error::{Error, Result, refuse},
+    text::MarkSet,
+};
 
 const MAX_GRID_POINTS: usize = 64;
 
@@ -91,6 +96,31 @@ impl Default for SweepSpec {
 }
 
 impl SweepSpec {
+    /// A finished run's `[sweep]`, changed by `overrides`. It is read from the experiment's file
+    /// anew, so that editing it needs no new run; if that file is gone, this one stands.
+    pub(crate) fn reload(
+        &self,
+        run: &Invocation,
+        overrides: &[String],
+        members: &[&str],
+    ) -> Result<Self> {
+        let parse =
+            |typed: &[String]| typed.iter().map(|t| Override::parse(t)).collect::<Result<Vec<_>>>();
+        let (mut earlier, overrides) = (parse(&run.overrides)?, parse(overrides)?);
+        if let Some(other) = overrides.iter().find(|change| !change.touches("sweep")) {
+            refuse!("{other}: a sweep sets only keys under `sweep`; try sweep.grid.KEY=[VALUE, …]");
+        }
+        earlier.retain(|change| change.touches("sweep"));
+        let source = if run.path.is_file() {
+            Source::read(&run.path, [earlier, overrides].concat())?
+        } else {
+            let text = toml::to_string(&BTreeMap::from([("sweep", self)])).map_err(Error::other)?;
+            Source::new(&run.path, text, overrides)
+        };
+        let spec = source.parse::<ExperimentKeys>()?.sweep;
+        spec.check(&MarkSet::default(), members, &source).map(|()| spec)
+    }
+
     pub(super) fn check(&self, marks: &MarkSet, members: &[&str], source: &Source) -> Result<()> {
         let fail = |key: &str, problem: &str| Err(source.error(&format!("sweep.{key}"), problem));
         let are_weights = |list: &Vec<f64>| {

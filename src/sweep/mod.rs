@@ -3,8 +3,10 @@
 mod ballots;
 
 mod evidence;
+mod finished;
 mod fit;
 mod folds;
+mod grid;
 mod outcome;
 mod overview;
 mod plan;
@@ -15,7 +17,7 @@ mod setting;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use evidence::{Evidence, Point};
+pub(crate) use finished::Finished;
 pub(crate) use outcome::{SetRows, Sweep};
 pub(crate) use overview::Overview;
-pub(crate) use row::{Measured, Row};
+pub(crate) use row::Row;

@@ -57,10 +57,10 @@ impl Sweep {
     pub(crate) fn run(
         spec: &SweepSpec,
         points: &[Point],
-        dev: &Evidence,
+        dev: Evidence,
         others: impl Iterator<Item = Result<Evidence>>,
     ) -> Result<Self> {
-        let scorer = Scorer::new(points, dev);
+        let scorer = Scorer::new(points, &dev);
         let folds = Folds::new(&scorer.units, spec.folds);
         let candidates = plan(spec, &scorer, &folds)?;
         let judge = Judge::new(spec, &scorer, Some(&folds), &candidates[0].setting)?;
@@ -86,6 +86,8 @@ impl Sweep {
             chosen_by_folds = Some(judge.measure(&system).0);
         }
 
+        // One split is in memory at a time.
+        drop(dev);
         let held_out = others.map(|evidence| {
             let evidence = evidence?;
             let scorer = Scorer::new(points, &evidence);

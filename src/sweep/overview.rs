@@ -45,7 +45,7 @@ pub(crate) struct Word {
 }
 
 impl Overview {
-    pub(crate) fn new(point: &Point, evidence: &Evidence) -> Result<Self> {
+    pub(crate) fn new(point: &Point, evidence: Evidence) -> Result<Self> {
         let (points, marks) = (std::slice::from_ref(point), &point.ensemble.marks);
         let members: Vec<_> = evidence.predictions[0].iter().map(AsRef::as_ref).collect();
         let spec = SweepSpec {
@@ -78,13 +78,13 @@ impl Overview {
             };
             words.clone().zip(voted).map(word).collect()
         };
-        let sentences = disputed_sentences(evidence, differ);
+        let sentences = disputed_sentences(&evidence, differ);
         let spaced = sentences.iter().step_by(sentences.len().div_ceil(EXAMPLES).max(1));
         Ok(Self {
-            subsets: Sweep::run(&spec, points, evidence, std::iter::empty())?.fitted_on,
             agreement: agreement(&members, &disputed, marks),
             disputed: disputed.len(),
             examples: spaced.map(example).collect(),
+            subsets: Sweep::run(&spec, points, evidence, std::iter::empty())?.fitted_on,
         })
     }
 }

@@ -3,7 +3,13 @@ use std::sync::Arc;
 use rand::prelude::*;
 use rand_distr::{StandardNormal, weighted::WeightedIndex};
 
-use super::{folds::Folds, plan::plan, scorer::Scorer, *};
+use super::{
+    evidence::{Evidence, Point},
+    folds::Folds,
+    plan::plan,
+    scorer::Scorer,
+    *,
+};
 use crate::{
     corpus::Document,
     metrics::Counts,
@@ -61,7 +67,7 @@ fn document(labels: &[Mark]) -> Document {
     Document::predicted(labels.iter().map(|_| "w").collect(), labels.into(), &MarkSet::default())
 }
 
-fn run(spec: &str, dev: &Evidence, other: Option<Evidence>) -> Sweep {
+fn run(spec: &str, dev: Evidence, other: Option<Evidence>) -> Sweep {
     let points = [point(dev.predictions[0].len())];
     Sweep::run(&toml::from_str(spec).unwrap(), &points, dev, other.into_iter().map(Ok)).unwrap()
 }
@@ -81,7 +87,7 @@ fn every_row_equals_its_vote_scored_word_by_word() {
         gold: test.gold.clone(),
         predictions: test.predictions.clone(),
     };
-    let sweep = run("", &evidence(1, 300, &skills), Some(copy));
+    let sweep = run("", evidence(1, 300, &skills), Some(copy));
     assert!(sweep.held_out[0].rows.len() > 7 * 9);
     for row in &sweep.held_out[0].rows {
         let members = row.members.iter().map(String::as_str).zip(row.weights.iter().copied());
@@ -134,7 +140,7 @@ fn stacking_finds_bayes_rule() {
     // For independent posteriors, that is their product over the prior. A copy adds nothing.
     let mut dev = evidence(1, 8000, &[1.5, 1.5]);
     dev.predictions[0].extend_from_within(1..);
-    let sweep = run("rules = ['stacking']\noffsets = false", &dev, None);
+    let sweep = run("rules = ['stacking']\noffsets = false", dev, None);
     let vote = &row(&sweep.fitted_on, "stacking").vote;
     for (symbol, share) in ["0", ",", "."].into_iter().zip(SHARES) {
         for (member, expected) in [("m0", 1.), ("m1", 0.5), ("m2", 0.5)] {
@@ -147,7 +153,7 @@ fn stacking_finds_bayes_rule() {
 
 #[test]
 fn offsets_lift_the_rare_labels_and_the_winner_holds_them() {
-    let sweep = run("", &evidence(1, 2000, &[1.2]), Some(evidence(2, 2000, &[1.2])));
+    let sweep = run("", evidence(1, 2000, &[1.2]), Some(evidence(2, 2000, &[1.2])));
     let winner = &sweep.held_out[0].rows[sweep.best];
     assert!(winner.fitted && winner.real && winner.measured.difference.estimate.low > 0.);
     assert_eq!(sweep.best_ensemble.vote.rule, Rule::LogAverage);
@@ -159,7 +165,7 @@ fn offsets_lift_the_rare_labels_and_the_winner_holds_them() {
 fn many_members_are_chosen_greedily() {
     let mut skills = [0.5; 11];
     (skills[4], skills[7]) = (3., 2.5);
-    let sweep = run("rules = []", &evidence(1, 500, &skills), None);
+    let sweep = run("rules = []", evidence(1, 500, &skills), None);
     let greedy: Vec<_> = sweep.fitted_on.rows.iter().filter(|row| row.fitted).collect();
     assert_eq!(greedy.len(), 10);
     assert_eq!(greedy[0].name(), "m4 alone; greedy");
@@ -170,5 +176,5 @@ fn many_members_are_chosen_greedily() {
 fn eight_members_have_every_subset_weight_and_tie_break() {
     let spec = "rules = ['majority']\nmember_weights = {}\nresamples = 100\n\
                 tie_breaks = ['least-common', 'most-common', 'first-member']";
-    assert_eq!(run(spec, &evidence(1, 50, &[2.; 8]), None).fitted_on.rows.len(), 255 * 3 * 3);
+    assert_eq!(run(spec, evidence(1, 50, &[2.; 8]), None).fitted_on.rows.len(), 255 * 3 * 3);
 }

@@ -102,6 +102,20 @@ impl Stored {
         })
     }
 
+    /// Adds the next document's prediction, of a text that will come to `words` in all.
+    pub(crate) fn append(&mut self, next: Self, words: usize, marks: &MarkSet) {
+        if self.labels.is_empty() {
+            self.labels.reserve_exact(words);
+            self.probabilities =
+                next.probabilities.as_ref().map(|_| Vec::with_capacity(words * marks.len()));
+        }
+        self.labels.extend(next.labels);
+        match (&mut self.probabilities, next.probabilities) {
+            (Some(all), Some(more)) => all.extend(more),
+            _ => self.probabilities = None,
+        }
+    }
+
     /// One word's probability of each of the `labels`. Empty if the member has none.
     pub(crate) fn probabilities_of(&self, word: usize, labels: usize) -> &[f16] {
         self.probabilities.as_ref().map_or(&[], |all| &all[word * labels..][..labels])

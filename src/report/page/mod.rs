@@ -13,38 +13,24 @@ use super::{
     table::{Kind, Table},
 };
 use crate::{
+    checkpoint::CurvePoint,
     error::{Error, Result},
+    experiment::{Plan, TeamPlan},
     metrics::{Score, Scores, SetScores},
     spec::Metric,
-    sweep::{Overview, Row},
+    sweep::{Finished, Overview, Row},
 };
 
 /// A curve is drawn through the means of this many stretches, as single steps are mostly noise.
-const CURVE_POINTS: usize = 40;
+const CURVE_POINTS: usize = 25;
 
-/// A member's training.
-pub(crate) struct Curve {
-    pub member: String,
-    /// The words trained on so far, and the loss.
-    pub losses: Vec<(f64, f64)>,
-}
-
-/// The page for the run called `name`. `teams` holds each ensemble's curves under its folder's name.
-pub(crate) fn page(
-    name: &str,
-    scores: &Scores,
-    overviews: &[Overview],
-    teams: &[(String, Vec<Curve>)],
-) -> Result<String> {
-    let mut sets = Vec::new();
-    for overview in overviews {
-        sets.extend(
-            scores.sets.get(&overview.subsets.set).map(|set| section(set, overview)).transpose()?,
-        );
-    }
-    let trained = teams.iter().filter(|(_, curves)| curves.iter().any(|c| !c.losses.is_empty()));
-    let trainings =
-        trained.map(|(team, curves)| training(team, curves)).collect::<Result<Vec<_>>>()?;
+/// The page for a run whose results and manifest are written.
+pub(crate) fn page(plan: &Plan, scores: &Scores) -> Result<String> {
+    let overviews = Finished::open(&plan.out, None)?.overviews(scores)?;
+    let section = |overview: &Overview| section(&scores.sets[&overview.subsets.set], overview);
+    let sets: Vec<_> = overviews.iter().map(section).collect::<Result<_>>()?;
+    let trainings = plan.teams.iter().filter_map(|team| training(team).transpose());
+    let (name, trainings) = (&plan.spec.name, trainings.collect::<Result<Vec<_>>>()?);
     let version = env!("CARGO_PKG_VERSION");
     let values = context! { name, sets, trainings, version, unlabelled => scores.unlabelled };
     let mut templates = Environment::new();
@@ -146,24 +132,26 @@ fn cost(overview: &Overview, members: usize) -> Result<(Value, Table)> {
     Ok((Value::from_safe_string(plot), table))
 }
 
-fn training(team: &str, curves: &[Curve]) -> Result<Value> {
-    let trained = || curves.iter().enumerate().filter(|(_, curve)| !curve.losses.is_empty());
-    let mean = |stretch: &[(f64, f64)]| {
-        let (words, loss) =
-            stretch.iter().fold((0., 0.), |sum, point| (sum.0 + point.0, sum.1 + point.1));
-        (words / stretch.len() as f64, loss / stretch.len() as f64)
-    };
-    let smooth = |(member, Curve { losses, .. }): (usize, &Curve)| {
-        (
-            plots::colour(member),
-            losses.chunks(losses.len().div_ceil(CURVE_POINTS)).map(mean).collect(),
-        )
-    };
-    Ok(context! {
-        team,
-        plot => Value::from_safe_string(plots::losses(&trained().map(smooth).collect::<Vec<_>>())?),
-        legend => legend(trained().map(|(member, curve)| (curve.member.as_str(), plots::colour(member)))),
-    })
+/// The team's training curves, if any member has one.
+fn training(team: &TeamPlan) -> Result<Option<Value>> {
+    let (mut names, mut curves) = (Vec::new(), Vec::new());
+    for (index, member) in team.members.iter().enumerate() {
+        let curve = member.how_trained()?.map(|training| training.curve).unwrap_or_default();
+        let mean = |stretch: &[CurvePoint]| {
+            let loss = stretch.iter().map(|point| point.loss).sum::<f64>() / stretch.len() as f64;
+            (stretch[stretch.len() - 1].words as f64, loss)
+        };
+        if !curve.is_empty() {
+            names.push((member.spec.name.as_str(), plots::colour(index)));
+            let stretches = curve.chunks(curve.len().div_ceil(CURVE_POINTS));
+            curves.push((plots::colour(index), stretches.map(mean).collect()));
+        }
+    }
+    if curves.is_empty() {
+        return Ok(None);
+    }
+    let plot = Value::from_safe_string(plots::losses(&curves)?);
+    Ok(Some(context! { team => team.spec.folder, plot, legend => legend(names.into_iter()) }))
 }
 
 fn legend<'a>(entries: impl Iterator<Item = (&'a str, RGBColor)>) -> Vec<(&'a str, String)> {

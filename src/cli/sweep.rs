@@ -1,0 +1,40 @@
+use std::path::PathBuf;
+
+use crate::{error::Result, progress::note, report, sweep::Finished};
+
+/// Try other members, weights and rules on a finished run, and test each against it
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// The run's folder, such as runs/NAME
+    run: PathBuf,
+    /// Change a key of the spec's [sweep] table, as in sweep.metric=sentence-end-f1
+    #[arg(long, value_name = "KEY=VALUE")]
+    set: Vec<String>,
+    /// Write the winner as an ensemble's spec, ready for predict and punctuate
+    #[arg(long, value_name = "FILE")]
+    write_best: Option<PathBuf>,
+    /// List every row, the best first
+    #[arg(long)]
+    all: bool,
+    /// Sweep this language alone [default: all those of the run's first ensemble]
+    #[arg(long, value_name = "L")]
+    language: Option<String>,
+    /// Where the run's corpus is, if it has moved
+    #[arg(long, value_name = "DIR")]
+    corpus: Option<PathBuf>,
+    #[command(flatten)]
+    output: super::format::Output,
+    #[command(flatten)]
+    compute: super::compute::Args,
+}
+
+pub(super) fn run(args: Args) -> Result<()> {
+    let run = Finished::open(&args.run, args.corpus.as_deref())?;
+    args.write_best.iter().try_for_each(|path| run.check_output(path))?;
+    let sweep = run.sweep(&args.set, args.language.as_deref(), || args.compute.open())?;
+    if let Some(path) = &args.write_best {
+        sweep.best_ensemble.save(path)?;
+        note(format!("Wrote the winner to {}", path.display()));
+    }
+    args.output.print(&sweep, |sweep| report::sweep(sweep, args.all))
+}

@@ -1,0 +1,199 @@
+//! A finished run, read back from its folder. No model is opened.
+
+use std::{
+    collections::HashMap,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use rayon::prelude::*;
+
+use super::{
+    evidence::{Evidence, Point},
+    outcome::Sweep,
+    overview::Overview,
+};
+use crate::{
+    corpus::{Document, Tree},
+    disk,
+    error::{Result, refuse},
+    experiment::{Manifest, Run, TeamRecord, Timing},
+    metrics::Scores,
+    ops::Compute,
+    progress::note,
+    text::MarkSet,
+    vote::Stored,
+};
+
+pub(crate) struct Finished {
+    pub(super) folder: PathBuf,
+    pub manifest: Manifest,
+    pub(super) corpus: Tree,
+}
+
+/// For each member, its predicting step for each of the team's sets.
+pub(super) type Steps = Vec<Vec<PathBuf>>;
+
+impl Finished {
+    /// `corpus` says where the run's corpus is now, if it has moved.
+    pub(crate) fn open(folder: &Path, corpus: Option<&Path>) -> Result<Self> {
+        let manifest = Manifest::read(folder)?;
+        let corpus = corpus.unwrap_or(&manifest.corpus.path);
+        if !corpus.exists() {
+            refuse!("the run's corpus is not at {}; name it with --corpus", corpus.display());
+        }
+        Ok(Self { folder: folder.into(), corpus: Tree::open(corpus)?, manifest })
+    }
+
+    /// Sweeps the ensemble of `language`, or else the first, over all its languages.
+    /// `overrides` change `[sweep]`. The device is opened only if there is a grid.
+    pub(crate) fn sweep(
+        &self,
+        overrides: &[String],
+        language: Option<&str>,
+        on: impl FnOnce() -> Result<Compute>,
+    ) -> Result<Sweep> {
+        let index = self.choose_team(language)?;
+        let team = &self.manifest.ensembles[index];
+        let (point, steps) = self.own_point(team)?;
+        let members = self.manifest.ensembles.iter().flat_map(|team| &team.members);
+        let members: Vec<_> = members.map(|member| member.name.as_str()).collect();
+        let spec =
+            self.manifest.spec.sweep.reload(&self.manifest.spec.source, overrides, &members)?;
+
+        let splits = labelled_splits(team, language);
+        let (dev, others): (Vec<_>, Vec<_>) =
+            splits.iter().partition(|(split, _)| *split == spec.split);
+        let Some((_, dev)) = dev.first() else {
+            let splits: Vec<_> = splits.iter().map(|(split, _)| *split).collect();
+            refuse!(
+                "the run has no labelled `{}` to fit on; predict one, or set sweep.split to one \
+                 that it has: [{}]",
+                spec.split,
+                splits.join(", ")
+            );
+        };
+        let mut grid = Vec::new();
+        if !spec.grid.is_empty() {
+            grid = self.grid(&spec, index, &point, &on()?)?;
+        }
+        let (points, steps): (Vec<_>, Vec<_>) = [(point, steps)].into_iter().chain(grid).unzip();
+        let load = |sets: &[usize]| self.evidence(team, sets, &steps, &points[0].ensemble.marks);
+        Sweep::run(&spec, &points, load(dev)?, others.iter().map(|(_, sets)| load(sets)))
+    }
+
+    /// Refuses to write over a spec that the run stands on.
+    pub(crate) fn check_output(&self, path: &Path) -> Result<()> {
+        let Manifest { spec, ensembles, .. } = &self.manifest;
+        let mut own = ensembles
+            .iter()
+            .map(|team| self.folder.join(&team.file))
+            .chain([spec.source.path.clone()]);
+        if path.is_dir() || own.any(|own| disk::resolve(&own) == disk::resolve(path)) {
+            refuse!(
+                "{} is a folder or one of the run's own specs; name a new file",
+                path.display()
+            );
+        }
+        Ok(())
+    }
+
+    /// One for each labelled set.
+    pub(crate) fn overviews(&self, scores: &Scores) -> Result<Vec<Overview>> {
+        let mut overviews = Vec::new();
+        for team in &self.manifest.ensembles {
+            let (point, steps) = self.own_point(team)?;
+            for set in
+                (0..team.sets.len()).filter(|&set| scores.sets.contains_key(&team.sets[set].name))
+            {
+                let steps = std::slice::from_ref(&steps);
+                overviews.push(Overview::new(
+                    &point,
+                    self.evidence(team, &[set], steps, &point.ensemble.marks)?,
+                )?);
+            }
+        }
+        Ok(overviews)
+    }
+
+    fn choose_team(&self, language: Option<&str>) -> Result<usize> {
+        let teams = &self.manifest.ensembles;
+        let all: Vec<_> = teams.iter().flat_map(|team| team.languages.clone()).collect();
+        let speaks =
+            |team: &TeamRecord| language.is_none_or(|l| team.languages.iter().any(|own| own == l));
+        let Some(index) = teams.iter().position(speaks) else {
+            refuse!("the run has no such language; choose from: {}", all.join(", "));
+        };
+        if language.is_none() && teams.len() > 1 {
+            note(format!(
+                "Sweeping {}. For another, use --language: {}",
+                all[0],
+                all[1..].join(", ")
+            ));
+        }
+        Ok(index)
+    }
+
+    fn own_point(&self, team: &TeamRecord) -> Result<(Point, Steps)> {
+        let in_run = |steps: &[PathBuf]| steps.iter().map(|step| self.folder.join(step)).collect();
+        let steps: Steps = team.members.iter().map(|member| in_run(&member.predictions)).collect();
+        let point = Point {
+            changes: Vec::new(),
+            ensemble: team.ensemble(&self.folder)?,
+            counts: team.training_counts.clone(),
+            words_per_second: steps.iter().map(|own| Timing::words_per_second(own)).collect(),
+        };
+        Ok((point, steps))
+    }
+
+    /// Reads `sets` as one text, with every point's predictions for it.
+    fn evidence(
+        &self,
+        team: &TeamRecord,
+        sets: &[usize],
+        points: &[Steps],
+        marks: &MarkSet,
+    ) -> Result<Evidence> {
+        let (mut gold, mut files) = (Vec::<Document>::new(), Vec::new());
+        for &set in sets {
+            let (names, documents) = team.sets[set].read_again(&self.corpus, marks)?;
+            files.extend(names.into_iter().map(|name| (set, name)));
+            gold.extend(documents);
+        }
+        let words = gold.iter().map(Document::len).sum();
+        let read = |steps: &Vec<PathBuf>| {
+            let mut all = Stored::default();
+            for ((set, name), document) in files.iter().zip(&gold) {
+                let path = Run::stored(&steps[*set], name);
+                all.append(Stored::read(&path, document.len(), marks)?, words, marks);
+            }
+            Ok(Arc::new(all))
+        };
+        // Points share the members that they leave unchanged.
+        let distinct: std::collections::BTreeSet<_> = points.iter().flatten().collect();
+        let loaded = distinct.into_par_iter().map(|steps| Ok((steps, read(steps)?)));
+        let loaded: HashMap<_, _> = loaded.collect::<Result<_>>()?;
+        let members =
+            |point: &Steps| point.iter().map(|steps| Arc::clone(&loaded[steps])).collect();
+        let names: Vec<_> = sets.iter().map(|&set| team.sets[set].name.as_str()).collect();
+        Ok(Evidence {
+            name: names.join("+"),
+            predictions: points.iter().map(members).collect(),
+            gold,
+        })
+    }
+}
+
+/// Each split's name, and its places among the team's sets: one a language.
+fn labelled_splits<'a>(team: &'a TeamRecord, language: Option<&str>) -> Vec<(&'a str, Vec<usize>)> {
+    let mut splits: Vec<(&str, Vec<usize>)> = Vec::new();
+    for (index, set) in team.sets.iter().enumerate().filter(|(_, set)| set.labelled) {
+        let (own, split) = set.name.split_once('/').unwrap_or_default();
+        match splits.iter_mut().find(|(name, _)| *name == split) {
+            _ if language.is_some_and(|language| language != own) => {}
+            Some((_, sets)) => sets.push(index),
+            None => splits.push((split, vec![index])),
+        }
+    }
+    splits
+}

@@ -1,0 +1,83 @@
+//! Settings that need new predictions or training. Each point is the run's experiment with some
+//! keys changed, carried out in the run's own store, so only the steps that it changes are new.
+
+use super::{
+    evidence::Point,
+    finished::{Finished, Steps},
+};
+use crate::{
+    disk,
+    error::{Result, refuse},
+    experiment::{Plan, Run, TeamPlan, Timing},
+    ops::Compute,
+    progress::note,
+    spec::{ExperimentSpec, SweepSpec},
+};
+
+impl Finished {
+    /// Trains and predicts what each point lacks, for the team at `team` whose own point is `own`.
+    pub(super) fn grid(
+        &self,
+        spec: &SweepSpec,
+        team: usize,
+        own: &Point,
+        on: &Compute,
+    ) -> Result<Vec<(Point, Steps)>> {
+        let source = &self.manifest.spec.source;
+        let corpus =
+            toml::Value::from(disk::resolve(self.corpus.path()).to_string_lossy().as_ref());
+        let load = |changes: &[String]| {
+            let overrides =
+                [&source.overrides, changes, &[format!("corpus.path={corpus}")]].concat();
+            ExperimentSpec::load(&source.path, &overrides)
+        };
+        self.check_unchanged(&Plan::new(&load(&[])?, &self.folder, on)?, team, own)?;
+
+        // Every point is checked before the first is trained.
+        let changes = spec.grid_points();
+        let in_grid = |e: crate::Error| e.at("sweep.grid");
+        let specs: Vec<_> =
+            changes.iter().map(|point| load(point)).collect::<Result<_>>().map_err(in_grid)?;
+        let plans = specs.iter().map(|spec| Plan::new(spec, &self.folder, on));
+        let plans: Vec<_> = plans.collect::<Result<_>>().map_err(in_grid)?;
+        let mut points = Vec::new();
+        for (number, (plan, changes)) in plans.iter().zip(changes).enumerate() {
+            note(format!("Point {} of {}: {}", number + 1, plans.len(), changes.join(", ")));
+            let team = &plan.teams[team];
+            Run::steps_of(plan, team)?;
+            let ((ensemble, counts), steps) = (team.trained()?, steps(team));
+            let words_per_second = steps.iter().map(|own| Timing::words_per_second(own)).collect();
+            points.push((Point { changes, ensemble, counts, words_per_second }, steps));
+        }
+        Ok(points)
+    }
+
+    /// A point must differ from the baseline by its own keys alone.
+    fn check_unchanged(&self, plan: &Plan, team: usize, own: &Point) -> Result<()> {
+        let recorded = self.manifest.ensembles[team].members.iter();
+        let recorded: Steps =
+            recorded.map(|m| m.predictions.iter().map(|s| self.folder.join(s)).collect()).collect();
+        if let Some(team) = plan.teams.get(team).filter(|team| steps(team) == recorded) {
+            let (now, _) = team.trained()?;
+            let weights = |spec: &crate::spec::EnsembleSpec| {
+                spec.members.iter().map(|m| m.weight).collect::<Vec<_>>()
+            };
+            if now.vote == own.ensemble.vote && weights(&now) == weights(&own.ensemble) {
+                return Ok(());
+            }
+        }
+        refuse!(
+            "{} no longer gives this run, so a grid would mix two experiments; run it again, and \
+             sweep with the run's --precision, {}",
+            self.manifest.spec.source.path.display(),
+            self.manifest.precision
+        )
+    }
+}
+
+fn steps(team: &TeamPlan) -> Steps {
+    team.members
+        .iter()
+        .map(|member| member.predictions.iter().map(|step| step.folder.clone()).collect())
+        .collect()
+}
