@@ -21,7 +21,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from safetensors.numpy import save_file
-from scipy.sparse import csr_array  # type: ignore[import-untyped]
+from scipy.sparse import csr_array
 
 Array = NDArray[Any]
 Subset = tuple[int, ...]
@@ -151,11 +151,16 @@ def measure(folder: Path, virgule: str, every: int) -> None:
         for row in rows
     }
     labels = np.load(folder / "labels.npy")
-    print(f"The members differ on {(labels[:MEMBERS] != labels[0]).any(axis=0).mean():.1%} of words")
+    print(
+        f"The members differ on {(labels[:MEMBERS] != labels[0]).any(axis=0).mean():.1%} of words"
+    )
     draws = np.random.default_rng(1).multinomial(DOCUMENTS, [1 / DOCUMENTS] * DOCUMENTS, RESAMPLES)
     weights = draws.astype(np.float32)
     subsets = [s for n in range(MEMBERS) for s in itertools.combinations(range(MEMBERS), n + 1)]
-    for method, timed in [(word_by_word, subsets[every // 2 :: every]), (ballot_by_ballot, subsets)]:
+    for method, timed in [
+        (word_by_word, subsets[every // 2 :: every]),
+        (ballot_by_ballot, subsets),
+    ]:
         began = time.perf_counter()
         confusions = method(labels)
         ready = time.perf_counter()

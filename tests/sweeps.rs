@@ -1,8 +1,11 @@
 //! `compare`, `sweep` and the report.
 
+use std::collections::BTreeSet;
+
 use serde_json::{Value, json};
 
 use crate::{
+    project::{self, member, project},
     sandbox::Sandbox,
     scoring::{assert_close, rows},
 };
@@ -55,42 +58,18 @@ fn the_paired_test_and_the_intervals_agree_with_scipy() {
     assert_eq!(sandbox.json("compare gold a a --json")["p_value"], 1.);
 }
 
-const WORDS: [&str; 8] = ["the", "vote", "is", "open", "we", "are", "here", "now"];
-
-/// Five documents, each of 30 times the same two sentences, with marks that vary.
-fn write_split(sandbox: &Sandbox, split: &str, labelled: bool) {
-    for document in 0..5 {
-        let row = |index: usize| {
-            let marks = ["0,0.000?", "000.0,0.", "0-0:000."][(index / 8 * (document + 2)) % 7 % 3];
-            let mark = &marks[index % 8..][..1];
-            let labels = format!("\t{}\t{mark}", u8::from(".?".contains(mark)));
-            format!("{}{}\n", WORDS[index % 8], if labelled { &labels } else { "" })
-        };
-        let text: String = (0..240).map(row).collect();
-        sandbox.write(&format!("corpus/en/{split}/{document}.tsv"), text);
-    }
-}
-
-/// A finished run, in `run`, of `members` trained from a tiny random base.
-fn trained_run(members: &[&str]) -> Sandbox {
-    let sandbox = Sandbox::new();
-    for split in ["train", "dev", "surprise_test", "test"] {
-        write_split(&sandbox, split, split != "test");
-    }
-    write_members(&sandbox, members);
-    sandbox.write(
-        "experiment.toml",
-        "ensemble = 'members.toml'\ncorpus.path = 'corpus'\n\
-         train = { words = 1500, length = 24, batch_size = 2, learning_rate = 0.02 }\n",
-    );
+/// A finished run, in `run`, of members trained from a tiny random base. `test` is unlabelled.
+fn trained_run(names: &[&str]) -> Sandbox {
+    let sandbox = project(&members(names));
+    sandbox.write("corpus/en/surprise_test/1.tsv", project::rows(30, 5));
+    sandbox.write("corpus/en/test/1.tsv", "well\nthe\nend\n");
     sandbox.run("run experiment.toml --out run");
     sandbox
 }
 
-fn write_members(sandbox: &Sandbox, names: &[&str]) {
-    let base = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/models/bert");
-    let member = |name| format!("[[member]]\nname = '{name}'\nbase = '{base}'\n");
-    sandbox.write("members.toml", names.iter().map(member).collect::<String>());
+fn members(names: &[&str]) -> String {
+    // So short a training leaves them room to disagree.
+    names.iter().map(|name| member(name, "bert", "train.words = 500")).collect()
 }
 
 /// A finished run of other systems' files, whose words are `words` over and over.
@@ -109,9 +88,7 @@ fn run_of_files(words: &[&str]) -> Sandbox {
 }
 
 fn steps(sandbox: &Sandbox, kind: &str) -> usize {
-    let names =
-        std::fs::read_dir(sandbox.path("run/steps")).unwrap().map(|e| e.unwrap().file_name());
-    names.filter(|name| name.to_string_lossy().starts_with(kind)).count()
+    sandbox.steps("run").iter().filter(|name| name.starts_with(kind)).count()
 }
 
 #[track_caller]
@@ -124,7 +101,7 @@ fn assert_row_is(row: &Value, score: &Value) {
 #[test]
 fn rows_equal_what_predict_and_score_give() {
     let sandbox = trained_run(&["a", "b"]);
-    write_members(&sandbox, &["a", "b", "c"]);
+    sandbox.write("ensemble.toml", sandbox.read("ensemble.toml") + &members(&["c"]));
     sandbox.run("run experiment.toml --out run");
     let sweep = sandbox.json("sweep run --json --write-best best/ensemble.toml");
     let scores: Value = serde_json::from_str(&sandbox.read("run/scores.json")).unwrap();
@@ -137,6 +114,8 @@ fn rows_equal_what_predict_and_score_give() {
 
     assert_eq!(sweep["held_out"].as_array().unwrap().len(), 1);
     let rows = sweep["held_out"][0]["rows"].as_array().unwrap();
+    let distinct: BTreeSet<_> = rows.iter().map(|row| row["macro_f1"].to_string()).collect();
+    assert!(distinct.len() > 5, "the rows must differ for this to test anything");
     let scored = |ensemble: &str| {
         sandbox.run(&format!("predict {ensemble} corpus/en/surprise_test --out predicted"));
         sandbox.json("score corpus/en/surprise_test predicted --json")
@@ -200,7 +179,7 @@ fn a_grid_redoes_only_what_each_point_changes() {
 
 #[test]
 fn a_sweep_that_would_mislead_is_refused() {
-    let sandbox = run_of_files(&WORDS);
+    let sandbox = run_of_files(&["word"]);
     assert!(sandbox.run("sweep run").contains("too few to trust"));
     for (arguments, message) in [
         ("corpus", "not a finished run"),

@@ -12,7 +12,7 @@ use crate::{
     ensemble::Outside,
     error::{Result, refuse},
     ops::Compute,
-    spec::{Base, EnsembleSpec, ExperimentSpec, MemberSpec, Origin, Reading, Team, Trainee},
+    spec::{Base, ExperimentSpec, MemberSpec, Origin, Reading, Team, Trainee},
     vote::Vote,
 };
 
@@ -57,13 +57,7 @@ impl<'a> Plan<'a> {
             .collect::<Result<_>>()?;
         let mut plan = Self { spec, out: out.into(), on, corpus, teams: Vec::new() };
         for (team, data) in spec.teams.iter().zip(data) {
-            let EnsembleSpec { vote, marks, members } = &team.ensemble;
-            let vote = Vote::new(
-                vote,
-                marks,
-                members.iter().map(|member| (member.name.as_str(), member.weight)),
-                None,
-            )?;
+            let (vote, members) = (Vote::of(&team.ensemble, None)?, &team.ensemble.members);
             vote.check_members(
                 members.iter().map(|member| !matches!(member.origin, Origin::Predictions(_))),
             )?;

@@ -29,7 +29,7 @@ impl TeamPlan<'_> {
         let mut trained = self.spec.ensemble.clone();
         let counts = training_counts(&trainings, &trained.marks)?;
         trained.members = self.members.iter().map(|member| member.trained()).collect();
-        trained.vote.tie_break = trained_vote(&trained, counts.as_deref())?.tie_break();
+        trained.vote.tie_break = Vote::of(&trained, counts.as_deref())?.tie_break();
         Ok((trained, counts))
     }
 
@@ -47,11 +47,6 @@ impl MemberPlan<'_> {
             None => self.model.as_ref().and_then(|model| model.training.clone()),
         })
     }
-}
-
-fn trained_vote(spec: &EnsembleSpec, counts: Option<&[u64]>) -> Result<Vote> {
-    let members = spec.members.iter().map(|member| (member.name.as_str(), member.weight));
-    Vote::new(&spec.vote, &spec.marks, members, counts)
 }
 
 impl Run<'_> {
@@ -88,7 +83,7 @@ impl Run<'_> {
     pub(super) fn write_ensemble(&self, team: &TeamPlan) -> Result<Vote> {
         let (trained, _) = team.trained()?;
         trained.save(&self.plan.out.join(team.ensemble_file()))?;
-        trained_vote(&trained, None)
+        Vote::of(&trained, None)
     }
 
     /// Writes each member's files for a set, then the vote's, and gives their counts in that order.

@@ -11,7 +11,7 @@ use crate::{metrics::Comparison, spec::Metric};
 pub(crate) fn comparison(comparison: &Comparison) -> Sheet {
     let Comparison { a, b, differences, resampling, .. } = comparison;
     let mut sheet = Sheet::default();
-    sheet.say(format!("{} words. {}", HumanCount(a.words), about_intervals(resampling)));
+    sheet.say(format!("{} words. {}", HumanCount(a.words), about_intervals(&a.resampling)));
     let differences = || differences.iter();
     sheet.show(
         Table::default()
@@ -21,7 +21,11 @@ pub(crate) fn comparison(comparison: &Comparison) -> Sheet {
             .estimates("B minus A", Kind::Difference, differences().map(|(_, d)| d.estimate))
             .numbers("p", Kind::PValue, differences().map(|(_, d)| d.p_value)),
     );
-    sheet.say("p is from a two-sided paired permutation test that swaps those same units.");
+    sheet.say(format!(
+        "p is from a two-sided paired permutation test that swaps those same units. It and the \
+         intervals of the differences take {} resamples.",
+        resampling.resamples
+    ));
     sheet.show(changes(comparison));
     sheet.say(
         "Agreement is a label's F1 with one system as the gold. The counts are of the words with \

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     error::{Result, refuse},
-    spec::{Rule, TieBreak, VoteSpec},
+    spec::{EnsembleSpec, Rule, TieBreak, VoteSpec},
     text::{Mark, MarkSet},
 };
 
@@ -69,6 +69,12 @@ impl Vote {
             weights,
             offsets: by_label(&spec.offsets, 0.),
         })
+    }
+
+    /// The vote of all of an ensemble's members.
+    pub(crate) fn of(ensemble: &EnsembleSpec, counts: Option<&[u64]>) -> Result<Self> {
+        let members = ensemble.members.iter().map(|member| (member.name.as_str(), member.weight));
+        Self::new(&ensemble.vote, &ensemble.marks, members, counts)
     }
 
     /// The tie-break with any order by training counts written out, for a trained ensemble's spec.

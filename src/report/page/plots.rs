@@ -91,6 +91,8 @@ pub(super) fn by_label(
             .draw()?;
         for (index, label) in labels.iter().enumerate() {
             let (x, y) = chart.backend_coord(&(index as f64 + 0.5, 0.));
+            let edge = [(index as f64 + 1., 0.), (index as f64 + 1., 1.)];
+            chart.plotting_area().draw(&PathElement::new(edge, GRID))?;
             let style = ("monospace", 24, FontStyle::Bold).into_font().color(&INK);
             area.draw_text(label, &style.pos(Pos::new(HPos::Center, VPos::Top)), (x, y + 8))?;
         }
@@ -186,6 +188,7 @@ fn axes<R: Ranged<ValueType = f64> + ValueFormatter<f64>>(
         .axis_style(GREY)
         .label_style(FONT.into_font().color(&INK))
         .x_label_formatter(x_label)
+        .y_label_formatter(&|y| format!("{y:.2}"))
         .x_desc(x_title)
         .y_desc(y_title)
         .draw()
