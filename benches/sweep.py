@@ -16,14 +16,14 @@ import subprocess
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 from safetensors.numpy import save_file
 from scipy.sparse import csr_array
 
-Array = NDArray[Any]
+Array: TypeAlias = NDArray[Any]
 Subset = tuple[int, ...]
 
 MEMBERS, DOCUMENTS, WORDS, RESAMPLES = 8, 1000, 10_000, 1000
