@@ -1,13 +1,16 @@
 //! The command line: parse, call the library, print.
 
 mod bench;
+mod compare;
 mod compute;
 mod convert;
 mod export;
+mod format;
 mod init;
 mod predict;
 mod run;
 mod score;
+mod sweep;
 mod vote;
 
 use std::{
@@ -44,6 +47,8 @@ enum Command {
     Predict(predict::Args),
     Vote(vote::Args),
     Score(score::Args),
+    Sweep(sweep::Args),
+    Compare(compare::Args),
     Export(export::Args),
     Convert(convert::Args),
     Bench(bench::Args),
@@ -72,6 +77,8 @@ fn run(cli: Cli) -> Result<()> {
         Command::Bench(args) => bench::run(args),
         Command::Vote(args) => vote::run(args),
         Command::Score(args) => score::run(args),
+        Command::Sweep(args) => sweep::run(args),
+        Command::Compare(args) => compare::run(args),
         Command::Export(args) => export::run(args),
     }
 }

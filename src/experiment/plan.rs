@@ -12,7 +12,7 @@ use crate::{
     ensemble::Outside,
     error::{Result, refuse},
     ops::Compute,
-    spec::{Base, EnsembleSpec, ExperimentSpec, MemberSpec, Origin, Reading, Team, Trainee},
+    spec::{Base, ExperimentSpec, MemberSpec, Origin, Reading, Team, Trainee},
     vote::Vote,
 };
 
@@ -53,13 +53,7 @@ impl<'a> Plan<'a> {
             .collect::<Result<_>>()?;
         let mut plan = Self { spec, out: out.into(), on, corpus, teams: Vec::new() };
         for (team, data) in spec.teams.iter().zip(data) {
-            let EnsembleSpec { vote, marks, members } = &team.ensemble;
-            let vote = Vote::new(
-                vote,
-                marks,
-                members.iter().map(|member| (member.name.as_str(), member.weight)),
-                None,
-            )?;
+            let (vote, members) = (Vote::of(&team.ensemble, None)?, &team.ensemble.members);
             vote.check_members(
                 members.iter().map(|member| !matches!(member.origin, Origin::Predictions(_))),
             )?;
@@ -137,7 +131,7 @@ fn check_output(spec: &ExperimentSpec, out: &Path) -> Result<()> {
     if out.is_file() {
         refuse!("{} is a file; name a folder for the run", out.display());
     }
-    let mut outputs: Vec<_> = spec.teams.iter().map(|team| ensemble_file(out, team)).collect();
+    let mut outputs: Vec<_> = spec.teams.iter().map(|team| out.join(ensemble_file(team))).collect();
     for (team, output) in spec.teams.iter().zip(&outputs) {
         disk::keep_apart(&team.path, output)?;
     }
@@ -151,9 +145,9 @@ fn check_output(spec: &ExperimentSpec, out: &Path) -> Result<()> {
     }
 }
 
-/// Where a run writes a team's trained ensemble.
-pub(super) fn ensemble_file(out: &Path, team: &Team) -> PathBuf {
-    out.join(team.folder.as_deref().unwrap_or("")).join("ensemble.toml")
+/// Where a team's trained ensemble is written, within the run.
+pub(super) fn ensemble_file(team: &Team) -> PathBuf {
+    Path::new(team.folder.as_deref().unwrap_or("")).join("ensemble.toml")
 }
 
 impl TeamPlan<'_> {

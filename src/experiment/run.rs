@@ -9,7 +9,7 @@ use std::{
 use indicatif::HumanCount;
 
 use super::{
-    Forecast, Plan,
+    Forecast, Plan, Timing,
     plan::{MemberPlan, TeamPlan, ensemble_file},
     store::Lock,
 };
@@ -51,7 +51,7 @@ impl<'a> Run<'a> {
                 .flat_map(|member| &member.training)
                 .all(|(_, step)| step.is_done())
             {
-                let file = ensemble_file(&plan.out, team.spec);
+                let file = plan.out.join(ensemble_file(team.spec));
                 let before = fs::read(&file).ok();
                 run.write_ensemble(team)?;
                 if plan.out.join("scores.json").exists() && fs::read(&file).ok() != before {
@@ -76,17 +76,27 @@ impl<'a> Run<'a> {
             );
         }
         let run = Self::begin(plan, None)?;
-        // Members that need no training go first, so that a fault in one shows at once.
-        for team in &plan.teams {
-            run.predict_members(team, |member| member.training.is_none())?;
-        }
-        for team in &plan.teams {
-            run.train_team(team, None)?;
-            run.predict_members(team, |member| member.training.is_some())?;
-        }
+        run.do_steps(&plan.teams)?;
         let scores = run.write_results()?;
         run.write_manifest()?;
         report(&scores).map(|()| scores)
+    }
+
+    /// Only the steps of one team, which leaves the run's results as they are.
+    pub(crate) fn steps_of(plan: &'a Plan, team: &TeamPlan) -> Result<()> {
+        Self::begin(plan, None)?.do_steps(std::slice::from_ref(team))
+    }
+
+    fn do_steps(&self, teams: &[TeamPlan]) -> Result<()> {
+        // Members that need no training go first, so that a fault in one shows at once.
+        for team in teams {
+            self.predict_members(team, |member| member.training.is_none())?;
+        }
+        for team in teams {
+            self.train_team(team, None)?;
+            self.predict_members(team, |member| member.training.is_some())?;
+        }
+        Ok(())
     }
 
     fn begin(plan: &'a Plan, only: Option<&str>) -> Result<Self> {
@@ -168,6 +178,7 @@ impl<'a> Run<'a> {
                 Progress::new(format!("{} predicting", member.title), Unit::Words, 0, words);
             for (set, step) in pending() {
                 step.finish(|folder| {
+                    let began = Instant::now();
                     for name in &set.documents {
                         let prediction = voter
                             .predict(&corpus.read(name, marks)?)
@@ -175,7 +186,10 @@ impl<'a> Run<'a> {
                         Stored::from(&prediction).write(&Self::stored(folder, name), marks)?;
                         progress.advance(prediction.labels.len() as u64, "");
                     }
-                    Ok(())
+                    match voter.model() {
+                        Some(_) => Timing::write(folder, set.words, began.elapsed()),
+                        None => Ok(()),
+                    }
                 })?;
             }
             drop(progress);
