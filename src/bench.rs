@@ -86,7 +86,8 @@ impl Measurement {
         let Some((name, trainee)) = untrained else {
             refuse!("no member has a `base`, so there is no training to time")
         };
-        let (began, corpus) = (Instant::now(), Tree::open(&spec.corpus)?);
+        let (began, corpus) =
+            (Instant::now(), Tree::open(&spec.corpus)?.with_cased_text(spec.cased_text.clone()));
         let data = Data::select(&corpus, spec, team)?;
         let text = &TrainingText::read(&corpus, &data.train.documents, &team.ensemble.marks)?;
         let course = Course { name, trainee, seed: spec.seed, text, languages: &data.languages };

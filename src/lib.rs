@@ -13,11 +13,13 @@ mod metrics;
 mod model;
 mod ops;
 mod progress;
+mod punctuate;
 #[cfg(feature = "report")]
 mod report;
 mod spec;
 mod text;
 mod train;
+mod transcript;
 mod vote;
 
 #[cfg(feature = "cli")]
@@ -26,3 +28,10 @@ pub use cli::main;
 pub use error::{Error, ErrorKind, Result};
 pub use ops::{Device, Precision};
 pub use progress::show_progress;
+pub use punctuate::{Layout, Options, Punctuated, Punctuator, Stream, Word};
+pub use transcript::{Edit, Format};
+
+/// Has `cargo test` compile the code in the library's manual.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct Manual;

@@ -3,6 +3,7 @@
 mod devices;
 mod members;
 mod project;
+mod punctuating;
 mod running;
 mod sandbox;
 mod scoring;

@@ -134,6 +134,8 @@ fn merged_weights(member: &Checkpoint) -> Result<Weights> {
     };
     let freeze = |matrix: ops::Matrix| Frozen::new(ops::values(matrix.clone()), matrix.dims());
 
+    // A token classifier has room for the marks alone.
+    weights.retain(|name, _| !name.starts_with("head.case."));
     let adapted: Vec<String> = weights
         .keys()
         .filter_map(|name| name.strip_suffix(".adapter_up"))

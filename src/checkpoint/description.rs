@@ -36,6 +36,9 @@ pub(crate) struct Training {
     pub labels: MarkSet,
     /// How often each label occurs in the training text.
     pub counts: Vec<u64>,
+    /// Whether it has a casing head.
+    #[serde(default)]
+    pub casing: bool,
     pub languages: Vec<String>,
     pub seed: u64,
     pub recipe: Recipe,

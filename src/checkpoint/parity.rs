@@ -218,8 +218,12 @@ fn real_hidden_states_are_transformers() {
                 reads: (0..ids.len()).collect(),
             };
             let windows: Vec<_> = expected.integers.values().map(window).collect();
-            let logits =
-                classifier.unwrap().tagger().unwrap().logits(&mut Pass::predicting(&on), &windows);
+            let logits = classifier
+                .unwrap()
+                .tagger()
+                .unwrap()
+                .logits(&mut Pass::predicting(&on), &windows)
+                .marks;
             let worst = assert_within(
                 1e-3,
                 logits.clone(),

@@ -57,7 +57,8 @@ impl Checkpoint {
     pub(super) fn build(&self, find: &mut dyn FnMut(&Slot) -> Result<Frozen>) -> Result<Tagger> {
         let find = &mut |slot| find(&slot).map(Weight::Frozen);
         let mut supply = Supply { architecture: &self.architecture, adapters: self.adapters, find };
-        Tagger::new(&mut supply, HeadShape { kind: self.head, labels: self.outputs.len() })
+        let casing = self.description.as_ref().is_some_and(|ours| ours.training.casing);
+        Tagger::new(&mut supply, HeadShape { kind: self.head, labels: self.outputs.len(), casing })
     }
 
     fn open_ours(shelf: &mut Shelf, folder: &Path, marks: &MarkSet) -> Result<Self> {

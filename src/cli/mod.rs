@@ -6,6 +6,7 @@ mod convert;
 mod export;
 mod init;
 mod predict;
+mod punctuate;
 mod run;
 mod score;
 mod vote;
@@ -36,6 +37,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Punctuate(punctuate::Args),
     Init(init::Args),
     /// Train, predict, vote, score and export: a whole experiment
     Run(run::Args),
@@ -64,6 +66,7 @@ fn run(cli: Cli) -> Result<()> {
         pool.build_global().map_err(Error::other)?;
     }
     match cli.command {
+        Command::Punctuate(args) => punctuate::run(args),
         Command::Init(args) => init::run(args),
         Command::Run(args) => run::run(args),
         Command::Train(args) => run::train(args),

@@ -4,7 +4,7 @@ use std::ops::{Index, Range};
 
 use crate::{
     error::{Result, refuse},
-    text::{Mark, MarkSet},
+    text::{Case, Mark, MarkSet},
 };
 
 /// Words in one buffer, at four bytes each beyond their text.
@@ -56,6 +56,8 @@ pub(crate) struct Document {
     pub words: Words,
     pub ends: Vec<bool>,
     pub marks: Vec<Mark>,
+    /// Empty unless it was read with cased text. None for a word whose case is not known.
+    pub cases: Vec<Option<Case>>,
     pub(super) layout: Layout,
 }
 
@@ -73,7 +75,7 @@ impl Document {
     pub(crate) fn predicted(words: Words, labels: Vec<Mark>, marks: &MarkSet) -> Self {
         assert_eq!(words.len(), labels.len(), "every word gets one label");
         let ends = labels.iter().map(|&label| marks.ends_sentence(label)).collect();
-        Self { words, ends, marks: labels, layout: Layout::default() }
+        Self { words, ends, marks: labels, ..Self::default() }
     }
 
     pub(crate) fn len(&self) -> usize {

@@ -1,5 +1,6 @@
 //! The shared task's files: documents, their TSV form, and the trees that hold them.
 
+mod cased;
 mod document;
 mod export;
 mod pairs;

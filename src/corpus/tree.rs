@@ -14,7 +14,7 @@ use zip::ZipArchive;
 use super::document::Document;
 use crate::{
     error::{Error, Result, refuse},
-    text::MarkSet,
+    text::{Language, MarkSet},
 };
 
 /// The folder in which the organisers' zip holds its tree.
@@ -28,11 +28,15 @@ pub(crate) struct Tree {
     /// What every stored name starts with.
     prefix: String,
     names: Vec<String>,
+    /// Where the TSV files have their cased text, if not beside them.
+    cased_text: Option<PathBuf>,
 }
 
 enum Storage {
     File,
     Folder,
+    /// Punctuated text at `LANG/SPLIT/N.txt`, each of which goes by the name `N.tsv`.
+    Text,
     Zip(Mutex<ZipArchive<BufReader<File>>>),
 }
 
@@ -57,7 +61,7 @@ impl Tree {
     pub(crate) fn open(path: &Path) -> Result<Self> {
         let is_folder = fs::metadata(path).map_err(|e| Error::reading(path, e))?.is_dir();
         let (storage, mut names) = if is_folder {
-            (Storage::Folder, list_folder(path)?)
+            list_folder(path)?
         } else if has_extension(&path.to_string_lossy(), "zip") {
             list_zip(path)?
         } else {
@@ -69,7 +73,12 @@ impl Tree {
         let prefix = wrapper(&names, &storage).to_owned();
         names.iter_mut().for_each(|name| name.replace_range(..prefix.len(), ""));
         names.sort_by_cached_key(|name| (natural_key(name), name.clone()));
-        Ok(Self { path: path.into(), storage, prefix, names })
+        Ok(Self { path: path.into(), storage, prefix, names, cased_text: None })
+    }
+
+    /// Names a folder that has `N.txt` for each `N.tsv`.
+    pub(crate) fn with_cased_text(self, cased_text: Option<PathBuf>) -> Self {
+        Self { cased_text, ..self }
     }
 
     pub(crate) fn path(&self) -> &Path {
@@ -99,12 +108,36 @@ impl Tree {
     pub(crate) fn place(&self, name: &str) -> PathBuf {
         match self.storage {
             Storage::File => self.path.clone(),
+            Storage::Text if name.ends_with(".tsv") => self.path.join(name).with_extension("txt"),
             _ => self.path.join(&self.prefix).join(name).components().collect(),
         }
     }
 
     pub(crate) fn read(&self, name: &str, marks: &MarkSet) -> Result<Document> {
-        Document::parse(&self.text(name)?, &self.place(name).display().to_string(), marks)
+        let (text, file) = (self.text(name)?, self.place(name).display().to_string());
+        match self.storage {
+            Storage::Text => Document::from_text(&text, &file, &language(name), marks),
+            _ => Document::parse(&text, &file, marks),
+        }
+    }
+
+    /// Like [`Self::read`], with each word's case if the document has cased text.
+    pub(crate) fn read_cased(&self, name: &str, marks: &MarkSet) -> Result<Document> {
+        let mut document = self.read(name, marks)?;
+        let beside = || {
+            let path = self.place(name).with_extension("txt");
+            (matches!(self.storage, Storage::Folder) && path.is_file()).then_some(path)
+        };
+        let elsewhere =
+            self.cased_text.as_ref().map(|folder| folder.join(name).with_extension("txt"));
+        if let Some(path) = elsewhere.or_else(beside) {
+            let (text, file) = (
+                read_file(&path).map_err(|e| Error::reading(&path, e))?,
+                path.display().to_string(),
+            );
+            document.take_cases(&Document::from_text(&text, &file, &language(name), marks)?)?;
+        }
+        Ok(document)
     }
 
     /// A document's file, unparsed.
@@ -117,10 +150,19 @@ impl Tree {
                 let entry = entry.map_err(|e| bad_zip(&self.path, e))?;
                 read_text(entry.size(), entry)
             }
-            _ => File::open(&place).and_then(|file| read_text(file.metadata()?.len(), file)),
+            _ => read_file(&place),
         };
         text.map_err(|e| Error::reading(&place, e))
     }
+}
+
+/// The language of the document `LANG/SPLIT/N.tsv`.
+fn language(name: &str) -> Language {
+    Language::new(name.split('/').next().unwrap_or_default())
+}
+
+fn read_file(path: &Path) -> io::Result<String> {
+    File::open(path).and_then(|file| read_text(file.metadata()?.len(), file))
 }
 
 /// `size` is only a claim: a zip may lie about it, and a pipe has none.
@@ -134,12 +176,25 @@ fn read_text(size: u64, reader: impl Read) -> io::Result<String> {
     Ok(text)
 }
 
-fn list_folder(root: &Path) -> Result<Vec<String>> {
+fn list_folder(root: &Path) -> Result<(Storage, Vec<String>)> {
+    let names = list_files(root, "tsv")?;
+    if !names.is_empty() {
+        return Ok((Storage::Folder, names));
+    }
+    let texts = list_files(root, "txt")?.into_iter().filter(|name| name.matches('/').count() == 2);
+    Ok((
+        Storage::Text,
+        texts.filter_map(|name| Some(format!("{}.tsv", name.strip_suffix(".txt")?))).collect(),
+    ))
+}
+
+fn list_files(root: &Path, extension: &str) -> Result<Vec<String>> {
     let walk = WalkDir::new(root).min_depth(1).follow_links(true).into_iter();
     let mut names = Vec::new();
     for entry in walk.filter_entry(|entry| !is_litter(&entry.file_name().to_string_lossy())) {
         let entry = entry.map_err(|e| Error::reading(root, e.into()))?;
-        if entry.file_type().is_file() && has_extension(&entry.path().to_string_lossy(), "tsv") {
+        if entry.file_type().is_file() && has_extension(&entry.path().to_string_lossy(), extension)
+        {
             let parts = entry.path().strip_prefix(root).unwrap_or(entry.path()).iter();
             let Some(parts) = parts.map(|part| part.to_str()).collect::<Option<Vec<_>>>() else {
                 refuse!("{}: the name is not UTF-8; rename it", entry.path().display());

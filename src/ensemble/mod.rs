@@ -11,5 +11,6 @@ mod windows;
 
 pub(crate) use member::Member;
 pub(crate) use outside::Outside;
+pub(crate) use reader::Reader;
 pub(crate) use voters::{Ensemble, Voter};
 pub(crate) use windows::{Cutter, frame};

@@ -47,6 +47,6 @@ impl Outside {
         };
         let predicted = self.tree.read(name, &self.marks)?;
         predicted.check_against(document)?;
-        Ok(Prediction { labels: predicted.marks, probabilities: None })
+        Ok(Prediction::of_labels(predicted.marks))
     }
 }

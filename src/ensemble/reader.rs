@@ -6,7 +6,13 @@ use super::{
     Member,
     windows::{Cut, Cutter, frame},
 };
-use crate::{checkpoint::Pieces, error::Result, model::Window, text::Mark, vote::Prediction};
+use crate::{
+    checkpoint::Pieces,
+    error::Result,
+    model::Window,
+    text::{Case, Mark},
+    vote::Prediction,
+};
 
 pub(crate) struct Reader<'a> {
     member: &'a Member,
@@ -50,28 +56,19 @@ impl<'a> Reader<'a> {
     /// The predictions that no later word can change, from where the last call left off.
     pub(crate) fn take(&mut self) -> Result<Prediction> {
         let decided = self.member.run(&std::mem::take(&mut self.windows))?;
-        let width = self.member.labels;
-        let mut decided = decided
-            .labels
-            .iter()
-            .zip(decided.probabilities.iter().flat_map(|all| all.chunks_exact(width)));
-        // A word that the model cannot see gets no mark, and changes nothing for the others.
-        let unseen: Vec<_> =
-            (0..width).map(|label| f32::from(label == Mark::NONE.index())).collect();
-        let (mut labels, mut probabilities) = (Vec::new(), Vec::new());
-        while let Some(&seen) = self.waiting.front()
-            && let Some((&label, row)) =
-                if seen { decided.next() } else { Some((&Mark::NONE, &unseen[..])) }
-        {
-            labels.push(label);
-            probabilities.extend_from_slice(row);
-            self.waiting.pop_front();
-        }
-        Ok(Prediction { labels, probabilities: Some(probabilities) })
+        Ok(self.hand_out(decided))
     }
 
     /// The predictions for all remaining words, the text having ended.
     pub(crate) fn finish(mut self) -> Result<Prediction> {
+        self.cut(self.cutter.last());
+        let mut decided = self.member.run(&self.windows)?;
+        self.member.close(&mut decided);
+        Ok(self.hand_out(decided))
+    }
+
+    /// Like [`Self::finish`], for a text that goes on beyond what has been read.
+    pub(crate) fn break_off(mut self) -> Result<Prediction> {
         self.cut(self.cutter.last());
         self.take()
     }
@@ -80,6 +77,31 @@ impl<'a> Reader<'a> {
     pub(crate) fn into_windows(mut self) -> Vec<Window> {
         self.cut(self.cutter.last());
         self.windows
+    }
+
+    /// `decided`, with the waiting words that have no sub-token in their places.
+    fn hand_out(&mut self, decided: Prediction) -> Prediction {
+        let (width, mut decided_cases) = (self.member.labels, decided.cases.into_iter());
+        let mut decided = decided
+            .labels
+            .iter()
+            .zip(decided.probabilities.iter().flat_map(|all| all.chunks_exact(width)));
+        // A word that the model cannot see gets no mark, and changes nothing for the others.
+        let unseen: Vec<_> =
+            (0..width).map(|label| f32::from(label == Mark::NONE.index())).collect();
+        let (mut labels, mut probabilities, mut cases) = (Vec::new(), Vec::new(), Vec::new());
+        while let Some(&seen) = self.waiting.front()
+            && let Some((&label, row)) =
+                if seen { decided.next() } else { Some((&Mark::NONE, &unseen[..])) }
+        {
+            labels.push(label);
+            probabilities.extend_from_slice(row);
+            if self.member.has_casing_head() {
+                cases.extend(if seen { decided_cases.next() } else { Some(Case::Lower) });
+            }
+            self.waiting.pop_front();
+        }
+        Prediction { labels, probabilities: Some(probabilities), cases }
     }
 
     fn cut(&mut self, cut: Option<Cut>) {

@@ -14,7 +14,7 @@ use crate::{
 /// Anything that casts a vote.
 pub(crate) enum Voter {
     Model(Box<Member>),
-    Outside(Outside),
+    Outside(Box<Outside>),
 }
 
 impl Voter {
@@ -29,7 +29,9 @@ impl Voter {
                 let checkpoint = Checkpoint::open(shelf, place, reading, marks)?;
                 Ok(Self::Model(Box::new(Member::new(&checkpoint, spec.window, marks, on)?)))
             }
-            Origin::Predictions(path) => Outside::open(path, marks).map(Self::Outside),
+            Origin::Predictions(path) => {
+                Outside::open(path, marks).map(Box::new).map(Self::Outside)
+            }
             Origin::Untrained(_) => refuse!(
                 "it is not trained yet; `virgule run` trains it, and writes the ensemble.toml to use here"
             ),

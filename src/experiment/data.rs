@@ -94,9 +94,12 @@ impl Data {
 
 impl Portion {
     fn read(corpus: &Tree, name: &str, documents: Vec<String>, marks: &MarkSet) -> Result<Self> {
+        let read = if name == TRAIN { Tree::read_cased } else { Tree::read };
         let summary = |name: &String| {
-            let document = corpus.read(name, marks)?;
-            Ok((document.len() as u64, blake3::hash(document.to_tsv(marks).as_bytes())))
+            let document = read(corpus, name, marks)?;
+            let mut rows = document.to_tsv(marks).into_bytes();
+            rows.extend(document.cases.iter().map(|case| case.map_or(u8::MAX, |case| case as u8)));
+            Ok((document.len() as u64, blake3::hash(&rows)))
         };
         let summaries: Vec<Result<_>> = documents.par_iter().map(summary).collect();
         let (mut words, mut digest) = (0, blake3::Hasher::new());

@@ -49,7 +49,7 @@ impl<'a> Plan<'a> {
         if out.is_file() {
             refuse!("{} is a file; name a folder for the run", out.display());
         }
-        let corpus = Tree::open(&spec.corpus)?;
+        let corpus = Tree::open(&spec.corpus)?.with_cased_text(spec.cased_text.clone());
         let data: Vec<_> = spec
             .teams
             .iter()

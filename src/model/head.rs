@@ -5,6 +5,7 @@ use crate::{
     error::Result,
     ops::{self, Activation, Linear, Matrix, Norm},
     spec::HeadKind,
+    text::Case,
 };
 
 /// The width of the pair head's hidden layer.
@@ -14,6 +15,14 @@ const PAIR_WIDTH: usize = 128;
 pub(crate) struct HeadShape {
     pub kind: HeadKind,
     pub labels: usize,
+    /// Whether it also tells each word's [`Case`].
+    pub casing: bool,
+}
+
+/// A row for each word.
+pub(crate) struct Logits {
+    pub marks: Matrix,
+    pub cases: Option<Matrix>,
 }
 
 impl HeadShape {
@@ -30,6 +39,8 @@ pub(super) struct Head {
     transform: Option<Transform>,
     hidden: Option<Linear>,
     output: Linear,
+    /// Beside the hidden layer, whose few units are left to the marks.
+    case: Option<Linear>,
 }
 
 impl Head {
@@ -49,19 +60,25 @@ impl Head {
             ),
         };
         let output = supply.linear_of(Part::Head, "head.output", [shape.labels, width], true)?;
-        Ok(Self { transform, hidden: pair, output })
+        let by_case = [Case::ALL.len(), shape.reach() * hidden];
+        let case = shape
+            .casing
+            .then(|| supply.linear_of(Part::Head, "head.case", by_case, true))
+            .transpose()?;
+        Ok(Self { transform, hidden: pair, output, case })
     }
 
     /// `[words, reach × hidden]` to `[words, labels]`.
-    pub(super) fn forward(&self, pass: &mut Pass, mut x: Matrix) -> Matrix {
+    pub(super) fn forward(&self, pass: &mut Pass, mut x: Matrix) -> Logits {
         if let Some(Transform { dense, activation, norm }) = &self.transform {
             x = ops::add_norm(pass.on, &ops::linear(pass.on, &x, dense, *activation), None, norm);
         }
         x = pass.dropout(x);
+        let cases = self.case.as_ref().map(|case| pass.linear(&x, case));
         if let Some(hidden) = &self.hidden {
             x = ops::linear(pass.on, &x, hidden, Activation::Gelu);
         }
-        pass.linear(&x, &self.output)
+        Logits { marks: pass.linear(&x, &self.output), cases }
     }
 }
 

@@ -14,7 +14,7 @@ mod tagger;
 pub(crate) use architecture::{Architecture, Positions};
 pub(crate) use encoder::Encoder;
 pub(crate) use family::{Family, Source};
-pub(crate) use head::{HeadShape, Transform};
+pub(crate) use head::{HeadShape, Logits, Transform};
 pub(crate) use pass::Pass;
 pub(crate) use supply::{AdapterShape, Part, Slot, Supply};
 pub(crate) use tagger::{Tagger, Window};

@@ -1,9 +1,9 @@
 //! An encoder with its head: windows in, a row of logits for each word out.
 
-use super::{Encoder, HeadShape, Pass, Supply, head::Head};
+use super::{Encoder, HeadShape, Logits, Pass, Supply, head::Head};
 use crate::{
     error::Result,
-    ops::{self, Layout, Matrix},
+    ops::{self, Layout},
 };
 
 /// What a model reads at once.
@@ -26,8 +26,8 @@ impl Tagger {
         Ok(Self { encoder: Encoder::new(supply)?, head: Head::new(supply, shape)?, shape })
     }
 
-    /// `[words, labels]`, the windows' words one after another.
-    pub(crate) fn logits(&self, pass: &mut Pass, windows: &[Window]) -> Matrix {
+    /// The windows' words come one after another.
+    pub(crate) fn logits(&self, pass: &mut Pass, windows: &[Window]) -> Logits {
         let layout = Layout::new(windows.iter().map(|window| window.tokens.len()));
         let tokens: Vec<_> =
             windows.iter().flat_map(|window| &window.tokens).map(|&id| id as usize).collect();

@@ -21,6 +21,8 @@ pub(crate) struct ExperimentSpec {
     /// Minutes between saves of a training's state.
     pub save_every: f64,
     pub corpus: PathBuf,
+    /// The corpus's documents as cased text, at `LANG/SPLIT/N.txt`.
+    pub cased_text: Option<PathBuf>,
     /// The splits to predict. None means all that exist but `train`.
     pub splits: Option<Vec<String>>,
     pub teams: Vec<Team>,
@@ -64,6 +66,7 @@ enum Ensembles {
 #[serde(deny_unknown_fields)]
 struct CorpusKeys {
     path: Option<PathBuf>,
+    text: Option<PathBuf>,
     #[serde(default)]
     languages: Vec<String>,
     splits: Option<Vec<String>>,
@@ -79,7 +82,7 @@ impl ExperimentSpec {
         let source = Source::read(path, own)?;
         let keys: ExperimentKeys = source.parse()?;
         keys.train.check(&MarkSet::default(), &source, "train")?;
-        let CorpusKeys { path: corpus, languages, splits } = keys.corpus;
+        let CorpusKeys { path: corpus, text, languages, splits } = keys.corpus;
         check_names(&languages, "corpus.languages", &source)?;
         check_names(splits.as_deref().unwrap_or_default(), "corpus.splits", &source)?;
         let save_every = keys.save_every.unwrap_or(3.);
@@ -104,8 +107,23 @@ impl ExperimentSpec {
                 "name the folder that holds LANG/SPLIT/N.tsv, here or with --set corpus.path=DIR";
             return Err(source.error("corpus.path", absent + remedy));
         };
+        let cased_text = text.map(|path| source.locate(path));
+        if let Some(path) = cased_text.as_ref().filter(|path| !path.is_dir()) {
+            let remedy = "name the folder that holds LANG/SPLIT/N.txt";
+            return Err(
+                source.error("corpus.text", format!("there is no {}; {remedy}", path.display()))
+            );
+        }
         let name = path.file_stem().unwrap_or_default().to_string_lossy().into();
-        Ok(Self { name, seed: keys.seed.unwrap_or(1), save_every, corpus, splits, teams })
+        Ok(Self {
+            name,
+            seed: keys.seed.unwrap_or(1),
+            save_every,
+            corpus,
+            cased_text,
+            splits,
+            teams,
+        })
     }
 }
 

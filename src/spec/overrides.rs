@@ -32,7 +32,7 @@ impl Override {
         let name = value.as_str().unwrap_or(text);
         let is_path = match parts[..] {
             ["ensemble"] | ["ensemble", _] => !value.is_table(),
-            ["corpus", "path"] | ["member", _, "predictions"] => true,
+            ["corpus", "path" | "text"] | ["member", _, "predictions"] => true,
             ["member", _, "base" | "checkpoint"] => is_folder(name, Path::new(name)),
             _ => false,
         };

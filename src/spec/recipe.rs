@@ -27,6 +27,9 @@ pub(crate) struct Recipe {
     /// The share of windows that are drawn around one of `rare_marks`.
     pub rare_share: f64,
     pub rare_marks: Vec<String>,
+    /// Whether to train no casing head even where the corpus has capitals.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub marks_only: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -85,6 +88,7 @@ pub(super) struct TrainKeys {
     label_on: Option<SubToken>,
     rare_share: Option<f64>,
     rare_marks: Option<Vec<String>>,
+    casing: Option<bool>,
 }
 
 impl TrainKeys {
@@ -171,6 +175,7 @@ impl TrainKeys {
             label_on: pick!(label_on, small: SubToken::Last, paper: SubToken::First),
             rare_share: pick!(rare_share, small: rare_share, paper: 0.),
             rare_marks: pick!(rare_marks, ["?", "-", ":"].map(String::from).into()),
+            marks_only: !pick!(casing, small: true, paper: false),
         }
     }
 

@@ -58,6 +58,10 @@ impl MarkSet {
         self.0[mark.index()].ends_sentence
     }
 
+    pub(crate) fn has_space_before(&self, mark: Mark) -> bool {
+        self.0[mark.index()].space_before
+    }
+
     pub(crate) fn find(&self, symbol: &str) -> Option<Mark> {
         self.iter().find(|&mark| self.symbol(mark) == symbol)
     }

@@ -1,5 +1,19 @@
 //! Marks, and the words that they follow.
 
+mod align;
+mod aside;
+mod case;
+mod character;
+mod language;
 mod mark;
+mod piece;
+mod split;
+mod word;
 
+pub(crate) use align::align;
+pub(crate) use case::{Case, lower, open_sentence};
+pub(crate) use character::{is_dash, is_line_break, is_no_break_space};
+pub(crate) use language::Language;
 pub(crate) use mark::{Mark, MarkSet};
+pub(crate) use piece::{Piece, Word, WrittenMark};
+pub(crate) use split::{Event, NEW_SPEAKER, Splitter, split};

@@ -60,11 +60,12 @@ impl Cost<'_> {
             pretrained: &filler,
             randomness,
             counts: &[1; 2],
+            case_counts: None,
         };
         let mut learner = Learner::new(&start, &timed, self.on)?;
         let batch: Vec<_> = windows
             .iter()
-            .map(|window| (window.clone(), vec![Mark::NONE; window.reads.len()]))
+            .map(|window| (window.clone(), vec![(Mark::NONE, None); window.reads.len()]))
             .collect();
         self.time(&windows, || {
             learner.step(&batch, &[1.; 2], 0, 0., randomness.for_purpose("")).map(drop)
@@ -74,10 +75,13 @@ impl Cost<'_> {
     pub(crate) fn predicting_seconds_a_token(&self, length: usize) -> Result<f64> {
         let find = &mut |slot| filler(&slot).map(Weight::Frozen);
         let mut supply = Supply { architecture: &self.stand_in(), adapters: None, find };
-        let tagger = Tagger::new(&mut supply, HeadShape { kind: HeadKind::Linear, labels: 2 })?;
+        let tagger = Tagger::new(
+            &mut supply,
+            HeadShape { kind: HeadKind::Linear, labels: 2, casing: false },
+        )?;
         let windows = self.timed_windows(length, 16);
         self.time(&windows, || {
-            ops::values(tagger.logits(&mut Pass::predicting(self.on), &windows));
+            ops::values(tagger.logits(&mut Pass::predicting(self.on), &windows).marks);
             Ok(())
         })
     }
@@ -116,7 +120,7 @@ impl Cost<'_> {
         };
         let mut supply =
             Supply { architecture: self.architecture, adapters: AdapterShape::of(recipe), find };
-        Tagger::new(&mut supply, HeadShape { kind: recipe.head, labels: 1 })
+        Tagger::new(&mut supply, HeadShape { kind: recipe.head, labels: 1, casing: false })
             .expect("counting cannot fail");
         values
     }

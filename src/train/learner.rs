@@ -6,9 +6,10 @@ use rand_distr::StandardNormal;
 use super::{lessons::Lesson, random::Randomness};
 use crate::{
     error::{Result, refuse},
-    model::{AdapterShape, Architecture, HeadShape, Part, Pass, Slot, Supply, Tagger},
+    model::{AdapterShape, Architecture, HeadShape, Logits, Part, Pass, Slot, Supply, Tagger},
     ops::{self, AdamW, Compute, Frozen, Matrix, Moments, Parameter, Precision, Weight},
     spec::{HeadKind, Recipe},
+    text::Case,
 };
 
 /// What the loss is multiplied by at first in f16, so that small gradients do not vanish.
@@ -36,6 +37,8 @@ pub(super) struct Start<'a> {
     pub randomness: Randomness<'a>,
     /// How often each label occurs in training.
     pub counts: &'a [u64],
+    /// The same for each case. None trains no casing head.
+    pub case_counts: Option<&'a [u64]>,
 }
 
 impl<'a> Learner<'a> {
@@ -52,8 +55,8 @@ impl<'a> Learner<'a> {
         };
         let mut supply =
             Supply { architecture: start.architecture, adapters: AdapterShape::of(recipe), find };
-        let tagger =
-            Tagger::new(&mut supply, HeadShape { kind: recipe.head, labels: start.counts.len() })?;
+        let (labels, casing) = (start.counts.len(), start.case_counts.is_some());
+        let tagger = Tagger::new(&mut supply, HeadShape { kind: recipe.head, labels, casing })?;
         let loss_scale = if on.precision == Precision::F16 { F16_LOSS_SCALE } else { 1. };
         Ok(Self { tagger, recipe, on, trained, loss_scale })
     }
@@ -108,26 +111,29 @@ impl<'a> Learner<'a> {
         class_weights: &[f32],
         random: ChaCha8Rng,
     ) -> (f64, Vec<Option<Matrix>>) {
-        let total: f32 = batch
-            .iter()
-            .flat_map(|(_, labels)| labels)
-            .map(|label| class_weights[label.index()])
-            .sum();
+        let labels = batch.iter().flat_map(|(_, labels)| labels);
+        let total: f32 = labels.clone().map(|(mark, _)| class_weights[mark.index()]).sum();
+        let case_share =
+            self.loss_scale / labels.filter(|(_, case)| case.is_some()).count().max(1) as f32;
         let mut pass = Pass::training(&self.on, self.recipe.dropout, random);
         let (mut loss, mut sums) = (0., vec![None::<Matrix>; self.trained.len()]);
         for part in batch.chunks(self.recipe.batch_size.div_ceil(self.recipe.accumulate)) {
             let windows: Vec<_> = part.iter().map(|(window, _)| window.clone()).collect();
-            let targets = part.iter().flat_map(|(_, labels)| labels).flat_map(|gold| {
+            let golds = part.iter().flat_map(|(_, labels)| labels);
+            let targets = golds.clone().flat_map(|(gold, _)| {
                 let share = move |(label, weight): (usize, &f32)| {
                     if label == gold.index() { weight / total * self.loss_scale } else { 0. }
                 };
                 class_weights.iter().enumerate().map(share)
             });
-            let scaled = ops::cross_entropy(
-                &self.on,
-                &self.tagger.logits(&mut pass, &windows),
-                targets.collect(),
-            );
+            let Logits { marks, cases } = self.tagger.logits(&mut pass, &windows);
+            let mut scaled = ops::cross_entropy(&self.on, &marks, targets.collect());
+            if let Some(cases) = cases {
+                let targets = golds.flat_map(|(_, gold)| {
+                    Case::ALL.map(|case| if Some(case) == *gold { case_share } else { 0. })
+                });
+                scaled = scaled + ops::cross_entropy(&self.on, &cases, targets.collect());
+            }
             let mut gradients = scaled.backward();
             loss += f64::from(ops::values(scaled)[0] / self.loss_scale);
             for (sum, trained) in sums.iter_mut().zip(&self.trained) {
@@ -157,8 +163,10 @@ impl Start<'_> {
             (Part::WordTable | Part::Encoder, _) => (self.pretrained)(slot)?.values().into(),
             // Starting at the labels' frequencies spares a short training from learning them.
             (Part::Head, HeadKind::Pair) if slot.name == "head.output.bias" => {
-                let total = self.counts.iter().sum::<u64>() as f32;
-                self.counts.iter().map(|&count| (count.max(1) as f32 / total).ln()).collect()
+                log_frequencies(self.counts)
+            }
+            (Part::Head, _) if slot.name == "head.case.bias" => {
+                log_frequencies(self.case_counts.unwrap_or_default())
             }
             (Part::Head, _) if is_bias => vec![0.; cells.len()],
             (Part::Head, HeadKind::Linear) => {
@@ -170,4 +178,9 @@ impl Start<'_> {
             (Part::AdapterUp, _) => vec![0.; cells.len()],
         })
     }
+}
+
+fn log_frequencies(counts: &[u64]) -> Vec<f32> {
+    let total = counts.iter().sum::<u64>() as f32;
+    counts.iter().map(|&count| (count.max(1) as f32 / total).ln()).collect()
 }

@@ -16,14 +16,14 @@ use crate::{
     error::{Result, refuse},
     model::Window,
     spec::{Budget, Recipe, WindowSize},
-    text::Mark,
+    text::{Case, Mark},
 };
 
 /// Sub-tokens that follow a rare mark in a window drawn around it, at least.
 const AFTER_RARE_MARK: usize = 8;
 
-/// A window, and the gold label of each word that it asks about.
-pub(super) type Lesson = (Window, Vec<Mark>);
+/// A window, and the gold mark and case of each word that it asks about.
+pub(super) type Lesson = (Window, Vec<(Mark, Option<Case>)>);
 
 /// The training text as one tokenizer sees it.
 pub(super) struct Lessons<'a> {
@@ -96,7 +96,8 @@ impl<'a> Lessons<'a> {
 
     pub(super) fn lesson(&self, words: Range<usize>) -> Lesson {
         let seen = words.filter(|&word| self.length(word) > 0);
-        let labels: Vec<_> = seen.clone().map(|word| self.text.marks[word]).collect();
+        let labels: Vec<_> =
+            seen.clone().map(|word| (self.text.marks[word], self.text.cases[word])).collect();
         let pieces = seen.map(|word| &*self.pieces[self.text.words[word] as usize]);
         (
             frame(&self.tokenizer, pieces, 0..labels.len(), self.size.room(), self.recipe.label_on),

@@ -69,7 +69,13 @@ impl<'a> Session<'a> {
         weights.extend(factors.clone());
         let (randomness, counts) = (course.randomness(), &course.text.counts);
         let learner = Learner::new(
-            &Start { architecture, pretrained: &|slot| slot.among(&weights), randomness, counts },
+            &Start {
+                architecture,
+                pretrained: &|slot| slot.among(&weights),
+                randomness,
+                counts,
+                case_counts: course.case_counts(),
+            },
             recipe,
             on,
         )?;
@@ -145,6 +151,7 @@ impl<'a> Session<'a> {
             derivation: trainee.derivation,
             labels: text.labels.clone(),
             counts: text.counts.clone(),
+            casing: self.course.case_counts().is_some(),
             languages: languages.into(),
             seed,
             recipe: trainee.recipe.clone(),
@@ -186,6 +193,13 @@ impl<'a> Session<'a> {
 impl<'a> Course<'a> {
     fn randomness(self) -> Randomness<'a> {
         Randomness { seed: self.seed, member: self.name }
+    }
+
+    /// How often each case occurs, if a casing head is trained.
+    fn case_counts(self) -> Option<&'a [u64]> {
+        let counts = &self.text.case_counts;
+        let has_capitals = counts[1..].iter().any(|&count| count > 0);
+        (has_capitals && !self.trainee.recipe.marks_only).then_some(counts)
     }
 
     fn class_weights(self) -> Vec<f32> {

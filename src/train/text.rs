@@ -1,4 +1,4 @@
-//! A training corpus in memory, at five bytes a word.
+//! A training corpus in memory, at six bytes a word.
 
 use std::{collections::HashMap, ops::Range};
 
@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use crate::{
     corpus::{Document, Tree},
     error::{Result, refuse},
-    text::{Mark, MarkSet},
+    text::{Case, Mark, MarkSet},
 };
 
 /// Documents that are parsed side by side.
@@ -19,11 +19,14 @@ pub(crate) struct TrainingText {
     /// Indices into the lexicon.
     pub(super) words: Vec<u32>,
     pub(super) marks: Vec<Mark>,
+    /// None where the corpus has no cased text, and for the first word of a sentence.
+    pub(super) cases: Vec<Option<Case>>,
     /// Where each document ends.
     ends: Vec<usize>,
     pub(super) labels: MarkSet,
     /// How often each label occurs.
     pub(super) counts: Vec<u64>,
+    pub(super) case_counts: [u64; Case::ALL.len()],
 }
 
 impl TrainingText {
@@ -33,13 +36,16 @@ impl TrainingText {
             lexicon: Vec::new(),
             words: Vec::new(),
             marks: Vec::new(),
+            cases: Vec::new(),
+            case_counts: Default::default(),
             ends: Vec::new(),
             labels: labels.clone(),
             counts,
         };
         let mut known = HashMap::new();
         for names in names.chunks(DOCUMENTS_AT_ONCE) {
-            let documents: Vec<_> = names.par_iter().map(|name| tree.read(name, labels)).collect();
+            let documents: Vec<_> =
+                names.par_iter().map(|name| tree.read_cased(name, labels)).collect();
             for document in documents {
                 text.add(&document?, &mut known)?;
             }
@@ -90,6 +96,9 @@ impl TrainingText {
         }
         document.marks.iter().for_each(|mark| self.counts[mark.index()] += 1);
         self.marks.extend(&document.marks);
+        document.cases.iter().flatten().for_each(|&case| self.case_counts[case as usize] += 1);
+        self.cases.extend(&document.cases);
+        self.cases.resize(self.words.len(), None);
         self.ends.push(self.words.len());
         Ok(())
     }

@@ -40,7 +40,7 @@ pub(crate) fn vote_on_files(
             for (tree, names) in trees.iter().zip(&names) {
                 let document = tree.read(&names[index], &marks)?;
                 document.check_against(&first)?;
-                members.push(Prediction { labels: document.marks, probabilities: None });
+                members.push(Prediction::of_labels(document.marks));
             }
             let voted = Document::predicted(first.words, vote.decide(&members)?.labels, &marks);
             voted.write(&folder.join(&names[0][index]), &marks)

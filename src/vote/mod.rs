@@ -1,5 +1,6 @@
 //! Per-word predictions, and the vote that makes one of many. No model is known here.
 
+mod case;
 mod files;
 mod prediction;
 mod rule;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use half::f16;
 
-use super::{prediction::Prediction, ties::Ties};
+use super::{case::vote_on_cases, prediction::Prediction, ties::Ties};
 use crate::{
     error::{Result, refuse},
     spec::{Rule, TieBreak, VoteSpec},
@@ -110,7 +110,8 @@ impl Vote {
             };
             self.winner(|member| members[member].labels[word], probability, &mut scores)
         };
-        Ok(Prediction { labels: (0..words).map(decide).collect(), probabilities: None })
+        let cases = vote_on_cases(&members, &self.member_weights);
+        Ok(Prediction { labels: (0..words).map(decide).collect(), probabilities: None, cases })
     }
 
     /// Decides one word, from each member's `choice` and its `probability` of each label.

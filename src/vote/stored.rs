@@ -99,6 +99,7 @@ impl From<Stored> for Prediction {
         Self {
             labels: stored.labels,
             probabilities: stored.probabilities.map(|all| all.to_f32_vec()),
+            cases: Vec::new(),
         }
     }
 }

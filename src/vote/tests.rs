@@ -13,8 +13,7 @@ fn vote(spec: &VoteSpec, weights: &[f64], counts: Option<&[u64]>) -> Vote {
 
 fn winner(vote: &Vote, ballot: &[&str]) -> String {
     let marks = MarkSet::default();
-    let member =
-        |s: &&str| Prediction { labels: vec![marks.parse(s).unwrap()], probabilities: None };
+    let member = |s: &&str| Prediction::of_labels(vec![marks.parse(s).unwrap()]);
     let voted = vote.decide(&ballot.iter().map(member).collect::<Vec<_>>()).unwrap();
     marks.symbol(voted.labels[0]).into()
 }
@@ -88,6 +87,7 @@ fn the_rules_that_read_probabilities_differ_as_they_should() {
     let members = [[0.7, 0.29, 0.01], [0.001, 0.399, 0.6]].map(|p: [f32; 3]| Prediction {
         labels: vec![Mark(if p[0] > 0.5 { 0 } else { 2 })],
         probabilities: Some([p, [0.; 3]].concat()),
+        cases: Vec::new(),
     });
     let winner = |toml: &str| {
         let spec = toml::from_str(toml).unwrap();
@@ -106,8 +106,8 @@ fn the_rules_that_read_probabilities_differ_as_they_should() {
 #[test]
 fn a_member_without_probabilities_is_refused_by_name() {
     let spec = VoteSpec { rule: Rule::Average, ..Default::default() };
-    let members =
-        [Some(vec![]), None].map(|probabilities| Prediction { labels: vec![], probabilities });
+    let members = [Some(vec![]), None]
+        .map(|probabilities| Prediction { probabilities, ..Default::default() });
     let error = vote(&spec, &[1.; 2], None).decide(&members).unwrap_err();
     assert!(error.to_string().starts_with("member `b` has labels but no probabilities"));
 }

@@ -1,0 +1,77 @@
+//! Warnings and hints about a source that may not get what its owner expects.
+
+use std::mem;
+
+use super::Options;
+use crate::text::{Language, Piece};
+
+/// Hints are given after this many words, or at the end of a shorter source.
+const SAMPLE: usize = 200;
+
+#[derive(Default)]
+pub(super) struct Advice {
+    messages: Vec<String>,
+    may_recase: bool,
+    may_repunctuate: bool,
+    words: usize,
+    shouted: usize,
+    marked: usize,
+}
+
+impl Advice {
+    pub(super) fn new(options: &Options, named: Option<&Language>, trained: &[Language]) -> Self {
+        let mut advice = Self {
+            may_recase: !options.recase && !options.no_case,
+            may_repunctuate: !options.repunctuate,
+            ..Self::default()
+        };
+        if let Some(named) = named.filter(|named| !trained.is_empty() && !trained.contains(named)) {
+            let trained = trained.iter().map(Language::to_string).collect::<Vec<_>>().join(", ");
+            advice.warn(format!(
+                "the language is {named}, but the ensemble was trained on {trained}; expect poor \
+                 marks, or choose another --ensemble"
+            ));
+        }
+        advice
+    }
+
+    pub(super) fn warn(&mut self, message: String) {
+        self.messages.push(format!("warning: {message}"));
+    }
+
+    pub(super) fn observe(&mut self, piece: &Piece) {
+        let Some(word) = &piece.word else { return };
+        let spelling = piece.spelling();
+        self.words += 1;
+        self.marked += usize::from(!word.marks.is_empty());
+        self.shouted += usize::from(
+            spelling.contains(char::is_uppercase) && !spelling.contains(char::is_lowercase),
+        );
+        if self.words == SAMPLE {
+            self.conclude();
+        }
+    }
+
+    /// Gives the hints that the words so far call for, unless that has been done.
+    pub(super) fn conclude(&mut self) {
+        if mem::take(&mut self.may_recase)
+            && self.shouted >= 3
+            && self.shouted * 4 >= self.words * 3
+        {
+            let hint =
+                "hint: this is in ALL CAPS, and capitals stay; --recase gives it ordinary case";
+            self.messages.push(hint.into());
+        }
+        if mem::take(&mut self.may_repunctuate)
+            && self.marked >= 2
+            && self.marked * 20 >= self.words
+        {
+            let hint = "hint: this has marks already, and they stay; --repunctuate replaces them";
+            self.messages.push(hint.into());
+        }
+    }
+
+    pub(super) fn take(&mut self) -> Vec<String> {
+        mem::take(&mut self.messages)
+    }
+}

@@ -1,0 +1,187 @@
+//! Files and pipes through a stream, into files or onto standard output.
+
+use std::{
+    collections::HashSet,
+    fs::{self, File},
+    io::{self, Read, Write},
+    path::{Path, PathBuf},
+};
+
+use super::{Layout, Options, Punctuator};
+use crate::{
+    disk,
+    error::{Error, Result, refuse},
+    progress::{Progress, Unit, note},
+    transcript::{Decoder, Format},
+};
+
+/// A smaller file is done before a progress bar could be read.
+const LONG_FILE: u64 = 1 << 15;
+
+/// Where the output goes.
+pub(crate) enum Destination {
+    StandardOutput,
+    /// A file for one input; a folder for several, or if it is one or ends in a slash.
+    Path(PathBuf),
+    InPlace,
+}
+
+/// One input and its output. None is the standard stream.
+pub(crate) struct Job {
+    input: Option<PathBuf>,
+    output: Option<PathBuf>,
+}
+
+impl Job {
+    /// The jobs for `inputs`, of which none overwrites an input unasked or another's output.
+    pub(crate) fn plan(inputs: &[PathBuf], to: &Destination, layout: Layout) -> Result<Vec<Self>> {
+        let mut inputs: Vec<_> =
+            inputs.iter().map(|path| (path != Path::new("-")).then(|| path.clone())).collect();
+        inputs.resize(inputs.len().max(1), None);
+        let sources: HashSet<_> = inputs.iter().flatten().map(|path| disk::resolve(path)).collect();
+        let (several, mut targets, mut jobs) = (inputs.len() > 1, HashSet::new(), Vec::new());
+        for input in inputs {
+            let output = match (to, &input) {
+                (Destination::StandardOutput, _) => None,
+                // Through a link, so that the link stays one.
+                (Destination::InPlace, Some(input)) => Some(disk::resolve(input)),
+                (Destination::InPlace, None) => refuse!("--in-place needs a file; name one"),
+                (Destination::Path(out), _) => {
+                    let output = output_path(input.as_deref(), out, several, layout)?;
+                    if sources.contains(&disk::resolve(&output)) {
+                        refuse!(
+                            "{} is an input; choose another --out, or ask for --in-place",
+                            output.display()
+                        );
+                    }
+                    Some(output)
+                }
+            };
+            if let Some(output) =
+                output.as_ref().filter(|path| !targets.insert(disk::resolve(path)))
+            {
+                refuse!("two inputs would be written to {}; run them apart", output.display());
+            }
+            jobs.push(Self { input, output });
+        }
+        Ok(jobs)
+    }
+
+    pub(crate) fn name(&self) -> String {
+        self.input.as_ref().map_or("standard input".into(), |path| path.display().to_string())
+    }
+
+    /// Without a `format`, the input's name or its first bytes tell. `print` takes what is meant
+    /// for standard output, and `may_show_bar` is false if a bar would be drawn over that.
+    pub(crate) fn run(
+        &self,
+        punctuator: &Punctuator,
+        options: &Options,
+        format: Option<Format>,
+        may_show_bar: bool,
+        print: fn(String) -> Result<()>,
+    ) -> Result<()> {
+        let Some(path) = &self.output else {
+            return self.pump(punctuator, options, format, may_show_bar, print);
+        };
+        let failed = |cause| Error::writing(path, cause);
+        let permissions = fs::metadata(path).map(|old| old.permissions());
+        disk::write_with(path, |file| {
+            if let Ok(permissions) = permissions {
+                file.get_ref().set_permissions(permissions).map_err(failed)?;
+            }
+            let write = |text: String| file.write_all(text.as_bytes()).map_err(failed);
+            self.pump(punctuator, options, format, true, write)
+        })
+    }
+
+    fn pump(
+        &self,
+        punctuator: &Punctuator,
+        options: &Options,
+        format: Option<Format>,
+        may_show_bar: bool,
+        mut write: impl FnMut(String) -> Result<()>,
+    ) -> Result<()> {
+        let name = self.name();
+        let here = |error: Error| error.at(&name);
+        let (input, size) = self.open()?;
+        let mut decoder = Decoder::new(input);
+        let mut start = String::new();
+        let format = match format.or(self.input.as_ref().and_then(Format::from_path)) {
+            Some(format) => format,
+            None if options.field.is_some() && options.lookahead.is_some() => Format::JsonLines,
+            // Live input cannot wait to be looked at.
+            None if size.is_none() && (options.lookahead.is_some() || options.lines) => {
+                Format::Text
+            }
+            None => {
+                while !Format::can_tell_from(&start)
+                    && let Some(chunk) = decoder.next_chunk().map_err(here)?
+                {
+                    start += &chunk;
+                }
+                Format::from_start(&start)
+            }
+        };
+        let mut stream = punctuator.stream(&options.clone().format(format)).map_err(here)?;
+        let bar = size.filter(|&size| may_show_bar && size > LONG_FILE && format == Format::Text);
+        let bar = bar.map(|size| Progress::new(&name, Unit::Bytes, 0, size));
+        stream.show_progress(&name);
+
+        let mut told = 0;
+        let mut tell = |advice: &[String]| {
+            advice[told..].iter().for_each(|message| note(format!("{name}: {message}")));
+            told = advice.len();
+        };
+        let mut next = Some(start);
+        while let Some(chunk) = next {
+            write(stream.push(&chunk).map_err(here)?)?;
+            tell(stream.advice());
+            bar.iter().for_each(|bar| bar.advance(chunk.len() as u64, ""));
+            next = decoder.next_chunk().map_err(here)?;
+        }
+        let (rest, advice) = stream.finish_with_advice().map_err(here)?;
+        write(rest)?;
+        tell(&advice);
+        Ok(())
+    }
+
+    /// The input and, unless it is a pipe, its size.
+    fn open(&self) -> Result<(Box<dyn Read>, Option<u64>)> {
+        let Some(path) = &self.input else { return Ok((Box::new(io::stdin()), None)) };
+        let open = || File::open(path).map_err(|e| Error::reading(path, e));
+        if path.is_dir() {
+            refuse!("{} is a folder; name the files in it", path.display());
+        } else if !path.is_file() {
+            return Ok((Box::new(open()?), None));
+        }
+        // A bad byte near the end is found before any work is done or any output printed.
+        let (mut check, mut size) = (Decoder::new(open()?), 0);
+        while let Some(chunk) = check.next_chunk().map_err(|e| e.at(path.display()))? {
+            size += chunk.len() as u64;
+        }
+        Ok((Box::new(open()?), Some(size)))
+    }
+}
+
+fn output_path(input: Option<&Path>, out: &Path, several: bool, layout: Layout) -> Result<PathBuf> {
+    let ends_in_slash = out.to_string_lossy().ends_with(std::path::is_separator);
+    if !several && !ends_in_slash && !out.is_dir() {
+        return Ok(out.into());
+    } else if out.is_file() {
+        refuse!("{} is a file; for several inputs, --out names a folder", out.display());
+    }
+    let Some(name) = input.and_then(Path::file_name) else {
+        refuse!(
+            "this input has no name to take into the folder {}; let --out name a file",
+            out.display()
+        );
+    };
+    let output = out.join(name);
+    Ok(match layout {
+        Layout::Source => output,
+        Layout::Sentences | Layout::Paragraphs => output.with_extension("txt"),
+        Layout::Json => output.with_extension("json"),
+    })
+}

@@ -1,0 +1,162 @@
+//! A transcript and an ensemble, whole or streamed.
+
+mod advice;
+mod document;
+#[cfg(feature = "cli")]
+mod files;
+mod flow;
+mod options;
+mod panel;
+mod printer;
+mod prose;
+mod schedule;
+mod stream;
+mod style;
+#[cfg(test)]
+mod tests;
+mod voters;
+mod word;
+
+use std::{fmt, path::Path, sync::Arc};
+
+use document::Document;
+#[cfg(feature = "cli")]
+pub(crate) use files::{Destination, Job};
+use flow::Flow;
+pub use options::{Layout, Options};
+use panel::Panel;
+use printer::Printer;
+pub use stream::Stream;
+use voters::Voters;
+pub use word::Word;
+
+use crate::{
+    error::{Result, refuse},
+    ops::{Compute, Device, Precision},
+    spec::EnsembleSpec,
+    transcript::{Edit, Format, Transcript},
+};
+
+const MAX_LOOKAHEAD: usize = 1000;
+
+/// A loaded ensemble. Any number of threads can use one at once, and clones share its weights.
+///
+/// ```no_run
+/// let punctuator = virgule::Punctuator::load("runs/quickstart/ensemble.toml")?;
+/// println!("{}", punctuator.punctuate("hello how are you")?);
+/// # Ok::<(), virgule::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Punctuator {
+    voters: Arc<dyn Voters>,
+}
+
+/// A punctuated source, with all that was done to it.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Punctuated {
+    /// The output, in the [`Layout`] that was asked for.
+    pub text: String,
+    /// The edits that turn the source into its [`Layout::Source`] output, in order.
+    pub edits: Vec<Edit>,
+    /// Each word once, however many copies of it the source has.
+    pub words: Vec<Word>,
+    /// Warnings and hints for a person, such as that the ensemble does not know the language.
+    pub advice: Vec<String>,
+}
+
+impl Punctuator {
+    /// Loads a trained ensemble from its spec, such as the `ensemble.toml` that `virgule run` writes.
+    /// Bases that are not in the hub's cache are downloaded.
+    ///
+    /// # Errors
+    /// If the spec or a checkpoint is missing or damaged, or a base cannot be fetched.
+    pub fn load(ensemble: impl AsRef<Path>) -> Result<Self> {
+        Self::load_on(ensemble, Device::default(), Precision::default())
+    }
+
+    /// Like [`load`](Self::load), on a chosen device and at a chosen precision.
+    ///
+    /// # Errors
+    /// Also if the device is not there, or lacks that precision.
+    pub fn load_on(
+        ensemble: impl AsRef<Path>,
+        device: Device,
+        precision: Precision,
+    ) -> Result<Self> {
+        Self::new(&EnsembleSpec::load(ensemble.as_ref())?, &Compute::open(device, precision)?)
+    }
+
+    pub(crate) fn new(spec: &EnsembleSpec, on: &Compute) -> Result<Self> {
+        Ok(Self { voters: Arc::new(Panel::load(spec, on)?) })
+    }
+
+    /// The members' names.
+    pub fn members(&self) -> Vec<String> {
+        self.voters.names()
+    }
+
+    /// Puts marks and capitals into plain text, and changes nothing else.
+    ///
+    /// # Errors
+    /// If the text runs for over 1 MiB without a space.
+    pub fn punctuate(&self, text: &str) -> Result<String> {
+        Ok(self.punctuate_with(text, &Options::new())?.text)
+    }
+
+    /// Punctuates a source of any [`Format`].
+    ///
+    /// # Errors
+    /// If the source is not of its format, or the options do not suit it or the ensemble.
+    pub fn punctuate_with(&self, source: &str, options: &Options) -> Result<Punctuated> {
+        self.check_with_format(options)?;
+        let (voters, format) = (&*self.voters, options.format);
+        let transcript = Transcript::read(source, format, options.field.as_deref(), 0)?;
+        let mut flow = Flow::new(voters, options, transcript.language.clone())?;
+        let document = Document::punctuate(source, format, &transcript, &mut flow, None)?;
+        flow.advice.conclude();
+        let mut printer = Printer::new(options.layout, voters);
+        printer.document(source, 0, &document);
+        let pieces = document.pieces.into_iter();
+        Ok(Punctuated {
+            text: printer.finish(),
+            edits: document.edits,
+            words: pieces.filter_map(|p| Word::new(&p.settled, p.source, voters.marks())).collect(),
+            advice: flow.advice.take(),
+        })
+    }
+
+    /// Starts on a source that is to arrive bit by bit.
+    ///
+    /// # Errors
+    /// If the options do not suit the format or the ensemble.
+    pub fn stream(&self, options: &Options) -> Result<Stream<'_>> {
+        self.check_with_format(options)?;
+        Stream::new(&*self.voters, options)
+    }
+
+    /// Refuses options that no source could be punctuated with.
+    pub(crate) fn check(&self, options: &Options) -> Result<()> {
+        if options.lookahead.is_some_and(|words| words > MAX_LOOKAHEAD) {
+            refuse!(
+                "--lookahead is at most {MAX_LOOKAHEAD} words; leave it out to wait for whole windows"
+            );
+        }
+        style::allowed_marks(options, self.voters.marks()).map(drop)
+    }
+
+    fn check_with_format(&self, options: &Options) -> Result<()> {
+        if options.field.is_some() && !matches!(options.format, Format::Json | Format::JsonLines) {
+            refuse!(
+                "--field is for JSON records, and this is not JSON; leave it out, or add --format jsonl"
+            );
+        }
+        self.check(options)
+    }
+}
+
+impl fmt::Debug for Punctuator {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Punctuator").field("members", &self.members()).finish()
+    }
+}

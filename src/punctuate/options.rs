@@ -1,0 +1,100 @@
+//! What a caller can ask for.
+
+use crate::transcript::Format;
+
+/// How to read a source, what may change in it, and what comes out.
+///
+/// ```
+/// use virgule::{Format, Options};
+///
+/// let options = Options::new().format(Format::Srt).language("fr").marks(",.?");
+/// ```
+#[derive(Debug, Clone, Default)]
+#[must_use]
+pub struct Options {
+    pub(super) format: Format,
+    pub(super) field: Option<String>,
+    pub(super) lines: bool,
+    pub(super) language: Option<String>,
+    pub(super) marks: Option<String>,
+    pub(super) no_case: bool,
+    pub(super) recase: bool,
+    pub(super) repunctuate: bool,
+    pub(super) lookahead: Option<usize>,
+    pub(super) layout: Layout,
+}
+
+/// The shape of the output. Each has the same words in the same order.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Layout {
+    /// The source with its edits, and every other byte as it was.
+    #[default]
+    Source,
+    /// Plain text, a sentence a line.
+    Sentences,
+    /// Plain text, with a new paragraph at each long pause and change of speaker.
+    Paragraphs,
+    /// A JSON object that lists every [`Word`](crate::Word).
+    Json,
+}
+
+impl Options {
+    /// Plain text in and out, with every mark and with capitals.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The source's format.
+    pub fn format(self, format: Format) -> Self {
+        Self { format, ..self }
+    }
+
+    /// The field of each JSON record that holds its text. Dots lead into objects and arrays, as in
+    /// `alternatives.0.transcript`.
+    pub fn field(self, field: impl Into<String>) -> Self {
+        Self { field: Some(field.into()), ..self }
+    }
+
+    /// Treats each line as a text of its own, so that no context runs across lines.
+    pub fn lines(self, lines: bool) -> Self {
+        Self { lines, ..self }
+    }
+
+    /// The language, such as `fr`, whose typography applies. By default the one that the source's
+    /// header names, or else the ensemble's if it was trained on only one.
+    pub fn language(self, language: impl Into<String>) -> Self {
+        Self { language: Some(language.into()), ..self }
+    }
+
+    /// The only marks that may be put in, such as `",.?"`.
+    pub fn marks(self, marks: impl Into<String>) -> Self {
+        Self { marks: Some(marks.into()), ..self }
+    }
+
+    /// Leaves every letter as it is, whatever else is asked for.
+    pub fn no_case(self, no_case: bool) -> Self {
+        Self { no_case, ..self }
+    }
+
+    /// Gives words in ALL CAPS their ordinary case.
+    pub fn recase(self, recase: bool) -> Self {
+        Self { recase, ..self }
+    }
+
+    /// Replaces the source's own marks, and the capitals that open its sentences.
+    pub fn repunctuate(self, repunctuate: bool) -> Self {
+        Self { repunctuate, ..self }
+    }
+
+    /// Lets a word out of a [`Stream`](crate::Stream) once this many more have arrived, up to
+    /// 1,000. Without it, a word waits until every member's window is full.
+    pub fn lookahead(self, words: usize) -> Self {
+        Self { lookahead: Some(words), ..self }
+    }
+
+    /// The shape of the output.
+    pub fn layout(self, layout: Layout) -> Self {
+        Self { layout, ..self }
+    }
+}

@@ -1,0 +1,81 @@
+//! Speech alone, laid out afresh: a sentence a line, or in paragraphs.
+
+use super::flow::Settled;
+use crate::{text::is_no_break_space, transcript::splice};
+
+pub(super) struct Prose {
+    by_sentence: bool,
+    /// What must come before the next character.
+    gap: Gap,
+    line_is_open: bool,
+    has_begun: bool,
+    /// In the source's present run of spaces.
+    newlines: usize,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Gap {
+    None,
+    Space,
+    Line,
+    Paragraph,
+}
+
+impl Prose {
+    pub(super) fn new(by_sentence: bool) -> Self {
+        Self { by_sentence, gap: Gap::None, line_is_open: false, has_begun: false, newlines: 0 }
+    }
+
+    pub(super) fn print(&mut self, Settled { piece, ruling, edits }: &Settled, out: &mut String) {
+        let mut at = piece.word.as_ref().map_or(0, |word| word.end());
+        self.copy(&splice(&piece.text[..at], edits), out);
+        // What clings to the mark, such as a quote, stays on its line.
+        let ends_sentence = ruling.as_ref().is_some_and(|ruling| ruling.ends_sentence);
+        if self.by_sentence && ends_sentence {
+            let limit = piece.turns.first().copied().unwrap_or(piece.text.len());
+            let clinging = piece.text[at..limit].split(char::is_whitespace).next().unwrap_or("");
+            self.copy(clinging, out);
+            at += clinging.len();
+            self.new_paragraph(out);
+        }
+        for &turn in &piece.turns {
+            self.copy(&piece.text[at..turn], out);
+            self.new_paragraph(out);
+            at = turn;
+        }
+        self.copy(&piece.text[at..], out);
+        if piece.is_last {
+            self.new_paragraph(out);
+        }
+    }
+
+    /// Ends the line at once, so that a live reader need not wait for the next word.
+    pub(super) fn new_paragraph(&mut self, out: &mut String) {
+        if self.line_is_open {
+            out.push('\n');
+        }
+        self.line_is_open = false;
+        self.gap = if self.by_sentence { Gap::Line } else { Gap::Paragraph };
+    }
+
+    fn copy(&mut self, text: &str, out: &mut String) {
+        for c in text.chars().filter(|&c| c != '\u{feff}') {
+            if c.is_whitespace() && !(is_no_break_space(c) && self.gap == Gap::None) {
+                self.gap = self.gap.max(Gap::Space);
+                self.newlines += usize::from(c == '\n');
+                if self.newlines == 2 && !self.by_sentence {
+                    self.new_paragraph(out);
+                }
+                continue;
+            }
+            match self.gap {
+                Gap::Space if self.line_is_open => out.push(' '),
+                Gap::Paragraph if self.has_begun => out.push('\n'),
+                _ => {}
+            }
+            out.push(c);
+            (self.gap, self.line_is_open, self.has_begun, self.newlines) =
+                (Gap::None, true, true, 0);
+        }
+    }
+}

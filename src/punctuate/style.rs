@@ -1,0 +1,167 @@
+//! From a verdict to edits: which mark a word can take, how it is spaced, and which letters rise.
+
+use super::{Options, voters::Verdict};
+use crate::{
+    error::{Result, refuse},
+    text::{
+        Case, Language, Mark, MarkSet, Piece, Word, WrittenMark, is_line_break, lower,
+        open_sentence,
+    },
+    transcript::Edit,
+};
+
+/// What is done to a word, and so to every copy of it.
+#[derive(Debug, Clone)]
+pub(super) struct Ruling {
+    pub verdict: Verdict,
+    /// The voted mark, or its stand-in.
+    pub mark: Mark,
+    /// False where a mark that is there already stays.
+    inserts: bool,
+    pub ends_sentence: bool,
+    position: Position,
+}
+
+/// Where a word stands, now and in the source.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Position {
+    opens_sentence: bool,
+    /// Whether its capital may be owed to a stop that has been taken out.
+    lost_its_stop: bool,
+}
+
+impl Position {
+    pub(super) const FIRST: Self = Self { opens_sentence: true, lost_its_stop: false };
+}
+
+pub(super) struct Style<'a> {
+    options: Options,
+    pub language: Language,
+    marks: &'a MarkSet,
+    allowed: Vec<Mark>,
+}
+
+/// The marks that `options` lets in, with no mark among them.
+pub(super) fn allowed_marks(options: &Options, marks: &MarkSet) -> Result<Vec<Mark>> {
+    let Some(listed) = &options.marks else { return Ok(marks.iter().collect()) };
+    let symbols: String = marks.iter().skip(1).map(|mark| marks.symbol(mark)).collect();
+    if let Some(unknown) = listed.chars().find(|&c| !c.is_whitespace() && !symbols.contains(c)) {
+        refuse!("--marks: the ensemble does not know {unknown:?}; choose from {symbols:?}");
+    }
+    Ok(marks.iter().filter(|&m| m == Mark::NONE || listed.contains(marks.symbol(m))).collect())
+}
+
+impl<'a> Style<'a> {
+    pub(super) fn new(options: &Options, language: Language, marks: &'a MarkSet) -> Result<Self> {
+        let allowed = allowed_marks(options, marks)?;
+        Ok(Self { options: options.clone(), language, marks, allowed })
+    }
+
+    /// Rules on the word at `position`, and moves that on to the next word.
+    pub(super) fn rule(
+        &self,
+        piece: &Piece,
+        word: &Word,
+        verdict: Verdict,
+        position: &mut Position,
+    ) -> Ruling {
+        let ends_turn = !piece.turns.is_empty();
+        let mark = if word.runs_on { Mark::NONE } else { self.choose(&verdict, ends_turn) };
+        let kept = word.marks.iter().rfind(|written| self.keeps(piece, written));
+        let ends_sentence = ends_turn
+            || kept
+                .and_then(|written| piece.ends_sentence(written))
+                .unwrap_or(self.marks.ends_sentence(mark));
+        let had_stop = word.marks.last().is_some_and(|m| piece.ends_sentence(m) != Some(false));
+        let next = Position {
+            opens_sentence: ends_sentence,
+            lost_its_stop: had_stop && !ends_sentence && kept.is_none(),
+        };
+        let position = std::mem::replace(position, next);
+        Ruling { verdict, mark, inserts: kept.is_none(), ends_sentence, position }
+    }
+
+    /// The edits of `piece`, in order. None lies beyond [`Word::end`].
+    pub(super) fn edits(&self, piece: &Piece, word: &Word, ruling: &Ruling) -> Vec<Edit> {
+        let spelling = piece.spelling();
+        let cased = self.case(spelling, word, ruling);
+        let changed =
+            spelling.char_indices().zip(cased.chars()).filter(|((_, old), new)| old != new);
+        let mut edits: Vec<_> = changed
+            .map(|((offset, old), new)| {
+                let start = word.range.start + offset;
+                Edit { range: start..start + old.len_utf8(), text: new.into() }
+            })
+            .collect();
+
+        let (kept, removed): (Vec<_>, Vec<_>) =
+            word.marks.iter().partition(|m| self.keeps(piece, m));
+        let text = if ruling.inserts && kept.is_empty() {
+            self.typeset(spelling, ruling.mark)
+        } else {
+            String::new()
+        };
+        if matches!(removed[..], [only] if piece.text[only.range.clone()] == text) {
+            return edits;
+        }
+        edits.extend(removed.iter().map(|m| Edit { range: m.range.clone(), text: String::new() }));
+        if !text.is_empty() {
+            edits.push(Edit { range: word.slot..word.slot, text });
+        }
+        edits.sort_by_key(|edit| (edit.range.start, edit.range.end));
+        edits
+    }
+
+    /// The voted mark if it may stand. Otherwise the likeliest that may, and that ends a sentence
+    /// if the voted one does or the speaker stops.
+    fn choose(&self, verdict: &Verdict, ends_turn: bool) -> Mark {
+        let ends = ends_turn || self.marks.ends_sentence(verdict.mark);
+        let fits = |mark: Mark| self.marks.ends_sentence(mark) == ends;
+        let rank =
+            |&mark: &Mark| (fits(mark), mark == verdict.mark, verdict.probabilities[mark.index()]);
+        let best =
+            self.allowed.iter().copied().reduce(|a, b| if rank(&b) > rank(&a) { b } else { a });
+        best.unwrap_or(Mark::NONE)
+    }
+
+    fn keeps(&self, piece: &Piece, written: &WrittenMark) -> bool {
+        let text = &piece.text[written.range.clone()];
+        let is_a_column =
+            self.options.format.has_columns() && text.starts_with(char::is_whitespace);
+        !self.options.repunctuate || written.is_fixed || is_a_column || text.contains(is_line_break)
+    }
+
+    /// `mark` as it is written after `spelling`.
+    fn typeset(&self, spelling: &str, mark: Mark) -> String {
+        let symbol = self.marks.symbol(mark);
+        let is_second_mark = (spelling.ends_with('.') && symbol == ".")
+            || (spelling.ends_with('-') && !(self.language.suspends_compounds() && symbol == ","));
+        if mark == Mark::NONE || is_second_mark {
+            String::new()
+        } else if self.options.format.has_columns() {
+            symbol.into()
+        } else if self.marks.has_space_before(mark) {
+            format!(" {symbol}")
+        } else {
+            format!("{}{symbol}", self.language.space_before(symbol))
+        }
+    }
+
+    /// `spelling` with its capitals: as many characters, of which only letters differ.
+    fn case(&self, spelling: &str, word: &Word, ruling: &Ruling) -> String {
+        if self.options.no_case {
+            return spelling.into();
+        }
+        let is_shouted = self.options.recase && !spelling.contains(char::is_lowercase);
+        let only_opened_sentence =
+            ruling.position.lost_its_stop && !spelling.chars().skip(1).any(char::is_uppercase);
+        let plain =
+            if is_shouted || only_opened_sentence { lower(spelling) } else { spelling.into() };
+        let case = match ruling.verdict.case {
+            _ if self.language.always_capitalises(&word.normal) => Case::Capital,
+            voted => voted.unwrap_or(Case::Lower),
+        };
+        let cased = case.apply(&plain);
+        if ruling.position.opens_sentence { open_sentence(&cased) } else { cased }
+    }
+}

@@ -1,0 +1,270 @@
+//! The promise, over arbitrary Unicode in every format. The judges here know nothing of the
+//! splitter: they compare characters.
+
+use rand::{RngExt, SeedableRng, rngs::StdRng, seq::IndexedRandom};
+use serde_json::{Value, json};
+
+use super::*;
+
+const ROUNDS: u64 = 300;
+
+const AWKWARD: &[&str] = &[
+    " ",
+    " ",
+    " ",
+    " ",
+    "\n",
+    "\r\n",
+    "\n\n",
+    "\t",
+    "\u{a0}",
+    "\u{2029}",
+    "\u{feff}",
+    "\u{97}",
+    "\0",
+    "so",
+    "the",
+    "i",
+    "Ann",
+    "NATO",
+    "l'été",
+    "u.s.",
+    "3.5",
+    "7",
+    "ß",
+    "İ",
+    "ǆ",
+    "ς",
+    "e\u{301}",
+    "你好",
+    "🙂",
+    "👩‍💻",
+    ".",
+    ",",
+    "?",
+    "!",
+    ":",
+    "-",
+    "--",
+    "…",
+    "\"",
+    "'",
+    "«",
+    "»",
+    "[",
+    "]",
+    "(",
+    ")",
+    "<",
+    ">",
+    ">>",
+    "<i>",
+    "</i>",
+    "&amp;",
+    "&",
+    "{\\b1}",
+    "\\",
+    "a@b.org",
+    "0:12",
+    "%",
+    "NaN",
+];
+
+/// Text of awkward parts and of characters from all of Unicode.
+pub(super) fn arbitrary(rng: &mut StdRng, parts: usize) -> String {
+    let part = |_| match rng.random_range(0..10) {
+        0 => rng.random::<char>().to_string(),
+        1 => rng.random_range(' '..'\u{2200}').to_string(),
+        2 | 3 => " word ".into(),
+        _ => AWKWARD.choose(rng).unwrap().to_string(),
+    };
+    (0..parts).map(part).collect()
+}
+
+/// A file of `format` around arbitrary passages.
+pub(super) fn file(rng: &mut StdRng, format: Format) -> String {
+    let passages: Vec<_> = (0..rng.random_range(0..5)).map(|_| arbitrary(rng, 14)).collect();
+    let line =
+        |index: usize| format!("x{}", passages[index].replace(crate::text::is_line_break, " "));
+    let each = |write: &dyn Fn(usize) -> String| (0..passages.len()).map(write).collect::<String>();
+    let times = |index: usize| format!("00:00:{index:02}.000 --> 00:00:{index:02}.900");
+    match format {
+        Format::Text => passages.concat(),
+        Format::Srt => each(&|i| format!("{i}\r\n{}\r\n{}\r\n\r\n", times(i), line(i))),
+        Format::WebVtt => {
+            let rolled = |i: usize| i.checked_sub(1).map_or(" ".into(), line);
+            "WEBVTT\n\n".to_string()
+                + &each(&|i| format!("{}\n{}\n{}\n\n", times(i), rolled(i), line(i)))
+        }
+        Format::Kaldi => each(&|i| format!("utt{i} {}\n", line(i))),
+        Format::Ctm => each(&|i| {
+            let row = |word: &str| format!("rec {} 0.5 0.1 {word} 1.0\n", i % 2);
+            line(i).split_whitespace().map(row).collect()
+        }),
+        Format::JsonLines => {
+            each(&|i| ascii(&json!({"id": "some id", "text": passages[i]})) + "\n")
+        }
+        Format::Json => {
+            let segment = |text: &String| {
+                let words: Vec<_> =
+                    text.split(' ').map(|word| json!({"word": format!(" {word}")})).collect();
+                json!({"id": "some id", "text": format!(" {text}"), "words": words})
+            };
+            let segments: Vec<_> = passages.iter().map(segment).collect();
+            format!("{:#}", json!({"text": passages.join("\n"), "segments": segments}))
+        }
+    }
+}
+
+/// JSON as Python writes it.
+fn ascii(value: &Value) -> String {
+    let escape = |unit: u16| match char::from_u32(unit.into()).filter(char::is_ascii) {
+        Some(c) => c.to_string(),
+        None => format!("\\u{unit:04x}"),
+    };
+    value.to_string().encode_utf16().map(escape).collect()
+}
+
+pub(super) const FORMATS: [Format; 7] = [
+    Format::Text,
+    Format::Srt,
+    Format::WebVtt,
+    Format::Json,
+    Format::JsonLines,
+    Format::Ctm,
+    Format::Kaldi,
+];
+
+fn for_each_file(mut check: impl FnMut(&str, Options)) {
+    for format in FORMATS {
+        for seed in 0..ROUNDS {
+            let mut rng = StdRng::seed_from_u64(seed);
+            let language = ["en", "fr", "de"].choose(&mut rng).unwrap();
+            check(&file(&mut rng, format), of(format).language(*language));
+        }
+    }
+}
+
+fn is_json(options: &Options) -> bool {
+    matches!(options.format, Format::Json | Format::JsonLines)
+}
+
+/// All that is no speech: the columns, times and keys around it.
+fn frame(text: &str, options: &Options) -> Vec<String> {
+    let columns = |line: &str| line.split(' ').map(String::from).collect::<Vec<_>>();
+    match options.format {
+        Format::Text => vec![text.matches('\n').count().to_string()],
+        Format::Srt | Format::WebVtt => text
+            .lines()
+            .map(|line| if line.starts_with(['x', 'X']) { "" } else { line }.into())
+            .collect(),
+        Format::Kaldi => text.lines().map(|line| columns(line).remove(0)).collect(),
+        Format::Ctm => text
+            .lines()
+            .flat_map(|line| {
+                let mut columns = columns(line);
+                assert!(!columns.remove(4).is_empty());
+                columns
+            })
+            .collect(),
+        Format::Json | Format::JsonLines => {
+            let values = serde_json::Deserializer::from_str(text).into_iter::<Value>();
+            let id =
+                |value: &Value| value["id"].to_string() + &value["segments"][0]["id"].to_string();
+            values.map(|value| id(&value.unwrap())).collect()
+        }
+    }
+}
+
+#[test]
+fn undoing_the_edits_gives_the_source_back() {
+    let (punctuator, mut count) = (erratic(), 0);
+    for_each_file(|source, options| {
+        let Punctuated { text, edits, .. } = punctuator.punctuate_with(source, &options).unwrap();
+        assert_eq!(frame(&text, &options), frame(source, &options));
+        let mut undone = text.clone();
+        for edit in &edits {
+            // The edits before this one are undone, so its offset is the source's again.
+            let written = edit.range.start..edit.range.start + edit.text.len();
+            assert_eq!(undone[written.clone()], edit.text, "{source:?}");
+            let old = &source[edit.range.clone()];
+            undone.replace_range(written, old);
+            let decoded = |text: &str| match is_json(&options) {
+                true => serde_json::from_str(&format!("\"{text}\"")).unwrap(),
+                false => text.to_string(),
+            };
+            if old.is_empty() {
+                let spaced = [" -", "\u{a0}?", "\u{a0}:"].contains(&&*edit.text)
+                    && !options.format.has_columns();
+                assert!(spaced || [",", ".", "?", "-", ":"].contains(&&*edit.text), "{edit:?}");
+            } else {
+                assert_eq!(decoded(&edit.text).to_lowercase(), decoded(old), "{source:?}");
+                assert_eq!(decoded(&edit.text).chars().count(), 1);
+            }
+        }
+        assert_eq!(undone, source);
+        count += edits.len();
+    });
+    assert!(count > 10_000, "only {count} edits were tried");
+}
+
+#[test]
+fn no_mark_is_put_beside_another() {
+    let punctuator = erratic();
+    for seed in 0..ROUNDS * 10 {
+        let source = arbitrary(&mut StdRng::seed_from_u64(seed), 30);
+        let edits = punctuator.punctuate_with(&source, &Options::new()).unwrap().edits;
+        for edit in edits.iter().filter(|edit| edit.range.is_empty()) {
+            let (before, after) = source.split_at(edit.range.start);
+            assert!(!before.ends_with([',', '?', '!', ':', '-', '…']), "{source:?} {edit:?}");
+            assert!(!before.ends_with('.') || edit.text != ".", "{source:?} {edit:?}");
+            assert!(after.chars().next().is_none_or(char::is_whitespace), "{source:?} {edit:?}");
+            assert!(
+                !after.trim_start_matches(' ').starts_with([',', '?', '!', '…']),
+                "{source:?} {edit:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn lifting_the_promise_still_damages_no_word() {
+    let punctuator = erratic();
+    for_each_file(|source, options| {
+        let lifted = options.clone().recase(true).repunctuate(true);
+        let text = run(&punctuator, source, lifted);
+        assert_eq!(frame(&text, &options), frame(source, &options));
+        let letters = |text: &str| {
+            let speech =
+                run(&always("0"), text, options.clone().no_case(true).layout(Layout::Paragraphs));
+            let letters = speech.chars().filter(|c| c.is_alphanumeric());
+            letters.map(|c| c.to_lowercase().next().unwrap()).collect::<String>().replace('ς', "σ")
+        };
+        assert_eq!(letters(&text), letters(source), "{source:?}");
+    });
+}
+
+#[test]
+fn every_layout_has_the_same_words_in_the_same_order() {
+    let punctuator = erratic();
+    for_each_file(|source, options| {
+        let tokens = |layout| {
+            let text = run(&punctuator, source, options.clone().layout(layout));
+            text.split_whitespace().collect::<String>()
+        };
+        let sentences = tokens(Layout::Sentences);
+        assert_eq!(sentences, tokens(Layout::Paragraphs));
+        if options.format == Format::Text {
+            assert_eq!(sentences, tokens(Layout::Source).replace('\u{feff}', ""));
+        }
+        let listing = run(&punctuator, source, options.clone().layout(Layout::Json));
+        let mut rest = &sentences[..];
+        for word in serde_json::from_str::<Value>(&listing).unwrap()["words"].as_array().unwrap() {
+            let text = word["text"]
+                .as_str()
+                .unwrap()
+                .replace(|c: char| c.is_whitespace() || c == '\u{feff}', "");
+            rest = rest.split_once(&text).unwrap_or_else(|| panic!("{text:?} of {source:?}")).1;
+        }
+    });
+}

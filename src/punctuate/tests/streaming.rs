@@ -1,0 +1,110 @@
+//! Input that arrives bit by bit.
+
+use std::io::Read;
+
+use rand::{RngExt, SeedableRng, rngs::StdRng, seq::IndexedRandom};
+
+use super::{
+    promise::{FORMATS, arbitrary, file},
+    *,
+};
+use crate::transcript::Decoder;
+
+fn streamed(
+    punctuator: &Punctuator,
+    mut source: &str,
+    options: &Options,
+    rng: &mut StdRng,
+) -> String {
+    let (mut stream, mut output) = (punctuator.stream(options).unwrap(), String::new());
+    while !source.is_empty() {
+        let chunk;
+        (chunk, source) = source.split_at(source.ceil_char_boundary(rng.random_range(0..20)));
+        output += &stream.push(chunk).unwrap();
+    }
+    output + &stream.finish().unwrap()
+}
+
+#[test]
+fn a_stream_equals_the_whole_however_it_is_cut() {
+    let punctuator = erratic();
+    let layouts = [Layout::Source, Layout::Sentences, Layout::Paragraphs, Layout::Json];
+    for seed in 0..1500 {
+        let rng = &mut StdRng::seed_from_u64(seed);
+        let (format, source) = match FORMATS.get(seed as usize % 14) {
+            Some(&format) => (format, file(rng, format)),
+            None => (Format::Text, arbitrary(rng, 200)),
+        };
+        let options = of(format).layout(*layouts.choose(rng).unwrap()).lines(rng.random_bool(0.3));
+        let options = options.repunctuate(rng.random_bool(0.3));
+        let options =
+            if rng.random() { options.lookahead(rng.random_range(0..10)) } else { options };
+        let whole = run(&punctuator, &source, options.clone());
+        assert_eq!(streamed(&punctuator, &source, &options, rng), whole, "{source:?} {options:?}");
+    }
+}
+
+#[test]
+fn a_word_comes_out_once_the_lookahead_has_arrived() {
+    let punctuator = always(",");
+    for lookahead in [0, 1, 3, 16] {
+        let mut stream = punctuator.stream(&Options::new().lookahead(lookahead)).unwrap();
+        let mut output = String::new();
+        for arrived in 1..100usize {
+            output += &(stream.push("wo").unwrap() + &stream.push("rd ").unwrap());
+            assert_eq!(output.matches(',').count(), arrived.saturating_sub(lookahead));
+        }
+        assert_eq!((output + &stream.finish().unwrap()).matches(',').count(), 99);
+    }
+}
+
+#[test]
+fn a_live_word_is_decided_with_context_on_both_sides() {
+    let punctuator = scripted(|words, index| {
+        let place: usize = words[index].parse().unwrap();
+        let has_context = index >= place.min(40) && words.len() - index > (299 - place).min(13);
+        (if has_context && words.len() < 60 { "0" } else { "?" }, None)
+    });
+    let source = (0..300).map(|place| format!("{place} ")).collect::<String>();
+    assert_eq!(run(&punctuator, &source, Options::new().lookahead(16)), source);
+}
+
+#[test]
+fn a_line_of_its_own_comes_out_at_its_end() {
+    let punctuator = closing();
+    let mut stream = punctuator.stream(&Options::new().lines(true)).unwrap();
+    assert_eq!(stream.push("Are You\nare").unwrap(), "Are You?\n");
+    let mut stream = punctuator.stream(&of(Format::JsonLines).lookahead(8)).unwrap();
+    assert_eq!(stream.push("{\"text\":\"so\"}\n{").unwrap(), "{\"text\":\"So?\"}\n");
+    assert!(stream.push("]\n").unwrap_err().to_string().starts_with("line 2, column 2"));
+}
+
+#[test]
+fn endless_input_without_words_is_not_held() {
+    let punctuator = always(".");
+    let mut stream = punctuator.stream(&Options::new()).unwrap();
+    let mut written = stream.push("So").unwrap().len();
+    for _ in 0..30 {
+        written += stream.push(&" ♪".repeat(25_000)).unwrap().len();
+    }
+    assert!(written > 2_900_000, "{written}");
+}
+
+#[test]
+fn bytes_are_decoded_across_chunks_and_faults_are_placed() {
+    let decode = |first: &[u8], second: &[u8]| -> Result<String> {
+        let mut decoder = Decoder::new(first.chain(second));
+        std::iter::from_fn(|| decoder.next_chunk().transpose()).collect()
+    };
+    let bytes = "a\n🙂é".as_bytes();
+    for cut in 0..=bytes.len() {
+        assert_eq!(decode(&bytes[..cut], &bytes[cut..]).unwrap(), "a\n🙂é");
+    }
+    assert!(
+        decode(b"a\nb\n", b"caf\xe9 x")
+            .unwrap_err()
+            .to_string()
+            .starts_with("line 3: the byte 0xe9")
+    );
+    assert!(decode(&bytes[..4], b"").unwrap_err().to_string().starts_with("line 2: the byte 0xf0"));
+}

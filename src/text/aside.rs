@@ -1,0 +1,87 @@
+//! What a transcript holds besides speech: speaker labels, times and bracketed cues.
+
+/// The most tokens in a cue, so that a bracket that never closes silences little.
+const CUE_TOKENS: usize = 12;
+
+/// The most tokens in a label, as in `Dr. Ann Lee (00:12):`.
+const LABEL_TOKENS: usize = 4;
+
+/// A bracket that is still open, as in `[door slams]` or `<unk>`.
+#[derive(Clone, Copy)]
+pub(super) struct Cue {
+    closer: char,
+    tokens_left: usize,
+}
+
+impl Cue {
+    /// The cue that `token` opens. `a < b` and `<3` open none.
+    pub(super) fn opened_by(token: &str) -> Option<Self> {
+        let mut characters = token.chars();
+        let closer = match (characters.next()?, characters.next()) {
+            ('[', _) => ']',
+            ('(', _) => ')',
+            ('{', _) => '}',
+            ('<', Some(next)) if next.is_alphabetic() || "/|".contains(next) => '>',
+            _ => return None,
+        };
+        Some(Self { closer, tokens_left: CUE_TOKENS })
+    }
+
+    /// How many bytes of `token` are in the cue, and the cue if it goes on.
+    pub(super) fn read(self, token: &str) -> (usize, Option<Self>) {
+        match token.find(self.closer) {
+            Some(offset) => (offset + 1, None),
+            None => {
+                let rest = Self { tokens_left: self.tokens_left - 1, ..self };
+                (token.len(), (rest.tokens_left > 0).then_some(rest))
+            }
+        }
+    }
+}
+
+/// What the first tokens of a line turn out to be.
+#[derive(PartialEq)]
+pub(super) enum Opening {
+    /// `ANN:`, `Speaker 1:`, or `Ann Lee 0:12` on a line of its own.
+    Label,
+    /// `00:01:12`, or `1:12` on a line of its own.
+    Time,
+    Speech,
+    /// The next token will tell.
+    Undecided,
+}
+
+impl Opening {
+    /// `in_dialogue` lets `ann:` be a label, which in wrapped prose it seldom is.
+    pub(super) fn of(text: &str, line_ends: bool, in_dialogue: bool) -> Self {
+        let tokens: Vec<_> = text.split_whitespace().collect();
+        let (Some(&first), Some(&last)) = (tokens.first(), tokens.last()) else {
+            return Self::Speech;
+        };
+        let is_generic = first.starts_with("speaker") || first.starts_with("spk");
+        let is_name = (first.starts_with(char::is_uppercase) || is_generic)
+            && tokens[1..].iter().all(|token| {
+                !token.starts_with(char::is_lowercase) || (is_generic && token.len() <= 2)
+            })
+            && !text.contains([',', '?', '!']);
+        let is_lone_name =
+            tokens.len() == 1 && in_dialogue && first.starts_with(char::is_alphabetic);
+        if tokens.len() == 1 && is_time(first) {
+            if line_ends || first.matches(':').count() == 2 { Self::Time } else { Self::Undecided }
+        } else if (last.ends_with(':') && (is_name || is_lone_name))
+            || (line_ends && is_name && is_time(last))
+        {
+            Self::Label
+        } else if is_name && !line_ends && tokens.len() < LABEL_TOKENS {
+            Self::Undecided
+        } else {
+            Self::Speech
+        }
+    }
+}
+
+fn is_time(token: &str) -> bool {
+    let clock = token.split(['.', ',']).next().unwrap_or_default();
+    let is_field = |field: &str| matches!(field.len(), 1 | 2) && field.parse::<u8>().is_ok();
+    clock.contains(':') && clock.split(':').all(is_field) && token.ends_with(char::is_numeric)
+}

@@ -1,0 +1,52 @@
+//! A text's language, as far as splitting and typography depend on it.
+
+use std::fmt;
+
+/// Other names under which recognisers and subtitle files give a language.
+const ALIASES: [(&str, &[&str]); 4] = [
+    ("en", &["eng", "english"]),
+    ("de", &["deu", "ger", "german", "deutsch"]),
+    ("fr", &["fra", "fre", "french", "français"]),
+    ("it", &["ita", "italian", "italiano"]),
+];
+
+/// A language's code with no region, such as `en`. The default is an unknown language.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub(crate) struct Language(String);
+
+impl Language {
+    /// Reads `en`, `en-GB`, `EN_us` and `English` alike.
+    pub(crate) fn new(name: &str) -> Self {
+        let name = name.trim().split(['-', '_']).next().unwrap_or_default().to_lowercase();
+        let code = ALIASES.iter().find(|(_, aliases)| aliases.contains(&name.as_str()));
+        Self(code.map_or(name, |(code, _)| code.to_string()))
+    }
+
+    /// Whether `word` is the English pronoun, which has a capital wherever it stands.
+    pub(crate) fn always_capitalises(&self, word: &str) -> bool {
+        self.0 == "en" && matches!(word, "i" | "i'm" | "i'll" | "i've" | "i'd")
+    }
+
+    /// Whether the stop of `3. Mai` is part of the number.
+    pub(crate) fn writes_ordinals_with_a_stop(&self) -> bool {
+        self.0 == "de"
+    }
+
+    /// Whether a final hyphen stands for the rest of a compound, as in `Justiz-, Innen- und
+    /// Außenpolitik`. Elsewhere it is a dash after a word that breaks off.
+    pub(crate) fn suspends_compounds(&self) -> bool {
+        self.0 == "de"
+    }
+
+    /// The space that typography wants before `symbol`. It does not break, so that no line
+    /// starts with the mark.
+    pub(crate) fn space_before(&self, symbol: &str) -> &'static str {
+        if self.0 == "fr" && matches!(symbol, "?" | "!" | ":" | ";") { "\u{a0}" } else { "" }
+    }
+}
+
+impl fmt::Display for Language {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.0.escape_debug())
+    }
+}

@@ -1,0 +1,141 @@
+//! Whisper's and Vosk's JSON. A word can be there three times: in the whole text, in its segment's
+//! text, and in a list of timed words. The segment's is read, and the others echo it.
+
+use std::ops::Range;
+
+use serde_json::value::RawValue;
+
+use super::{
+    Echo, Format, Setting, Transcript, View,
+    json::{Json, Object, parse},
+};
+use crate::{error::Result, text::Language};
+
+/// A recording's segments in Whisper, transformers, whisper.cpp and vosk-transcriber.
+const SEGMENT_LISTS: [&str; 4] = ["segments", "chunks", "transcription", "monologues"];
+
+/// Timed words in Whisper, WhisperX, Vosk, vosk-transcriber and whisper.cpp.
+const WORD_LISTS: [&str; 5] = ["words", "word_segments", "result", "terms", "tokens"];
+
+pub(super) fn read(json: &Json, format: Format, transcript: &mut Transcript) -> Result<()> {
+    for record in json.records()? {
+        let object = json.object(record)?;
+        transcript.language = transcript.language.take().or_else(|| language(&object));
+        let segments = SEGMENT_LISTS.iter().find_map(|key| list(&object, key));
+        match segments.filter(|segments| !segments.is_empty() || !object.contains_key("text")) {
+            Some(segments) => read_recording(json, &object, &segments, transcript)?,
+            // Vosk's guesses at an unfinished utterance are superseded by its result.
+            None if object.contains_key("partial") => {}
+            None => read_segment(json, record, transcript)?,
+        }
+        if format == Format::JsonLines && !object.contains_key("result") {
+            transcript.end_text();
+        }
+    }
+    Ok(())
+}
+
+fn read_recording(
+    json: &Json,
+    recording: &Object,
+    segments: &[&RawValue],
+    transcript: &mut Transcript,
+) -> Result<()> {
+    transcript.end_text();
+    let start = transcript.speech.text().len();
+    for segment in segments {
+        read_segment(json, segment, transcript)?;
+    }
+    let of = start..transcript.speech.text().len();
+    let copies = copies(json, recording)?;
+    transcript.echoes.extend(copies.into_iter().map(|view| Echo { view, of: of.clone() }));
+    transcript.end_text();
+    Ok(())
+}
+
+fn read_segment(json: &Json, value: &RawValue, transcript: &mut Transcript) -> Result<()> {
+    let best = list(&json.object(value)?, "alternatives").and_then(|all| all.first().copied());
+    let segment = json.object(best.unwrap_or(value))?;
+    let mut copies = copies(json, &segment)?.into_iter();
+    let Some(text) = copies.next() else {
+        let problem = "found no \"text\", \"segments\" or \"result\" as Whisper and Vosk write \
+                       them; name the text's --field";
+        return Err(json.error(value, problem));
+    };
+    let speaker = segment.get("speaker").map(|name| name.get().to_string());
+    let setting = Setting { time: time(&segment), speaker: speaker.filter(|name| name != "null") };
+    let of = transcript.add('\n', &text, setting);
+    transcript.echoes.extend(copies.map(|view| Echo { view, of: of.clone() }));
+    Ok(())
+}
+
+/// Each form in which `object` itself holds its words, the running text first.
+fn copies(json: &Json, object: &Object) -> Result<Vec<View>> {
+    let mut copies = Vec::new();
+    if let Some(&text) = object.get("text") {
+        let parts = parse(text).unwrap_or(vec![text]);
+        copies.push(join(json, &parts)?);
+    }
+    for words in WORD_LISTS.iter().map(|key| timed_words(object, key)) {
+        let spellings: Vec<_> = words
+            .iter()
+            .filter_map(|word| word.get("word").or(word.get("text")).copied())
+            .collect();
+        if !spellings.is_empty() {
+            copies.push(join(json, &spellings)?);
+        }
+    }
+    Ok(copies)
+}
+
+/// Whisper's words bring their own spaces, and one that has none carries on the word before
+/// (` well`, `-known`). Other recognisers' words are always apart.
+fn join(json: &Json, strings: &[&RawValue]) -> Result<View> {
+    let bring_spaces = strings.iter().any(|string| string.get().starts_with("\" "));
+    let mut joined = View::default();
+    for string in strings {
+        let part = json.string(string)?;
+        // whisper.cpp lists tokens such as `[_TT_150]` that its text leaves out.
+        if part.text().starts_with("[_") && strings.len() > 1 {
+            continue;
+        }
+        if !bring_spaces && !joined.text().is_empty() {
+            joined.separate(' ');
+        }
+        joined.append(&part);
+    }
+    Ok(joined)
+}
+
+fn list<'a>(object: &Object<'a>, key: &str) -> Option<Vec<&'a RawValue>> {
+    parse(object.get(key)?)
+}
+
+fn timed_words<'a>(object: &Object<'a>, key: &str) -> Vec<Object<'a>> {
+    list(object, key).into_iter().flatten().filter_map(parse).collect()
+}
+
+/// A segment's own times, or else those of its words.
+fn time(segment: &Object) -> Option<Range<f64>> {
+    let number = |object: &Object, key| parse::<f64>(object.get(key)?);
+    let span = |first: &Object, last: &Object| Some(number(first, "start")?..number(last, "end")?);
+    let of_words = |key: &&str| {
+        let words = timed_words(segment, key);
+        span(words.first()?, words.last()?)
+    };
+    let as_pair = || parse(segment.get("timestamp")?).map(|(start, end)| start..end);
+    let in_millis = || {
+        let offsets = parse(segment.get("offsets")?)?;
+        Some(number(&offsets, "from")? / 1000. ..number(&offsets, "to")? / 1000.)
+    };
+    span(segment, segment)
+        .or_else(as_pair)
+        .or_else(in_millis)
+        .or_else(|| WORD_LISTS.iter().find_map(of_words))
+}
+
+fn language(recording: &Object) -> Option<Language> {
+    let named = |object: &Object| parse::<String>(object.get("language")?);
+    let name = named(recording).or_else(|| named(&parse(recording.get("result")?)?))?;
+    Some(Language::new(&name))
+}

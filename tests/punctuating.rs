@@ -1,0 +1,227 @@
+//! `virgule punctuate` and the library, with two tiny members that have learnt a few sentences.
+
+use std::{
+    fs,
+    io::{Read, Write},
+    path::PathBuf,
+    process::{Child, Output, Stdio},
+    sync::LazyLock,
+    thread,
+};
+
+use virgule::{Options, Punctuator};
+
+use crate::sandbox::Sandbox;
+
+const SENTENCES: [&str; 4] = [
+    "Well, we met Anna in Rome.",
+    "Did the UN agree?",
+    "They left early, so it rained.",
+    "Where is the station?",
+];
+
+const BARE: &str = "well we met anna in rome did the un agree they left early so it rained";
+const PUNCTUATED: &str =
+    "Well, we met Anna in Rome. Did the UN agree? They left early, so it rained.";
+
+/// The members differ in tokenizer and window, and only the first has a casing head.
+fn project(text: &str, corpus: &str) -> Sandbox {
+    let (sandbox, models) =
+        (Sandbox::new(), concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/models"));
+    let lines = (0..200usize).map(|i| format!("{}\n", SENTENCES[(i * i / 7 + i) % 4]));
+    sandbox.write(text, lines.collect::<String>());
+    sandbox.write("members.toml", format!(
+        "[[member]]\nname = 'bert'\nbase = '{models}/bert'\nwindow = {{ length = 48, overlap = 16 }}\n\
+         [[member]]\nname = 'roberta'\nbase = '{models}/roberta'\ntrain = {{ casing = false }}\n"
+    ));
+    sandbox.write("tiny.toml", format!(
+        "ensemble = 'members.toml'\n[corpus]\n{corpus}\n[train]\nwords = 40000\nlearning_rate = 1e-2\nlength = 64\n"
+    ));
+    sandbox
+}
+
+/// Trained once, on a folder of cased text, in a place that outlives the tests.
+static ENSEMBLE: LazyLock<PathBuf> = LazyLock::new(|| {
+    let out = PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join("punctuating");
+    fs::remove_dir_all(&out).ok();
+    let sandbox = project("text/en/train/1.txt", "path = 'text'");
+    sandbox.write("text/en/dev/1.txt", PUNCTUATED);
+    let output = sandbox.command("run tiny.toml --out").arg(&out).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    out.join("ensemble.toml")
+});
+
+fn spawn(sandbox: &Sandbox, arguments: &str) -> Child {
+    let mut command = sandbox.command(&format!("punctuate {arguments} --ensemble"));
+    command.arg(&*ENSEMBLE).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    command.spawn().unwrap()
+}
+
+/// The exit code, standard output and standard error.
+fn punctuate(sandbox: &Sandbox, arguments: &str, input: &str) -> (i32, String, String) {
+    let mut child = spawn(sandbox, arguments);
+    child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
+    let Output { status, stdout, stderr } = child.wait_with_output().unwrap();
+    (status.code().unwrap(), String::from_utf8(stdout).unwrap(), String::from_utf8(stderr).unwrap())
+}
+
+#[test]
+fn marks_and_capitals_are_learnt_from_cased_text() {
+    assert_eq!(punctuate(&Sandbox::new(), "", BARE).1, PUNCTUATED);
+    assert_eq!(punctuate(&Sandbox::new(), "--no-case", BARE).1, PUNCTUATED.to_lowercase());
+}
+
+#[test]
+fn a_tsv_corpus_takes_its_capitals_from_text() {
+    let has_head = |sandbox: &Sandbox| {
+        sandbox.run("train tiny.toml --member bert --set train.words=100");
+        let mut steps = fs::read_dir(sandbox.path("runs/tiny/steps")).unwrap().flatten();
+        let step = steps.find(|step| step.path().is_dir()).unwrap();
+        let description = fs::read_to_string(step.path().join("member.json")).unwrap();
+        fs::remove_dir_all(sandbox.path("runs")).unwrap();
+        description.contains("\"casing\": true")
+    };
+    for (text, key, expected) in [
+        ("tsv/en/train/1.txt", "", true),
+        ("text/en/train/1.txt", "text = 'text'", true),
+        ("text/en/train/1.txt", "", false),
+    ] {
+        let sandbox = project(text, &format!("path = 'tsv'\n{key}"));
+        sandbox.write("tsv/en/train/1.tsv", "ask\t0\t0\nanna\t1\t.\n");
+        sandbox.write(text, "Ask Anna.\n");
+        assert_eq!(has_head(&sandbox), expected);
+        if expected {
+            sandbox.write(text, "Another text.\n");
+            sandbox.refuses("train tiny.toml", "has only 0 of the 2 words");
+        }
+    }
+}
+
+#[test]
+fn punctuate_and_predict_give_the_same_marks() {
+    let (sandbox, bare) = (Sandbox::new(), BARE.split(' ').collect::<Vec<_>>());
+    let words: Vec<_> = (0..3000usize).map(|i| bare[(i + i * i / 50) % bare.len()]).collect();
+    sandbox.write("1.tsv", words.join("\n"));
+    let status = sandbox
+        .command("predict --out predicted")
+        .arg(&*ENSEMBLE)
+        .arg("1.tsv")
+        .output()
+        .unwrap()
+        .status;
+    assert!(status.success());
+    let rows = sandbox.read("predicted/1.tsv");
+    let listing: serde_json::Value =
+        serde_json::from_str(&punctuate(&sandbox, "--json", &words.join(" ")).1).unwrap();
+    let marks: Vec<_> = listing["words"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|word| word["mark"].as_str().unwrap())
+        .collect();
+    assert_eq!(marks, rows.lines().map(|row| row.rsplit('\t').next().unwrap()).collect::<Vec<_>>());
+    assert!(marks.contains(&"?"));
+}
+
+#[test]
+fn long_and_repeated_words_all_come_out() {
+    let punctuator = Punctuator::load(&*ENSEMBLE).unwrap();
+    for (word, count) in [("pneumonoultramicroscopic", 200), ("la", 457), (&"z".repeat(5000), 3)] {
+        let text = punctuator.punctuate(&format!("{word} ").repeat(count)).unwrap().to_lowercase();
+        let words = text.split(|c: char| !c.is_alphabetic()).filter(|found| !found.is_empty());
+        assert_eq!(words.collect::<Vec<_>>(), vec![word; count]);
+    }
+}
+
+#[test]
+fn threads_and_streams_agree_with_one_call() {
+    let (punctuator, text) = (Punctuator::load(&*ENSEMBLE).unwrap(), format!("{BARE} ").repeat(20));
+    let whole = punctuator.punctuate(&text).unwrap();
+    thread::scope(|scope| {
+        for size in [1, 7, 500] {
+            let (punctuator, text, whole) = (&punctuator, &text, &whole);
+            scope.spawn(move || {
+                let mut stream = punctuator.stream(&Options::new()).unwrap();
+                let chunks =
+                    text.as_bytes().chunks(size).map(|chunk| str::from_utf8(chunk).unwrap());
+                let start: String = chunks.map(|chunk| stream.push(chunk).unwrap()).collect();
+                assert_eq!(&(start + &stream.finish().unwrap()), whole);
+            });
+        }
+    });
+}
+
+#[test]
+fn a_pipe_gives_what_a_file_gives() {
+    let sandbox = Sandbox::new();
+    for (name, source) in [
+        ("a.txt", format!("{BARE}\n").repeat(30)),
+        ("a.srt", format!("1\n00:00:01,000 --> 00:00:02,000\n{BARE}\n")),
+        ("a.json", format!("{{\n\"text\": \"{BARE}\"}}")),
+        ("a.jsonl", format!("{{\"text\": \"{BARE}\"}}\n").repeat(2)),
+        ("a.ctm", BARE.split(' ').map(|word| format!("r A 0.1 0.2 {word}\n")).collect()),
+    ] {
+        sandbox.write(name, &source);
+        let from_file = punctuate(&sandbox, name, "").1;
+        assert!(from_file.contains("Rome."), "{from_file}");
+        assert_eq!(punctuate(&sandbox, "", &source).1, from_file);
+    }
+}
+
+#[test]
+fn live_words_come_out_before_the_input_ends() {
+    let sandbox = Sandbox::new();
+    let mut child = spawn(&sandbox, "--lookahead 4");
+    let (mut input, mut output) = (child.stdin.take().unwrap(), child.stdout.take().unwrap());
+    input.write_all(b"well we met anna in rome did the ").unwrap();
+    let mut early = [0; "Well, we met Anna ".len()];
+    output.read_exact(&mut early).unwrap();
+    assert_eq!(&early, b"Well, we met Anna ");
+    drop(input);
+    assert!(child.wait().unwrap().success());
+}
+
+#[test]
+fn only_the_end_of_a_text_is_closed() {
+    let punctuator = Punctuator::load(&*ENSEMBLE).unwrap();
+    assert!(punctuator.punctuate("well we met").unwrap().ends_with(['.', '?']));
+    let hasty = punctuator.punctuate_with("they left early so", &Options::new().lookahead(0));
+    assert!(hasty.unwrap().text.starts_with("They left early"));
+}
+
+#[test]
+fn a_bad_file_stops_no_other_and_leaves_nothing() {
+    let sandbox = Sandbox::new();
+    sandbox.write("latin.txt", b"so\ncaf\xe9");
+    sandbox.write("prose.srt", BARE);
+    sandbox.write("good.txt", BARE);
+    let (code, _, log) = punctuate(&sandbox, "latin.txt prose.srt good.txt --out done", "");
+    assert_eq!(code, 2);
+    assert!(log.contains("2 of 3 files failed:\n  latin.txt: line 2: the byte 0xe9"), "{log}");
+    assert!(log.contains("prose.srt: line 1:"), "{log}");
+    assert_eq!(sandbox.read("done/good.txt"), PUNCTUATED);
+    assert_eq!(fs::read_dir(sandbox.path("done")).unwrap().count(), 1);
+}
+
+#[test]
+fn an_input_is_overwritten_only_when_asked() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.txt", BARE);
+    sandbox.write("b/a.txt", BARE);
+    for (arguments, message) in [
+        ("a.txt --out ./a.txt", "--in-place"),
+        ("a.txt --out .", "--in-place"),
+        ("a.txt b/a.txt --out c", "two inputs would be written"),
+    ] {
+        let (code, _, log) = punctuate(&sandbox, arguments, "");
+        assert!(code == 2 && log.contains(message), "{log}");
+    }
+    assert_eq!(sandbox.read("a.txt"), BARE);
+    punctuate(&sandbox, "a.txt --in-place", "");
+    assert_eq!(sandbox.read("a.txt"), PUNCTUATED);
+}
+
+#[test]
+fn without_an_ensemble_it_says_how_to_get_one() {
+    Sandbox::new().refuses("punctuate", "virgule init && virgule run");
+}
