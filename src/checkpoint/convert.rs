@@ -133,6 +133,8 @@ fn merged_weights(member: &Checkpoint) -> Result<Weights> {
         Ok(weights.entry(slot.name.clone()).or_insert(slot.among(&member.weights)?).clone())
     })?;
 
+    // A token classifier has room for the marks alone.
+    weights.retain(|name, _| !name.starts_with("head.case."));
     let adapted: Vec<String> = weights
         .keys()
         .filter_map(|name| name.strip_suffix(".adapter_up"))

@@ -8,6 +8,7 @@ mod export;
 mod format;
 mod init;
 mod predict;
+mod punctuate;
 mod run;
 mod score;
 mod sweep;
@@ -39,6 +40,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Punctuate(punctuate::Args),
     Init(init::Args),
     /// Train, predict, vote, score and export: a whole experiment
     Run(run::Args),
@@ -69,6 +71,7 @@ fn run(cli: Cli) -> Result<()> {
         pool.build_global().map_err(Error::other)?;
     }
     match cli.command {
+        Command::Punctuate(args) => punctuate::run(args),
         Command::Init(args) => init::run(args),
         Command::Run(args) => run::run(args),
         Command::Train(args) => run::train(args),

@@ -122,10 +122,12 @@ impl Portion {
         marks: &MarkSet,
         keep: impl Fn(Document) -> T + Sync,
     ) -> Result<(Self, Vec<T>)> {
+        let read = if name == TRAIN { Tree::read_cased } else { Tree::read };
         let summary = |name: &String| {
-            let document = corpus.read(name, marks)?;
-            let rows = blake3::hash(document.to_tsv(marks).as_bytes());
-            Ok((document.len() as u64, document.is_labelled(), rows, keep(document)))
+            let document = read(corpus, name, marks)?;
+            let mut rows = document.to_tsv(marks).into_bytes();
+            rows.extend(document.cases.iter().map(|case| case.map_or(u8::MAX, |case| case as u8)));
+            Ok((document.len() as u64, document.is_labelled(), blake3::hash(&rows), keep(document)))
         };
         let summaries: Vec<Result<_>> = documents.par_iter().map(summary).collect();
         let (mut words, mut labelled, mut digest) = (0, false, blake3::Hasher::new());

@@ -45,7 +45,7 @@ impl<'a> Plan<'a> {
     /// Reads the corpus and each model's config. Writes nothing, and downloads no weights.
     pub(crate) fn new(spec: &'a ExperimentSpec, out: &Path, on: &'a Compute) -> Result<Self> {
         check_output(spec, out)?;
-        let corpus = Tree::open(&spec.corpus)?;
+        let corpus = Tree::open(&spec.corpus)?.with_cased_text(spec.cased_text.clone());
         let data: Vec<_> = spec
             .teams
             .iter()

@@ -53,7 +53,10 @@ fn evidence(seed: u64, words: usize, skills: &[f32]) -> Evidence {
                 .extend((0..6).max_by(|&a, &b| odds[a].total_cmp(&odds[b])).map(|l| Mark(l as u8)));
             probabilities.extend(odds.map(|own| own / odds.iter().sum::<f32>()));
         }
-        Arc::new(Stored::from(&Prediction { labels, probabilities: Some(probabilities) }))
+        Arc::new(Stored::from(&Prediction {
+            probabilities: Some(probabilities),
+            ..Prediction::of_labels(labels)
+        }))
     };
     let predictions = vec![skills.iter().map(member).collect()];
     Evidence {

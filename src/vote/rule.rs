@@ -3,6 +3,7 @@
 use std::{collections::BTreeMap, ops::Range};
 
 use super::{
+    case::vote_on_cases,
     prediction::Prediction,
     stored::{READINGS, Stored},
     ties::Ties,
@@ -104,13 +105,15 @@ impl Vote {
     /// The voted labels for the members' predictions, which are of the same words and in the
     /// members' order.
     pub(crate) fn decide(&self, members: &[impl AsRef<Prediction>]) -> Result<Prediction> {
-        let members: Vec<_> = members.iter().map(|member| Stored::from(member.as_ref())).collect();
+        let members: Vec<&Prediction> = members.iter().map(AsRef::as_ref).collect();
+        let cases = vote_on_cases(&members, &self.member_weights);
+        let members: Vec<_> = members.into_iter().map(Stored::from).collect();
         let words = members.first().map_or(0, |member| member.labels.len());
         assert_eq!(members.len(), self.names.len(), "every member votes");
         assert!(members.iter().all(|member| member.labels.len() == words), "on every word");
         self.check_members(members.iter().map(|member| member.probabilities.is_some()))?;
         let labels = self.winners(&members.iter().collect::<Vec<_>>(), 0..words).collect();
-        Ok(Prediction { labels, probabilities: None })
+        Ok(Prediction { labels, probabilities: None, cases })
     }
 
     /// The voted label of each of `words`, for members that have passed [`Self::check_members`].

@@ -38,6 +38,7 @@ impl From<Stored> for Prediction {
         Self {
             labels: stored.labels,
             probabilities: stored.probabilities.map(|all| all.to_f32_vec()),
+            cases: Vec::new(),
         }
     }
 }
@@ -149,7 +150,8 @@ mod tests {
         // The two highest probabilities round to the same number.
         let probabilities = vec![0.49999, 0.50001, 0., 0., 0., 0.];
         for probabilities in [None, Some(probabilities)] {
-            let stored = Stored::from(&Prediction { labels: vec![Mark(1)], probabilities });
+            let stored =
+                Stored::from(&Prediction { probabilities, ..Prediction::of_labels(vec![Mark(1)]) });
             stored.write(&path, &marks).unwrap();
             assert_eq!(Stored::read(&path, 1, &marks).unwrap(), stored);
         }
