@@ -136,9 +136,15 @@ def time_virgule(title: str, command: list[Any]) -> tuple[float, list[dict[str, 
     with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
         assert process.stdout
         output = process.stdout.read()
-        peak = os.wait4(process.pid, 0)[2].ru_maxrss * 1024
+        _, status, usage = os.wait4(process.pid, 0)
+    assert status == 0, f"{command} failed"
+    peak = usage.ru_maxrss * 1024
     seconds, rows = time.perf_counter() - began, json.loads(output)["rows"]
-    print(f"Virgule, {title}: {len(rows)} rows in {seconds:.2f} s and {peak / 1e9:.2f} GB")
+    verdict = "within" if seconds < 10 and peak < 2e9 else "PAST"
+    print(
+        f"Virgule, {title}: {len(rows)} rows in {seconds:.2f} s and {peak / 1e9:.2f} GB, "
+        f"{verdict} the target of 10 s and 2 GB"
+    )
     return seconds, rows
 
 

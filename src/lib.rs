@@ -1,4 +1,11 @@
 //! Restores punctuation with a voting ensemble of transformers.
+//!
+//! Start with [`Punctuator`]. Ensembles are trained, scored and swept by the `virgule` command.
+
+#![cfg_attr(
+    not(feature = "cli"),
+    allow(dead_code, unused_imports, reason = "only the commands train, score and write files")
+)]
 
 mod bench;
 mod checkpoint;

@@ -23,7 +23,8 @@ fn compare_sorts_the_differences() {
     });
     assert_close(&sandbox.json("compare gold a b --json"), &expected, "");
     assert!(sandbox.run("compare gold a b").contains("too few to trust"));
-    assert!(sandbox.run("compare gold a b --format csv").ends_with("all,,2,1,1\n"));
+    let csv = sandbox.run("compare gold a b --format csv");
+    assert!(csv.contains("\nmacro F1,0.") && csv.ends_with(",,all,,2,1,1\n"), "{csv}");
     sandbox.write("short", rows("0,"));
     sandbox.refuses("compare gold a short", "short:3: 2 rows");
     sandbox.write("blank", rows("00000000"));
@@ -95,7 +96,7 @@ fn steps(sandbox: &Sandbox, kind: &str) -> usize {
 fn assert_row_is(row: &Value, score: &Value) {
     assert_eq!(row["macro_f1"], score["macro_f1"], "{}", row["changes"]);
     assert_eq!(row["sentence_end_f1"], score["sentence_end"]["f1"]);
-    assert_eq!(row["macro_f1_interval"], score["intervals"]["macro_f1"]);
+    assert_eq!(row["intervals"]["macro_f1"], score["intervals"]["macro_f1"]);
 }
 
 #[test]
@@ -178,6 +179,17 @@ fn a_grid_redoes_only_what_each_point_changes() {
 }
 
 #[test]
+fn a_grids_paths_start_from_its_spec() {
+    let sandbox = run_of_files(&["word"]);
+    let spec = "ensemble = '../members.toml'\ncorpus.path = '../corpus'\n\
+                sweep.grid.member.b.predictions = ['../corpus']";
+    sandbox.write("specs/experiment.toml", spec);
+    sandbox.run("run specs/experiment.toml --out run");
+    let sweep = sandbox.json("sweep run --json");
+    assert_eq!(sweep["rows"].as_array().unwrap().last().unwrap()["macro_f1"], 1.);
+}
+
+#[test]
 fn a_sweep_that_would_mislead_is_refused() {
     let sandbox = run_of_files(&["word"]);
     assert!(sandbox.run("sweep run").contains("too few to trust"));
@@ -192,6 +204,8 @@ fn a_sweep_that_would_mislead_is_refused() {
         ("run --set seed=2", "only keys under `sweep`"),
         ("run --language de", "choose from: en"),
         ("run --write-best run/ensemble.toml", "name a new file"),
+        ("run --write-best run/scores.json", "name a new file"),
+        ("run --write-best members.toml", "name a new file"),
     ] {
         sandbox.refuses(&format!("sweep {arguments}"), message);
     }
@@ -216,7 +230,7 @@ fn names_and_tokens_stay_text() {
     assert!(
         !page.contains("src=") && page.matches("href=").count() == page.matches("href=\"#").count()
     );
-    assert!(sandbox.run("sweep run --format csv").contains("\nen/dev,'-a alone,'-a,majority,"));
+    assert!(sandbox.run("sweep run --format csv").contains("\nen/dev,'-a alone,'-a,[1.0],"));
     assert!(sandbox.run("sweep run --format latex").contains("\\begin{tabular}{lrrrlr}"));
     assert!(sandbox.run("sweep run --format markdown").contains("\n|:--|--:|"));
 }

@@ -46,6 +46,8 @@ pub(crate) struct CorpusRecord {
 pub(crate) struct TeamRecord {
     pub file: PathBuf,
     file_digest: String,
+    /// The spec that it was trained from.
+    pub source: PathBuf,
     pub training_counts: Option<Vec<u64>>,
     pub languages: Vec<String>,
     pub sets: Vec<Portion>,
@@ -143,6 +145,7 @@ impl Run<'_> {
         Ok(json!({
             "file": ensemble_file(team.spec),
             "file_digest": digest(&self.plan.out.join(ensemble_file(team.spec)))?,
+            "source": disk::resolve(&team.spec.path),
             "training_counts": team.trained()?.1,
             "languages": team.data.languages,
             "train": team.data.train,

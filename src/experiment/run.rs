@@ -187,7 +187,7 @@ impl<'a> Run<'a> {
                         progress.advance(prediction.labels.len() as u64, "");
                     }
                     match voter.model() {
-                        Some(_) => Timing::write(folder, set.words, began.elapsed()),
+                        Some(_) => Timing::write(folder, set.words, began.elapsed(), self.plan.on),
                         None => Ok(()),
                     }
                 })?;

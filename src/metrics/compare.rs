@@ -19,12 +19,15 @@ use crate::{
     text::MarkSet,
 };
 
+const VERSION: u32 = 1;
+
 /// Enough to tell a p of 0.05 from one of 0.055.
 const RESAMPLES: usize = 9999;
 
 /// What changes from system A to system B.
 #[derive(Debug, Serialize)]
 pub(crate) struct Comparison {
+    version: u32,
     #[serde(flatten)]
     pub changes: Changes,
     /// Of the difference in macro F1.
@@ -135,6 +138,7 @@ impl Record {
             |metric: Metric| resampler.test(&systems[0], &systems[1], metric.into()).difference;
         let agreement = self.between.agreement(marks).labels;
         Some(Comparison {
+            version: VERSION,
             changes: self.changes.iter().fold(Changes::default(), Changes::and),
             p_value: test(Metric::MacroF1).p_value,
             differences: Metric::ALL

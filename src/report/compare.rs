@@ -9,18 +9,10 @@ use super::{
 use crate::{metrics::Comparison, spec::Metric};
 
 pub(crate) fn comparison(comparison: &Comparison) -> Sheet {
-    let Comparison { a, b, differences, resampling, .. } = comparison;
+    let Comparison { a, resampling, .. } = comparison;
     let mut sheet = Sheet::default();
     sheet.say(format!("{} words. {}", HumanCount(a.words), about_intervals(&a.resampling)));
-    let differences = || differences.iter();
-    sheet.show(
-        Table::default()
-            .text("", Metric::ALL.iter().map(Metric::to_string))
-            .estimates("A", Kind::Estimate, differences().map(|(path, _)| a.estimate(path)))
-            .estimates("B", Kind::Estimate, differences().map(|(path, _)| b.estimate(path)))
-            .estimates("B minus A", Kind::Difference, differences().map(|(_, d)| d.estimate))
-            .numbers("p", Kind::PValue, differences().map(|(_, d)| d.p_value)),
-    );
+    sheet.show(scores(comparison));
     sheet.say(format!(
         "p is from a two-sided paired permutation test that swaps those same units. It and the \
          intervals of the differences take {} resamples.",
@@ -31,8 +23,17 @@ pub(crate) fn comparison(comparison: &Comparison) -> Sheet {
         "Agreement is a label's F1 with one system as the gold. The counts are of the words with \
          that gold label on which A and B differ: B is right, A is right, or neither is.",
     );
-    sheet.data = changes(comparison);
+    sheet.data = scores(comparison).above(changes(comparison));
     sheet
+}
+
+fn scores(Comparison { a, b, differences, .. }: &Comparison) -> Table {
+    Table::default()
+        .text("metric", Metric::ALL.iter().map(Metric::to_string))
+        .estimates("A", Kind::Estimate, differences.iter().map(|(path, _)| a.estimate(path)))
+        .estimates("B", Kind::Estimate, differences.iter().map(|(path, _)| b.estimate(path)))
+        .estimates("B minus A", Kind::Difference, differences.iter().map(|(_, d)| d.estimate))
+        .numbers("p", Kind::PValue, differences.iter().map(|(_, d)| d.p_value))
 }
 
 fn changes(comparison: &Comparison) -> Table {

@@ -32,7 +32,12 @@ pub(crate) fn file_scores(scores: &FileScores) -> Sheet {
     scores.unlabelled.iter().for_each(|set| sheet.say(unlabelled(set)));
     let (names, lines): (Vec<_>, Vec<_>) =
         sets.iter().flat_map(|&(name, score)| lines(score).map(move |line| (name, line))).unzip();
-    sheet.data = ratios(Table::default().text("set", names.iter()), &lines);
+    let predicted_as = |table: Table, (symbol, _): (&str, _)| {
+        let words = |line: &Line| line.score.confusion.get(line.name)?.get(symbol).copied();
+        table.counts(&format!("predicted as {symbol}"), lines.iter().map(words))
+    };
+    let table = ratios(Table::default().text("set", names.iter()), &lines);
+    sheet.data = scores.pooled.confusion.iter().fold(table, predicted_as);
     sheet
 }
 

@@ -1,6 +1,7 @@
 //! A sweep as tables.
 
 use indicatif::HumanCount;
+use serde_json::json;
 
 use super::{
     sheet::{Sheet, about_intervals},
@@ -42,7 +43,8 @@ pub(crate) fn sweep(sweep: &Sweep, all: bool) -> Sheet {
         sheet.say("One change at a time:");
     }
     sheet.show(summary(sweep, &shown));
-    sheet.say(format!("The best for each cost. Being chosen on {} flatters them there:", dev.set));
+    let cost = if dev.is_timed() { "speed" } else { "number of members, as some are not timed" };
+    sheet.say(format!("The best for each {cost}. Being chosen on {} flatters them:", dev.set));
     sheet.show(summary(sweep, &dev.frontier(metric)));
     sheet.say(format!(
         "The winner: {}. On words that it was not chosen on:",
@@ -53,6 +55,9 @@ pub(crate) fn sweep(sweep: &Sweep, all: bool) -> Sheet {
         None => {
             sheet.say("There are none: the split is too short for folds, and no other has labels.")
         }
+    }
+    for other in &sweep.held_out {
+        sheet.say(format!("{}: {}", other.set, about_intervals(&other.resampling)));
     }
     sheet.data = data(sweep);
     sheet
@@ -119,13 +124,20 @@ fn data(sweep: &Sweep) -> Table {
         (true, _) => sweep.fitted_on.set.clone(),
         (false, _) => String::new(),
     };
+    let is_winner = |(set, row): (&SetRows, &Row)| {
+        if std::ptr::eq(row, &set.rows[sweep.best]) { "yes" } else { "no" }
+    };
     let table = Table::default()
         .text("set", in_sets().map(|(set, _)| &set.set))
         .text("row", rows().map(Row::name))
         .text("members", rows().map(|row| row.members.join(" ")))
+        .text("member weights", rows().map(|row| json!(row.weights).to_string()))
+        .text("label weights", rows().map(|row| json!(row.vote.label_weights).to_string()))
         .text("rule", rows().map(|row| row.vote.rule.to_string()))
         .text("tie break", rows().map(|row| row.vote.tie_break.to_string()))
-        .text("fitted on", in_sets().map(fit));
+        .text("fitted on", in_sets().map(fit))
+        .text("winner", in_sets().map(is_winner))
+        .text("resampled", in_sets().map(|(set, _)| &set.resampling.unit));
     let figure = |table: Table, &metric: &Metric| {
         table.estimates(
             &metric.to_string(),

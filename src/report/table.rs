@@ -74,6 +74,19 @@ impl Table {
             .column(part(" high", |estimate| estimate.high))
     }
 
+    /// One table for CSV: this one's rows and then the other's, each under its own columns.
+    pub(super) fn above(self, below: Self) -> Self {
+        let padded = |frame: &DataFrame, rows: usize, shift: usize| -> Vec<_> {
+            let pad = |column: &Column| {
+                column.extend_constant(AnyValue::Null, rows).expect("a cell can be empty")
+            };
+            frame.columns().iter().map(|column| pad(column).shift(shift as i64)).collect()
+        };
+        let (ours, theirs) = (self.frame.height(), below.frame.height());
+        let columns = [padded(&self.frame, theirs, 0), padded(&below.frame, ours, ours)].concat();
+        columns.into_iter().fold(Self::default(), Self::column)
+    }
+
     fn field(mut self, title: &str, kind: Kind) -> Self {
         self.fields.push(Field { title: title.into(), column: self.frame.width(), kind });
         self
@@ -110,7 +123,7 @@ impl Table {
             Kind::PValue if number(0) < 0.001 => "<0.001".into(),
             Kind::Ratio | Kind::PValue => format!("{:.3}", number(0)),
             Kind::Estimate => format!("{:.3} [{:.3}, {:.3}]", number(0), number(1), number(2)),
-            Kind::Difference => format!("{:+.3} [{:+.3}, {:+.3}]", number(0), number(1), number(2)),
+            Kind::Difference => format!("{:+.4} [{:+.4}, {:+.4}]", number(0), number(1), number(2)),
         }
     }
 

@@ -66,10 +66,15 @@ impl Source {
     /// An error about a dotted `key`, in which a member goes by its name.
     pub(super) fn error(&self, key: &str, problem: impl Display) -> Error {
         let error = Error::input(format!("{key}: {problem}"));
-        match self.overrides.iter().rfind(|change| change.touches(key)) {
+        match self.override_of(key) {
             Some(change) => error.at(change),
             None => error.at(self.place(self.offset_of(key))),
         }
+    }
+
+    /// The `--set` that has the last word on a dotted `key`.
+    pub(super) fn override_of(&self, key: &str) -> Option<&Override> {
+        self.overrides.iter().rfind(|change| change.touches(key))
     }
 
     /// Where a path written in this spec leads.

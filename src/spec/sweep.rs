@@ -6,12 +6,14 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     experiment::{ExperimentKeys, Invocation},
+    member::is_folder,
     overrides::Override,
     source::Source,
     vote::{Rule, TieBreak},
 };
 use crate::{
     error::{Error, Result, refuse},
+    progress::note,
     text::MarkSet,
 };
 
@@ -114,10 +116,12 @@ impl SweepSpec {
         let source = if run.path.is_file() {
             Source::read(&run.path, [earlier, overrides].concat())?
         } else {
+            note(format!("{} is gone, so the run's own [sweep] is used.", run.path.display()));
             let text = toml::to_string(&BTreeMap::from([("sweep", self)])).map_err(Error::other)?;
             Source::new(&run.path, text, overrides)
         };
-        let spec = source.parse::<ExperimentKeys>()?.sweep;
+        let mut spec = source.parse::<ExperimentKeys>()?.sweep;
+        locate_paths("sweep.grid.", &mut spec.grid, &source);
         spec.check(&MarkSet::default(), members, &source).map(|()| spec)
     }
 
@@ -178,6 +182,27 @@ impl SweepSpec {
         }
         points.retain(|point| !point.is_empty());
         points
+    }
+}
+
+/// Makes the grid's paths start from the spec's folder, as all that are written in a spec do.
+fn locate_paths(prefix: &str, table: &mut toml::Table, source: &Source) {
+    for (key, value) in table.iter_mut() {
+        let key = format!("{prefix}{key}");
+        let names_model = key.ends_with(".base") || key.ends_with(".checkpoint");
+        match value {
+            toml::Value::Table(inner) => locate_paths(&format!("{key}."), inner, source),
+            toml::Value::Array(values) if source.override_of(&key).is_none() => {
+                for value in values {
+                    let Some(name) = value.as_str() else { continue };
+                    let path = source.locate(name);
+                    if key.ends_with(".predictions") || (names_model && is_folder(name, &path)) {
+                        *value = path.to_string_lossy().as_ref().into();
+                    }
+                }
+            }
+            _ => {}
+        }
     }
 }
 

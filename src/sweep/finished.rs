@@ -21,6 +21,7 @@ use crate::{
     metrics::Scores,
     ops::Compute,
     progress::note,
+    spec::{EnsembleSpec, Origin},
     text::MarkSet,
     vote::Stored,
 };
@@ -78,22 +79,32 @@ impl Finished {
             grid = self.grid(&spec, index, &point, &on()?)?;
         }
         let (points, steps): (Vec<_>, Vec<_>) = [(point, steps)].into_iter().chain(grid).unzip();
+        let conditions = Timing::conditions(steps.iter().flatten().flatten());
+        if conditions.len() > 1 {
+            note(format!("The speeds are not alike: they are from {}.", conditions.join(" and ")));
+        }
+        let vote = &points[0].ensemble.vote;
+        if !(vote.offsets.is_empty() && vote.stacking.is_empty()) {
+            let split = &spec.split;
+            note(format!(
+                "The baseline has fitted numbers. If from {split}, they flatter it there."
+            ));
+        }
         let load = |sets: &[usize]| self.evidence(team, sets, &steps, &points[0].ensemble.marks);
         Sweep::run(&spec, &points, load(dev)?, others.iter().map(|(_, sets)| load(sets)))
     }
 
-    /// Refuses to write over a spec that the run stands on.
+    /// Refuses to write over anything but a trained ensemble's spec, or over the run's own.
     pub(crate) fn check_output(&self, path: &Path) -> Result<()> {
-        let Manifest { spec, ensembles, .. } = &self.manifest;
-        let mut own = ensembles
-            .iter()
-            .map(|team| self.folder.join(&team.file))
-            .chain([spec.source.path.clone()]);
-        if path.is_dir() || own.any(|own| disk::resolve(&own) == disk::resolve(path)) {
-            refuse!(
-                "{} is a folder or one of the run's own specs; name a new file",
-                path.display()
-            );
+        let is_trained = |spec: EnsembleSpec| {
+            spec.members.iter().all(|member| !matches!(member.origin, Origin::Untrained(_)))
+        };
+        let own = |team: &TeamRecord| [self.folder.join(&team.file), team.source.clone()];
+        let mut own = self.manifest.ensembles.iter().flat_map(own);
+        if own.any(|own| disk::resolve(&own) == disk::resolve(path))
+            || (path.exists() && !EnsembleSpec::load(path).is_ok_and(is_trained))
+        {
+            refuse!("{} exists, and is no earlier winner; name a new file", path.display());
         }
         Ok(())
     }
@@ -190,7 +201,7 @@ fn labelled_splits<'a>(team: &'a TeamRecord, language: Option<&str>) -> Vec<(&'a
     for (index, set) in team.sets.iter().enumerate().filter(|(_, set)| set.labelled) {
         let (own, split) = set.name.split_once('/').unwrap_or_default();
         match splits.iter_mut().find(|(name, _)| *name == split) {
-            _ if language.is_some_and(|language| language != own) => {}
+            _ if split == "train" || language.is_some_and(|language| language != own) => {}
             Some((_, sets)) => sets.push(index),
             None => splits.push((split, vec![index])),
         }

@@ -108,10 +108,15 @@ impl Sweep {
 }
 
 impl SetRows {
+    /// False if a member is a folder of another system's files.
+    pub(crate) fn is_timed(&self) -> bool {
+        self.rows.iter().all(|row| row.words_per_second.is_some())
+    }
+
     /// The rows that no row both beats and matches in cost, the cheapest first. Where speeds are
     /// not known, a row's cost is its number of members.
     pub(crate) fn frontier(&self, metric: Metric) -> Vec<usize> {
-        let timed = self.rows.iter().all(|row| row.words_per_second.is_some());
+        let timed = self.is_timed();
         let cost = |index: usize| match &self.rows[index] {
             Row { words_per_second: Some(speed), .. } if timed => speed.recip(),
             row => row.members.len() as f64,

@@ -29,7 +29,7 @@ const MAX_WORK: usize = 100_000_000;
 pub(super) struct Candidate {
     /// If anything in it is fitted, then to the whole split.
     pub setting: Setting,
-    /// If so, it is also fitted without each fold, and has a score on the words that it saw.
+    /// If so, it is also fitted without each fold, and has a score from the other folds alone.
     pub by_fold: Vec<(Setting, f64)>,
     /// A word for what was fitted, where the rule's name does not say it.
     pub tag: Option<&'static str>,
@@ -63,7 +63,9 @@ pub(super) fn plan(spec: &SweepSpec, scorer: &Scorer, folds: &Folds) -> Result<V
 
     let to_fit = plan.to_fit();
     if folds.count < 2 {
-        note("The split is too short to hold any of it out, so nothing is fitted.");
+        if !to_fit.is_empty() || subsets == Subsets::Greedy {
+            note("The split is too short to hold any of it out, so nothing is fitted.");
+        }
         return Ok(rows);
     }
     if subsets == Subsets::Greedy {
@@ -102,9 +104,15 @@ impl<'a> Plan<'a> {
         let (soft, hard): (Vec<_>, Vec<_>) =
             whole.members.iter().partition(|&&member| members[member].probabilities.is_some());
         let rules = spec.rules.clone().unwrap_or(vec![Majority, Average, LogAverage, Stacking]);
-        if !hard.is_empty() && rules != [Majority] {
+        if !hard.is_empty() && rules.iter().any(|&rule| rule != Majority) {
             let names = whole.among(&hard).names(scorer.points).collect::<Vec<_>>().join(", ");
             note(format!("No probabilities from {names}: only the majority rule includes them."));
+        }
+        if spec.tie_breaks.is_some() && !rules.contains(&Majority) {
+            note("sweep.tie_breaks is not used, as sweep.rules leaves out the majority.");
+        }
+        if spec.member_weights.iter().flatten().count() > 0 && whole.vote.rule == Stacking {
+            note("sweep.member_weights is not used, as stacking has weights of its own.");
         }
         let defaults = vec![LeastCommon, MostCommon, FirstMember, HighestProbability];
         let mut ties = spec.tie_breaks.clone().unwrap_or(defaults);
@@ -132,11 +140,15 @@ impl<'a> Plan<'a> {
 
     /// The settings in which nothing is fitted.
     fn fixed(&self, scorer: &Scorer) -> Result<Vec<Setting>> {
-        let mut settings: Vec<_> = self.subsets.iter().map(|team| self.whole.among(team)).collect();
+        let small = self.whole.members.len() <= SUBSETS_BY_WORD;
+        let own_teams = match small || !scorer.vote(&self.whole)?.needs_probabilities() {
+            true => self.subsets.clone(),
+            false => subsets_of(&self.whole.members, Subsets::LeaveOneOut),
+        };
+        let mut settings: Vec<_> = own_teams.iter().map(|team| self.whole.among(team)).collect();
         let label_weights = combinations(&self.spec.label_weights);
-        for team in &self.subsets {
-            let by_word = self.is_soft(team)
-                && (self.whole.members.len() <= SUBSETS_BY_WORD || *team == self.whole.members);
+        for team in self.subsets.iter().chain([&self.soft]).filter(|team| !team.is_empty()) {
+            let by_word = self.is_soft(team) && (small || *team == self.soft);
             let among = self.whole.among(team);
             for &rule in &self.rules {
                 if matches!(rule, Rule::Average | Rule::LogAverage) && by_word && team.len() > 1 {

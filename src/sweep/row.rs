@@ -1,5 +1,7 @@
 //! A row of a sweep's table.
 
+use std::collections::BTreeMap;
+
 use serde::{Serialize, ser::SerializeMap};
 
 use super::{evidence::Point, plan::Candidate, setting::Setting};
@@ -78,12 +80,14 @@ impl Measured {
 impl Serialize for Measured {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut map = serializer.serialize_map(None)?;
+        let mut intervals = BTreeMap::new();
         for (key, figure) in
             ["macro_f1", "sentence_end_f1", "micro_f1_marks"].iter().zip(self.figures)
         {
             map.serialize_entry(key, &figure.value)?;
-            map.serialize_entry(&format!("{key}_interval"), &[figure.low, figure.high])?;
+            intervals.insert(key, [figure.low, figure.high]);
         }
+        map.serialize_entry("intervals", &intervals)?;
         map.serialize_entry("difference", &self.difference)?;
         map.end()
     }

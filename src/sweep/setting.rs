@@ -56,13 +56,16 @@ impl Setting {
 
     /// The same vote among some of the whole ensemble's members.
     pub(super) fn among(&self, members: &[usize]) -> Self {
-        // Stacking weights hold only for the members that they were fitted to.
-        let stale = self.vote.rule == Rule::Stacking && members.len() < self.members.len();
-        Self {
-            members: members.into(),
-            weights: members.iter().map(|&member| self.weights[member]).collect(),
-            ..if stale { self.ruled_by(Rule::LogAverage) } else { self.clone() }
-        }
+        // Stacking weights hold only for the members that they were fitted to, and a member alone
+        // is that member with no offsets.
+        let is_part = members.len() < self.members.len();
+        let rest = match self.vote.rule {
+            Rule::Stacking if is_part => self.ruled_by(Rule::LogAverage),
+            rule if is_part && members.len() == 1 => self.ruled_by(rule),
+            _ => self.clone(),
+        };
+        let weights = members.iter().map(|&member| self.weights[member]).collect();
+        Self { members: members.into(), weights, ..rest }
     }
 
     pub(super) fn names<'a>(&self, points: &'a [Point]) -> impl Iterator<Item = &'a str> {
@@ -113,7 +116,7 @@ impl Setting {
                 changes.push(format!("{} weighs {weight}", names[member]));
             }
         }
-        let (ours, theirs) = (&self.vote, &whole.vote);
+        let (ours, theirs) = (&self.vote, &whole.among(&self.members).vote);
         if ours.rule != theirs.rule || ours.stacking != theirs.stacking {
             changes.push(ours.rule.to_string());
         }

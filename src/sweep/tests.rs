@@ -97,12 +97,7 @@ fn every_row_equals_its_vote_scored_word_by_word() {
         let vote = crate::vote::Vote::new(&row.vote, &marks, members, None).unwrap();
         let members: Vec<_> = (row.members.iter())
             .map(|name| &test.predictions[0][name[1..].parse::<usize>().unwrap()])
-            .map(|stored| Prediction {
-                labels: stored.labels.clone(),
-                probabilities: Some(
-                    stored.probabilities.iter().flatten().map(|p| p.to_f32()).collect(),
-                ),
-            })
+            .map(|stored| Prediction::from(Stored::clone(stored)))
             .collect();
         let mut counts = Counts::new(&marks);
         for (gold, voted) in test.gold.iter().zip(vote.decide(&members).unwrap().labels.chunks(300))
@@ -136,6 +131,45 @@ fn a_fold_is_scored_by_a_fit_that_never_saw_it() {
     for (before, after) in before.iter().zip(&after) {
         assert!(before[1] == after[1] && before[0] != after[0]);
     }
+}
+
+#[test]
+fn a_fitted_rows_figure_is_that_of_its_folds_votes() {
+    let (points, dev) = ([point(2)], evidence(1, 300, &[1.2, 1.]));
+    let scorer = Scorer::new(&points, &dev);
+    let folds = Folds::new(&scorer.units, 5);
+    let candidates = plan(&SweepSpec::default(), &scorer, &folds).unwrap();
+    let sweep = run("", evidence(1, 300, &[1.2, 1.]), None);
+    let (mut fitted, mut flattered) = (0, 0);
+    for (candidate, row) in candidates.iter().zip(&sweep.fitted_on.rows).filter(|(_, r)| r.fitted) {
+        let macro_f1 = |by_fold: bool| {
+            let mut counts = Counts::new(scorer.marks);
+            for (unit, gold) in dev.gold.iter().enumerate() {
+                let own = &candidate.by_fold[folds.of(unit)].0;
+                let setting = if by_fold { own } else { &candidate.setting };
+                let (vote, members) = (scorer.vote(setting).unwrap(), scorer.members(setting));
+                let voted: Vec<_> = vote.winners(&members, 300 * unit..300 * (unit + 1)).collect();
+                counts.add(gold, &document(&voted));
+            }
+            counts.score(scorer.marks).unwrap().macro_f1
+        };
+        assert_eq!(row.measured.of(Metric::MacroF1).value, macro_f1(true), "{}", row.name());
+        fitted += 1;
+        flattered += usize::from(macro_f1(false) > macro_f1(true));
+    }
+    assert!(fitted == 6 && flattered >= 5, "{flattered} of {fitted}");
+}
+
+#[test]
+fn choosing_by_folds_takes_the_luck_out_of_the_winner() {
+    let (mut of_winner, mut by_folds) = (0., 0.);
+    for seed in 0..10 {
+        let sweep = run("resamples = 100", evidence(seed, 100, &[1.5; 3]), None);
+        let figure = |measured: &row::Measured| measured.of(Metric::MacroF1).value / 10.;
+        of_winner += figure(&sweep.fitted_on.rows[sweep.best].measured);
+        by_folds += figure(&sweep.chosen_by_folds.unwrap());
+    }
+    assert!(of_winner > by_folds + 0.01, "{of_winner} {by_folds}");
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! The vote. Labels are only indices here, so any head's predictions can be voted on.
 
-use std::{collections::BTreeMap, ops::Range};
+use std::collections::BTreeMap;
 
 use super::{
     case::vote_on_cases,
@@ -120,7 +120,7 @@ impl Vote {
     pub(crate) fn winners(
         &self,
         members: &[&Stored],
-        words: Range<usize>,
+        words: impl Iterator<Item = usize>,
     ) -> impl Iterator<Item = Mark> {
         let mut scores = vec![0.; self.labels.len()];
         words.map(move |word| {

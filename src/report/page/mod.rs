@@ -110,7 +110,7 @@ fn confusion(score: &Score) -> Vec<(&str, Vec<(String, f64)>)> {
 /// The plot of accuracy against cost, and the table of the best for each cost.
 fn cost(overview: &Overview, members: usize) -> Result<(Value, Table)> {
     let (rows, metric) = (&overview.subsets.rows, Metric::MacroF1);
-    let timed = rows[0].words_per_second.is_some();
+    let timed = overview.subsets.is_timed();
     let point = |row: &Row| {
         let seconds = row.words_per_second.filter(|_| timed).map(|speed| 1e4 / speed);
         (seconds.unwrap_or(row.members.len() as f64), row.measured.of(metric).value)

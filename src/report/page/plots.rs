@@ -20,8 +20,8 @@ pub(super) const INK: RGBColor = RGBColor(28, 28, 32);
 const GREY: RGBColor = RGBColor(150, 150, 156);
 const GRID: RGBColor = RGBColor(232, 232, 235);
 
-/// Okabe and Ito's colours, which colour-blind readers can tell apart.
-const PALETTE: [RGBColor; 7] = [
+/// Six of Okabe and Ito's colours, which colour-blind readers can tell apart, and two more.
+const PALETTE: [RGBColor; 8] = [
     RGBColor(0, 114, 178),
     RGBColor(230, 159, 0),
     RGBColor(0, 158, 115),
@@ -29,6 +29,7 @@ const PALETTE: [RGBColor; 7] = [
     RGBColor(213, 94, 0),
     RGBColor(86, 180, 233),
     RGBColor(140, 120, 30),
+    RGBColor(93, 58, 155),
 ];
 
 type Drawn = std::result::Result<(), DrawingAreaErrorKind<std::io::Error>>;

@@ -7,6 +7,7 @@ mod stacking;
 use rayon::prelude::*;
 
 pub(super) use self::sample::Sample;
+use self::sample::Word;
 use super::{folds::Folds, plan::Candidate, scorer::Scorer, setting::Setting};
 use crate::{error::Result, metrics::Figure, spec::Rule};
 
@@ -20,29 +21,49 @@ pub(super) fn fit(
     folds: &Folds,
     figure: Figure,
 ) -> Result<Vec<Candidate>> {
-    let fit_without = |held_out: Option<usize>| {
-        let words = sample.without(held_out);
+    let fit_to = |words: &[Word]| -> Result<Vec<Setting>> {
         let mut fits = Vec::new();
-        let mut setting = setting.clone();
-        let stacked = setting.vote.rule == Rule::Stacking;
-        if stacked {
-            setting = stacking::fit(&setting, &words, scorer);
-        }
-        let search = offsets::Search::new(&setting, &words, scorer, figure)?;
-        if stacked {
-            fits.push((setting.clone(), search.score()));
+        if setting.vote.rule == Rule::Stacking {
+            fits.push(stacking::fit(setting, words, scorer));
         }
         if with_offsets {
-            fits.push(search.run(&setting));
+            let plain = fits.last().unwrap_or(setting);
+            fits.push(offsets::Search::new(plain, words, scorer, figure)?.run(plain));
         }
         Ok(fits)
     };
-    let fits: Vec<_> = folds.held_out().into_par_iter().map(fit_without).collect::<Result<_>>()?;
+    // A fit flatters itself on its own words. So to be ranked among the other rows, it is made
+    // once more on each half of them, and scored on the other half.
+    let fit_without = |held_out: Option<usize>| {
+        let words = sample.without(held_out);
+        let (early, late) = words.split_at(words.len() / 2);
+        let halves = fit_to(late)?.into_iter().zip(fit_to(early)?);
+        let scores = halves.map(|(a, b)| score([(&a, early), (&b, late)], scorer, figure));
+        fit_to(&words)?.into_iter().zip(scores).map(|(fit, score)| Ok((fit, score?))).collect()
+    };
+    let fits: Vec<Vec<_>> =
+        folds.held_out().into_par_iter().map(fit_without).collect::<Result<_>>()?;
     let candidate = |index: usize| {
         let tag = (with_offsets && index + 1 == fits[0].len()).then_some("offsets");
         Candidate::fitted(fits.iter().map(|fit| fit[index].clone()), tag)
     };
     Ok((0..fits[0].len()).map(candidate).collect())
+}
+
+/// The figure when each part of a sample is decided by its own setting.
+fn score(parts: [(&Setting, &[Word]); 2], scorer: &Scorer, figure: Figure) -> Result<f64> {
+    let Scorer { classes, marks, .. } = scorer;
+    let [mut tally, mut gold] = [(); 2].map(|()| vec![0.; classes.width()]);
+    for (setting, words) in parts {
+        let (vote, members) = (scorer.vote(setting)?, scorer.members(setting));
+        let winners = vote.winners(&members, words.iter().map(|word| word.index));
+        for (word, mark) in words.iter().zip(winners) {
+            let label = scorer.gold[word.index];
+            classes.add(&mut gold, label, label, word.weight);
+            classes.add(&mut tally, label, (mark, marks.ends_sentence(mark)), word.weight);
+        }
+    }
+    Ok(figure.of(&tally, &gold))
 }
 
 /// A fitted number as it is written into a spec, and therefore as it is scored.

@@ -41,14 +41,8 @@ impl<'a> Search<'a> {
         Ok(Self { words, scorer, figure, gold, scores })
     }
 
-    /// The figure on the words that are fitted to.
-    pub(super) fn score(&self) -> f64 {
-        self.scores_by_shift(Mark::NONE)[STEPS]
-    }
-
-    /// `setting` with the best offsets, and its figure. Only differences between offsets matter,
-    /// so that of "no mark" stays.
-    pub(super) fn run(mut self, setting: &Setting) -> (Setting, f64) {
+    /// `setting` with the best offsets. Only their differences matter, so that of "no mark" stays.
+    pub(super) fn run(mut self, setting: &Setting) -> Setting {
         let (marks, mut setting) = (self.scorer.marks, setting.clone());
         for mark in (0..ROUNDS).flat_map(|_| marks.iter().skip(1)) {
             let scores = self.scores_by_shift(mark);
@@ -62,7 +56,7 @@ impl<'a> Search<'a> {
             let offset = setting.vote.offsets.entry(marks.symbol(mark).into()).or_default();
             *offset = rounded(*offset + shift);
         }
-        (setting, self.score())
+        setting
     }
 
     /// The figure for each shift of `mark`'s offset, from the lowest to the highest. As the offset
