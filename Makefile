@@ -18,6 +18,7 @@ build:
 lint: target/python-lint/ready
 	$(CARGO) fmt --check
 	$(CARGO) clippy $(BUILD) --all-targets -- -D warnings
+	$(CARGO) clippy $(BUILD) --no-default-features --lib --examples -- -D warnings
 	target/python-lint/bin/ruff check .
 	target/python-lint/bin/ruff format --check .
 	target/python-lint/bin/mypy --cache-dir target/mypy

@@ -2,7 +2,7 @@
 
 use std::{
     fs::{self, File},
-    io::{BufWriter, Write},
+    io::{self, BufWriter, Write},
     path::{Component, Path, PathBuf},
 };
 
@@ -36,15 +36,24 @@ pub(crate) fn write_with(
     path: &Path,
     fill: impl FnOnce(&mut BufWriter<File>) -> Result<()>,
 ) -> Result<()> {
-    write_at(path, |staged| {
-        let mut file = BufWriter::new(File::create(staged).map_err(|e| Error::writing(path, e))?);
+    let write_to = |file: io::Result<File>| {
+        let mut file = BufWriter::new(file.map_err(|e| Error::writing(path, e))?);
         fill(&mut file)?;
         file.flush().map_err(|e| Error::writing(path, e))
-    })
+    };
+    // A rename would put a file in the place of a pipe or a device.
+    let is_stream = fs::metadata(path).is_ok_and(|found| !found.is_file() && !found.is_dir());
+    if is_stream || path == "/dev/stdout" {
+        write_to(File::options().append(true).open(path))
+    } else {
+        write_at(path, |staged| write_to(File::create(staged)))
+    }
 }
 
 /// Like [`write_with`], for a writer that wants a path.
 pub(crate) fn write_at(path: &Path, fill: impl FnOnce(&Path) -> Result<()>) -> Result<()> {
+    // A link stays one.
+    let path = &if path.is_symlink() { resolve(path) } else { path.into() };
     let staging = staging_beside(path)?;
     let staged = staging.path().join("file");
     fill(&staged)?;

@@ -137,6 +137,9 @@ fn long_and_repeated_words_all_come_out() {
 fn threads_and_streams_agree_with_one_call() {
     let (punctuator, text) = (Punctuator::load(&*ENSEMBLE).unwrap(), format!("{BARE} ").repeat(20));
     let whole = punctuator.punctuate(&text).unwrap();
+    let mut owned = punctuator.stream(&Options::new()).unwrap();
+    let moved = thread::spawn(move || owned.push(BARE).unwrap() + &owned.finish().unwrap());
+    assert_eq!(moved.join().unwrap(), PUNCTUATED);
     thread::scope(|scope| {
         for size in [1, 7, 500] {
             let (punctuator, text, whole) = (&punctuator, &text, &whole);
@@ -159,12 +162,17 @@ fn a_pipe_gives_what_a_file_gives() {
         ("a.srt", format!("1\n00:00:01,000 --> 00:00:02,000\n{BARE}\n")),
         ("a.json", format!("{{\n\"text\": \"{BARE}\"}}")),
         ("a.jsonl", format!("{{\"text\": \"{BARE}\"}}\n").repeat(2)),
+        ("b.json", format!("{{\"text\": \"{BARE}\"}}\n").repeat(2)),
         ("a.ctm", BARE.split(' ').map(|word| format!("r A 0.1 0.2 {word}\n")).collect()),
     ] {
         sandbox.write(name, &source);
         let from_file = punctuate(&sandbox, name, "").1;
         assert!(from_file.contains("Rome."), "{from_file}");
         assert_eq!(punctuate(&sandbox, "", &source).1, from_file);
+        assert_eq!(
+            punctuate(&sandbox, "--lines", &source).1,
+            punctuate(&sandbox, &format!("{name} --lines"), "").1
+        );
     }
 }
 
@@ -219,6 +227,25 @@ fn an_input_is_overwritten_only_when_asked() {
     assert_eq!(sandbox.read("a.txt"), BARE);
     punctuate(&sandbox, "a.txt --in-place", "");
     assert_eq!(sandbox.read("a.txt"), PUNCTUATED);
+}
+
+#[test]
+fn outputs_are_kept_apart() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.txt", BARE);
+    assert_eq!(punctuate(&sandbox, "a.txt a.txt", "").1, format!("{PUNCTUATED}\n").repeat(2));
+}
+
+#[cfg(unix)]
+#[test]
+fn an_output_that_is_a_pipe_or_a_link_stays_one() {
+    let sandbox = Sandbox::new();
+    std::os::unix::fs::symlink("/dev/fd/1", sandbox.path("pipe")).unwrap();
+    assert_eq!(punctuate(&sandbox, "--out pipe", BARE).1, PUNCTUATED);
+    sandbox.write("a.txt", "old");
+    std::os::unix::fs::symlink("a.txt", sandbox.path("link")).unwrap();
+    punctuate(&sandbox, "--out link", BARE);
+    assert!(sandbox.path("link").is_symlink() && sandbox.read("a.txt") == PUNCTUATED);
 }
 
 #[test]

@@ -24,8 +24,9 @@ pub(super) struct Args {
     #[arg(long)]
     language: Option<String>,
 
-    /// The input's format [default: told from its extension, else its first bytes]
-    #[arg(long, ignore_case = true, help_heading = "Input")]
+    /// text, srt, vtt, json (Whisper, Vosk), jsonl, ctm or kaldi [default: told from the
+    /// extension, else the first bytes]
+    #[arg(long, help_heading = "Input")]
     format: Option<Format>,
     /// The field of each JSON record that holds its text; dots lead into objects and arrays
     #[arg(long, help_heading = "Input")]

@@ -64,12 +64,12 @@ impl Member {
     }
 
     /// Reads a text that comes in parts.
-    pub(crate) fn reader(&self) -> Reader<'_> {
-        Reader::new(self)
+    pub(crate) fn reader(self: &Arc<Self>) -> Reader {
+        Reader::new(self.clone())
     }
 
     pub(crate) fn predict<'a>(
-        &self,
+        self: &Arc<Self>,
         words: impl IntoIterator<Item = &'a str>,
     ) -> Result<Prediction> {
         let mut reader = self.reader();

@@ -1,6 +1,6 @@
 //! A member's way through one text. However the words are chunked, the predictions are the same.
 
-use std::collections::VecDeque;
+use std::{collections::VecDeque, sync::Arc};
 
 use super::{
     Member,
@@ -14,8 +14,8 @@ use crate::{
     vote::Prediction,
 };
 
-pub(crate) struct Reader<'a> {
-    member: &'a Member,
+pub(crate) struct Reader {
+    member: Arc<Member>,
     cutter: Cutter,
     /// The words from number `first` on. Words with no sub-token are not counted or held.
     held: VecDeque<Pieces>,
@@ -26,11 +26,11 @@ pub(crate) struct Reader<'a> {
     waiting: VecDeque<bool>,
 }
 
-impl<'a> Reader<'a> {
-    pub(super) fn new(member: &'a Member) -> Self {
+impl Reader {
+    pub(super) fn new(member: Arc<Member>) -> Self {
         Self {
-            member,
             cutter: Cutter::new(member.size),
+            member,
             held: VecDeque::new(),
             first: 0,
             windows: Vec::new(),
@@ -106,7 +106,7 @@ impl<'a> Reader<'a> {
 
     fn cut(&mut self, cut: Option<Cut>) {
         let Some(Cut { words, kept }) = cut else { return };
-        let Member { tokenizer, size, label_on, .. } = self.member;
+        let Member { tokenizer, size, label_on, .. } = &*self.member;
         let pieces = self
             .held
             .range(words.start - self.first..words.end - self.first)

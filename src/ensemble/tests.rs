@@ -22,17 +22,21 @@ struct Expected {
     ids: Option<Vec<Vec<u32>>>,
 }
 
-fn classifier(name: &str, reading: &Reading, window: WindowSpec) -> (Member, Expected) {
+fn classifier(
+    name: &str,
+    reading: &Reading,
+    window: WindowSpec,
+) -> (std::sync::Arc<Member>, Expected) {
     let folder =
         Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/classifiers").join(name);
     let (expected, marks) =
         (disk::read_json(&folder.join("expected.json")).unwrap(), MarkSet::default());
     let checkpoint =
         Checkpoint::open(&mut Shelf::default(), &Base::Folder { folder }, reading, &marks).unwrap();
-    (Member::new(&checkpoint, window, &marks, &Compute::cpu()).unwrap(), expected)
+    (Member::new(&checkpoint, window, &marks, &Compute::cpu()).unwrap().into(), expected)
 }
 
-fn short_windows() -> (Member, Vec<String>) {
+fn short_windows() -> (std::sync::Arc<Member>, Vec<String>) {
     let (member, expected) = classifier(
         "sharded-f16",
         &Reading::default(),

@@ -1,5 +1,7 @@
 //! The members together.
 
+use std::sync::Arc;
+
 use super::{Member, outside::Outside};
 use crate::{
     checkpoint::{Checkpoint, Shelf, training_counts},
@@ -13,7 +15,7 @@ use crate::{
 
 /// Anything that casts a vote.
 pub(crate) enum Voter {
-    Model(Box<Member>),
+    Model(Arc<Member>),
     Outside(Box<Outside>),
 }
 
@@ -27,7 +29,7 @@ impl Voter {
         let mut load = || match &spec.origin {
             Origin::Checkpoint(place, reading) => {
                 let checkpoint = Checkpoint::open(shelf, place, reading, marks)?;
-                Ok(Self::Model(Box::new(Member::new(&checkpoint, spec.window, marks, on)?)))
+                Ok(Self::Model(Arc::new(Member::new(&checkpoint, spec.window, marks, on)?)))
             }
             Origin::Predictions(path) => {
                 Outside::open(path, marks).map(Box::new).map(Self::Outside)
@@ -39,7 +41,7 @@ impl Voter {
         load().map_err(|e| e.at(format!("member `{}`", spec.name)))
     }
 
-    pub(crate) fn model(&self) -> Option<&Member> {
+    pub(crate) fn model(&self) -> Option<&Arc<Member>> {
         match self {
             Self::Model(member) => Some(member),
             Self::Outside(_) => None,

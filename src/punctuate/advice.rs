@@ -3,10 +3,16 @@
 use std::mem;
 
 use super::Options;
-use crate::text::{Language, Piece};
+use crate::{
+    text::{Language, Piece},
+    transcript::Format,
+};
 
 /// Hints are given after this many words, or at the end of a shorter source.
 const SAMPLE: usize = 200;
+
+/// Records may name any number of languages, and nobody reads a warning for each.
+const MAX_WARNINGS: usize = 100;
 
 #[derive(Default)]
 pub(super) struct Advice {
@@ -19,24 +25,38 @@ pub(super) struct Advice {
 }
 
 impl Advice {
-    pub(super) fn new(options: &Options, named: Option<&Language>, trained: &[Language]) -> Self {
+    pub(super) fn new(options: &Options) -> Self {
         let mut advice = Self {
             may_recase: !options.recase && !options.no_case,
             may_repunctuate: !options.repunctuate,
             ..Self::default()
         };
-        if let Some(named) = named.filter(|named| !trained.is_empty() && !trained.contains(named)) {
-            let trained = trained.iter().map(Language::to_string).collect::<Vec<_>>().join(", ");
-            advice.warn(format!(
-                "the language is {named}, but the ensemble was trained on {trained}; expect poor \
-                 marks, or choose another --ensemble"
-            ));
+        let format = options.format;
+        if options.lookahead.is_some() && format != Format::Text && !format.has_records() {
+            advice.warn(
+                "this format is read whole, so --lookahead does nothing; for live output give \
+                 plain text, or a record a line with --format jsonl"
+                    .into(),
+            );
         }
         advice
     }
 
+    pub(super) fn check_language(&mut self, named: &Language, trained: &[Language]) {
+        if !trained.is_empty() && !trained.contains(named) {
+            let trained = trained.iter().map(Language::to_string).collect::<Vec<_>>().join(", ");
+            self.warn(format!(
+                "the language is {named}, but the ensemble was trained on {trained}; expect poor \
+                 marks, or choose another --ensemble"
+            ));
+        }
+    }
+
     pub(super) fn warn(&mut self, message: String) {
-        self.messages.push(format!("warning: {message}"));
+        let message = format!("warning: {message}");
+        if self.messages.len() < MAX_WARNINGS && !self.messages.contains(&message) {
+            self.messages.push(message);
+        }
     }
 
     pub(super) fn observe(&mut self, piece: &Piece) {

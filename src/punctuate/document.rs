@@ -7,7 +7,7 @@ use crate::{
     error::Result,
     progress::{Progress, Unit},
     text::{Piece, align, split},
-    transcript::{Echo, Edit, Format, Transcript, View},
+    transcript::{Echo, Edit, Format, Transcript, range_in},
 };
 
 /// Bytes of speech that the members get at once.
@@ -39,15 +39,18 @@ impl Document {
     ) -> Result<Self> {
         let settled = read(transcript, flow, progress_label)?;
         let speech = &transcript.speech;
-        let mut edits: Vec<_> =
-            settled.iter().flat_map(|s| carry_back(speech, s.piece.start, &s.edits)).collect();
+        let spoken: Vec<_> =
+            settled.iter().flat_map(|s| shifted(s.piece.start, &s.edits)).collect();
+        let mut edits: Vec<_> = spoken.iter().flat_map(|edit| speech.carry_back(edit)).collect();
         let mut strays = 0;
         for echo in &transcript.echoes {
-            let from = |offset| settled.partition_point(|settled| settled.piece.start < offset);
-            let originals = &settled[from(echo.of.start)..from(echo.of.end)];
-            if speech.text()[echo.of.clone()] == *echo.view.text() {
-                edits.extend(copy_edits(echo, originals));
+            let original = &speech.text()[echo.of.clone()];
+            if original.split_whitespace().eq(echo.view.text().split_whitespace()) {
+                edits.extend(copy_edits(echo, original, &spoken));
             } else {
+                let from = |offset| settled.partition_point(|settled| settled.piece.start < offset);
+                let originals = &settled[from(echo.of.start)..from(echo.of.end)];
+                flow.speak(transcript.language_at(echo.of.start));
                 strays += rule_alike(echo, originals, flow, &mut edits)?;
             }
         }
@@ -84,11 +87,16 @@ fn read(transcript: &Transcript, flow: &mut Flow, label: Option<&str>) -> Result
     let progress = label.map(|label| Progress::new(label, Unit::Bytes, 0, speech.len() as u64));
     let mut ends = transcript.ends.iter().copied().peekable();
     let (mut settled, mut at) = (Vec::new(), 0);
+    flow.speak(transcript.language_at(0));
     while at < speech.len() {
         let (start, stop) = (at, speech.ceil_char_boundary(at + STEP));
         while let Some(end) = ends.next_if(|&end| end <= stop) {
             flow.push(&speech[at..end])?;
             flow.end_text();
+            if transcript.language_at(end) != transcript.language_at(end - 1) {
+                settled.extend(flow.settle()?);
+                flow.speak(transcript.language_at(end));
+            }
             at = end;
         }
         flow.push(&speech[at..stop])?;
@@ -99,9 +107,24 @@ fn read(transcript: &Transcript, flow: &mut Flow, label: Option<&str>) -> Result
     Ok(settled)
 }
 
-/// The edits of an echo that is the same as its original to the byte.
-fn copy_edits(echo: &Echo, originals: &[Settled]) -> impl Iterator<Item = Edit> {
-    originals.iter().flat_map(|s| carry_back(&echo.view, s.piece.start - echo.of.start, &s.edits))
+/// The edits of an echo that differs from its `original` in spacing at most. `spoken` are those
+/// of the whole speech.
+fn copy_edits(echo: &Echo, original: &str, spoken: &[Edit]) -> Vec<Edit> {
+    let starts = |text: &str| -> Vec<_> {
+        text.split_whitespace().map(|token| range_in(text, token).start).collect()
+    };
+    let (ours, theirs) = (starts(original), starts(echo.view.text()));
+    let place = |offset: usize| {
+        let offset = offset.checked_sub(echo.of.start)?;
+        let token = ours.partition_point(|&start| start <= offset).checked_sub(1)?;
+        Some(theirs[token] + offset - ours[token])
+    };
+    let copy = |Edit { range, text }: &Edit| {
+        Some(Edit { range: place(range.start)?..place(range.end)?, text: text.clone() })
+    };
+    let until = |offset| spoken.partition_point(|edit| edit.range.end <= offset);
+    let own = spoken[until(echo.of.start)..until(echo.of.end)].iter().filter_map(copy);
+    own.flat_map(|edit| echo.view.carry_back(&edit).collect::<Vec<_>>()).collect()
 }
 
 /// Rules on each word of `echo` as on its original. Gives the number that have none.
@@ -124,20 +147,17 @@ fn rule_alike(
     );
     for &(original, copy) in &pairs {
         let (word, piece) = copies[copy];
-        edits.extend(carry_back(
-            &echo.view,
-            piece.start,
-            &flow.style.edits(piece, word, originals[original].1),
-        ));
+        for edit in shifted(piece.start, &flow.style.edits(piece, word, originals[original].1)) {
+            edits.extend(echo.view.carry_back(&edit));
+        }
     }
     Ok(copies.len() - pairs.len())
 }
 
-/// `edits` count from the offset `start` of `view`.
-fn carry_back(view: &View, start: usize, edits: &[Edit]) -> Vec<Edit> {
-    let in_view = |edit: &Edit| Edit {
-        range: start + edit.range.start..start + edit.range.end,
-        text: edit.text.clone(),
-    };
-    edits.iter().flat_map(|edit| view.carry_back(&in_view(edit)).collect::<Vec<_>>()).collect()
+/// `edits`, which count from the offset `start`, as they count from 0.
+fn shifted(start: usize, edits: &[Edit]) -> impl Iterator<Item = Edit> {
+    edits.iter().map(move |Edit { range, text }| Edit {
+        range: start + range.start..start + range.end,
+        text: text.clone(),
+    })
 }

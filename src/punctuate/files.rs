@@ -7,7 +7,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::{Layout, Options, Punctuator};
+use super::{Layout, Options, Punctuator, sniff::tell_format};
 use crate::{
     disk,
     error::{Error, Result, refuse},
@@ -30,6 +30,7 @@ pub(crate) enum Destination {
 pub(crate) struct Job {
     input: Option<PathBuf>,
     output: Option<PathBuf>,
+    is_one_of_several: bool,
 }
 
 impl Job {
@@ -43,8 +44,7 @@ impl Job {
         for input in inputs {
             let output = match (to, &input) {
                 (Destination::StandardOutput, _) => None,
-                // Through a link, so that the link stays one.
-                (Destination::InPlace, Some(input)) => Some(disk::resolve(input)),
+                (Destination::InPlace, Some(input)) => Some(input.clone()),
                 (Destination::InPlace, None) => refuse!("--in-place needs a file; name one"),
                 (Destination::Path(out), _) => {
                     let output = output_path(input.as_deref(), out, several, layout)?;
@@ -62,7 +62,7 @@ impl Job {
             {
                 refuse!("two inputs would be written to {}; run them apart", output.display());
             }
-            jobs.push(Self { input, output });
+            jobs.push(Self { input, output, is_one_of_several: several });
         }
         Ok(jobs)
     }
@@ -82,19 +82,26 @@ impl Job {
         print: fn(String) -> Result<()>,
     ) -> Result<()> {
         let Some(path) = &self.output else {
-            return self.pump(punctuator, options, format, may_show_bar, print);
+            let line_is_open = self.pump(punctuator, options, format, may_show_bar, print)?;
+            return if line_is_open && self.is_one_of_several {
+                print("\n".into())
+            } else {
+                Ok(())
+            };
         };
         let failed = |cause| Error::writing(path, cause);
-        let permissions = fs::metadata(path).map(|old| old.permissions());
+        let old = fs::metadata(path).ok().filter(fs::Metadata::is_file);
         disk::write_with(path, |file| {
-            if let Ok(permissions) = permissions {
-                file.get_ref().set_permissions(permissions).map_err(failed)?;
-            }
             let write = |text: String| file.write_all(text.as_bytes()).map_err(failed);
-            self.pump(punctuator, options, format, true, write)
+            self.pump(punctuator, options, format, true, write)?;
+            // The file that this replaces may be the only copy, and must outlive a crash.
+            let Some(old) = old else { return Ok(()) };
+            let keep = |file: &File| file.set_permissions(old.permissions()).and(file.sync_all());
+            file.flush().and_then(|()| keep(file.get_ref())).map_err(failed)
         })
     }
 
+    /// Gives whether the output stops in the middle of a line.
     fn pump(
         &self,
         punctuator: &Punctuator,
@@ -102,27 +109,16 @@ impl Job {
         format: Option<Format>,
         may_show_bar: bool,
         mut write: impl FnMut(String) -> Result<()>,
-    ) -> Result<()> {
+    ) -> Result<bool> {
         let name = self.name();
         let here = |error: Error| error.at(&name);
         let (input, size) = self.open()?;
         let mut decoder = Decoder::new(input);
-        let mut start = String::new();
-        let format = match format.or(self.input.as_ref().and_then(Format::from_path)) {
-            Some(format) => format,
-            None if options.field.is_some() && options.lookahead.is_some() => Format::JsonLines,
-            // Live input cannot wait to be looked at.
-            None if size.is_none() && (options.lookahead.is_some() || options.lines) => {
-                Format::Text
-            }
-            None => {
-                while !Format::can_tell_from(&start)
-                    && let Some(chunk) = decoder.next_chunk().map_err(here)?
-                {
-                    start += &chunk;
-                }
-                Format::from_start(&start)
-            }
+        let claimed = self.input.as_ref().and_then(Format::from_path);
+        let is_live = size.is_none() && (options.lookahead.is_some() || options.lines);
+        let (format, start, mut guess) = match format {
+            Some(format) => (format, String::new(), None),
+            None => tell_format(&mut decoder, claimed, options, is_live).map_err(here)?,
         };
         let mut stream = punctuator.stream(&options.clone().format(format)).map_err(here)?;
         let bar = size.filter(|&size| may_show_bar && size > LONG_FILE && format == Format::Text);
@@ -134,8 +130,14 @@ impl Job {
             advice[told..].iter().for_each(|message| note(format!("{name}: {message}")));
             told = advice.len();
         };
+        let mut line_is_open = false;
+        let mut write = |text: String| {
+            line_is_open = text.chars().last().map_or(line_is_open, |last| last != '\n');
+            write(text)
+        };
         let mut next = Some(start);
         while let Some(chunk) = next {
+            guess.iter_mut().try_for_each(|guess| guess.check(&chunk)).map_err(here)?;
             write(stream.push(&chunk).map_err(here)?)?;
             tell(stream.advice());
             bar.iter().for_each(|bar| bar.advance(chunk.len() as u64, ""));
@@ -144,7 +146,7 @@ impl Job {
         let (rest, advice) = stream.finish_with_advice().map_err(here)?;
         write(rest)?;
         tell(&advice);
-        Ok(())
+        Ok(line_is_open)
     }
 
     /// The input and, unless it is a pipe, its size.

@@ -1,6 +1,6 @@
 //! The one path from speech to edits, for a whole file and for a stream alike.
 
-use std::collections::VecDeque;
+use std::{collections::VecDeque, sync::Arc};
 
 use super::{
     Options,
@@ -12,7 +12,7 @@ use super::{
 use crate::{
     error::Result,
     text::{Event, Language, Piece, Splitter},
-    transcript::Edit,
+    transcript::{Edit, Format},
 };
 
 /// After this many bytes without a word, those before them stop waiting for more context.
@@ -27,41 +27,51 @@ pub(super) struct Settled {
     pub edits: Vec<Edit>,
 }
 
-pub(super) struct Flow<'a> {
-    pub style: Style<'a>,
+pub(super) struct Flow {
+    pub style: Style,
     pub advice: Advice,
+    /// The language that the caller named, and those of the ensemble's training.
+    named: Option<Language>,
+    trained: Vec<Language>,
     splitter: Splitter,
-    schedule: Schedule<'a>,
+    schedule: Schedule,
     pieces: VecDeque<Piece>,
     verdicts: VecDeque<Verdict>,
     position: Position,
     silence: usize,
 }
 
-impl<'a> Flow<'a> {
-    /// `header` is the language that the source names.
-    pub(super) fn new(
-        voters: &'a dyn Voters,
-        options: &Options,
-        header: Option<Language>,
-    ) -> Result<Self> {
-        let trained: Vec<_> = voters.languages().iter().map(|name| Language::new(name)).collect();
-        let named = options.language.as_deref().map(Language::new).or(header);
-        let advice = Advice::new(options, named.as_ref(), &trained);
-        let only = trained.first().filter(|_| trained.len() == 1).cloned();
-        let language = named.or(only).unwrap_or_default();
-        Ok(Self {
-            advice,
-            splitter: Splitter::new(language.clone())
+impl Flow {
+    pub(super) fn new(voters: &Arc<dyn Voters>, options: &Options) -> Result<Self> {
+        // In any other format, a text has arrived whole before it is read.
+        let is_plain = options.format == Format::Text;
+        let mut flow = Self {
+            advice: Advice::new(options),
+            named: options.language.as_deref().map(Language::new),
+            trained: voters.languages().iter().map(|name| Language::new(name)).collect(),
+            splitter: Splitter::default()
                 .each_line_is_a_text(options.lines)
-                .hasty(options.lookahead == Some(0)),
-            style: Style::new(options, language, voters.marks())?,
-            schedule: Schedule::new(voters, options.lookahead),
+                .times_are_speech(!is_plain)
+                .hasty(is_plain && options.lookahead == Some(0)),
+            style: Style::new(options, voters.marks())?,
+            schedule: Schedule::new(voters.clone(), options.lookahead.filter(|_| is_plain)),
             pieces: VecDeque::new(),
             verdicts: VecDeque::new(),
             position: Position::FIRST,
             silence: 0,
-        })
+        };
+        flow.speak(None);
+        Ok(flow)
+    }
+
+    /// Sets the language of the next text, for which the source names `header`. The text before
+    /// has to be settled.
+    pub(super) fn speak(&mut self, header: Option<&Language>) {
+        let named = self.named.as_ref().or(header);
+        named.iter().for_each(|named| self.advice.check_language(named, &self.trained));
+        let only = self.trained.first().filter(|_| self.trained.len() == 1);
+        self.style.language = named.or(only).cloned().unwrap_or_default();
+        self.splitter.language = self.style.language.clone();
     }
 
     pub(super) fn push(&mut self, speech: &str) -> Result<()> {

@@ -10,6 +10,8 @@ mod panel;
 mod printer;
 mod prose;
 mod schedule;
+#[cfg(feature = "cli")]
+mod sniff;
 mod stream;
 mod style;
 #[cfg(test)]
@@ -110,12 +112,12 @@ impl Punctuator {
     /// If the source is not of its format, or the options do not suit it or the ensemble.
     pub fn punctuate_with(&self, source: &str, options: &Options) -> Result<Punctuated> {
         self.check_with_format(options)?;
-        let (voters, format) = (&*self.voters, options.format);
+        let (voters, format) = (&self.voters, options.format);
         let transcript = Transcript::read(source, format, options.field.as_deref(), 0)?;
-        let mut flow = Flow::new(voters, options, transcript.language.clone())?;
+        let mut flow = Flow::new(voters, options)?;
         let document = Document::punctuate(source, format, &transcript, &mut flow, None)?;
         flow.advice.conclude();
-        let mut printer = Printer::new(options.layout, voters);
+        let mut printer = Printer::new(options.layout, &**voters);
         printer.document(source, 0, &document);
         let pieces = document.pieces.into_iter();
         Ok(Punctuated {
@@ -130,9 +132,9 @@ impl Punctuator {
     ///
     /// # Errors
     /// If the options do not suit the format or the ensemble.
-    pub fn stream(&self, options: &Options) -> Result<Stream<'_>> {
+    pub fn stream(&self, options: &Options) -> Result<Stream> {
         self.check_with_format(options)?;
-        Stream::new(&*self.voters, options)
+        Stream::new(&self.voters, options)
     }
 
     /// Refuses options that no source could be punctuated with.

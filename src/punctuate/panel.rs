@@ -1,6 +1,6 @@
 //! A real ensemble as the voters: its members read side by side, each in its own windows.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, sync::Arc};
 
 use rayon::prelude::*;
 
@@ -17,9 +17,9 @@ use crate::{
 /// An ensemble whose members are all models.
 pub(super) struct Panel(Ensemble);
 
-struct Sitting<'a> {
-    ensemble: &'a Ensemble,
-    readers: Vec<Reader<'a>>,
+struct Sitting {
+    panel: Arc<Panel>,
+    readers: Vec<Reader>,
     /// What each member has said about words that a slower one has yet to reach.
     ahead: Vec<Prediction>,
 }
@@ -54,18 +54,18 @@ impl Voters for Panel {
         languages.into_iter().cloned().collect()
     }
 
-    fn reading(&self) -> Box<dyn Reading + '_> {
+    fn reading(self: Arc<Self>) -> Box<dyn Reading> {
         let models = self.0.members.iter().filter_map(|(_, voter)| voter.model());
         let readers: Vec<_> = models.map(|member| member.reader()).collect();
         Box::new(Sitting {
-            ensemble: &self.0,
+            panel: self,
             ahead: vec![Prediction::default(); readers.len()],
             readers,
         })
     }
 }
 
-impl Reading for Sitting<'_> {
+impl Reading for Sitting {
     fn push(&mut self, words: &[String]) -> Result<Vec<Verdict>> {
         let read = |reader: &mut Reader| {
             reader.push(words.iter().map(String::as_str))?;
@@ -85,15 +85,15 @@ impl Reading for Sitting<'_> {
     }
 }
 
-impl Sitting<'_> {
+impl Sitting {
     /// Votes on the words that every member has now reached.
     fn vote(&mut self, said: Vec<Prediction>) -> Result<Vec<Verdict>> {
         self.ahead.iter_mut().zip(said).for_each(|(ahead, said)| ahead.append(said));
         let words = self.ahead.iter().map(|ahead| ahead.labels.len()).min().unwrap_or(0);
         let members: Vec<_> = self.ahead.iter_mut().map(|ahead| ahead.take_first(words)).collect();
-        let voted = self.ensemble.vote.decide(&members)?;
+        let voted = self.panel.0.vote.decide(&members)?;
 
-        let width = self.ensemble.marks.len();
+        let width = self.panel.0.marks.len();
         let mean = |cell: usize| {
             let each = members.iter().flat_map(|member| &member.probabilities).map(|all| all[cell]);
             each.sum::<f32>() / members.len() as f32

@@ -10,19 +10,19 @@ use crate::{text::MarkSet, transcript::splice};
 /// The version of the JSON layout.
 const VERSION: u32 = 1;
 
-pub(super) struct Printer<'a> {
+pub(super) struct Printer {
     layout: Layout,
-    marks: &'a MarkSet,
+    marks: MarkSet,
     members: Vec<String>,
     prose: Prose,
     has_listed: bool,
     out: String,
 }
 
-impl<'a> Printer<'a> {
-    pub(super) fn new(layout: Layout, voters: &'a dyn Voters) -> Self {
+impl Printer {
+    pub(super) fn new(layout: Layout, voters: &dyn Voters) -> Self {
         let prose = Prose::new(layout == Layout::Sentences);
-        let (marks, members) = (voters.marks(), voters.names());
+        let (marks, members) = (voters.marks().clone(), voters.names());
         Self { layout, marks, members, prose, has_listed: false, out: String::new() }
     }
 
@@ -66,7 +66,7 @@ impl<'a> Printer<'a> {
             Layout::Source => self.out += &splice(&settled.piece.text, &settled.edits),
             Layout::Sentences | Layout::Paragraphs => self.prose.print(settled, &mut self.out),
             Layout::Json => {
-                if let Some(word) = Word::new(settled, source, self.marks) {
+                if let Some(word) = Word::new(settled, source, &self.marks) {
                     self.separate(",");
                     self.out += &word.into_json(&self.members).to_string();
                 }

@@ -11,6 +11,7 @@ pub(super) struct Prose {
     has_begun: bool,
     /// In the source's present run of spaces.
     newlines: usize,
+    last: char,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -23,7 +24,14 @@ enum Gap {
 
 impl Prose {
     pub(super) fn new(by_sentence: bool) -> Self {
-        Self { by_sentence, gap: Gap::None, line_is_open: false, has_begun: false, newlines: 0 }
+        Self {
+            by_sentence,
+            gap: Gap::None,
+            line_is_open: false,
+            has_begun: false,
+            newlines: 0,
+            last: ' ',
+        }
     }
 
     pub(super) fn print(&mut self, Settled { piece, ruling, edits }: &Settled, out: &mut String) {
@@ -60,9 +68,10 @@ impl Prose {
 
     fn copy(&mut self, text: &str, out: &mut String) {
         for c in text.chars().filter(|&c| c != '\u{feff}') {
+            let last = std::mem::replace(&mut self.last, c);
             if c.is_whitespace() && !(is_no_break_space(c) && self.gap == Gap::None) {
                 self.gap = self.gap.max(Gap::Space);
-                self.newlines += usize::from(c == '\n');
+                self.newlines += usize::from(c == '\r' || (c == '\n' && last != '\r'));
                 if self.newlines == 2 && !self.by_sentence {
                     self.new_paragraph(out);
                 }

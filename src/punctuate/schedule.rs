@@ -1,6 +1,6 @@
 //! When the members are asked, and about which words.
 
-use std::{collections::VecDeque, mem, ops::Range};
+use std::{collections::VecDeque, mem, ops::Range, sync::Arc};
 
 use rayon::prelude::*;
 
@@ -14,15 +14,15 @@ const CONTEXT: usize = 40;
 /// cost several times as much, for a few more words of context.
 const LOOKAHEAD_PER_STRIDE: usize = 4;
 
-pub(super) struct Schedule<'a> {
-    voters: &'a dyn Voters,
+pub(super) struct Schedule {
+    voters: Arc<dyn Voters>,
     lookahead: Option<usize>,
     /// The words of this text that no reading has had or, with a lookahead, that one will need.
     words: Vec<String>,
     /// With a lookahead: how many of `words` are only context.
     decided: usize,
     /// Without one: the reading of a text that has not ended.
-    reading: Option<Box<dyn Reading + 'a>>,
+    reading: Option<Box<dyn Reading>>,
     jobs: Vec<Job>,
     ready: VecDeque<Verdict>,
     /// Words that are not out yet, in all and in this text.
@@ -37,8 +37,8 @@ struct Job {
     ends_text: bool,
 }
 
-impl<'a> Schedule<'a> {
-    pub(super) fn new(voters: &'a dyn Voters, lookahead: Option<usize>) -> Self {
+impl Schedule {
+    pub(super) fn new(voters: Arc<dyn Voters>, lookahead: Option<usize>) -> Self {
         let (words, jobs, ready) = Default::default();
         let (decided, waiting, in_text) = (0, 0, 0);
         Self { voters, lookahead, words, decided, reading: None, jobs, ready, waiting, in_text }
@@ -76,14 +76,14 @@ impl<'a> Schedule<'a> {
 
     /// The verdicts that are due, in order.
     pub(super) fn take(&mut self) -> Result<impl Iterator<Item = Verdict>> {
-        let voters = self.voters;
-        let run = |job: Job| {
-            Ok(voters.reading().finish(&job.words, job.ends_text)?.drain(job.keep).collect())
-        };
+        let voters = &self.voters;
+        let read = || voters.clone().reading();
+        let run =
+            |job: Job| Ok(read().finish(&job.words, job.ends_text)?.drain(job.keep).collect());
         let done: Vec<Vec<_>> = self.jobs.par_drain(..).map(run).collect::<Result<_>>()?;
         self.ready.extend(done.into_iter().flatten());
         if self.lookahead.is_none() && !self.words.is_empty() {
-            let reading = self.reading.get_or_insert_with(|| voters.reading());
+            let reading = self.reading.get_or_insert_with(read);
             self.ready.extend(reading.push(&mem::take(&mut self.words))?);
         }
         // A word that was decided early waits its turn, so that captions come at an even pace.

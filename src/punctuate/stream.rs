@@ -1,6 +1,6 @@
 //! Input that arrives over time.
 
-use std::mem;
+use std::{fmt, mem, sync::Arc};
 
 use super::{Options, document::Document, flow::Flow, printer::Printer, voters::Voters};
 use crate::{
@@ -19,12 +19,12 @@ const BATCH: usize = 1 << 20;
 /// What [`push`](Self::push) and [`finish`](Self::finish) return adds up to the output for the whole
 /// source, however it is cut. Plain text, JSON Lines and Kaldi text pass through in constant
 /// memory. Other formats come out when they are finished.
-pub struct Stream<'a> {
-    voters: &'a dyn Voters,
+pub struct Stream {
+    voters: Arc<dyn Voters>,
     options: Options,
-    printer: Printer<'a>,
-    /// Only for plain text: other formats may name their language, so each document gets its own.
-    flow: Option<Flow<'a>>,
+    printer: Printer,
+    /// Only for plain text. In other formats, each document gets its own.
+    flow: Option<Flow>,
     unread: String,
     /// What came before `unread`.
     bytes_read: usize,
@@ -33,14 +33,14 @@ pub struct Stream<'a> {
     progress_label: Option<String>,
 }
 
-impl<'a> Stream<'a> {
-    pub(super) fn new(voters: &'a dyn Voters, options: &Options) -> Result<Self> {
+impl Stream {
+    pub(super) fn new(voters: &Arc<dyn Voters>, options: &Options) -> Result<Self> {
         let is_plain = options.format == Format::Text;
         Ok(Self {
-            voters,
+            voters: voters.clone(),
             options: options.clone(),
-            printer: Printer::new(options.layout, voters),
-            flow: is_plain.then(|| Flow::new(voters, options, None)).transpose()?,
+            printer: Printer::new(options.layout, &**voters),
+            flow: is_plain.then(|| Flow::new(voters, options)).transpose()?,
             unread: String::new(),
             bytes_read: 0,
             lines_read: 0,
@@ -86,8 +86,8 @@ impl<'a> Stream<'a> {
         self.progress_label = Some(label.into());
     }
 
-    /// All warnings and hints so far.
-    pub(super) fn advice(&self) -> &[String] {
+    /// All warnings and hints so far, as in [`Punctuated::advice`](crate::Punctuated::advice).
+    pub fn advice(&self) -> &[String] {
         &self.advice
     }
 
@@ -115,7 +115,7 @@ impl<'a> Stream<'a> {
         let source = mem::take(&mut self.unread);
         let Options { format, field, .. } = &self.options;
         let transcript = Transcript::read(&source, *format, field.as_deref(), self.lines_read)?;
-        let mut flow = Flow::new(self.voters, &self.options, transcript.language.clone())?;
+        let mut flow = Flow::new(&self.voters, &self.options)?;
         let label = self.progress_label.as_deref();
         let document = Document::punctuate(&source, *format, &transcript, &mut flow, label)?;
         self.printer.document(&source, self.bytes_read, &document);
@@ -131,5 +131,11 @@ impl<'a> Stream<'a> {
         if self.advice.is_empty() || self.options.format == Format::Text {
             self.advice.extend(flow.advice.take());
         }
+    }
+}
+
+impl fmt::Debug for Stream {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Stream").field("options", &self.options).finish_non_exhaustive()
     }
 }

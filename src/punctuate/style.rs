@@ -34,10 +34,10 @@ impl Position {
     pub(super) const FIRST: Self = Self { opens_sentence: true, lost_its_stop: false };
 }
 
-pub(super) struct Style<'a> {
+pub(super) struct Style {
     options: Options,
     pub language: Language,
-    marks: &'a MarkSet,
+    marks: MarkSet,
     allowed: Vec<Mark>,
 }
 
@@ -51,10 +51,10 @@ pub(super) fn allowed_marks(options: &Options, marks: &MarkSet) -> Result<Vec<Ma
     Ok(marks.iter().filter(|&m| m == Mark::NONE || listed.contains(marks.symbol(m))).collect())
 }
 
-impl<'a> Style<'a> {
-    pub(super) fn new(options: &Options, language: Language, marks: &'a MarkSet) -> Result<Self> {
-        let allowed = allowed_marks(options, marks)?;
-        Ok(Self { options: options.clone(), language, marks, allowed })
+impl Style {
+    pub(super) fn new(options: &Options, marks: &MarkSet) -> Result<Self> {
+        let (allowed, marks) = (allowed_marks(options, marks)?, marks.clone());
+        Ok(Self { options: options.clone(), language: Language::default(), marks, allowed })
     }
 
     /// Rules on the word at `position`, and moves that on to the next word.
@@ -119,8 +119,12 @@ impl<'a> Style<'a> {
         let fits = |mark: Mark| self.marks.ends_sentence(mark) == ends;
         let rank =
             |&mark: &Mark| (fits(mark), mark == verdict.mark, verdict.probabilities[mark.index()]);
-        let best =
-            self.allowed.iter().copied().reduce(|a, b| if rank(&b) > rank(&a) { b } else { a });
+        // A statement does not become a question for want of a stop.
+        let has_stop = self.marks.find(".").is_some_and(|stop| self.allowed.contains(&stop));
+        let may_stand =
+            |&mark: &Mark| has_stop || mark == verdict.mark || !self.marks.ends_sentence(mark);
+        let candidates = self.allowed.iter().copied().filter(may_stand);
+        let best = candidates.reduce(|a, b| if rank(&b) > rank(&a) { b } else { a });
         best.unwrap_or(Mark::NONE)
     }
 
@@ -134,7 +138,12 @@ impl<'a> Style<'a> {
     /// `mark` as it is written after `spelling`.
     fn typeset(&self, spelling: &str, mark: Mark) -> String {
         let symbol = self.marks.symbol(mark);
-        let is_second_mark = (spelling.ends_with('.') && symbol == ".")
+        // The stop of `B.` or `21.` may be the sentence's own.
+        let is_in_doubt =
+            |word: &str| word.chars().count() == 1 || word.ends_with(char::is_numeric);
+        let is_second_mark = spelling
+            .strip_suffix('.')
+            .is_some_and(|word| symbol == "." || is_in_doubt(word))
             || (spelling.ends_with('-') && !(self.language.suspends_compounds() && symbol == ","));
         if mark == Mark::NONE || is_second_mark {
             String::new()

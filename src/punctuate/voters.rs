@@ -1,5 +1,7 @@
 //! All that punctuating needs of an ensemble, so that it can be tested with a scripted one.
 
+use std::sync::Arc;
+
 use crate::{
     error::Result,
     text::{Case, Mark, MarkSet},
@@ -25,7 +27,7 @@ pub(super) trait Voters: Send + Sync {
     /// The languages of the training text. Empty if they are not known.
     fn languages(&self) -> Vec<String>;
 
-    fn reading(&self) -> Box<dyn Reading + '_>;
+    fn reading(self: Arc<Self>) -> Box<dyn Reading>;
 }
 
 /// One text being read. Verdicts come in order, and do not depend on how the words are pushed.

@@ -1,5 +1,7 @@
 //! What a transcript holds besides speech: speaker labels, times and bracketed cues.
 
+use super::character::is_stop;
+
 /// The most tokens in a cue, so that a bracket that never closes silences little.
 const CUE_TOKENS: usize = 12;
 
@@ -25,6 +27,19 @@ impl Cue {
             _ => return None,
         };
         Some(Self { closer, tokens_left: CUE_TOKENS })
+    }
+
+    /// Where a cue or a closing tag starts inside `token`, as in `done.[Music]`, `so[door` and
+    /// `yes</i>`. There is none in `f(x)`, `a[0]` or a link.
+    pub(super) fn start_within(token: &str) -> Option<usize> {
+        let starts = |&at: &usize| {
+            let (before, rest) = token.split_at(at);
+            let is_open = rest.starts_with('[') && !rest.bytes().take(256).any(|b| b == b']');
+            let is_apart = before.ends_with(|c| is_stop(c) || ",\"“„«".contains(c));
+            Self::opened_by(rest).is_some() && (is_apart || is_open || rest.starts_with("</"))
+        };
+        let mut brackets = token.match_indices(['[', '(', '{', '<']).map(|(at, _)| at);
+        brackets.find(|at| *at > 0 && starts(at)).filter(|&at| !token[..at].contains("://"))
     }
 
     /// How many bytes of `token` are in the cue, and the cue if it goes on.
@@ -53,7 +68,13 @@ pub(super) enum Opening {
 
 impl Opening {
     /// `in_dialogue` lets `ann:` be a label, which in wrapped prose it seldom is.
-    pub(super) fn of(text: &str, line_ends: bool, in_dialogue: bool) -> Self {
+    pub(super) fn of(
+        text: &str,
+        line_ends: bool,
+        in_dialogue: bool,
+        times_are_speech: bool,
+    ) -> Self {
+        let is_time = |token| !times_are_speech && is_time(token);
         let tokens: Vec<_> = text.split_whitespace().collect();
         let (Some(&first), Some(&last)) = (tokens.first(), tokens.last()) else {
             return Self::Speech;

@@ -28,8 +28,9 @@ pub(crate) enum Event {
 
 #[derive(Default)]
 pub(crate) struct Splitter {
-    language: Language,
+    pub language: Language,
     each_line_is_a_text: bool,
+    times_are_speech: bool,
     hasty: bool,
     events: Vec<Event>,
     piece: Piece,
@@ -53,7 +54,7 @@ struct Place {
 
 /// The pieces of a whole text.
 pub(crate) fn split(text: &str, language: &Language) -> Result<Vec<Piece>> {
-    let mut splitter = Splitter::new(language.clone());
+    let mut splitter = Splitter { language: language.clone(), ..Splitter::default() };
     splitter.push(text)?;
     splitter.end_text();
     let pieces = splitter.events.into_iter().filter_map(|event| match event {
@@ -64,8 +65,9 @@ pub(crate) fn split(text: &str, language: &Language) -> Result<Vec<Piece>> {
 }
 
 impl Splitter {
-    pub(crate) fn new(language: Language) -> Self {
-        Self { language, ..Self::default() }
+    /// For a format that keeps its times apart, so that `At 12:30` on a line is no speaker's label.
+    pub(crate) fn times_are_speech(self, times_are_speech: bool) -> Self {
+        Self { times_are_speech, ..self }
     }
 
     pub(crate) fn each_line_is_a_text(self, each_line_is_a_text: bool) -> Self {
@@ -119,7 +121,8 @@ impl Splitter {
             return;
         }
         let held = mem::take(&mut self.held) + &token;
-        match Opening::of(&held, line_ends, self.place.has_label || !self.place.has_speech) {
+        let in_dialogue = self.place.has_label || !self.place.has_speech;
+        match Opening::of(&held, line_ends, in_dialogue, self.times_are_speech) {
             Opening::Undecided => self.held = held,
             Opening::Time => self.piece.text += &held,
             Opening::Label => {
@@ -171,6 +174,7 @@ impl Splitter {
             self.piece.text += &token[..length];
             return length;
         }
+        let token = &token[..Cue::start_within(token).unwrap_or(token.len())];
         let prefix =
             |class: fn(char) -> bool| &token[..token.len() - token.trim_start_matches(class).len()];
         let (arrows, dashes, marks) = (prefix(|c| c == '>'), prefix(is_dash), prefix(is_mark));
@@ -195,7 +199,7 @@ impl Splitter {
         } else {
             let is_smiley = token.len() > 1 && token.starts_with([':', ';']);
             let is_only_marks = token.chars().all(|c| is_mark(c) || is_closer(c) || c == '"');
-            if !is_smiley && (is_only_marks || !marks.is_empty()) {
+            if !is_smiley && (is_only_marks || token.contains(is_mark)) {
                 self.punctuation(token, !self.place.line_has_speech || !is_only_marks);
             } else {
                 self.piece.text += token;

@@ -14,7 +14,7 @@ use super::{
 const ABBREVIATIONS: &[&str] = &[
     "mr", "mrs", "ms", "dr", "prof", "st", "jr", "sr", "vs", "etc", "viz", "cf", "inc", "ltd",
     "corp", "approx", "dept", "ph.d", "bzw", "usw", "nr", "ca", "vgl", "ggf", "evtl", "inkl",
-    "mio", "mrd", "abs", "mm", "mme", "mlle", "c.-à-d", "sig", "dott", "ecc", "avv",
+    "mio", "mrd", "abs", "mme", "mlle", "c.-à-d", "sig", "dott", "ecc", "avv",
 ];
 
 /// A word as training text has it: lower case, composed accents, plain apostrophes and hyphens,

@@ -26,7 +26,7 @@ impl<'a> Row<'a> {
     }
 }
 
-fn is_row(line: &str) -> bool {
+pub(super) fn is_row(line: &str) -> bool {
     !line.is_empty() && !line.starts_with(";;") && !line.starts_with('#')
 }
 
@@ -60,7 +60,7 @@ pub(super) fn read_ctm(source: &str, transcript: &mut Transcript) -> Result<()> 
     for rows in channels {
         for Row { time, word, .. } in rows {
             let word = View::of(source, range_in(source, word));
-            transcript.add(' ', &word, Setting { time, speaker: None });
+            transcript.add(' ', &word, Setting { time, ..Setting::default() });
         }
         transcript.end_text();
     }

@@ -4,8 +4,9 @@ use std::ops::Range;
 
 /// One change to a source: a mark put in, or a letter raised.
 ///
-/// Only [`Options::recase`](crate::Options::recase) lowers letters at will, and only
-/// [`Options::repunctuate`](crate::Options::repunctuate) takes anything out.
+/// Only [`Options::recase`](crate::Options::recase) and
+/// [`Options::repunctuate`](crate::Options::repunctuate) lower a letter, and only the second takes
+/// anything out.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Edit {

@@ -1,28 +1,34 @@
 //! Which formats there are, and how to tell them apart.
 
-use std::path::Path;
+use std::{path::Path, str::FromStr};
 
 use super::{columns, lines, subtitles};
+use crate::{
+    error::{Error, Result, refuse},
+    text::is_line_break,
+};
 
-/// The kind of file that a transcript is. The same kind comes out.
+/// A first line of this many bytes is no cue's number and no row of CTM.
+const LONG_LINE: usize = 1 << 10;
+
+/// The most bytes that are waited for to tell a format.
+const MAX_START: usize = 1 << 20;
+
+/// The kind of file that a transcript is. The same kind comes out. Parsed from `text`, `srt`,
+/// `vtt`, `json`, `jsonl`, `ctm` or `kaldi`.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[non_exhaustive]
 pub enum Format {
     /// Plain text.
     #[default]
-    #[cfg_attr(feature = "cli", value(alias = "txt"))]
     Text,
     /// SubRip subtitles.
     Srt,
     /// WebVTT subtitles, YouTube's rolling captions included.
-    #[cfg_attr(feature = "cli", value(name = "vtt", alias = "webvtt"))]
     WebVtt,
     /// Whisper's or Vosk's JSON.
-    #[cfg_attr(feature = "cli", value(alias = "whisper", alias = "vosk"))]
     Json,
     /// JSON Lines: a text in each record.
-    #[cfg_attr(feature = "cli", value(name = "jsonl"))]
     JsonLines,
     /// NIST's CTM: a word a line, with its times.
     Ctm,
@@ -37,22 +43,19 @@ impl Format {
         let Some(extension) = path.extension() else {
             return (path.file_name()? == "text").then_some(Self::Kaldi);
         };
-        match extension.to_str()?.to_lowercase().as_str() {
-            "srt" => Some(Self::Srt),
-            "vtt" | "webvtt" => Some(Self::WebVtt),
-            "json" => Some(Self::Json),
-            "jsonl" | "ndjson" => Some(Self::JsonLines),
-            "ctm" => Some(Self::Ctm),
-            "kaldi" => Some(Self::Kaldi),
-            _ => None,
-        }
+        extension.to_str()?.parse().ok().filter(|&format| format != Self::Text)
     }
 
-    /// Whether `start` is enough for [`Self::from_start`]. It takes a whole line to tell JSON from
-    /// JSON Lines.
+    /// Whether nothing that follows `start` could change what [`Self::from_start`] says.
     pub(crate) fn can_tell_from(start: &str) -> bool {
-        let is_record = start.trim_start_matches(['\u{feff}', ' ']).starts_with("{\"");
-        start.len() >= 512 && (!is_record || start.contains('\n') || start.len() >= 1 << 20)
+        let whole_lines = &start[..start.rfind(is_line_break).unwrap_or(0)];
+        let rows = lines(whole_lines).filter(|line| columns::is_row(line.text)).take(2).count();
+        let first = lines(start).find(|line| columns::is_row(line.text));
+        let is_enough = match Self::from_start(start) {
+            Self::Json | Self::JsonLines => rows > 0,
+            _ => rows > 1 || first.is_some_and(|line| line.text.len() >= LONG_LINE),
+        };
+        is_enough || start.len() >= MAX_START
     }
 
     /// The format of nameless input that begins with `start`, so that a pipe's times and keys are
@@ -66,8 +69,17 @@ impl Format {
             Self::WebVtt
         } else if opening.trim_start_matches('[').starts_with("{\"") {
             let is_record = first.starts_with('{') && first.ends_with('}');
-            if is_record { Self::JsonLines } else { Self::Json }
-        } else if filled.take(2).any(|line| subtitles::timing(line).is_some()) {
+            let is_vosks = ["\"result\"", "\"partial\"", "\"alternatives\""];
+            if is_record && !is_vosks.iter().any(|key| first.contains(key)) {
+                Self::JsonLines
+            } else {
+                Self::Json
+            }
+        } else if filled
+            .take(2)
+            .take_while(|line| line.len() < LONG_LINE)
+            .any(|line| subtitles::timing(line).is_some())
+        {
             Self::Srt
         } else if columns::looks_like_ctm(start) {
             Self::Ctm
@@ -94,5 +106,22 @@ impl Format {
         } else {
             text.into()
         }
+    }
+}
+
+impl FromStr for Format {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        Ok(match name.to_lowercase().as_str() {
+            "text" | "txt" => Self::Text,
+            "srt" => Self::Srt,
+            "vtt" | "webvtt" => Self::WebVtt,
+            "json" | "whisper" | "vosk" => Self::Json,
+            "jsonl" | "ndjson" => Self::JsonLines,
+            "ctm" => Self::Ctm,
+            "kaldi" => Self::Kaldi,
+            _ => refuse!("use text, srt, vtt, json, jsonl, ctm or kaldi"),
+        })
     }
 }

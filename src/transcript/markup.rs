@@ -5,7 +5,8 @@ use std::ops::Range;
 use super::View;
 
 /// Any other name in angle brackets is a recogniser's, such as `<unk>`, and is kept in the text.
-const TAGS: &[&str] = &["b", "c", "font", "i", "lang", "rt", "ruby", "s", "span", "u", "v"];
+const TAGS: &[&str] =
+    &["b", "c", "em", "font", "i", "lang", "rt", "ruby", "s", "span", "strong", "u", "v"];
 
 /// How far to look for the end of a tag, so that a line of `<` takes linear time.
 const MAX_TAG: usize = 256;
@@ -25,7 +26,11 @@ impl CueLine {
     pub(super) fn read(source: &str, range: Range<usize>) -> Self {
         let mut line = Self::default();
         let (mut copied, mut at) = (range.start, range.start);
-        while let Some(offset) = source[at..range.end].find(['<', '{', '&', '\\']) {
+        // In `C:\home\News`, a backslash starts no code.
+        let is_path = |token: &str| token.get(1..3) == Some(":\\");
+        let has_codes = !source[range.clone()].split_whitespace().any(is_path);
+        let opens = |c| "<{&".contains(c) || (c == '\\' && has_codes);
+        while let Some(offset) = source[at..range.end].find(opens) {
             at += offset;
             let Some(markup) = markup(&source[at..range.end]) else {
                 at += 1;

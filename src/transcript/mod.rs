@@ -39,8 +39,8 @@ pub(crate) struct Transcript {
     /// Where in `speech` each recording, channel or record ends. Context never runs across.
     pub ends: Vec<usize>,
     pub echoes: Vec<Echo>,
-    /// What the file's header says.
-    pub language: Option<Language>,
+    /// What the file says its language is, each time from an offset of `speech` on.
+    languages: Vec<(usize, Option<Language>)>,
     /// When the last passage ended, and who spoke it.
     last: (Option<f64>, Option<String>),
 }
@@ -57,6 +57,8 @@ pub(crate) struct Echo {
 struct Setting {
     time: Option<Range<f64>>,
     speaker: Option<String>,
+    /// Whether it is the rest of the word before it.
+    continues_word: bool,
 }
 
 impl Transcript {
@@ -86,9 +88,19 @@ impl Transcript {
         Ok(transcript)
     }
 
+    pub(crate) fn language_at(&self, offset: usize) -> Option<&Language> {
+        let named = self.languages.partition_point(|(start, _)| *start <= offset);
+        self.languages[..named].last()?.1.as_ref()
+    }
+
+    /// Names the language of the text that is about to start.
+    fn set_language(&mut self, language: Option<Language>) {
+        self.languages.push((self.speech.text().len(), language));
+    }
+
     /// Adds a passage after `separator`, and gives its place in `speech`.
     fn add(&mut self, separator: char, passage: &View, setting: Setting) -> Range<usize> {
-        if !self.is_at_start() && !passage.text().trim().is_empty() {
+        if !self.is_at_start() && !passage.text().trim().is_empty() && !setting.continues_word {
             let (end, speaker) = &self.last;
             let silence = setting.time.as_ref().zip(*end).map(|(time, end)| time.start - end);
             if speaker.is_some() && setting.speaker.is_some() && *speaker != setting.speaker {
@@ -129,18 +141,19 @@ struct Line<'a> {
 }
 
 /// Lines that end in LF, CRLF or CR. A byte order mark counts as a space, since joining files
-/// leaves one in the middle.
+/// leaves one in the middle, and so do the direction marks of right-to-left files.
 fn lines(source: &str) -> impl Iterator<Item = Line<'_>> {
     let lines =
         source.split('\n').flat_map(|line| line.trim_end_matches('\r').split(is_line_break));
     lines.zip(1..).map(move |(line, number)| {
-        let text = line.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
+        let text = line
+            .trim_matches(|c: char| c.is_whitespace() || "\u{feff}\u{200e}\u{200f}".contains(c));
         Line { number, start: range_in(source, text).start, text }
     })
 }
 
 /// Where `part`, a slice of `whole`, lies in it.
-fn range_in(whole: &str, part: &str) -> Range<usize> {
+pub(crate) fn range_in(whole: &str, part: &str) -> Range<usize> {
     let start = part.as_ptr().addr() - whole.as_ptr().addr();
     start..start + part.len()
 }

@@ -20,15 +20,18 @@ const WORD_LISTS: [&str; 5] = ["words", "word_segments", "result", "terms", "tok
 pub(super) fn read(json: &Json, format: Format, transcript: &mut Transcript) -> Result<()> {
     for record in json.records()? {
         let object = json.object(record)?;
-        transcript.language = transcript.language.take().or_else(|| language(&object));
         let segments = SEGMENT_LISTS.iter().find_map(|key| list(&object, key));
+        if segments.is_some() || transcript.is_at_start() {
+            transcript.end_text();
+            transcript.set_language(language(&object));
+        }
         match segments.filter(|segments| !segments.is_empty() || !object.contains_key("text")) {
             Some(segments) => read_recording(json, &object, &segments, transcript)?,
             // Vosk's guesses at an unfinished utterance are superseded by its result.
             None if object.contains_key("partial") => {}
-            None => read_segment(json, record, transcript)?,
+            None => read_segment(json, record, false, transcript)?,
         }
-        if format == Format::JsonLines && !object.contains_key("result") {
+        if format == Format::JsonLines {
             transcript.end_text();
         }
     }
@@ -41,10 +44,9 @@ fn read_recording(
     segments: &[&RawValue],
     transcript: &mut Transcript,
 ) -> Result<()> {
-    transcript.end_text();
-    let start = transcript.speech.text().len();
+    let (start, are_tokens) = (transcript.speech.text().len(), are_tokens(segments));
     for segment in segments {
-        read_segment(json, segment, transcript)?;
+        read_segment(json, segment, are_tokens, transcript)?;
     }
     let of = start..transcript.speech.text().len();
     let copies = copies(json, recording)?;
@@ -53,7 +55,21 @@ fn read_recording(
     Ok(())
 }
 
-fn read_segment(json: &Json, value: &RawValue, transcript: &mut Transcript) -> Result<()> {
+/// Whether each segment is a word or a part of one, as transformers and whisper.cpp give them on
+/// request. Those that start a word then bring its space.
+fn are_tokens(segments: &[&RawValue]) -> bool {
+    let text = |segment: &&RawValue| parse::<String>(parse::<Object>(segment)?.get("text")?);
+    let texts = || segments.iter().filter_map(text);
+    texts().all(|text| !text.trim().contains(' '))
+        && texts().skip(1).any(|text| text.starts_with(' '))
+}
+
+fn read_segment(
+    json: &Json,
+    value: &RawValue,
+    is_token: bool,
+    transcript: &mut Transcript,
+) -> Result<()> {
     let best = list(&json.object(value)?, "alternatives").and_then(|all| all.first().copied());
     let segment = json.object(best.unwrap_or(value))?;
     let mut copies = copies(json, &segment)?.into_iter();
@@ -63,8 +79,12 @@ fn read_segment(json: &Json, value: &RawValue, transcript: &mut Transcript) -> R
         return Err(json.error(value, problem));
     };
     let speaker = segment.get("speaker").map(|name| name.get().to_string());
-    let setting = Setting { time: time(&segment), speaker: speaker.filter(|name| name != "null") };
-    let of = transcript.add('\n', &text, setting);
+    let setting = Setting {
+        time: time(&segment),
+        speaker: speaker.filter(|name| name != "null"),
+        continues_word: is_token && !text.text().starts_with(' '),
+    };
+    let of = transcript.add(if is_token { ' ' } else { '\n' }, &text, setting);
     transcript.echoes.extend(copies.map(|view| Echo { view, of: of.clone() }));
     Ok(())
 }

@@ -27,10 +27,11 @@ pub(super) fn read(source: &str, format: Format, transcript: &mut Transcript) ->
         );
     }
     let header = lines.iter().take_while(|line| timing(line.text).is_none());
-    transcript.language = header
+    let language = header
         .filter_map(|line| line.text.split_once(':'))
         .find(|(key, name)| key.trim().eq_ignore_ascii_case("language") && !name.is_empty())
         .map(|(_, name)| Language::new(name));
+    transcript.set_language(language);
 
     let repeats = rolling::repeated_lines(&cues);
     // Where the speech has each line of the cue before.
@@ -41,7 +42,8 @@ pub(super) fn read(source: &str, format: Format, transcript: &mut Transcript) ->
             if index < repeated {
                 transcript.echoes.push(Echo { view, of: shown[index].clone() });
             } else {
-                let setting = Setting { time: Some(cue.time.clone()), speaker };
+                let setting =
+                    Setting { time: Some(cue.time.clone()), speaker, ..Setting::default() };
                 shown.push(transcript.add('\n', &view, setting));
             }
         }
@@ -97,8 +99,11 @@ fn names_cue(line: &Line, following: &[Line], opens_block: bool, is_webvtt: bool
 
 /// The seconds of `00:00:01,000 --> 00:00:02,500`, with or without hours, fractions and settings.
 pub(super) fn timing(line: &str) -> Option<Range<f64>> {
-    let (start, end) = line.split_once('>')?;
-    let start = start.trim_end().strip_suffix(['-', '–', '—'])?.trim_end_matches(['-', ' ', '\t']);
+    let arrow = [">", "&gt;", "→"].iter().find_map(|head| line.split_once(head));
+    // A bare dash may stand between two times of day, but not between two with seconds.
+    let dash = || line.split_once(['-', '–', '—']).filter(|_| line.matches(':').count() >= 4);
+    let (start, end) = arrow.or_else(dash)?;
+    let start = start.trim_end_matches(['-', '–', '—', ' ', '\t']);
     let end = end.trim_start();
     let after_end = end.trim_start_matches(|c: char| c.is_ascii_digit() || ":,.-".contains(c));
     Some(seconds(start)?..seconds(&end[..end.len() - after_end.len()])?)
@@ -121,5 +126,9 @@ fn seconds(clock: &str) -> Option<f64> {
 fn is_broken_timing(line: &str) -> bool {
     let has_clock = line.starts_with(|c: char| c.is_ascii_digit()) && line.contains(':');
     let is_all_clock = line.chars().all(|c| c.is_ascii_digit() || ":,. -".contains(c));
-    has_clock && (line.contains("->") || (is_all_clock && line.matches(':').count() >= 4))
+    let colons = line.matches(':').count();
+    has_clock
+        && (line.contains("-->")
+            || (line.contains("->") && colons >= 2)
+            || (is_all_clock && colons >= 4))
 }

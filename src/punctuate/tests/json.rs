@@ -13,6 +13,26 @@ fn every_copy_in_whispers_file_gets_the_same_edit() {
 }
 
 #[test]
+fn copies_agree_where_a_segment_opens_like_a_turn() {
+    let template = r#"{"text": " «s|S»o«|.» - «y|Y»es", "segments": [{"text": " «s|S»o«|.»"}, {"text": " - «y|Y»es"}]}"#;
+    check(&always("0"), of(Format::Json), template);
+}
+
+#[test]
+fn chunks_may_be_parts_of_words() {
+    let template = r#"{"text": " «w|W»ell-known«|,» 3.5«|,»", "chunks": [
+      {"text": " «w|W»ell"}, {"text": "-known«|,»", "tokens": [{"text": "-known«|,»"}]}, {"text": " 3"}, {"text": ".5«|,»"}]}"#;
+    check(&always(","), of(Format::Json), template);
+}
+
+#[test]
+fn each_record_has_its_own_language() {
+    let records =
+        "{\"language\": \"fr\", \"text\": \"«q|Q»uoi«|\u{a0}?»\"}\n{\"text\": \"«w|W»hat«|?»\"}\n";
+    check(&closing(), of(Format::JsonLines), records);
+}
+
+#[test]
 fn a_copy_keeps_its_own_marks() {
     let template = r#"{"segments": [{"text": "«s|S»o! «y|Y»es«|,»", "words": [{"word": "«s|S»o"}, {"word": "«y|Y»es."}]}]}"#;
     check(&always(","), of(Format::Json), template);

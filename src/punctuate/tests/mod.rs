@@ -26,8 +26,8 @@ struct Scripted {
     script: Box<Script>,
 }
 
-struct ScriptedReading<'a> {
-    voters: &'a Scripted,
+struct ScriptedReading {
+    voters: Arc<Scripted>,
     words: Vec<String>,
     done: usize,
 }
@@ -45,12 +45,12 @@ impl Voters for Scripted {
         vec!["en".into()]
     }
 
-    fn reading(&self) -> Box<dyn Reading + '_> {
+    fn reading(self: Arc<Self>) -> Box<dyn Reading> {
         Box::new(ScriptedReading { voters: self, words: Vec::new(), done: 0 })
     }
 }
 
-impl ScriptedReading<'_> {
+impl ScriptedReading {
     fn read(&mut self, words: &[String], held: usize) -> Vec<Verdict> {
         self.words.extend_from_slice(words);
         let due = self.done..self.words.len().saturating_sub(held);
@@ -66,7 +66,7 @@ impl ScriptedReading<'_> {
     }
 }
 
-impl Reading for ScriptedReading<'_> {
+impl Reading for ScriptedReading {
     fn push(&mut self, words: &[String]) -> Result<Vec<Verdict>> {
         Ok(self.read(words, HELD))
     }

@@ -218,11 +218,31 @@ fn no_mark_is_put_beside_another() {
             let (before, after) = source.split_at(edit.range.start);
             assert!(!before.ends_with([',', '?', '!', ':', '-', '…']), "{source:?} {edit:?}");
             assert!(!before.ends_with('.') || edit.text != ".", "{source:?} {edit:?}");
-            assert!(after.chars().next().is_none_or(char::is_whitespace), "{source:?} {edit:?}");
+            let ends_word = |next: char| next.is_whitespace() || "[({<".contains(next);
+            assert!(after.chars().next().is_none_or(ends_word), "{source:?} {edit:?}");
             assert!(
                 !after.trim_start_matches(' ').starts_with([',', '?', '!', '…']),
                 "{source:?} {edit:?}"
             );
+        }
+    }
+}
+
+#[test]
+fn copies_come_out_alike() {
+    let punctuator = erratic();
+    let tokens = |text: &str| text.split_whitespace().map(String::from).collect::<Vec<_>>();
+    for seed in 0..ROUNDS {
+        let source = file(&mut StdRng::seed_from_u64(seed), Format::Json);
+        let done: Value =
+            serde_json::from_str(&run(&punctuator, &source, of(Format::Json))).unwrap();
+        let all = |items: &Value, key: &str| -> Vec<_> {
+            let texts = items.as_array().unwrap().iter().map(|item| item[key].as_str().unwrap());
+            texts.flat_map(tokens).collect()
+        };
+        assert_eq!(tokens(done["text"].as_str().unwrap()), all(&done["segments"], "text"));
+        for segment in done["segments"].as_array().unwrap() {
+            assert_eq!(tokens(segment["text"].as_str().unwrap()), all(&segment["words"], "word"));
         }
     }
 }

@@ -34,6 +34,17 @@ fn files_slightly_off_the_standard_are_read() {
     }
 }
 
+#[test]
+fn times_are_told_from_speech() {
+    for arrow in ["--&gt;", "→", "–", "-"] {
+        let template = format!(
+            "1\n00:00:01,000 --> 00:00:02,000\nAt«|,» 12:30«|,»\n\n\
+             \u{200e}2\n\u{200e}00:00:03,000 {arrow} 00:00:04,000\n10:30 -> <em>lunch«|,»</em> C:\\home\\News«|,»\n"
+        );
+        check(&always(","), of(Format::Srt), &template);
+    }
+}
+
 const ROLLING: &str = "WEBVTT\nLanguage: en\n\n\
     00:00.000 --> 00:01.990\n \n«g|G»ood<00:00.500><c> morning«|.»</c>\n\n\
     00:01.990 --> 00:02.000\n«g|G»ood morning«|.»\n \n\n\

@@ -40,6 +40,7 @@ fn nameless_input_is_told_by_its_start() {
         ("{\n  \"text\": \"", Format::Json),
         ("[ {\"text\": \"\"} ]", Format::Json),
         ("{\"text\": \"\"}\n{", Format::JsonLines),
+        ("{\"partial\": \"\"}\n{", Format::Json),
         (";; note\nr 1 0.5 0.25 so 1.0\n", Format::Ctm),
         ("[music] so", Format::Text),
         ("{laughs} so", Format::Text),
@@ -48,6 +49,9 @@ fn nameless_input_is_told_by_its_start() {
     ] {
         assert_eq!(Format::from_start(start), format, "{start}");
     }
+    let file = ";; note\n".repeat(200) + "r 1 0.5 0.25 so\nr 1 1.0 0.25 so\n";
+    assert!((0..file.len()).all(|cut| !Format::can_tell_from(&file[..cut])));
+    assert!(Format::can_tell_from(&file));
     assert_eq!(Format::from_path("talk.en.SRT"), Some(Format::Srt));
     assert_eq!(Format::from_path("data/dev/text"), Some(Format::Kaldi));
 }

@@ -55,6 +55,19 @@ fn an_abbreviation_keeps_its_one_stop() {
         "Mr. lee left the u.k. Ink etc., stayed",
     );
     gives(always("0"), "u.k. firms", "U.K. firms");
+    gives(always(","), "Mm. Plan B. Go", "Mm. Plan, B. Go,");
+    assert_eq!(run(&always("?"), "Bin 21. So", Options::new().language("de")), "Bin? 21. So?");
+}
+
+#[test]
+fn a_cue_or_tag_may_touch_its_word() {
+    gives(always(","), "Done.[Music] <i>yes.</i> so 🙂.", "Done.[Music] <i>Yes.</i> So 🙂.");
+    gives(
+        always(","),
+        "So[door slams] \"[a bell]\" <b>no</b>",
+        "So,[door slams] \"[a bell]\" <b>no,</b>",
+    );
+    gives(always(","), "See f(x) a[0] http://a.org/b,(c)", "See, f(x), a[0], http://a.org/b,(c),");
 }
 
 #[test]
@@ -143,6 +156,7 @@ fn a_forbidden_mark_gives_way_to_its_like() {
     assert_eq!(with(",."), "So, this, why. Yes,");
     assert_eq!(with("?"), "So this why? Yes");
     assert_eq!(with(""), "So this why yes");
+    assert_eq!(run(&always("."), "so\n>> yes", Options::new().marks("?")), "So\n>> Yes");
     assert!(refusal("so", Options::new().marks(".!")).contains("does not know '!'"));
 }
 
@@ -196,6 +210,8 @@ fn layouts_break_where_they_say() {
     let laid_out = |layout| run(&punctuator, source, Options::new().layout(layout));
     assert_eq!(laid_out(Layout::Sentences), "One.\nTwo three?\n[bell] Four.\nBO: Five\n");
     assert_eq!(laid_out(Layout::Paragraphs), "One. Two three? [bell]\n\nFour.\n\nBO: Five\n");
+    let paragraphs = |source| run(&always("0"), source, Options::new().layout(Layout::Paragraphs));
+    assert_eq!([paragraphs("a\rb\r\rc"), paragraphs("a\r\nb\r\n\r\nc")], ["A b\n\nc\n"; 2]);
 }
 
 #[test]
