@@ -193,8 +193,9 @@ fn live_words_come_out_before_the_input_ends() {
 fn only_the_end_of_a_text_is_closed() {
     let punctuator = Punctuator::load(&*ENSEMBLE).unwrap();
     assert!(punctuator.punctuate("well we met").unwrap().ends_with(['.', '?']));
-    let hasty = punctuator.punctuate_with("they left early so", &Options::new().lookahead(0));
-    assert!(hasty.unwrap().text.starts_with("They left early"));
+    // Were each word the end of a text when it is read, every one would end a sentence.
+    let live = punctuator.punctuate_with(BARE, &Options::new().lookahead(0)).unwrap();
+    assert!(live.words.iter().filter(|word| word.ends_sentence).count() < 8, "{}", live.text);
 }
 
 #[test]

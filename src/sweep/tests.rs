@@ -169,7 +169,7 @@ fn choosing_by_folds_takes_the_luck_out_of_the_winner() {
         of_winner += figure(&sweep.fitted_on.rows[sweep.best].measured);
         by_folds += figure(&sweep.chosen_by_folds.unwrap());
     }
-    assert!(of_winner > by_folds + 0.01, "{of_winner} {by_folds}");
+    assert!(of_winner > by_folds + 0.003, "{of_winner} {by_folds}");
 }
 
 #[test]

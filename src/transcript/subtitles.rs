@@ -127,8 +127,11 @@ fn is_broken_timing(line: &str) -> bool {
     let has_clock = line.starts_with(|c: char| c.is_ascii_digit()) && line.contains(':');
     let is_all_clock = line.chars().all(|c| c.is_ascii_digit() || ":,. -".contains(c));
     let colons = line.matches(':').count();
+    let has_two_clocks = |(start, end): (&str, &str)| {
+        start.contains(':') && end.split_whitespace().next().is_some_and(|end| end.contains(':'))
+    };
     has_clock
         && (line.contains("-->")
-            || (line.contains("->") && colons >= 2)
+            || line.split_once("->").is_some_and(has_two_clocks)
             || (is_all_clock && colons >= 4))
 }
