@@ -104,6 +104,12 @@ impl Compute {
         self.tuned
     }
 
+    /// Runs a long chain of operations. The tuned ones each fork and join, which costs far less from
+    /// inside rayon's pool. Other backends keep their queue of work on the calling thread.
+    pub(crate) fn run<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
+        if self.tuned { rayon::scope(|_| work()) } else { work() }
+    }
+
     /// Software Vulkan is far slower than the tuned CPU path, so `auto` passes over it.
     fn is_gpu(&self) -> bool {
         #[cfg(feature = "wgpu")]

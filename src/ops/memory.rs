@@ -1,4 +1,4 @@
-//! How much memory a device has free.
+//! How much memory a device has free, and how long the host keeps what we free.
 
 use std::{env, process::Command};
 
@@ -14,6 +14,21 @@ impl Compute {
             Device::Cuda(index) | Device::TchCuda(index) => free_on_nvidia(index),
             Device::Wgpu => None,
         }
+    }
+}
+
+/// Each training step frees what the next one allocates. The command's allocator would give it
+/// back to the system after a second, and clearing it again takes a tenth of the step.
+pub(crate) fn keep_freed_memory() {
+    #[cfg(feature = "cli")]
+    {
+        // `mi_option_purge_delay`, which the bindings do not name.
+        const PURGE_DELAY_MS: libmimalloc_sys::mi_option_t = 15;
+        static ONCE: std::sync::Once = std::sync::Once::new();
+        // SAFETY: this stores one integer, and the allocator works with the old value or the new.
+        ONCE.call_once(|| unsafe {
+            libmimalloc_sys::mi_option_set_default(PURGE_DELAY_MS, 60_000)
+        });
     }
 }
 

@@ -33,6 +33,7 @@ pub(crate) use frozen::{Element, Frozen, MappedFile};
 pub(crate) use layout::{Layout, Span};
 pub(crate) use linear::{Adapter, Linear, linear};
 pub(crate) use loss::cross_entropy;
+pub(crate) use memory::keep_freed_memory;
 pub(crate) use norm::{Norm, add_norm};
 pub(crate) use rotate::{Rotation, rotate};
 pub(crate) use rows::{lookup, rows};

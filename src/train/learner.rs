@@ -46,6 +46,7 @@ pub(super) struct Start<'a> {
 
 impl<'a> Learner<'a> {
     pub(super) fn new(start: &Start, recipe: &'a Recipe, on: &Compute) -> Result<Self> {
+        ops::keep_freed_memory();
         let (on, mut trained) = (on.for_training(), Vec::new());
         let find = &mut |slot: Slot| {
             if !is_trained(slot.part, recipe) {

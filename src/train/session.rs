@@ -133,7 +133,9 @@ impl<'a> Session<'a> {
         let Some(batch) = self.plan.chunks(recipe.batch_size).nth(step) else { return Ok(None) };
         let rate = recipe.learning_rate * rate_share(step, steps, recipe.warmup);
         let random = self.course.randomness().for_purpose(&format!("dropout {step}"));
-        let loss = self.learner.step(&self.batch(step), &self.class_weights, step, rate, random)?;
+        let (lessons, on) = (self.batch(step), self.learner.on.clone());
+        let (learner, class_weights) = (&mut self.learner, &self.class_weights);
+        let loss = on.run(|| learner.step(&lessons, class_weights, step, rate, random))?;
 
         let (place, words) =
             (&mut self.place, batch.iter().map(|window| window.len() as u64).sum());

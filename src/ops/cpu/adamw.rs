@@ -3,12 +3,10 @@
 use rayon::prelude::*;
 
 use super::{
-    dense::Dense,
+    dense::{Dense, TASK_VALUES},
     vector::{sum_of, vectorised},
 };
 use crate::ops::{AdamW, Matrix, Moments};
-
-const TASK_VALUES: usize = 1 << 15;
 
 pub(in crate::ops) fn adamw(
     step: AdamW,

@@ -1,5 +1,7 @@
 //! A burn CPU tensor seen as a slice, with no copy either way.
 
+use std::mem::MaybeUninit;
+
 use burn::{
     backend::{TensorMetadata, flex::FlexTensor},
     tensor::TensorData,
@@ -12,6 +14,9 @@ use crate::ops::Matrix;
 
 /// Rows that one task of a row-by-row operation takes.
 pub(super) const TASK_ROWS: usize = 32;
+
+/// Values that one task of a value-by-value operation takes.
+pub(super) const TASK_VALUES: usize = 1 << 15;
 
 /// A contiguous matrix. Cloning shares its values.
 #[derive(Clone)]
@@ -27,7 +32,13 @@ impl Dense {
     }
 
     pub(super) fn zeros(shape: [usize; 2]) -> Self {
-        Self::new(vec![0.; shape[0] * shape[1]], shape)
+        let length = shape[0] * shape[1];
+        let mut values = Vec::with_capacity(length);
+        let tasks = values.spare_capacity_mut()[..length].par_chunks_mut(TASK_VALUES);
+        tasks.for_each(|values| values.fill(MaybeUninit::new(0.)));
+        // SAFETY: the tasks have written every value.
+        unsafe { values.set_len(length) };
+        Self::new(values, shape)
     }
 
     /// The values of a matrix that tracks no gradient.
