@@ -100,7 +100,7 @@ def training(harness: Harness, model: Path, adapter_rank: int, work: int) -> Ite
 
     step_tokens = BATCH_SIZE * TRAINING_LENGTH
     # A training step costs about three forward passes.
-    timed_steps = max(1, round(harness.threads * work / layers(model) / step_tokens / 3))
+    timed_steps = max(3, round(harness.threads * work / layers(model) / step_tokens / 3))
     words = int((1 + timed_steps) * step_tokens * WORDS_PER_TOKEN)
     experiment = harness.experiment(model, scale.tiny_corpus(harness), words, adapter_rank)
     ours, theirs = race(harness, [experiment, "--train"], enter)

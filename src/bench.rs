@@ -5,8 +5,8 @@ use std::time::Instant;
 use serde::Serialize;
 
 use crate::{
-    checkpoint::Shelf,
-    corpus::{Document, Tree},
+    checkpoint::Identity,
+    corpus::{Corpora, Document},
     ensemble::Ensemble,
     error::{Result, refuse},
     experiment::Data,
@@ -86,12 +86,11 @@ impl Measurement {
         let Some((name, trainee)) = untrained else {
             refuse!("no member has a `base`, so there is no training to time")
         };
-        let (began, corpus) =
-            (Instant::now(), Tree::open(&spec.corpus)?.with_cased_text(spec.cased_text.clone()));
-        let data = Data::select(&corpus, spec, team)?;
-        let text = &TrainingText::read(&corpus, &data.train.documents, &team.ensemble.marks)?;
+        let (began, corpora) = (Instant::now(), Corpora::open(&spec.corpora)?);
+        let data = Data::select(&corpora, team)?;
+        let text = &TrainingText::read(&corpora, &data.train.documents, &team.ensemble.marks)?;
         let course = Course { name, trainee, seed: spec.seed, text, languages: &data.languages };
-        let mut session = Session::new(course, Shelf::default().open(&trainee.base)?, on)?;
+        let mut session = Session::new(course, &Identity::of(&trainee.base)?, on)?;
         if session.steps() < 2 {
             refuse!("the training has only one step; raise train.words");
         }

@@ -8,6 +8,7 @@
 )]
 
 mod bench;
+mod built_in;
 mod checkpoint;
 #[cfg(feature = "cli")]
 mod cli;

@@ -9,3 +9,4 @@ mod sandbox;
 mod scoring;
 mod specs;
 mod sweeps;
+mod training;

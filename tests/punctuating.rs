@@ -250,6 +250,22 @@ fn an_output_that_is_a_pipe_or_a_link_stays_one() {
 }
 
 #[test]
-fn without_an_ensemble_it_says_how_to_get_one() {
-    Sandbox::new().refuses("punctuate", "virgule init && virgule run");
+fn the_default_ensemble_needs_only_its_base() {
+    let sandbox = Sandbox::new();
+    sandbox.refuses("punctuate --ensemble english", "or a built-in one: en");
+    let mut command = sandbox.command("punctuate");
+    command.env("HF_HUB_CACHE", sandbox.path("empty")).env("HF_HUB_OFFLINE", "1");
+    let log = String::from_utf8(command.output().unwrap().stderr).unwrap();
+    assert!(log.contains("the base of built-in:en/") && log.contains("HF_HUB_OFFLINE"), "{log}");
+}
+
+#[test]
+fn capitals_are_scored_inside_sentences() {
+    let sandbox = Sandbox::new();
+    sandbox.write("gold.txt", PUNCTUATED.replace("UN", "Un").replace(". ", ".\n"));
+    let mut command = sandbox.command("capitals gold.txt --json --ensemble");
+    let output = command.arg(&*ENSEMBLE).output().unwrap();
+    let score: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
+    assert_eq!([&score["words"], &score["support"]], [13, 3]);
+    assert_eq!(score["f1"], 2. / 3.);
 }

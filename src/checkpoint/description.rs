@@ -1,15 +1,12 @@
 //! `member.json`: what a checkpoint of ours is, beside its weights.
 
-use std::{
-    fs::File,
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Blueprint, Outgoing, Tensors};
+use super::{Outgoing, Tensors, tensors::map};
 use crate::{
-    disk,
+    built_in, disk,
     error::{Error, Result, refuse},
     spec::{Base, ClassWeights, Derivation, Recipe},
     text::MarkSet,
@@ -46,6 +43,10 @@ pub(crate) struct Training {
     pub device: String,
     pub recipe: Recipe,
     pub class_weights: ClassWeights,
+    /// The ensemble that it learnt from, as its spec named it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub teacher: Option<String>,
+    /// It begins with that of any checkpoint that the training went on from.
     pub curve: Vec<CurvePoint>,
 }
 
@@ -75,18 +76,19 @@ impl Description {
     /// Writes a checkpoint into `staged`, which is about to be renamed to `folder`.
     pub(crate) fn write<'a>(
         [staged, folder]: [&Path; 2],
-        base: &Blueprint,
+        base: &Base,
+        revision: &str,
         training: Training,
         weights: impl IntoIterator<Item = (String, Outgoing<'a>)>,
     ) -> Result<()> {
-        let revision = base.revision()?;
-        let base = match base.base.clone() {
-            Base::Hub { name, .. } => BaseRecord::Hub { name, revision },
+        let revision = revision.into();
+        let base = match base {
             Base::Folder { folder: base } => BaseRecord::Folder {
-                from_here: disk::relative(&base, folder),
-                folder: base,
+                from_here: disk::relative(base, folder),
+                folder: disk::resolve(base),
                 revision,
             },
+            hub => BaseRecord::Hub { name: hub.to_string(), revision },
         };
         Tensors::write(&staged.join(WEIGHTS_FILE), weights, ["version", &VERSION.to_string()])?;
         let weights_digest = digest(&staged.join(WEIGHTS_FILE))?;
@@ -98,7 +100,10 @@ impl Description {
 
     pub(crate) fn read(folder: &Path) -> Result<Self> {
         let path = folder.join(DESCRIPTION_FILE);
-        let json: serde_json::Value = disk::read_json(&path)?;
+        let json: serde_json::Value = match built_in::file(&path) {
+            Some(bytes) => serde_json::from_slice(bytes).map_err(Error::other)?,
+            None => disk::read_json(&path)?,
+        };
         if let Some(version) = json["version"].as_u64().filter(|&version| version > VERSION) {
             refuse!(
                 "{} is of version {version}, and this release reads up to {VERSION}; upgrade Virgule",
@@ -156,9 +161,5 @@ pub(crate) fn training_counts<'a>(
 }
 
 fn digest(path: &Path) -> Result<String> {
-    let mut hasher = blake3::Hasher::new();
-    File::open(path)
-        .and_then(|file| hasher.update_reader(file))
-        .map_err(|e| Error::reading(path, e))?;
-    Ok(hasher.finalize().to_string())
+    Ok(blake3::hash(map(path)?.bytes()).to_string())
 }

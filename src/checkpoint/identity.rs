@@ -32,18 +32,12 @@ pub(crate) struct Identity {
 }
 
 impl Identity {
-    pub(crate) fn of_base(blueprint: Blueprint) -> Result<Self> {
-        Ok(Self {
-            place: blueprint.base.clone(),
-            digest: blueprint.revision()?,
-            blueprint,
-            training: None,
-        })
-    }
-
-    pub(crate) fn of_checkpoint(place: &Base) -> Result<Self> {
+    /// Of a transformers model, or of a checkpoint of ours.
+    pub(crate) fn of(place: &Base) -> Result<Self> {
         let Some((place, folder)) = find_ours(place)? else {
-            return Self::of_base(Blueprint::open(place)?);
+            let blueprint = Blueprint::open(place)?;
+            let (place, digest) = (blueprint.base.clone(), blueprint.revision()?);
+            return Ok(Self { place, digest, blueprint, training: None });
         };
         let description = Description::read(&folder)?;
         description.check_weights(&folder)?;
@@ -82,6 +76,9 @@ impl Blueprint {
 
 /// If `place` holds a checkpoint of ours: the place, pinned, and the folder with its files.
 pub(super) fn find_ours(place: &Base) -> Result<Option<(Base, PathBuf)>> {
+    if let Base::BuiltIn { built_in } = place {
+        return Ok(Some((place.clone(), built_in.into())));
+    }
     let snapshot = Snapshot::open(place)?;
     if snapshot.cached("config.json").is_some() {
         return Ok(None);

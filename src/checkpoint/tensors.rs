@@ -10,8 +10,9 @@ use std::{
 use pytorch_reader::{DType, PytorchReader};
 use safetensors::{Dtype, SafeTensors};
 
+use super::rounded::{self, SCALES};
 use crate::{
-    disk,
+    built_in, disk,
     error::{Error, Result, refuse},
     ops::{Element, Frozen, MappedFile},
 };
@@ -74,7 +75,7 @@ impl Tensors {
     }
 
     fn read_safetensors(&mut self, path: &Path) -> Result<()> {
-        let file = MappedFile::open(path).map_err(|e| Error::reading(path, e))?;
+        let file = map(path)?;
         let (header, index) =
             SafeTensors::read_metadata(file.bytes()).map_err(|e| damaged(path, e))?;
         for (name, info) in index.tensors() {
@@ -91,6 +92,17 @@ impl Tensors {
                 &info.shape,
                 element.map(|element| Frozen::in_file(file.clone(), offset, element, row)),
             );
+        }
+        for (name, info) in index.tensors().into_iter().filter(|(_, info)| info.dtype == Dtype::I8)
+        {
+            let Some(scales) = self.by_name.remove(&format!("{name}{SCALES}")) else { continue };
+            let (start, end) = info.data_offsets;
+            let bytes = &file.bytes()[size_of::<u64>() + header..][start..end];
+            let values = scales
+                .values
+                .and_then(|scales| rounded::restore(bytemuck::cast_slice(bytes), &scales.values()));
+            let values = values.ok_or_else(|| damaged(path, format!("the scales of `{name}`")))?;
+            self.insert(&name, &info.shape, Some(Frozen::new(values, [1, bytes.len()])));
         }
         self.metadata.extend(index.metadata().clone().unwrap_or_default());
         Ok(())
@@ -122,7 +134,7 @@ impl Tensors {
         self.by_name.insert(name, Stored { shape: shape.into(), values });
     }
 
-    /// Writes a safetensors file of f32, holding one tensor in memory at a time.
+    /// Writes a safetensors file, holding one tensor in memory at a time.
     pub(crate) fn write<'a>(
         path: &Path,
         tensors: impl IntoIterator<Item = (String, Outgoing<'a>)>,
@@ -136,6 +148,14 @@ impl Tensors {
     }
 }
 
+/// A file on disk, or one of a built-in ensemble.
+pub(super) fn map(path: &Path) -> Result<MappedFile> {
+    match built_in::file(path) {
+        Some(bytes) => Ok(MappedFile::InProgram(bytes)),
+        None => MappedFile::open(path).map_err(|e| Error::reading(path, e)),
+    }
+}
+
 fn damaged(path: &Path, cause: impl Display) -> Error {
     Error::input(format!(
         "{} is cut off or damaged ({cause}); copy, download or train it again",
@@ -146,18 +166,30 @@ fn damaged(path: &Path, cause: impl Display) -> Error {
 /// A tensor whose values are fetched only when it is written.
 pub(crate) struct Outgoing<'a> {
     shape: Vec<usize>,
-    values: Box<dyn Fn() -> Vec<f32> + 'a>,
+    dtype: Dtype,
+    bytes: Box<dyn Fn() -> Vec<u8> + 'a>,
 }
 
 impl<'a> Outgoing<'a> {
     pub(crate) fn new(shape: impl Into<Vec<usize>>, values: impl Fn() -> Vec<f32> + 'a) -> Self {
-        Self { shape: shape.into(), values: Box::new(values) }
+        let bytes = Box::new(move || bytemuck::cast_slice(&values()).into());
+        Self { shape: shape.into(), dtype: Dtype::F32, bytes }
+    }
+
+    /// A matrix at a byte a value, and its scales.
+    pub(super) fn rounded(name: &str, matrix: Frozen) -> [(String, Self); 2] {
+        let (shape, scales) = (matrix.shape().into(), rounded::scales(&matrix.values()));
+        let bytes = Box::new(move || bytemuck::cast_vec(rounded::round(&matrix.values())));
+        [
+            (name.into(), Self { shape, dtype: Dtype::I8, bytes }),
+            (format!("{name}{SCALES}"), Self::new([scales.len()], move || scales.clone())),
+        ]
     }
 }
 
 impl safetensors::View for Outgoing<'_> {
     fn dtype(&self) -> Dtype {
-        Dtype::F32
+        self.dtype
     }
 
     fn shape(&self) -> &[usize] {
@@ -165,10 +197,10 @@ impl safetensors::View for Outgoing<'_> {
     }
 
     fn data(&self) -> Cow<'_, [u8]> {
-        Cow::Owned(bytemuck::cast_slice(&(self.values)()).into())
+        Cow::Owned((self.bytes)())
     }
 
     fn data_len(&self) -> usize {
-        self.shape.iter().product::<usize>() * size_of::<f32>()
+        self.shape.iter().product::<usize>() * self.dtype.bitsize() / 8
     }
 }

@@ -22,6 +22,8 @@ pub(crate) struct Checkpoint {
     pub base: Arc<Pretrained>,
     pub architecture: Architecture,
     pub weights: Weights,
+    /// Those of the weights that it stores itself, if it is ours.
+    pub own: Weights,
     pub adapters: Option<AdapterShape>,
     pub head: HeadKind,
     /// Our mark for each of the head's outputs.
@@ -77,6 +79,7 @@ impl Checkpoint {
         let architecture = base.blueprint.architecture.derive(*derivation)?;
         let mut checkpoint = Self {
             weights: derive_attention(&base.weights, *derivation, &architecture),
+            own: Weights::new(),
             adapters: AdapterShape::of(recipe),
             head: recipe.head,
             outputs: labels
@@ -101,7 +104,8 @@ impl Checkpoint {
         if let Some(name) = stored.by_name.keys().find(|name| !own.contains_key(*name)) {
             return Err(stored.unknown(name));
         }
-        checkpoint.weights.extend(own);
+        checkpoint.weights.extend(own.clone());
+        checkpoint.own = own;
         Ok(checkpoint)
     }
 
@@ -141,6 +145,7 @@ impl Checkpoint {
         Ok(Self {
             architecture,
             weights,
+            own: Weights::new(),
             adapters: None,
             head: HeadKind::Linear,
             outputs: labels::marks_of(model, count, reading.labels.as_ref(), marks)?,

@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use crate::{corpus::Tree, error::Result, metrics, report, text::MarkSet};
+use crate::{corpus::Tree, error::Result, metrics, report};
 
 /// Show where two systems differ, and test whether one is better
 #[derive(clap::Args)]
@@ -12,11 +12,13 @@ pub(super) struct Args {
     /// The same files, as the other did; differences are B minus A
     b: PathBuf,
     #[command(flatten)]
+    labels: super::labels::Args,
+    #[command(flatten)]
     output: super::format::Output,
 }
 
 pub(super) fn run(args: Args) -> Result<()> {
     let (gold, a, b) = (Tree::open(&args.gold)?, Tree::open(&args.a)?, Tree::open(&args.b)?);
-    let comparison = metrics::compare_files(&gold, &a, &b, &MarkSet::default())?;
+    let comparison = metrics::compare_files(&gold, &a, &b, &args.labels.marks()?)?;
     args.output.print(&comparison, report::comparison)
 }

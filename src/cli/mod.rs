@@ -1,12 +1,15 @@
 //! The command line: parse, call the library, print.
 
 mod bench;
+mod capitals;
 mod compare;
 mod compute;
 mod convert;
 mod export;
 mod format;
 mod init;
+mod labels;
+mod pack;
 mod predict;
 mod punctuate;
 mod run;
@@ -51,7 +54,9 @@ enum Command {
     Score(score::Args),
     Sweep(sweep::Args),
     Compare(compare::Args),
+    Capitals(capitals::Args),
     Export(export::Args),
+    Pack(pack::Args),
     Convert(convert::Args),
     Bench(bench::Args),
 }
@@ -82,6 +87,8 @@ fn run(cli: Cli) -> Result<()> {
         Command::Score(args) => score::run(args),
         Command::Sweep(args) => sweep::run(args),
         Command::Compare(args) => compare::run(args),
+        Command::Capitals(args) => capitals::run(args),
+        Command::Pack(args) => pack::run(args),
         Command::Export(args) => export::run(args),
     }
 }

@@ -5,7 +5,7 @@ use crate::{corpus::Tree, ensemble::Ensemble, error::Result, spec::EnsembleSpec}
 /// Label TSV files with a trained ensemble
 #[derive(clap::Args)]
 pub(super) struct Args {
-    /// A trained ensemble's spec, such as runs/NAME/ensemble.toml
+    /// A trained ensemble's spec, such as runs/NAME/ensemble.toml, or a built-in name
     ensemble: PathBuf,
     /// A TSV file, a folder or a zip
     input: PathBuf,

@@ -4,7 +4,8 @@ use std::{
 };
 
 use crate::{
-    error::{Error, ErrorKind, Result, refuse},
+    built_in,
+    error::{Error, ErrorKind, Result},
     progress::note,
     punctuate::{Destination, Job, Layout, Options, Punctuator},
     spec::EnsembleSpec,
@@ -17,9 +18,9 @@ pub(super) struct Args {
     /// The transcripts [default: standard input]
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
-    /// A trained ensemble's spec, such as runs/quickstart/ensemble.toml
-    #[arg(long)]
-    ensemble: Option<PathBuf>,
+    /// A trained ensemble's spec, such as runs/NAME/ensemble.toml, or a built-in name
+    #[arg(long, default_value = built_in::DEFAULT)]
+    ensemble: PathBuf,
     /// The language, such as fr [default: what the file's header says, else the ensemble's]
     #[arg(long)]
     language: Option<String>,
@@ -72,20 +73,13 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args) -> Result<()> {
-    let Some(ensemble) = &args.ensemble else {
-        refuse!(
-            "name a trained ensemble with --ensemble. To train a small one in a few minutes:\n  \
-             virgule init && virgule run experiments/quickstart.toml\n  \
-             virgule punctuate --ensemble runs/quickstart/ensemble.toml"
-        );
-    };
     let destination = match &args.out {
         Some(path) if path.as_os_str() != "-" => Destination::Path(path.clone()),
         _ if args.in_place => Destination::InPlace,
         _ => Destination::StandardOutput,
     };
     let jobs = Job::plan(&args.files, &destination, args.layout())?;
-    let punctuator = Punctuator::new(&EnsembleSpec::load(ensemble)?, &args.compute.open()?)?;
+    let punctuator = Punctuator::new(&EnsembleSpec::load(&args.ensemble)?, &args.compute.open()?)?;
     let options = args.options();
     punctuator.check(&options)?;
     if args.files.is_empty() && io::stdin().is_terminal() {

@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use crate::{corpus::Tree, error::Result, metrics, report, text::MarkSet};
+use crate::{corpus::Tree, error::Result, metrics, report};
 
 /// Score predictions against the gold, as the shared task's organisers do
 #[derive(clap::Args)]
@@ -11,11 +11,13 @@ pub(super) struct Args {
     #[arg(value_name = "PRED")]
     predicted: PathBuf,
     #[command(flatten)]
+    labels: super::labels::Args,
+    #[command(flatten)]
     output: super::format::Output,
 }
 
 pub(super) fn run(args: Args) -> Result<()> {
     let (gold, predicted) = (Tree::open(&args.gold)?, Tree::open(&args.predicted)?);
-    let scores = metrics::score_files(&gold, &predicted, &MarkSet::default())?;
+    let scores = metrics::score_files(&gold, &predicted, &args.labels.marks()?)?;
     args.output.print(&scores, report::file_scores)
 }

@@ -19,9 +19,9 @@ pub(super) struct Args {
     /// Sweep this language alone [default: all those of the run's first ensemble]
     #[arg(long, value_name = "L")]
     language: Option<String>,
-    /// Where the run's corpus is, if it has moved
+    /// Where the run's corpus is, if it has moved; NAME=DIR for a named one
     #[arg(long, value_name = "DIR")]
-    corpus: Option<PathBuf>,
+    corpus: Vec<PathBuf>,
     #[command(flatten)]
     output: super::format::Output,
     #[command(flatten)]
@@ -29,7 +29,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args) -> Result<()> {
-    let run = Finished::open(&args.run, args.corpus.as_deref())?;
+    let run = Finished::open(&args.run, &args.corpus)?;
     args.write_best.iter().try_for_each(|path| run.check_output(path))?;
     let sweep = run.sweep(&args.set, args.language.as_deref(), || args.compute.open())?;
     if let Some(path) = &args.write_best {

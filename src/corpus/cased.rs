@@ -12,7 +12,7 @@ const NEARLY_ALL: usize = 9;
 
 impl Document {
     /// Labels each word with the first mark after it. `file` names the text in messages.
-    pub(super) fn from_text(
+    pub(crate) fn from_text(
         text: &str,
         file: &str,
         language: &Language,

@@ -1,4 +1,4 @@
-//! The part of a corpus that one ensemble trains on and predicts.
+//! The part of the corpora that one ensemble trains on and predicts.
 
 use std::collections::BTreeSet;
 
@@ -6,9 +6,9 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    corpus::{Document, Set, Tree},
+    corpus::{Corpora, Corpus, Document},
     error::{Result, refuse},
-    spec::{ExperimentSpec, Origin, Team},
+    spec::{MemberSpec, Origin, Team},
     text::MarkSet,
 };
 
@@ -18,7 +18,7 @@ pub(crate) struct Data {
     pub languages: Vec<String>,
     /// The `train` sets of all its languages. Empty if no member is trained.
     pub train: Portion,
-    /// One for each `LANG/SPLIT` to predict.
+    /// One for each `LANG/SPLIT` to predict, or `NAME/LANG/SPLIT` of a named corpus.
     pub sets: Vec<Portion>,
 }
 
@@ -35,80 +35,81 @@ pub(crate) struct Portion {
 }
 
 impl Data {
-    pub(crate) fn select(corpus: &Tree, spec: &ExperimentSpec, team: &Team) -> Result<Self> {
-        let (all, place) = (corpus.sets(), corpus.path().display());
-        let named: Vec<_> =
-            all.iter().filter_map(|set| Some((set.language_and_split()?, set))).collect();
-        let present: BTreeSet<_> =
-            named.iter().map(|((language, _), _)| language.to_string()).collect();
-        if present.is_empty() {
+    pub(crate) fn select(corpora: &Corpora, team: &Team) -> Result<Self> {
+        let is_untrained = |member: &MemberSpec| matches!(member.origin, Origin::Untrained(_));
+        let trains = team.ensemble.members.iter().any(is_untrained);
+        let (mut languages, mut train, mut sets) = (Vec::new(), Vec::new(), Vec::new());
+        for corpus in corpora.iter() {
+            let trains = trains && corpus.spec.is_trained_on();
+            let present = corpus.languages_and_splits()?;
+            for language in languages_of(corpus, &present, team, corpora.iter().count()) {
+                let set = |split: &str| corpus.set(&present, &language, split);
+                if trains {
+                    train.extend(corpora.documents(&set(TRAIN)?));
+                }
+                let others =
+                    present.iter().filter(|(own, split)| *own == language && split != TRAIN);
+                let others = others.map(|(_, split)| split.clone()).collect();
+                for split in corpus.spec.splits.as_ref().unwrap_or(&others) {
+                    sets.push(set(split)?);
+                }
+                if !languages.contains(&language) {
+                    languages.push(language);
+                }
+            }
+        }
+        if trains && train.is_empty() || languages.is_empty() {
             refuse!(
-                "{place} holds no LANG/SPLIT/N.tsv; point corpus.path at the folder that holds the languages"
+                "{} has no text to train on; give a corpus of its language a weight above 0",
+                team.path.display()
             );
         }
-        let languages = if team.languages.is_empty() {
-            present.into_iter().collect()
-        } else {
-            team.languages.clone()
-        };
-        let find = |language: &str, split: &str| match named
-            .iter()
-            .find(|(name, _)| *name == (language, split))
-        {
-            Some((_, set)) => Ok(*set),
-            None => {
-                let sets: Vec<_> = all.iter().map(|set| set.name.as_str()).collect();
-                refuse!(
-                    "{place} has no {language}/{split}, only {}; change corpus.languages or corpus.splits",
-                    sets.join(", ")
-                )
-            }
-        };
-
-        let trains = team
-            .ensemble
-            .members
-            .iter()
-            .any(|member| matches!(member.origin, Origin::Untrained(_)));
-        let (mut train, mut sets) = (Vec::new(), Vec::<&Set>::new());
-        for language in &languages {
-            if trains {
-                train.extend(find(language, TRAIN)?.documents.iter().cloned());
-            }
-            let others =
-                named.iter().filter(|((other, split), _)| other == language && *split != TRAIN);
-            match &spec.splits {
-                Some(splits) => sets.extend(
-                    splits.iter().map(|split| find(language, split)).collect::<Result<Vec<_>>>()?,
-                ),
-                None => sets.extend(others.map(|(_, set)| *set)),
-            }
-        }
         let marks = &team.ensemble.marks;
-        let sets = sets
-            .iter()
-            .map(|set| Portion::read(corpus, &set.name, set.documents.clone(), marks))
-            .collect::<Result<_>>()?;
-        Ok(Self { languages, train: Portion::read(corpus, TRAIN, train, marks)?, sets })
+        let read = |set: &String| Portion::read(corpora, set, corpora.documents(set), marks);
+        let sets = sets.iter().map(read).collect::<Result<_>>()?;
+        Ok(Self { languages, train: Portion::read(corpora, TRAIN, train, marks)?, sets })
     }
 }
 
+/// The languages that `team` takes from one of so many `corpora`.
+fn languages_of(
+    corpus: &Corpus,
+    present: &[(String, String)],
+    team: &Team,
+    corpora: usize,
+) -> Vec<String> {
+    let mut languages = corpus.spec.languages.clone();
+    if languages.is_empty() {
+        // A lone corpus must have every team's language; of several, each gives what it has.
+        let needed = team.folder.iter().filter(|_| corpora == 1);
+        let all: BTreeSet<_> = present.iter().map(|(language, _)| language).chain(needed).collect();
+        languages.extend(all.into_iter().cloned());
+    }
+    languages.retain(|language| team.folder.as_ref().is_none_or(|own| own == language));
+    languages
+}
+
 impl Portion {
-    fn read(corpus: &Tree, name: &str, documents: Vec<String>, marks: &MarkSet) -> Result<Self> {
-        Ok(Self::read_keeping(corpus, name, documents, marks, drop)?.0)
+    fn read(
+        corpora: &Corpora,
+        name: &str,
+        documents: Vec<String>,
+        marks: &MarkSet,
+    ) -> Result<Self> {
+        Ok(Self::read_keeping(corpora, name, documents, marks, drop)?.0)
     }
 
     /// The names and documents of a set in a manifest, which must be as the run found them.
     pub(crate) fn read_again(
         &self,
-        corpus: &Tree,
+        corpora: &Corpora,
         marks: &MarkSet,
     ) -> Result<(Vec<String>, Vec<Document>)> {
-        let set = corpus.sets().into_iter().find(|set| set.name == self.name);
-        let names = set.map(|set| set.documents).unwrap_or_default();
-        let (now, documents) = Self::read_keeping(corpus, &self.name, names, marks, |kept| kept)?;
+        let names = corpora.documents(&self.name);
+        let (now, documents) = Self::read_keeping(corpora, &self.name, names, marks, |kept| kept)?;
         if now.digest != self.digest {
-            let place = corpus.place(&self.name);
+            let (corpus, set) = corpora.holding(&self.name);
+            let place = corpus.tree.place(set);
             refuse!("{} is not the text that the run predicted; run it again", place.display());
         }
         Ok((now.documents, documents))
@@ -116,15 +117,15 @@ impl Portion {
 
     /// Also gives what `keep` makes of each document.
     fn read_keeping<T: Send>(
-        corpus: &Tree,
+        corpora: &Corpora,
         name: &str,
         documents: Vec<String>,
         marks: &MarkSet,
         keep: impl Fn(Document) -> T + Sync,
     ) -> Result<(Self, Vec<T>)> {
-        let read = if name == TRAIN { Tree::read_cased } else { Tree::read };
+        let read = if name == TRAIN { Corpora::read_cased } else { Corpora::read };
         let summary = |name: &String| {
-            let document = read(corpus, name, marks)?;
+            let document = read(corpora, name, marks)?;
             let mut rows = document.to_tsv(marks).into_bytes();
             rows.extend(document.cases.iter().map(|case| case.map_or(u8::MAX, |case| case as u8)));
             Ok((document.len() as u64, document.is_labelled(), blake3::hash(&rows), keep(document)))

@@ -16,7 +16,7 @@ use super::{
 use crate::{
     disk,
     error::{Error, Result, refuse},
-    spec::{EnsembleSpec, Invocation, SweepSpec},
+    spec::{CorpusSpec, EnsembleSpec, Invocation, SweepSpec},
 };
 
 const VERSION: u32 = 1;
@@ -26,7 +26,8 @@ const VERSION: u32 = 1;
 pub(crate) struct Manifest {
     pub precision: String,
     pub spec: SpecRecord,
-    pub corpus: CorpusRecord,
+    /// With absolute paths.
+    pub corpora: Vec<CorpusSpec>,
     pub ensembles: Vec<TeamRecord>,
 }
 
@@ -34,11 +35,6 @@ pub(crate) struct Manifest {
 pub(crate) struct SpecRecord {
     pub sweep: SweepSpec,
     pub source: Invocation,
-}
-
-#[derive(Deserialize)]
-pub(crate) struct CorpusRecord {
-    pub path: PathBuf,
 }
 
 /// Its paths start from the run's folder.
@@ -85,7 +81,9 @@ impl Manifest {
             !team.languages.is_empty()
                 && team.members.iter().all(|member| member.predictions.len() == team.sets.len())
         };
-        let is_whole = !manifest.ensembles.is_empty() && manifest.ensembles.iter().all(is_whole);
+        let is_whole = !manifest.corpora.is_empty()
+            && !manifest.ensembles.is_empty()
+            && manifest.ensembles.iter().all(is_whole);
         if is_whole { Ok(manifest) } else { Err(damaged(&"some of it is missing")) }
     }
 }
@@ -125,7 +123,8 @@ impl Run<'_> {
             "precision": plan.on.precision.to_string(),
             "seed": plan.spec.seed,
             "spec": plan.spec,
-            "corpus": { "path": disk::resolve(&plan.spec.corpus), "digest": corpus.finalize().to_string() },
+            "corpora": plan.spec.corpora.iter().map(CorpusSpec::resolved).collect::<Vec<_>>(),
+            "corpus_digest": corpus.finalize().to_string(),
             "ensembles": plan.teams.iter().map(|team| self.describe_team(team)).collect::<Result<Vec<_>>>()?,
         });
         disk::write_json(&plan.out.join("manifest.json"), &manifest)

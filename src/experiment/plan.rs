@@ -2,17 +2,18 @@
 
 use std::path::{Path, PathBuf};
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{Data, store::Step};
 use crate::{
-    checkpoint::{Blueprint, Identity},
-    corpus::Tree,
+    checkpoint::Identity,
+    corpus::Corpora,
     disk,
     ensemble::Outside,
     error::{Result, refuse},
     ops::Compute,
-    spec::{Base, ExperimentSpec, MemberSpec, Origin, Reading, Team, Trainee},
+    spec::{Base, Budget, ExperimentSpec, MemberSpec, Origin, Reading, Team, Trainee},
+    train::{Footing, Teacher},
     vote::Vote,
 };
 
@@ -20,7 +21,7 @@ pub(crate) struct Plan<'a> {
     pub spec: &'a ExperimentSpec,
     pub out: PathBuf,
     pub on: &'a Compute,
-    pub corpus: Tree,
+    pub corpora: Corpora,
     pub teams: Vec<TeamPlan<'a>>,
 }
 
@@ -45,13 +46,10 @@ impl<'a> Plan<'a> {
     /// Reads the corpus and each model's config. Writes nothing, and downloads no weights.
     pub(crate) fn new(spec: &'a ExperimentSpec, out: &Path, on: &'a Compute) -> Result<Self> {
         check_output(spec, out)?;
-        let corpus = Tree::open(&spec.corpus)?.with_cased_text(spec.cased_text.clone());
-        let data: Vec<_> = spec
-            .teams
-            .iter()
-            .map(|team| Data::select(&corpus, spec, team))
-            .collect::<Result<_>>()?;
-        let mut plan = Self { spec, out: out.into(), on, corpus, teams: Vec::new() };
+        let corpora = Corpora::open(&spec.corpora)?;
+        let data: Vec<_> =
+            spec.teams.iter().map(|team| Data::select(&corpora, team)).collect::<Result<_>>()?;
+        let mut plan = Self { spec, out: out.into(), on, corpora, teams: Vec::new() };
         for (team, data) in spec.teams.iter().zip(data) {
             let (vote, members) = (Vote::of(&team.ensemble, None)?, &team.ensemble.members);
             vote.check_members(
@@ -72,30 +70,17 @@ impl<'a> Plan<'a> {
         let (mut model, mut training) = (None, None);
         let source = match &spec.origin {
             Origin::Untrained(trainee) => {
-                let Trainee { base, derivation, class_weights, recipe } = trainee;
-                let base = model.insert(Identity::of_base(Blueprint::open(base)?)?);
-                let architecture = base.blueprint.architecture.derive(*derivation)?;
-                let size = spec.window.size(recipe.length)?;
-                architecture.check_length(recipe.length.max(size.length))?;
-                let precision = self.on.for_training().precision.to_string();
-                let inputs = (
-                    &spec.name,
-                    self.spec.seed,
-                    &base.digest,
-                    derivation,
-                    class_weights,
-                    recipe,
-                    &team.ensemble.marks,
-                );
-                let step = Step::new(
-                    &self.out,
-                    &format!("train-{title}"),
-                    (inputs, &data.train.digest, precision),
-                );
+                let base = model.insert(Identity::of(&trainee.base)?);
+                Footing::check(base, trainee)?;
+                let architecture = base.blueprint.architecture.derive(trainee.derivation)?;
+                let size = spec.window.size(trainee.recipe.length)?;
+                architecture.check_length(trainee.recipe.length.max(size.length))?;
+                let inputs = self.training_inputs(team, data, &spec.name, trainee, base)?;
+                let step = Step::new(&self.out, &format!("train-{title}"), inputs);
                 json!([training.insert((trainee, step)).1.key, size])
             }
             Origin::Checkpoint(place, reading) => {
-                let checkpoint = model.insert(Identity::of_checkpoint(place)?);
+                let checkpoint = model.insert(Identity::of(place)?);
                 let size = spec.window.size(checkpoint.trained_length())?;
                 checkpoint
                     .blueprint
@@ -110,7 +95,7 @@ impl<'a> Plan<'a> {
                 let mut digest = blake3::Hasher::new();
                 for name in data.sets.iter().flat_map(|set| &set.documents) {
                     let labels =
-                        files.predict(&self.corpus.read(name, &team.ensemble.marks)?)?.labels;
+                        files.predict(&self.corpora.read(name, &team.ensemble.marks)?)?.labels;
                     digest.update(&labels.iter().map(|label| label.0).collect::<Vec<_>>());
                 }
                 json!(digest.finalize().to_string())
@@ -122,12 +107,48 @@ impl<'a> Plan<'a> {
         });
         Ok(MemberPlan { spec, predictions: predictions.collect(), title, model, training })
     }
+
+    /// All that decides a member's weights.
+    fn training_inputs(
+        &self,
+        team: &Team,
+        data: &Data,
+        name: &str,
+        trainee: &Trainee,
+        base: &Identity,
+    ) -> Result<Value> {
+        let Trainee { base: _, derivation, class_weights, recipe, teaching } = trainee;
+        if let (Budget::Epochs(_), Some(corpus)) = (
+            recipe.budget,
+            self.spec.corpora.iter().find(|corpus| corpus.weight.is_some_and(|weight| weight > 0.)),
+        ) {
+            refuse!(
+                "an epoch reads each window once, whatever {} says; give train.words, or take the weights out",
+                corpus.key("weight")
+            );
+        }
+        let teacher = teaching.as_ref().map(|teaching| Teacher::identify(teaching, self.on));
+        let teacher = teacher.transpose().map_err(|e| e.at("teacher"))?;
+        let mix: Vec<_> = (self.spec.corpora.iter().filter(|corpus| corpus.is_trained_on()))
+            .map(|corpus| (corpus.weight, &corpus.unlabelled_marks))
+            .collect();
+        let settings = (name, self.spec.seed, &base.digest, derivation, class_weights, recipe);
+        let text = (&team.ensemble.marks, &data.train.digest, mix);
+        Ok(json!([
+            settings,
+            text,
+            teacher,
+            self.on.for_training(recipe.int8).precision.to_string()
+        ]))
+    }
 }
 
 /// Refuses a folder in which a run would write over its own input, or over somebody's files.
 fn check_output(spec: &ExperimentSpec, out: &Path) -> Result<()> {
-    disk::keep_apart(&spec.corpus, out)?;
-    disk::keep_apart(&out.join("predictions"), &spec.corpus)?;
+    for corpus in &spec.corpora {
+        disk::keep_apart(&corpus.path, out)?;
+        disk::keep_apart(&out.join("predictions"), &corpus.path)?;
+    }
     if out.is_file() {
         refuse!("{} is a file; name a folder for the run", out.display());
     }

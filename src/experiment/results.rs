@@ -59,19 +59,28 @@ impl Run<'_> {
                         &set.name,
                         &counts[team.members.len()],
                         members,
-                        &team.spec.ensemble.marks,
+                        &self.plan.corpora.scored_marks(&set.name, &team.spec.ensemble.marks),
                     );
                 }
             }
             Ok(())
         })?;
         disk::write_json(&out.join("scores.json"), &scores)?;
-        export(
-            &Tree::open(&out.join("predictions/ensemble"))?,
-            &self.plan.corpus,
-            &out.join("submission.zip"),
-        )?;
+        self.write_submission()?;
         Ok(scores)
+    }
+
+    /// The organisers' zip has no place for a corpus's name, so it is of the first with a set.
+    fn write_submission(&self) -> Result<()> {
+        let voted = self.plan.out.join("predictions/ensemble");
+        for corpus in self.plan.corpora.iter() {
+            let folder = voted.join(corpus.spec.full_name(""));
+            if folder.is_dir() {
+                let zip = self.plan.out.join("submission.zip");
+                return export(&Tree::open(&folder)?, &corpus.tree, &zip).map(drop);
+            }
+        }
+        Ok(())
     }
 
     /// Writes the team's `ensemble.toml`, and gives its vote.
@@ -98,7 +107,7 @@ impl Run<'_> {
             .chain(["ensemble"])
             .collect();
         let count_document = |name: &String| {
-            let gold = self.plan.corpus.read(name, marks)?;
+            let gold = self.plan.corpora.read(name, marks)?;
             let mut predictions = Vec::new();
             for member in &team.members {
                 let path = Self::stored(&member.predictions[index].folder, name);

@@ -72,7 +72,7 @@ impl<'a> Run<'a> {
         if plan.teams.iter().any(|team| team.data.sets.is_empty()) {
             refuse!(
                 "{} has nothing to predict; add a split beside train, or use `virgule train`",
-                plan.corpus.path().display()
+                plan.corpora.first().tree.path().display()
             );
         }
         let run = Self::begin(plan, None)?;
@@ -133,7 +133,7 @@ impl<'a> Run<'a> {
             let text = match &mut text {
                 Some(text) => text,
                 empty => empty.insert(TrainingText::read(
-                    &self.plan.corpus,
+                    &self.plan.corpora,
                     &team.data.train.documents,
                     &team.spec.ensemble.marks,
                 )?),
@@ -146,8 +146,7 @@ impl<'a> Run<'a> {
                 languages: &team.data.languages,
             };
             let train = || {
-                let mut session =
-                    Session::new(course, Shelf::default().open(&base.place)?, self.plan.on)?;
+                let mut session = Session::new(course, base, self.plan.on)?;
                 let began = Instant::now();
                 session.run(&step.state(), Duration::from_secs_f64(60. * spec.save_every))?;
                 step.finish(|staged| session.write(staged, &step.folder))?;
@@ -164,7 +163,7 @@ impl<'a> Run<'a> {
     }
 
     fn predict_members(&self, team: &TeamPlan, chosen: fn(&MemberPlan) -> bool) -> Result<()> {
-        let (corpus, marks) = (&self.plan.corpus, &team.spec.ensemble.marks);
+        let (corpora, marks) = (&self.plan.corpora, &team.spec.ensemble.marks);
         for member in team.members.iter().filter(|member| chosen(member)) {
             let pending = || {
                 team.data.sets.iter().zip(&member.predictions).filter(|(_, step)| !step.is_done())
@@ -181,7 +180,7 @@ impl<'a> Run<'a> {
                     let began = Instant::now();
                     for name in &set.documents {
                         let prediction = voter
-                            .predict(&corpus.read(name, marks)?)
+                            .predict(&corpora.read(name, marks)?)
                             .map_err(|e| e.at(format!("member `{}`", member.title)))?;
                         Stored::from(&prediction).write(&Self::stored(folder, name), marks)?;
                         progress.advance(prediction.labels.len() as u64, "");

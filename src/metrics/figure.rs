@@ -16,6 +16,8 @@ pub(crate) type Label = (Mark, bool);
 pub(crate) struct Classes {
     /// What IWSLT reads each label as.
     iwslt: Vec<Option<Mark>>,
+    /// A label that the gold does not use is no class, like one that scikit-learn is not given.
+    labelled: Vec<bool>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -43,7 +45,8 @@ impl Classes {
             "." | "?" => Some(mark),
             _ => None,
         };
-        Self { iwslt: marks.iter().map(read).collect() }
+        let labelled = marks.iter().map(|mark| marks.is_labelled(mark)).collect();
+        Self { iwslt: marks.iter().map(read).collect(), labelled }
     }
 
     /// The length of a tally.
@@ -58,7 +61,9 @@ impl Classes {
     }
 
     pub(super) fn add_marks(&self, tally: &mut [f64], gold: Mark, predicted: Mark, words: f64) {
-        count(tally, predicted.index(), gold == predicted, words);
+        if self.labelled[predicted.index()] {
+            count(tally, predicted.index(), gold == predicted, words);
+        }
         if let read @ Some(_) = self.iwslt[predicted.index()] {
             count(tally, self.iwslt.len() + 1, self.iwslt[gold.index()] == read, words);
         }
@@ -77,10 +82,10 @@ fn count(tally: &mut [f64], class: usize, hit: bool, words: f64) {
 }
 
 impl Ratio {
-    pub(super) const ALL: [Self; 3] = [Self::Precision, Self::Recall, Self::F1];
+    pub(crate) const ALL: [Self; 3] = [Self::Precision, Self::Recall, Self::F1];
 
     /// An undefined ratio is 0.
-    fn of(self, [hits, predicted, gold]: [f64; 3]) -> f64 {
+    pub(crate) fn of(self, [hits, predicted, gold]: [f64; 3]) -> f64 {
         match self {
             Self::Precision => hits / predicted.max(1.),
             Self::Recall => hits / gold.max(1.),

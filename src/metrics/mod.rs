@@ -15,7 +15,7 @@ mod units;
 
 pub(crate) use compare::{Comparison, compare_files};
 pub(crate) use counts::Counts;
-pub(crate) use figure::{Classes, Figure, Label};
+pub(crate) use figure::{Classes, Figure, Label, Ratio};
 pub(crate) use files::{FileScores, score_files};
 pub(crate) use named::Named;
 pub(crate) use paired::{Difference, PairedTest, adjust};

@@ -36,7 +36,7 @@ pub enum Precision {
     /// Full precision, on every device.
     #[default]
     F32,
-    /// For prediction on the `cpu` device. Training stays in f32.
+    /// For prediction on the `cpu` device. Training is not affected.
     Int8,
     /// Mixed precision, on the other devices.
     Bf16,
@@ -120,10 +120,13 @@ impl Compute {
         !self.tuned
     }
 
-    /// The same device for training, which int8 does not apply to.
-    pub(crate) fn for_training(&self) -> Self {
-        let precision =
-            if self.precision == Precision::Int8 { Precision::F32 } else { self.precision };
+    /// The same device for training, where it is for the recipe to ask for `int8`.
+    pub(crate) fn for_training(&self, int8: bool) -> Self {
+        let precision = match (self.tuned, int8) {
+            (true, true) => Precision::Int8,
+            (true, false) => Precision::F32,
+            (false, _) => self.precision,
+        };
         Self { precision, ..self.clone() }
     }
 

@@ -16,17 +16,23 @@ use super::{Compute, Matrix, cpu::Packings};
 
 /// A weights file in memory, of which only the parts in use are ever read.
 #[derive(Clone)]
-pub(crate) struct MappedFile(Arc<Mmap>);
+pub(crate) enum MappedFile {
+    OnDisk(Arc<Mmap>),
+    InProgram(&'static [u8]),
+}
 
 impl MappedFile {
     pub(crate) fn open(path: &Path) -> io::Result<Self> {
         // SAFETY: the file must not change while it is mapped. Both we and the hub's clients
         // replace weights by renaming, which leaves a mapped file as it was.
-        Ok(Self(Arc::new(unsafe { Mmap::map(&File::open(path)?)? })))
+        Ok(Self::OnDisk(Arc::new(unsafe { Mmap::map(&File::open(path)?)? })))
     }
 
     pub(crate) fn bytes(&self) -> &[u8] {
-        &self.0
+        match self {
+            Self::OnDisk(map) => map,
+            Self::InProgram(bytes) => bytes,
+        }
     }
 }
 
@@ -149,12 +155,12 @@ impl Frozen {
     /// Hands back the file's pages for some rows, which a packed copy may serve in place of.
     pub(super) fn release(&self, rows: Range<usize>) {
         #[cfg(unix)]
-        if let Storage::File { file, offset, element } = &self.0.storage {
+        if let Storage::File { file: MappedFile::OnDisk(map), offset, element } = &self.0.storage {
             let start = offset + (self.0.start + rows.start * self.shape()[1]) * element.size();
             let length = rows.len() * self.shape()[1] * element.size();
             // SAFETY: the mapping is read-only, so a dropped page is read again unchanged.
             let _ = unsafe {
-                file.0.unchecked_advise_range(memmap2::UncheckedAdvice::DontNeed, start, length)
+                map.unchecked_advise_range(memmap2::UncheckedAdvice::DontNeed, start, length)
             };
         }
     }

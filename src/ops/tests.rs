@@ -230,6 +230,21 @@ fn int8_is_near_f32_and_independent_of_the_batch() {
 }
 
 #[test]
+fn int8_gradients_are_near_those_of_f32() {
+    let [expected, found] = [Precision::F32, Precision::Int8].map(|precision| {
+        let on = Compute::open(Device::Cpu, precision).unwrap();
+        let mut case = case(&on, 4);
+        let x = case.input([531, 301]);
+        let layer = Linear { weight: case.frozen([259, 301]), bias: None, adapter: None };
+        let probe = on.matrix(case.draw.values(531 * 259), [531, 259]);
+        let gradients = (linear(&on, &x, &layer, Activation::None) * probe).sum().backward();
+        values(x.grad(&gradients).unwrap())
+    });
+    assert_ne!(found, expected);
+    assert_close(&found, &expected, 0.015, "int8");
+}
+
+#[test]
 fn local_attention_does_work_linear_in_the_length() {
     let pairs = |length| {
         let layout = Layout::new([length]);

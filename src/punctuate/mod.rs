@@ -1,6 +1,8 @@
 //! A transcript and an ensemble, whole or streamed.
 
 mod advice;
+#[cfg(feature = "cli")]
+mod capitals;
 mod document;
 #[cfg(feature = "cli")]
 mod files;
@@ -21,6 +23,8 @@ mod word;
 
 use std::{fmt, path::Path, sync::Arc};
 
+#[cfg(feature = "cli")]
+pub(crate) use capitals::Capitals;
 use document::Document;
 #[cfg(feature = "cli")]
 pub(crate) use files::{Destination, Job};
@@ -44,7 +48,7 @@ const MAX_LOOKAHEAD: usize = 1000;
 /// A loaded ensemble. Any number of threads can use one at once, and clones share its weights.
 ///
 /// ```no_run
-/// let punctuator = virgule::Punctuator::load("runs/quickstart/ensemble.toml")?;
+/// let punctuator = virgule::Punctuator::load("en")?;
 /// println!("{}", punctuator.punctuate("hello how are you")?);
 /// # Ok::<(), virgule::Error>(())
 /// ```
@@ -68,8 +72,8 @@ pub struct Punctuated {
 }
 
 impl Punctuator {
-    /// Loads a trained ensemble from its spec, such as the `ensemble.toml` that `virgule run` writes.
-    /// Bases that are not in the hub's cache are downloaded.
+    /// Loads a trained ensemble by its built-in name, such as `en`, or from its spec, such as the
+    /// `ensemble.toml` that `virgule run` writes. Bases that are not in the hub's cache are downloaded.
     ///
     /// # Errors
     /// If the spec or a checkpoint is missing or damaged, or a base cannot be fetched.

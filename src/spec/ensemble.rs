@@ -13,8 +13,8 @@ use super::{
     window::WindowSpec,
 };
 use crate::{
-    disk,
-    error::{Error, Result},
+    built_in, disk,
+    error::{Error, Result, refuse},
     text::MarkSet,
 };
 
@@ -39,7 +39,17 @@ struct EnsembleKeys {
 }
 
 impl EnsembleSpec {
+    /// Reads a spec by its path, or by its built-in name.
     pub(crate) fn load(path: &Path) -> Result<Self> {
+        if path.is_dir() && !built_in::is_ensemble(path) {
+            refuse!("{} is a folder; name the ensemble.toml in it", path.display());
+        } else if !path.exists() && !built_in::is_ensemble(path) {
+            refuse!(
+                "there is no {}; name an ensemble's spec, or a built-in one: {}",
+                path.display(),
+                built_in::ensembles().join(", ")
+            );
+        }
         Self::load_for_experiment(path, &TrainKeys::default(), Vec::new())
     }
 
@@ -78,7 +88,11 @@ impl EnsembleSpec {
 
     /// Writes an ensemble whose members need no training, with its paths relative to `path`.
     pub(crate) fn save(&self, path: &Path) -> Result<()> {
-        let folder = path.parent().unwrap_or(Path::new(""));
+        disk::write(path, self.to_toml(path.parent().unwrap_or(Path::new("")))?)
+    }
+
+    /// The text of such an ensemble, for a file in `folder`.
+    pub(crate) fn to_toml(&self, folder: &Path) -> Result<String> {
         let keys = EnsembleKeys {
             version: Some(VERSION),
             vote: self.vote.clone(),
@@ -89,6 +103,6 @@ impl EnsembleSpec {
                 .map(|member| MemberKeys::of_trained(member, folder))
                 .collect(),
         };
-        disk::write(path, toml::to_string(&keys).map_err(|e| Error::writing(path, e))?)
+        toml::to_string(&keys).map_err(|e| Error::writing(folder, e))
     }
 }

@@ -8,10 +8,14 @@ use std::{
 use serde::{Deserialize, Serialize};
 
 use super::{
-    ensemble::EnsembleSpec, member::is_plain_name, overrides::Override, recipe::TrainKeys,
-    source::Source, sweep::SweepSpec,
+    corpus::{CorpusKeys, CorpusSpec, check_names},
+    ensemble::EnsembleSpec,
+    overrides::Override,
+    recipe::TrainKeys,
+    source::Source,
+    sweep::SweepSpec,
 };
-use crate::{disk, error::Result, text::MarkSet};
+use crate::{built_in, disk, error::Result, text::MarkSet};
 
 #[derive(Debug, Clone, Serialize)]
 pub(crate) struct ExperimentSpec {
@@ -20,11 +24,8 @@ pub(crate) struct ExperimentSpec {
     pub seed: u64,
     /// Minutes between saves of a training's state.
     pub save_every: f64,
-    pub corpus: PathBuf,
-    /// The corpus's documents as cased text, at `LANG/SPLIT/N.txt`.
-    pub cased_text: Option<PathBuf>,
-    /// The splits to predict. None means all that exist but `train`.
-    pub splits: Option<Vec<String>>,
+    /// At least one. The submission is for the first.
+    pub corpora: Vec<CorpusSpec>,
     pub teams: Vec<Team>,
     pub sweep: SweepSpec,
     pub source: Invocation,
@@ -40,10 +41,8 @@ pub(crate) struct Invocation {
 /// An ensemble and the languages that it is trained on and predicts.
 #[derive(Debug, Clone, Serialize)]
 pub(crate) struct Team {
-    /// The folder of its results in a run: its language, when each language has its own ensemble.
+    /// Its one language, when each has its own ensemble: also the folder of its results in a run.
     pub folder: Option<String>,
-    /// Empty means every language of the corpus.
-    pub languages: Vec<String>,
     /// The ensemble's spec, and its file.
     pub ensemble: EnsembleSpec,
     pub path: PathBuf,
@@ -57,8 +56,9 @@ pub(super) struct ExperimentKeys {
     ensemble: Option<Ensembles>,
     seed: Option<u64>,
     save_every: Option<f64>,
+    corpus: Option<CorpusKeys>,
     #[serde(default)]
-    corpus: CorpusKeys,
+    corpora: BTreeMap<String, CorpusKeys>,
     #[serde(default)]
     train: TrainKeys,
     #[serde(default)]
@@ -73,16 +73,6 @@ pub(super) struct ExperimentKeys {
 enum Ensembles {
     One(PathBuf),
     ByLanguage(BTreeMap<String, PathBuf>),
-}
-
-#[derive(Default, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct CorpusKeys {
-    path: Option<PathBuf>,
-    text: Option<PathBuf>,
-    #[serde(default)]
-    languages: Vec<String>,
-    splits: Option<Vec<String>>,
 }
 
 impl ExperimentSpec {
@@ -100,18 +90,16 @@ impl ExperimentSpec {
         let source = Source::read(path, own)?;
         let keys: ExperimentKeys = source.parse()?;
         keys.train.check(&MarkSet::default(), &source, "train")?;
-        let CorpusKeys { path: corpus, text, languages, splits } = keys.corpus;
-        check_names(&languages, "corpus.languages", &source)?;
-        check_names(splits.as_deref().unwrap_or_default(), "corpus.splits", &source)?;
+        let corpora = CorpusSpec::list(keys.corpus, keys.corpora, &source)?;
         let save_every = keys.save_every.unwrap_or(3.);
         if !(0. ..=1e6).contains(&save_every) {
             return Err(source.error("save_every", "give the minutes between saves"));
         }
 
         let paths = match keys.ensemble {
-            Some(Ensembles::One(path)) => vec![(None, languages, path)],
+            Some(Ensembles::One(path)) => vec![(None, path)],
             Some(Ensembles::ByLanguage(paths)) if !paths.is_empty() => {
-                by_language(paths, &languages, &source)?
+                by_language(paths, &corpora, &source)?
             }
             _ => return Err(source.error("ensemble", "give the path of an ensemble's spec")),
         };
@@ -121,39 +109,15 @@ impl ExperimentSpec {
         let members: Vec<_> = members.map(|member| member.name.as_str()).collect();
         keys.sweep.check(&MarkSet::default(), &members, &source)?;
 
-        let corpus = corpus.map(|path| source.locate(path));
-        let Some(corpus) = corpus.clone().filter(|path| path.exists()) else {
-            let absent =
-                corpus.map(|path| format!("there is no {}; ", path.display())).unwrap_or_default();
-            let remedy =
-                "name the folder that holds LANG/SPLIT/N.tsv, here or with --set corpus.path=DIR";
-            return Err(source.error("corpus.path", absent + remedy));
-        };
-        let cased_text = text.map(|path| source.locate(path));
-        if let Some(path) = cased_text.as_ref().filter(|path| !path.is_dir()) {
-            let remedy = "name the folder that holds LANG/SPLIT/N.txt";
-            return Err(
-                source.error("corpus.text", format!("there is no {}; {remedy}", path.display()))
-            );
-        }
+        corpora.iter().try_for_each(|corpus| corpus.check_paths(&source))?;
         let name = path.file_stem().unwrap_or_default().to_string_lossy().into();
         let (seed, sweep) = (keys.seed.unwrap_or(1), keys.sweep);
-        Ok(Self {
-            name,
-            seed,
-            save_every,
-            corpus,
-            cased_text,
-            splits,
-            teams,
-            sweep,
-            source: invocation,
-        })
+        Ok(Self { name, seed, save_every, corpora, teams, sweep, source: invocation })
     }
 }
 
-/// A team's folder, its languages, and the path of its ensemble.
-type TeamKeys = (Option<String>, Vec<String>, PathBuf);
+/// A team's language, if it has only one, and the path of its ensemble.
+type TeamKeys = (Option<String>, PathBuf);
 
 fn load_teams(
     teams: Vec<TeamKeys>,
@@ -162,54 +126,38 @@ fn load_teams(
     source: &Source,
 ) -> Result<Vec<Team>> {
     let mut names = Vec::new();
-    for path in teams.iter().map(|(_, _, path)| source.locate(path)) {
-        if !path.is_file() {
+    for path in teams.iter().map(|(_, path)| source.locate_ensemble(path)) {
+        if !path.is_file() && !built_in::is_ensemble(&path) {
             return Err(source.error("ensemble", format!("there is no file {}", path.display())));
         }
         names.push(EnsembleSpec::member_names(&path)?);
     }
-    let load = |((folder, languages, path), own): (TeamKeys, &Vec<String>)| {
+    let load = |((folder, path), own): (TeamKeys, &Vec<String>)| {
         // A change to a member reaches the ensembles that have it, and is an error only if none has.
         let is_anothers =
             |name: &String| !own.contains(name) && names.iter().any(|names| names.contains(name));
         let overrides =
             overrides.iter().filter(|change| !change.member().is_some_and(is_anothers)).cloned();
-        let path = source.locate(path);
+        let path = source.locate_ensemble(&path);
         let ensemble = EnsembleSpec::load_for_experiment(&path, train, overrides.collect())?;
-        Ok(Team { folder, languages, ensemble, path })
+        Ok(Team { folder, ensemble, path })
     };
     teams.into_iter().zip(&names).map(load).collect()
 }
 
 fn by_language(
     mut paths: BTreeMap<String, PathBuf>,
-    languages: &[String],
+    corpora: &[CorpusSpec],
     source: &Source,
 ) -> Result<Vec<TeamKeys>> {
-    if let Some(language) = languages.iter().find(|language| !paths.contains_key(*language)) {
-        let remedy =
-            format!("`{language}` has no ensemble; add one, or take it out of corpus.languages");
-        return Err(source.error("ensemble", remedy));
+    for corpus in corpora {
+        if let Some(language) = corpus.languages.iter().find(|own| !paths.contains_key(*own)) {
+            let key = corpus.key("languages");
+            let remedy = format!("`{language}` has no ensemble; add one, or take it out of {key}");
+            return Err(source.error("ensemble", remedy));
+        }
     }
-    paths.retain(|language, _| languages.is_empty() || languages.contains(language));
+    paths.retain(|language, _| corpora.iter().any(|corpus| corpus.may_have(language)));
     check_names(&paths.keys().cloned().collect::<Vec<_>>(), "ensemble", source)?;
-    Ok(paths
-        .into_iter()
-        .map(|(language, path)| (Some(language.clone()), vec![language], path))
-        .collect())
-}
-
-fn check_names(names: &[String], key: &str, source: &Source) -> Result<()> {
-    for (index, name) in names.iter().enumerate() {
-        if !is_plain_name(name) {
-            return Err(source.error(
-                key,
-                format!("{name:?} is not a folder's name; use letters, digits, `-` and `_`"),
-            ));
-        }
-        if names[..index].contains(name) {
-            return Err(source.error(key, format!("{name:?} is listed twice")));
-        }
-    }
-    Ok(())
+    Ok(paths.into_iter().map(|(language, path)| (Some(language), path)).collect())
 }

@@ -14,7 +14,9 @@ use super::{
     vote::check_weights,
     window::WindowSpec,
 };
-use crate::{disk, error::Result, text::MarkSet};
+use crate::{built_in, disk, error::Result, text::MarkSet};
+
+const TEACHER_WEIGHT: f32 = 0.7;
 
 #[derive(Debug, Clone, Serialize)]
 pub(crate) struct MemberSpec {
@@ -44,14 +46,33 @@ pub(crate) struct Trainee {
     pub derivation: Derivation,
     pub class_weights: ClassWeights,
     pub recipe: Recipe,
+    pub teaching: Option<Teaching>,
+}
+
+/// A trained ensemble to learn from.
+#[derive(Debug, Clone, Serialize)]
+pub(crate) struct Teaching {
+    /// Its spec's path, or its built-in name.
+    pub ensemble: PathBuf,
+    /// Its share of the loss. The rest is the gold labels'.
+    pub weight: f32,
 }
 
 /// Where a model's files are.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(untagged)]
 pub(crate) enum Base {
-    Hub { name: String, revision: Option<String> },
-    Folder { folder: PathBuf },
+    Hub {
+        name: String,
+        revision: Option<String>,
+    },
+    Folder {
+        folder: PathBuf,
+    },
+    /// A member of a built-in ensemble, as `built-in:ENSEMBLE/MEMBER`.
+    BuiltIn {
+        built_in: String,
+    },
 }
 
 /// How a member's encoder differs from its base's.
@@ -99,6 +120,8 @@ pub(super) struct MemberKeys {
     embedding_size: Option<usize>,
     local_attention: Option<usize>,
     class_weights: Option<ClassWeights>,
+    teacher: Option<PathBuf>,
+    teacher_weight: Option<f32>,
     labels: Option<Labels>,
     label_on: Option<SubToken>,
     weight: Option<f64>,
@@ -169,6 +192,7 @@ impl MemberKeys {
                 (keys.labels, keys.label_on) = (reading.labels.clone(), reading.label_on);
                 (keys.checkpoint, keys.revision) = match base {
                     Base::Hub { name, revision } => (Some(name.clone()), revision.clone()),
+                    Base::BuiltIn { built_in } => (Some(built_in.clone()), None),
                     Base::Folder { folder: path } => {
                         let path = disk::relative(path, folder);
                         let here = if path.starts_with("..") { "" } else { "." };
@@ -190,6 +214,12 @@ impl MemberKeys {
             ("local_attention", self.local_attention.is_some() && !trained_here, "`base`"),
             ("class_weights", self.class_weights.is_some() && !trained_here, "`base`"),
             ("train", self.train.is_some() && !trained_here, "`base`"),
+            ("teacher", self.teacher.is_some() && !trained_here, "`base`"),
+            (
+                "teacher_weight",
+                self.teacher_weight.is_some() && self.teacher.is_none(),
+                "`teacher`",
+            ),
             ("labels", self.labels.is_some() && !ready, "`checkpoint`"),
             (
                 "label_on",
@@ -227,7 +257,16 @@ impl MemberKeys {
             let remedy = "use an even width above 0: half of it lies on each side of a sub-token";
             return Err(source.error(&self.key("local_attention"), remedy));
         }
+        let weight = self.teacher_weight.unwrap_or(TEACHER_WEIGHT);
+        if !(weight > 0. && weight <= 1.) {
+            return Err(source.error(&self.key("teacher_weight"), "use a share above 0, up to 1"));
+        }
+        let teaching = self
+            .teacher
+            .as_ref()
+            .map(|name| Teaching { ensemble: source.locate_ensemble(name), weight });
         Ok(Trainee {
+            teaching,
             base: self.locate("base", base, source)?,
             derivation: Derivation {
                 embedding_size: self.embedding_size,
@@ -252,7 +291,13 @@ impl MemberKeys {
 
     fn locate(&self, key: &str, name: &str, source: &Source) -> Result<Base> {
         let folder = source.locate(name);
-        if !is_folder(name, &folder) {
+        if let Some(built_in) = built_in::spelling(Path::new(name)).or(built_in::spelling(&folder))
+        {
+            let known = built_in::checkpoints();
+            let problem = format!("this build has no {built_in}, only [{}]", known.join(", "));
+            let base = known.contains(&built_in).then_some(Base::BuiltIn { built_in });
+            base.ok_or_else(|| source.error(&self.key(key), problem))
+        } else if !is_folder(name, &folder) {
             Ok(Base::Hub { name: name.into(), revision: self.revision.clone() })
         } else if !folder.is_dir() {
             Err(self.no_folder(key, Path::new(name), source))
@@ -285,6 +330,7 @@ impl Base {
                 Self::Hub { name: name.clone(), revision: commit.map(Into::into) }
             }
             Self::Folder { folder } => Self::Folder { folder: disk::resolve(folder) },
+            Self::BuiltIn { .. } => self.clone(),
         }
     }
 }
@@ -292,7 +338,7 @@ impl Base {
 impl fmt::Display for Base {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Hub { name, .. } => f.write_str(name),
+            Self::Hub { name, .. } | Self::BuiltIn { built_in: name } => f.write_str(name),
             Self::Folder { folder } => folder.display().fmt(f),
         }
     }

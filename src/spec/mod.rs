@@ -1,5 +1,6 @@
 //! TOML specs, read into checked types. Nothing here downloads or trains.
 
+mod corpus;
 mod ensemble;
 mod experiment;
 mod member;
@@ -10,10 +11,11 @@ mod sweep;
 mod vote;
 mod window;
 
+pub(crate) use corpus::CorpusSpec;
 pub(crate) use ensemble::EnsembleSpec;
 pub(crate) use experiment::{ExperimentSpec, Invocation, Team};
 pub(crate) use member::{
-    Base, ClassWeights, Derivation, Labels, MemberSpec, Origin, Reading, Trainee,
+    Base, ClassWeights, Derivation, Labels, MemberSpec, Origin, Reading, Teaching, Trainee,
 };
 pub(crate) use recipe::{Budget, HeadKind, Recipe, SubToken};
 pub(crate) use sweep::{Metric, Subsets, SweepSpec};

@@ -6,7 +6,7 @@ use toml::{Table, Value};
 
 use super::member::is_folder;
 use crate::{
-    disk,
+    built_in, disk,
     error::{Error, Result, refuse},
 };
 
@@ -31,9 +31,15 @@ impl Override {
         let parts: Vec<_> = key.iter().map(String::as_str).collect();
         let name = value.as_str().unwrap_or(text);
         let is_path = match parts[..] {
-            ["ensemble"] | ["ensemble", _] => !value.is_table(),
-            ["corpus", "path" | "text"] | ["member", _, "predictions"] => true,
-            ["member", _, "base" | "checkpoint"] => is_folder(name, Path::new(name)),
+            ["ensemble"] | ["ensemble", _] | ["member", _, "teacher"] => {
+                !value.is_table() && !built_in::is_ensemble(Path::new(name))
+            }
+            ["corpus", "path" | "text"]
+            | ["corpora", _, "path" | "text"]
+            | ["member", _, "predictions"] => true,
+            ["member", _, "base" | "checkpoint"] => {
+                built_in::spelling(Path::new(name)).is_none() && is_folder(name, Path::new(name))
+            }
             _ => false,
         };
         if is_path && !name.is_empty() {
@@ -80,7 +86,7 @@ impl Override {
             _ => None,
         };
         if self.value.as_str() == Some("") {
-            table.remove(last);
+            table.retain(|key, _| key != last);
         } else {
             table.insert(last.clone(), self.value.clone());
         }

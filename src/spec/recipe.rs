@@ -18,6 +18,9 @@ pub(crate) struct Recipe {
     pub adapter_rank: Option<usize>,
     pub adapter_scale: f32,
     pub freeze_words: bool,
+    /// Whether the CPU multiplies by frozen matrices in int8, forward and backward.
+    #[serde(default)]
+    pub int8: bool,
     pub dropout: f32,
     pub warmup: f64,
     pub weight_decay: f64,
@@ -80,6 +83,7 @@ pub(super) struct TrainKeys {
     adapter_rank: Option<usize>,
     adapter_scale: Option<f32>,
     freeze_words: Option<bool>,
+    int8: Option<bool>,
     dropout: Option<f32>,
     warmup: Option<f64>,
     weight_decay: Option<f64>,
@@ -167,6 +171,7 @@ impl TrainKeys {
             adapter_rank,
             adapter_scale: pick!(adapter_scale, 2.),
             freeze_words: pick!(freeze_words, adapter_rank.is_some()),
+            int8: pick!(int8, false) && adapter_rank.is_some(),
             dropout: pick!(dropout, small: 0., paper: 0.1),
             warmup: pick!(warmup, 0.06),
             weight_decay: pick!(weight_decay, 0.),

@@ -10,7 +10,10 @@ use serde::de::DeserializeOwned;
 use toml::de::{DeTable, DeValue};
 
 use super::overrides::Override;
-use crate::error::{Error, Result, refuse};
+use crate::{
+    built_in,
+    error::{Error, Result, refuse},
+};
 
 /// The version of the spec format. A spec with no `version` key is of version 1.
 pub(super) const VERSION: u32 = 1;
@@ -25,6 +28,10 @@ pub(super) struct Source {
 
 impl Source {
     pub(super) fn read(path: &Path, overrides: Vec<Override>) -> Result<Self> {
+        let path = &built_in::spec_path(path)?;
+        if let Some(bytes) = built_in::file(path) {
+            return Ok(Self::new(path, String::from_utf8_lossy(bytes).into(), overrides));
+        }
         let size = fs::metadata(path).map_err(|e| Error::reading(path, e))?.len();
         if size > MAX_BYTES {
             refuse!("{}: a spec is at most 1 MiB; is this the right file?", path.display());
@@ -51,6 +58,13 @@ impl Source {
             parsed = changed.map_err(|e| Error::input(explain(e.message())).at(change))?;
         }
         self.check_version(&table).map(|()| parsed)
+    }
+
+    /// The keys of a table of a spec that parses, in the order in which they are written.
+    pub(super) fn keys_of(&self, table: &str) -> Vec<String> {
+        let spec: toml::Table = self.parse().unwrap_or_default();
+        let table = spec.get(table).and_then(toml::Value::as_table);
+        table.into_iter().flat_map(|table| table.keys().cloned()).collect()
     }
 
     fn check_version(&self, spec: &toml::Table) -> Result<()> {
@@ -80,6 +94,11 @@ impl Source {
     /// Where a path written in this spec leads.
     pub(super) fn locate(&self, path: impl AsRef<Path>) -> PathBuf {
         self.path.parent().unwrap_or(Path::new("")).join(path)
+    }
+
+    /// Like [`Self::locate`], for what may also be a built-in ensemble's name.
+    pub(super) fn locate_ensemble(&self, name: &Path) -> PathBuf {
+        if built_in::is_ensemble(name) { name.into() } else { self.locate(name) }
     }
 
     /// Where `key` is written or, failing that, the nearest table around it.

@@ -1,6 +1,6 @@
 //! What a sweep starts from: trained ensembles, and what their members said of a labelled text.
 
-use crate::{corpus::Document, spec::EnsembleSpec, vote::Stored};
+use crate::{corpus::Document, spec::EnsembleSpec, text::MarkSet, vote::Stored};
 
 /// The run's trained ensemble, or what a point of the grid makes of it.
 pub(crate) struct Point {
@@ -16,6 +16,8 @@ pub(crate) struct Point {
 /// One labelled split.
 pub(crate) struct Evidence {
     pub name: String,
+    /// The labels, and which of them its corpus uses.
+    pub marks: MarkSet,
     pub gold: Vec<Document>,
     /// By point, then member: its prediction for all the documents, one after another.
     pub predictions: Vec<Vec<std::sync::Arc<Stored>>>,

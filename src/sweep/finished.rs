@@ -14,7 +14,7 @@ use super::{
     overview::Overview,
 };
 use crate::{
-    corpus::{Document, Tree},
+    corpus::{Corpora, Document},
     disk,
     error::{Result, refuse},
     experiment::{Manifest, Run, TeamRecord, Timing},
@@ -29,21 +29,39 @@ use crate::{
 pub(crate) struct Finished {
     pub(super) folder: PathBuf,
     pub manifest: Manifest,
-    pub(super) corpus: Tree,
+    pub(super) corpora: Corpora,
 }
 
 /// For each member, its predicting step for each of the team's sets.
 pub(super) type Steps = Vec<Vec<PathBuf>>;
 
 impl Finished {
-    /// `corpus` says where the run's corpus is now, if it has moved.
-    pub(crate) fn open(folder: &Path, corpus: Option<&Path>) -> Result<Self> {
+    /// `moved` says where the run's corpora are now: `DIR` for `[corpus]`, else `NAME=DIR`.
+    pub(crate) fn open(folder: &Path, moved: &[PathBuf]) -> Result<Self> {
         let manifest = Manifest::read(folder)?;
-        let corpus = corpus.unwrap_or(&manifest.corpus.path);
-        if !corpus.exists() {
-            refuse!("the run's corpus is not at {}; name it with --corpus", corpus.display());
+        let mut specs = manifest.corpora.clone();
+        for typed in moved {
+            let Some((spec, path)) = specs.iter_mut().find_map(|spec| {
+                let path = match &spec.name {
+                    Some(name) => Path::new(typed.to_str()?.strip_prefix(name)?.strip_prefix('=')?),
+                    None => typed,
+                };
+                Some((spec, path))
+            }) else {
+                let names: Vec<_> =
+                    manifest.corpora.iter().flat_map(|spec| spec.name.clone()).collect();
+                refuse!("write --corpus NAME=DIR, with one of: {}", names.join(", "));
+            };
+            spec.path = disk::resolve(path);
         }
-        Ok(Self { folder: folder.into(), corpus: Tree::open(corpus)?, manifest })
+        if let Some(spec) = specs.iter().find(|spec| !spec.path.exists()) {
+            let flag = spec.name.as_ref().map_or("DIR".into(), |name| format!("{name}=DIR"));
+            refuse!(
+                "the run's corpus is not at {}; name it with --corpus {flag}",
+                spec.path.display()
+            );
+        }
+        Ok(Self { folder: folder.into(), corpora: Corpora::open(&specs)?, manifest })
     }
 
     /// Sweeps the ensemble of `language`, or else the first, over all its languages.
@@ -63,10 +81,13 @@ impl Finished {
             self.manifest.spec.sweep.reload(&self.manifest.spec.source, overrides, &members)?;
 
         let splits = labelled_splits(team, language);
-        let (dev, others): (Vec<_>, Vec<_>) =
-            splits.iter().partition(|(split, _)| *split == spec.split);
-        let Some((_, dev)) = dev.first() else {
-            let splits: Vec<_> = splits.iter().map(|(split, _)| *split).collect();
+        let is_dev =
+            |name: &String| name == &spec.split || name.rsplit('/').next() == Some(&spec.split);
+        let mut others: Vec<_> = splits.iter().collect();
+        let Some((_, dev)) =
+            splits.iter().position(|(name, _)| is_dev(name)).map(|at| others.remove(at))
+        else {
+            let splits: Vec<_> = splits.iter().map(|(split, _)| split.as_str()).collect();
             refuse!(
                 "the run has no labelled `{}` to fit on; predict one, or set sweep.split to one \
                  that it has: [{}]",
@@ -167,7 +188,7 @@ impl Finished {
     ) -> Result<Evidence> {
         let (mut gold, mut files) = (Vec::<Document>::new(), Vec::new());
         for &set in sets {
-            let (names, documents) = team.sets[set].read_again(&self.corpus, marks)?;
+            let (names, documents) = team.sets[set].read_again(&self.corpora, marks)?;
             files.extend(names.into_iter().map(|name| (set, name)));
             gold.extend(documents);
         }
@@ -189,21 +210,25 @@ impl Finished {
         let names: Vec<_> = sets.iter().map(|&set| team.sets[set].name.as_str()).collect();
         Ok(Evidence {
             name: names.join("+"),
+            marks: self.corpora.scored_marks(names[0], marks),
             predictions: points.iter().map(members).collect(),
             gold,
         })
     }
 }
 
-/// Each split's name, and its places among the team's sets: one a language.
-fn labelled_splits<'a>(team: &'a TeamRecord, language: Option<&str>) -> Vec<(&'a str, Vec<usize>)> {
-    let mut splits: Vec<(&str, Vec<usize>)> = Vec::new();
+/// Each split's name, after its corpus's if that has one, and its places among the team's sets:
+/// one a language.
+fn labelled_splits(team: &TeamRecord, language: Option<&str>) -> Vec<(String, Vec<usize>)> {
+    let mut splits: Vec<(String, Vec<usize>)> = Vec::new();
     for (index, set) in team.sets.iter().enumerate().filter(|(_, set)| set.labelled) {
-        let (own, split) = set.name.split_once('/').unwrap_or_default();
-        match splits.iter_mut().find(|(name, _)| *name == split) {
-            _ if split == "train" || language.is_some_and(|language| language != own) => {}
+        let parts: Vec<_> = set.name.split('/').collect();
+        let [corpus @ .., own, split] = &parts[..] else { continue };
+        let name = [corpus, &[split]].concat().join("/");
+        match splits.iter_mut().find(|(other, _)| *other == name) {
+            _ if *split == "train" || language.is_some_and(|language| language != *own) => {}
             Some((_, sets)) => sets.push(index),
-            None => splits.push((split, vec![index])),
+            None => splits.push((name, vec![index])),
         }
     }
     splits

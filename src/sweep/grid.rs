@@ -6,7 +6,7 @@ use super::{
     finished::{Finished, Steps},
 };
 use crate::{
-    disk,
+    corpus::Corpus,
     error::{Result, refuse},
     experiment::{Plan, Run, TeamPlan, Timing},
     ops::Compute,
@@ -24,11 +24,13 @@ impl Finished {
         on: &Compute,
     ) -> Result<Vec<(Point, Steps)>> {
         let source = &self.manifest.spec.source;
-        let corpus =
-            toml::Value::from(disk::resolve(self.corpus.path()).to_string_lossy().as_ref());
+        let place = |corpus: &Corpus| {
+            let path = toml::Value::from(corpus.spec.path.to_string_lossy().as_ref());
+            format!("{}={path}", corpus.spec.key("path"))
+        };
+        let places: Vec<_> = self.corpora.iter().map(place).collect();
         let load = |changes: &[String]| {
-            let overrides =
-                [&source.overrides, changes, &[format!("corpus.path={corpus}")]].concat();
+            let overrides = [&source.overrides, changes, &places].concat();
             ExperimentSpec::load(&source.path, &overrides)
         };
         self.check_unchanged(&Plan::new(&load(&[])?, &self.folder, on)?, team, own)?;

@@ -31,7 +31,7 @@ pub(super) struct Scorer<'a> {
 
 impl<'a> Scorer<'a> {
     pub(super) fn new(points: &'a [Point], evidence: &'a Evidence) -> Self {
-        let marks = &points[0].ensemble.marks;
+        let marks = &evidence.marks;
         let units = Units::new(&evidence.gold.iter().map(Document::len).collect::<Vec<_>>());
         let labels = |gold: &'a Document| gold.marks.iter().copied().zip(gold.ends.iter().copied());
         let gold: Vec<_> = evidence.gold.iter().flat_map(labels).collect();

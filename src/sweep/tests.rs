@@ -61,6 +61,7 @@ fn evidence(seed: u64, words: usize, skills: &[f32]) -> Evidence {
     let predictions = vec![skills.iter().map(member).collect()];
     Evidence {
         name: "en/dev".into(),
+        marks: MarkSet::default(),
         gold: gold.chunks(words).map(document).collect(),
         predictions,
     }
@@ -87,6 +88,7 @@ fn every_row_equals_its_vote_scored_word_by_word() {
     test.gold[0].ends[..20].fill(true);
     let copy = Evidence {
         name: "en/test".into(),
+        marks: MarkSet::default(),
         gold: test.gold.clone(),
         predictions: test.predictions.clone(),
     };

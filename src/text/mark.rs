@@ -27,6 +27,9 @@ struct Definition {
     symbol: String,
     ends_sentence: bool,
     space_before: bool,
+    /// Whether the text at hand was written without it, so that no score can judge it.
+    #[serde(skip)]
+    unlabelled: bool,
 }
 
 impl Default for MarkSet {
@@ -36,6 +39,7 @@ impl Default for MarkSet {
             symbol: symbol.into(),
             ends_sentence: matches!(symbol, "." | "?"),
             space_before: symbol == "-",
+            unlabelled: false,
         };
         Self(["0", ",", ".", "?", "-", ":"].map(define).into())
     }
@@ -60,6 +64,25 @@ impl MarkSet {
 
     pub(crate) fn has_space_before(&self, mark: Mark) -> bool {
         self.0[mark.index()].space_before
+    }
+
+    /// The same set for a text whose writers did not use some of its marks.
+    pub(crate) fn with_unlabelled(&self, symbols: &[String]) -> Self {
+        let mut set = self.clone();
+        set.0.iter_mut().for_each(|mark| mark.unlabelled = symbols.contains(&mark.symbol));
+        set
+    }
+
+    pub(crate) fn is_labelled(&self, mark: Mark) -> bool {
+        !self.0[mark.index()].unlabelled
+    }
+
+    /// Like [`Self::parse`], for anything but "no mark".
+    pub(crate) fn parse_mark(&self, symbol: &str) -> Result<Mark> {
+        match self.parse(symbol)? {
+            Mark::NONE => Err(Error::input(format!("{symbol:?} means no mark; name a mark"))),
+            mark => Ok(mark),
+        }
     }
 
     pub(crate) fn find(&self, symbol: &str) -> Option<Mark> {

@@ -3,7 +3,8 @@
 use std::time::Instant;
 
 use super::{
-    learner::{Learner, Start, is_trained},
+    learner::{Learner, LossWeights, Start, is_trained},
+    lessons::Lesson,
     random::Randomness,
 };
 use crate::{
@@ -58,6 +59,7 @@ impl Cost<'_> {
         let start = Start {
             architecture: &self.stand_in(),
             pretrained: &filler,
+            earlier: &Default::default(),
             randomness,
             counts: &[1; 2],
             case_counts: None,
@@ -65,10 +67,16 @@ impl Cost<'_> {
         let mut learner = Learner::new(&start, &timed, self.on)?;
         let batch: Vec<_> = windows
             .iter()
-            .map(|window| (window.clone(), vec![(Mark::NONE, None); window.reads.len()]))
+            .map(|window| Lesson {
+                window: window.clone(),
+                golds: vec![(Mark::NONE, None); window.reads.len()],
+                unlabelled: &[],
+                taught: Vec::new(),
+            })
             .collect();
+        let weights = LossWeights { classes: vec![1.; 2], teacher: 0. };
         self.time(&windows, || {
-            learner.step(&batch, &[1.; 2], 0, 0., randomness.for_purpose("")).map(drop)
+            learner.step(&batch, &weights, 0, 0., randomness.for_purpose("")).map(drop)
         })
     }
 

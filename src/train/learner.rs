@@ -3,13 +3,13 @@
 use rand::{RngExt, rngs::ChaCha8Rng};
 use rand_distr::StandardNormal;
 
-use super::{lessons::Lesson, random::Randomness};
+use super::{lessons::Lesson, random::Randomness, targets::Targets};
 use crate::{
+    checkpoint::Weights,
     error::{Result, refuse},
-    model::{AdapterShape, Architecture, HeadShape, Logits, Part, Pass, Slot, Supply, Tagger},
+    model::{AdapterShape, Architecture, HeadShape, Part, Pass, Slot, Supply, Tagger},
     ops::{self, AdamW, Compute, Frozen, Matrix, Moments, Parameter, Precision, Weight},
     spec::{HeadKind, Recipe},
-    text::Case,
 };
 
 /// What the loss is multiplied by at first in f16, so that small gradients do not vanish.
@@ -33,10 +33,19 @@ pub(super) struct Trained {
     pub moments: Option<Moments>,
 }
 
+pub(super) struct LossWeights {
+    /// For each label.
+    pub classes: Vec<f32>,
+    /// The teacher's share, or 0.
+    pub teacher: f32,
+}
+
 /// What is needed to give each weight its first value.
 pub(super) struct Start<'a> {
     pub architecture: &'a Architecture,
     pub pretrained: &'a dyn Fn(&Slot) -> Result<Frozen>,
+    /// What an earlier training left, which goes before any other first value.
+    pub earlier: &'a Weights,
     pub randomness: Randomness<'a>,
     /// How often each label occurs in training.
     pub counts: &'a [u64],
@@ -47,7 +56,7 @@ pub(super) struct Start<'a> {
 impl<'a> Learner<'a> {
     pub(super) fn new(start: &Start, recipe: &'a Recipe, on: &Compute) -> Result<Self> {
         ops::keep_freed_memory();
-        let (on, mut trained) = (on.for_training(), Vec::new());
+        let (on, mut trained) = (on.for_training(recipe.int8), Vec::new());
         let find = &mut |slot: Slot| {
             if !is_trained(slot.part, recipe) {
                 return (start.pretrained)(&slot).map(Weight::Frozen);
@@ -69,7 +78,7 @@ impl<'a> Learner<'a> {
     pub(super) fn step(
         &mut self,
         batch: &[Lesson],
-        class_weights: &[f32],
+        weights: &LossWeights,
         step: usize,
         rate: f64,
         random: ChaCha8Rng,
@@ -77,7 +86,7 @@ impl<'a> Learner<'a> {
         if self.on.precision == Precision::F16 && (step + 1).is_multiple_of(F16_GROWTH_STEPS) {
             self.loss_scale *= 2.;
         }
-        let (loss, gradients) = self.gradients(batch, class_weights, random);
+        let (loss, gradients) = self.gradients(batch, weights, random);
         let norm =
             ops::global_norm(&self.on, gradients.iter().flatten()) / f64::from(self.loss_scale);
         if loss.is_finite() && !norm.is_finite() && self.loss_scale > 1. {
@@ -115,32 +124,15 @@ impl<'a> Learner<'a> {
     fn gradients(
         &self,
         batch: &[Lesson],
-        class_weights: &[f32],
+        weights: &LossWeights,
         random: ChaCha8Rng,
     ) -> (f64, Vec<Option<Matrix>>) {
-        let labels = batch.iter().flat_map(|(_, labels)| labels);
-        let total: f32 = labels.clone().map(|(mark, _)| class_weights[mark.index()]).sum();
-        let case_share =
-            self.loss_scale / labels.filter(|(_, case)| case.is_some()).count().max(1) as f32;
+        let targets = Targets::new(batch, &weights.classes, weights.teacher, self.loss_scale);
         let mut pass = Pass::training(&self.on, self.recipe.dropout, random);
         let (mut loss, mut sums) = (0., vec![None::<Matrix>; self.trained.len()]);
         for part in batch.chunks(self.recipe.batch_size.div_ceil(self.recipe.accumulate)) {
-            let windows: Vec<_> = part.iter().map(|(window, _)| window.clone()).collect();
-            let golds = part.iter().flat_map(|(_, labels)| labels);
-            let targets = golds.clone().flat_map(|(gold, _)| {
-                let share = move |(label, weight): (usize, &f32)| {
-                    if label == gold.index() { weight / total * self.loss_scale } else { 0. }
-                };
-                class_weights.iter().enumerate().map(share)
-            });
-            let Logits { marks, cases } = self.tagger.logits(&mut pass, &windows);
-            let mut scaled = ops::cross_entropy(&self.on, &marks, targets.collect());
-            if let Some(cases) = cases {
-                let targets = golds.flat_map(|(_, gold)| {
-                    Case::ALL.map(|case| if Some(case) == *gold { case_share } else { 0. })
-                });
-                scaled = scaled + ops::cross_entropy(&self.on, &cases, targets.collect());
-            }
+            let windows: Vec<_> = part.iter().map(|lesson| lesson.window.clone()).collect();
+            let scaled = targets.loss(&self.on, part, self.tagger.logits(&mut pass, &windows));
             let mut gradients = scaled.backward();
             loss += f64::from(ops::values(scaled)[0] / self.loss_scale);
             for (sum, trained) in sums.iter_mut().zip(&self.trained) {
@@ -163,6 +155,9 @@ pub(super) fn is_trained(part: Part, recipe: &Recipe) -> bool {
 
 impl Start<'_> {
     fn values(&self, slot: &Slot, head: HeadKind) -> Result<Vec<f32>> {
+        if let Ok(earlier) = slot.among(self.earlier) {
+            return Ok(earlier.values().into());
+        }
         let mut random = self.randomness.for_purpose(&slot.name);
         let (cells, is_bias) = (0..slot.shape[0] * slot.shape[1], slot.name.ends_with(".bias"));
         let bound = (slot.shape[1] as f32).sqrt().recip();

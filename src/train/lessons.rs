@@ -22,8 +22,15 @@ use crate::{
 /// Sub-tokens that follow a rare mark in a window drawn around it, at least.
 const AFTER_RARE_MARK: usize = 8;
 
-/// A window, and the gold mark and case of each word that it asks about.
-pub(super) type Lesson = (Window, Vec<(Mark, Option<Case>)>);
+/// A window, and what is known of each word that it asks about.
+pub(super) struct Lesson<'a> {
+    pub window: Window,
+    pub golds: Vec<(Mark, Option<Case>)>,
+    /// The marks that its corpus does not label.
+    pub unlabelled: &'a [Mark],
+    /// `[words, labels]`: a teacher's probabilities. Empty without a teacher.
+    pub taught: Vec<f32>,
+}
 
 /// The training text as one tokenizer sees it.
 pub(super) struct Lessons<'a> {
@@ -33,6 +40,13 @@ pub(super) struct Lessons<'a> {
     /// For each word of the lexicon.
     pieces: Vec<Pieces>,
     size: WindowSize,
+}
+
+/// Words that windows are drawn from.
+struct Pool {
+    words: Range<usize>,
+    rare: Vec<Vec<u32>>,
+    weight: f64,
 }
 
 impl<'a> Lessons<'a> {
@@ -59,10 +73,20 @@ impl<'a> Lessons<'a> {
 
     /// The words of every window of the whole training, in order.
     pub(super) fn plan(&self, mut random: ChaCha8Rng) -> Vec<Range<usize>> {
-        let rare = self.rare_words();
-        let around_rare = |random: &mut ChaCha8Rng| {
+        let (parts, everywhere) = (&self.text.parts, 0..self.text.len());
+        // With weights each corpus is drawn from on its own, and without them all as one.
+        let mut pools: Vec<_> =
+            parts.iter().filter_map(|part| Some((part.words.clone(), part.weight?))).collect();
+        if pools.is_empty() {
+            pools.push((everywhere, 1.));
+        }
+        let pools: Vec<_> = pools
+            .into_iter()
+            .map(|(words, weight)| Pool { rare: self.rare_words(words.clone()), words, weight })
+            .collect();
+        let around_rare = |pool: &Pool, random: &mut ChaCha8Rng| {
             let words =
-                rare.choose(random).filter(|_| random.random_bool(self.recipe.rare_share))?;
+                pool.rare.choose(random).filter(|_| random.random_bool(self.recipe.rare_share))?;
             Some(self.around(*words.choose(random)? as usize, random))
         };
         let mut plan = Vec::new();
@@ -70,8 +94,11 @@ impl<'a> Lessons<'a> {
             Budget::Words(budget) => {
                 let mut words = 0;
                 while words < budget || !plan.len().is_multiple_of(self.recipe.batch_size) {
-                    let window = around_rare(&mut random)
-                        .unwrap_or_else(|| self.from(random.random_range(0..self.text.len())));
+                    let pool = pools
+                        .choose_weighted(&mut random, |pool| pool.weight)
+                        .expect("weights are above 0");
+                    let window = around_rare(pool, &mut random)
+                        .unwrap_or_else(|| self.from(random.random_range(pool.words.clone())));
                     if self.has_sub_token(&window) {
                         words += window.len() as u64;
                         plan.push(window);
@@ -84,7 +111,8 @@ impl<'a> Lessons<'a> {
                     tiles.shuffle(&mut random);
                     for tile in &tiles {
                         plan.extend(
-                            std::iter::from_fn(|| around_rare(&mut random)).chain([tile.clone()]),
+                            std::iter::from_fn(|| around_rare(&pools[0], &mut random))
+                                .chain([tile.clone()]),
                         );
                     }
                 }
@@ -94,15 +122,24 @@ impl<'a> Lessons<'a> {
         plan
     }
 
-    pub(super) fn lesson(&self, words: Range<usize>) -> Lesson {
-        let seen = words.filter(|&word| self.length(word) > 0);
-        let labels: Vec<_> =
+    pub(super) fn lesson(&self, words: Range<usize>) -> Lesson<'a> {
+        let unlabelled = &self.text.part_of(words.start).unlabelled;
+        let seen = self.seen(words);
+        let golds: Vec<_> =
             seen.clone().map(|word| (self.text.marks[word], self.text.cases[word])).collect();
         let pieces = seen.map(|word| &*self.pieces[self.text.words[word] as usize]);
-        (
-            frame(&self.tokenizer, pieces, 0..labels.len(), self.size.room(), self.recipe.label_on),
-            labels,
-        )
+        let window =
+            frame(&self.tokenizer, pieces, 0..golds.len(), self.size.room(), self.recipe.label_on);
+        Lesson { window, golds, unlabelled, taught: Vec::new() }
+    }
+
+    /// The words that a lesson asks about.
+    pub(super) fn passage(&self, words: Range<usize>) -> Vec<&'a str> {
+        self.seen(words).map(|word| &*self.text.lexicon[self.text.words[word] as usize]).collect()
+    }
+
+    fn seen(&self, words: Range<usize>) -> impl Iterator<Item = usize> + Clone {
+        words.filter(|&word| self.length(word) > 0)
     }
 
     /// How often each sub-token of the vocabulary occurs.
@@ -114,16 +151,15 @@ impl<'a> Lessons<'a> {
         counts
     }
 
-    /// For each rare mark that occurs at all, the words that have it.
-    fn rare_words(&self) -> Vec<Vec<u32>> {
+    /// For each rare mark that is labelled among `words` at all, those that have it.
+    fn rare_words(&self, words: Range<usize>) -> Vec<Vec<u32>> {
         let marks =
             self.recipe.rare_marks.iter().filter_map(|symbol| self.text.labels.find(symbol));
         let having = |mark| {
-            (0..)
-                .zip(&self.text.marks)
-                .filter(|(_, other)| **other == mark)
-                .map(|(word, _)| word)
-                .collect::<Vec<_>>()
+            let has = |&word: &usize| {
+                self.text.marks[word] == mark && !self.text.part_of(word).unlabelled.contains(&mark)
+            };
+            words.clone().filter(has).map(|word| word as u32).collect::<Vec<_>>()
         };
         marks.map(having).filter(|words| !words.is_empty()).collect()
     }

@@ -3,13 +3,12 @@
 use std::{
     ops::Range,
     path::Path,
-    sync::Arc,
     time::{Duration, Instant},
 };
 
 use super::{
-    TrainingText,
-    learner::{Learner, Start},
+    Footing, Teacher, TrainingText,
+    learner::{Learner, LossWeights, Start},
     lessons::{Lesson, Lessons},
     random::Randomness,
     schedule::rate_share,
@@ -17,7 +16,7 @@ use super::{
 };
 use crate::{
     checkpoint::{
-        CurvePoint, Description, Outgoing, Pretrained, Training, Weights, derive_attention,
+        CurvePoint, Description, Identity, Outgoing, Training, Weights, derive_attention,
         factorise_words,
     },
     error::{Result, refuse},
@@ -42,19 +41,24 @@ pub(crate) struct Course<'a> {
 
 pub(crate) struct Session<'a> {
     course: Course<'a>,
-    base: Arc<Pretrained>,
-    /// The factors of a narrowed word table, as they started.
-    factors: Weights,
+    footing: Footing,
+    /// What the checkpoint holds even if it is not trained: the factors of a narrowed word table,
+    /// or the weights of an earlier training.
+    carried: Weights,
+    teacher: Option<Teacher>,
     learner: Learner<'a>,
     lessons: Lessons<'a>,
     plan: Vec<Range<usize>>,
-    class_weights: Vec<f32>,
+    loss_weights: LossWeights,
     place: Place,
 }
 
 impl<'a> Session<'a> {
-    pub(crate) fn new(course: Course<'a>, base: Arc<Pretrained>, on: &Compute) -> Result<Self> {
-        let Trainee { derivation, recipe, .. } = course.trainee;
+    pub(crate) fn new(course: Course<'a>, model: &Identity, on: &Compute) -> Result<Self> {
+        let Trainee { derivation, recipe, teaching, .. } = course.trainee;
+        Footing::check(model, course.trainee)?;
+        let footing = Footing::open(model, &course.text.labels)?;
+        let base = &footing.base;
         let architecture = &base.blueprint.architecture.derive(*derivation)?;
         let lacks_transform = architecture.head_transform.is_some()
             && !base.weights.contains_key("transform.dense.weight");
@@ -63,21 +67,28 @@ impl<'a> Session<'a> {
             refuse!("{base} lacks `head.dense`, which its linear head needs; use head = \"pair\"");
         }
         let lessons = Lessons::new(course.text, recipe, base.tokenizer.clone())?;
-        let factors = derivation.embedding_size.map_or_else(Weights::new, |rank| {
-            // The root lets frequent sub-tokens count for more without drowning out the rest.
-            let importance = lessons
-                .token_counts(architecture.vocabulary)
-                .into_iter()
-                .map(|count| (count as f32).sqrt() + 0.1);
-            factorise_words(&base.weights, rank, &importance.collect::<Vec<_>>())
-        });
+        let to_factorise = derivation.embedding_size.filter(|_| footing.earlier.is_none());
+        let mut carried = to_factorise.map_or_else(
+            || footing.own.clone(),
+            |rank| {
+                // The root lets frequent sub-tokens count for more without drowning out the rest.
+                let importance = lessons
+                    .token_counts(architecture.vocabulary)
+                    .into_iter()
+                    .map(|count| (count as f32).sqrt() + 0.1);
+                factorise_words(&base.weights, rank, &importance.collect::<Vec<_>>())
+            },
+        );
+        // A casing head that learns nothing more would no longer fit the encoder below it.
+        carried.retain(|name, _| !name.starts_with("head.case."));
         let mut weights = derive_attention(&base.weights, *derivation, architecture);
-        weights.extend(factors.clone());
+        weights.extend(carried.clone());
         let (randomness, counts) = (course.randomness(), &course.text.counts);
         let learner = Learner::new(
             &Start {
                 architecture,
                 pretrained: &|slot| slot.among(&weights),
+                earlier: &footing.own,
                 randomness,
                 counts,
                 case_counts: course.case_counts(),
@@ -85,15 +96,21 @@ impl<'a> Session<'a> {
             recipe,
             on,
         )?;
-        let plan = lessons.plan(randomness.for_purpose("windows"));
+        // With the same seed, a training that goes on from another still reads other windows.
+        let plan =
+            lessons.plan(randomness.for_purpose(&format!("windows after {}", footing.words())));
+        let teacher = teaching.as_ref().map(|teaching| Teacher::load(teaching, on));
+        let teacher = teacher.transpose().map_err(|e| e.at("teacher"))?;
+        let teacher_weight = teacher.as_ref().map_or(0., |teacher| teacher.weight);
         Ok(Self {
             course,
-            base,
-            factors,
+            footing,
+            carried,
+            teacher,
             learner,
             lessons,
             plan,
-            class_weights: course.class_weights(),
+            loss_weights: LossWeights { classes: course.class_weights(), teacher: teacher_weight },
             place: Place::default(),
         })
     }
@@ -133,9 +150,9 @@ impl<'a> Session<'a> {
         let Some(batch) = self.plan.chunks(recipe.batch_size).nth(step) else { return Ok(None) };
         let rate = recipe.learning_rate * rate_share(step, steps, recipe.warmup);
         let random = self.course.randomness().for_purpose(&format!("dropout {step}"));
-        let (lessons, on) = (self.batch(step), self.learner.on.clone());
-        let (learner, class_weights) = (&mut self.learner, &self.class_weights);
-        let loss = on.run(|| learner.step(&lessons, class_weights, step, rate, random))?;
+        let (lessons, on) = (self.lessons_of(batch)?, self.learner.on.clone());
+        let (learner, weights) = (&mut self.learner, &self.loss_weights);
+        let loss = on.run(|| learner.step(&lessons, weights, step, rate, random))?;
 
         let (place, words) =
             (&mut self.place, batch.iter().map(|window| window.len() as u64).sum());
@@ -145,7 +162,7 @@ impl<'a> Session<'a> {
         if place.step.is_multiple_of(steps.div_ceil(CURVE_POINTS)) || place.step == steps {
             let count = place.losses.len() as f64;
             place.curve.push(CurvePoint {
-                words: place.words,
+                words: self.footing.words() + place.words,
                 loss: place.losses.drain(..).sum::<f64>() / count,
             });
         }
@@ -155,29 +172,41 @@ impl<'a> Session<'a> {
     /// Writes the checkpoint into `staged`, which is about to be renamed to `folder`.
     pub(crate) fn write(&self, staged: &Path, folder: &Path) -> Result<()> {
         let Course { trainee, seed, text, languages, .. } = self.course;
+        let earlier = self.footing.earlier.iter();
+        let known = earlier.clone().flat_map(|training| &training.languages);
+        let languages = languages.iter().chain(known.filter(|known| !languages.contains(known)));
         let training = Training {
             derivation: trainee.derivation,
             labels: text.labels.clone(),
             counts: text.counts.clone(),
             casing: self.course.case_counts().is_some(),
-            languages: languages.into(),
+            languages: languages.cloned().collect(),
             seed,
             device: self.learner.on.device.to_string(),
             recipe: trainee.recipe.clone(),
             class_weights: trainee.class_weights.clone(),
-            curve: self.place.curve.clone(),
+            teacher: trainee
+                .teaching
+                .as_ref()
+                .map(|teaching| teaching.ensemble.display().to_string()),
+            curve: earlier
+                .flat_map(|training| &training.curve)
+                .chain(&self.place.curve)
+                .copied()
+                .collect(),
         };
-        let frozen = self.factors.iter().map(|(name, factor)| {
-            (name.clone(), Outgoing::new(factor.shape(), || factor.values().into()))
+        let frozen = self.carried.iter().map(|(name, weight)| {
+            (name.clone(), Outgoing::new(weight.shape(), || weight.values().into()))
         });
         let trained = self
             .learner
             .trained
             .iter()
             .map(|trained| (trained.slot.name.clone(), outgoing(trained.parameter.matrix())));
-        // A factor that was trained takes the place of its first value.
+        // A weight that was trained takes the place of its first value.
         let weights: std::collections::BTreeMap<_, _> = frozen.chain(trained).collect();
-        Description::write([staged, folder], &self.base.blueprint, training, weights)
+        let base = &self.footing.base.blueprint;
+        Description::write([staged, folder], &base.base, &base.revision()?, training, weights)
     }
 
     /// The words of the whole training.
@@ -190,12 +219,21 @@ impl<'a> Session<'a> {
     }
 
     pub(crate) fn windows(&self, step: usize) -> Vec<Window> {
-        self.batch(step).into_iter().map(|(window, _)| window).collect()
+        let batch = self.plan.chunks(self.course.trainee.recipe.batch_size).nth(step);
+        batch.into_iter().flatten().map(|words| self.lessons.lesson(words.clone()).window).collect()
     }
 
-    fn batch(&self, step: usize) -> Vec<Lesson> {
-        let batch = self.plan.chunks(self.course.trainee.recipe.batch_size).nth(step);
-        batch.into_iter().flatten().map(|words| self.lessons.lesson(words.clone())).collect()
+    fn lessons_of(&self, batch: &[Range<usize>]) -> Result<Vec<Lesson<'a>>> {
+        let mut lessons: Vec<_> =
+            batch.iter().map(|words| self.lessons.lesson(words.clone())).collect();
+        if let Some(teacher) = &self.teacher {
+            let passages: Vec<_> =
+                batch.iter().map(|words| self.lessons.passage(words.clone())).collect();
+            for (lesson, taught) in lessons.iter_mut().zip(teacher.probabilities(&passages)?) {
+                lesson.taught = taught;
+            }
+        }
+        Ok(lessons)
     }
 }
 

@@ -5,7 +5,7 @@ use std::{collections::HashMap, ops::Range};
 use rayon::prelude::*;
 
 use crate::{
-    corpus::{Document, Tree},
+    corpus::{Corpora, Document},
     error::{Result, refuse},
     text::{Case, Mark, MarkSet},
 };
@@ -23,14 +23,24 @@ pub(crate) struct TrainingText {
     pub(super) cases: Vec<Option<Case>>,
     /// Where each document ends.
     ends: Vec<usize>,
+    /// One for each corpus that has any words, in order.
+    pub(super) parts: Vec<Part>,
     pub(super) labels: MarkSet,
     /// How often each label occurs.
     pub(super) counts: Vec<u64>,
     pub(super) case_counts: [u64; Case::ALL.len()],
 }
 
+/// The words of one corpus.
+pub(super) struct Part {
+    pub words: Range<usize>,
+    /// How often a window is drawn from it. None draws by size.
+    pub weight: Option<f64>,
+    pub unlabelled: Vec<Mark>,
+}
+
 impl TrainingText {
-    pub(crate) fn read(tree: &Tree, names: &[String], labels: &MarkSet) -> Result<Self> {
+    pub(crate) fn read(corpora: &Corpora, names: &[String], labels: &MarkSet) -> Result<Self> {
         let counts = vec![0; labels.len()];
         let mut text = Self {
             lexicon: Vec::new(),
@@ -39,21 +49,30 @@ impl TrainingText {
             cases: Vec::new(),
             case_counts: Default::default(),
             ends: Vec::new(),
+            parts: Vec::new(),
             labels: labels.clone(),
             counts,
         };
         let mut known = HashMap::new();
-        for names in names.chunks(DOCUMENTS_AT_ONCE) {
-            let documents: Vec<_> =
-                names.par_iter().map(|name| tree.read_cased(name, labels)).collect();
-            for document in documents {
-                text.add(&document?, &mut known)?;
+        let corpus_of = |name: &str| &corpora.holding(name).0.spec;
+        for names in names.chunk_by(|a, b| corpus_of(a).name == corpus_of(b).name) {
+            let (start, corpus) = (text.len(), corpus_of(&names[0]));
+            for names in names.chunks(DOCUMENTS_AT_ONCE) {
+                let documents: Vec<_> =
+                    names.par_iter().map(|name| corpora.read_cased(name, labels)).collect();
+                for document in documents {
+                    text.add(&document?, &mut known)?;
+                }
             }
+            let unlabelled =
+                corpus.unlabelled_marks.iter().flat_map(|mark| labels.find(mark)).collect();
+            text.parts.push(Part { words: start..text.len(), weight: corpus.weight, unlabelled });
         }
+        text.parts.retain(|part| !part.words.is_empty());
         if text.counts[1..].iter().all(|&count| count == 0) {
             refuse!(
                 "{}: the training files hold no marks; give their third column labels",
-                tree.path().display()
+                corpora.first().tree.path().display()
             );
         }
         Ok(text)
@@ -65,6 +84,11 @@ impl TrainingText {
 
     pub(super) fn documents(&self) -> impl Iterator<Item = Range<usize>> {
         [0].iter().chain(&self.ends).zip(&self.ends).map(|(&start, &end)| start..end)
+    }
+
+    /// The corpus that holds word number `word`.
+    pub(super) fn part_of(&self, word: usize) -> &Part {
+        &self.parts[self.parts.partition_point(|part| part.words.end <= word)]
     }
 
     /// The document that holds word number `word`.

@@ -116,6 +116,28 @@ impl Vote {
         Ok(Prediction { labels, probabilities: None, cases })
     }
 
+    /// `[words, labels]`: how likely the vote holds each label. A majority has no probabilities of
+    /// its own, and gives its members' weighted mean. All members have probabilities.
+    pub(crate) fn probabilities(&self, members: &[Prediction]) -> Vec<f32> {
+        let mut vote = self.clone();
+        if self.rule == Rule::Majority {
+            vote.rule = Rule::Average;
+            vote.weights =
+                self.member_weights.iter().map(|&w| vec![w; self.labels.len()]).collect();
+        }
+        let members: Vec<_> = members.iter().map(Stored::from).collect();
+        let (members, mut scores): (Vec<_>, _) =
+            (members.iter().collect(), vec![0.; self.labels.len()]);
+        let mut probabilities = Vec::new();
+        for word in 0..members[0].labels.len() {
+            vote.score(&members, word, &mut scores);
+            let best = scores.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+            let total: f64 = scores.iter().map(|score| (score - best).exp()).sum();
+            probabilities.extend(scores.iter().map(|score| ((score - best).exp() / total) as f32));
+        }
+        probabilities
+    }
+
     /// The voted label of each of `words`, for members that have passed [`Self::check_members`].
     pub(crate) fn winners(
         &self,

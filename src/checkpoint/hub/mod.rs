@@ -64,6 +64,7 @@ impl Snapshot {
             Base::Folder { folder } => {
                 refuse!("there is no folder {}; check the path", folder.display())
             }
+            Base::BuiltIn { built_in } => refuse!("{built_in} is no transformers model"),
         };
         if !stays_inside(name) {
             refuse!("{name:?} is not a model's name; use OWNER/NAME, or a folder");

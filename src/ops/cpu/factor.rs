@@ -9,6 +9,7 @@ use std::{
 };
 
 use rten_gemm::PackedBMatrix;
+use rten_tensor::prelude::*;
 
 use super::{
     dense::Dense,
@@ -21,12 +22,12 @@ use crate::ops::Frozen;
 /// The forms of a frozen matrix that products read fastest, each panel made when it is needed.
 /// Making one must not use rayon, whose thread could steal a task that waits for that very panel.
 pub(in crate::ops) struct Packings {
-    by_output: Vec<OutputPanel>,
-    by_input: Vec<OnceLock<PackedBMatrix<f32>>>,
+    by_output: Vec<Panel>,
+    by_input: Vec<Panel>,
 }
 
 #[derive(Default)]
-struct OutputPanel {
+struct Panel {
     used: AtomicBool,
     f32: OnceLock<PackedBMatrix<f32>>,
     int8: OnceLock<Quantised>,
@@ -36,8 +37,8 @@ impl Packings {
     pub(in crate::ops) fn new(shape: [usize; 2]) -> Self {
         let [outputs, inputs] = shape.map(|channels| 0..channels.div_ceil(TILE_COLUMNS));
         Self {
-            by_output: outputs.map(|_| OutputPanel::default()).collect(),
-            by_input: inputs.map(|_| OnceLock::new()).collect(),
+            by_output: outputs.map(|_| Panel::default()).collect(),
+            by_input: inputs.map(|_| Panel::default()).collect(),
         }
     }
 }
@@ -53,6 +54,17 @@ impl Factor {
         match self {
             Self::Frozen(frozen) => frozen.shape(),
             Self::Trained(dense) => dense.shape(),
+        }
+    }
+
+    /// Says that it will be used again and again, so that its panels are kept from the first time.
+    pub(super) fn keep_panels(&self) {
+        if let Self::Frozen(frozen) = self {
+            frozen
+                .packings()
+                .by_output
+                .iter()
+                .for_each(|panel| panel.used.store(true, Ordering::Relaxed));
         }
     }
 
@@ -81,28 +93,32 @@ impl Factor {
         let inputs = tile.columns.clone();
         match self {
             Self::Trained(dense) => Right::Unpacked(dense.view().slice((.., inputs))),
-            Self::Frozen(frozen) => Right::Packed(
-                frozen.packings().by_input[inputs.start / TILE_COLUMNS].get_or_init(|| {
-                    let [outputs, width] = frozen.shape();
-                    let parts: Vec<_> = (0..outputs)
-                        .map(|row| {
-                            frozen.cells(row * width + inputs.start..row * width + inputs.end)
-                        })
-                        .collect();
-                    let packed =
-                        pack(View::from_data([outputs, inputs.len()], &parts.concat()[..]));
-                    frozen.release(0..outputs);
-                    packed
-                }),
-            ),
+            Self::Frozen(frozen) => {
+                let panel = &frozen.packings().by_input[inputs.start / TILE_COLUMNS];
+                Right::Packed(panel.f32.get_or_init(|| frozen.read_columns(inputs, pack)))
+            }
         }
     }
 }
 
 impl Frozen {
-    pub(super) fn int8(&self, tile: &Tile) -> &Quantised {
+    pub(super) fn int8_forward(&self, tile: &Tile) -> &Quantised {
         let panel = &self.packings().by_output[tile.columns.start / TILE_COLUMNS];
         panel.int8.get_or_init(|| self.read(tile.columns.clone(), Quantised::new))
+    }
+
+    pub(super) fn int8_backward(&self, tile: &Tile) -> &Quantised {
+        let panel = &self.packings().by_input[tile.columns.start / TILE_COLUMNS];
+        let turned = |columns: View| Quantised::new(columns.transposed().to_tensor().view());
+        panel.int8.get_or_init(|| self.read_columns(tile.columns.clone(), turned))
+    }
+
+    fn read_columns<T>(&self, columns: Range<usize>, reader: impl FnOnce(View) -> T) -> T {
+        let [rows, width] = self.shape();
+        let part = |row| self.cells(row * width + columns.start..row * width + columns.end);
+        let cells = (0..rows).map(part).collect::<Vec<_>>().concat();
+        self.release(0..rows);
+        reader(View::from_data([rows, columns.len()], &cells[..]))
     }
 
     /// Reads some rows, and does not keep their part of the file in memory.

@@ -49,7 +49,7 @@ impl Quantised {
     }
 }
 
-/// A layer's input, each row as `low + step · byte`.
+/// A layer's input or its output's gradient, each row as `low + step · byte`.
 pub(super) struct Rounded(Vec<Block>);
 
 /// The rows of one tile.
@@ -69,9 +69,12 @@ impl Rounded {
                     for (row, bytes) in
                         rows.chunks_exact(x.columns).zip(bytes.chunks_exact_mut(x.columns))
                     {
-                        let (low, high) = (-largest_of(row, |x| -x), largest_of(row, |x| x));
-                        let step = ((high - low) / 255.).max(f32::MIN_POSITIVE);
+                        let below = largest_of(row, |x| -x).max(0.);
+                        let above = largest_of(row, |x| x).max(0.);
+                        let step = ((below + above) / 254.).max(f32::MIN_POSITIVE);
                         let per_step = step.recip();
+                        // Zero gets a byte of its own, or the many small values would all err alike.
+                        let low = -(below * per_step).ceil() * step;
                         for (byte, value) in bytes.iter_mut().zip(row) {
                             *byte = low_byte((value - low) * per_step);
                         }

@@ -11,7 +11,7 @@ use super::{
     tiles::by_tiles,
     vector::{add_to, vectorised},
 };
-use crate::ops::{Activation, Compute, Linear, Matrix, Precision, Weight};
+use crate::ops::{Activation, Compute, Frozen, Linear, Matrix, Precision, Weight};
 
 /// Narrower layers, which are the heads, cost too little to be worth rounding.
 const FEWEST_INT8_OUTPUTS: usize = 256;
@@ -38,12 +38,15 @@ pub(in crate::ops) fn linear(
         });
         Adapted { down, up, scale, low }
     });
-    let applied = Applied { x, weight: factor(&layer.weight, weight), adapter };
+    let weight = factor(&layer.weight, weight);
+    let is_int8 = on.precision == Precision::Int8 && weight.shape()[0] >= FEWEST_INT8_OUTPUTS;
+    let applied = Applied { x, weight, adapter, is_int8 };
 
     if !inputs.any_wanted() {
-        return applied.forward(bias.as_ref(), activation, on.precision).into_matrix();
+        return applied.forward(bias.as_ref(), activation).into_matrix();
     }
-    let mut y = applied.forward(bias.as_ref(), Activation::None, Precision::F32);
+    applied.weight.keep_panels();
+    let mut y = applied.forward(bias.as_ref(), Activation::None);
     let slopes = (activation != Activation::None).then(|| activate(&mut y, activation));
     let wanted = inputs.wanted();
     inputs.finish(y, move |mut dy| {
@@ -73,6 +76,8 @@ struct Applied {
     x: Dense,
     weight: Factor,
     adapter: Option<Adapted>,
+    /// Whether the products with a frozen weight are rounded.
+    is_int8: bool,
 }
 
 /// An adapter half way through: `low` is `scale · x · downᵀ`.
@@ -84,20 +89,20 @@ struct Adapted {
 }
 
 impl Applied {
-    fn forward(&self, bias: Option<&Dense>, activation: Activation, precision: Precision) -> Dense {
-        let Self { x, weight, adapter } = self;
-        let outputs = weight.shape()[0];
-        let int8 = match weight {
-            Factor::Frozen(frozen)
-                if precision == Precision::Int8 && outputs >= FEWEST_INT8_OUTPUTS =>
-            {
-                Some((Rounded::new(x), frozen))
-            }
+    /// `left` and the weight, if their product is to be in int8.
+    fn rounded(&self, left: &Dense) -> Option<(Rounded, &Frozen)> {
+        match &self.weight {
+            Factor::Frozen(frozen) if self.is_int8 => Some((Rounded::new(left), frozen)),
             _ => None,
-        };
+        }
+    }
+
+    fn forward(&self, bias: Option<&Dense>, activation: Activation) -> Dense {
+        let Self { x, weight, adapter, .. } = self;
+        let (outputs, int8) = (weight.shape()[0], self.rounded(x));
         by_tiles([x.rows, outputs], |tile, out| {
             match &int8 {
-                Some((x, weight)) => x.times(weight.int8(tile), tile, out),
+                Some((x, weight)) => x.times(weight.int8_forward(tile), tile, out),
                 None => weight.forward(tile, |weight| {
                     product_into(out, x.rows(tile.rows.clone()), weight, 1.)
                 }),
@@ -125,7 +130,7 @@ impl Applied {
         dy: &Dense,
         [for_x, for_bias, for_weight, ..]: [bool; 5],
     ) -> [Option<Dense>; 5] {
-        let Self { x, weight, adapter } = self;
+        let Self { x, weight, adapter, .. } = self;
         let adapter = adapter.as_ref().map(|adapter| {
             let d_low = by_tiles(adapter.low.shape(), |tile, out| {
                 product_into(
@@ -138,8 +143,14 @@ impl Applied {
             (adapter, d_low)
         });
         let dx = for_x.then(|| {
+            let int8 = self.rounded(dy);
             by_tiles(x.shape(), |tile, out| {
-                product_into(out, dy.rows(tile.rows.clone()), weight.backward(tile), 1.);
+                match &int8 {
+                    Some((dy, weight)) => dy.times(weight.int8_backward(tile), tile, out),
+                    None => {
+                        product_into(out, dy.rows(tile.rows.clone()), weight.backward(tile), 1.)
+                    }
+                }
                 if let Some((adapter, d_low)) = &adapter {
                     add_product(
                         out,

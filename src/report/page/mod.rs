@@ -26,7 +26,7 @@ const CURVE_POINTS: usize = 25;
 
 /// The page for a run whose results and manifest are written.
 pub(crate) fn page(plan: &Plan, scores: &Scores) -> Result<String> {
-    let overviews = Finished::open(&plan.out, None)?.overviews(scores)?;
+    let overviews = Finished::open(&plan.out, &[])?.overviews(scores)?;
     let section = |overview: &Overview| section(&scores.sets[&overview.subsets.set], overview);
     let sets: Vec<_> = overviews.iter().map(section).collect::<Result<_>>()?;
     let trainings = plan.teams.iter().filter_map(|team| training(team).transpose());

@@ -1,0 +1,24 @@
+use std::path::PathBuf;
+
+use indicatif::HumanBytes;
+
+use crate::{checkpoint::pack, error::Result, spec::EnsembleSpec};
+
+/// Copy a trained ensemble and its checkpoints into one folder that can be shared
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// A trained ensemble's spec, or a built-in name
+    ensemble: PathBuf,
+    /// The folder to write
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    /// Store the matrices at a byte a value, in a quarter of the room
+    #[arg(long)]
+    int8: bool,
+}
+
+pub(super) fn run(args: Args) -> Result<()> {
+    let bytes = pack(EnsembleSpec::load(&args.ensemble)?, &args.out, args.int8)?;
+    let spec = args.out.join("ensemble.toml");
+    super::print(format!("Wrote {}, with {} of weights\n", spec.display(), HumanBytes(bytes)))
+}

@@ -1,0 +1,112 @@
+//! How well capitals come back when cased text is stripped and punctuated again.
+
+use std::{fs, path::PathBuf};
+
+use serde::Serialize;
+
+use super::{Options, Punctuator};
+use crate::{
+    corpus::Document,
+    error::{Error, Result, refuse},
+    metrics::Ratio,
+    progress::{Progress, Unit},
+    text::{Case, Language},
+};
+
+/// Over the words that do not open a sentence of the gold. A hit has the gold's pattern of
+/// capitals, and the capital after a wrong stop is an error.
+#[derive(Debug, PartialEq, Serialize)]
+pub(crate) struct Capitals {
+    pub words: u64,
+    /// The words that have a capital in the gold.
+    pub support: u64,
+    pub precision: f64,
+    pub recall: f64,
+    pub f1: f64,
+}
+
+impl Capitals {
+    pub(crate) fn score(
+        punctuator: &Punctuator,
+        files: &[PathBuf],
+        language: Option<&str>,
+    ) -> Result<Self> {
+        let options = language.into_iter().fold(Options::new(), Options::language);
+        let (language, marks) =
+            (Language::new(language.unwrap_or_default()), punctuator.voters.marks());
+        let read = |path: &PathBuf| {
+            let text = fs::read_to_string(path).map_err(|e| Error::reading(path, e))?;
+            let gold = Document::from_text(&text, &path.display().to_string(), &language, marks)?;
+            if gold.cases.is_empty() {
+                refuse!("{} has no capitals to score against; name cased text", path.display());
+            }
+            Ok(gold)
+        };
+        let golds: Vec<_> = files.iter().map(read).collect::<Result<_>>()?;
+        let words = golds.iter().map(Document::len).sum::<usize>() as u64;
+        let progress = Progress::new("punctuating", Unit::Words, 0, words);
+        let mut pairs = Vec::new();
+        for gold in &golds {
+            let restored = restored_cases(punctuator, gold, &options)?;
+            pairs.extend(
+                gold.cases
+                    .iter()
+                    .zip(restored)
+                    .filter_map(|(gold, restored)| Some(((*gold)?, restored))),
+            );
+            progress.advance(gold.len() as u64, "");
+        }
+        Ok(Self::of(&pairs))
+    }
+
+    /// From each word's gold and restored case.
+    fn of(pairs: &[(Case, Case)]) -> Self {
+        let count = |holds: fn(Case, Case) -> bool| {
+            pairs.iter().filter(|&&(gold, restored)| holds(gold, restored)).count() as f64
+        };
+        let counts = [
+            count(|gold, restored| gold != Case::Lower && restored == gold),
+            count(|_, restored| restored != Case::Lower),
+            count(|gold, _| gold != Case::Lower),
+        ];
+        let [precision, recall, f1] = Ratio::ALL.map(|ratio| ratio.of(counts));
+        Self { words: pairs.len() as u64, support: counts[2] as u64, precision, recall, f1 }
+    }
+}
+
+/// The case that each of the document's bare words comes out with.
+fn restored_cases(
+    punctuator: &Punctuator,
+    gold: &Document,
+    options: &Options,
+) -> Result<Vec<Case>> {
+    let (mut bare, mut starts) = (String::new(), Vec::new());
+    for word in gold.words.iter() {
+        starts.push(bare.len());
+        bare.extend([word, " "]);
+    }
+    let mut cases = vec![Case::Lower; gold.len()];
+    for word in punctuator.punctuate_with(&bare, options)?.words {
+        let index = starts.partition_point(|&start| start <= word.range.start) - 1;
+        cases[index] = Case::of(word.text.trim_matches(|c: char| !c.is_alphanumeric()));
+    }
+    Ok(cases)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Case::*, *};
+
+    #[test]
+    fn a_hit_needs_the_golds_pattern() {
+        let pairs = [
+            (Capital, Capital),
+            (Upper, Capital),
+            (Capital, Lower),
+            (Capital, Lower),
+            (Lower, Lower),
+        ];
+        let expected = Capitals { words: 5, support: 4, precision: 0.5, recall: 0.25, f1: 1. / 3. };
+        assert_eq!(Capitals::of(&pairs), expected);
+    }
+}

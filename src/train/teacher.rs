@@ -1,0 +1,57 @@
+//! A trained ensemble whose probabilities a member learns beside the gold labels.
+
+use rayon::prelude::*;
+use serde_json::{Value, json};
+
+use crate::{
+    checkpoint::Identity,
+    ensemble::Ensemble,
+    error::{Result, refuse},
+    ops::Compute,
+    spec::{EnsembleSpec, Origin, Teaching},
+};
+
+pub(crate) struct Teacher {
+    ensemble: Ensemble,
+    /// Its share of the loss.
+    pub(super) weight: f32,
+}
+
+impl Teacher {
+    /// All that decides what it teaches. Downloads no weights.
+    pub(crate) fn identify(teaching: &Teaching, on: &Compute) -> Result<Value> {
+        let spec = EnsembleSpec::load(&teaching.ensemble)?;
+        let mut members = Vec::new();
+        for member in &spec.members {
+            let Origin::Checkpoint(place, reading) = &member.origin else {
+                refuse!(
+                    "its member `{}` has no checkpoint; name the ensemble.toml that `virgule run` wrote",
+                    member.name
+                );
+            };
+            let digest = Identity::of(place)?.digest;
+            members.push(json!([digest, reading, member.window, member.weight]));
+        }
+        Ok(json!([members, spec.vote, teaching.weight, on.precision.to_string()]))
+    }
+
+    pub(super) fn load(teaching: &Teaching, on: &Compute) -> Result<Self> {
+        let ensemble = Ensemble::load(&EnsembleSpec::load(&teaching.ensemble)?, on)?;
+        Ok(Self { ensemble, weight: teaching.weight })
+    }
+
+    /// `[words, labels]` for each passage. It reads only what its pupil will, so that it teaches
+    /// nothing which the pupil could not know.
+    pub(super) fn probabilities(&self, passages: &[Vec<&str>]) -> Result<Vec<Vec<f32>>> {
+        let read = |words: &Vec<&str>| {
+            let models = self.ensemble.members.iter().filter_map(|(_, voter)| voter.model());
+            let predictions = models.map(|member| {
+                let mut reader = member.reader();
+                reader.push(words.iter().copied())?;
+                reader.break_off()
+            });
+            Ok(self.ensemble.vote.probabilities(&predictions.collect::<Result<Vec<_>>>()?))
+        };
+        passages.par_iter().map(read).collect()
+    }
+}
