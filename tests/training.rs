@@ -35,17 +35,21 @@ fn two_corpora(label: &str) -> Sandbox {
 fn the_heavier_corpus_decides_where_two_disagree() {
     let sandbox = two_corpora(",");
     for (heavy, dashes) in [("written", 1.), ("spoken", 0.)] {
-        sandbox.run(&format!("run experiment.toml --out {heavy} --set corpora.{heavy}.weight=20"));
-        assert_eq!(figure(&score(&sandbox, heavy, "written/en/dev"), "/labels/-/recall"), dashes);
+        sandbox
+            .run(&format!("run experiment.toml --out by-{heavy} --set corpora.{heavy}.weight=20"));
+        assert_eq!(
+            figure(&score(&sandbox, &format!("by-{heavy}"), "written/en/dev"), "/labels/-/recall"),
+            dashes
+        );
     }
-    let submitted = sandbox.json("score corpus written/submission.zip --json");
-    assert_eq!(submitted["macro_f1"], score(&sandbox, "written", "written/en/dev")["macro_f1"]);
+    let submitted = sandbox.json("score corpus by-written/submission.zip --json");
+    assert_eq!(submitted["macro_f1"], score(&sandbox, "by-written", "written/en/dev")["macro_f1"]);
 
-    let swept = sandbox.run("sweep written");
+    let swept = sandbox.run("sweep by-written");
     fs::rename(sandbox.path("corpus"), sandbox.path("moved")).unwrap();
-    sandbox.refuses("sweep written", "--corpus written=DIR");
-    assert_eq!(sandbox.run("sweep written --corpus written=moved"), swept);
-    sandbox.refuses("sweep written --corpus other=x", "one of: written, spoken");
+    sandbox.refuses("sweep by-written", "--corpus written=DIR");
+    assert_eq!(sandbox.run("sweep by-written --corpus written=moved"), swept);
+    sandbox.refuses("sweep by-written --corpus other=x", "one of: written, spoken");
 }
 
 #[test]

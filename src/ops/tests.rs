@@ -230,6 +230,24 @@ fn int8_is_near_f32_and_independent_of_the_batch() {
 }
 
 #[test]
+fn int8_keeps_small_channels_beside_a_huge_one() {
+    let [expected, found] = [Precision::F32, Precision::Int8].map(|precision| {
+        let on = Compute::open(Device::Cpu, precision).unwrap();
+        let mut case = case(&on, 5);
+        let (mut x, mut weight) = (case.draw.values(9 * 384), case.draw.values(256 * 384));
+        x.chunks_mut(384).for_each(|row| row[7] = 400.);
+        weight.chunks_mut(384).for_each(|row| row[7] = 0.);
+        let weight = Weight::Frozen(Frozen::new(weight, [256, 384]));
+        let layer = Linear { weight, bias: None, adapter: None };
+        values(linear(&on, &on.matrix(x, [9, 384]), &layer, Activation::None))
+    });
+    // Rounded as they stand, in steps of 1.6, the small ones would err by about 0.8 of their size.
+    let power = |values: &mut dyn Iterator<Item = f32>| values.map(|x| x * x).sum::<f32>().sqrt();
+    let error = power(&mut found.iter().zip(&expected).map(|(a, b)| a - b));
+    assert!(error < 0.4 * power(&mut expected.into_iter()), "{error}");
+}
+
+#[test]
 fn int8_gradients_are_near_those_of_f32() {
     let [expected, found] = [Precision::F32, Precision::Int8].map(|precision| {
         let on = Compute::open(Device::Cpu, precision).unwrap();

@@ -1,7 +1,11 @@
 //! The int8 product. Weights are scaled by output channel and activations by row, so a window's
 //! result does not depend on what else is in its batch.
+//!
+//! A transformer has a few channels far larger than the rest, which would leave the others only a
+//! few bits. So both sides are first turned by one Hadamard transform, which spreads each channel
+//! over 16 and leaves their product as it was.
 
-use std::cell::LazyCell;
+use std::{array::from_fn, cell::LazyCell};
 
 use rayon::prelude::*;
 use rten_gemm::{GemmExecutor, GemmInputA, GemmInputB, PackedAMatrix, PackedBMatrix};
@@ -15,6 +19,8 @@ use super::{
 };
 
 thread_local!(static KERNEL: LazyCell<GemmExecutor<u8, i8, i32>> = LazyCell::new(GemmExecutor::new));
+
+const LANES: usize = 8;
 
 /// A panel of a weight, each channel as `step · byte`.
 pub(super) struct Quantised {
@@ -30,15 +36,18 @@ impl Quantised {
         // Without VNNI the kernel adds pairs of products in 16 bits, where only 7-bit weights fit.
         let top = if KERNEL.with(|kernel| kernel.may_saturate()) { 63. } else { 127. };
         let (mut steps, mut sums, mut bytes) = (Vec::new(), Vec::new(), vec![0i8; weight.len()]);
+        let (mut turned, growth) = (vec![0.; weight.size(1)], (1 << passes(weight.size(1))) as f32);
         let channels = weight.data().expect("a weight is contiguous").chunks_exact(weight.size(1));
         vectorised(
             #[inline(always)]
             || {
                 for (channel, bytes) in channels.zip(bytes.chunks_exact_mut(weight.size(1))) {
+                    let channel = turn(channel, &mut turned);
                     let step = (largest_of(channel, f32::abs) / top).max(f32::MIN_POSITIVE);
                     for (byte, value) in bytes.iter_mut().zip(channel) {
                         *byte = low_byte(value / step) as i8;
                     }
+                    let step = step / growth;
                     steps.push(step);
                     sums.push(step * bytes.iter().map(|&byte| i32::from(byte)).sum::<i32>() as f32);
                 }
@@ -63,12 +72,14 @@ impl Rounded {
     pub(super) fn new(x: &Dense) -> Self {
         let block = |rows: &[f32]| {
             let (mut bytes, mut ranges) = (vec![0; rows.len()], Vec::with_capacity(TILE_ROWS));
+            let mut turned = vec![0.; x.columns];
             vectorised(
                 #[inline(always)]
                 || {
                     for (row, bytes) in
                         rows.chunks_exact(x.columns).zip(bytes.chunks_exact_mut(x.columns))
                     {
+                        let row = turn(row, &mut turned);
                         let below = largest_of(row, |x| -x).max(0.);
                         let above = largest_of(row, |x| x).max(0.);
                         let step = ((below + above) / 254.).max(f32::MIN_POSITIVE);
@@ -111,6 +122,29 @@ impl Rounded {
             },
         );
     }
+}
+
+/// Each pass of the transform halves a row's blocks, which must stay whole vectors.
+fn passes(width: usize) -> u32 {
+    width.trailing_zeros().saturating_sub(LANES.ilog2()).min(4)
+}
+
+/// The Hadamard transform among a row's blocks. It doubles a product of two rows with each pass.
+#[inline(always)]
+fn turn<'a>(row: &[f32], turned: &'a mut [f32]) -> &'a [f32] {
+    turned.copy_from_slice(row);
+    let (vectors, _) = turned.as_chunks_mut::<LANES>();
+    for pass in 0..passes(row.len()) {
+        let half = vectors.len() >> (pass + 1);
+        for block in vectors.chunks_exact_mut(2 * half) {
+            let (first, second) = block.split_at_mut(half);
+            for (first, second) in first.iter_mut().zip(second) {
+                let (a, b) = (*first, *second);
+                (*first, *second) = (from_fn(|i| a[i] + b[i]), from_fn(|i| a[i] - b[i]));
+            }
+        }
+    }
+    turned
 }
 
 /// The low byte of the nearest integer.
