@@ -66,13 +66,23 @@ fn a_mark_that_a_corpus_does_not_label_is_neither_unlearnt_nor_scored() {
         sandbox.json(&format!("{files} --unlabelled-marks -"))["macro_f1"],
         spoken["macro_f1"]
     );
-    // Counted, the dashes are a sixth label with an F1 of 0.
-    let counted = figure(&sandbox.json(files), "/macro_f1");
-    assert!((counted - figure(&spoken, "/macro_f1") * 5. / 6.).abs() < 1e-12);
+    assert!(figure(&sandbox.json(files), "/macro_f1") < figure(&spoken, "/macro_f1") * 5. / 6.);
+    let voted = sandbox.read("run/predictions/ensemble/spoken/en/dev/1.tsv");
+    sandbox.write("plain/en/dev/1.tsv", voted.replace("\t-\n", "\t0\n"));
+    let plain = sandbox.json("score spoken plain --json");
+    assert_eq!([&plain["labels"], &plain["iwslt"]], [&spoken["labels"], &spoken["iwslt"]]);
+    let both = "spoken plain run/predictions/ensemble/spoken";
+    assert_eq!(
+        sandbox.json(&format!("compare {both} --unlabelled-marks - --json"))["new_errors"],
+        0
+    );
 
     let sweep = sandbox.json("sweep run --set sweep.split=spoken/dev --json");
     assert_eq!(sweep["rows"][0]["macro_f1"], spoken["macro_f1"]);
     assert_eq!(sweep["held_out"][0]["set"], "written/en/dev");
+    let rows = sweep["rows"].as_array().unwrap();
+    assert!(rows.iter().any(|row| row["offsets"].get(",").is_some()));
+    assert!(rows.iter().all(|row| figure(row, "/offsets/-") == 0.));
 }
 
 #[test]
@@ -123,6 +133,7 @@ fn a_member_learns_from_its_teacher_what_the_labels_do_not_say() {
     }
     sandbox
         .refuses("run experiment.toml --set member.pupil.teacher=ensemble.toml", "no checkpoint");
+    sandbox.refuses("run experiment.toml --out teacher", "choose another --out");
 }
 
 #[test]
@@ -133,7 +144,7 @@ fn a_packed_ensemble_stands_alone() {
         (sandbox.read("run/predictions/ensemble/en/dev/1.tsv"), sandbox.weights("run", "a"));
     sandbox.run("pack run/ensemble.toml --out exact");
     sandbox.run("pack run/ensemble.toml --out small --int8");
-    sandbox.refuses("pack run/ensemble.toml --out .", "holds another ensemble");
+    sandbox.refuses("pack run/ensemble.toml --out .", "ensemble.toml exists");
     sandbox.refuses("pack small/ensemble.toml --out small", "choose another --out");
     sandbox.refuses("pack ensemble.toml --out new", "not trained yet");
     fs::remove_dir_all(sandbox.path("run")).unwrap();

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     error::Result,
-    spec::{Base, Derivation},
+    spec::{Base, Derivation, WindowSize, WindowSpec},
 };
 
 /// Where a converted member's config records what transformers has no key for.
@@ -53,6 +53,13 @@ impl Identity {
     /// Fetches its base's files, and refuses them unless they load.
     pub(crate) fn check_files(&self) -> Result<()> {
         Shelf::default().open(&self.blueprint.base).map(drop)
+    }
+
+    /// The windows that it predicts in, unless they are too long for it.
+    pub(crate) fn window(&self, spec: WindowSpec) -> Result<WindowSize> {
+        let size = spec.size(self.trained_length())?;
+        self.blueprint.architecture.derive(self.derivation())?.check_length(size.length)?;
+        Ok(size)
     }
 
     pub(crate) fn derivation(&self) -> Derivation {

@@ -1,16 +1,15 @@
 //! A trained ensemble as one folder that can be moved, committed or put on the hub.
 
-use std::path::Path;
+use std::{fmt::Display, path::Path};
 
 use super::{
-    Description, Outgoing, Tensors,
-    description::{DESCRIPTION_FILE, WEIGHTS_FILE},
-    identity::find_ours,
+    Description, Identity, Outgoing, Tensors, description::WEIGHTS_FILE, identity::find_ours,
 };
 use crate::{
     disk,
     error::{Error, Result, refuse},
-    spec::{Base, EnsembleSpec, Origin},
+    progress::note,
+    spec::{Base, EnsembleSpec, MemberSpec, Origin},
 };
 
 const SPEC_FILE: &str = "ensemble.toml";
@@ -19,28 +18,31 @@ const SPEC_FILE: &str = "ensemble.toml";
 /// With `int8`, their matrices take a byte a value. Returns the bytes of their weights.
 pub(crate) fn pack(mut spec: EnsembleSpec, out: &Path, int8: bool) -> Result<u64> {
     let mut ours = Vec::new();
-    for member in &mut spec.members {
-        match &mut member.origin {
+    for MemberSpec { name, origin, .. } in &mut spec.members {
+        let stays = |what: &dyn Display| note(format!("member `{name}` still needs {what}"));
+        match origin {
             Origin::Untrained(_) => refuse!(
-                "member `{}` is not trained yet; name the ensemble.toml that `virgule run` wrote",
-                member.name
+                "member `{name}` is not trained yet; name the ensemble.toml that `virgule run` wrote"
             ),
-            Origin::Predictions(_) => {}
+            Origin::Predictions(path) => stays(&path.display()),
             Origin::Checkpoint(place, _) => {
-                let Some((_, folder)) = find_ours(place)? else { continue };
-                let copy = out.join(&member.name);
-                disk::keep_apart(&folder, &copy)?;
-                if copy.exists() && !copy.join(DESCRIPTION_FILE).is_file() {
-                    refuse!("{} is no checkpoint; choose another --out", copy.display());
+                let model = Identity::of(place)?;
+                if let Base::Folder { folder } = &model.blueprint.base {
+                    stays(&folder.display());
                 }
-                *place = Base::Folder { folder: copy };
-                ours.push((member.name.clone(), folder));
+                *place = match find_ours(place)? {
+                    Some((_, folder)) => {
+                        ours.push((name.clone(), folder));
+                        Base::Folder { folder: out.join(&name) }
+                    }
+                    None => model.place,
+                };
             }
         }
     }
-    let is_packed = ours.iter().any(|(name, _)| out.join(name).exists());
-    if out.join(SPEC_FILE).exists() && !is_packed {
-        refuse!("{} holds another ensemble; choose another --out", out.display());
+    let mut outputs = ours.iter().map(|(name, _)| name.as_str()).chain([SPEC_FILE]);
+    if let Some(taken) = outputs.find(|name| out.join(name).exists()) {
+        refuse!("{} exists; remove it, or choose another --out", out.join(taken).display());
     }
     disk::add_to_folder(out, |staged| {
         disk::write(&staged.join(SPEC_FILE), spec.to_toml(out)?)?;

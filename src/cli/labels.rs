@@ -3,7 +3,7 @@ use crate::{error::Result, text::MarkSet};
 /// The flags of every command that scores files.
 #[derive(clap::Args)]
 pub(super) struct Args {
-    /// Leave out of the scores marks that the gold was written without, such as "-:"
+    /// Marks that the gold was written without, such as "-:", to be read as no mark
     #[arg(long, value_name = "MARKS", allow_hyphen_values = true)]
     unlabelled_marks: Option<String>,
 }

@@ -81,13 +81,7 @@ impl<'a> Plan<'a> {
             }
             Origin::Checkpoint(place, reading) => {
                 let checkpoint = model.insert(Identity::of(place)?);
-                let size = spec.window.size(checkpoint.trained_length())?;
-                checkpoint
-                    .blueprint
-                    .architecture
-                    .derive(checkpoint.derivation())?
-                    .check_length(size.length)?;
-                json!([checkpoint.digest, reading, size])
+                json!([checkpoint.digest, reading, checkpoint.window(spec.window)?])
             }
             Origin::Predictions(path) => {
                 disk::keep_apart(&self.out.join("predictions"), path)?;
@@ -127,7 +121,7 @@ impl<'a> Plan<'a> {
                 corpus.key("weight")
             );
         }
-        let teacher = teaching.as_ref().map(|teaching| Teacher::identify(teaching, self.on));
+        let teacher = teaching.as_ref().map(Teacher::identify);
         let teacher = teacher.transpose().map_err(|e| e.at("teacher"))?;
         let mix: Vec<_> = (self.spec.corpora.iter().filter(|corpus| corpus.is_trained_on()))
             .map(|corpus| (corpus.weight, &corpus.unlabelled_marks))
@@ -155,6 +149,11 @@ fn check_output(spec: &ExperimentSpec, out: &Path) -> Result<()> {
     let mut outputs: Vec<_> = spec.teams.iter().map(|team| out.join(ensemble_file(team))).collect();
     for (team, output) in spec.teams.iter().zip(&outputs) {
         disk::keep_apart(&team.path, output)?;
+        for member in spec.teams.iter().flat_map(|team| &team.ensemble.members) {
+            if let Origin::Untrained(Trainee { teaching: Some(teaching), .. }) = &member.origin {
+                disk::keep_apart(&teaching.ensemble, output)?;
+            }
+        }
     }
     let others = ["predictions", "scores.json", "manifest.json", "submission.zip", "report.html"];
     outputs.extend(others.map(|name| out.join(name)));

@@ -11,10 +11,11 @@ use super::{
 };
 use crate::{
     checkpoint::{Description, Training, training_counts},
-    corpus::{Document, Tree, export},
+    corpus::{Corpus, Document, Tree, export},
     disk,
     error::Result,
     metrics::{Counts, Scores},
+    progress::note,
     spec::EnsembleSpec,
     vote::{Prediction, Stored, Vote},
 };
@@ -73,14 +74,14 @@ impl Run<'_> {
     /// The organisers' zip has no place for a corpus's name, so it is of the first with a set.
     fn write_submission(&self) -> Result<()> {
         let voted = self.plan.out.join("predictions/ensemble");
-        for corpus in self.plan.corpora.iter() {
-            let folder = voted.join(corpus.spec.full_name(""));
-            if folder.is_dir() {
-                let zip = self.plan.out.join("submission.zip");
-                return export(&Tree::open(&folder)?, &corpus.tree, &zip).map(drop);
-            }
+        let folder = |corpus: &Corpus| voted.join(corpus.spec.full_name(""));
+        let mut predicted = self.plan.corpora.iter().filter(|corpus| folder(corpus).is_dir());
+        let Some(first) = predicted.next() else { return Ok(()) };
+        for name in predicted.flat_map(|corpus| &corpus.spec.name) {
+            note(format!("submission.zip is of one corpus, and leaves out `{name}`"));
         }
-        Ok(())
+        export(&Tree::open(&folder(first))?, &first.tree, &self.plan.out.join("submission.zip"))
+            .map(drop)
     }
 
     /// Writes the team's `ensemble.toml`, and gives its vote.

@@ -114,6 +114,7 @@ impl Record {
         record.b.add(gold, b);
         record.between.add(a, b);
         for (gold, (a, b)) in gold.marks.iter().zip(a.marks.iter().zip(&b.marks)) {
+            let [gold, a, b] = [gold, a, b].map(|&mark| marks.as_labelled(mark));
             let changes = &mut record.changes[gold.index()];
             changes.corrections += u64::from(a != b && b == gold);
             changes.new_errors += u64::from(a != b && a == gold);

@@ -16,8 +16,8 @@ pub(crate) type Label = (Mark, bool);
 pub(crate) struct Classes {
     /// What IWSLT reads each label as.
     iwslt: Vec<Option<Mark>>,
-    /// A label that the gold does not use is no class, like one that scikit-learn is not given.
-    labelled: Vec<bool>,
+    /// What each label is counted as.
+    counted: Vec<Mark>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -45,8 +45,8 @@ impl Classes {
             "." | "?" => Some(mark),
             _ => None,
         };
-        let labelled = marks.iter().map(|mark| marks.is_labelled(mark)).collect();
-        Self { iwslt: marks.iter().map(read).collect(), labelled }
+        let counted = marks.iter().map(|mark| marks.as_labelled(mark)).collect();
+        Self { iwslt: marks.iter().map(read).collect(), counted }
     }
 
     /// The length of a tally.
@@ -61,9 +61,8 @@ impl Classes {
     }
 
     pub(super) fn add_marks(&self, tally: &mut [f64], gold: Mark, predicted: Mark, words: f64) {
-        if self.labelled[predicted.index()] {
-            count(tally, predicted.index(), gold == predicted, words);
-        }
+        let [gold, predicted] = [gold, predicted].map(|mark| self.counted[mark.index()]);
+        count(tally, predicted.index(), gold == predicted, words);
         if let read @ Some(_) = self.iwslt[predicted.index()] {
             count(tally, self.iwslt.len() + 1, self.iwslt[gold.index()] == read, words);
         }

@@ -32,13 +32,17 @@ impl Capitals {
         language: Option<&str>,
     ) -> Result<Self> {
         let options = language.into_iter().fold(Options::new(), Options::language);
-        let (language, marks) =
-            (Language::new(language.unwrap_or_default()), punctuator.voters.marks());
+        let (trained, marks) = (punctuator.voters.languages(), punctuator.voters.marks());
+        let only = trained.first().filter(|_| trained.len() == 1).map(String::as_str);
+        let language = Language::new(language.or(only).unwrap_or_default());
         let read = |path: &PathBuf| {
             let text = fs::read_to_string(path).map_err(|e| Error::reading(path, e))?;
             let gold = Document::from_text(&text, &path.display().to_string(), &language, marks)?;
-            if gold.cases.is_empty() {
-                refuse!("{} has no capitals to score against; name cased text", path.display());
+            if gold.cases.iter().flatten().all(|&case| case == Case::Lower) {
+                refuse!(
+                    "{} has no capitals inside a sentence to score; name cased text",
+                    path.display()
+                );
             }
             Ok(gold)
         };

@@ -77,6 +77,11 @@ impl MarkSet {
         !self.0[mark.index()].unlabelled
     }
 
+    /// `mark` as the text would have it: none, if it was written without that one.
+    pub(crate) fn as_labelled(&self, mark: Mark) -> Mark {
+        if self.is_labelled(mark) { mark } else { Mark::NONE }
+    }
+
     /// Like [`Self::parse`], for anything but "no mark".
     pub(crate) fn parse_mark(&self, symbol: &str) -> Result<Mark> {
         match self.parse(symbol)? {

@@ -81,6 +81,13 @@ impl<'a> Session<'a> {
         );
         // A casing head that learns nothing more would no longer fit the encoder below it.
         carried.retain(|name, _| !name.starts_with("head.case."));
+        let had_casing = footing.earlier.as_ref().is_some_and(|earlier| earlier.casing);
+        if had_casing && course.case_counts().is_none() && !recipe.marks_only {
+            note(format!(
+                "{}: it will lose its casing head, as the corpus has no cased text; to keep it, set corpus.text",
+                course.name
+            ));
+        }
         let mut weights = derive_attention(&base.weights, *derivation, architecture);
         weights.extend(carried.clone());
         let (randomness, counts) = (course.randomness(), &course.text.counts);
@@ -99,7 +106,9 @@ impl<'a> Session<'a> {
         // With the same seed, a training that goes on from another still reads other windows.
         let plan =
             lessons.plan(randomness.for_purpose(&format!("windows after {}", footing.words())));
-        let teacher = teaching.as_ref().map(|teaching| Teacher::load(teaching, on));
+        let teacher = teaching
+            .as_ref()
+            .map(|teaching| Teacher::load(teaching, &on.for_training(recipe.int8)));
         let teacher = teacher.transpose().map_err(|e| e.at("teacher"))?;
         let teacher_weight = teacher.as_ref().map_or(0., |teacher| teacher.weight);
         Ok(Self {
@@ -252,7 +261,9 @@ impl<'a> Course<'a> {
     fn class_weights(self) -> Vec<f32> {
         let TrainingText { labels, counts, .. } = self.text;
         let weight = |label: crate::text::Mark| match &self.trainee.class_weights {
-            ClassWeights::Inverse => self.text.len() as f64 / counts[label.index()].max(1) as f64,
+            // Only a teacher can ask for a label that the text lacks.
+            ClassWeights::Inverse if counts[label.index()] == 0 => 1.,
+            ClassWeights::Inverse => self.text.len() as f64 / counts[label.index()] as f64,
             ClassWeights::Listed(weights) => {
                 weights.get(labels.symbol(label)).copied().unwrap_or(1.)
             }

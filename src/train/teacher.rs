@@ -19,7 +19,7 @@ pub(crate) struct Teacher {
 
 impl Teacher {
     /// All that decides what it teaches. Downloads no weights.
-    pub(crate) fn identify(teaching: &Teaching, on: &Compute) -> Result<Value> {
+    pub(crate) fn identify(teaching: &Teaching) -> Result<Value> {
         let spec = EnsembleSpec::load(&teaching.ensemble)?;
         let mut members = Vec::new();
         for member in &spec.members {
@@ -29,10 +29,15 @@ impl Teacher {
                     member.name
                 );
             };
-            let digest = Identity::of(place)?.digest;
-            members.push(json!([digest, reading, member.window, member.weight]));
+            let model = Identity::of(place)?;
+            members.push(json!([
+                model.digest,
+                reading,
+                model.window(member.window)?,
+                member.weight
+            ]));
         }
-        Ok(json!([members, spec.vote, teaching.weight, on.precision.to_string()]))
+        Ok(json!([members, spec.vote, teaching.weight]))
     }
 
     pub(super) fn load(teaching: &Teaching, on: &Compute) -> Result<Self> {

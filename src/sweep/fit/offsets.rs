@@ -44,7 +44,8 @@ impl<'a> Search<'a> {
     /// `setting` with the best offsets. Only their differences matter, so that of "no mark" stays.
     pub(super) fn run(mut self, setting: &Setting) -> Setting {
         let (marks, mut setting) = (self.scorer.marks, setting.clone());
-        for mark in (0..ROUNDS).flat_map(|_| marks.iter().skip(1)) {
+        let fitted = marks.iter().skip(1).filter(|&mark| marks.is_labelled(mark));
+        for mark in (0..ROUNDS).flat_map(|_| fitted.clone()) {
             let scores = self.scores_by_shift(mark);
             // Of equally good shifts, the smallest.
             let rank = |&a: &usize, &b: &usize| {

@@ -8,6 +8,7 @@ use nalgebra::{DMatrix, DVector};
 use super::{rounded, sample::Word};
 use crate::{
     sweep::{scorer::Scorer, setting::Setting},
+    text::Mark,
     vote::READINGS,
 };
 
@@ -22,6 +23,8 @@ const CHUNK: usize = 512;
 struct Regression<'a> {
     words: &'a [Word],
     gold: Vec<usize>,
+    /// The labels that the gold was written without, whose weights stay as they start.
+    unlabelled: Vec<usize>,
     /// `[words, labels, inputs]`: each member's log probability, then 1 for the bias.
     features: Vec<f64>,
     inputs: usize,
@@ -40,11 +43,14 @@ pub(super) fn fit(setting: &Setting, words: &[Word], scorer: &Scorer) -> Setting
     let even =
         |i: usize, _| if i % inputs < members.len() { 1. / members.len() as f64 } else { 0. };
     let prior = DVector::from_fn(marks.len() * inputs, even);
-    let gold = words.iter().map(|word| scorer.gold[word.index].0.index()).collect();
-    let weights = Regression { words, gold, features, inputs, prior }.solve();
+    let gold =
+        words.iter().map(|word| marks.as_labelled(scorer.gold[word.index].0).index()).collect();
+    let unlabelled =
+        marks.iter().filter(|&mark| !marks.is_labelled(mark)).map(Mark::index).collect();
+    let weights = Regression { words, gold, unlabelled, features, inputs, prior }.solve();
 
     let by_label = |input: usize| {
-        let weight = |mark: crate::text::Mark| rounded(weights[mark.index() * inputs + input]);
+        let weight = |mark: Mark| rounded(weights[mark.index() * inputs + input]);
         marks.iter().map(|mark| (marks.symbol(mark).into(), weight(mark))).collect()
     };
     setting.with(|vote| {
@@ -85,6 +91,7 @@ impl Regression<'_> {
         let mut scores: Vec<_> = self.features.chunks(self.inputs).zip(by_label).map(dot).collect();
         let mut loss = PULL / 2. * (weights - &self.prior).norm_squared();
         for ((scores, word), &gold) in scores.chunks_mut(labels).zip(self.words).zip(&self.gold) {
+            self.unlabelled.iter().for_each(|&label| scores[label] = f64::NEG_INFINITY);
             let most = scores.iter().copied().fold(f64::NEG_INFINITY, f64::max);
             let behind = most - scores[gold];
             scores.iter_mut().for_each(|score| *score = (*score - most).exp());
