@@ -1,5 +1,7 @@
 //! The non-linearity after a linear layer.
 
+use std::f32::consts::FRAC_1_SQRT_2;
+
 use burn::tensor::activation;
 use serde::Deserialize;
 
@@ -24,7 +26,8 @@ impl Activation {
     pub(super) fn plain(self, x: Matrix) -> Matrix {
         match self {
             Self::None => x,
-            Self::Gelu => activation::gelu(x),
+            // On the GPU backends, burn's own GELU has the gradient of the tanh form.
+            Self::Gelu => x.clone() * 0.5 * ((x * FRAC_1_SQRT_2).erf() + 1.),
             Self::GeluTanh => {
                 let [a, b] = Self::TANH_TERMS;
                 let inner = x.clone() * (x.clone() * x.clone() * b + a);
