@@ -72,6 +72,13 @@ fn marks_and_capitals_are_learnt_from_cased_text() {
 }
 
 #[test]
+fn a_text_that_is_one_question_ends_in_a_question_mark() {
+    let (_, output, _) =
+        punctuate(&Sandbox::new(), "--lines", "where is the station\ndid the un agree");
+    assert_eq!(output, "Where is the station?\nDid the UN agree?");
+}
+
+#[test]
 fn a_tsv_corpus_takes_its_capitals_from_text() {
     let has_head = |sandbox: &Sandbox| {
         sandbox.run("train tiny.toml --member bert --set train.words=100");

@@ -63,6 +63,10 @@ impl Member {
         self.training.as_ref().is_some_and(|training| training.casing)
     }
 
+    pub(super) fn closes_texts(&self) -> bool {
+        !self.closing.is_empty()
+    }
+
     /// Reads a text that comes in parts.
     pub(crate) fn reader(self: &Arc<Self>) -> Reader {
         Reader::new(self.clone())

@@ -14,6 +14,9 @@ use crate::{
     vote::Prediction,
 };
 
+/// So many of a text's first words are read again after its last.
+const OPENING_WORDS: usize = 8;
+
 pub(crate) struct Reader {
     member: Arc<Member>,
     cutter: Cutter,
@@ -24,6 +27,7 @@ pub(crate) struct Reader {
     windows: Vec<Window>,
     /// For each word with no prediction yet, whether it has a sub-token.
     waiting: VecDeque<bool>,
+    opening: Vec<Pieces>,
 }
 
 impl Reader {
@@ -35,6 +39,7 @@ impl Reader {
             first: 0,
             windows: Vec::new(),
             waiting: VecDeque::new(),
+            opening: Vec::new(),
         }
     }
 
@@ -43,14 +48,32 @@ impl Reader {
             let pieces = self.member.tokenizer.pieces(word)?;
             self.waiting.push_back(!pieces.is_empty());
             if !pieces.is_empty() {
-                let cut = self.cutter.push(pieces.len());
-                self.cut(cut);
-                self.held.drain(..self.cutter.start() - self.first);
-                self.first = self.cutter.start();
-                self.held.push_back(pieces);
+                if self.opening.len() < OPENING_WORDS && self.member.closes_texts() {
+                    self.opening.push(pieces.clone());
+                }
+                self.hold(pieces);
             }
         }
         Ok(())
+    }
+
+    fn hold(&mut self, pieces: Pieces) {
+        let cut = self.cutter.push(pieces.len());
+        self.cut(cut);
+        self.held.drain(..self.cutter.start() - self.first);
+        self.first = self.cutter.start();
+        self.held.push_back(pieces);
+    }
+
+    /// Cuts the last windows, and gives the number of words in them that are not the text's.
+    /// A member tells `?` from `.` well only where a next sentence follows, as one always did in
+    /// training. The text's own opening stands in for it, in whatever language.
+    fn end(&mut self) -> usize {
+        let opening = std::mem::take(&mut self.opening);
+        let added = opening.len();
+        opening.into_iter().for_each(|pieces| self.hold(pieces));
+        self.cut(self.cutter.last());
+        added
     }
 
     /// The predictions that no later word can change, from where the last call left off.
@@ -61,8 +84,9 @@ impl Reader {
 
     /// The predictions for all remaining words, the text having ended.
     pub(crate) fn finish(mut self) -> Result<Prediction> {
-        self.cut(self.cutter.last());
+        let added = self.end();
         let mut decided = self.member.run(&self.windows)?;
+        decided = decided.take_first(decided.labels.len() - added);
         self.member.close(&mut decided);
         Ok(self.hand_out(decided))
     }
@@ -75,7 +99,7 @@ impl Reader {
 
     /// The windows that [`Self::finish`] would run.
     pub(crate) fn into_windows(mut self) -> Vec<Window> {
-        self.cut(self.cutter.last());
+        self.end();
         self.windows
     }
 
