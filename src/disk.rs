@@ -8,7 +8,10 @@ use std::{
 
 use tempfile::TempDir;
 
-use crate::error::{Error, Result, refuse};
+use crate::{
+    error::{Error, Result, refuse},
+    progress::note,
+};
 
 const STAGING_PREFIX: &str = ".virgule-";
 
@@ -83,16 +86,20 @@ pub(crate) fn add_to_folder<T>(path: &Path, fill: impl FnOnce(&Path) -> Result<T
     }
     // An existing folder may be a mount point, or the only place that can be written.
     let staging = staging_beside(&if path.is_dir() { path.join("new") } else { path.into() })?;
-    let filled = fill(staging.path())?;
+    let (filled, mut replaced) = (fill(staging.path())?, 0);
     for entry in walkdir::WalkDir::new(staging.path()).sort_by_file_name() {
         let entry = entry.map_err(|e| Error::writing(path, e))?;
         let target = path.join(relative(entry.path(), staging.path()));
         let moved = if entry.file_type().is_dir() {
             fs::create_dir_all(&target)
         } else {
+            replaced += usize::from(target.exists());
             fs::rename(entry.path(), &target)
         };
         moved.map_err(|e| Error::writing(&target, e))?;
+    }
+    if replaced > 0 {
+        note(format!("Replaced {replaced} file(s) in {}", path.display()));
     }
     Ok(filled)
 }

@@ -238,6 +238,18 @@ fn an_input_is_overwritten_only_when_asked() {
 }
 
 #[test]
+fn a_file_that_plain_text_would_damage_is_refused() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.TSV", "0\t2000\twhere is the station\n");
+    sandbox.write("a.txt", BARE.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
+    for (file, message) in [("a.TSV", "--format text"), ("a.txt", "UTF-16")] {
+        let (code, _, log) = punctuate(&sandbox, &format!("{file} --in-place"), "");
+        assert!(code == 2 && log.contains(message), "{log}");
+    }
+    assert_eq!(punctuate(&sandbox, "a.TSV --format text", "").0, 0);
+}
+
+#[test]
 fn outputs_are_kept_apart() {
     let sandbox = Sandbox::new();
     sandbox.write("a.txt", BARE);

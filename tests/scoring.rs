@@ -167,6 +167,7 @@ fn vote_follows_the_paper_or_an_ensemble() {
     sandbox.write("weighted.toml", members);
     sandbox.run("vote a d --out weighted --ensemble weighted.toml");
     assert_eq!(sandbox.read("weighted/1.tsv"), sandbox.read("d/1.tsv"));
+    sandbox.refuses("vote a b --out x --ensemble weighted.toml", "in order");
     sandbox.refuses("vote a b c --out x --ensemble weighted.toml", "weighs its 2 members");
     sandbox.write("average.toml", format!("[vote]\nrule = 'average'\n{members}"));
     sandbox.refuses("vote a d --out x --ensemble average.toml", "member `a` has labels but no");

@@ -142,3 +142,11 @@ fn a_base_that_cannot_load_is_found_before_any_training() {
     sandbox.refuses("run experiment.toml --out run", "member `b`");
     assert!(sandbox.steps("run").is_empty());
 }
+
+#[test]
+fn the_wrong_kind_of_spec_is_named_as_such() {
+    let sandbox = project(&member("a", "bert", ""));
+    sandbox.refuses("run ensemble.toml", "name an experiment");
+    sandbox.refuses("predict experiment.toml corpus --out out", "this is an experiment");
+    sandbox.refuses("run experiment.toml --set corpus.languages=en", "write a list");
+}

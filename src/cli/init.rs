@@ -16,5 +16,8 @@ pub(super) fn run(args: Args) -> Result<()> {
     let written = write_starter(&args.dir, args.paper)?;
     let next = args.dir.join("experiments/quickstart.toml");
     let next = next.strip_prefix(".").unwrap_or(&next).display();
-    super::print(format!("Wrote {written} file(s). Next: virgule run {next}\n"))
+    let paper =
+        "The specs in experiments/paper need the shared task's data: --set corpus.path=DIR\n";
+    let paper = if args.paper { paper } else { "" };
+    super::print(format!("Wrote {written} file(s). Next: virgule run {next}\n{paper}"))
 }

@@ -191,7 +191,7 @@ fn backend(device: Device) -> Result<burn::tensor::Device> {
             let name = device.to_string();
             let feature = name.split(['-', ':']).next().unwrap_or_default();
             refuse!(
-                "this build has no {device} device; install it again with `cargo install --features {feature}`, or use --device cpu"
+                "this build has no {device} device; install it again with `--features {feature}` added to `cargo install`, or use --device cpu"
             )
         }
     }

@@ -18,6 +18,10 @@ use crate::{
 /// A smaller file is done before a progress bar could be read.
 const LONG_FILE: u64 = 1 << 15;
 
+/// Extensions of transcripts whose times and columns would be damaged if read as plain text.
+const OTHER_FORMATS: [&str; 12] =
+    ["ass", "csv", "dfxp", "html", "lrc", "sbv", "ssa", "stm", "textgrid", "tsv", "ttml", "xml"];
+
 /// Where the output goes.
 pub(crate) enum Destination {
     StandardOutput,
@@ -115,6 +119,15 @@ impl Job {
         let (input, size) = self.open()?;
         let mut decoder = Decoder::new(input);
         let claimed = self.input.as_ref().and_then(Format::from_path);
+        let extension = self.input.as_ref().and_then(|path| path.extension()?.to_str());
+        if let Some(other) = extension
+            .filter(|own| format.is_none() && OTHER_FORMATS.contains(&&*own.to_lowercase()))
+        {
+            refuse!(
+                "{name}: .{other} is not a format that Virgule reads; convert it to SRT or WebVTT, \
+                 or if it is plain text, add --format text"
+            );
+        }
         let is_live = size.is_none() && (options.lookahead.is_some() || options.lines);
         let (format, start, mut guess) = match format {
             Some(format) => (format, String::new(), None),

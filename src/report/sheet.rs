@@ -126,7 +126,11 @@ fn wrap(paragraph: &str) -> String {
 /// A sentence on where the intervals come from.
 pub(super) fn about_intervals(resampling: &Resampling) -> String {
     let Resampling { unit, units, resamples, .. } = resampling;
-    let warning = if resampling.is_trusted() { "" } else { " That is too few to trust them." };
+    let warning = if resampling.is_trusted() {
+        ""
+    } else {
+        " That is too few to trust them, or to show that a difference is real."
+    };
     format!("Brackets hold 95% intervals, from {resamples} resamples of {units} {unit}.{warning}")
 }
 

@@ -130,7 +130,22 @@ impl Source {
 
 /// Adds the nearest known name to serde's "unknown field `a`, expected one of `b`, `c`".
 fn explain(message: &str) -> String {
+    let is_stray = |key: &str, known: &str| {
+        message.starts_with(&format!("unknown field `{key}`"))
+            && message.contains(&format!("`{known}`"))
+    };
     let kind = match message {
+        _ if is_stray("ensemble", "member") => {
+            return "this is an experiment; name its run's ensemble.toml, or an ensemble's spec"
+                .into();
+        }
+        _ if ["member", "vote", "window"].iter().any(|key| is_stray(key, "corpus")) => {
+            return "this is an ensemble's key; name an experiment, which points at its ensemble"
+                .into();
+        }
+        _ if message.ends_with("expected a sequence") => {
+            return format!("{message}; write a list, as in [\"en\"]");
+        }
         _ if message.starts_with("unknown field") => "key",
         _ if message.starts_with("unknown variant") => "value",
         _ => return message.replace("missing field", "missing key"),

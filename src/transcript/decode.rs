@@ -30,6 +30,15 @@ impl<R: Read> Decoder<R> {
             }
         };
         self.unfinished.extend(&buffer[..count]);
+        // Latin letters in UTF-16 are valid UTF-8, with a NUL beside each.
+        if self.newlines == 0
+            && matches!(
+                self.unfinished[..],
+                [1..=127, 0, 1..=127, 0, ..] | [0, 1..=127, 0, 1..=127, ..]
+            )
+        {
+            refuse!("line 1: this is UTF-16, not UTF-8; save the file as UTF-8");
+        }
         let Some(chunk) = self.unfinished.utf8_chunks().next() else { return Ok(None) };
         let text = chunk.valid().to_string();
         self.newlines += text.matches('\n').count();

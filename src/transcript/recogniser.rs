@@ -74,8 +74,8 @@ fn read_segment(
     let segment = json.object(best.unwrap_or(value))?;
     let mut copies = copies(json, &segment)?.into_iter();
     let Some(text) = copies.next() else {
-        let problem = "found no \"text\", \"segments\" or \"result\" as Whisper and Vosk write \
-                       them; name the text's --field";
+        let problem = "this record has no \"text\", \"segments\" or \"result\"; give it one, \
+                       or name the text's --field";
         return Err(json.error(value, problem));
     };
     let speaker = segment.get("speaker").map(|name| name.get().to_string());

@@ -9,6 +9,7 @@ use crate::{
     corpus::{Document, Pairing, Tree},
     disk,
     error::{Result, refuse},
+    progress::note,
     spec::{EnsembleSpec, MemberSpec, VoteSpec},
     text::MarkSet,
 };
@@ -68,14 +69,25 @@ fn voters(inputs: &[PathBuf], members: &[MemberSpec]) -> Result<Vec<(String, f64
     let named = |input: &PathBuf| {
         input.iter().rev().find_map(|part| members.iter().find(|member| part == &*member.name))
     };
+    if !members.is_empty() && inputs.len() != members.len() {
+        note(format!(
+            "{} inputs vote, and the ensemble has {} members",
+            inputs.len(),
+            members.len()
+        ));
+    }
+    let is_in_place =
+        |(input, member): (_, &MemberSpec)| named(input).is_none_or(|own| own.name == member.name);
     let matched = match inputs.iter().map(named).collect::<Option<Vec<_>>>() {
         Some(named) if named.windows(2).all(|pair| pair[0].name != pair[1].name) => named,
         _ if members.iter().all(|member| member.weight == 1.) => {
             return Ok(inputs.iter().map(|input| (input.display().to_string(), 1.)).collect());
         }
-        _ if inputs.len() == members.len() => members.iter().collect(),
+        _ if inputs.len() == members.len() && inputs.iter().zip(members).all(is_in_place) => {
+            members.iter().collect()
+        }
         _ => refuse!(
-            "the ensemble weighs its {} members, but there are {} inputs; give one for each \
+            "the ensemble weighs its {} members, and these {} inputs are not they; give one for each \
              member, in order, or name the folders after the members",
             members.len(),
             inputs.len()
