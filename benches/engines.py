@@ -88,7 +88,8 @@ def load(folder: Path, attention: str = "sdpa") -> Any:
 
 def pytorch(folder: Path) -> Engine:
     model = load(folder)
-    return torch.inference_mode()(lambda ids, mask: model(ids, mask).logits)
+    engine: Engine = torch.inference_mode()(lambda ids, mask: model(ids, mask).logits)
+    return engine
 
 
 def has_bf16() -> bool:
