@@ -15,6 +15,8 @@ LENGTH = 64
 TINY = sorted(str(path) for path in (Path(__file__).resolve().parent / "fixtures/models").iterdir())
 REAL = "distilbert/distilroberta-base"
 DERIVED = f'base = "{REAL}"\nlocal_attention = 16\nembedding_size = 512'
+# All that a tiny random base can learn is to give no mark, so it is kept from learning much.
+SLOW = "train.learning_rate = 2e-5"
 
 
 def chunks(words: list[str], sizes: list[int]) -> Iterator[list[str]]:
@@ -67,6 +69,7 @@ def differences(member: str, options: argparse.Namespace, work: Path) -> int:
     different = sum(row[2] != label for row, label in zip(rows, theirs, strict=True))
     marks = sum(row[2] != "0" for row in rows)
     print(f"{member!r}: {len(rows)} words, {marks} marks, {different} differences")
+    assert len({row[2] for row in rows}) > 1, "one label for every word would agree by chance"
     return different
 
 
@@ -76,7 +79,8 @@ def main() -> None:
     parser.add_argument("--corpus", type=Path, default=Path("experiments/sample"))
     options = parser.parse_args()
     hf.logging.disable_progress_bar()
-    members = [f"base = {json.dumps(base)}" for base in [*TINY, REAL]] + [DERIVED]
+    members = [f"base = {json.dumps(base)}\n{SLOW}" for base in TINY]
+    members += [f'base = "{REAL}"', DERIVED]
     total = 0
     for member in members:
         with tempfile.TemporaryDirectory() as work:

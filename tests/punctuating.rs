@@ -72,10 +72,15 @@ fn marks_and_capitals_are_learnt_from_cased_text() {
 }
 
 #[test]
-fn a_text_that_is_one_question_ends_in_a_question_mark() {
-    let (_, output, _) =
-        punctuate(&Sandbox::new(), "--lines", "where is the station\ndid the un agree");
-    assert_eq!(output, "Where is the station?\nDid the UN agree?");
+fn a_texts_opening_is_read_again_after_its_end() {
+    let sandbox = Sandbox::new();
+    sandbox.write("1.tsv", "where\nis\nthe\nstation\n");
+    let mut command = sandbox.command("bench --windows windows.json");
+    assert!(command.arg(&*ENSEMBLE).arg("1.tsv").output().unwrap().status.success());
+    let windows = sandbox.read_json("windows.json");
+    let tokens = windows["batches"][0][0].as_array().unwrap();
+    let (text, again) = tokens[1..tokens.len() - 1].split_at(tokens.len() / 2 - 1);
+    assert_eq!(text, again);
 }
 
 #[test]

@@ -19,7 +19,7 @@ fn figure(score: &serde_json::Value, path: &str) -> f64 {
 fn two_corpora(label: &str) -> Sandbox {
     let sandbox = project(&member("a", "bert", ""));
     for (index, name) in ["train/1", "dev/1"].iter().enumerate() {
-        let text = rows(40, index).replace("\t-\n", &format!("\t{label}\n"));
+        let text = rows(400, index).replace("\t-\n", &format!("\t{label}\n"));
         sandbox.write(&format!("spoken/en/{name}.tsv"), text);
     }
     sandbox.write(

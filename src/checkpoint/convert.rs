@@ -80,6 +80,11 @@ fn write(member: &Checkpoint, marks: &MarkSet, out: &Path) -> Result<()> {
             }),
         )
     });
+    // Only XLNet's pre-training reads this, but transformers warns if it is missing.
+    let hidden = member.architecture.hidden;
+    let mask =
+        ("transformer.mask_emb".into(), Outgoing::new([1, 1, hidden], move || vec![0.; hidden]));
+    let tensors = tensors.chain((config["model_type"] == "xlnet").then_some(mask));
     disk::add_to_folder(out, |folder| {
         Tensors::write(&folder.join("model.safetensors"), tensors, ["format", "pt"])?;
         disk::write_json(&folder.join("config.json"), &config)?;
