@@ -14,7 +14,7 @@ import transformers as hf
 LENGTH = 64
 TINY = sorted(str(path) for path in (Path(__file__).resolve().parent / "fixtures/models").iterdir())
 REAL = "distilbert/distilroberta-base"
-DERIVED = f'base = "{REAL}"\nlocal_attention = 16\nembedding_size = 512'
+DERIVED = "local_attention = 16\nembedding_size = 512"
 # All that a tiny random base can learn is to give no mark, so it is kept from learning much.
 SLOW = "train.learning_rate = 2e-5"
 
@@ -80,7 +80,7 @@ def main() -> None:
     options = parser.parse_args()
     hf.logging.disable_progress_bar()
     members = [f"base = {json.dumps(base)}\n{SLOW}" for base in TINY]
-    members += [f'base = "{REAL}"', DERIVED]
+    members += [f'base = "{REAL}"\ntrain.words = 25_000\n{keys}' for keys in ("", DERIVED)]
     total = 0
     for member in members:
         with tempfile.TemporaryDirectory() as work:
