@@ -17,6 +17,8 @@ REAL = "distilbert/distilroberta-base"
 DERIVED = "local_attention = 16\nembedding_size = 512"
 # All that a tiny random base can learn is to give no mark, so it is kept from learning much.
 SLOW = "train.learning_rate = 2e-5"
+# A real one needs these to dare a mark after so short a training.
+EAGER = 'train.words = 16_000\nclass_weights = { "," = 8, "." = 8 }'
 
 
 def chunks(words: list[str], sizes: list[int]) -> Iterator[list[str]]:
@@ -80,7 +82,7 @@ def main() -> None:
     options = parser.parse_args()
     hf.logging.disable_progress_bar()
     members = [f"base = {json.dumps(base)}\n{SLOW}" for base in TINY]
-    members += [f'base = "{REAL}"\ntrain.words = 25_000\n{keys}' for keys in ("", DERIVED)]
+    members += [f'base = "{REAL}"\n{EAGER}\n{keys}' for keys in ("", DERIVED)]
     total = 0
     for member in members:
         with tempfile.TemporaryDirectory() as work:

@@ -53,6 +53,9 @@ fn a_converted_member_predicts_as_it_did() {
         );
     }
     assert_eq!(sandbox.read_json("converted/derived/config.json")["model_type"], "longformer");
+    let file = std::fs::read(sandbox.path("converted/derived/model.safetensors")).unwrap();
+    let tensors = safetensors::SafeTensors::deserialize(&file).unwrap();
+    assert_eq!(tensors.tensor("longformer.embeddings.LayerNorm.weight").unwrap().shape().len(), 1);
 }
 
 #[test]

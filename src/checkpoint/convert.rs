@@ -177,7 +177,7 @@ fn their_shape(
         Some(stored) if stored.shape.iter().product::<usize>() == stacked * rows * columns => {
             stored.shape.clone()
         }
-        _ if name.ends_with(".bias") => vec![stacked * columns],
+        _ if name.ends_with(".bias") || name.contains("LayerNorm") => vec![stacked * columns],
         _ => vec![stacked * rows, columns],
     }
 }

@@ -145,10 +145,34 @@ impl Vote {
         words: impl Iterator<Item = usize>,
     ) -> impl Iterator<Item = Mark> {
         let mut scores = vec![0.; self.labels.len()];
+        let sure = self.sure_enough().map(|least| half::f16::from_f64(least).to_bits());
         words.map(move |word| {
+            // On most words all members are sure of one label, and then nothing need be added up.
+            let label = members[0].labels[word];
+            let is_sure = |least: u16, member: &Stored| {
+                let bits = || member.probabilities_of(word, scores.len())[label.index()].to_bits();
+                member.labels[word] == label && (least == 0 || bits() >= least)
+            };
+            if sure.is_some_and(|least| members.iter().all(|member| is_sure(least, member))) {
+                return label;
+            }
             self.score(members, word, &mut scores);
             self.best(members, word, &scores)
         })
+    }
+
+    /// A label wins if every member chose it with this probability: its odds then outweigh any offset.
+    fn sure_enough(&self) -> Option<f64> {
+        /// Far more than rounding to f16 can move a probability.
+        const MARGIN: f64 = 0.01;
+        let extreme = |pick: fn(f64, f64) -> f64| self.offsets.iter().copied().fold(0., pick);
+        match self.rule {
+            Rule::Majority => Some(0.),
+            Rule::Average | Rule::LogAverage => {
+                Some(MARGIN + 1. / (1. + (extreme(f64::min) - extreme(f64::max)).exp()))
+            }
+            Rule::Stacking => None,
+        }
     }
 
     /// Scores each label for one word: by its votes, or else by a log probability.
