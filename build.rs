@@ -3,7 +3,7 @@
 use std::{env, fs, path::Path};
 
 /// Other folders in `checkpoints/` are their owner's, and stay out of the program.
-const BUILT_IN: [&str; 3] = ["en", "en-fast", "multilingual"];
+const BUILT_IN: [&str; 1] = ["en"];
 
 fn main() {
     let root = Path::new(&env::var("CARGO_MANIFEST_DIR").unwrap()).join("checkpoints");
@@ -19,5 +19,6 @@ fn main() {
     }
     let list = Path::new(&env::var("OUT_DIR").unwrap()).join("built_in.rs");
     fs::write(list, format!("&[{entries}]")).unwrap();
+    println!("cargo::rustc-env=VIRGULE_BUILT_IN={}", BUILT_IN.join(" "));
     println!("cargo::rerun-if-changed=checkpoints");
 }

@@ -13,12 +13,13 @@ static FILES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/built_in.rs
 /// The ensemble for when none is named.
 pub(crate) const DEFAULT: &str = "en";
 
-const NAMES: [&str; 1] = [DEFAULT];
+/// The names that `build.rs` knows, with spaces between them.
+const NAMES: &str = env!("VIRGULE_BUILT_IN");
 
 /// Whether `name` means a built-in ensemble. It does so even beside a file of that name, which
 /// `./NAME` reaches.
 pub(crate) fn is_ensemble(name: &Path) -> bool {
-    NAMES.iter().any(|known| name.as_os_str() == *known)
+    NAMES.split(' ').any(|known| name.as_os_str() == known)
 }
 
 /// The path of the spec of an ensemble that is named by its path or is built in.
@@ -40,7 +41,7 @@ pub(crate) fn spec_path(name: &Path) -> Result<PathBuf> {
 
 /// The names of the ensembles that this build has.
 pub(crate) fn ensembles() -> Vec<&'static str> {
-    NAMES.into_iter().filter(|name| spec_path(Path::new(name)).is_ok()).collect()
+    NAMES.split(' ').filter(|name| spec_path(Path::new(name)).is_ok()).collect()
 }
 
 /// The paths of their members' checkpoints.

@@ -54,9 +54,9 @@ pub(crate) fn pack(mut spec: EnsembleSpec, out: &Path, int8: bool) -> Result<u64
     })
 }
 
+/// The weights in `from` have been checked by [`Identity::of`].
 fn copy(from: &Path, [staged, folder]: [&Path; 2], int8: bool) -> Result<u64> {
     let description = Description::read(from)?;
-    description.check_weights(from)?;
     let tensors = Tensors::open(&[from.join(WEIGHTS_FILE)])?;
     let mut weights = Vec::new();
     for (name, stored) in &tensors.by_name {

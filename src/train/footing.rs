@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use serde_json::json;
+
 use crate::{
     checkpoint::{Checkpoint, Identity, Pretrained, Shelf, Training, Weights},
     error::{Result, refuse},
@@ -42,29 +44,28 @@ impl Footing {
     pub(crate) fn check(model: &Identity, trainee: &Trainee) -> Result<()> {
         let Some(Training { derivation, recipe, .. }) = &model.training else { return Ok(()) };
         let (now, derived) = (&trainee.recipe, trainee.derivation);
-        let mut needed = Vec::new();
-        let mut keep = |key: &str, was: serde_json::Value, is: serde_json::Value| {
-            if was != is && was.is_null() {
-                needed.push(format!("no {key}"));
-            } else if was != is {
-                needed.push(format!("{key} = {was}"));
-            }
-        };
-        macro_rules! keep {
-            ($table:literal, $was:ident, $is:ident, $key:ident) => {
-                let key = concat!($table, stringify!($key));
-                keep(key, serde_json::json!($was.$key), serde_json::json!($is.$key))
-            };
-        }
-        keep!("", derivation, derived, embedding_size);
-        keep!("", derivation, derived, local_attention);
-        keep!("train.", recipe, now, head);
-        keep!("train.", recipe, now, label_on);
+        let mut kept = vec![
+            ("embedding_size", json!(derivation.embedding_size), json!(derived.embedding_size)),
+            ("local_attention", json!(derivation.local_attention), json!(derived.local_attention)),
+            ("train.head", json!(recipe.head), json!(now.head)),
+            ("train.label_on", json!(recipe.label_on), json!(now.label_on)),
+        ];
         // New adapters can go on top of a checkpoint that has none.
         if recipe.adapter_rank.is_some() {
-            keep!("train.", recipe, now, adapter_rank);
-            keep!("train.", recipe, now, adapter_scale);
+            kept.push(("train.adapter_rank", json!(recipe.adapter_rank), json!(now.adapter_rank)));
+            kept.push((
+                "train.adapter_scale",
+                json!(recipe.adapter_scale),
+                json!(now.adapter_scale),
+            ));
         }
+        let needed: Vec<_> = (kept.into_iter().filter(|(_, was, is)| was != is))
+            .map(
+                |(key, was, _)| {
+                    if was.is_null() { format!("no {key}") } else { format!("{key} = {was}") }
+                },
+            )
+            .collect();
         if !needed.is_empty() {
             refuse!("to go on from {}, give it {}", model.place, needed.join(", "));
         }

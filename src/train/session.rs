@@ -110,7 +110,7 @@ impl<'a> Session<'a> {
             .as_ref()
             .map(|teaching| Teacher::load(teaching, &on.for_training(recipe.int8)));
         let teacher = teacher.transpose().map_err(|e| e.at("teacher"))?;
-        let teacher_weight = teacher.as_ref().map_or(0., |teacher| teacher.weight);
+        let teacher_weight = teaching.as_ref().map_or(0., |teaching| teaching.weight);
         Ok(Self {
             course,
             footing,

@@ -13,8 +13,6 @@ use crate::{
 
 pub(crate) struct Teacher {
     ensemble: Ensemble,
-    /// Its share of the loss.
-    pub(super) weight: f32,
 }
 
 impl Teacher {
@@ -42,7 +40,7 @@ impl Teacher {
 
     pub(super) fn load(teaching: &Teaching, on: &Compute) -> Result<Self> {
         let ensemble = Ensemble::load(&EnsembleSpec::load(&teaching.ensemble)?, on)?;
-        Ok(Self { ensemble, weight: teaching.weight })
+        Ok(Self { ensemble })
     }
 
     /// `[words, labels]` for each passage. It reads only what its pupil will, so that it teaches
