@@ -3,7 +3,7 @@ CARGO := cargo
 BUILD := --release --locked
 VIRGULE := $(CARGO) run $(BUILD) --quiet --
 
-.PHONY: run test lint build bench test-real test-convert test-tch test-wgpu check-cuda
+.PHONY: run test lint build dist bench bench-prepare fuzz test-slurm test-real test-convert test-tch test-wgpu check-cuda check-ports
 
 ## Trains the quickstart ensemble, scores it and writes a submission.
 run: build
@@ -23,9 +23,35 @@ lint: target/python-lint/ready
 	target/python-lint/bin/ruff format --check .
 	target/python-lint/bin/mypy --cache-dir target/mypy
 
+## A release archive for this platform, with every built-in ensemble in the program.
+DIST = virgule-$(shell $(CARGO) pkgid | sed 's/.*[@\#]//')-$(shell rustc --print host-tuple)
+dist: build
+	rm -rf target/dist/$(DIST) && mkdir -p target/dist/$(DIST)/completions
+	cp -R target/release/virgule README.md LICENSE docs target/dist/$(DIST)
+	strip target/dist/$(DIST)/virgule
+	for shell in bash fish zsh; do \
+	    target/release/virgule completions $$shell > target/dist/$(DIST)/completions/virgule.$$shell || exit; \
+	done
+	tar -czf target/dist/$(DIST).tar.gz -C target/dist $(DIST)
+
 ## Races PyTorch and ONNX Runtime. BENCH passes options on, as in BENCH="--corpus DIR".
 bench: build target/python-peers/ready
 	target/python-peers/bin/python benches/peers.py $(BENCH)
+
+## Times `corpus prepare` on 34 million words. BENCH="--text DIR" names the text to repeat.
+bench-prepare: build
+	python3 benches/prepare.py $(BENCH)
+
+## Feeds each of our parsers damaged input for so many SECONDS.
+fuzz:
+	VIRGULE_FUZZ_SECONDS=$(or $(SECONDS),180) $(CARGO) test $(BUILD) --lib \
+	    --config profile.release.package.virgule.overflow-checks=true -- --show-output fuzzed_
+
+## Installs Debian's Slurm, starts a one-node cluster on loopback and runs jobs on it. Needs root.
+test-slurm:
+	command -v slurmd || (apt-get update && apt-get install --yes slurm-wlm munge)
+	$(CARGO) test $(BUILD) --test main --no-run
+	tests/cluster.sh $(CARGO) test $(BUILD) --test main -- --ignored --test-threads=1 slurm::
 
 ## Compares hidden states with transformers' on real weights, which are 4 GB to download.
 test-real: target/python-peers/ready
@@ -48,6 +74,14 @@ test-tch: target/python-peers/ready
 ## Type-checks the CUDA backend. DOCS_RS keeps its build from downloading LLVM.
 check-cuda:
 	DOCS_RS=1 $(CARGO) check $(BUILD) --features cuda
+
+## Type-checks the library for macOS on ARM and for Windows. A check links nothing, so the
+## dependencies' C code is not compiled.
+check-ports:
+	for target in aarch64-apple-darwin x86_64-pc-windows-gnu; do \
+	    rustup target add $$target && \
+	    TARGET_CC=$(CURDIR)/tests/no-cc.sh $(CARGO) check $(BUILD) --no-default-features --lib --target $$target || exit; \
+	done
 
 target/python-lint/ready: benches/requirements-lint.txt
 target/python-peers/ready: benches/requirements.txt

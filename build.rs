@@ -3,7 +3,7 @@
 use std::{env, fs, path::Path};
 
 /// Other folders in `checkpoints/` are their owner's, and stay out of the program.
-const BUILT_IN: [&str; 1] = ["en"];
+const BUILT_IN: [&str; 3] = ["en", "en-fast", "multilingual"];
 
 fn main() {
     let root = Path::new(&env::var("CARGO_MANIFEST_DIR").unwrap()).join("checkpoints");

@@ -9,7 +9,7 @@ use crate::{
     corpus::{Corpora, Document},
     ensemble::Ensemble,
     error::{Result, refuse},
-    experiment::Data,
+    experiment::{Data, Memo},
     model::Window,
     ops::Compute,
     spec::{EnsembleSpec, ExperimentSpec, Origin},
@@ -87,9 +87,10 @@ impl Measurement {
             refuse!("no member has a `base`, so there is no training to time")
         };
         let (began, corpora) = (Instant::now(), Corpora::open(&spec.corpora)?);
-        let data = Data::select(&corpora, team)?;
+        let data = Data::select(&corpora, team, &mut Memo::default())?;
         let text = &TrainingText::read(&corpora, &data.train.documents, &team.ensemble.marks)?;
-        let course = Course { name, trainee, seed: spec.seed, text, languages: &data.languages };
+        let course =
+            Course { name, trainee, seed: spec.seed, text, dev: None, languages: &data.languages };
         let mut session = Session::new(course, &Identity::of(&trainee.base)?, on)?;
         if session.steps() < 2 {
             refuse!("the training has only one step; raise train.words");

@@ -3,15 +3,15 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::error::{Result, refuse};
+use crate::{
+    error::{Result, refuse},
+    progress::note,
+};
 
 const PREFIX: &str = "built-in:";
 
 /// The files under `checkpoints/`, by their paths there.
 static FILES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/built_in.rs"));
-
-/// The ensemble for when none is named.
-pub(crate) const DEFAULT: &str = "en";
 
 /// The names that `build.rs` knows, with spaces between them.
 const NAMES: &str = env!("VIRGULE_BUILT_IN");
@@ -37,6 +37,18 @@ pub(crate) fn spec_path(name: &Path) -> Result<PathBuf> {
         );
     }
     Ok(path)
+}
+
+/// The best ensemble that this build has for a language, given by its code. None means English.
+pub(crate) fn for_language(code: Option<&str>) -> PathBuf {
+    let best = Path::new(if code.is_none_or(|code| code == "en") { "en" } else { "multilingual" });
+    match spec_path(best) {
+        Err(absent) if best != "en" => {
+            note(format!("warning: {absent}"));
+            "en".into()
+        }
+        _ => best.into(),
+    }
 }
 
 /// The names of the ensembles that this build has.

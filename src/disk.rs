@@ -9,18 +9,34 @@ use std::{
 use tempfile::TempDir;
 
 use crate::{
-    error::{Error, Result, refuse},
+    error::{Error, Result, UPGRADE, refuse},
     progress::note,
 };
 
 const STAGING_PREFIX: &str = ".virgule-";
 
+const MAX_JSON_BYTES: u64 = 256 << 20;
+
 /// Reads a JSON file.
 pub(crate) fn read_json<T: serde::de::DeserializeOwned>(path: &Path) -> Result<T> {
+    if fs::metadata(path).is_ok_and(|file| file.len() > MAX_JSON_BYTES) {
+        refuse!("{}: such a file is at most 256 MiB; is this the right one?", path.display());
+    }
     let text = fs::read_to_string(path).map_err(|e| Error::reading(path, e))?;
     serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|e| {
         Error::input(format!("{} is cut off or damaged ({e}); copy it again", path.display()))
     })
+}
+
+/// Refuses a stored file whose `version` is later than ours.
+pub(crate) fn check_version(path: &Path, json: &serde_json::Value, ours: u32) -> Result<()> {
+    match json["version"].as_u64() {
+        Some(version) if version > ours.into() => refuse!(
+            "{} is of version {version}, and this release reads up to {ours}; {UPGRADE}",
+            path.display()
+        ),
+        _ => Ok(()),
+    }
 }
 
 /// Writes `bytes` to `path`, making its folder if need be.
@@ -60,7 +76,11 @@ pub(crate) fn write_at(path: &Path, fill: impl FnOnce(&Path) -> Result<()>) -> R
     let staging = staging_beside(path)?;
     let staged = staging.path().join("file");
     fill(&staged)?;
-    fs::rename(staged, path).map_err(|e| Error::writing(path, e))
+    // After a power cut, the new name must not stand for an empty file. Windows syncs only a
+    // file that is open to write, and elsewhere a read-only one cannot be opened so.
+    let opened = File::options().read(true).write(cfg!(windows)).open(&staged);
+    let synced = opened.and_then(|file| file.sync_all());
+    synced.and_then(|()| fs::rename(staged, path)).map_err(|e| Error::writing(path, e))
 }
 
 /// Lets `fill` make a folder that then takes the place of `path` and all that it held.

@@ -2,6 +2,9 @@
 
 use std::{fmt, io, path::Path};
 
+/// The remedy for a file of a later version.
+pub(crate) const UPGRADE: &str = "upgrade Virgule";
+
 /// A result whose error is Virgule's [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -50,6 +53,19 @@ impl Error {
         Self::other(format!("cannot write {}: {cause}", path.display()))
     }
 
+    /// All of `errors` under a `heading`. It is bad input if they all are.
+    pub(crate) fn of_several(heading: impl fmt::Display, errors: &[Self]) -> Self {
+        let each: String = errors.iter().map(|error| format!("\n  {error}")).collect();
+        let is_input = errors.iter().all(|error| error.kind == ErrorKind::Input);
+        let kind = if is_input { ErrorKind::Input } else { ErrorKind::Other };
+        Self { kind, message: format!("{heading}:{each}") }
+    }
+
+    /// Whether it is about a file that a later release wrote, which must not be made again.
+    pub(crate) fn is_from_later_release(&self) -> bool {
+        self.message.ends_with(UPGRADE)
+    }
+
     /// Puts the place, such as `file:line` or a member's name, before the message.
     pub(crate) fn at(self, place: impl fmt::Display) -> Self {
         Self { kind: self.kind, message: format!("{place}: {}", self.message) }
@@ -63,6 +79,11 @@ impl fmt::Display for Error {
 }
 
 impl std::error::Error for Error {}
+
+/// "Connection refused" says more than the "error sending request" that wraps it.
+pub(crate) fn root_cause(error: &dyn std::error::Error) -> String {
+    std::iter::successors(Some(error), |&error| error.source()).last().unwrap_or(error).to_string()
+}
 
 /// Returns a bad-input error with a formatted message.
 macro_rules! refuse {

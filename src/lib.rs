@@ -17,6 +17,9 @@ mod disk;
 mod ensemble;
 mod error;
 mod experiment;
+#[cfg(test)]
+mod fuzz;
+mod interrupt;
 mod metrics;
 mod model;
 mod ops;

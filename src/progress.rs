@@ -2,18 +2,40 @@
 //! The library is silent until [`show_progress`] is called.
 
 use std::{
+    cell::RefCell,
     fmt::Display,
     io::Write,
     sync::{
-        Mutex,
+        LazyLock, Mutex,
         atomic::{AtomicBool, Ordering},
     },
     time::{Duration, Instant},
 };
 
-use indicatif::{HumanBytes, HumanCount, HumanDuration, ProgressBar, ProgressStyle};
+use indicatif::{HumanBytes, HumanCount, HumanDuration, MultiProgress, ProgressBar, ProgressStyle};
 
 static SHOWN: AtomicBool = AtomicBool::new(false);
+
+/// Keeps the bars of members that train side by side on lines of their own.
+static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
+
+thread_local! {
+    static LISTENER: RefCell<Option<Box<dyn Listener>>> = const { RefCell::new(None) };
+}
+
+/// Also hears what one thread tells the user.
+pub(crate) trait Listener {
+    fn note(&mut self, message: &str);
+    fn advance(&mut self, share_done: f64, left: Duration);
+}
+
+/// Does `work` with `listener` on this thread.
+pub(crate) fn heard_by<T>(listener: impl Listener + 'static, work: impl FnOnce() -> T) -> T {
+    LISTENER.set(Some(Box::new(listener)));
+    let done = work();
+    LISTENER.set(None);
+    done
+}
 
 /// How often a log gets a line about long work.
 const LOG_INTERVAL: Duration = Duration::from_secs(15);
@@ -25,10 +47,15 @@ pub fn show_progress(shown: bool) {
 
 /// Tells the user something that is not a result.
 pub(crate) fn note(message: impl Display) {
+    tell_listener(|listener| listener.note(&message.to_string()));
     if SHOWN.load(Ordering::Relaxed) {
         // A closed standard error must not stop the work.
-        let _ = writeln!(std::io::stderr(), "{message}");
+        let _ = BARS.suspend(|| writeln!(std::io::stderr(), "{message}"));
     }
+}
+
+fn tell_listener(tell: impl FnOnce(&mut dyn Listener)) {
+    LISTENER.with_borrow_mut(|listener| listener.as_deref_mut().map(|listener| tell(listener)));
 }
 
 /// What a [`Progress`] counts.
@@ -50,7 +77,7 @@ pub(crate) struct Progress {
 impl Progress {
     pub(crate) fn new(label: impl Display, unit: Unit, done: u64, total: u64) -> Self {
         let shown = SHOWN.load(Ordering::Relaxed);
-        let bar = if shown { ProgressBar::new(total) } else { ProgressBar::hidden() };
+        let bar = if shown { BARS.add(ProgressBar::new(total)) } else { ProgressBar::hidden() };
         bar.set_length(total);
         bar.set_position(done);
         let style = ProgressStyle::with_template("{prefix} {bar:20} {percent:>3}% {wide_msg}");
@@ -71,19 +98,21 @@ impl Progress {
         };
         let comma = if detail.is_empty() { "" } else { ", " };
         let status = format!("{rate}, {detail}{comma}{} left", HumanDuration(left));
-        if !self.bar.is_hidden() {
-            self.bar.set_message(status);
-        } else if let Ok(mut last) = self.last_logged.try_lock()
+        tell_listener(|listener| listener.advance(done as f64 / total as f64, left));
+        if let Ok(mut last) = self.last_logged.try_lock()
             && last.elapsed() >= LOG_INTERVAL
         {
             *last = Instant::now();
-            note(format!("{}: {}%, {status}", self.bar.prefix(), 100 * done / total));
+            let line = format!("{}: {}%, {status}", self.bar.prefix(), 100 * done / total);
+            if self.bar.is_hidden() { note(line) } else { tell_listener(|own| own.note(&line)) }
         }
+        self.bar.set_message(status);
     }
 }
 
 impl Drop for Progress {
     fn drop(&mut self) {
         self.bar.finish_and_clear();
+        BARS.remove(&self.bar);
     }
 }

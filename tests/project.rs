@@ -1,6 +1,6 @@
 //! A small project on the tiny random bases, for the tests that train.
 
-use std::fs;
+use std::{collections::BTreeMap, fs, path::PathBuf};
 
 use crate::sandbox::Sandbox;
 
@@ -61,6 +61,30 @@ impl Sandbox {
         let entries = fs::read_dir(self.path(run).join("steps")).into_iter().flatten();
         let names = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap());
         names.filter(|name| !name.contains('.')).collect()
+    }
+
+    /// Each step's state and why, by its name.
+    pub fn status(&self, run: &str) -> BTreeMap<String, [String; 2]> {
+        let status = self.json(&format!("status {run} --json"));
+        let text =
+            |step: &serde_json::Value, key: &str| step[key].as_str().unwrap_or_default().to_owned();
+        let steps = status["steps"].as_array().unwrap().iter();
+        steps.map(|step| (text(step, "name"), [text(step, "state"), text(step, "why")])).collect()
+    }
+
+    /// The bytes of a run's weights, predictions and scores.
+    pub fn outcome(&self, run: &str) -> BTreeMap<PathBuf, Vec<u8>> {
+        let files = walkdir::WalkDir::new(self.path(run))
+            .into_iter()
+            .map(|entry| entry.unwrap().into_path());
+        let counts = |path: &PathBuf| {
+            path.ends_with("scores.json")
+                || path.extension().is_some_and(|own| own == "safetensors" || own == "tsv")
+        };
+        let read = |path: PathBuf| {
+            (path.strip_prefix(self.path(run)).unwrap().into(), fs::read(path).unwrap())
+        };
+        files.filter(counts).map(read).collect()
     }
 
     pub fn weights(&self, run: &str, member: &str) -> Vec<u8> {

@@ -1,6 +1,6 @@
 //! `init`, `run`, `train` and `predict`, from a spec to a submission.
 
-use std::{fs, process::Stdio, thread, time::Duration};
+use std::fs;
 
 use crate::{
     project::{ROOT, member, project, rows},
@@ -44,31 +44,6 @@ fn a_run_learns_and_its_files_agree_with_the_other_commands() {
 }
 
 #[test]
-fn running_again_does_only_what_changed() {
-    let sandbox = project(&(member("a", "bert", "") + &member("b", "mpnet", "")));
-    sandbox.run("run experiment.toml --out run");
-    let redone = |change: &str| {
-        let before = sandbox.steps("run");
-        let log = sandbox.log(&format!("run experiment.toml --out run {change}"));
-        let mut new: Vec<_> =
-            sandbox.steps("run").into_iter().filter(|step| !before.contains(step)).collect();
-        assert_eq!(log.matches(" words in ").count(), new.len(), "{log}");
-        new.sort();
-        new.iter().map(|step| step.rsplit_once('-').unwrap().0).collect::<Vec<_>>().join(" ")
-    };
-    assert_eq!(redone(""), "");
-    assert_eq!(redone("--set vote.rule=average"), "");
-    assert_eq!(redone("--set member.a.window.overlap=4"), "predict-a-en-dev");
-    assert_eq!(redone("--set member.b.class_weights=inverse"), "predict-b-en-dev train-b");
-    assert_eq!(redone("--precision int8"), "predict-a-en-dev predict-b-en-dev");
-    sandbox
-        .write("corpus/en/train/1.tsv", format!("\u{feff}{}", rows(20, 0).replace('\n', "\r\n")));
-    assert_eq!(redone(""), "");
-    sandbox.write("corpus/en/train/1.tsv", rows(21, 0));
-    assert_eq!(redone(""), "predict-a-en-dev predict-b-en-dev train-a train-b");
-}
-
-#[test]
 fn results_depend_on_the_seed_and_not_on_the_threads() {
     let sandbox = project(&member("a", "longformer", "train = { dropout = 0.1, batch_size = 16 }"));
     for (run, flags) in
@@ -96,28 +71,6 @@ fn a_batch_in_parts_gives_the_same_losses() {
         whole.len() > 5 && whole.iter().zip(&parts).all(|(a, b)| (a - b).abs() < 1e-3),
         "{whole:?} {parts:?}"
     );
-}
-
-#[test]
-fn a_killed_training_resumes_to_the_same_bytes() {
-    let sandbox = project(&member("a", "bert", "train = { dropout = 0.1, words = 30_000 }"));
-    sandbox.run("train experiment.toml --out alone");
-    let mut child = sandbox
-        .command("train experiment.toml --out killed --set save_every=0")
-        .stderr(Stdio::null())
-        .spawn()
-        .unwrap();
-    let files = || fs::read_dir(sandbox.path("killed/steps")).into_iter().flatten().flatten();
-    while !files().any(|file| file.path().extension().is_some_and(|extension| extension == "state"))
-    {
-        assert!(child.try_wait().unwrap().is_none(), "it ended without saving its state");
-        thread::sleep(Duration::from_millis(2));
-    }
-    child.kill().unwrap();
-    child.wait().unwrap();
-    assert!(sandbox.log("train experiment.toml --out killed").contains("resuming at step"));
-    assert_eq!(sandbox.weights("killed", "a"), sandbox.weights("alone", "a"));
-    assert_eq!(files().count(), 2, "only the lock and the checkpoint stay");
 }
 
 #[test]

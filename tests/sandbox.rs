@@ -53,6 +53,13 @@ impl Sandbox {
         assert!(complaint.contains(message), "virgule {arguments}: {complaint}");
     }
 
+    /// Checks that a command fails for another cause than its input.
+    #[track_caller]
+    pub fn fails(&self, arguments: &str, message: &str) {
+        let complaint = String::from_utf8(self.exits_with(1, arguments).stderr).unwrap();
+        assert!(complaint.contains(message), "virgule {arguments}: {complaint}");
+    }
+
     #[track_caller]
     fn exits_with(&self, code: i32, arguments: &str) -> Output {
         let output = self.command(arguments).output().unwrap();

@@ -14,7 +14,7 @@ use crate::{
     disk,
     error::{Error, Result, refuse},
     model::{Architecture, Family},
-    spec::Base,
+    spec::{Base, Derivation},
 };
 
 pub(super) const TOKENIZER_FILES: [&str; 2] = ["tokenizer.json", "vocab.txt"];
@@ -60,8 +60,10 @@ impl Blueprint {
     }
 
     /// The bytes that are still to be downloaded.
-    pub(crate) fn download_size(&self) -> Result<u64> {
-        self.files()?.iter().map(|name| Ok(self.snapshot.download_size(name)?.unwrap_or(0))).sum()
+    pub(crate) fn download_size(&self, derivation: Derivation) -> Result<u64> {
+        let unused = if derivation.encoder.is_some() { self.weight_files()? } else { Vec::new() };
+        let names = self.files()?.into_iter().filter(|name| !unused.contains(name));
+        names.map(|name| Ok(self.snapshot.download_size(&name)?.unwrap_or(0))).sum()
     }
 
     pub(super) fn weight_files(&self) -> Result<Vec<String>> {

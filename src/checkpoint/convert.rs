@@ -4,13 +4,13 @@ use std::{collections::BTreeMap, path::Path};
 
 use serde_json::{Map, Value, json};
 
-use super::{Checkpoint, Outgoing, Shelf, Tensors, Weights, identity::CONFIG_KEY};
+use super::{Checkpoint, Identity, Outgoing, Shelf, Tensors, Weights, identity::CONFIG_KEY};
 use crate::{
     disk,
     error::{Error, Result, refuse},
-    model::{Family, Source},
+    model::{AdapterShape, Family, Source},
     ops::{Frozen, Span},
-    spec::{Base, EnsembleSpec, HeadKind, Origin, Reading, SubToken},
+    spec::{Base, Derivation, EnsembleSpec, HeadKind, Origin, Reading, SubToken},
     text::MarkSet,
 };
 
@@ -18,7 +18,9 @@ use crate::{
 /// that carries a word's label.
 pub(crate) fn convert(source: &Path, member: Option<&str>, out: &Path) -> Result<SubToken> {
     let (place, reading, marks) = if source.is_dir() {
-        (Base::Folder { folder: source.into() }, Reading::default(), MarkSet::default())
+        let place = Base::Folder { folder: source.into() };
+        let marks = Identity::of(&place)?.training.map(|training| training.labels);
+        (place, Reading::default(), marks.unwrap_or_default())
     } else {
         let spec = EnsembleSpec::load(source)?;
         let named: Vec<_> = spec
@@ -56,13 +58,22 @@ pub(crate) fn convert(source: &Path, member: Option<&str>, out: &Path) -> Result
 
 /// Writes what `AutoModelForTokenClassification` and `AutoTokenizer` load.
 fn write(member: &Checkpoint, marks: &MarkSet, out: &Path) -> Result<()> {
-    if member.head != HeadKind::Linear {
+    if member.head.kind != HeadKind::Linear {
         refuse!(
             "its head reads two sub-tokens through a hidden layer, and transformers' token classifiers \
              have one linear layer; train it with head = \"linear\""
         );
     }
-    let config = config(member, marks)?;
+    let derivation = member.training.as_ref().map(|ours| ours.derivation).unwrap_or_default();
+    let foreign = [
+        ("`crf`", member.head.crf),
+        ("`bottleneck`", matches!(member.adapters, Some(AdapterShape::Bottleneck(_)))),
+        ("`encoder`", derivation.encoder.is_some()),
+    ];
+    if let Some((key, _)) = foreign.into_iter().find(|(_, has)| *has) {
+        refuse!("transformers' token classifiers have no place for its {key}; train it without");
+    }
+    let config = config(member, derivation, marks)?;
     let (family, _) = Family::of(&config)?;
     let mut stacks: BTreeMap<String, Vec<(Source, Frozen)>> = BTreeMap::new();
     for (name, values) in merged_weights(member)? {
@@ -92,11 +103,18 @@ fn write(member: &Checkpoint, marks: &MarkSet, out: &Path) -> Result<()> {
     })
 }
 
-fn config(member: &Checkpoint, marks: &MarkSet) -> Result<Value> {
+fn config(member: &Checkpoint, derivation: Derivation, marks: &MarkSet) -> Result<Value> {
     let mut config = member.base.blueprint.config.clone();
-    if let Some(width) =
-        member.description.as_ref().and_then(|ours| ours.training.derivation.local_attention)
-    {
+    if let Some(layers) = derivation.layers {
+        for (key, value) in config.as_object_mut().into_iter().flatten() {
+            match (key.as_str(), value) {
+                ("num_hidden_layers" | "n_layers" | "n_layer", count) => *count = json!(layers),
+                ("layer_types" | "attention_window", Value::Array(each)) => each.truncate(layers),
+                _ => {}
+            }
+        }
+    }
+    if let Some(width) = derivation.local_attention {
         if member.base.blueprint.family.prefix != "roberta." {
             refuse!(
                 "transformers has local attention only as Longformer, which numbers positions as RoBERTa does; \
@@ -139,7 +157,7 @@ fn merged_weights(member: &Checkpoint) -> Result<Weights> {
     })?;
 
     // A token classifier has room for the marks alone.
-    weights.retain(|name, _| !name.starts_with("head.case."));
+    weights.retain(|name, _| !name.starts_with("head.case.") && !name.starts_with("head.ends."));
     let adapted: Vec<String> = weights
         .keys()
         .filter_map(|name| name.strip_suffix(".adapter_up"))
@@ -149,7 +167,7 @@ fn merged_weights(member: &Checkpoint) -> Result<Weights> {
         let [weight, down, up] = ["weight", "adapter_down", "adapter_up"].map(|part| {
             weights.remove(&format!("{layer}.{part}")).expect("an adapted layer has all three")
         });
-        let scale = member.adapters.map_or(0., |adapters| adapters.scale);
+        let scale = member.training.as_ref().map_or(0., |ours| ours.recipe.adapter_scale);
         let mut merged = up.times(&down.transposed(), None);
         merged
             .iter_mut()

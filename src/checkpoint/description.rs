@@ -8,17 +8,17 @@ use super::{Outgoing, Tensors, tensors::map};
 use crate::{
     built_in, disk,
     error::{Error, Result, refuse},
-    spec::{Base, ClassWeights, Derivation, Recipe},
+    spec::{Base, ClassWeights, Derivation, Recipe, Subtasks},
     text::MarkSet,
 };
 
-const VERSION: u64 = 1;
+const VERSION: u32 = 1;
 pub(super) const DESCRIPTION_FILE: &str = "member.json";
 pub(super) const WEIGHTS_FILE: &str = "member.safetensors";
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Description {
-    version: u64,
+    version: u32,
     pub(super) base: BaseRecord,
     /// The BLAKE3 digest of the weights' file.
     weights_digest: String,
@@ -48,6 +48,16 @@ pub(crate) struct Training {
     pub teacher: Option<String>,
     /// It begins with that of any checkpoint that the training went on from.
     pub curve: Vec<CurvePoint>,
+    /// How it did on `dev` as it went.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub dev_scores: Vec<DevScore>,
+}
+
+/// Macro F1 or, for a member that knows only sentence ends, their F1.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(crate) struct DevScore {
+    pub words: u64,
+    pub f1: f64,
 }
 
 /// The mean loss since the point before.
@@ -70,6 +80,23 @@ pub(super) enum BaseRecord {
         from_here: PathBuf,
         revision: String,
     },
+}
+
+impl Training {
+    /// Refuses what no training could have written.
+    fn check(&self) -> Result<()> {
+        let Recipe { adapter_rank, bottleneck, .. } = self.recipe;
+        let Derivation { embedding_size, local_attention, .. } = self.derivation;
+        let mut sizes =
+            [adapter_rank, bottleneck, embedding_size, local_attention].into_iter().flatten();
+        if self.labels.len() < 2
+            || self.labels.len() != self.counts.len()
+            || sizes.any(|size| size == 0)
+        {
+            refuse!("its labels or sizes do not fit");
+        }
+        MarkSet::new(self.labels.definitions().to_vec()).map(drop)
+    }
 }
 
 impl Description {
@@ -104,16 +131,12 @@ impl Description {
             Some(bytes) => serde_json::from_slice(bytes).map_err(Error::other)?,
             None => disk::read_json(&path)?,
         };
-        if let Some(version) = json["version"].as_u64().filter(|&version| version > VERSION) {
-            refuse!(
-                "{} is of version {version}, and this release reads up to {VERSION}; upgrade Virgule",
-                path.display()
-            );
-        }
-        let damaged = |e| {
+        disk::check_version(&path, &json, VERSION)?;
+        let damaged = |e: String| {
             Error::input(format!("{} is damaged ({e}); copy or train it again", path.display()))
         };
-        Self::deserialize(json).map_err(damaged)
+        let description = Self::deserialize(json).map_err(|e| damaged(e.to_string()))?;
+        description.training.check().map_err(|e| damaged(e.to_string())).map(|()| description)
     }
 
     /// Refuses weights that are not the ones that were written.
@@ -151,7 +174,7 @@ pub(crate) fn training_counts<'a>(
     marks: &MarkSet,
 ) -> Result<Option<Vec<u64>>> {
     let mut counts = None;
-    for training in trainings {
+    for training in trainings.into_iter().filter(|own| own.recipe.subtasks != Subtasks::Ends) {
         let totals = counts.get_or_insert_with(|| vec![0; marks.len()]);
         for (label, count) in training.labels.iter().zip(&training.counts) {
             totals[marks.parse(training.labels.symbol(label))?.index()] += count;

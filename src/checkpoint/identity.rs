@@ -51,8 +51,8 @@ impl Identity {
     }
 
     /// Fetches its base's files, and refuses them unless they load.
-    pub(crate) fn check_files(&self) -> Result<()> {
-        Shelf::default().open(&self.blueprint.base).map(drop)
+    pub(crate) fn check_files(&self, derivation: Derivation) -> Result<()> {
+        Shelf::default().open_for(&self.blueprint.base, derivation).map(drop)
     }
 
     /// The windows that it predicts in, unless they are too long for it.

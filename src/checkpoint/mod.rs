@@ -19,7 +19,7 @@ mod trained;
 use blueprint::Blueprint;
 pub(crate) use convert::convert;
 pub(crate) use derive::{derive_attention, factorise_words};
-pub(crate) use description::{CurvePoint, Description, Training, training_counts};
+pub(crate) use description::{CurvePoint, Description, DevScore, Training, training_counts};
 pub(crate) use identity::Identity;
 pub(crate) use pack::pack;
 pub(crate) use pretrained::{Pretrained, Shelf, Weights};

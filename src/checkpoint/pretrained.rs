@@ -10,7 +10,7 @@ use crate::{
     error::{Error, Result},
     model::{Encoder, Slot, Supply, Transform},
     ops::{Frozen, Weight},
-    spec::Base,
+    spec::{Base, Derivation},
 };
 
 /// By our names. Cloning shares the values.
@@ -24,8 +24,16 @@ pub(crate) struct Pretrained {
 }
 
 impl Pretrained {
-    fn open(blueprint: Blueprint) -> Result<Self> {
+    fn open(blueprint: Blueprint, with_weights: bool) -> Result<Self> {
         let tokenizer = Arc::new(Tokenizer::open(&blueprint)?);
+        if !with_weights {
+            return Ok(Self {
+                blueprint,
+                tokenizer,
+                weights: Weights::new(),
+                tensors: Tensors::default(),
+            });
+        }
         let files: Vec<_> = blueprint
             .weight_files()?
             .iter()
@@ -82,16 +90,26 @@ impl Pretrained {
 
 /// The bases that are open, so that members with one base share its memory and its tokenizer.
 #[derive(Default)]
-pub(crate) struct Shelf(HashMap<Base, Arc<Pretrained>>);
+pub(crate) struct Shelf(HashMap<(Base, bool), Arc<Pretrained>>);
 
 impl Shelf {
     pub(crate) fn open(&mut self, base: &Base) -> Result<Arc<Pretrained>> {
+        self.open_for(base, Derivation::default())
+    }
+
+    /// For an encoder that starts from scratch, the weights are neither fetched nor read.
+    pub(crate) fn open_for(
+        &mut self,
+        base: &Base,
+        derivation: Derivation,
+    ) -> Result<Arc<Pretrained>> {
         let blueprint = Blueprint::open(base)?;
-        if let Some(model) = self.0.get(&blueprint.base) {
+        let key = (blueprint.base.clone(), derivation.encoder.is_none());
+        if let Some(model) = self.0.get(&key) {
             return Ok(model.clone());
         }
-        let model = Arc::new(Pretrained::open(blueprint)?);
-        self.0.insert(model.blueprint.base.clone(), model.clone());
+        let model = Arc::new(Pretrained::open(blueprint, key.1)?);
+        self.0.insert(key, model.clone());
         Ok(model)
     }
 }

@@ -10,7 +10,10 @@ use std::{
 use pytorch_reader::{DType, PytorchReader};
 use safetensors::{Dtype, SafeTensors};
 
-use super::rounded::{self, SCALES};
+use super::{
+    Weights,
+    rounded::{self, SCALES},
+};
 use crate::{
     built_in, disk,
     error::{Error, Result, refuse},
@@ -176,6 +179,13 @@ impl<'a> Outgoing<'a> {
         Self { shape: shape.into(), dtype: Dtype::F32, bytes }
     }
 
+    pub(crate) fn all(weights: &Weights) -> impl Iterator<Item = (String, Self)> {
+        let own = |(name, weight): (String, Frozen)| {
+            (name, Self::new(weight.shape(), move || weight.values().into()))
+        };
+        weights.clone().into_iter().map(own)
+    }
+
     /// A matrix at a byte a value, and its scales.
     pub(super) fn rounded(name: &str, matrix: Frozen) -> [(String, Self); 2] {
         let (shape, scales) = (matrix.shape().into(), rounded::scales(&matrix.values()));
@@ -202,5 +212,28 @@ impl safetensors::View for Outgoing<'_> {
 
     fn data_len(&self) -> usize {
         self.shape.iter().product::<usize>() * self.dtype.bitsize() / 8
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn fuzzed_files_are_refused_or_give_tensors_of_their_shape() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("a.safetensors");
+        let plain = ("plain".into(), Outgoing::new([1, 3], || vec![1.; 3]));
+        let rounded = Outgoing::rounded("rounded", Frozen::new(vec![0.5; 6], [2, 3]));
+        Tensors::write(&path, rounded.into_iter().chain([plain]), ["version", "1"]).unwrap();
+        crate::fuzz::bytes(&[&std::fs::read(&path).unwrap()], |bytes| {
+            std::fs::write(&path, bytes).unwrap();
+            let Ok(file) = Tensors::open(&[&path]) else { return false };
+            for (name, shape) in [("plain", [1, 3]), ("rounded", [2, 3])] {
+                let read = file.matrix(name, shape).map(|own| own.values().len());
+                assert!(read.ok().is_none_or(|values| values == shape[0] * shape[1]));
+            }
+            true
+        });
     }
 }

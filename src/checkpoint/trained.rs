@@ -14,7 +14,7 @@ use crate::{
     error::{Error, Result, refuse},
     model::{AdapterShape, Architecture, HeadShape, Part, Slot, Supply, Tagger},
     ops::{Frozen, Span, Weight},
-    spec::{Base, HeadKind, Reading, SubToken},
+    spec::{Base, Reading, SubToken},
     text::{Mark, MarkSet},
 };
 
@@ -25,13 +25,13 @@ pub(crate) struct Checkpoint {
     /// Those of the weights that it stores itself, if it is ours.
     pub own: Weights,
     pub adapters: Option<AdapterShape>,
-    pub head: HeadKind,
+    pub head: HeadShape,
     /// Our mark for each of the head's outputs.
     pub outputs: Vec<Mark>,
     pub label_on: SubToken,
     pub trained_length: usize,
     /// None for somebody else's.
-    pub description: Option<Description>,
+    pub training: Option<Training>,
 }
 
 impl Checkpoint {
@@ -52,6 +52,34 @@ impl Checkpoint {
         Self::open_ours(shelf, &folder, marks)
     }
 
+    /// What a training has made of `base`, with the weights that are its `own`.
+    pub(crate) fn of_training(
+        base: Arc<Pretrained>,
+        training: Training,
+        own: Weights,
+        marks: &MarkSet,
+    ) -> Result<Self> {
+        let Training { derivation, labels, recipe, casing, .. } = &training;
+        let architecture = base.blueprint.architecture.derive(*derivation)?;
+        let mut weights = derive_attention(&base.weights, *derivation, &architecture);
+        weights.extend(own.clone());
+        Ok(Self {
+            weights,
+            own,
+            adapters: AdapterShape::of(recipe),
+            head: HeadShape::of(recipe, labels.len(), *casing),
+            outputs: labels
+                .iter()
+                .map(|label| marks.parse(labels.symbol(label)))
+                .collect::<Result<_>>()?,
+            label_on: recipe.label_on,
+            trained_length: recipe.length,
+            training: Some(training),
+            architecture,
+            base,
+        })
+    }
+
     pub(crate) fn tagger(&self) -> Result<Tagger> {
         self.build(&mut |slot| slot.among(&self.weights))
     }
@@ -59,40 +87,23 @@ impl Checkpoint {
     pub(super) fn build(&self, find: &mut dyn FnMut(&Slot) -> Result<Frozen>) -> Result<Tagger> {
         let find = &mut |slot| find(&slot).map(Weight::Frozen);
         let mut supply = Supply { architecture: &self.architecture, adapters: self.adapters, find };
-        let casing = self.description.as_ref().is_some_and(|ours| ours.training.casing);
-        Tagger::new(&mut supply, HeadShape { kind: self.head, labels: self.outputs.len(), casing })
+        Tagger::new(&mut supply, self.head)
     }
 
     fn open_ours(shelf: &mut Shelf, folder: &Path, marks: &MarkSet) -> Result<Self> {
         let description = Description::read(folder)?;
         description.check_weights(folder)?;
         let (place, revision) = description.base(folder);
-        let base =
-            shelf.open(&place).map_err(|e| e.at(format!("the base of {}", folder.display())))?;
+        let base = shelf
+            .open_for(&place, description.training.derivation)
+            .map_err(|e| e.at(format!("the base of {}", folder.display())))?;
         if base.blueprint.revision()? != revision {
             refuse!(
                 "{place} has changed since {} was trained on it; restore it, or train again",
                 folder.display()
             );
         }
-        let Training { derivation, labels, recipe, .. } = &description.training;
-        let architecture = base.blueprint.architecture.derive(*derivation)?;
-        let mut checkpoint = Self {
-            weights: derive_attention(&base.weights, *derivation, &architecture),
-            own: Weights::new(),
-            adapters: AdapterShape::of(recipe),
-            head: recipe.head,
-            outputs: labels
-                .iter()
-                .map(|label| marks.parse(labels.symbol(label)))
-                .collect::<Result<_>>()?,
-            label_on: recipe.label_on,
-            trained_length: recipe.length,
-            description: Some(description),
-            architecture,
-            base,
-        };
-
+        let mut checkpoint = Self::of_training(base, description.training, Weights::new(), marks)?;
         let (stored, mut own) = (Tensors::open(&[folder.join(WEIGHTS_FILE)])?, Weights::new());
         checkpoint.build(&mut |slot| match slot.among(&checkpoint.weights) {
             Ok(values) if !stored.by_name.contains_key(&slot.name) => Ok(values),
@@ -147,14 +158,14 @@ impl Checkpoint {
             weights,
             own: Weights::new(),
             adapters: None,
-            head: HeadKind::Linear,
+            head: HeadShape::linear(count),
             outputs: labels::marks_of(model, count, reading.labels.as_ref(), marks)?,
             label_on: reading
                 .label_on
                 .or(SubToken::deserialize(&recorded["label_on"]).ok())
                 .unwrap_or(SubToken::First),
             trained_length: model.trained_length(),
-            description: None,
+            training: None,
             base,
         })
     }

@@ -2,12 +2,7 @@ use std::path::PathBuf;
 
 use indicatif::HumanCount;
 
-use crate::{
-    built_in,
-    error::Result,
-    punctuate::{Capitals, Punctuator},
-    spec::EnsembleSpec,
-};
+use crate::{error::Result, punctuate::Capitals};
 
 /// Score the capitals that punctuate restores inside sentences
 #[derive(clap::Args)]
@@ -15,12 +10,8 @@ pub(super) struct Args {
     /// Ordinary cased and punctuated text, best with a sentence a line
     #[arg(value_name = "FILE", required = true)]
     files: Vec<PathBuf>,
-    /// A trained ensemble's spec, or a built-in name
-    #[arg(long, default_value = built_in::DEFAULT)]
-    ensemble: PathBuf,
-    /// The text's language [default: the ensemble's]
-    #[arg(long)]
-    language: Option<String>,
+    #[command(flatten)]
+    voters: super::voters::Args,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -29,8 +20,8 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args) -> Result<()> {
-    let punctuator = Punctuator::new(&EnsembleSpec::load(&args.ensemble)?, &args.compute.open()?)?;
-    let score = Capitals::score(&punctuator, &args.files, args.language.as_deref())?;
+    let punctuator = args.voters.load(&args.compute)?;
+    let score = Capitals::score(&punctuator, &args.files, args.voters.language.as_deref())?;
     if args.json {
         return super::print_json(&score);
     }

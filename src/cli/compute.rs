@@ -1,5 +1,5 @@
 use crate::{
-    error::Result,
+    error::{Result, refuse},
     ops::{Compute, Device, Precision},
     progress::note,
 };
@@ -7,20 +7,49 @@ use crate::{
 /// The flags of every command that runs a model.
 #[derive(clap::Args)]
 pub(super) struct Args {
-    /// Where models run: auto, cpu, cuda[:N], wgpu, tch or tch-cuda[:N]
-    #[arg(long, default_value_t)]
-    device: Device,
-    /// f32; int8 to predict faster on the CPU; bf16 or f16 on other devices
-    #[arg(long, default_value_t)]
-    precision: Precision,
+    /// Where models run: auto, cpu, cuda[:N], wgpu, tch or tch-cuda[:N]. For run and train, a list
+    /// such as cuda:0,cuda:1 puts members side by side
+    #[arg(long, default_value = "auto", value_delimiter = ',')]
+    device: Vec<Device>,
+    /// f32; int8 to predict faster on the CPU; bf16 or f16 on other devices [default: int8 for a
+    /// built-in ensemble on the CPU, else f32]
+    #[arg(long)]
+    precision: Option<Precision>,
 }
 
 impl Args {
     pub(super) fn open(&self) -> Result<Compute> {
-        let on = Compute::open(self.device, self.precision)?;
-        if self.device == Device::Auto {
-            note(format!("device: {}", on.device));
-        }
+        let on = Compute::open(self.only()?, self.precision)?;
+        self.announce(std::slice::from_ref(&on));
         Ok(on)
+    }
+
+    pub(super) fn open_all(&self) -> Result<Vec<Compute>> {
+        let opened = self.device.iter().map(|&device| Compute::open_all(device, self.precision));
+        let all = opened.collect::<Result<Vec<_>>>()?.concat();
+        if all.iter().any(|on| on.is_tuned() != all[0].is_tuned()) {
+            refuse!("--device: the CPU and a GPU train at unlike precisions; list only one kind");
+        }
+        self.announce(&all);
+        Ok(all)
+    }
+
+    /// For work that another machine does, which may have a GPU.
+    pub(super) fn elsewhere(&self, has_gpu: bool) -> Result<Compute> {
+        Ok(Compute::named(self.only()?.elsewhere(has_gpu)?, self.precision))
+    }
+
+    fn only(&self) -> Result<Device> {
+        let [device] = self.device[..] else {
+            refuse!("--device: name one; only a local run or train takes a list")
+        };
+        Ok(device)
+    }
+
+    fn announce(&self, opened: &[Compute]) {
+        if self.device.contains(&Device::Auto) {
+            let names: Vec<_> = opened.iter().map(|on| on.device.to_string()).collect();
+            note(format!("device: {}", names.join(", ")));
+        }
     }
 }

@@ -17,11 +17,13 @@ pub(super) struct Args {
     /// The zip to write
     #[arg(long, value_name = "FILE.zip")]
     out: PathBuf,
+    #[command(flatten)]
+    marks: super::labels::Marks,
 }
 
 pub(super) fn run(args: Args) -> Result<()> {
     let (gold, predicted) = (Tree::open(&args.gold)?, Tree::open(&args.predicted)?);
-    let sets = corpus::export(&predicted, &gold, &args.out)?;
+    let sets = corpus::export(&predicted, &gold, &args.marks.set()?, &args.out)?;
     Pairing::new(&gold, &predicted)?.note_unpaired();
     let sets: String =
         sets.iter().map(|(set, files)| format!("{set}: {files} file(s)\n")).collect();

@@ -7,7 +7,7 @@ use crate::{error::Result, experiment::write_starter};
 pub(super) struct Args {
     #[arg(default_value = ".")]
     dir: PathBuf,
-    /// Also write the paper's four ensembles and their experiments
+    /// Also write the paper's experiments, and those of the task's other systems
     #[arg(long)]
     paper: bool,
 }
@@ -16,8 +16,7 @@ pub(super) fn run(args: Args) -> Result<()> {
     let written = write_starter(&args.dir, args.paper)?;
     let next = args.dir.join("experiments/quickstart.toml");
     let next = next.strip_prefix(".").unwrap_or(&next).display();
-    let paper =
-        "The specs in experiments/paper need the shared task's data: --set corpus.path=DIR\n";
+    let paper = "The specs in experiments/paper and experiments/systems need the shared task's data: virgule corpus fetch\n";
     let paper = if args.paper { paper } else { "" };
     super::print(format!("Wrote {written} file(s). Next: virgule run {next}\n{paper}"))
 }

@@ -1,21 +1,57 @@
-use crate::{error::Result, text::MarkSet};
+use std::path::PathBuf;
+
+use crate::{
+    error::Result,
+    spec::EnsembleSpec,
+    text::{Definition, MarkSet},
+};
+
+/// The flags of every command that reads or writes labels with no ensemble of its own.
+#[derive(clap::Args)]
+pub(super) struct Marks {
+    /// The marks, such as ",.?!;" [default: the task's ",.?-:"]
+    #[arg(long, allow_hyphen_values = true)]
+    marks: Option<String>,
+    /// Take the marks from this ensemble's spec
+    #[arg(long, conflicts_with = "marks")]
+    ensemble: Option<PathBuf>,
+}
 
 /// The flags of every command that scores files.
 #[derive(clap::Args)]
+#[group(skip)]
 pub(super) struct Args {
+    #[command(flatten)]
+    marks: Marks,
     /// Marks that the gold was written without, such as "-:", to be read as no mark
     #[arg(long, value_name = "MARKS", allow_hyphen_values = true)]
     unlabelled_marks: Option<String>,
 }
 
+impl Marks {
+    pub(super) fn set(&self) -> Result<MarkSet> {
+        match (&self.marks, &self.ensemble) {
+            (Some(typed), _) => {
+                MarkSet::new(symbols(typed).iter().map(|symbol| Definition::usual(symbol)))
+                    .map_err(|e| e.at("--marks"))
+            }
+            (None, Some(path)) => Ok(EnsembleSpec::load(path)?.marks),
+            (None, None) => Ok(MarkSet::default()),
+        }
+    }
+}
+
 impl Args {
     pub(super) fn marks(&self) -> Result<MarkSet> {
-        let typed = self.unlabelled_marks.iter().flat_map(|marks| marks.chars());
-        let symbols: Vec<_> = typed.filter(|c| !c.is_whitespace()).map(String::from).collect();
-        let marks = MarkSet::default();
-        for symbol in &symbols {
+        let unlabelled = symbols(self.unlabelled_marks.as_deref().unwrap_or_default());
+        let marks = self.marks.set()?;
+        for symbol in &unlabelled {
             marks.parse_mark(symbol).map_err(|e| e.at("--unlabelled-marks"))?;
         }
-        Ok(marks.with_unlabelled(&symbols))
+        Ok(marks.with_unlabelled(&unlabelled))
     }
+}
+
+fn symbols(typed: &str) -> Vec<String> {
+    typed.chars().filter(|c| !c.is_whitespace()).map(String::from).collect()
 }

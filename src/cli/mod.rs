@@ -5,17 +5,21 @@ mod capitals;
 mod compare;
 mod compute;
 mod convert;
+mod corpus;
 mod export;
 mod format;
 mod init;
 mod labels;
+mod leaderboard;
 mod pack;
 mod predict;
 mod punctuate;
 mod run;
 mod score;
+mod status;
 mod sweep;
 mod vote;
+mod voters;
 
 use std::{
     fmt::Display,
@@ -23,7 +27,7 @@ use std::{
     process::{self, ExitCode},
 };
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::{
     error::{Error, ErrorKind, Result},
@@ -43,22 +47,70 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    #[command(after_help = "Examples:
+  echo \"hello how are you\" | virgule punctuate
+  virgule punctuate talk.srt --language fr --out talk.fr.srt
+  recogniser | virgule punctuate --ensemble en-fast --lookahead 16")]
     Punctuate(punctuate::Args),
+    #[command(after_help = "Example:
+  virgule init && virgule run experiments/quickstart.toml")]
     Init(init::Args),
+    /// Prepare, fetch and describe the text to train on
+    #[command(subcommand)]
+    Corpus(corpus::Command),
     /// Train, predict, vote, score and export: a whole experiment
+    #[command(after_help = "Examples:
+  virgule run experiments/quickstart.toml --set corpus.path=data/mine --out runs/mine
+  virgule run experiments/paper/all.toml --executor slurm --set slurm.gpus=1")]
     Run(run::Args),
     /// Train an experiment's members, and no more
+    #[command(after_help = "Example:
+  virgule train experiments/quickstart.toml --member bert")]
     Train(run::TrainArgs),
+    #[command(after_help = "Example:
+  virgule status runs/quickstart")]
+    Status(status::Args),
+    #[command(after_help = "Example:
+  virgule cancel runs/quickstart")]
+    Cancel(status::CancelArgs),
+    #[command(after_help = "Example:
+  virgule predict en data/mine/en/dev --out predicted")]
     Predict(predict::Args),
+    #[command(after_help = "Example:
+  virgule vote mine/ theirs/ others.zip --out voted")]
     Vote(vote::Args),
+    #[command(after_help = "Example:
+  virgule score data/mine/en/dev predicted")]
     Score(score::Args),
+    #[command(after_help = "Example:
+  virgule sweep runs/quickstart --write-best best.toml")]
     Sweep(sweep::Args),
+    #[command(after_help = "Example:
+  virgule compare data/mine runs/old/submission.zip runs/new/submission.zip")]
     Compare(compare::Args),
+    #[command(after_help = "Example:
+  virgule leaderboard data/sepp mine=runs/mine/submission.zip theirs=theirs/")]
+    Leaderboard(leaderboard::Args),
+    #[command(after_help = "Example:
+  virgule capitals data/mine/en/dev/*.txt")]
     Capitals(capitals::Args),
+    #[command(after_help = "Example:
+  virgule export predicted --gold data/sepp --out submission.zip")]
     Export(export::Args),
+    #[command(after_help = "Example:
+  virgule pack runs/mine/ensemble.toml --int8 --out mine")]
     Pack(pack::Args),
+    #[command(after_help = "Example:
+  virgule convert runs/mine/ensemble.toml --member bert --out bert-for-transformers")]
     Convert(convert::Args),
+    #[command(after_help = "Example:
+  virgule bench en-fast --threads 1")]
     Bench(bench::Args),
+    /// Print the script that completes virgule's commands and flags in a shell
+    #[command(after_help = "Examples:
+  virgule completions bash > ~/.local/share/bash-completion/completions/virgule
+  virgule completions fish > ~/.config/fish/completions/virgule.fish")]
+    Completions { shell: clap_complete::Shell },
 }
 
 /// Runs the `virgule` command.
@@ -78,8 +130,17 @@ fn run(cli: Cli) -> Result<()> {
     match cli.command {
         Command::Punctuate(args) => punctuate::run(args),
         Command::Init(args) => init::run(args),
+        Command::Corpus(command) => corpus::run(command),
+        Command::Leaderboard(args) => leaderboard::run(args),
         Command::Run(args) => run::run(args),
         Command::Train(args) => run::train(args),
+        Command::Status(args) => status::run(args),
+        Command::Cancel(args) => status::cancel(args),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "virgule", &mut script);
+            print(String::from_utf8_lossy(&script))
+        }
         Command::Predict(args) => predict::run(args),
         Command::Convert(args) => convert::run(args),
         Command::Bench(args) => bench::run(args),

@@ -4,11 +4,9 @@ use std::{
 };
 
 use crate::{
-    built_in,
-    error::{Error, ErrorKind, Result},
+    error::{Error, Result},
     progress::note,
-    punctuate::{Destination, Job, Layout, Options, Punctuator},
-    spec::EnsembleSpec,
+    punctuate::{Destination, Job, Layout, Options},
     transcript::Format,
 };
 
@@ -18,12 +16,8 @@ pub(super) struct Args {
     /// The transcripts [default: standard input]
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
-    /// A trained ensemble's spec, such as runs/NAME/ensemble.toml, or a built-in name
-    #[arg(long, default_value = built_in::DEFAULT)]
-    ensemble: PathBuf,
-    /// The language, such as fr [default: what the file's header says, else the ensemble's]
-    #[arg(long)]
-    language: Option<String>,
+    #[command(flatten)]
+    voters: super::voters::Args,
 
     /// text, srt, vtt, json (Whisper, Vosk), jsonl, ctm or kaldi [default: told from the
     /// extension, else the first bytes]
@@ -79,7 +73,7 @@ pub(super) fn run(args: Args) -> Result<()> {
         _ => Destination::StandardOutput,
     };
     let jobs = Job::plan(&args.files, &destination, args.layout())?;
-    let punctuator = Punctuator::new(&EnsembleSpec::load(&args.ensemble)?, &args.compute.open()?)?;
+    let punctuator = args.voters.load(&args.compute)?;
     let options = args.options();
     punctuator.check(&options)?;
     if args.files.is_empty() && io::stdin().is_terminal() {
@@ -92,12 +86,10 @@ pub(super) fn run(args: Args) -> Result<()> {
     match &failures[..] {
         [] => Ok(()),
         [only] if jobs.len() == 1 => Err(only.clone()),
-        _ => {
-            let each: String = failures.iter().map(|error| format!("\n  {error}")).collect();
-            let message = format!("{} of {} files failed:{each}", failures.len(), jobs.len());
-            let is_input = failures.iter().all(|error| error.kind() == ErrorKind::Input);
-            Err(if is_input { Error::input(message) } else { Error::other(message) })
-        }
+        _ => Err(Error::of_several(
+            format!("{} of {} files failed", failures.len(), jobs.len()),
+            &failures,
+        )),
     }
 }
 
@@ -119,7 +111,7 @@ impl Args {
             .recase(self.recase)
             .repunctuate(self.repunctuate);
         let options = self.field.iter().fold(options, Options::field);
-        let options = self.language.iter().fold(options, Options::language);
+        let options = self.voters.language.iter().fold(options, Options::language);
         let options = self.marks.iter().fold(options, Options::marks);
         self.lookahead.into_iter().fold(options, Options::lookahead)
     }

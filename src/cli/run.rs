@@ -2,8 +2,10 @@ use std::path::{Path, PathBuf};
 
 use crate::{
     disk,
-    error::Result,
-    experiment::{Forecast, Plan, Run},
+    error::{Result, refuse},
+    experiment::{Forecast, Plan, Run, slurm},
+    metrics::Scores,
+    progress::note,
     report,
     spec::ExperimentSpec,
 };
@@ -21,8 +23,25 @@ pub(super) struct Args {
     /// List the steps, the downloads, the memory and the time, and do nothing
     #[arg(long)]
     dry_run: bool,
+    /// Who does the work
+    #[arg(long, value_enum, default_value = "local")]
+    executor: Executor,
+    /// With Slurm, stay until the jobs have ended
+    #[arg(long)]
+    wait: bool,
+    /// What a job on the cluster is started with
+    #[arg(long, hide = true)]
+    job: Option<String>,
     #[command(flatten)]
     compute: super::compute::Args,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Executor {
+    /// This process, with a member on each device
+    Local,
+    /// A job for each member, and one for the vote
+    Slurm,
 }
 
 #[derive(clap::Args)]
@@ -35,51 +54,85 @@ pub(super) struct TrainArgs {
 }
 
 pub(super) fn run(args: Args) -> Result<()> {
-    args.with_plan(true, None, |plan| {
-        let page =
-            |scores: &_| disk::write(&plan.out.join("report.html"), report::page(plan, scores)?);
-        let scores = Run::complete(plan, page)?;
-        let [zip, page] = ["submission.zip", "report.html"].map(|name| plan.out.join(name));
-        super::print(format!(
-            "{}\nWrote {} and {}\n",
-            report::run_scores(&scores),
-            zip.display(),
-            page.display()
-        ))
-    })
+    args.carry_out(true, None)
 }
 
 pub(super) fn train(args: TrainArgs) -> Result<()> {
-    let only = args.member.as_deref();
-    args.run.with_plan(false, only, |plan| {
-        Run::train(plan, only)?;
-        let members = plan.teams.iter().flat_map(|team| &team.members);
-        let trained = members
-            .filter_map(|member| Some((&member.title, &member.training.as_ref()?.1)))
-            .filter(|(_, step)| step.is_done());
-        super::print(
-            trained
-                .map(|(name, step)| format!("{name}\t{}\n", step.folder.display()))
-                .collect::<String>(),
-        )
-    })
+    args.run.carry_out(false, args.member.as_deref())
 }
 
 impl Args {
-    fn with_plan(
-        &self,
-        predicts: bool,
-        only: Option<&str>,
-        work: impl FnOnce(&Plan) -> Result<()>,
-    ) -> Result<()> {
+    fn carry_out(&self, predicts: bool, only: Option<&str>) -> Result<()> {
+        let on_slurm = self.executor == Executor::Slurm;
+        if self.wait && !on_slurm {
+            refuse!("--wait goes with --executor slurm");
+        }
         let spec = ExperimentSpec::load(&self.experiment, &self.set)?;
         let out = self.out.clone().unwrap_or_else(|| Path::new("runs").join(&spec.name));
-        let on = self.compute.open()?;
-        let plan = Plan::new(&spec, &out, &on)?;
-        if !self.dry_run {
-            return work(&plan);
+        let devices = match on_slurm || self.job.as_deref().is_some_and(slurm::needs_no_device) {
+            true => vec![self.compute.elsewhere(spec.slurm.asks_for_gpus())?],
+            false => self.compute.open_all()?,
+        };
+        let plan = &Plan::new(&spec, &out, &devices[0])?;
+        let page = |scores: &_| disk::write(&out.join("report.html"), report::page(plan, scores)?);
+        match &self.job {
+            Some(job) => slurm::work(plan, job, predicts, &page)?
+                .map_or(Ok(()), |scores| print_scores(plan, &scores)),
+            None if on_slurm && self.dry_run => {
+                super::print(slurm::describe(plan, predicts, only)?)
+            }
+            None if on_slurm => self.submit(plan, predicts, only),
+            None if self.dry_run => {
+                super::print(report::forecast(&Forecast::new(plan, predicts, only)?))?;
+                Forecast::check_memory(plan, only)
+            }
+            None if predicts => print_scores(plan, &Run::complete(plan, &devices, &page)?),
+            None => Run::train(plan, &devices, only).and_then(|()| print_trained(plan)),
         }
-        super::print(report::forecast(&Forecast::new(&plan, predicts, only)?))?;
-        Forecast::check_memory(&plan, only)
     }
+
+    fn submit(&self, plan: &Plan, predicts: bool, only: Option<&str>) -> Result<()> {
+        let jobs = slurm::submit(plan, predicts, only)?;
+        let listing: String =
+            jobs.iter().map(|(job, number)| format!("{job}\t{number}\n")).collect();
+        if !jobs.is_empty() {
+            note(format!(
+                "Submitted {} job(s). Follow them with: virgule status {}",
+                jobs.len(),
+                plan.out.display()
+            ));
+            if !self.wait {
+                return super::print(listing);
+            }
+            note(listing.trim_end());
+            slurm::wait(plan, &jobs, predicts)?;
+        }
+        if predicts {
+            print_scores(plan, &Scores::read(&plan.out.join("scores.json"))?)
+        } else {
+            print_trained(plan)
+        }
+    }
+}
+
+fn print_scores(plan: &Plan, scores: &Scores) -> Result<()> {
+    let [zip, page] = ["submission.zip", "report.html"].map(|name| plan.out.join(name));
+    super::print(format!(
+        "{}\nWrote {} and {}\n",
+        report::run_scores(scores),
+        zip.display(),
+        page.display()
+    ))
+}
+
+fn print_trained(plan: &Plan) -> Result<()> {
+    let members = plan.teams.iter().flat_map(|team| &team.members);
+    let trained = members
+        .filter_map(|member| Some((&member.title, &member.training.as_ref()?.1)))
+        .filter(|(_, step)| step.is_done());
+    super::print(
+        trained
+            .map(|(name, step)| format!("{name}\t{}\n", step.folder.display()))
+            .collect::<String>(),
+    )
 }

@@ -1,65 +1,43 @@
 //! Ordinary punctuated text as a document, and as the source of a document's capitals.
 
-use super::Document;
+use super::{Document, rows::Manner};
 use crate::{
     error::{Result, refuse},
-    text::{Case, Language, Mark, MarkSet, Piece, Word, align, is_dash, is_line_break, split},
+    text::{Language, MarkSet, align, is_mark},
 };
 
-/// Out of ten: how many lines must end in a mark for a file to have a sentence a line, and how many
-/// of a TSV's words its text must have.
-const NEARLY_ALL: usize = 9;
-
 impl Document {
-    /// Labels each word with the first mark after it. `file` names the text in messages.
+    /// `file` names the text in messages.
     pub(crate) fn from_text(
         text: &str,
         file: &str,
         language: &Language,
         marks: &MarkSet,
     ) -> Result<Self> {
-        let pieces = split(text, language).map_err(|e| e.at(file))?;
-        let words: Vec<_> =
-            pieces.iter().filter_map(|piece| Some((piece, piece.word.as_ref()?))).collect();
-        let line_ends = words.iter().filter(|(piece, _)| piece.text.contains(is_line_break));
-        let closed = line_ends
-            .clone()
-            .filter(|(piece, word)| !word.marks.is_empty() || piece.spelling().ends_with('.'));
-        let by_line = closed.count() * 10 >= line_ends.count() * NEARLY_ALL;
-
-        let mut document = Self::default();
+        let manner = Manner { language, marks, is_prose: false, by_line: None };
+        let mut document = Self::of_rows(&manner.rows(text).map_err(|e| e.at(file))?.rows);
         document.layout.file = file.into();
-        let mut opens_sentence = true;
-        for (index, &(piece, word)) in words.iter().enumerate() {
-            let next = words.get(index + 1).map(|(piece, _)| piece.spelling());
-            let mark = first_mark(piece, word, marks);
-            let is_stop = mark.is_some_and(|mark| marks.ends_sentence(mark));
-            let ends = match next {
-                None => true,
-                Some(_) if by_line && piece.text.contains(is_line_break) => true,
-                Some(next) => {
-                    !piece.turns.is_empty() || (is_stop && !next.starts_with(char::is_lowercase))
-                }
-            };
-            document.words.push(&word.normal);
-            document.ends.push(ends);
-            document.marks.push(mark.or(marks.find(".").filter(|_| ends)).unwrap_or(Mark::NONE));
-            // A sentence's first capital says nothing about its word.
-            document.cases.push((!opens_sentence).then(|| Case::of(piece.spelling())));
-            opens_sentence = ends;
-        }
-        // Text that was lowered, like much that is prepared for recognisers, has no case to teach.
-        if !text.contains(char::is_uppercase) {
-            document.cases.clear();
-        }
         Ok(document)
     }
 
-    /// Takes each word's case from `cased`, which may split a few words differently.
-    pub(super) fn take_cases(&mut self, cased: &Self) -> Result<()> {
+    /// Takes each word's case from `text`, which may split a few words differently.
+    pub(super) fn take_cases(
+        &mut self,
+        text: &str,
+        file: &str,
+        language: &Language,
+        marks: &MarkSet,
+    ) -> Result<()> {
+        let cased = Self::from_text(text, file, language, marks)?;
         let pairs =
             align(&self.words.iter().collect::<Vec<_>>(), &cased.words.iter().collect::<Vec<_>>());
-        if pairs.len() < self.len() * NEARLY_ALL / 10 {
+        // A text with a token for each row is the right one, however odd those tokens are.
+        let is_word = |token: &&str| !token.chars().all(is_mark);
+        let is_as_long = || {
+            text.split_whitespace().filter(is_word).count()
+                == self.words.iter().filter(is_word).count()
+        };
+        if pairs.len() < self.len() / 2 && !is_as_long() {
             refuse!(
                 "{} has only {} of the {} words of {}; give each TSV file its own text, or \
                  none",
@@ -77,16 +55,10 @@ impl Document {
     }
 }
 
-/// As in the task's data, a mark that the set lacks is read as a dash or a stop.
-fn first_mark(piece: &Piece, word: &Word, marks: &MarkSet) -> Option<Mark> {
-    let symbol = piece.text[word.marks.first()?.range.clone()].trim_start().chars().next()?;
-    let nearest = if is_dash(symbol) { "-" } else { "." };
-    marks.find(symbol.encode_utf8(&mut [0; 4])).or(marks.find(nearest))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::text::Case;
 
     fn read(text: &str) -> Document {
         Document::from_text(text, "1.txt", &Language::new("en"), &MarkSet::default()).unwrap()
@@ -122,9 +94,13 @@ mod tests {
     fn rows_take_their_case_from_text_that_matches() {
         let words = "so ask • the un and then ask ann again".split(' ').collect();
         let mut document = Document { words, ..Document::default() };
-        document.take_cases(&read("So ask • the UN and then ask Ann again.")).unwrap();
+        let (language, marks) = (Language::new("en"), MarkSet::default());
+        document
+            .take_cases("So ask • the UN and then ask Ann again.", "1.txt", &language, &marks)
+            .unwrap();
         assert_eq!(document.cases[2..5], [None, Some(Case::Lower), Some(Case::Upper)]);
-        let error = document.take_cases(&read("So it is another Text.")).unwrap_err();
+        let error =
+            document.take_cases("So it is another Text.", "1.txt", &language, &marks).unwrap_err();
         assert!(error.to_string().starts_with("1.txt has only 1 of the 10 words"));
     }
 }

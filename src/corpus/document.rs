@@ -82,6 +82,17 @@ impl Document {
         self.words.len()
     }
 
+    /// Its whole sentences up to the one that holds word number `words`.
+    pub(crate) fn opening(mut self, words: usize) -> Self {
+        let end = (words.saturating_sub(1)..self.len()).find(|&word| self.ends[word]);
+        let length = end.map_or(self.len(), |end| end + 1);
+        self.words = self.words.range(0..length).collect();
+        self.ends.truncate(length);
+        self.marks.truncate(length);
+        self.cases.truncate(length);
+        self
+    }
+
     /// False for the task's test files, which hold `0` in both columns or tokens alone.
     pub(crate) fn is_labelled(&self) -> bool {
         self.ends.contains(&true) || self.marks.iter().any(|&mark| mark != Mark::NONE)

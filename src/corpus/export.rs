@@ -17,7 +17,12 @@ const BATCH: usize = 64;
 
 /// Checks `predicted` against `gold` and writes the zip, whose bytes depend on the rows alone.
 /// Returns each set's name and number of files.
-pub(crate) fn export(predicted: &Tree, gold: &Tree, out: &Path) -> Result<Vec<(String, usize)>> {
+pub(crate) fn export(
+    predicted: &Tree,
+    gold: &Tree,
+    marks: &MarkSet,
+    out: &Path,
+) -> Result<Vec<(String, usize)>> {
     disk::keep_apart(predicted.path(), out)?;
     disk::keep_apart(gold.path(), out)?;
     if out.is_dir() {
@@ -37,11 +42,10 @@ pub(crate) fn export(predicted: &Tree, gold: &Tree, out: &Path) -> Result<Vec<(S
         );
     }
 
-    let marks = MarkSet::default();
     let checked = |(gold_name, name): &(String, String)| {
-        let document = predicted.read(name, &marks)?;
-        document.check_against(&gold.read(gold_name, &marks)?)?;
-        Ok(document.to_tsv(&marks))
+        let document = predicted.read(name, marks)?;
+        document.check_against(&gold.read(gold_name, marks)?)?;
+        Ok(document.to_tsv(marks))
     };
     let options = SimpleFileOptions::default()
         .last_modified_time(DateTime::default())

@@ -4,7 +4,6 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::tree::{Set, Tree};
 use crate::{
-    disk,
     error::{Result, refuse},
     progress::note,
 };
@@ -34,11 +33,17 @@ impl Pairing {
         // Either tree may be opened deeper than the other, as `corpus/en/dev` against a zip.
         let mut by_place: BTreeMap<_, Vec<&str>> = BTreeMap::new();
         for set in &predicted_sets {
-            by_place.entry(last_two_folders(predicted, set)).or_default().push(&set.name);
+            by_place
+                .entry(predicted.language_and_split(&set.documents[0]))
+                .or_default()
+                .push(&set.name);
         }
         let (mut sets, mut gold_only) = (Vec::new(), Vec::new());
         for set in &gold_sets {
-            let name = match by_place.get(&last_two_folders(gold, set)).map(Vec::as_slice) {
+            let name = match by_place
+                .get(&gold.language_and_split(&set.documents[0]))
+                .map(Vec::as_slice)
+            {
                 _ if only_choice => &predicted_sets[0].name,
                 _ if unpaired.contains_key(set.name.as_str()) => &set.name,
                 Some([one]) => *one,
@@ -117,13 +122,6 @@ impl SetPair {
         }
         Ok(Self { name, documents })
     }
-}
-
-/// `LANG/SPLIT`, wherever the tree was opened.
-fn last_two_folders(tree: &Tree, set: &Set) -> Vec<std::ffi::OsString> {
-    let document =
-        disk::resolve(tree.path()).join(if tree.is_file() { "" } else { &set.documents[0] });
-    document.iter().rev().skip(1).take(2).map(Into::into).collect()
 }
 
 fn file_name(name: &str) -> &str {

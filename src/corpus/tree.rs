@@ -3,16 +3,19 @@
 use std::{
     collections::BTreeMap,
     fs::{self, File},
-    io::{self, BufReader, Read},
+    io::{self, Read},
     path::{Path, PathBuf},
     sync::{Mutex, PoisonError},
 };
 
 use walkdir::WalkDir;
-use zip::ZipArchive;
 
-use super::document::Document;
+use super::{
+    archive::{Archive, is_litter},
+    document::Document,
+};
 use crate::{
+    disk,
     error::{Error, Result, refuse},
     text::{Language, MarkSet},
 };
@@ -37,7 +40,7 @@ enum Storage {
     Folder,
     /// Punctuated text at `LANG/SPLIT/N.txt`, each of which goes by the name `N.tsv`.
     Text,
-    Zip(Mutex<ZipArchive<BufReader<File>>>),
+    Zip(Mutex<Archive>),
 }
 
 /// The documents of one folder in a [`Tree`].
@@ -68,12 +71,21 @@ impl Tree {
             (Storage::File, vec![path.file_name().unwrap_or_default().to_string_lossy().into()])
         };
         if names.is_empty() {
-            refuse!("{} holds no .tsv files; check the path", path.display());
+            refuse!(
+                "{} holds no .tsv files; check the path, or make them with `virgule corpus prepare`",
+                path.display()
+            );
         }
         let prefix = wrapper(&names, &storage).to_owned();
         names.iter_mut().for_each(|name| name.replace_range(..prefix.len(), ""));
         names.sort_by_cached_key(|name| (natural_key(name), name.clone()));
         Ok(Self { path: path.into(), storage, prefix, names, cased_text: None })
+    }
+
+    /// None unless `folder` holds a `.tsv` file.
+    pub(super) fn open_if_any(folder: &Path) -> Result<Option<Self>> {
+        let has_any = folder.is_dir() && !list_files(folder, "tsv")?.is_empty();
+        has_any.then(|| Self::open(folder)).transpose()
     }
 
     /// Names a folder that has `N.txt` for each `N.tsv`.
@@ -124,20 +136,32 @@ impl Tree {
     /// Like [`Self::read`], with each word's case if the document has cased text.
     pub(crate) fn read_cased(&self, name: &str, marks: &MarkSet) -> Result<Document> {
         let mut document = self.read(name, marks)?;
+        if let Some((text, path)) = self.cased_text(name)? {
+            document.take_cases(&text, &path.display().to_string(), &language(name), marks)?;
+        }
+        Ok(document)
+    }
+
+    /// A document's cased text and its file, if it has any.
+    pub(crate) fn cased_text(&self, name: &str) -> Result<Option<(String, PathBuf)>> {
         let beside = || {
             let path = self.place(name).with_extension("txt");
             (matches!(self.storage, Storage::Folder) && path.is_file()).then_some(path)
         };
         let elsewhere =
             self.cased_text.as_ref().map(|folder| folder.join(name).with_extension("txt"));
-        if let Some(path) = elsewhere.or_else(beside) {
-            let (text, file) = (
-                read_file(&path).map_err(|e| Error::reading(&path, e))?,
-                path.display().to_string(),
-            );
-            document.take_cases(&Document::from_text(&text, &file, &language(name), marks)?)?;
-        }
-        Ok(document)
+        let read =
+            |path: PathBuf| Ok((read_file(&path).map_err(|e| Error::reading(&path, e))?, path));
+        elsewhere.or_else(beside).map(read).transpose()
+    }
+
+    /// The last two folders above one of its documents, wherever the tree was opened.
+    pub(crate) fn language_and_split(&self, name: &str) -> [String; 2] {
+        let document = disk::resolve(&self.path).join(if self.is_file() { "" } else { name });
+        let mut folders =
+            document.iter().rev().skip(1).map(|part| part.to_string_lossy().into_owned());
+        let split = folders.next().unwrap_or_default();
+        [folders.next().unwrap_or_default(), split]
     }
 
     /// A document's file, unparsed.
@@ -146,9 +170,8 @@ impl Tree {
         let text = match &self.storage {
             Storage::Zip(archive) => {
                 let mut archive = archive.lock().unwrap_or_else(PoisonError::into_inner);
-                let entry = archive.by_name(&format!("{}{name}", self.prefix));
-                let entry = entry.map_err(|e| bad_zip(&self.path, e))?;
-                read_text(entry.size(), entry)
+                let entry = archive.entry(&format!("{}{name}", self.prefix))?;
+                read_text(entry.bytes_left, entry)
             }
             _ => read_file(&place),
         };
@@ -206,28 +229,9 @@ fn list_files(root: &Path, extension: &str) -> Result<Vec<String>> {
 }
 
 fn list_zip(path: &Path) -> Result<(Storage, Vec<String>)> {
-    let file = File::open(path).map_err(|e| Error::reading(path, e))?;
-    let archive = ZipArchive::new(BufReader::new(file)).map_err(|e| bad_zip(path, e))?;
-    if archive.has_duplicate_names() {
-        return Err(bad_zip(path, "two of its files have the same name"));
-    }
-    let mut names = Vec::new();
-    for name in archive.file_names() {
-        let name = name.map_err(|e| bad_zip(path, e))?;
-        // Names become paths in output folders, which they must not leave.
-        if name.starts_with('/') || name.contains(['\\', ':']) || name.split('/').any(|p| p == "..")
-        {
-            return Err(bad_zip(path, format!("{name:?} is not a plain relative name")));
-        }
-        if has_extension(&name, "tsv") && !name.split('/').any(is_litter) {
-            names.push(name.into_owned());
-        }
-    }
+    let archive = Archive::open(path)?;
+    let names = archive.names.iter().filter(|name| has_extension(name, "tsv")).cloned().collect();
     Ok((Storage::Zip(Mutex::new(archive)), names))
-}
-
-fn bad_zip(path: &Path, cause: impl std::fmt::Display) -> Error {
-    Error::input(format!("cannot read {}: {cause}; make or fetch the zip again", path.display()))
 }
 
 /// The folder around the whole tree: the organisers', or the one that was zipped.
@@ -240,17 +244,12 @@ fn wrapper<'a>(names: &'a [String], storage: &Storage) -> &'a str {
     if names.iter().all(wraps) { first } else { "" }
 }
 
-/// `.DS_Store`, `._1.tsv` and the like.
-fn is_litter(name: &str) -> bool {
-    (name.starts_with('.') && name != ".") || name == "__MACOSX"
-}
-
-fn has_extension(name: &str, extension: &str) -> bool {
+pub(super) fn has_extension(name: &str, extension: &str) -> bool {
     name.rsplit_once('.').is_some_and(|(_, found)| found.eq_ignore_ascii_case(extension))
 }
 
 /// `name` with its numbers padded to one width, so that they sort by value.
-fn natural_key(name: &str) -> Vec<u8> {
+pub(super) fn natural_key(name: &str) -> Vec<u8> {
     let mut key = Vec::new();
     for run in name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()) {
         if run[0].is_ascii_digit() {

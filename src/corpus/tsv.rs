@@ -8,6 +8,9 @@ use crate::{
     text::{Mark, MarkSet},
 };
 
+/// As much as `punctuate` takes without a space.
+const MAX_ROW_BYTES: usize = 1 << 20;
+
 const COLUMNS: &str = "token, sentence end (0 or 1) and mark, separated by tabs";
 
 impl Document {
@@ -31,6 +34,9 @@ impl Document {
     }
 
     fn push_row(&mut self, row: &str, marks: &MarkSet) -> Result<()> {
+        if row.len() > MAX_ROW_BYTES && !row.contains('\r') {
+            refuse!("a row is at most 1 MiB, and holds one word: {COLUMNS}");
+        }
         // Rows are short, so a plain scan beats a vectorised search.
         let tab = row.bytes().position(|byte| byte == b'\t');
         if self.len() == 0 {
@@ -142,16 +148,13 @@ mod tests {
     }
 
     #[test]
-    fn noise_is_read_or_refused_without_a_panic() {
-        let mut rng = StdRng::seed_from_u64(2);
-        let pieces = ["\t", "\t", "\n", "\r", "0", "1", ".", "é", " ", "\u{feff}", "a\t0\t0\n"];
-        for _ in 0..5000 {
-            let text: String = (0..8).map(|_| *pieces.choose(&mut rng).unwrap()).collect();
-            match parse(&text) {
-                Ok(document) => assert_eq!(document.marks.len(), document.len()),
-                Err(error) => assert!(error.to_string().starts_with("f.tsv:")),
-            }
-        }
+    fn fuzzed_rows_are_refused_or_read_and_written_alike() {
+        let marks = MarkSet::default();
+        crate::fuzz::text(&["a\t0\t0\nété\t1\t?\r\n\n\"\t0\t-\n", "a\n2,1,0\nb\n"], |text| {
+            let read = parse(text).inspect_err(|e| assert!(e.to_string().starts_with("f.tsv:")));
+            read.inspect(|read| assert_eq!(parse(&read.to_tsv(&marks)).unwrap().marks, read.marks))
+                .is_ok()
+        });
     }
 
     #[test]

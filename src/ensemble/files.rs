@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::Ensemble;
 use crate::{
-    corpus::{Document, Tree},
+    corpus::Tree,
     disk,
     error::Result,
     ops::Compute,
@@ -41,9 +41,10 @@ impl Ensemble {
         disk::add_to_folder(out, |folder| {
             for name in input.names() {
                 let document = input.read(name, &spec.marks)?;
-                let labels = ensemble.predict(&document)?.labels;
-                progress.advance(labels.len() as u64, "");
-                Document::predicted(document.words, labels, &ensemble.marks)
+                let prediction = ensemble.predict(&document)?;
+                progress.advance(document.len() as u64, "");
+                prediction
+                    .into_document(document.words, &spec.marks)
                     .write(&folder.join(name), &spec.marks)?;
             }
             Ok(words)

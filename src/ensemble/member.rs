@@ -8,9 +8,9 @@ use super::reader::Reader;
 use crate::{
     checkpoint::{Checkpoint, Tokenizer, Training},
     error::{Result, refuse},
-    model::{Logits, Pass, Tagger, Window},
+    model::{Chain, Logits, Pass, Tagger, Window},
     ops::{self, Compute},
-    spec::{HeadKind, SubToken, WindowSize, WindowSpec},
+    spec::{HeadKind, SubToken, Subtasks, WindowSize, WindowSpec},
     text::{Case, Mark, MarkSet},
     vote::Prediction,
 };
@@ -24,7 +24,8 @@ pub(crate) struct Member {
     on: Compute,
     /// Our mark for each of the head's outputs.
     outputs: Vec<Mark>,
-    pub(super) labels: usize,
+    pub(super) marks: MarkSet,
+    pub(super) subtasks: Subtasks,
     /// The marks that a text's last word can get. Empty if it is like any other word.
     closing: Vec<Mark>,
     pub(super) tokenizer: Arc<Tokenizer>,
@@ -47,20 +48,38 @@ impl Member {
             tagger: checkpoint.tagger()?,
             on: on.clone(),
             outputs: checkpoint.outputs.clone(),
-            labels: marks.len(),
+            marks: marks.clone(),
+            subtasks: checkpoint
+                .training
+                .as_ref()
+                .map(|ours| ours.recipe.subtasks)
+                .unwrap_or_default(),
             closing: marks
                 .iter()
-                .filter(|&mark| checkpoint.head == HeadKind::Pair && marks.ends_sentence(mark))
+                .filter(|&mark| checkpoint.head.kind == HeadKind::Pair && marks.ends_sentence(mark))
                 .collect(),
             tokenizer: checkpoint.base.tokenizer.clone(),
             label_on: checkpoint.label_on,
             size,
-            training: checkpoint.description.as_ref().map(|ours| ours.training.clone()),
+            training: checkpoint.training.clone(),
         })
+    }
+
+    /// Overrides what it was trained to vote on.
+    pub(super) fn vote_on(&mut self, subtasks: Option<Subtasks>) -> Result<()> {
+        if self.subtasks == Subtasks::Ends && subtasks.is_some_and(|own| own != Subtasks::Ends) {
+            refuse!("it was trained on sentence ends alone; take `subtasks` out");
+        }
+        self.subtasks = subtasks.unwrap_or(self.subtasks);
+        Ok(())
     }
 
     pub(super) fn has_casing_head(&self) -> bool {
         self.training.as_ref().is_some_and(|training| training.casing)
+    }
+
+    pub(super) fn has_ends_head(&self) -> bool {
+        self.training.as_ref().is_some_and(|training| training.recipe.subtasks == Subtasks::Both)
     }
 
     pub(super) fn closes_texts(&self) -> bool {
@@ -91,8 +110,9 @@ impl Member {
     /// that reads the next sub-token cannot know this: in training it met the closing one wherever
     /// a window was cut, nearly always in mid-sentence. A linear head is left as transformers runs it.
     pub(super) fn close(&self, prediction: &mut Prediction) {
-        let Prediction { labels, probabilities: Some(all), .. } = prediction else { return };
-        let Some((label, row)) = labels.last_mut().zip(all.rchunks_mut(self.labels).next()) else {
+        let Prediction { labels, probabilities: Some(all), ends, .. } = prediction else { return };
+        let Some((label, row)) = labels.last_mut().zip(all.rchunks_mut(self.marks.len()).next())
+        else {
             return;
         };
         let odds = |mark: &Mark| row[mark.index()].max(f32::MIN_POSITIVE);
@@ -100,50 +120,87 @@ impl Member {
         let Some(best) = closing.iter().max_by(|a, b| a.1.total_cmp(&b.1)) else { return };
         let total: f32 = closing.iter().map(|(_, odds)| odds).sum();
         *label = best.0;
+        ends.last_mut().into_iter().for_each(|end| *end = true);
         row.fill(0.);
         closing.iter().for_each(|(mark, odds)| row[mark.index()] = odds / total);
     }
 
     /// The prediction for the words that `windows` ask about.
     pub(super) fn run(&self, windows: &[Window]) -> Result<Prediction> {
-        let run = |(index, batch)| {
-            let Logits { marks, cases } =
-                self.tagger.logits(&mut Pass::predicting(&self.on), batch);
-            (index, ops::values(marks), cases.map(ops::values))
-        };
+        let run = |(index, batch)| (index, self.run_batch(batch));
         let batches = self.batches(windows).enumerate();
         // Bridging hands each thread one batch at a time, so that few are in memory at once.
-        let mut logits: Vec<_> = if self.on.is_tuned() {
+        let mut parts: Vec<_> = if self.on.is_tuned() {
             batches.par_bridge().map(run).collect()
         } else {
             batches.map(run).collect()
         };
-        logits.sort_by_key(|(index, ..)| *index);
-        let by_case = logits
-            .iter()
-            .flat_map(|(.., cases)| cases)
-            .flat_map(|all| all.chunks_exact(Case::ALL.len()));
-        let cases = by_case.map(|logits| Case::ALL[highest(logits)]).collect();
-
-        let (mut labels, mut probabilities) = (Vec::new(), Vec::new());
-        for logits in logits.iter().flat_map(|(_, marks, _)| marks.chunks_exact(self.outputs.len()))
-        {
-            if !logits.iter().all(|logit| logit.is_finite()) {
-                refuse!(
-                    "the model gave a score that is not a number; its weights are broken, or need --precision f32"
-                );
-            }
-            let best = highest(logits);
-            let total: f32 = logits.iter().map(|logit| (logit - logits[best]).exp()).sum();
-            let row = probabilities.len();
-            probabilities.resize(row + self.labels, 0.);
-            for (mark, logit) in self.outputs.iter().zip(logits) {
-                probabilities[row + mark.index()] += (logit - logits[best]).exp() / total;
-            }
-            labels.push(self.outputs[best]);
+        parts.sort_by_key(|(index, _)| *index);
+        let mut whole = Prediction { probabilities: Some(Vec::new()), ..Prediction::default() };
+        for (_, part) in parts {
+            whole.append(part?);
         }
-        Ok(Prediction { labels, probabilities: Some(probabilities), cases })
+        Ok(whole)
     }
+
+    fn run_batch(&self, batch: &[Window]) -> Result<Prediction> {
+        let Logits { marks, cases, ends, transitions } =
+            self.tagger.logits(&mut Pass::predicting(&self.on), batch);
+        let logits = ops::values(marks);
+        if !logits.iter().all(|logit| logit.is_finite()) {
+            refuse!(
+                "the model gave a score that is not a number; its weights are broken, or need --precision f32"
+            );
+        }
+        let (best, by_output) = match transitions.map(ops::values) {
+            Some(transitions) => along_chains(&logits, &transitions, batch),
+            None => word_by_word(&logits, self.outputs.len()),
+        };
+        let mut probabilities = vec![0.; best.len() * self.marks.len()];
+        let rows = probabilities.chunks_mut(self.marks.len());
+        for (row, by_output) in rows.zip(by_output.chunks(self.outputs.len())) {
+            self.outputs.iter().zip(by_output).for_each(|(mark, p)| row[mark.index()] += p);
+        }
+        let [cases, ends] = [cases, ends].map(|head| head.map(ops::values).unwrap_or_default());
+        Ok(Prediction {
+            labels: best.into_iter().map(|output| self.outputs[output]).collect(),
+            probabilities: Some(probabilities),
+            cases: cases.chunks(Case::ALL.len()).map(|row| Case::ALL[highest(row)]).collect(),
+            ends: ends.chunks(2).map(|row| row[1] > row[0]).collect(),
+            abstains: false,
+        })
+    }
+}
+
+/// Each word's best output, and the probability of each.
+fn word_by_word(logits: &[f32], outputs: usize) -> (Vec<usize>, Vec<f32>) {
+    let softmax = |row: &[f32]| {
+        let most = row[highest(row)];
+        let odds = row.iter().map(|logit| (logit - most).exp());
+        let total: f32 = odds.clone().sum();
+        odds.map(|odds| odds / total).collect::<Vec<_>>()
+    };
+    (
+        logits.chunks(outputs).map(highest).collect(),
+        logits.chunks(outputs).flat_map(softmax).collect(),
+    )
+}
+
+/// The same for a CRF: the best path through the words that each window decides, and the marginals.
+fn along_chains(
+    mut logits: &[f32],
+    transitions: &[f32],
+    batch: &[Window],
+) -> (Vec<usize>, Vec<f32>) {
+    let (mut best, mut probabilities) = (Vec::new(), Vec::new());
+    for window in batch {
+        let emissions;
+        (emissions, logits) = logits.split_at(window.reads.len() * transitions.len().isqrt());
+        let chain = Chain { emissions, transitions };
+        best.extend(chain.best_path());
+        probabilities.extend(chain.expected().labels.into_iter().map(|p| p as f32));
+    }
+    (best, probabilities)
 }
 
 /// The position of the first of the highest.

@@ -6,6 +6,7 @@ use crate::{
     corpus::{Document, Tree},
     disk,
     error::{Result, refuse},
+    spec::Subtasks,
     text::MarkSet,
     vote::Prediction,
 };
@@ -13,15 +14,16 @@ use crate::{
 pub(crate) struct Outside {
     tree: Tree,
     marks: MarkSet,
+    subtasks: Subtasks,
     /// The whole path of each of the tree's documents.
     places: Vec<PathBuf>,
 }
 
 impl Outside {
-    pub(crate) fn open(path: &Path, marks: &MarkSet) -> Result<Self> {
+    pub(crate) fn open(path: &Path, subtasks: Option<Subtasks>, marks: &MarkSet) -> Result<Self> {
         let tree = Tree::open(path)?;
         let places = tree.names().iter().map(|name| disk::resolve(&tree.place(name))).collect();
-        Ok(Self { tree, marks: marks.clone(), places })
+        Ok(Self { tree, marks: marks.clone(), subtasks: subtasks.unwrap_or_default(), places })
     }
 
     /// Its labels for `document`. The two trees may be opened at different depths, so the file is
@@ -47,6 +49,6 @@ impl Outside {
         };
         let predicted = self.tree.read(name, &self.marks)?;
         predicted.check_against(document)?;
-        Ok(Prediction::of_labels(predicted.marks))
+        Ok(Prediction::of_document(predicted, Some(self.subtasks), &self.marks))
     }
 }

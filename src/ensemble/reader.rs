@@ -105,7 +105,8 @@ impl Reader {
 
     /// `decided`, with the waiting words that have no sub-token in their places.
     fn hand_out(&mut self, decided: Prediction) -> Prediction {
-        let (width, mut decided_cases) = (self.member.labels, decided.cases.into_iter());
+        let (width, mut decided_cases) = (self.member.marks.len(), decided.cases.into_iter());
+        let (mut decided_ends, mut ends) = (decided.ends.into_iter(), Vec::new());
         let mut decided = decided
             .labels
             .iter()
@@ -123,9 +124,13 @@ impl Reader {
             if self.member.has_casing_head() {
                 cases.extend(if seen { decided_cases.next() } else { Some(Case::Lower) });
             }
+            if self.member.has_ends_head() {
+                ends.extend(if seen { decided_ends.next() } else { Some(false) });
+            }
             self.waiting.pop_front();
         }
-        Prediction { labels, probabilities: Some(probabilities), cases }
+        Prediction { labels, probabilities: Some(probabilities), cases, ends, abstains: false }
+            .on(self.member.subtasks, &self.member.marks)
     }
 
     fn cut(&mut self, cut: Option<Cut>) {

@@ -29,10 +29,12 @@ impl Voter {
         let mut load = || match &spec.origin {
             Origin::Checkpoint(place, reading) => {
                 let checkpoint = Checkpoint::open(shelf, place, reading, marks)?;
-                Ok(Self::Model(Arc::new(Member::new(&checkpoint, spec.window, marks, on)?)))
+                let mut member = Member::new(&checkpoint, spec.window, marks, on)?;
+                member.vote_on(spec.subtasks)?;
+                Ok(Self::Model(Arc::new(member)))
             }
             Origin::Predictions(path) => {
-                Outside::open(path, marks).map(Box::new).map(Self::Outside)
+                Outside::open(path, spec.subtasks, marks).map(Box::new).map(Self::Outside)
             }
             Origin::Untrained(_) => refuse!(
                 "it is not trained yet; `virgule run` trains it, and writes the ensemble.toml to use here"
@@ -65,16 +67,15 @@ pub(crate) struct Ensemble {
 
 impl Ensemble {
     pub(crate) fn load(spec: &EnsembleSpec, on: &Compute) -> Result<Self> {
-        let mut shelf = Shelf::default();
+        let (mut shelf, on) = (Shelf::default(), &on.for_prediction(spec.int8));
         let load = |member: &MemberSpec| {
             Ok((member.name.clone(), Voter::load(member, &spec.marks, &mut shelf, on)?))
         };
         let members: Vec<(String, Voter)> = spec.members.iter().map(load).collect::<Result<_>>()?;
         let trainings = members.iter().filter_map(|(_, voter)| voter.model()?.training.as_ref());
         let counts = training_counts(trainings, &spec.marks)?;
-        let weights = spec.members.iter().map(|member| (member.name.as_str(), member.weight));
-        let vote = Vote::new(&spec.vote, &spec.marks, weights, counts.as_deref())?;
-        vote.check_members(members.iter().map(|(_, voter)| voter.model().is_some()))?;
+        let vote = Vote::of(spec, counts.as_deref())?;
+        vote.check_members(spec.members.iter().map(MemberSpec::suits_every_rule))?;
         Ok(Self { marks: spec.marks.clone(), members, vote })
     }
 

@@ -4,15 +4,18 @@ use std::collections::BTreeSet;
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 
+use super::store::Memo;
 use crate::{
     corpus::{Corpora, Corpus, Document},
     error::{Result, refuse},
-    spec::{MemberSpec, Origin, Team},
+    spec::{Origin, Team},
     text::MarkSet,
 };
 
 const TRAIN: &str = "train";
+const DEV: &str = "dev";
 
 pub(crate) struct Data {
     pub languages: Vec<String>,
@@ -20,6 +23,8 @@ pub(crate) struct Data {
     pub train: Portion,
     /// One for each `LANG/SPLIT` to predict, or `NAME/LANG/SPLIT` of a named corpus.
     pub sets: Vec<Portion>,
+    /// The `dev` sets beside those of `train`. Empty unless a member is scored as it trains.
+    pub dev: Vec<Portion>,
 }
 
 /// Some documents, which have all been read once and found sound.
@@ -35,10 +40,15 @@ pub(crate) struct Portion {
 }
 
 impl Data {
-    pub(crate) fn select(corpora: &Corpora, team: &Team) -> Result<Self> {
-        let is_untrained = |member: &MemberSpec| matches!(member.origin, Origin::Untrained(_));
-        let trains = team.ensemble.members.iter().any(is_untrained);
-        let (mut languages, mut train, mut sets) = (Vec::new(), Vec::new(), Vec::new());
+    pub(crate) fn select(corpora: &Corpora, team: &Team, memo: &mut Memo) -> Result<Self> {
+        let mut trainees = team.ensemble.members.iter().filter_map(|member| match &member.origin {
+            Origin::Untrained(trainee) => Some(trainee),
+            _ => None,
+        });
+        let trains = trainees.clone().next().is_some();
+        let evaluates = trainees.any(|trainee| trainee.recipe.evaluation.is_some());
+        let (mut languages, mut train, mut sets, mut dev) =
+            (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         for corpus in corpora.iter() {
             let trains = trains && corpus.spec.is_trained_on();
             let present = corpus.languages_and_splits()?;
@@ -46,6 +56,7 @@ impl Data {
                 let set = |split: &str| corpus.set(&present, &language, split);
                 if trains {
                     train.extend(corpora.documents(&set(TRAIN)?));
+                    dev.extend(set(DEV).ok().filter(|_| evaluates));
                 }
                 let others =
                     present.iter().filter(|(own, split)| *own == language && split != TRAIN);
@@ -64,10 +75,17 @@ impl Data {
                 team.path.display()
             );
         }
+        if evaluates && dev.is_empty() {
+            refuse!(
+                "the corpus has no {DEV} to score a training on; add one, or set train.evaluate_every = 0"
+            );
+        }
         let marks = &team.ensemble.marks;
-        let read = |set: &String| Portion::read(corpora, set, corpora.documents(set), marks);
-        let sets = sets.iter().map(read).collect::<Result<_>>()?;
-        Ok(Self { languages, train: Portion::read(corpora, TRAIN, train, marks)?, sets })
+        let mut read =
+            |set: &String| Portion::read(corpora, set, corpora.documents(set), marks, memo);
+        let sets = sets.iter().map(&mut read).collect::<Result<_>>()?;
+        let dev = dev.iter().map(read).collect::<Result<_>>()?;
+        Ok(Self { languages, train: Portion::read(corpora, TRAIN, train, marks, memo)?, sets, dev })
     }
 }
 
@@ -95,8 +113,23 @@ impl Portion {
         name: &str,
         documents: Vec<String>,
         marks: &MarkSet,
+        memo: &mut Memo,
     ) -> Result<Self> {
-        Ok(Self::read_keeping(corpora, name, documents, marks, drop)?.0)
+        let digest = |document: &String| {
+            let (corpus, own) = corpora.holding(document);
+            let cased = if name == TRAIN { corpus.tree.cased_text(own)? } else { None };
+            let texts = [Some(corpus.tree.text(own)?), cased.map(|(text, _)| text)];
+            let digests =
+                texts.map(|text| text.map(|text| blake3::hash(text.as_bytes()).to_string()));
+            Ok(json!([document, corpus.tree.place(own).extension(), digests]))
+        };
+        let files: Vec<Result<_>> = documents.par_iter().map(digest).collect();
+        let key = json!([name, marks, files.into_iter().collect::<Result<Vec<_>>>()?]);
+        let key = blake3::hash(key.to_string().as_bytes()).to_string();
+        let known = memo.get(key, || {
+            Ok(Self::read_keeping(corpora, name, documents.clone(), marks, drop)?.0)
+        })?;
+        Ok(Self { documents, ..known })
     }
 
     /// The names and documents of a set in a manifest, which must be as the run found them.

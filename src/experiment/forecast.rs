@@ -19,7 +19,7 @@ const TOKENS_A_WORD: f64 = 1.25;
 
 /// The program, a tokenizer and the allocator's slack.
 const OTHER_BYTES: u64 = 400 << 20;
-const BYTES_A_TRAINING_WORD: u64 = 8;
+const BYTES_A_TRAINING_WORD: u64 = 9;
 
 pub(crate) struct Forecast {
     pub steps: Vec<Work>,
@@ -43,17 +43,18 @@ impl Forecast {
             downloads: BTreeMap::new(),
             available_memory: plan.on.free_memory(),
         };
-        for team in &plan.teams {
-            for member in team.selected(only) {
-                forecast.add_training(plan, team, member)?;
-                if with_predictions {
-                    forecast.add_predictions(plan, team, member)?;
-                }
-                if let Some(model) = &member.model {
-                    forecast
-                        .downloads
-                        .insert(model.blueprint.base.to_string(), model.blueprint.download_size()?);
-                }
+        for (team, member) in plan.members(only) {
+            forecast.add_training(plan, team, member)?;
+            if with_predictions {
+                forecast.add_predictions(plan, team, member)?;
+            }
+            if let Some(model) = &member.model {
+                let derivation = member
+                    .training
+                    .as_ref()
+                    .map_or(model.derivation(), |(trainee, _)| trainee.derivation);
+                let most = forecast.downloads.entry(model.blueprint.base.to_string()).or_default();
+                *most = model.blueprint.download_size(derivation)?.max(*most);
             }
         }
         forecast.downloads.retain(|_, bytes| *bytes > 0);
@@ -63,20 +64,17 @@ impl Forecast {
     /// Refuses a training that cannot fit.
     pub(crate) fn check_memory(plan: &Plan, only: Option<&str>) -> Result<()> {
         let Some(available) = plan.on.free_memory() else { return Ok(()) };
-        for team in &plan.teams {
-            for member in team.selected(only) {
-                let Some((recipe, [fixed, batch])) = training_memory(plan, team, member)? else {
-                    continue;
-                };
-                if fixed + batch > available {
-                    refuse!(
-                        "member `{}` needs about {} to train, and {} is free; {}",
-                        member.title,
-                        HumanBytes(fixed + batch),
-                        HumanBytes(available),
-                        remedy(recipe, batch, available.saturating_sub(fixed))
-                    );
-                }
+        for (team, member) in plan.members(only) {
+            if let Some((recipe, [fixed, batch])) = training_memory(plan, team, member)?
+                && fixed + batch > available
+            {
+                refuse!(
+                    "member `{}` needs about {} to train, and {} is free; {}",
+                    member.title,
+                    HumanBytes(fixed + batch),
+                    HumanBytes(available),
+                    remedy(recipe, batch, available.saturating_sub(fixed))
+                );
             }
         }
         Ok(())
@@ -130,8 +128,11 @@ impl Forecast {
                 TOKENS_A_WORD * size.length as f64 / (size.room() - size.overlap) as f64;
             seconds_a_word = Some(
                 tokens_a_word
-                    * Cost { architecture: &architecture, on: plan.on }
-                        .predicting_seconds_a_token(size.length)?,
+                    * Cost {
+                        architecture: &architecture,
+                        on: &plan.on.for_prediction(team.spec.ensemble.int8),
+                    }
+                    .predicting_seconds_a_token(size.length)?,
             );
         }
         for (set, step) in team.data.sets.iter().zip(&member.predictions) {
@@ -150,7 +151,7 @@ impl Forecast {
 }
 
 /// For a member that has yet to train: its recipe, and its bytes apart from the batch and for it.
-fn training_memory<'a>(
+pub(super) fn training_memory<'a>(
     plan: &Plan,
     team: &TeamPlan,
     member: &MemberPlan<'a>,

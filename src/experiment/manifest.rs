@@ -24,6 +24,7 @@ const VERSION: u32 = 1;
 /// The part of it that a sweep reads back.
 #[derive(Deserialize)]
 pub(crate) struct Manifest {
+    pub device: String,
     pub precision: String,
     pub spec: SpecRecord,
     /// With absolute paths.
@@ -53,6 +54,7 @@ pub(crate) struct TeamRecord {
 #[derive(Deserialize)]
 pub(crate) struct MemberRecord {
     pub name: String,
+    pub training: Option<PathBuf>,
     /// A step for each set.
     pub predictions: Vec<PathBuf>,
 }
@@ -67,12 +69,7 @@ impl Manifest {
             );
         }
         let json: Value = disk::read_json(&path)?;
-        if json["version"] != VERSION {
-            refuse!(
-                "{}: this release reads runs of version {VERSION}; run it again",
-                path.display()
-            );
-        }
+        disk::check_version(&path, &json, VERSION)?;
         let damaged = |cause: &dyn std::fmt::Display| {
             Error::input(format!("{}: {cause}; run the experiment again", path.display()))
         };
@@ -131,7 +128,7 @@ impl Run<'_> {
     }
 
     fn describe_team(&self, team: &TeamPlan) -> Result<Value> {
-        let step = |step: &super::store::Step| disk::relative(&step.folder, &self.plan.out);
+        let step = |step: &super::Step| disk::relative(&step.folder, &self.plan.out);
         let member = |member: &MemberPlan| {
             json!({
                 "name": member.spec.name,

@@ -4,7 +4,10 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use super::{Data, store::Step};
+use super::{
+    Data,
+    store::{Entry, Inputs, Memo, Record, Step},
+};
 use crate::{
     checkpoint::Identity,
     corpus::Corpora,
@@ -13,9 +16,14 @@ use crate::{
     error::{Result, refuse},
     ops::Compute,
     spec::{Base, Budget, ExperimentSpec, MemberSpec, Origin, Reading, Team, Trainee},
+    text::MarkSet,
     train::{Footing, Teacher},
     vote::Vote,
 };
+
+/// What a run leaves for its user, beside each team's ensemble.
+pub(super) const RESULTS: [&str; 5] =
+    ["predictions", "scores.json", "manifest.json", "submission.zip", "report.html"];
 
 pub(crate) struct Plan<'a> {
     pub spec: &'a ExperimentSpec,
@@ -23,6 +31,7 @@ pub(crate) struct Plan<'a> {
     pub on: &'a Compute,
     pub corpora: Corpora,
     pub teams: Vec<TeamPlan<'a>>,
+    pub(super) memo: Memo,
 }
 
 pub(crate) struct TeamPlan<'a> {
@@ -46,15 +55,16 @@ impl<'a> Plan<'a> {
     /// Reads the corpus and each model's config. Writes nothing, and downloads no weights.
     pub(crate) fn new(spec: &'a ExperimentSpec, out: &Path, on: &'a Compute) -> Result<Self> {
         check_output(spec, out)?;
-        let corpora = Corpora::open(&spec.corpora)?;
-        let data: Vec<_> =
-            spec.teams.iter().map(|team| Data::select(&corpora, team)).collect::<Result<_>>()?;
-        let mut plan = Self { spec, out: out.into(), on, corpora, teams: Vec::new() };
+        let (corpora, mut memo) = (Corpora::open(&spec.corpora)?, Memo::open(out));
+        let data: Vec<_> = spec
+            .teams
+            .iter()
+            .map(|team| Data::select(&corpora, team, &mut memo))
+            .collect::<Result<_>>()?;
+        let mut plan = Self { spec, out: out.into(), on, corpora, teams: Vec::new(), memo };
         for (team, data) in spec.teams.iter().zip(data) {
             let (vote, members) = (Vote::of(&team.ensemble, None)?, &team.ensemble.members);
-            vote.check_members(
-                members.iter().map(|member| !matches!(member.origin, Origin::Predictions(_))),
-            )?;
+            vote.check_members(members.iter().map(MemberSpec::suits_every_rule))?;
             let member = |member: &'a MemberSpec| {
                 plan.member(team, &data, member)
                     .map_err(|e| e.at(format!("member `{}`", member.name)))
@@ -68,72 +78,127 @@ impl<'a> Plan<'a> {
     fn member(&self, team: &Team, data: &Data, spec: &'a MemberSpec) -> Result<MemberPlan<'a>> {
         let title = team.folder.iter().chain([&spec.name]).cloned().collect::<Vec<_>>().join("-");
         let (mut model, mut training) = (None, None);
-        let source = match &spec.origin {
+        let marks = &team.ensemble.marks;
+        let (source, window) = match &spec.origin {
             Origin::Untrained(trainee) => {
                 let base = model.insert(Identity::of(&trainee.base)?);
                 Footing::check(base, trainee)?;
                 let architecture = base.blueprint.architecture.derive(trainee.derivation)?;
                 let size = spec.window.size(trainee.recipe.length)?;
                 architecture.check_length(trainee.recipe.length.max(size.length))?;
-                let inputs = self.training_inputs(team, data, &spec.name, trainee, base)?;
-                let step = Step::new(&self.out, &format!("train-{title}"), inputs);
-                json!([training.insert((trainee, step)).1.key, size])
+                let step = self.training(&title, &spec.name, trainee, base, data)?;
+                (vec![json!(training.insert((trainee, step)).1.key)], Some(size))
             }
             Origin::Checkpoint(place, reading) => {
                 let checkpoint = model.insert(Identity::of(place)?);
-                json!([checkpoint.digest, reading, checkpoint.window(spec.window)?])
+                (
+                    vec![json!(checkpoint.digest), json!(reading)],
+                    Some(checkpoint.window(spec.window)?),
+                )
             }
             Origin::Predictions(path) => {
                 disk::keep_apart(&self.out.join("predictions"), path)?;
-                let files = Outside::open(path, &team.ensemble.marks)?;
+                let files = Outside::open(path, spec.subtasks, marks)?;
                 let mut digest = blake3::Hasher::new();
                 for name in data.sets.iter().flat_map(|set| &set.documents) {
-                    let labels =
-                        files.predict(&self.corpora.read(name, &team.ensemble.marks)?)?.labels;
-                    digest.update(&labels.iter().map(|label| label.0).collect::<Vec<_>>());
+                    let said = files.predict(&self.corpora.read(name, marks)?)?;
+                    let labels = said.labels.iter().map(|label| label.0);
+                    digest.update(
+                        &labels.chain(said.ends.into_iter().map(u8::from)).collect::<Vec<_>>(),
+                    );
                 }
-                json!(digest.finalize().to_string())
+                (vec![json!(digest.finalize().to_string())], None)
             }
         };
+        let precision = self.on.for_prediction(team.ensemble.int8).precision.to_string();
+        let subtasks = spec.subtasks.filter(|_| training.is_none());
+        let mut keyed: Vec<_> =
+            source.iter().cloned().chain(window.map(|size| json!(size))).collect();
+        keyed.extend(subtasks.map(|own| json!(own)));
+        keyed.extend((*marks != MarkSet::default()).then(|| json!(marks)));
+        let keyed = if let [only] = &keyed[..] { only.clone() } else { json!(keyed) };
         let predictions = data.sets.iter().map(|set| {
+            let inputs = Inputs::new(json!({
+                "the member": source, "subtasks": subtasks, "window": window, "marks": marks,
+                "the text": set.digest, "the precision": precision,
+            }));
             let title = format!("predict-{}-{}", spec.name, set.name.replace('/', "-"));
-            Step::new(&self.out, &title, (&source, &set.digest, self.on.precision.to_string()))
+            Step::new(&self.out, title, (&keyed, &set.digest, &precision), inputs)
         });
         Ok(MemberPlan { spec, predictions: predictions.collect(), title, model, training })
     }
 
-    /// All that decides a member's weights.
-    fn training_inputs(
+    /// Its key holds all that decides a member's weights.
+    fn training(
         &self,
-        team: &Team,
-        data: &Data,
+        title: &str,
         name: &str,
         trainee: &Trainee,
         base: &Identity,
-    ) -> Result<Value> {
+        data: &Data,
+    ) -> Result<Step> {
         let Trainee { base: _, derivation, class_weights, recipe, teaching } = trainee;
-        if let (Budget::Epochs(_), Some(corpus)) = (
-            recipe.budget,
-            self.spec.corpora.iter().find(|corpus| corpus.weight.is_some_and(|weight| weight > 0.)),
-        ) {
+        let weighted =
+            self.spec.corpora.iter().find(|own| own.weight.is_some_and(|weight| weight > 0.));
+        if let (Budget::Epochs(_), Some(corpus)) = (recipe.budget, weighted) {
             refuse!(
                 "an epoch reads each window once, whatever {} says; give train.words, or take the weights out",
                 corpus.key("weight")
             );
         }
-        let teacher = teaching.as_ref().map(Teacher::identify);
+        let (marks, seed) = (self.spec.marks(), self.spec.seed);
+        let teacher = teaching.as_ref().map(|teaching| Teacher::identify(teaching, marks));
         let teacher = teacher.transpose().map_err(|e| e.at("teacher"))?;
         let mix: Vec<_> = (self.spec.corpora.iter().filter(|corpus| corpus.is_trained_on()))
             .map(|corpus| (corpus.weight, &corpus.unlabelled_marks))
             .collect();
-        let settings = (name, self.spec.seed, &base.digest, derivation, class_weights, recipe);
-        let text = (&team.ensemble.marks, &data.train.digest, mix);
-        Ok(json!([
-            settings,
-            text,
-            teacher,
-            self.on.for_training(recipe.int8).precision.to_string()
-        ]))
+        let dev =
+            recipe.evaluation.map(|_| data.dev.iter().map(|set| &set.digest).collect::<Vec<_>>());
+        let precision = self.on.for_training(recipe.int8).precision.to_string();
+        let inputs = Inputs::new(json!({
+            "seed": seed, "the base": base.digest, "member": derivation, "class_weights": class_weights,
+            "train": recipe, "marks": marks, "the training text": data.train.digest,
+            "the corpora's weights or unlabelled marks": mix, "the teacher": teacher, "dev": dev,
+            "the precision": precision,
+        }));
+        let settings = (name, seed, &base.digest, derivation, class_weights, recipe);
+        let keyed = [
+            json!(settings),
+            json!((marks, &data.train.digest, mix)),
+            json!(teacher),
+            json!(precision),
+        ];
+        let keyed: Vec<Value> = keyed.into_iter().chain(dev.map(|dev| json!(dev))).collect();
+        Ok(Step::new(&self.out, format!("train-{title}"), keyed, inputs))
+    }
+
+    /// Every member with its team, or `only` those of that name or title.
+    pub(super) fn members(
+        &self,
+        only: Option<&str>,
+    ) -> impl Iterator<Item = (&TeamPlan<'a>, &MemberPlan<'a>)> {
+        let all =
+            self.teams.iter().flat_map(|team| team.members.iter().map(move |own| (team, own)));
+        all.filter(move |(_, own)| {
+            only.is_none_or(|name| own.spec.name == name || own.title == name)
+        })
+    }
+
+    pub(super) fn record(&self) -> Record {
+        let entries = self.members(None).flat_map(|(_, member)| {
+            member.steps().map(|step| Entry {
+                title: step.title.clone(),
+                job: member.job(),
+                folder: step.folder.strip_prefix(&self.out).unwrap_or(&step.folder).into(),
+            })
+        });
+        let precision = self.on.chosen_precision().map(|own| own.to_string());
+        Record::new(
+            self.spec.source.clone(),
+            self.on.device.to_string(),
+            precision,
+            entries.collect(),
+        )
     }
 }
 
@@ -155,8 +220,7 @@ fn check_output(spec: &ExperimentSpec, out: &Path) -> Result<()> {
             }
         }
     }
-    let others = ["predictions", "scores.json", "manifest.json", "submission.zip", "report.html"];
-    outputs.extend(others.map(|name| out.join(name)));
+    outputs.extend(RESULTS.map(|name| out.join(name)));
     match outputs.iter().find(|output| output.exists()) {
         Some(taken) if !out.join("steps").is_dir() => {
             refuse!("{} exists, and no run wrote it; choose another --out", taken.display())
@@ -170,14 +234,16 @@ pub(super) fn ensemble_file(team: &Team) -> PathBuf {
     Path::new(team.folder.as_deref().unwrap_or("")).join("ensemble.toml")
 }
 
-impl TeamPlan<'_> {
-    /// Every member, or `only` the one of that name.
-    pub(super) fn selected(&self, only: Option<&str>) -> impl Iterator<Item = &MemberPlan<'_>> {
-        self.members.iter().filter(move |member| only.is_none_or(|name| member.spec.name == name))
-    }
-}
-
 impl MemberPlan<'_> {
+    pub(super) fn steps(&self) -> impl Iterator<Item = &Step> {
+        self.training.iter().map(|(_, step)| step).chain(&self.predictions)
+    }
+
+    /// The name of the job that does them.
+    pub(super) fn job(&self) -> String {
+        format!("member-{}", self.title)
+    }
+
     /// The member as it is once trained, with any hub revision pinned.
     pub(crate) fn trained(&self) -> MemberSpec {
         let origin = match (&self.training, &self.spec.origin, &self.model) {

@@ -8,10 +8,11 @@ use super::{
     Run,
     data::Portion,
     plan::{MemberPlan, TeamPlan, ensemble_file},
+    stored,
 };
 use crate::{
     checkpoint::{Description, Training, training_counts},
-    corpus::{Corpus, Document, Tree, export},
+    corpus::{Corpus, Tree, export},
     disk,
     error::Result,
     metrics::{Counts, Scores},
@@ -80,8 +81,13 @@ impl Run<'_> {
         for name in predicted.flat_map(|corpus| &corpus.spec.name) {
             note(format!("submission.zip is of one corpus, and leaves out `{name}`"));
         }
-        export(&Tree::open(&folder(first))?, &first.tree, &self.plan.out.join("submission.zip"))
-            .map(drop)
+        export(
+            &Tree::open(&folder(first))?,
+            &first.tree,
+            self.plan.spec.marks(),
+            &self.plan.out.join("submission.zip"),
+        )
+        .map(drop)
     }
 
     /// Writes the team's `ensemble.toml`, and gives its vote.
@@ -111,12 +117,12 @@ impl Run<'_> {
             let gold = self.plan.corpora.read(name, marks)?;
             let mut predictions = Vec::new();
             for member in &team.members {
-                let path = Self::stored(&member.predictions[index].folder, name);
+                let path = stored(&member.predictions[index].folder, name);
                 predictions.push(Prediction::from(Stored::read(&path, gold.len(), marks)?));
             }
             predictions.push(vote.decide(&predictions)?);
             let write = |(system, prediction): (&&str, Prediction)| {
-                let predicted = Document::predicted(gold.words.clone(), prediction.labels, marks);
+                let predicted = prediction.into_document(gold.words.clone(), marks);
                 predicted.write(&folder.join(system).join(name), marks)?;
                 let mut counts = Counts::new(marks);
                 counts.add(&gold, &predicted);

@@ -23,7 +23,9 @@ static FOLDERS: [(&str, Dir); 2] = [
 pub(crate) fn write_starter(folder: &Path, paper: bool) -> Result<usize> {
     let mut files = Vec::new();
     for (name, contents) in &FOLDERS {
-        let wanted = ["quickstart.toml", "sample"].into_iter().chain(paper.then_some("paper"));
+        let wanted = ["quickstart.toml", "sample"]
+            .into_iter()
+            .chain(["paper", "systems"].into_iter().filter(|_| paper));
         wanted
             .filter_map(|entry| contents.get_entry(entry))
             .for_each(|entry| list(entry, Path::new(name), &mut files));

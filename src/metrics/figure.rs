@@ -43,6 +43,7 @@ impl Classes {
         let read = |mark| match marks.symbol(mark) {
             "," | ":" | "-" => marks.find(","),
             "." | "?" => Some(mark),
+            "!" | ";" => marks.find("."),
             _ => None,
         };
         let counted = marks.iter().map(|mark| marks.as_labelled(mark)).collect();

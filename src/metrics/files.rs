@@ -24,26 +24,38 @@ pub(crate) fn score_files(gold: &Tree, predicted: &Tree, marks: &MarkSet) -> Res
     let pairing = Pairing::new(gold, predicted)?;
     let (mut pooled, mut sets, mut unlabelled) = (Counts::new(marks), Vec::new(), Vec::new());
     for set in &pairing.sets {
-        let count = |gold: &Document, index: usize| {
-            let document = predicted.read(&set.documents[index].1, marks)?;
-            document.check_against(gold)?;
-            let mut counts = Counts::new(marks);
-            counts.add(gold, &document);
-            Ok(counts)
-        };
         let name = set.title().to_owned();
-        let Some(documents) = read_labelled(gold, set, marks, count)? else {
+        let Some(counts) = count_set(gold, predicted, set, marks)? else {
             unlabelled.push(name);
             continue;
         };
-        let mut counts = Counts::new(marks);
-        documents.iter().for_each(|document| counts += document);
         pooled += &counts;
         sets.push((name, counts.agreement(marks)));
     }
     pairing.note_unpaired();
     let Some(pooled) = pooled.score(marks) else { return Err(unlabelled_gold(gold)) };
     Ok(FileScores { pooled, sets: Named(sets), unlabelled })
+}
+
+/// None if the gold is unlabelled.
+pub(super) fn count_set(
+    gold: &Tree,
+    predicted: &Tree,
+    set: &SetPair,
+    marks: &MarkSet,
+) -> Result<Option<Counts>> {
+    let count = |gold: &Document, index: usize| {
+        let document = predicted.read(&set.documents[index].1, marks)?;
+        document.check_against(gold)?;
+        let mut counts = Counts::new(marks);
+        counts.add(gold, &document);
+        Ok(counts)
+    };
+    Ok(read_labelled(gold, set, marks, count)?.map(|documents| {
+        let mut counts = Counts::new(marks);
+        documents.iter().for_each(|document| counts += document);
+        counts
+    }))
 }
 
 /// What `visit` makes of each gold document of `set` and its index, or None if none has labels.

@@ -1,11 +1,15 @@
 //! A run's `scores.json`.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, path::Path};
 
 use serde::{Deserialize, Serialize};
 
 use super::{counts::Counts, named::Named, score::Score};
-use crate::text::MarkSet;
+use crate::{
+    disk,
+    error::{Error, Result},
+    text::MarkSet,
+};
 
 const VERSION: u32 = 1;
 
@@ -31,6 +35,13 @@ impl Default for Scores {
 }
 
 impl Scores {
+    pub(crate) fn read(path: &Path) -> Result<Self> {
+        let json = disk::read_json(path)?;
+        disk::check_version(path, &json, VERSION)?;
+        Self::deserialize(json)
+            .map_err(|e| Error::input(format!("{e}; run it again")).at(path.display()))
+    }
+
     /// Scores a set, or lists it as unlabelled.
     pub(crate) fn add<'a>(
         &mut self,

@@ -3,7 +3,7 @@
 use crate::{
     error::{Result, refuse},
     ops::{Activation, Span},
-    spec::Derivation,
+    spec::{Derivation, Scratch},
 };
 
 /// Positions that an encoder with derived local attention reaches.
@@ -11,6 +11,7 @@ const DERIVED_POSITIONS: usize = 4096;
 
 const MAX_LAYERS: usize = 256;
 const MAX_WIDTH: usize = 1 << 16;
+const MAX_SCRATCH_WIDTH: usize = 4096;
 
 #[derive(Debug, Clone)]
 pub(crate) struct Architecture {
@@ -23,6 +24,10 @@ pub(crate) struct Architecture {
     pub hidden: usize,
     pub heads: usize,
     pub intermediate: usize,
+    /// How many sub-tokens to each side add a row of a table of their own to the embedding.
+    pub neighbours: usize,
+    /// Bidirectional GRUs between the embeddings and the layers.
+    pub recurrent_layers: usize,
     /// One for each layer.
     pub spans: Vec<Span>,
     pub positions: Positions,
@@ -53,6 +58,8 @@ pub(crate) enum Positions {
     Rotary { most: usize, full: f32, local: f32 },
     /// XLNet's: a sinusoid for each distance, up to `clamp`.
     Relative { clamp: Option<usize> },
+    /// The order is known before attention sees it.
+    None,
 }
 
 impl Architecture {
@@ -61,7 +68,7 @@ impl Architecture {
         match self.positions {
             Positions::Learned { rows, first } => Some(rows.saturating_sub(first)),
             Positions::Rotary { most, .. } => Some(most),
-            Positions::Relative { .. } => None,
+            Positions::Relative { .. } | Positions::None => None,
         }
     }
 
@@ -88,9 +95,18 @@ impl Architecture {
         Ok(self)
     }
 
-    /// The Electra-style or Longformer-style encoder that is made from this one.
+    /// The encoder of a member that has this one as its base.
     pub(crate) fn derive(&self, derivation: Derivation) -> Result<Self> {
+        if let Some(kind) = derivation.encoder {
+            return self.anew(kind, derivation);
+        }
         let mut derived = self.clone();
+        if let Some(layers) = derivation.layers {
+            if !(1..=self.spans.len()).contains(&layers) {
+                refuse!("`layers` is {layers}, and the base has {}; lower it", self.spans.len());
+            }
+            derived.spans.truncate(layers);
+        }
         if let Some(rank) = derivation.embedding_size {
             if rank >= self.embedding_size {
                 refuse!(
@@ -113,6 +129,43 @@ impl Architecture {
             derived.spans.fill(Span::Local { radius: width / 2, global: true });
         }
         Ok(derived)
+    }
+
+    /// An encoder that has only this one's vocabulary.
+    fn anew(&self, kind: Scratch, derivation: Derivation) -> Result<Self> {
+        let is_recurrent = kind == Scratch::Recurrent;
+        let width = derivation.embedding_size.unwrap_or(if is_recurrent { 128 } else { 16 });
+        let layers = derivation.layers.unwrap_or(1);
+        if width % 2 == 1 || !(2..=MAX_SCRATCH_WIDTH).contains(&width) || layers > MAX_LAYERS {
+            refuse!(
+                "`embedding_size` must be even and at most {MAX_SCRATCH_WIDTH} for this encoder"
+            );
+        }
+        Ok(Self {
+            vocabulary: self.vocabulary,
+            embedding_size: width,
+            word_rank: None,
+            token_types: 0,
+            hidden: width,
+            heads: 1,
+            intermediate: 2 * width,
+            neighbours: if is_recurrent { 0 } else { 2 },
+            recurrent_layers: if is_recurrent { layers } else { 0 },
+            spans: vec![Span::Full; usize::from(is_recurrent)],
+            positions: Positions::None,
+            distance_buckets: None,
+            activation: Activation::Gelu,
+            epsilon: 1e-5,
+            embedding_norm: is_recurrent,
+            always_project: false,
+            norm_first: false,
+            gated: false,
+            shared_layers: false,
+            attention_bias: true,
+            feed_forward_bias: true,
+            norm_bias: true,
+            head_transform: None,
+        })
     }
 }
 

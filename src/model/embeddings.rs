@@ -8,6 +8,8 @@ use crate::{
 
 pub(super) struct Embeddings {
     words: Weight,
+    /// For each distance from a sub-token, the table of those that stand there.
+    neighbours: Vec<(isize, Weight)>,
     /// The second factor of a factorised word table.
     widen: Option<Linear>,
     /// The table, and the row of a window's first sub-token.
@@ -30,12 +32,20 @@ impl Embeddings {
             _ => None,
         };
         let projects = width != shape.hidden || shape.always_project;
+        let reach = shape.neighbours as isize;
         Ok(Self {
             positions,
             types: (shape.token_types > 0)
                 .then(|| table("embeddings.types.weight", shape.token_types))
                 .transpose()?,
             words: supply.weight("embeddings.words.weight", words, Part::WordTable)?,
+            neighbours: (-reach..=reach)
+                .filter(|&distance| distance != 0)
+                .map(|distance| {
+                    let name = format!("embeddings.words{distance:+}.weight");
+                    Ok((distance, supply.weight(&name, words, Part::WordTable)?))
+                })
+                .collect::<Result<_>>()?,
             widen: shape
                 .word_rank
                 .map(|rank| supply.linear("embeddings.widen", [width, rank], true))
@@ -52,6 +62,14 @@ impl Embeddings {
 
     pub(super) fn forward(&self, pass: &mut Pass, tokens: &[usize], layout: &Layout) -> Matrix {
         let mut x = ops::lookup(pass.on, &self.words, tokens);
+        for (distance, table) in &self.neighbours {
+            // Past a window's edge stands its special sub-token.
+            let shifted = layout.windows().flat_map(|rows| {
+                let (first, last) = (rows.start, rows.end - 1);
+                rows.map(move |row| tokens[row.saturating_add_signed(*distance).clamp(first, last)])
+            });
+            x = x + ops::lookup(pass.on, table, &shifted.collect::<Vec<_>>());
+        }
         if let Some(widen) = &self.widen {
             x = pass.linear(&x, widen);
         }

@@ -5,6 +5,7 @@ use super::{
     attention::{Buckets, Geometry, Selection},
     embeddings::Embeddings,
     layer::Layer,
+    recurrent::Recurrent,
 };
 use crate::{
     error::Result,
@@ -14,6 +15,7 @@ use crate::{
 pub(crate) struct Encoder {
     architecture: Architecture,
     embeddings: Embeddings,
+    recurrent: Vec<Recurrent>,
     buckets: Option<Buckets>,
     /// Just one if they share their weights.
     layers: Vec<Layer>,
@@ -27,6 +29,9 @@ impl Encoder {
         Ok(Self {
             architecture: shape.clone(),
             embeddings: Embeddings::new(supply)?,
+            recurrent: (0..shape.recurrent_layers)
+                .map(|index| Recurrent::new(supply, index))
+                .collect::<Result<_>>()?,
             buckets: shape.distance_buckets.map(|count| Buckets::new(supply, count)).transpose()?,
             layers: (0..distinct).map(|index| Layer::new(supply, index)).collect::<Result<_>>()?,
             final_norm: shape
@@ -48,6 +53,12 @@ impl Encoder {
         let wanted = Selection { rows: wanted, layout: layout.select(wanted) };
         let depth = self.architecture.spans.len();
         let mut x = self.embeddings.forward(pass, tokens, layout);
+        for layer in &self.recurrent {
+            x = layer.forward(pass, &x, layout);
+        }
+        if depth == 0 {
+            return ops::rows(pass.on, &x, wanted.rows);
+        }
         for (index, layer) in self.layers.iter().cycle().take(depth).enumerate() {
             x = layer.forward(pass, &x, &geometry, (index + 1 == depth).then_some(&wanted));
         }

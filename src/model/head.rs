@@ -3,8 +3,8 @@
 use super::{Part, Pass, Supply};
 use crate::{
     error::Result,
-    ops::{self, Activation, Linear, Matrix, Norm},
-    spec::HeadKind,
+    ops::{self, Activation, Linear, Matrix, Norm, Weight},
+    spec::{HeadKind, Recipe, Subtasks},
     text::Case,
 };
 
@@ -17,15 +17,32 @@ pub(crate) struct HeadShape {
     pub labels: usize,
     /// Whether it also tells each word's [`Case`].
     pub casing: bool,
+    /// Whether it tells sentence ends apart from the marks.
+    pub ends: bool,
+    pub crf: bool,
 }
 
 /// A row for each word.
 pub(crate) struct Logits {
     pub marks: Matrix,
     pub cases: Option<Matrix>,
+    /// For going on, and for ending a sentence.
+    pub ends: Option<Matrix>,
+    /// Not by word: a CRF's score for each label after each other one.
+    pub transitions: Option<Matrix>,
 }
 
 impl HeadShape {
+    /// That of transformers' token classifiers.
+    pub(crate) fn linear(labels: usize) -> Self {
+        Self { kind: HeadKind::Linear, labels, casing: false, ends: false, crf: false }
+    }
+
+    pub(crate) fn of(recipe: &Recipe, labels: usize, casing: bool) -> Self {
+        let ends = recipe.subtasks == Subtasks::Both;
+        Self { kind: recipe.head, labels, casing, ends, crf: recipe.crf }
+    }
+
     /// How many sub-tokens it reads for a word, from the labelled one on.
     pub(super) fn reach(self) -> usize {
         match self.kind {
@@ -39,6 +56,8 @@ pub(super) struct Head {
     transform: Option<Transform>,
     hidden: Option<Linear>,
     output: Linear,
+    ends: Option<Linear>,
+    transitions: Option<Weight>,
     /// Beside the hidden layer, whose few units are left to the marks.
     case: Option<Linear>,
 }
@@ -65,7 +84,15 @@ impl Head {
             .casing
             .then(|| supply.linear_of(Part::Head, "head.case", by_case, true))
             .transpose()?;
-        Ok(Self { transform, hidden: pair, output, case })
+        let ends = shape
+            .ends
+            .then(|| supply.linear_of(Part::Head, "head.ends", [2, width], true))
+            .transpose()?;
+        let transitions = shape
+            .crf
+            .then(|| supply.weight("head.transitions", [shape.labels; 2], Part::Head))
+            .transpose()?;
+        Ok(Self { transform, hidden: pair, output, ends, transitions, case })
     }
 
     /// `[words, reach × hidden]` to `[words, labels]`.
@@ -78,7 +105,12 @@ impl Head {
         if let Some(hidden) = &self.hidden {
             x = ops::linear(pass.on, &x, hidden, Activation::Gelu);
         }
-        Logits { marks: pass.linear(&x, &self.output), cases }
+        Logits {
+            marks: pass.linear(&x, &self.output),
+            cases,
+            ends: self.ends.as_ref().map(|ends| pass.linear(&x, ends)),
+            transitions: self.transitions.as_ref().map(|scores| scores.matrix(pass.on)),
+        }
     }
 }
 

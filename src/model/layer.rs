@@ -3,6 +3,7 @@
 use super::{
     Pass, Supply,
     attention::{Geometry, Selection, SelfAttention},
+    bottleneck::Bottleneck,
 };
 use crate::{
     error::Result,
@@ -17,6 +18,8 @@ pub(super) struct Layer {
     gate: Option<Linear>,
     down: Linear,
     feed_norm: Norm,
+    attention_adapter: Option<Bottleneck>,
+    feed_adapter: Option<Bottleneck>,
     activation: Activation,
     norm_first: bool,
 }
@@ -39,6 +42,8 @@ impl Layer {
                 .transpose()?,
             down: supply.linear(&name("down"), [hidden, inner], bias)?,
             feed_norm: supply.norm(&name("feed_norm"), hidden)?,
+            attention_adapter: Bottleneck::new(supply, &name("attention_adapter"))?,
+            feed_adapter: Bottleneck::new(supply, &name("feed_adapter"))?,
             activation: shape.activation,
             norm_first: shape.norm_first,
         })
@@ -54,13 +59,16 @@ impl Layer {
     ) -> Matrix {
         let norm = self.attention_norm.as_ref();
         let attended = self.attention.forward(pass, &self.enter(pass, x, norm), geometry, only);
+        let attended = Bottleneck::apply(self.attention_adapter.as_ref(), pass, attended);
         let x = Selection::of(only, pass, x);
         let x = self.leave(pass, attended, x, norm);
 
         let input = self.enter(pass, &x, Some(&self.feed_norm));
         let inner = ops::linear(pass.on, &input, &self.up, self.activation);
         let inner = self.gate.iter().fold(inner, |inner, gate| inner * pass.linear(&input, gate));
-        self.leave(pass, pass.linear(&inner, &self.down), x, Some(&self.feed_norm))
+        let fed =
+            Bottleneck::apply(self.feed_adapter.as_ref(), pass, pass.linear(&inner, &self.down));
+        self.leave(pass, fed, x, Some(&self.feed_norm))
     }
 
     /// A block's input.

@@ -2,16 +2,20 @@
 
 mod architecture;
 mod attention;
+mod bottleneck;
+mod crf;
 mod embeddings;
 mod encoder;
 mod family;
 mod head;
 mod layer;
 mod pass;
+mod recurrent;
 mod supply;
 mod tagger;
 
 pub(crate) use architecture::{Architecture, Positions};
+pub(crate) use crf::Chain;
 pub(crate) use encoder::Encoder;
 pub(crate) use family::{Family, Source};
 pub(crate) use head::{HeadShape, Logits, Transform};

@@ -27,20 +27,22 @@ pub(crate) enum Part {
 }
 
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct AdapterShape {
-    pub rank: usize,
-    pub scale: f32,
+pub(crate) enum AdapterShape {
+    /// On every linear layer of the encoder.
+    LowRank { rank: usize, scale: f32 },
+    /// After each block, through a layer this wide.
+    Bottleneck(usize),
 }
 
 impl AdapterShape {
     pub(crate) fn of(recipe: &Recipe) -> Option<Self> {
-        recipe.adapter_rank.map(|rank| Self { rank, scale: recipe.adapter_scale })
+        let low_rank = |rank| Self::LowRank { rank, scale: recipe.adapter_scale };
+        recipe.bottleneck.map(Self::Bottleneck).or(recipe.adapter_rank.map(low_rank))
     }
 }
 
 pub(crate) struct Supply<'a> {
     pub architecture: &'a Architecture,
-    /// Put on every linear layer of the encoder.
     pub adapters: Option<AdapterShape>,
     pub find: &'a mut dyn FnMut(Slot) -> Result<Weight>,
 }
@@ -53,7 +55,7 @@ impl Supply<'_> {
     /// `shape` is `[outputs, inputs]`.
     pub(super) fn linear(&mut self, name: &str, shape: [usize; 2], bias: bool) -> Result<Linear> {
         let mut layer = self.linear_of(Part::Encoder, name, shape, bias)?;
-        if let Some(AdapterShape { rank, scale }) = self.adapters {
+        if let Some(AdapterShape::LowRank { rank, scale }) = self.adapters {
             layer.adapter = Some(Adapter {
                 down: self.weight(
                     &format!("{name}.adapter_down"),

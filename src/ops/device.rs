@@ -10,6 +10,8 @@ use burn::{
 use super::Matrix;
 use crate::error::{Error, Result, refuse};
 
+const MAX_GPUS: usize = 64;
+
 /// Where models run. Parsed from `auto`, `cpu`, `cuda`, `cuda:1`, `wgpu`, `tch` or `tch-cuda:1`.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -49,12 +51,15 @@ pub enum Precision {
 pub(crate) struct Compute {
     pub device: Device,
     pub precision: Precision,
+    /// Whether the user named the precision, so that no spec changes it.
+    is_chosen: bool,
     pub(super) backend: burn::tensor::Device,
     pub(super) tuned: bool,
 }
 
 impl Compute {
-    pub(crate) fn open(device: Device, precision: Precision) -> Result<Self> {
+    /// With no `precision`, f32 unless an ensemble asks for int8.
+    pub(crate) fn open(device: Device, precision: Option<Precision>) -> Result<Self> {
         if device == Device::Auto {
             let gpus = [Device::Cuda(0), Device::TchCuda(0), Device::Wgpu];
             let usable = |gpu| Self::open(gpu, precision).ok().filter(Self::is_gpu);
@@ -63,8 +68,8 @@ impl Compute {
                 .find_map(usable)
                 .map_or_else(|| Self::open(Device::Cpu, precision), Ok);
         }
-        let compute =
-            Self { device, precision, backend: backend(device)?, tuned: device == Device::Cpu };
+        let compute = Self { backend: backend(device)?, ..Self::named(device, precision) };
+        let precision = compute.precision;
         match (precision, compute.half()) {
             (Precision::Int8, _) if !compute.tuned => {
                 refuse!("int8 runs on --device cpu only; on {device} use bf16, f16 or f32")
@@ -79,14 +84,36 @@ impl Compute {
         }
     }
 
+    /// A device that this machine need not have: to plan for, and not to work on.
+    pub(crate) fn named(device: Device, precision: Option<Precision>) -> Self {
+        Self {
+            device,
+            precision: precision.unwrap_or_default(),
+            is_chosen: precision.is_some(),
+            backend: burn::tensor::Device::flex(),
+            tuned: device == Device::Cpu,
+        }
+    }
+
+    /// Like [`Self::open`], but for `auto` every GPU of the kind that it finds.
+    pub(crate) fn open_all(device: Device, precision: Option<Precision>) -> Result<Vec<Self>> {
+        let first = Self::open(device, precision)?;
+        let numbered = match first.device {
+            Device::Cuda(_) if device == Device::Auto => Device::Cuda,
+            Device::TchCuda(_) if device == Device::Auto => Device::TchCuda,
+            _ => return Ok(vec![first]),
+        };
+        let others = (1..MAX_GPUS).map_while(|index| Self::open(numbered(index), precision).ok());
+        Ok([first].into_iter().chain(others).collect())
+    }
+
+    pub(crate) fn chosen_precision(&self) -> Option<Precision> {
+        self.is_chosen.then_some(self.precision)
+    }
+
     /// The tuned CPU path in f32.
     pub(crate) fn cpu() -> Self {
-        Self {
-            device: Device::Cpu,
-            precision: Precision::F32,
-            backend: burn::tensor::Device::flex(),
-            tuned: true,
-        }
+        Self::named(Device::Cpu, Some(Precision::F32))
     }
 
     /// The plain operations: on the device that `make test-tch` and its like name, else on burn's
@@ -94,7 +121,7 @@ impl Compute {
     #[cfg(test)]
     pub(crate) fn plain() -> Self {
         match std::env::var("VIRGULE_TEST_DEVICE") {
-            Ok(device) => Self::open(device.parse().unwrap(), Precision::F32).unwrap(),
+            Ok(device) => Self::open(device.parse().unwrap(), None).unwrap(),
             Err(_) => Self { tuned: false, ..Self::cpu() },
         }
     }
@@ -127,7 +154,13 @@ impl Compute {
             (true, false) => Precision::F32,
             (false, _) => self.precision,
         };
-        Self { precision, ..self.clone() }
+        Self { precision, is_chosen: true, ..self.clone() }
+    }
+
+    /// The same device for an ensemble that may ask for `int8`.
+    pub(crate) fn for_prediction(&self, int8: bool) -> Self {
+        let applies = int8 && self.tuned && !self.is_chosen;
+        Self { precision: if applies { Precision::Int8 } else { self.precision }, ..self.clone() }
     }
 
     pub(crate) fn matrix(&self, values: Vec<f32>, shape: [usize; 2]) -> Matrix {
@@ -214,6 +247,25 @@ fn present(
     match tried {
         Ok(_) => Ok(backend),
         Err(_) => refuse!("no {device} device was found; {remedy}, or use --device cpu"),
+    }
+}
+
+impl Device {
+    /// What `auto` stands for on a machine that is not this one.
+    pub(crate) fn elsewhere(self, has_gpu: bool) -> Result<Self> {
+        let built = [
+            (cfg!(feature = "cuda"), Self::Cuda(0)),
+            (cfg!(feature = "tch"), Self::TchCuda(0)),
+            (cfg!(feature = "wgpu"), Self::Wgpu),
+        ];
+        match built.into_iter().find(|(is_built, _)| *is_built) {
+            _ if self != Self::Auto => Ok(self),
+            _ if !has_gpu => Ok(Self::Cpu),
+            Some((_, gpu)) => Ok(gpu),
+            None => refuse!(
+                "this build has no GPU backend; install it again with `--features cuda`, or set slurm.gpus = 0"
+            ),
+        }
     }
 }
 

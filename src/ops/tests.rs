@@ -210,7 +210,8 @@ fn dropout_drops_its_share_and_keeps_the_mean() {
 
 #[test]
 fn int8_is_near_f32_and_independent_of_the_batch() {
-    let (exact, int8) = (Compute::cpu(), Compute::open(Device::Cpu, Precision::Int8).unwrap());
+    let (exact, int8) =
+        (Compute::cpu(), Compute::open(Device::Cpu, Some(Precision::Int8)).unwrap());
     let mut case = case(&exact, 3);
     let adapter = Adapter { down: case.frozen([3, 1101]), up: case.frozen([259, 3]), scale: 0.5 };
     let layer = Linear {
@@ -232,7 +233,7 @@ fn int8_is_near_f32_and_independent_of_the_batch() {
 #[test]
 fn int8_keeps_small_channels_beside_a_huge_one() {
     let [expected, found] = [Precision::F32, Precision::Int8].map(|precision| {
-        let on = Compute::open(Device::Cpu, precision).unwrap();
+        let on = Compute::open(Device::Cpu, Some(precision)).unwrap();
         let mut case = case(&on, 5);
         let (mut x, mut weight) = (case.draw.values(9 * 384), case.draw.values(256 * 384));
         x.chunks_mut(384).for_each(|row| row[7] = 400.);
@@ -250,7 +251,7 @@ fn int8_keeps_small_channels_beside_a_huge_one() {
 #[test]
 fn int8_gradients_are_near_those_of_f32() {
     let [expected, found] = [Precision::F32, Precision::Int8].map(|precision| {
-        let on = Compute::open(Device::Cpu, precision).unwrap();
+        let on = Compute::open(Device::Cpu, Some(precision)).unwrap();
         let mut case = case(&on, 4);
         let x = case.input([531, 301]);
         let layer = Linear { weight: case.frozen([259, 301]), bias: None, adapter: None };

@@ -47,7 +47,7 @@ impl Advice {
             let trained = trained.iter().map(Language::to_string).collect::<Vec<_>>().join(", ");
             self.warn(format!(
                 "the language is {named}, but the ensemble was trained on {trained}; expect poor \
-                 marks, or choose another --ensemble"
+                 marks, or choose another --ensemble, such as multilingual"
             ));
         }
     }

@@ -4,13 +4,13 @@ use std::{fs, path::PathBuf};
 
 use serde::Serialize;
 
-use super::{Options, Punctuator};
+use super::{Flow, Options, Punctuator};
 use crate::{
     corpus::Document,
     error::{Error, Result, refuse},
     metrics::Ratio,
     progress::{Progress, Unit},
-    text::{Case, Language},
+    text::Case,
 };
 
 /// Over the words that do not open a sentence of the gold. A hit has the gold's pattern of
@@ -32,9 +32,8 @@ impl Capitals {
         language: Option<&str>,
     ) -> Result<Self> {
         let options = language.into_iter().fold(Options::new(), Options::language);
-        let (trained, marks) = (punctuator.voters.languages(), punctuator.voters.marks());
-        let only = trained.first().filter(|_| trained.len() == 1).map(String::as_str);
-        let language = Language::new(language.or(only).unwrap_or_default());
+        let language = Flow::new(&punctuator.voters, &options)?.style.language;
+        let marks = punctuator.voters.marks();
         let read = |path: &PathBuf| {
             let text = fs::read_to_string(path).map_err(|e| Error::reading(path, e))?;
             let gold = Document::from_text(&text, &path.display().to_string(), &language, marks)?;

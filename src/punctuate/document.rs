@@ -138,7 +138,7 @@ fn rule_alike(
         .iter()
         .filter_map(|settled| settled.piece.word.as_ref().zip(settled.ruling.as_ref()))
         .collect();
-    let pieces = split(echo.view.text(), &flow.style.language)?;
+    let pieces = split(echo.view.text(), &flow.style.language, false)?;
     let copies: Vec<_> =
         pieces.iter().filter_map(|piece| Some((piece.word.as_ref()?, piece))).collect();
     let pairs = align(

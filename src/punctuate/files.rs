@@ -98,10 +98,8 @@ impl Job {
         disk::write_with(path, |file| {
             let write = |text: String| file.write_all(text.as_bytes()).map_err(failed);
             self.pump(punctuator, options, format, true, write)?;
-            // The file that this replaces may be the only copy, and must outlive a crash.
             let Some(old) = old else { return Ok(()) };
-            let keep = |file: &File| file.set_permissions(old.permissions()).and(file.sync_all());
-            file.flush().and_then(|()| keep(file.get_ref())).map_err(failed)
+            file.get_ref().set_permissions(old.permissions()).map_err(failed)
         })
     }
 

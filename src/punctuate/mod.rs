@@ -78,7 +78,7 @@ impl Punctuator {
     /// # Errors
     /// If the spec or a checkpoint is missing or damaged, or a base cannot be fetched.
     pub fn load(ensemble: impl AsRef<Path>) -> Result<Self> {
-        Self::load_on(ensemble, Device::default(), Precision::default())
+        Self::new(&EnsembleSpec::load(ensemble.as_ref())?, &Compute::open(Device::Auto, None)?)
     }
 
     /// Like [`load`](Self::load), on a chosen device and at a chosen precision.
@@ -90,7 +90,8 @@ impl Punctuator {
         device: Device,
         precision: Precision,
     ) -> Result<Self> {
-        Self::new(&EnsembleSpec::load(ensemble.as_ref())?, &Compute::open(device, precision)?)
+        let spec = EnsembleSpec::load(ensemble.as_ref())?;
+        Self::new(&spec, &Compute::open(device, Some(precision))?)
     }
 
     pub(crate) fn new(spec: &EnsembleSpec, on: &Compute) -> Result<Self> {

@@ -94,12 +94,16 @@ impl Sitting {
         let voted = self.panel.0.vote.decide(&members)?;
 
         let width = self.panel.0.marks.len();
+        let all_abstain = members.iter().all(|member| member.abstains);
+        let voters: Vec<_> =
+            members.iter().filter(|member| all_abstain || !member.abstains).collect();
         let mean = |cell: usize| {
-            let each = members.iter().flat_map(|member| &member.probabilities).map(|all| all[cell]);
-            each.sum::<f32>() / members.len() as f32
+            let each = voters.iter().flat_map(|member| &member.probabilities).map(|all| all[cell]);
+            each.sum::<f32>() / voters.len() as f32
         };
         let verdict = |word: usize| Verdict {
             mark: voted.labels[word],
+            ends: voted.ends.get(word).copied(),
             case: voted.cases.get(word).copied(),
             votes: members.iter().map(|member| member.labels[word]).collect(),
             probabilities: (word * width..(word + 1) * width).map(mean).collect(),

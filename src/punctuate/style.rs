@@ -115,12 +115,14 @@ impl Style {
     /// The voted mark if it may stand. Otherwise the likeliest that may, and that ends a sentence
     /// if the voted one does or the speaker stops.
     fn choose(&self, verdict: &Verdict, ends_turn: bool) -> Mark {
-        let ends = ends_turn || self.marks.ends_sentence(verdict.mark);
+        // In the task's data a sentence can end in a colon, which then stays.
+        let voted = verdict.ends.filter(|_| self.marks.symbol(verdict.mark) != ":");
+        let ends = ends_turn || voted.unwrap_or(self.marks.ends_sentence(verdict.mark));
         let fits = |mark: Mark| self.marks.ends_sentence(mark) == ends;
         let rank =
             |&mark: &Mark| (fits(mark), mark == verdict.mark, verdict.probabilities[mark.index()]);
         // A statement does not become a question for want of a stop.
-        let has_stop = self.marks.find(".").is_some_and(|stop| self.allowed.contains(&stop));
+        let has_stop = self.allowed.contains(&self.marks.stop());
         let may_stand =
             |&mark: &Mark| has_stop || mark == verdict.mark || !self.marks.ends_sentence(mark);
         let candidates = self.allowed.iter().copied().filter(may_stand);

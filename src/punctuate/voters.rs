@@ -11,6 +11,8 @@ use crate::{
 #[derive(Debug, Clone)]
 pub(super) struct Verdict {
     pub mark: Mark,
+    /// Whether a sentence ends here. None where that follows from the mark.
+    pub ends: Option<bool>,
     /// None if no member has a casing head.
     pub case: Option<Case>,
     /// Each member's mark.

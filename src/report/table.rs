@@ -7,12 +7,13 @@ use crate::{
     metrics::Estimate,
 };
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Table {
     frame: DataFrame,
     fields: Vec<Field>,
 }
 
+#[derive(Clone)]
 struct Field {
     title: String,
     /// Its first column in the frame.
@@ -25,6 +26,8 @@ pub(super) enum Kind {
     Text,
     Count,
     Ratio,
+    /// Of counts.
+    Mean,
     PValue,
     /// Three columns, shown as one: the value, and the ends of its interval.
     Estimate,
@@ -122,6 +125,7 @@ impl Table {
             Kind::Count => indicatif::HumanCount(number(0) as u64).to_string(),
             Kind::PValue if number(0) < 0.001 => "<0.001".into(),
             Kind::Ratio | Kind::PValue => format!("{:.3}", number(0)),
+            Kind::Mean => format!("{:.1}", number(0)),
             Kind::Estimate => format!("{:.3} [{:.3}, {:.3}]", number(0), number(1), number(2)),
             Kind::Difference => format!("{:+.4} [{:+.4}, {:+.4}]", number(0), number(1), number(2)),
         }

@@ -7,7 +7,7 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 
-use super::{member::is_plain_name, source::Source};
+use super::{member_keys::is_plain_name, source::Source};
 use crate::{disk, error::Result, text::MarkSet};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -93,6 +93,13 @@ impl CorpusSpec {
         Self { path: disk::resolve(&self.path), cased_text, ..self.clone() }
     }
 
+    pub(super) fn check_marks(&self, marks: &MarkSet, source: &Source) -> Result<()> {
+        for symbol in &self.unlabelled_marks {
+            marks.parse_mark(symbol).map_err(|e| source.error(&self.key("unlabelled_marks"), e))?;
+        }
+        Ok(())
+    }
+
     /// Looked for last, so that a spec's other faults show on a machine without its text.
     pub(super) fn check_paths(&self, source: &Source) -> Result<()> {
         let absent = |path: &Path| match path.as_os_str().is_empty() {
@@ -136,10 +143,6 @@ impl CorpusKeys {
         };
         if let Some(problem) = problem {
             return Err(source.error(&corpus.key("weight"), problem));
-        }
-        let key = corpus.key("unlabelled_marks");
-        for symbol in &corpus.unlabelled_marks {
-            MarkSet::default().parse_mark(symbol).map_err(|e| source.error(&key, e))?;
         }
         Ok(corpus)
     }

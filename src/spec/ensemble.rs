@@ -5,7 +5,9 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    member::{MemberKeys, MemberSpec},
+    marks::MarkKeys,
+    member::MemberSpec,
+    member_keys::MemberKeys,
     overrides::Override,
     recipe::TrainKeys,
     source::{Source, VERSION},
@@ -23,6 +25,8 @@ const MAX_MEMBERS: usize = 64;
 #[derive(Debug, Clone, Serialize)]
 pub(crate) struct EnsembleSpec {
     pub marks: MarkSet,
+    /// Whether the CPU predicts in int8 unless the user names a precision.
+    pub int8: bool,
     pub vote: VoteSpec,
     pub members: Vec<MemberSpec>,
 }
@@ -31,6 +35,8 @@ pub(crate) struct EnsembleSpec {
 #[serde(deny_unknown_fields)]
 struct EnsembleKeys {
     version: Option<u32>,
+    marks: Option<Vec<MarkKeys>>,
+    int8: Option<bool>,
     #[serde(default)]
     vote: VoteSpec,
     window: Option<WindowSpec>,
@@ -64,8 +70,11 @@ impl EnsembleSpec {
         overrides: Vec<Override>,
     ) -> Result<Self> {
         let source = Source::read(path, overrides)?;
-        let keys: EnsembleKeys = source.parse()?;
-        let marks = MarkSet::default();
+        let mut keys: EnsembleKeys = source.parse()?;
+        let marks = MarkKeys::check(keys.marks).map_err(|e| source.error("marks", e))?;
+        if keys.vote.label_weights == VoteSpec::default().label_weights {
+            keys.vote.label_weights.retain(|symbol, _| marks.find(symbol).is_some());
+        }
         keys.vote.check(&marks, &source)?;
         if !(1..=MAX_MEMBERS).contains(&keys.member.len()) {
             return Err(source.error(
@@ -83,7 +92,7 @@ impl EnsembleSpec {
             }
             members.push(member);
         }
-        Ok(Self { marks, vote: keys.vote, members })
+        Ok(Self { marks, int8: keys.int8.unwrap_or(false), vote: keys.vote, members })
     }
 
     /// Writes an ensemble whose members need no training, with its paths relative to `path`.
@@ -95,6 +104,8 @@ impl EnsembleSpec {
     pub(crate) fn to_toml(&self, folder: &Path) -> Result<String> {
         let keys = EnsembleKeys {
             version: Some(VERSION),
+            marks: MarkKeys::of(&self.marks),
+            int8: self.int8.then_some(true),
             vote: self.vote.clone(),
             window: None,
             member: self

@@ -12,6 +12,7 @@ use super::{
     ensemble::EnsembleSpec,
     overrides::Override,
     recipe::TrainKeys,
+    slurm::SlurmSpec,
     source::Source,
     sweep::SweepSpec,
 };
@@ -28,6 +29,8 @@ pub(crate) struct ExperimentSpec {
     pub corpora: Vec<CorpusSpec>,
     pub teams: Vec<Team>,
     pub sweep: SweepSpec,
+    #[serde(skip)]
+    pub slurm: SlurmSpec,
     pub source: Invocation,
 }
 
@@ -36,6 +39,16 @@ pub(crate) struct ExperimentSpec {
 pub(crate) struct Invocation {
     pub path: PathBuf,
     pub overrides: Vec<String>,
+}
+
+impl Invocation {
+    /// Whether the two differ at most in where and how safely the work is done.
+    pub(crate) fn is_same_experiment(&self, other: &Self) -> bool {
+        let matters =
+            |change: &&String| !["save_every", "slurm"].iter().any(|key| change.starts_with(key));
+        self.path == other.path
+            && self.overrides.iter().filter(matters).eq(other.overrides.iter().filter(matters))
+    }
 }
 
 /// An ensemble and the languages that it is trained on and predicts.
@@ -63,6 +76,8 @@ pub(super) struct ExperimentKeys {
     train: TrainKeys,
     #[serde(default)]
     pub(super) sweep: SweepSpec,
+    #[serde(default)]
+    slurm: SlurmSpec,
 }
 
 #[derive(Deserialize)]
@@ -89,7 +104,7 @@ impl ExperimentSpec {
             overrides.into_iter().partition(Override::is_for_ensemble);
         let source = Source::read(path, own)?;
         let keys: ExperimentKeys = source.parse()?;
-        keys.train.check(&MarkSet::default(), &source, "train")?;
+        keys.train.check(&source, "train")?;
         let corpora = CorpusSpec::list(keys.corpus, keys.corpora, &source)?;
         let save_every = keys.save_every.unwrap_or(3.);
         if !(0. ..=1e6).contains(&save_every) {
@@ -105,14 +120,36 @@ impl ExperimentSpec {
         };
         let teams = load_teams(paths, &keys.train, &for_ensembles, &source)?;
 
+        let marks = &teams[0].ensemble.marks;
+        if teams.iter().any(|team| team.ensemble.marks != *marks) {
+            let remedy = "their `marks` differ; list the same in each, or run them apart";
+            return Err(source.error("ensemble", remedy));
+        }
+        keys.train.check_marks(marks, &source, "train")?;
+        corpora.iter().try_for_each(|corpus| corpus.check_marks(marks, &source))?;
         let members = teams.iter().flat_map(|team| &team.ensemble.members);
         let members: Vec<_> = members.map(|member| member.name.as_str()).collect();
-        keys.sweep.check(&MarkSet::default(), &members, &source)?;
+        keys.slurm.check(&members, &source)?;
+        let sweep = keys.sweep.check(marks, &members, &source)?;
 
         corpora.iter().try_for_each(|corpus| corpus.check_paths(&source))?;
         let name = path.file_stem().unwrap_or_default().to_string_lossy().into();
-        let (seed, sweep) = (keys.seed.unwrap_or(1), keys.sweep);
-        Ok(Self { name, seed, save_every, corpora, teams, sweep, source: invocation })
+        let seed = keys.seed.unwrap_or(1);
+        Ok(Self {
+            name,
+            seed,
+            save_every,
+            corpora,
+            teams,
+            sweep,
+            slurm: keys.slurm,
+            source: invocation,
+        })
+    }
+
+    /// All its ensembles have the same.
+    pub(crate) fn marks(&self) -> &MarkSet {
+        &self.teams[0].ensemble.marks
     }
 }
 
@@ -158,6 +195,9 @@ fn by_language(
         }
     }
     paths.retain(|language, _| corpora.iter().any(|corpus| corpus.may_have(language)));
+    if paths.is_empty() {
+        return Err(source.error("ensemble", "give one for a language of the corpus"));
+    }
     check_names(&paths.keys().cloned().collect::<Vec<_>>(), "ensemble", source)?;
     Ok(paths.into_iter().map(|(language, path)| (Some(language), path)).collect())
 }

@@ -4,7 +4,7 @@ use std::{fmt, path::Path};
 
 use toml::{Table, Value};
 
-use super::member::is_folder;
+use super::base::is_folder;
 use crate::{
     built_in, disk,
     error::{Error, Result, refuse},
@@ -55,7 +55,7 @@ impl Override {
 
     /// Whether this changes the ensemble's spec and not the experiment's.
     pub(super) fn is_for_ensemble(&self) -> bool {
-        matches!(self.key[0].as_str(), "vote" | "window" | "member")
+        matches!(self.key[0].as_str(), "marks" | "int8" | "vote" | "window" | "member")
     }
 
     /// The member that this changes, if any.

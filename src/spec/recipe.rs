@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{source::Source, window::LENGTHS};
+use super::{Scratch, Subtasks, source::Source, window::LENGTHS};
 use crate::{error::Result, text::MarkSet};
 
 /// Everything that decides how a member trains, with no gap left.
@@ -31,8 +31,45 @@ pub(crate) struct Recipe {
     pub rare_share: f64,
     pub rare_marks: Vec<String>,
     /// Whether to train no casing head even where the corpus has capitals.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub marks_only: bool,
+    /// The width of the adapters after each block of a frozen encoder, in place of low-rank ones.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub bottleneck: Option<usize>,
+    /// Whether a window's marks are a linear-chain CRF.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub crf: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub subtasks: Subtasks,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub evaluation: Option<Evaluation>,
+}
+
+/// A setting at its default stays out of a step's key, so that a new one makes no step stale.
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+/// How a training is scored on `dev` as it goes.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Evaluation {
+    /// Words of training between two scores.
+    pub every: u64,
+    /// The most words of `dev` to score.
+    pub words: usize,
+    /// It stops after so many scores in a row that do not beat the best.
+    pub patience: Option<usize>,
+}
+
+impl Recipe {
+    pub(crate) fn freezes_encoder(&self) -> bool {
+        self.adapter_rank.is_some() || self.bottleneck.is_some()
+    }
+
+    /// What its main head chooses from, in an ensemble of these `marks`.
+    pub(crate) fn labels(&self, marks: &MarkSet) -> MarkSet {
+        if self.subtasks == Subtasks::Ends { marks.only_ends() } else { marks.clone() }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -93,11 +130,16 @@ pub(super) struct TrainKeys {
     rare_share: Option<f64>,
     rare_marks: Option<Vec<String>>,
     casing: Option<bool>,
+    bottleneck: Option<usize>,
+    crf: Option<bool>,
+    evaluate_every: Option<u64>,
+    evaluate_words: Option<usize>,
+    patience: Option<usize>,
 }
 
 impl TrainKeys {
     /// Checks each value that is given. `table` is where they are written.
-    pub(super) fn check(&self, marks: &MarkSet, source: &Source, table: &str) -> Result<()> {
+    pub(super) fn check(&self, source: &Source, table: &str) -> Result<()> {
         let positive = |x: f64| x.is_finite() && x > 0.;
         let share = |x: f64| (0. ..=1.).contains(&x);
         let within = |n: Option<usize>, most| n.is_none_or(|n| (1..=most).contains(&n));
@@ -136,10 +178,20 @@ impl TrainKeys {
                 self.rare_share.is_none_or(|x| (0. ..=0.95).contains(&x)),
                 "use 0 to 0.95",
             ),
+            (
+                "bottleneck",
+                self.bottleneck.is_none_or(|n| n <= 4096),
+                "use 1 to 4096, or 0 for none",
+            ),
+            ("evaluate_words", self.evaluate_words != Some(0), "use a number above 0"),
         ];
         if let Some((key, _, remedy)) = rules.into_iter().find(|(_, holds, _)| !holds) {
             return Err(source.error(&format!("{table}.{key}"), remedy));
         }
+        Ok(())
+    }
+
+    pub(super) fn check_marks(&self, marks: &MarkSet, source: &Source, table: &str) -> Result<()> {
         for symbol in self.rare_marks.iter().flatten() {
             marks.parse(symbol).map_err(|e| source.error(&format!("{table}.rare_marks"), e))?;
         }
@@ -147,7 +199,12 @@ impl TrainKeys {
     }
 
     /// A member's recipe: its own keys, else the experiment's, else the preset's.
-    pub(super) fn recipe(&self, shared: &Self) -> Recipe {
+    pub(super) fn recipe(
+        &self,
+        shared: &Self,
+        subtasks: Subtasks,
+        encoder: Option<Scratch>,
+    ) -> Recipe {
         let paper = self.recipe.or(shared.recipe) == Some(Preset::Paper);
         macro_rules! pick {
             ($key:ident, $default:expr) => {
@@ -159,19 +216,33 @@ impl TrainKeys {
         }
         let preset_budget = if paper { Budget::Epochs(5) } else { Budget::Words(150_000) };
         let budget = self.budget().or(shared.budget()).unwrap_or(preset_budget);
-        let adapter_rank = Some(pick!(adapter_rank, 0)).filter(|&rank| rank > 0);
-        let rate = if adapter_rank.is_some() { 7e-4 } else { 1e-4 };
-        let rare_share = if matches!(budget, Budget::Words(_)) { 0.6 } else { 0. };
+        // Nothing that starts from scratch can be frozen.
+        let is_pretrained = encoder.is_none();
+        let bottleneck = Some(pick!(bottleneck, 0)).filter(|&width| width > 0 && is_pretrained);
+        let adapter_rank = Some(pick!(adapter_rank, 0))
+            .filter(|&rank| rank > 0 && is_pretrained && bottleneck.is_none());
+        let is_frozen = adapter_rank.or(bottleneck).is_some();
+        let rate = match encoder {
+            Some(Scratch::Recurrent) => 3e-3,
+            Some(Scratch::Features) => 2e-2,
+            None if paper => 4e-5,
+            None if is_frozen => 7e-4,
+            None => 1e-4,
+        };
+        let has_rare_marks = matches!(budget, Budget::Words(_)) && subtasks != Subtasks::Ends;
+        let rare_share = if has_rare_marks { 0.6 } else { 0. };
+        let patience = Some(pick!(patience, 0)).filter(|&scores| scores > 0);
+        let every = pick!(evaluate_every, if patience.is_some() { 50_000 } else { 0 });
         Recipe {
             budget,
-            learning_rate: pick!(learning_rate, small: rate, paper: 4e-5),
+            learning_rate: pick!(learning_rate, rate),
             batch_size: pick!(batch_size, small: 8, paper: 16),
             accumulate: pick!(accumulate, 1),
             length: pick!(length, small: 64, paper: 512),
             adapter_rank,
             adapter_scale: pick!(adapter_scale, 2.),
-            freeze_words: pick!(freeze_words, adapter_rank.is_some()),
-            int8: pick!(int8, false) && adapter_rank.is_some(),
+            freeze_words: pick!(freeze_words, is_frozen) && is_pretrained,
+            int8: pick!(int8, false) && is_frozen,
             dropout: pick!(dropout, small: 0., paper: 0.1),
             warmup: pick!(warmup, 0.06),
             weight_decay: pick!(weight_decay, 0.),
@@ -181,6 +252,14 @@ impl TrainKeys {
             rare_share: pick!(rare_share, small: rare_share, paper: 0.),
             rare_marks: pick!(rare_marks, ["?", "-", ":"].map(String::from).into()),
             marks_only: !pick!(casing, small: true, paper: false),
+            bottleneck,
+            crf: pick!(crf, false),
+            subtasks,
+            evaluation: (every > 0).then(|| Evaluation {
+                every,
+                words: pick!(evaluate_words, 10_000),
+                patience,
+            }),
         }
     }
 

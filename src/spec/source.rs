@@ -139,7 +139,7 @@ fn explain(message: &str) -> String {
             return "this is an experiment; name its run's ensemble.toml, or an ensemble's spec"
                 .into();
         }
-        _ if ["member", "vote", "window"].iter().any(|key| is_stray(key, "corpus")) => {
+        _ if ["marks", "member", "vote", "window"].iter().any(|key| is_stray(key, "corpus")) => {
             return "this is an ensemble's key; name an experiment, which points at its ensemble"
                 .into();
         }

@@ -5,8 +5,8 @@ use std::{collections::BTreeMap, fmt};
 use serde::{Deserialize, Serialize};
 
 use super::{
+    base::is_folder,
     experiment::{ExperimentKeys, Invocation},
-    member::is_folder,
     overrides::Override,
     source::Source,
     vote::{Rule, TieBreak},
@@ -105,6 +105,7 @@ impl SweepSpec {
         run: &Invocation,
         overrides: &[String],
         members: &[&str],
+        marks: &MarkSet,
     ) -> Result<Self> {
         let parse =
             |typed: &[String]| typed.iter().map(|t| Override::parse(t)).collect::<Result<Vec<_>>>();
@@ -122,10 +123,18 @@ impl SweepSpec {
         };
         let mut spec = source.parse::<ExperimentKeys>()?.sweep;
         locate_paths("sweep.grid.", &mut spec.grid, &source);
-        spec.check(&MarkSet::default(), members, &source).map(|()| spec)
+        spec.check(marks, members, &source)
     }
 
-    pub(super) fn check(&self, marks: &MarkSet, members: &[&str], source: &Source) -> Result<()> {
+    pub(super) fn check(
+        mut self,
+        marks: &MarkSet,
+        members: &[&str],
+        source: &Source,
+    ) -> Result<Self> {
+        if self.label_weights == Self::default().label_weights {
+            self.label_weights.retain(|symbol, _| marks.find(symbol).is_some());
+        }
         let fail = |key: &str, problem: &str| Err(source.error(&format!("sweep.{key}"), problem));
         let are_weights = |list: &Vec<f64>| {
             (1..=100).contains(&list.len()) && list.iter().all(|w| w.is_finite() && *w > 0.)
@@ -167,7 +176,7 @@ impl SweepSpec {
                 &format!("list fewer values: {MAX_GRID_POINTS} points is the most"),
             );
         }
-        Ok(())
+        Ok(self)
     }
 
     /// Every point of the grid, as `KEY=VALUE` overrides. None if there is no grid.

@@ -66,7 +66,7 @@ impl Ballots {
         let columns = || subset.iter().map(|&member| &self.members[member][..]);
         let (ids, firsts) = distinct(columns(), self.members[0].len(), marks.len());
         let members: Vec<_> = columns()
-            .map(|all| Stored { labels: pick(all, &firsts), probabilities: None })
+            .map(|all| Stored { labels: pick(all, &firsts), ..Stored::default() })
             .collect();
         let members: Vec<_> = members.iter().collect();
 

@@ -17,7 +17,7 @@ use crate::{
     corpus::{Corpora, Document},
     disk,
     error::{Result, refuse},
-    experiment::{Manifest, Run, TeamRecord, Timing},
+    experiment::{Manifest, Step, TeamRecord, Timing, stored},
     metrics::Scores,
     ops::Compute,
     progress::note,
@@ -77,8 +77,12 @@ impl Finished {
         let (point, steps) = self.own_point(team)?;
         let members = self.manifest.ensembles.iter().flat_map(|team| &team.members);
         let members: Vec<_> = members.map(|member| member.name.as_str()).collect();
-        let spec =
-            self.manifest.spec.sweep.reload(&self.manifest.spec.source, overrides, &members)?;
+        let spec = self.manifest.spec.sweep.reload(
+            &self.manifest.spec.source,
+            overrides,
+            &members,
+            &point.ensemble.marks,
+        )?;
 
         let splits = labelled_splits(team, language);
         let is_dev =
@@ -194,9 +198,10 @@ impl Finished {
         }
         let words = gold.iter().map(Document::len).sum();
         let read = |steps: &Vec<PathBuf>| {
+            sets.iter().try_for_each(|&set| Step::check(&steps[set]))?;
             let mut all = Stored::default();
             for ((set, name), document) in files.iter().zip(&gold) {
-                let path = Run::stored(&steps[*set], name);
+                let path = stored(&steps[*set], name);
                 all.append(Stored::read(&path, document.len(), marks)?, words, marks);
             }
             Ok(Arc::new(all))

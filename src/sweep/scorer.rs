@@ -66,16 +66,18 @@ impl<'a> Scorer<'a> {
     pub(super) fn tallies(&self, settings: &[&Setting]) -> Result<Vec<Vec<f64>>> {
         let Some(first) = settings.first() else { return Ok(Vec::new()) };
         let votes: Vec<_> = settings.iter().map(|s| self.vote(s)).collect::<Result<_>>()?;
+        let members = self.members(first);
+        let any_knows_ends = members.iter().any(|member| !member.ends.is_empty());
+        let reads_more_than_labels = |vote: &Vote| any_knows_ends || vote.needs_probabilities();
         let by_ballot: Vec<_> =
-            votes.iter().filter(|v| !v.needs_probabilities()).cloned().collect();
+            votes.iter().filter(|v| !reads_more_than_labels(v)).cloned().collect();
         let mut by_ballot = match &by_ballot[..] {
             [] => Vec::new().into_iter(),
             votes => {
                 self.ballots[first.point].tallies(&first.members, votes, self.marks).into_iter()
             }
         };
-        let members = self.members(first);
-        let tally = |vote: &Vote| match vote.needs_probabilities() {
+        let tally = |vote: &Vote| match reads_more_than_labels(vote) {
             true => self.word_by_word(|_| (vote, &members)),
             false => by_ballot.next().expect("there is one for each such vote"),
         };
@@ -106,9 +108,10 @@ impl<'a> Scorer<'a> {
         let mut tallies = vec![0.; self.gold_tallies.len()];
         tallies.par_chunks_mut(self.classes.width()).enumerate().for_each(|(unit, tally)| {
             let ((vote, members), words) = (voters(unit), &self.units.ranges[unit]);
-            for (mark, &gold) in vote.winners(members, words.clone()).zip(&self.gold[words.clone()])
+            for (voted, &gold) in
+                vote.outcomes(members, words.clone()).zip(&self.gold[words.clone()])
             {
-                self.classes.add(tally, gold, (mark, self.marks.ends_sentence(mark)), 1.);
+                self.classes.add(tally, gold, voted, 1.);
             }
         });
         tallies

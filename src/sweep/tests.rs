@@ -22,6 +22,7 @@ const SHARES: [f32; 6] = [0.7, 0.12, 0.1, 0.03, 0.03, 0.02];
 
 fn point(members: usize) -> Point {
     let member = |index| MemberSpec {
+        subtasks: None,
         name: format!("m{index}"),
         origin: Origin::Predictions("unused".into()),
         window: Default::default(),
@@ -30,7 +31,12 @@ fn point(members: usize) -> Point {
     let (marks, vote) = Default::default();
     Point {
         changes: Vec::new(),
-        ensemble: EnsembleSpec { marks, vote, members: (0..members).map(member).collect() },
+        ensemble: EnsembleSpec {
+            int8: false,
+            marks,
+            vote,
+            members: (0..members).map(member).collect(),
+        },
         counts: None,
         words_per_second: vec![Some(600.); members],
     }

@@ -1,5 +1,9 @@
 //! The part that a character plays in running text.
 
+use icu_properties::{
+    CodePointSetData,
+    props::{SentenceTerminal, TerminalPunctuation},
+};
 use unicode_properties::{GeneralCategory, UnicodeEmoji, UnicodeGeneralCategory};
 
 pub(crate) fn is_line_break(c: char) -> bool {
@@ -12,15 +16,15 @@ pub(crate) fn is_no_break_space(c: char) -> bool {
 
 /// Any punctuation that ends or divides a sentence, whether or not a model knows it.
 pub(crate) fn is_mark(c: char) -> bool {
-    is_stop(c) || is_dash(c) || ",:;…，、：；،؛".contains(c)
+    is_dash(c) || c == '…' || CodePointSetData::new::<TerminalPunctuation>().contains(c)
 }
 
-pub(super) fn is_stop(c: char) -> bool {
-    ".?!‽。？！؟।".contains(c)
+pub(crate) fn is_stop(c: char) -> bool {
+    CodePointSetData::new::<SentenceTerminal>().contains(c)
 }
 
 pub(crate) fn is_dash(c: char) -> bool {
-    "-‒–—―".contains(c)
+    matches!(c, '-' | '‒' | '–' | '—' | '―')
 }
 
 pub(super) fn is_apostrophe(c: char) -> bool {
@@ -33,7 +37,7 @@ pub(super) fn is_closer(c: char) -> bool {
 }
 
 /// A sign that is read aloud, as in `5 %` or `AT&T`.
-pub(super) fn is_spoken_symbol(c: char) -> bool {
+pub(crate) fn is_spoken_symbol(c: char) -> bool {
     "%‰°&/+=−×§".contains(c) || c.general_category() == GeneralCategory::CurrencySymbol
 }
 

@@ -2,7 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Error, Result};
+use super::character::{is_dash, is_mark, is_stop};
+use crate::error::{Error, Result, refuse};
+
+const MAX_MARKS: usize = 31;
 
 /// What follows a word: an index into a [`MarkSet`].
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -23,29 +26,87 @@ impl Mark {
 pub(crate) struct MarkSet(Vec<Definition>);
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-struct Definition {
-    symbol: String,
-    ends_sentence: bool,
-    space_before: bool,
+pub(crate) struct Definition {
+    pub symbol: String,
+    pub ends_sentence: bool,
+    pub space_before: bool,
     /// Whether the text at hand was written without it, so that no score can judge it.
     #[serde(skip)]
     unlabelled: bool,
 }
 
+impl Definition {
+    /// As Unicode has it, and with a space before a dash.
+    pub(crate) fn usual(symbol: &str) -> Self {
+        Self {
+            symbol: symbol.into(),
+            ends_sentence: symbol.starts_with(is_stop),
+            space_before: symbol.starts_with(is_dash),
+            unlabelled: false,
+        }
+    }
+}
+
 impl Default for MarkSet {
     /// The shared task's six labels.
     fn default() -> Self {
-        let define = |symbol: &str| Definition {
-            symbol: symbol.into(),
-            ends_sentence: matches!(symbol, "." | "?"),
-            space_before: symbol == "-",
-            unlabelled: false,
-        };
-        Self(["0", ",", ".", "?", "-", ":"].map(define).into())
+        Self(["0", ",", ".", "?", "-", ":"].map(Definition::usual).into())
     }
 }
 
 impl MarkSet {
+    /// "No mark", then `marks`.
+    pub(crate) fn new(marks: impl IntoIterator<Item = Definition>) -> Result<Self> {
+        let mut set = Self(vec![Definition::usual("0")]);
+        for mark in marks.into_iter().filter(|mark| mark.symbol != "0") {
+            let symbol = &mark.symbol;
+            if symbol.chars().count() != 1 || !symbol.starts_with(is_mark) {
+                refuse!(
+                    "{symbol:?} is not one character that ends or divides a sentence; take it out"
+                );
+            } else if set.find(symbol).is_some() {
+                refuse!("{symbol:?} is listed twice");
+            } else if set.len() > MAX_MARKS {
+                refuse!("list at most {MAX_MARKS} marks");
+            }
+            set.0.push(mark);
+        }
+        if set.stop() == Mark::NONE {
+            refuse!("no mark ends a sentence; add one that does, such as \".\"");
+        }
+        Ok(set)
+    }
+
+    /// Without "no mark".
+    pub(crate) fn definitions(&self) -> &[Definition] {
+        &self.0[1..]
+    }
+
+    /// The plainest mark that ends a sentence: `.`, or else the first.
+    pub(crate) fn stop(&self) -> Mark {
+        let ends = |&mark: &Mark| self.ends_sentence(mark);
+        self.find(".").filter(ends).or_else(|| self.iter().find(ends)).unwrap_or(Mark::NONE)
+    }
+
+    /// The labels of a head that knows only whether a sentence ends.
+    pub(crate) fn only_ends(&self) -> Self {
+        Self([Mark::NONE, self.stop()].map(|mark| self.0[mark.index()].clone()).into())
+    }
+
+    /// The label for a `written` mark: itself, or else the nearest that the set has. As in the
+    /// task's data, `!` and `;` are read as a stop.
+    pub(crate) fn nearest(&self, written: char) -> Mark {
+        let kin: &[&str] = match written {
+            _ if is_dash(written) => &["-", "–", "—", ",", "0"],
+            ',' | '，' | '、' | '،' => &[",", "，", "、", "،", "0"],
+            ':' | '：' => &[":", "：", ",", "0"],
+            '?' | '？' | '؟' => &["?", "？", "؟"],
+            _ => &[],
+        };
+        let own = self.find(written.encode_utf8(&mut [0; 4]));
+        own.or_else(|| kin.iter().find_map(|symbol| self.find(symbol))).unwrap_or(self.stop())
+    }
+
     pub(crate) fn len(&self) -> usize {
         self.0.len()
     }
@@ -98,7 +159,12 @@ impl MarkSet {
     pub(crate) fn parse(&self, symbol: &str) -> Result<Mark> {
         self.find(symbol).ok_or_else(|| {
             let known: Vec<_> = self.iter().map(|mark| self.symbol(mark)).collect();
-            Error::input(format!("unknown label {symbol:?}; use one of  {}", known.join(" ")))
+            let other =
+                if symbol.starts_with(is_mark) { "  or list it in `marks` or --marks" } else { "" };
+            Error::input(format!(
+                "unknown label {symbol:?}; use one of  {}{other}",
+                known.join(" ")
+            ))
         })
     }
 }

@@ -12,8 +12,9 @@ mod word;
 
 pub(crate) use align::align;
 pub(crate) use case::{Case, lower, open_sentence};
-pub(crate) use character::{is_dash, is_line_break, is_no_break_space};
+pub(crate) use character::{is_line_break, is_mark, is_no_break_space, is_spoken_symbol, is_stop};
 pub(crate) use language::Language;
-pub(crate) use mark::{Mark, MarkSet};
+pub(crate) use mark::{Definition, Mark, MarkSet};
 pub(crate) use piece::{Piece, Word, WrittenMark};
 pub(crate) use split::{Event, NEW_SPEAKER, Splitter, split};
+pub(crate) use word::normalise;

@@ -32,6 +32,7 @@ pub(crate) struct Splitter {
     each_line_is_a_text: bool,
     times_are_speech: bool,
     hasty: bool,
+    is_prose: bool,
     events: Vec<Event>,
     piece: Piece,
     token: String,
@@ -52,9 +53,10 @@ struct Place {
     has_label: bool,
 }
 
-/// The pieces of a whole text.
-pub(crate) fn split(text: &str, language: &Language) -> Result<Vec<Piece>> {
-    let mut splitter = Splitter { language: language.clone(), ..Splitter::default() };
+/// The pieces of a whole text. Prose, unlike a transcript, has no speakers' labels or times, and
+/// its round brackets hold words.
+pub(crate) fn split(text: &str, language: &Language, is_prose: bool) -> Result<Vec<Piece>> {
+    let mut splitter = Splitter { language: language.clone(), is_prose, ..Splitter::default() };
     splitter.push(text)?;
     splitter.end_text();
     let pieces = splitter.events.into_iter().filter_map(|event| match event {
@@ -113,7 +115,7 @@ impl Splitter {
     fn end_token(&mut self, line_ends: bool) {
         let token = mem::take(&mut self.token);
         let is_plain = self.place.cue.is_none() && token.starts_with(char::is_alphanumeric);
-        if self.held.is_empty() && (self.place.line_has_speech || !is_plain) {
+        if self.held.is_empty() && (self.place.line_has_speech || !is_plain || self.is_prose) {
             return self.read(&token);
         }
         let line_ends = line_ends || self.held.len() > MAX_PIECE;
@@ -164,7 +166,8 @@ impl Splitter {
 
     /// Reads one thing from the front of `token`, and gives its length.
     fn read_part(&mut self, token: &str) -> usize {
-        if let Some(cue) = self.place.cue.or_else(|| Cue::opened_by(token)) {
+        let may_open = !(self.is_prose && token.starts_with('('));
+        if let Some(cue) = self.place.cue.or_else(|| Cue::opened_by(token).filter(|_| may_open)) {
             let length;
             (length, self.place.cue) = cue.read(token);
             if &token[length..] == ":" && !self.place.line_has_speech {
@@ -185,7 +188,7 @@ impl Splitter {
             }
             self.turn(arrows);
             arrows.len()
-        } else if !dashes.is_empty() && !self.place.line_has_speech && !is_minus {
+        } else if !dashes.is_empty() && !self.place.line_has_speech && !is_minus && !self.is_prose {
             self.turn(dashes);
             dashes.len()
         } else if let Some(range) = find_word(token, &self.language) {

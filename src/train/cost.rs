@@ -4,15 +4,14 @@ use std::time::Instant;
 
 use super::{
     learner::{Learner, LossWeights, Start, is_trained},
-    lessons::Lesson,
+    lessons::{Gold, Lesson},
     random::Randomness,
 };
 use crate::{
     error::Result,
     model::{AdapterShape, Architecture, HeadShape, Part, Pass, Slot, Supply, Tagger, Window},
     ops::{self, Compute, Frozen, Span, Weight},
-    spec::{HeadKind, Recipe},
-    text::Mark,
+    spec::Recipe,
 };
 
 /// Layers of the stand-in model that is timed: one round of ModernBERT's pattern.
@@ -20,6 +19,9 @@ const TIMED_LAYERS: usize = 3;
 
 /// Sub-tokens of the timed batch on a CPU, where a larger one is no faster.
 const TIMED_TOKENS: usize = 512;
+
+/// About how many rows as wide as the encoder a recurrent layer keeps for each sub-token.
+const RECURRENT_VALUES: usize = 24;
 
 pub(crate) struct Cost<'a> {
     pub architecture: &'a Architecture,
@@ -44,7 +46,9 @@ impl Cost<'_> {
             let plain = !self.on.is_tuned() || shape.longest_window().is_none();
             if plain { 3 * values + 4 * shape.heads * keys } else { values }
         };
-        let by_token = shape.spans.iter().map(kept).sum::<usize>() + 2 * inner;
+        let by_token = shape.spans.iter().map(kept).sum::<usize>()
+            + 2 * inner
+            + shape.recurrent_layers * RECURRENT_VALUES * shape.hidden;
         let tokens = recipe.length * recipe.batch_size.div_ceil(recipe.accumulate);
         [weights, tokens * by_token].map(|values| (values * size_of::<f32>()) as u64)
     }
@@ -69,7 +73,7 @@ impl Cost<'_> {
             .iter()
             .map(|window| Lesson {
                 window: window.clone(),
-                golds: vec![(Mark::NONE, None); window.reads.len()],
+                golds: vec![Gold::default(); window.reads.len()],
                 unlabelled: &[],
                 taught: Vec::new(),
             })
@@ -83,10 +87,7 @@ impl Cost<'_> {
     pub(crate) fn predicting_seconds_a_token(&self, length: usize) -> Result<f64> {
         let find = &mut |slot| filler(&slot).map(Weight::Frozen);
         let mut supply = Supply { architecture: &self.stand_in(), adapters: None, find };
-        let tagger = Tagger::new(
-            &mut supply,
-            HeadShape { kind: HeadKind::Linear, labels: 2, casing: false },
-        )?;
+        let tagger = Tagger::new(&mut supply, HeadShape::linear(2))?;
         let windows = self.timed_windows(length, 16);
         self.time(&windows, || {
             ops::values(tagger.logits(&mut Pass::predicting(self.on), &windows).marks);
@@ -114,7 +115,7 @@ impl Cost<'_> {
         let began = Instant::now();
         work()?;
         let (layers, tokens) =
-            (self.architecture.spans.len(), windows.len() * windows[0].tokens.len());
+            (self.architecture.spans.len().max(1), windows.len() * windows[0].tokens.len());
         Ok(began.elapsed().as_secs_f64() * layers as f64
             / (layers.min(TIMED_LAYERS) * tokens) as f64)
     }
@@ -128,8 +129,7 @@ impl Cost<'_> {
         };
         let mut supply =
             Supply { architecture: self.architecture, adapters: AdapterShape::of(recipe), find };
-        Tagger::new(&mut supply, HeadShape { kind: recipe.head, labels: 1, casing: false })
-            .expect("counting cannot fail");
+        Tagger::new(&mut supply, HeadShape::of(recipe, 1, false)).expect("counting cannot fail");
         values
     }
 }

@@ -7,7 +7,7 @@ use serde_json::json;
 use crate::{
     checkpoint::{Checkpoint, Identity, Pretrained, Shelf, Training, Weights},
     error::{Result, refuse},
-    spec::{Reading, Trainee},
+    spec::{Derivation, Reading, Trainee},
     text::MarkSet,
 };
 
@@ -20,14 +20,19 @@ pub(crate) struct Footing {
 }
 
 impl Footing {
-    pub(super) fn open(model: &Identity, marks: &MarkSet) -> Result<Self> {
-        let (shelf, earlier) = (&mut Shelf::default(), model.training.clone());
-        if earlier.is_none() {
-            return Ok(Self { base: shelf.open(&model.place)?, earlier, own: Weights::new() });
+    /// For a member of this `derivation`, whose main head has these `labels`.
+    pub(super) fn open(model: &Identity, derivation: Derivation, labels: &MarkSet) -> Result<Self> {
+        let shelf = &mut Shelf::default();
+        let Some(earlier) = model.training.clone() else {
+            let base = shelf.open_for(&model.place, derivation)?;
+            return Ok(Self { base, earlier: None, own: Weights::new() });
+        };
+        let Checkpoint { base, mut own, .. } =
+            Checkpoint::open(shelf, &model.place, &Reading::default(), &earlier.labels)?;
+        if earlier.labels != *labels {
+            own.retain(|name, _| !name.starts_with("head.output.") && name != "head.transitions");
         }
-        let Checkpoint { base, own, .. } =
-            Checkpoint::open(shelf, &model.place, &Reading::default(), marks)?;
-        Ok(Self { base, earlier, own })
+        Ok(Self { base, earlier: Some(earlier), own })
     }
 
     /// The words that it has been trained on.
@@ -47,11 +52,14 @@ impl Footing {
         let mut kept = vec![
             ("embedding_size", json!(derivation.embedding_size), json!(derived.embedding_size)),
             ("local_attention", json!(derivation.local_attention), json!(derived.local_attention)),
+            ("layers", json!(derivation.layers), json!(derived.layers)),
+            ("encoder", json!(derivation.encoder), json!(derived.encoder)),
             ("train.head", json!(recipe.head), json!(now.head)),
             ("train.label_on", json!(recipe.label_on), json!(now.label_on)),
         ];
         // New adapters can go on top of a checkpoint that has none.
-        if recipe.adapter_rank.is_some() {
+        if recipe.freezes_encoder() {
+            kept.push(("train.bottleneck", json!(recipe.bottleneck), json!(now.bottleneck)));
             kept.push(("train.adapter_rank", json!(recipe.adapter_rank), json!(now.adapter_rank)));
             kept.push((
                 "train.adapter_scale",

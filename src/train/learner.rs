@@ -69,9 +69,17 @@ impl<'a> Learner<'a> {
         let mut supply =
             Supply { architecture: start.architecture, adapters: AdapterShape::of(recipe), find };
         let (labels, casing) = (start.counts.len(), start.case_counts.is_some());
-        let tagger = Tagger::new(&mut supply, HeadShape { kind: recipe.head, labels, casing })?;
+        let tagger = Tagger::new(&mut supply, HeadShape::of(recipe, labels, casing))?;
         let loss_scale = if on.precision == Precision::F16 { F16_LOSS_SCALE } else { 1. };
         Ok(Self { tagger, recipe, on, trained, loss_scale })
+    }
+
+    /// The trained weights as they are now.
+    pub(super) fn weights(&self) -> Weights {
+        let copy = |Trained { slot, parameter, .. }: &Trained| {
+            (slot.name.clone(), Frozen::new(ops::values(parameter.matrix()), slot.shape))
+        };
+        self.trained.iter().map(copy).collect()
     }
 
     /// Learns from one batch, and gives its loss. `step` counts from 0.
@@ -148,7 +156,7 @@ impl<'a> Learner<'a> {
 pub(super) fn is_trained(part: Part, recipe: &Recipe) -> bool {
     match part {
         Part::WordTable => !recipe.freeze_words,
-        Part::Encoder => recipe.adapter_rank.is_none(),
+        Part::Encoder => !recipe.freezes_encoder(),
         Part::AdapterDown | Part::AdapterUp | Part::Head => true,
     }
 }
@@ -170,7 +178,7 @@ impl Start<'_> {
             (Part::Head, _) if slot.name == "head.case.bias" => {
                 log_frequencies(self.case_counts.unwrap_or_default())
             }
-            (Part::Head, _) if is_bias => vec![0.; cells.len()],
+            (Part::Head, _) if is_bias || slot.name == "head.transitions" => vec![0.; cells.len()],
             (Part::Head, HeadKind::Linear) => {
                 cells.map(|_| 0.02 * random.sample::<f32, _>(StandardNormal)).collect()
             }
@@ -180,6 +188,20 @@ impl Start<'_> {
             (Part::AdapterUp, _) => vec![0.; cells.len()],
         })
     }
+}
+
+/// What stands for a pretrained weight in an encoder that starts from scratch.
+pub(super) fn from_scratch(slot: &Slot, randomness: Randomness) -> Frozen {
+    let (mut random, [rows, columns]) = (randomness.for_purpose(&slot.name), slot.shape);
+    let bound = (columns as f32).sqrt().recip();
+    // A word that training never meets then says next to nothing.
+    let bound = if slot.part == Part::WordTable { bound / 4. } else { bound };
+    let value = |_| match &slot.name {
+        name if name.ends_with(".bias") => 0.,
+        name if name.ends_with("norm.weight") => 1.,
+        _ => random.random_range(-bound..bound),
+    };
+    Frozen::new((0..rows * columns).map(value).collect(), slot.shape)
 }
 
 fn log_frequencies(counts: &[u64]) -> Vec<f32> {

@@ -15,7 +15,7 @@ use crate::{
     ensemble::{Cutter, frame},
     error::{Result, refuse},
     model::Window,
-    spec::{Budget, Recipe, WindowSize},
+    spec::{Budget, Recipe, Subtasks, WindowSize},
     text::{Case, Mark},
 };
 
@@ -25,11 +25,19 @@ const AFTER_RARE_MARK: usize = 8;
 /// A window, and what is known of each word that it asks about.
 pub(super) struct Lesson<'a> {
     pub window: Window,
-    pub golds: Vec<(Mark, Option<Case>)>,
+    pub golds: Vec<Gold>,
     /// The marks that its corpus does not label.
     pub unlabelled: &'a [Mark],
     /// `[words, labels]`: a teacher's probabilities. Empty without a teacher.
     pub taught: Vec<f32>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Gold {
+    /// Among the labels of the member's main head.
+    pub label: Mark,
+    pub ends_sentence: bool,
+    pub case: Option<Case>,
 }
 
 /// The training text as one tokenizer sees it.
@@ -123,10 +131,16 @@ impl<'a> Lessons<'a> {
     }
 
     pub(super) fn lesson(&self, words: Range<usize>) -> Lesson<'a> {
-        let unlabelled = &self.text.part_of(words.start).unlabelled;
+        let only_ends = self.recipe.subtasks == Subtasks::Ends;
+        let unlabelled =
+            if only_ends { &[] } else { &self.text.part_of(words.start).unlabelled[..] };
+        let gold = |word: usize| {
+            let ends_sentence = self.text.ends_sentence[word];
+            let label = if only_ends { Mark(ends_sentence.into()) } else { self.text.marks[word] };
+            Gold { label, ends_sentence, case: self.text.cases[word] }
+        };
         let seen = self.seen(words);
-        let golds: Vec<_> =
-            seen.clone().map(|word| (self.text.marks[word], self.text.cases[word])).collect();
+        let golds: Vec<_> = seen.clone().map(gold).collect();
         let pieces = seen.map(|word| &*self.pieces[self.text.words[word] as usize]);
         let window =
             frame(&self.tokenizer, pieces, 0..golds.len(), self.size.room(), self.recipe.label_on);

@@ -1,9 +1,12 @@
 //! Training one member.
 
 mod cost;
+mod course;
+mod dev;
 mod footing;
 mod learner;
 mod lessons;
+mod outcome;
 mod random;
 mod schedule;
 mod session;
@@ -13,7 +16,9 @@ mod teacher;
 mod text;
 
 pub(crate) use cost::Cost;
+pub(crate) use course::Course;
+pub(crate) use dev::DevText;
 pub(crate) use footing::Footing;
-pub(crate) use session::{Course, Session};
+pub(crate) use session::Session;
 pub(crate) use teacher::Teacher;
 pub(crate) use text::TrainingText;

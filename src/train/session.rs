@@ -7,57 +7,49 @@ use std::{
 };
 
 use super::{
-    Footing, Teacher, TrainingText,
-    learner::{Learner, LossWeights, Start},
+    Course, Footing, Teacher,
+    learner::{Learner, LossWeights, Start, from_scratch},
     lessons::{Lesson, Lessons},
-    random::Randomness,
     schedule::rate_share,
-    state::{Place, outgoing},
+    state::{self, Place},
 };
 use crate::{
-    checkpoint::{
-        CurvePoint, Description, Identity, Outgoing, Training, Weights, derive_attention,
-        factorise_words,
-    },
+    checkpoint::{CurvePoint, Identity, Weights, derive_attention, factorise_words},
     error::{Result, refuse},
+    interrupt,
     model::Window,
     ops::Compute,
     progress::{Progress, Unit, note},
-    spec::{ClassWeights, HeadKind, Trainee},
+    spec::{HeadKind, Subtasks, Trainee},
 };
 
 /// Points in a training curve, at most.
 const CURVE_POINTS: usize = 100;
 
-/// What decides a member's weights.
-#[derive(Clone, Copy)]
-pub(crate) struct Course<'a> {
-    pub name: &'a str,
-    pub trainee: &'a Trainee,
-    pub seed: u64,
-    pub text: &'a TrainingText,
-    pub languages: &'a [String],
-}
-
 pub(crate) struct Session<'a> {
-    course: Course<'a>,
-    footing: Footing,
+    pub(super) course: Course<'a>,
+    pub(super) footing: Footing,
     /// What the checkpoint holds even if it is not trained: the factors of a narrowed word table,
     /// or the weights of an earlier training.
-    carried: Weights,
+    pub(super) carried: Weights,
     teacher: Option<Teacher>,
-    learner: Learner<'a>,
+    pub(super) learner: Learner<'a>,
     lessons: Lessons<'a>,
     plan: Vec<Range<usize>>,
     loss_weights: LossWeights,
-    place: Place,
+    pub(super) place: Place,
 }
 
 impl<'a> Session<'a> {
     pub(crate) fn new(course: Course<'a>, model: &Identity, on: &Compute) -> Result<Self> {
         let Trainee { derivation, recipe, teaching, .. } = course.trainee;
         Footing::check(model, course.trainee)?;
-        let footing = Footing::open(model, &course.text.labels)?;
+        if !course.text.has_marks() && recipe.subtasks != Subtasks::Ends {
+            refuse!(
+                "the training files hold no marks; give their third column labels, or set subtasks = \"ends\""
+            );
+        }
+        let footing = Footing::open(model, *derivation, &course.labels())?;
         let base = &footing.base;
         let architecture = &base.blueprint.architecture.derive(*derivation)?;
         let lacks_transform = architecture.head_transform.is_some()
@@ -67,7 +59,7 @@ impl<'a> Session<'a> {
             refuse!("{base} lacks `head.dense`, which its linear head needs; use head = \"pair\"");
         }
         let lessons = Lessons::new(course.text, recipe, base.tokenizer.clone())?;
-        let to_factorise = derivation.embedding_size.filter(|_| footing.earlier.is_none());
+        let to_factorise = architecture.word_rank.filter(|_| footing.earlier.is_none());
         let mut carried = to_factorise.map_or_else(
             || footing.own.clone(),
             |rank| {
@@ -79,8 +71,8 @@ impl<'a> Session<'a> {
                 factorise_words(&base.weights, rank, &importance.collect::<Vec<_>>())
             },
         );
-        // A casing head that learns nothing more would no longer fit the encoder below it.
-        carried.retain(|name, _| !name.starts_with("head.case."));
+        // A head that learns nothing more would no longer fit the encoder below it.
+        carried.retain(|name, _| !name.starts_with("head."));
         let had_casing = footing.earlier.as_ref().is_some_and(|earlier| earlier.casing);
         if had_casing && course.case_counts().is_none() && !recipe.marks_only {
             note(format!(
@@ -90,11 +82,14 @@ impl<'a> Session<'a> {
         }
         let mut weights = derive_attention(&base.weights, *derivation, architecture);
         weights.extend(carried.clone());
-        let (randomness, counts) = (course.randomness(), &course.text.counts);
+        let (randomness, counts) = (course.randomness(), &course.counts());
         let learner = Learner::new(
             &Start {
                 architecture,
-                pretrained: &|slot| slot.among(&weights),
+                pretrained: &|slot| match derivation.encoder {
+                    Some(_) => Ok(from_scratch(slot, randomness)),
+                    None => slot.among(&weights),
+                },
                 earlier: &footing.own,
                 randomness,
                 counts,
@@ -124,10 +119,12 @@ impl<'a> Session<'a> {
         })
     }
 
-    /// Trains to the end, from the state in `state` if there is one, saving there now and then.
+    /// Trains to the end, from the state in `state` if there is one. It saves there now and then,
+    /// and when it is told to stop.
     pub(crate) fn run(&mut self, state: &Path, save_every: Duration) -> Result<()> {
         let name = self.course.name;
         if state.exists() {
+            state::check_version(state)?;
             match self.learner.restore(state) {
                 Ok(place) => {
                     note(format!(
@@ -140,14 +137,32 @@ impl<'a> Session<'a> {
                 Err(error) => note(format!("{name}: starting again, because {error}")),
             }
         }
-        let progress = Progress::new(name, Unit::Words, self.place.words, self.words());
+        let ended = self.go_on(state, save_every);
+        if ended.is_err() && interrupt::check().is_err() {
+            self.learner.save(&self.place, state).inspect_err(|error| note(error))?;
+            note(format!(
+                "{name}: saved after step {} of {}; run it again to go on",
+                self.place.step,
+                self.steps()
+            ));
+        }
+        ended
+    }
+
+    fn go_on(&mut self, state: &Path, save_every: Duration) -> Result<()> {
+        let progress = Progress::new(self.course.name, Unit::Words, self.place.words, self.words());
         let (mut saved, mut shown_loss) = (Instant::now(), None);
-        while let Some((words, loss)) = self.step()? {
+        while self.is_worth_going_on()?
+            && let Some((words, loss)) = self.step()?
+        {
             let smoothed = *shown_loss.insert(0.95 * shown_loss.unwrap_or(loss) + 0.05 * loss);
             progress.advance(words, &format!("loss {smoothed:.3}"));
-            if saved.elapsed() >= save_every && self.place.step < self.steps() {
-                self.learner.save(&self.place, state)?;
-                saved = Instant::now();
+            if self.place.step < self.steps() {
+                interrupt::check()?;
+                if saved.elapsed() >= save_every {
+                    self.learner.save(&self.place, state)?;
+                    saved = Instant::now();
+                }
             }
         }
         Ok(())
@@ -178,48 +193,12 @@ impl<'a> Session<'a> {
         Ok(Some((words, loss)))
     }
 
-    /// Writes the checkpoint into `staged`, which is about to be renamed to `folder`.
-    pub(crate) fn write(&self, staged: &Path, folder: &Path) -> Result<()> {
-        let Course { trainee, seed, text, languages, .. } = self.course;
-        let earlier = self.footing.earlier.iter();
-        let known = earlier.clone().flat_map(|training| &training.languages);
-        let languages = languages.iter().chain(known.filter(|known| !languages.contains(known)));
-        let training = Training {
-            derivation: trainee.derivation,
-            labels: text.labels.clone(),
-            counts: text.counts.clone(),
-            casing: self.course.case_counts().is_some(),
-            languages: languages.cloned().collect(),
-            seed,
-            device: self.learner.on.device.to_string(),
-            recipe: trainee.recipe.clone(),
-            class_weights: trainee.class_weights.clone(),
-            teacher: trainee
-                .teaching
-                .as_ref()
-                .map(|teaching| teaching.ensemble.display().to_string()),
-            curve: earlier
-                .flat_map(|training| &training.curve)
-                .chain(&self.place.curve)
-                .copied()
-                .collect(),
-        };
-        let frozen = self.carried.iter().map(|(name, weight)| {
-            (name.clone(), Outgoing::new(weight.shape(), || weight.values().into()))
-        });
-        let trained = self
-            .learner
-            .trained
-            .iter()
-            .map(|trained| (trained.slot.name.clone(), outgoing(trained.parameter.matrix())));
-        // A weight that was trained takes the place of its first value.
-        let weights: std::collections::BTreeMap<_, _> = frozen.chain(trained).collect();
-        let base = &self.footing.base.blueprint;
-        Description::write([staged, folder], &base.base, &base.revision()?, training, weights)
+    pub(crate) fn words_read(&self) -> u64 {
+        self.place.words
     }
 
     /// The words of the whole training.
-    pub(crate) fn words(&self) -> u64 {
+    fn words(&self) -> u64 {
         self.plan.iter().map(|window| window.len() as u64).sum()
     }
 
@@ -243,31 +222,5 @@ impl<'a> Session<'a> {
             }
         }
         Ok(lessons)
-    }
-}
-
-impl<'a> Course<'a> {
-    fn randomness(self) -> Randomness<'a> {
-        Randomness { seed: self.seed, member: self.name }
-    }
-
-    /// How often each case occurs, if a casing head is trained.
-    fn case_counts(self) -> Option<&'a [u64]> {
-        let counts = &self.text.case_counts;
-        let has_capitals = counts[1..].iter().any(|&count| count > 0);
-        (has_capitals && !self.trainee.recipe.marks_only).then_some(counts)
-    }
-
-    fn class_weights(self) -> Vec<f32> {
-        let TrainingText { labels, counts, .. } = self.text;
-        let weight = |label: crate::text::Mark| match &self.trainee.class_weights {
-            // Only a teacher can ask for a label that the text lacks.
-            ClassWeights::Inverse if counts[label.index()] == 0 => 1.,
-            ClassWeights::Inverse => self.text.len() as f64 / counts[label.index()] as f64,
-            ClassWeights::Listed(weights) => {
-                weights.get(labels.symbol(label)).copied().unwrap_or(1.)
-            }
-        };
-        labels.iter().map(|label| weight(label) as f32).collect()
     }
 }

@@ -1,8 +1,8 @@
 //! What the heads should say about a batch, as weights on their log probabilities.
 
-use super::lessons::Lesson;
+use super::lessons::{Gold, Lesson};
 use crate::{
-    model::Logits,
+    model::{Chain, Logits},
     ops::{self, Compute, Matrix},
     text::Case,
 };
@@ -14,10 +14,11 @@ const RULED_OUT: f32 = -1e4;
 /// The loss of one batch. Its parts add up to it, however it is split.
 pub(super) struct Targets<'a> {
     class_weights: &'a [f32],
-    /// What a gold mark, a teacher's probability and a gold case are multiplied by.
+    /// What a gold mark, a teacher's probability, a gold case and a sentence end are multiplied by.
     gold_share: f32,
     taught_share: f32,
     case_share: f32,
+    end_share: f32,
 }
 
 impl<'a> Targets<'a> {
@@ -30,7 +31,7 @@ impl<'a> Targets<'a> {
         scale: f32,
     ) -> Self {
         let golds = batch.iter().flat_map(|lesson| &lesson.golds);
-        let gold: f32 = golds.clone().map(|(mark, _)| class_weights[mark.index()]).sum();
+        let gold: f32 = golds.clone().map(|gold| class_weights[gold.label.index()]).sum();
         let taught = batch.iter().flat_map(|lesson| &lesson.taught);
         let taught: f32 =
             taught.zip(class_weights.iter().cycle()).map(|(p, weight)| p * weight).sum();
@@ -38,34 +39,77 @@ impl<'a> Targets<'a> {
             class_weights,
             gold_share: (1. - teacher_weight) * scale / gold,
             taught_share: if teacher_weight > 0. { teacher_weight * scale / taught } else { 0. },
-            case_share: scale / golds.filter(|(_, case)| case.is_some()).count().max(1) as f32,
+            end_share: scale / golds.clone().count() as f32,
+            case_share: scale / golds.filter(|gold| gold.case.is_some()).count().max(1) as f32,
         }
     }
 
     pub(super) fn loss(&self, on: &Compute, part: &[Lesson], logits: Logits) -> Matrix {
-        let mut loss = self.gold_loss(on, part, &logits.marks);
+        let mut loss = match logits.transitions {
+            Some(transitions) => self.chain_loss(on, part, [logits.marks.clone(), transitions]),
+            None => self.gold_loss(on, part, &logits.marks),
+        };
         if self.taught_share > 0. {
             let taught = part.iter().flat_map(|lesson| &lesson.taught);
             let weighted = taught.zip(self.class_weights.iter().cycle());
             let targets = weighted.map(|(p, weight)| p * weight * self.taught_share);
             loss = loss + ops::cross_entropy(on, &logits.marks, targets.collect());
         }
+        let golds = || part.iter().flat_map(|lesson| &lesson.golds);
         if let Some(cases) = logits.cases {
-            let targets = part.iter().flat_map(|lesson| &lesson.golds).flat_map(|(_, gold)| {
-                Case::ALL.map(|case| if Some(case) == *gold { self.case_share } else { 0. })
+            let targets = golds().flat_map(|gold| {
+                Case::ALL.map(|case| if Some(case) == gold.case { self.case_share } else { 0. })
             });
             loss = loss + ops::cross_entropy(on, &cases, targets.collect());
         }
+        if let Some(ends) = logits.ends {
+            let targets = golds().flat_map(|gold| {
+                [false, true].map(|end| if end == gold.ends_sentence { self.end_share } else { 0. })
+            });
+            loss = loss + ops::cross_entropy(on, &ends, targets.collect());
+        }
         loss
+    }
+
+    /// A CRF's negative log likelihood. Its gradient is the expected counts less the gold's, which
+    /// the host works out; the device gets the linear function that has this value and this slope.
+    fn chain_loss(&self, on: &Compute, part: &[Lesson], scores: [Matrix; 2]) -> Matrix {
+        let [logits, transitions] = scores.clone().map(ops::values);
+        let (labels, mut rest) = (self.class_weights.len(), &logits[..]);
+        let (mut loss, mut by_label, mut by_transition) =
+            (0., Vec::new(), vec![0.; transitions.len()]);
+        for Lesson { golds, unlabelled, .. } in part {
+            let mut emissions = rest.split_off(..golds.len() * labels).unwrap_or_default().to_vec();
+            for row in emissions.chunks_mut(labels) {
+                unlabelled.iter().for_each(|mark| row[mark.index()] = RULED_OUT);
+            }
+            let label =
+                |gold: &Gold| if unlabelled.contains(&gold.label) { 0 } else { gold.label.index() };
+            let path: Vec<_> = golds.iter().map(label).collect();
+            let chain = Chain { emissions: &emissions, transitions: &transitions };
+            let mut expected = chain.expected();
+            loss += expected.log_total - chain.score(&path);
+            expected.labels.chunks_mut(labels).zip(&path).for_each(|(row, &gold)| row[gold] -= 1.);
+            path.windows(2).for_each(|pair| expected.transitions[pair[0] * labels + pair[1]] -= 1.);
+            by_label.extend(expected.labels);
+            by_transition.iter_mut().zip(expected.transitions).for_each(|(sum, own)| *sum += own);
+        }
+        let change = |scores: Matrix, now: Vec<f32>, slope: Vec<f64>| {
+            let (shape, slope) = (scores.dims(), slope.into_iter().map(|x| x as f32).collect());
+            ((scores - on.matrix(now, shape)) * on.matrix(slope, shape)).sum().reshape([1, 1])
+        };
+        let [marks, steps] = scores;
+        (change(marks, logits, by_label) + change(steps, transitions, by_transition) + loss)
+            * self.gold_share
     }
 
     fn gold_loss(&self, on: &Compute, part: &[Lesson], logits: &Matrix) -> Matrix {
         let (mut targets, mut shifts) = (Vec::new(), Vec::new());
         for lesson in part {
-            for (gold, _) in &lesson.golds {
+            for gold in &lesson.golds {
                 for (label, weight) in self.class_weights.iter().enumerate() {
                     let is_labelled = lesson.unlabelled.iter().all(|mark| mark.index() != label);
-                    let is_target = is_labelled && label == gold.index();
+                    let is_target = is_labelled && label == gold.label.index();
                     targets.push(if is_target { weight * self.gold_share } else { 0. });
                     shifts.push(if is_labelled { 0. } else { RULED_OUT });
                 }
@@ -81,23 +125,23 @@ impl<'a> Targets<'a> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{
-        model::Window,
-        ops::{Device, Precision},
-        text::Mark,
-    };
+    use crate::{model::Window, ops::Parameter, text::Mark};
 
     fn loss(unlabelled: &[Mark], taught: &[f32], teacher_weight: f32) -> f32 {
-        let on = Compute::open(Device::Cpu, Precision::F32).unwrap();
+        let on = Compute::cpu();
         let batch = [Lesson {
             window: Window { tokens: Vec::new(), reads: Vec::new() },
-            golds: vec![(Mark(1), None)],
+            golds: vec![Gold { label: Mark(1), ..Gold::default() }],
             unlabelled,
             taught: taught.into(),
         }];
         let marks = on.matrix([0.2f32, 0.3, 0.5].map(f32::ln).into(), [1, 3]);
         let targets = Targets::new(&batch, &[1.; 3], teacher_weight, 1.);
-        ops::values(targets.loss(&on, &batch, Logits { marks, cases: None }))[0]
+        ops::values(targets.loss(
+            &on,
+            &batch,
+            Logits { marks, cases: None, ends: None, transitions: None },
+        ))[0]
     }
 
     #[test]
@@ -108,5 +152,40 @@ mod tests {
         assert_near(loss(&[Mark(1)], &[], 0.), 0.);
         let taught = -(0.1 * 0.2f32.ln() + 0.9 * 0.5f32.ln());
         assert_near(loss(&[Mark(2)], &[0.1, 0., 0.9], 0.75), -0.25 * 0.6f32.ln() + 0.75 * taught);
+    }
+
+    #[test]
+    fn a_chains_gradient_is_the_slope_of_its_loss() {
+        let on = Compute::cpu();
+        let lesson = |labels: &[u8]| Lesson {
+            window: Window { tokens: Vec::new(), reads: Vec::new() },
+            golds: labels
+                .iter()
+                .map(|&label| Gold { label: Mark(label), ..Gold::default() })
+                .collect(),
+            unlabelled: &[],
+            taught: Vec::new(),
+        };
+        let batch = [lesson(&[0, 1, 1]), lesson(&[1, 0])];
+        let loss = |scores: [Matrix; 2]| {
+            Targets::new(&batch, &[1.; 2], 0., 1.).chain_loss(&on, &batch, scores)
+        };
+        let split = |all: &[f32]| {
+            [on.matrix(all[..10].into(), [5, 2]), on.matrix(all[10..].into(), [2, 2])]
+        };
+        assert!((ops::values(loss(split(&[0.; 14])))[0] - 2f32.ln()).abs() < 1e-6);
+
+        let all: Vec<_> = (0..14).map(|index| (index as f32 * 1.3).sin()).collect();
+        let tracked = split(&all).map(|scores| Parameter::new(scores).matrix());
+        let mut gradients = loss(tracked.clone()).backward();
+        let slopes = tracked.map(|scores| ops::values(scores.grad_remove(&mut gradients).unwrap()));
+        for (index, slope) in slopes.concat().into_iter().enumerate() {
+            let [below, above] = [-0.01, 0.01].map(|shift| {
+                let mut moved = all.clone();
+                moved[index] += shift;
+                ops::values(loss(split(&moved)))[0]
+            });
+            assert!(((above - below) / 0.02 - slope).abs() < 1e-3, "{index}: {slope}");
+        }
     }
 }

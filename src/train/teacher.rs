@@ -8,7 +8,8 @@ use crate::{
     ensemble::Ensemble,
     error::{Result, refuse},
     ops::Compute,
-    spec::{EnsembleSpec, Origin, Teaching},
+    spec::{EnsembleSpec, Origin, Subtasks, Teaching},
+    text::MarkSet,
 };
 
 pub(crate) struct Teacher {
@@ -17,8 +18,11 @@ pub(crate) struct Teacher {
 
 impl Teacher {
     /// All that decides what it teaches. Downloads no weights.
-    pub(crate) fn identify(teaching: &Teaching) -> Result<Value> {
+    pub(crate) fn identify(teaching: &Teaching, marks: &MarkSet) -> Result<Value> {
         let spec = EnsembleSpec::load(&teaching.ensemble)?;
+        if spec.marks != *marks {
+            refuse!("its `marks` are not its pupil's; list the same in both");
+        }
         let mut members = Vec::new();
         for member in &spec.members {
             let Origin::Checkpoint(place, reading) = &member.origin else {
@@ -28,12 +32,19 @@ impl Teacher {
                 );
             };
             let model = Identity::of(place)?;
+            let trained_for = model.training.as_ref().map(|training| training.recipe.subtasks);
+            if member.subtasks.or(trained_for) == Some(Subtasks::Ends) {
+                continue;
+            }
             members.push(json!([
                 model.digest,
                 reading,
                 model.window(member.window)?,
                 member.weight
             ]));
+        }
+        if members.is_empty() {
+            refuse!("it knows only sentence ends; name one that knows marks");
         }
         Ok(json!([members, spec.vote, teaching.weight]))
     }

@@ -1,4 +1,4 @@
-//! A training corpus in memory, at six bytes a word.
+//! A training corpus in memory, at seven bytes a word.
 
 use std::{collections::HashMap, ops::Range};
 
@@ -19,6 +19,7 @@ pub(crate) struct TrainingText {
     /// Indices into the lexicon.
     pub(super) words: Vec<u32>,
     pub(super) marks: Vec<Mark>,
+    pub(super) ends_sentence: Vec<bool>,
     /// None where the corpus has no cased text, and for the first word of a sentence.
     pub(super) cases: Vec<Option<Case>>,
     /// Where each document ends.
@@ -46,6 +47,7 @@ impl TrainingText {
             lexicon: Vec::new(),
             words: Vec::new(),
             marks: Vec::new(),
+            ends_sentence: Vec::new(),
             cases: Vec::new(),
             case_counts: Default::default(),
             ends: Vec::new(),
@@ -69,7 +71,7 @@ impl TrainingText {
             text.parts.push(Part { words: start..text.len(), weight: corpus.weight, unlabelled });
         }
         text.parts.retain(|part| !part.words.is_empty());
-        if text.counts[1..].iter().all(|&count| count == 0) {
+        if !text.has_marks() && !text.ends_sentence.contains(&true) {
             refuse!(
                 "{}: the training files hold no marks; give their third column labels",
                 corpora.first().tree.path().display()
@@ -80,6 +82,10 @@ impl TrainingText {
 
     pub(crate) fn len(&self) -> usize {
         self.words.len()
+    }
+
+    pub(super) fn has_marks(&self) -> bool {
+        self.counts[1..].iter().any(|&count| count > 0)
     }
 
     pub(super) fn documents(&self) -> impl Iterator<Item = Range<usize>> {
@@ -120,6 +126,7 @@ impl TrainingText {
         }
         document.marks.iter().for_each(|mark| self.counts[mark.index()] += 1);
         self.marks.extend(&document.marks);
+        self.ends_sentence.extend(&document.ends);
         document.cases.iter().flatten().for_each(|&case| self.case_counts[case as usize] += 1);
         self.cases.extend(&document.cases);
         self.cases.resize(self.words.len(), None);

@@ -6,11 +6,11 @@ use rayon::prelude::*;
 
 use super::{prediction::Prediction, rule::Vote};
 use crate::{
-    corpus::{Document, Pairing, Tree},
+    corpus::{Pairing, Tree},
     disk,
     error::{Result, refuse},
     progress::note,
-    spec::{EnsembleSpec, MemberSpec, VoteSpec},
+    spec::{EnsembleSpec, MemberSpec, Subtasks, VoteSpec},
     text::MarkSet,
 };
 
@@ -25,7 +25,8 @@ pub(crate) fn vote_on_files(
         (ensemble.marks.clone(), ensemble.vote.clone())
     });
     let voters = voters(inputs, ensemble.map_or(&[], |ensemble| &ensemble.members))?;
-    let vote = Vote::new(&spec, &marks, voters.iter().map(|(name, w)| (name.as_str(), *w)), None)?;
+    let vote =
+        Vote::new(&spec, &marks, voters.iter().map(|(name, w, _)| (name.as_str(), *w)), None)?;
     vote.check_members(inputs.iter().map(|_| false))?;
 
     let trees: Vec<_> = inputs.iter().map(|input| Tree::open(input)).collect::<Result<_>>()?;
@@ -38,12 +39,12 @@ pub(crate) fn vote_on_files(
         let vote_on = |index: usize| {
             let first = trees[0].read(&names[0][index], &marks)?;
             let mut members = Vec::new();
-            for (tree, names) in trees.iter().zip(&names) {
+            for ((tree, names), (.., subtasks)) in trees.iter().zip(&names).zip(&voters) {
                 let document = tree.read(&names[index], &marks)?;
                 document.check_against(&first)?;
-                members.push(Prediction::of_labels(document.marks));
+                members.push(Prediction::of_document(document, *subtasks, &marks));
             }
-            let voted = Document::predicted(first.words, vote.decide(&members)?.labels, &marks);
+            let voted = vote.decide(&members)?.into_document(first.words, &marks);
             voted.write(&folder.join(&names[0][index]), &marks)
         };
         // Of several faults, the same one is reported every time.
@@ -63,9 +64,12 @@ fn names(first: &Tree, other: &Tree) -> Result<Vec<String>> {
     Ok(pairing.sets.into_iter().flat_map(|set| set.documents).map(|(_, name)| name).collect())
 }
 
-/// Each input's name and weight. An input is the member that a folder in its path is named for,
+/// An input's name, its weight, and what it votes on.
+type Voter = (String, f64, Option<Subtasks>);
+
+/// An input is the member that a folder in its path is named for,
 /// as in a run's `predictions/`; failing that, the inputs are the members in order.
-fn voters(inputs: &[PathBuf], members: &[MemberSpec]) -> Result<Vec<(String, f64)>> {
+fn voters(inputs: &[PathBuf], members: &[MemberSpec]) -> Result<Vec<Voter>> {
     let named = |input: &PathBuf| {
         input.iter().rev().find_map(|part| members.iter().find(|member| part == &*member.name))
     };
@@ -80,8 +84,11 @@ fn voters(inputs: &[PathBuf], members: &[MemberSpec]) -> Result<Vec<(String, f64
         |(input, member): (_, &MemberSpec)| named(input).is_none_or(|own| own.name == member.name);
     let matched = match inputs.iter().map(named).collect::<Option<Vec<_>>>() {
         Some(named) if named.windows(2).all(|pair| pair[0].name != pair[1].name) => named,
-        _ if members.iter().all(|member| member.weight == 1.) => {
-            return Ok(inputs.iter().map(|input| (input.display().to_string(), 1.)).collect());
+        _ if members.iter().all(|member| member.weight == 1. && member.subtasks.is_none()) => {
+            return Ok(inputs
+                .iter()
+                .map(|input| (input.display().to_string(), 1., None))
+                .collect());
         }
         _ if inputs.len() == members.len() && inputs.iter().zip(members).all(is_in_place) => {
             members.iter().collect()
@@ -93,5 +100,8 @@ fn voters(inputs: &[PathBuf], members: &[MemberSpec]) -> Result<Vec<(String, f64
             inputs.len()
         ),
     };
-    Ok(matched.into_iter().map(|member| (member.name.clone(), member.weight)).collect())
+    Ok(matched
+        .into_iter()
+        .map(|member| (member.name.clone(), member.weight, member.subtasks))
+        .collect())
 }

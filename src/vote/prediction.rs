@@ -1,6 +1,10 @@
 //! What one member says about a run of words.
 
-use crate::text::{Case, Mark};
+use crate::{
+    corpus::{Document, Words},
+    spec::Subtasks,
+    text::{Case, Mark, MarkSet},
+};
 
 /// A label for every word and, if the member has them, probabilities.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -10,6 +14,10 @@ pub(crate) struct Prediction {
     pub probabilities: Option<Vec<f32>>,
     /// Each word's capitals. Empty without a casing head.
     pub cases: Vec<Case>,
+    /// Whether each word ends a sentence. Empty where that follows from the labels.
+    pub ends: Vec<bool>,
+    /// Whether it knows only sentence ends, and so casts no vote on the marks.
+    pub abstains: bool,
 }
 
 impl Prediction {
@@ -18,10 +26,53 @@ impl Prediction {
         Self { labels, ..Self::default() }
     }
 
+    /// What another system's file says. Unless `subtasks` tells, sentence ends with no marks beside
+    /// them are an answer to the first subtask alone.
+    pub(crate) fn of_document(
+        document: Document,
+        subtasks: Option<Subtasks>,
+        marks: &MarkSet,
+    ) -> Self {
+        let only_ends =
+            document.is_labelled() && document.marks.iter().all(|&mark| mark == Mark::NONE);
+        let subtasks = subtasks.unwrap_or(if only_ends { Subtasks::Ends } else { Subtasks::Marks });
+        Self { ends: document.ends, ..Self::of_labels(document.marks) }.on(subtasks, marks)
+    }
+
+    /// Its rows for these `words`.
+    pub(crate) fn into_document(self, words: Words, marks: &MarkSet) -> Document {
+        let mut document = Document::predicted(words, self.labels, marks);
+        if !self.ends.is_empty() {
+            document.ends = self.ends;
+        }
+        document
+    }
+
+    /// The part of it that answers `subtasks`.
+    pub(crate) fn on(mut self, subtasks: Subtasks, marks: &MarkSet) -> Self {
+        if subtasks == Subtasks::Marks {
+            self.ends.clear();
+        } else if self.ends.is_empty() {
+            self.ends = self.labels.iter().map(|&label| marks.ends_sentence(label)).collect();
+        }
+        if subtasks == Subtasks::Ends {
+            self.abstains = true;
+            self.labels.fill(Mark::NONE);
+            let certain = |&end: &bool| {
+                let label = if end { marks.stop() } else { Mark::NONE };
+                marks.iter().map(move |other| f32::from(other == label))
+            };
+            self.probabilities.get_or_insert_with(|| self.ends.iter().flat_map(certain).collect());
+        }
+        self
+    }
+
     /// Adds the same member's prediction for the words that follow.
     pub(crate) fn append(&mut self, next: Self) {
         self.labels.extend(next.labels);
         self.cases.extend(next.cases);
+        self.ends.extend(next.ends);
+        self.abstains = next.abstains;
         if let Some(probabilities) = next.probabilities {
             self.probabilities.get_or_insert_default().extend(probabilities);
         }
@@ -35,7 +86,9 @@ impl Prediction {
             .as_mut()
             .map(|cells| cells.drain(..cells.len() / all * words).collect());
         let cases = self.cases.drain(..words.min(self.cases.len())).collect();
-        Self { labels: self.labels.drain(..words).collect(), probabilities, cases }
+        let ends = self.ends.drain(..words.min(self.ends.len())).collect();
+        let labels = self.labels.drain(..words).collect();
+        Self { labels, probabilities, cases, ends, abstains: self.abstains }
     }
 }
 

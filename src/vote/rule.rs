@@ -112,8 +112,40 @@ impl Vote {
         assert_eq!(members.len(), self.names.len(), "every member votes");
         assert!(members.iter().all(|member| member.labels.len() == words), "on every word");
         self.check_members(members.iter().map(|member| member.probabilities.is_some()))?;
-        let labels = self.winners(&members.iter().collect::<Vec<_>>(), 0..words).collect();
-        Ok(Prediction { labels, probabilities: None, cases })
+        let members: Vec<_> = members.iter().collect();
+        let (labels, mut ends): (_, Vec<_>) = self.outcomes(&members, 0..words).unzip();
+        if members.iter().all(|member| member.ends.is_empty()) {
+            ends.clear();
+        }
+        Ok(Prediction { cases, ends, ..Prediction::of_labels(labels) })
+    }
+
+    /// Like [`Self::winners`], with whether each word ends a sentence.
+    pub(crate) fn outcomes(
+        &self,
+        members: &[&Stored],
+        words: impl Iterator<Item = usize> + Clone,
+    ) -> impl Iterator<Item = (Mark, bool)> {
+        let any_knows_ends = members.iter().any(|member| !member.ends.is_empty());
+        self.winners(members, words.clone()).zip(words).map(move |(mark, word)| {
+            let voted = any_knows_ends.then(|| self.vote_on_end(members, word)).flatten();
+            (mark, voted.unwrap_or(self.labels.ends_sentence(mark)))
+        })
+    }
+
+    /// A weighted majority, in which a member with no sentence ends of its own votes by its mark,
+    /// and the others break a tie. None if they cannot.
+    fn vote_on_end(&self, members: &[&Stored], word: usize) -> Option<bool> {
+        let [mut all, mut own, mut total] = [0.; 3];
+        for (member, &weight) in members.iter().zip(&self.member_weights) {
+            let end = member.ends.get(word).copied();
+            let ends = end.unwrap_or(self.labels.ends_sentence(member.labels[word]));
+            let signed = if ends { weight } else { -weight };
+            all += signed;
+            own += if end.is_some() { signed } else { 0. };
+            total += weight;
+        }
+        [all, own].into_iter().find(|lead| lead.abs() > TIE_TOLERANCE * total).map(|lead| lead > 0.)
     }
 
     /// `[words, labels]`: how likely the vote holds each label. A majority has no probabilities of
@@ -146,14 +178,16 @@ impl Vote {
     ) -> impl Iterator<Item = Mark> {
         let mut scores = vec![0.; self.labels.len()];
         let sure = self.sure_enough().map(|least| half::f16::from_f64(least).to_bits());
+        let voters: Vec<_> = members.iter().filter(|member| !member.abstains).collect();
         words.map(move |word| {
+            let Some(first) = voters.first() else { return Mark::NONE };
             // On most words all members are sure of one label, and then nothing need be added up.
-            let label = members[0].labels[word];
+            let label = first.labels[word];
             let is_sure = |least: u16, member: &Stored| {
                 let bits = || member.probabilities_of(word, scores.len())[label.index()].to_bits();
                 member.labels[word] == label && (least == 0 || bits() >= least)
             };
-            if sure.is_some_and(|least| members.iter().all(|member| is_sure(least, member))) {
+            if sure.is_some_and(|least| voters.iter().all(|member| is_sure(least, member))) {
                 return label;
             }
             self.score(members, word, &mut scores);
@@ -178,8 +212,9 @@ impl Vote {
     /// Scores each label for one word: by its votes, or else by a log probability.
     pub(crate) fn score(&self, members: &[&Stored], word: usize, scores: &mut [f64]) {
         scores.fill(0.);
+        let voters = members.iter().zip(&self.weights).filter(|(member, _)| !member.abstains);
         if self.rule == Rule::Majority {
-            for (member, weights) in members.iter().zip(&self.weights) {
+            for (member, weights) in voters {
                 let label = member.labels[word].index();
                 scores[label] += weights[label];
             }
@@ -187,11 +222,15 @@ impl Vote {
         }
         let averaged = self.rule == Rule::Average;
         let reading = if averaged { &READINGS.plain } else { &READINGS.log };
-        for (member, weights) in members.iter().zip(&self.weights) {
+        for (member, weights) in voters.clone() {
             let probabilities = member.probabilities_of(word, scores.len());
             for (score, (weight, p)) in scores.iter_mut().zip(weights.iter().zip(probabilities)) {
                 *score += weight * reading[usize::from(p.to_bits())];
             }
+        }
+        if self.rule == Rule::LogAverage && members.iter().any(|member| member.abstains) {
+            let share: f64 = voters.map(|(_, weights)| weights[0]).sum();
+            scores.iter_mut().for_each(|score| *score /= share.max(f64::MIN_POSITIVE));
         }
         for (score, offset) in scores.iter_mut().zip(&self.offsets) {
             *score = offset + if averaged { score.ln() } else { *score };
@@ -206,13 +245,15 @@ impl Vote {
         if tied.next().is_none() {
             return first;
         }
+        let voters =
+            members.iter().zip(&self.member_weights).filter(|(member, _)| !member.abstains);
         let winner = match &self.ties {
             Ties::Order(order) => order.iter().copied().find(is_best),
-            Ties::FirstMember => members.iter().map(|member| member.labels[word]).find(is_best),
+            Ties::FirstMember => voters.map(|(member, _)| member.labels[word]).find(is_best),
             Ties::HighestProbability => {
                 let mass = |label: &Mark| -> f64 {
                     let of = |m: &Stored| m.probabilities_of(word, scores.len())[label.index()];
-                    members.iter().zip(&self.member_weights).map(|(m, w)| w * of(m).to_f64()).sum()
+                    voters.clone().map(|(m, w)| w * of(m).to_f64()).sum()
                 };
                 self.labels.iter().filter(is_best).max_by(|a, b| mass(a).total_cmp(&mass(b)))
             }

@@ -1,7 +1,8 @@
 //! A prediction as a run keeps it: a safetensors file, so that NumPy reads it too.
 //!
 //! `labels` (`u8`, `[words]`) holds the chosen labels exactly. `probabilities` (`f16`,
-//! `[words, labels]`) is absent for a member that has none.
+//! `[words, labels]`) is absent for a member that has none. A member with sentence ends of its own
+//! has them (`u8`, `[words]`) as `ends` or, if it knows nothing else, as `only_ends`.
 
 use std::{fs, path::Path, sync::LazyLock};
 
@@ -10,7 +11,7 @@ use safetensors::{Dtype, SafeTensors, tensor::TensorView};
 
 use super::prediction::Prediction;
 use crate::{
-    error::{Error, Result},
+    error::{Error, Result, UPGRADE},
     text::{Mark, MarkSet},
 };
 
@@ -22,6 +23,8 @@ const VERSION: &str = "1";
 pub(crate) struct Stored {
     pub labels: Vec<Mark>,
     pub probabilities: Option<Vec<f16>>,
+    pub ends: Vec<bool>,
+    pub abstains: bool,
 }
 
 impl From<&Prediction> for Stored {
@@ -29,6 +32,8 @@ impl From<&Prediction> for Stored {
         Self {
             labels: prediction.labels.clone(),
             probabilities: prediction.probabilities.as_deref().map(Vec::from_f32_slice),
+            ends: prediction.ends.clone(),
+            abstains: prediction.abstains,
         }
     }
 }
@@ -39,6 +44,8 @@ impl From<Stored> for Prediction {
             labels: stored.labels,
             probabilities: stored.probabilities.map(|all| all.to_f32_vec()),
             cases: Vec::new(),
+            ends: stored.ends,
+            abstains: stored.abstains,
         }
     }
 }
@@ -51,6 +58,11 @@ impl Stored {
             let (shape, bytes) =
                 (vec![labels.len(), marks.len()], bytemuck::cast_slice(probabilities));
             tensors.push(("probabilities", TensorView::new(Dtype::F16, shape, bytes)));
+        }
+        let ends: Vec<_> = self.ends.iter().map(|&end| u8::from(end)).collect();
+        if self.abstains || !ends.is_empty() {
+            let name = if self.abstains { "only_ends" } else { "ends" };
+            tensors.push((name, TensorView::new(Dtype::U8, vec![ends.len()], &ends)));
         }
         let tensors = tensors.into_iter().map(|(name, view)| (name, view.expect("the shape fits")));
         let about = [("version".into(), VERSION.into())].into();
@@ -65,8 +77,12 @@ impl Stored {
     pub(crate) fn read(path: &Path, words: usize, marks: &MarkSet) -> Result<Self> {
         let bytes = fs::read(path).map_err(|e| Error::reading(path, e))?;
         Self::parse(&bytes, words, marks).map_err(|problem| {
-            let path = path.display();
-            Error::input(format!("{path}: {problem}; delete its step's folder and run again"))
+            let error = Error::input(problem).at(path.display());
+            if error.is_from_later_release() {
+                error
+            } else {
+                Error::input(format!("{error}; `virgule run` makes it again"))
+            }
         })
     }
 
@@ -76,20 +92,21 @@ impl Stored {
         marks: &MarkSet,
     ) -> Result<Self, Box<dyn std::error::Error>> {
         let (_, header) = SafeTensors::read_metadata(bytes)?;
-        if header
-            .metadata()
-            .as_ref()
-            .and_then(|about| about.get("version"))
-            .is_none_or(|v| v != VERSION)
-        {
-            return Err(format!("this release reads predictions of version {VERSION}").into());
+        let version = header.metadata().as_ref().and_then(|about| about.get("version"));
+        if version.is_none_or(|version| version != VERSION) {
+            return Err(
+                format!("this release reads predictions of version {VERSION}; {UPGRADE}").into()
+            );
         }
         let file = SafeTensors::deserialize(bytes)?;
         let (labels, probabilities) = (file.tensor("labels")?, file.tensor("probabilities").ok());
+        let only_ends = file.tensor("only_ends").ok();
+        let (abstains, ends) = (only_ends.is_some(), only_ends.or(file.tensor("ends").ok()));
         let is = |view: &TensorView, dtype, shape: &[usize]| {
             view.dtype() == dtype && view.shape() == shape
         };
         if !is(&labels, Dtype::U8, &[words])
+            || ends.as_ref().is_some_and(|view| !is(view, Dtype::U8, &[words]))
             || labels.data().iter().max().is_some_and(|&label| usize::from(label) >= marks.len())
             || probabilities
                 .as_ref()
@@ -100,6 +117,8 @@ impl Stored {
         Ok(Self {
             labels: labels.data().iter().copied().map(Mark).collect(),
             probabilities: probabilities.map(|view| bytemuck::pod_collect_to_vec(view.data())),
+            ends: ends.iter().flat_map(|view| view.data()).map(|&end| end > 0).collect(),
+            abstains,
         })
     }
 
@@ -111,6 +130,8 @@ impl Stored {
                 next.probabilities.as_ref().map(|_| Vec::with_capacity(words * marks.len()));
         }
         self.labels.extend(next.labels);
+        self.ends.extend(next.ends);
+        self.abstains |= next.abstains;
         match (&mut self.probabilities, next.probabilities) {
             (Some(all), Some(more)) => all.extend(more),
             _ => self.probabilities = None,
@@ -162,5 +183,20 @@ mod tests {
         let at = bytes.windows(3).position(|text| text == b"\"1\"").unwrap() + 1;
         let newer = [&bytes[..at], b"2", &bytes[at + 1..]].concat();
         assert!(Stored::parse(&newer, 1, &marks).unwrap_err().to_string().contains("version 1"));
+    }
+
+    #[test]
+    fn fuzzed_predictions_are_refused_or_fit_their_words() {
+        let (marks, file) = (MarkSet::default(), tempfile::NamedTempFile::new().unwrap());
+        let prediction =
+            Prediction::of_labels(vec![Mark(2); 3]).on(crate::spec::Subtasks::Ends, &marks);
+        Stored::from(&prediction).write(file.path(), &marks).unwrap();
+        crate::fuzz::bytes(&[&fs::read(file.path()).unwrap()], |bytes| {
+            let fits = |read: &Stored| {
+                assert!(read.labels.len() == 3 && read.labels.iter().all(|own| own.index() < 6));
+                assert!(read.probabilities.iter().all(|all| all.len() == 18));
+            };
+            Stored::parse(bytes, 3, &marks).inspect(fits).is_ok()
+        });
     }
 }

@@ -1,6 +1,6 @@
 use super::*;
 use crate::{
-    spec::{Rule, TieBreak, VoteSpec},
+    spec::{Rule, Subtasks, TieBreak, VoteSpec},
     text::{Mark, MarkSet},
 };
 
@@ -87,7 +87,7 @@ fn the_rules_that_read_probabilities_differ_as_they_should() {
     let members = [[0.7, 0.29, 0.01], [0.001, 0.399, 0.6]].map(|p: [f32; 3]| Prediction {
         labels: vec![Mark(if p[0] > 0.5 { 0 } else { 2 })],
         probabilities: Some([p, [0.; 3]].concat()),
-        cases: Vec::new(),
+        ..Prediction::default()
     });
     let winner = |toml: &str| {
         let spec = toml::from_str(toml).unwrap();
@@ -110,4 +110,21 @@ fn a_member_without_probabilities_is_refused_by_name() {
         .map(|probabilities| Prediction { probabilities, ..Default::default() });
     let error = vote(&spec, &[1.; 2], None).decide(&members).unwrap_err();
     assert!(error.to_string().starts_with("member `b` has labels but no probabilities"));
+}
+
+#[test]
+fn a_member_that_knows_only_sentence_ends_votes_only_on_those() {
+    let marks = MarkSet::default();
+    let labels = |symbols: &str| symbols.split(' ').map(|s| marks.parse(s).unwrap()).collect();
+    let plain = Prediction::of_labels(labels(", . 0 ?"));
+    let ends = Prediction::of_labels(labels(". 0 0 .")).on(Subtasks::Ends, &marks);
+    let decide = |weights: &[f64], members: &[&Prediction]| {
+        let voted = vote(&VoteSpec::default(), weights, None).decide(members).unwrap();
+        (voted.labels, voted.ends)
+    };
+    let (own, by_mark) = (vec![true, false, false, true], vec![false, true, false, true]);
+    assert_eq!(decide(&[9., 1.], &[&ends, &plain]), (plain.labels.clone(), own.clone()));
+    assert_eq!(decide(&[1., 1.], &[&plain, &ends]), (plain.labels.clone(), own.clone()));
+    assert_eq!(decide(&[1.; 3], &[&plain, &ends, &plain]), (plain.labels.clone(), by_mark));
+    assert_eq!(decide(&[1.], &[&ends]), (labels("0 0 0 0"), own));
 }

@@ -1,8 +1,10 @@
 //! Why a request to the hub failed, sorted by what can be done about it.
 
-use std::{error::Error, io, iter, time::Duration};
+use std::{io, time::Duration};
 
 use hf_hub::HFError;
+
+use crate::error::root_cause;
 
 pub(super) enum Failure {
     Offline,
@@ -54,9 +56,4 @@ impl From<HFError> for Failure {
             other => Self::Other(other.to_string()),
         }
     }
-}
-
-/// "Connection refused" says more than the "error sending request" that wraps it.
-fn root_cause(error: &dyn Error) -> String {
-    iter::successors(Some(error), |&error| error.source()).last().unwrap_or(error).to_string()
 }

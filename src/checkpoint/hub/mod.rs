@@ -98,12 +98,26 @@ impl Snapshot {
 
     /// The file, downloaded if need be, or `None` if the model has no such file.
     pub(crate) fn find(&self, file: &str) -> Result<Option<PathBuf>> {
-        let (None, Some(hub)) = (self.cached(file), &self.hub) else {
-            return Ok(self.cached(file));
-        };
+        let Some(hub) = &self.hub else { return Ok(self.cached(file)) };
+        match self.cached(file) {
+            Some(path) if hub.cache.is_intact(&path) => return Ok(Some(path)),
+            Some(path) => {
+                // It goes only once there is a hub to fetch it from again.
+                let unmendable = |e: Failure| {
+                    hub.remote.explain(e).at(format!("{} is cut off or damaged", path.display()))
+                };
+                hub.remote.list(&hub.id).map_err(unmendable)?;
+                note(format!("{} is cut off or damaged; downloading it again", path.display()));
+                Cache::discard(&path).map_err(|cause| unmendable(Failure::Disk(cause)))?;
+            }
+            None => {}
+        }
         let Some(size) = self.download_size(file)? else { return Ok(None) };
         match hub.remote.download(&hub.id, file, size) {
-            Ok(path) => Ok(Some(path)),
+            Ok(path) => {
+                hub.cache.trust(&path);
+                Ok(Some(path))
+            }
             Err(Failure::NoFile) => Ok(None),
             Err(failure) => Err(hub.remote.explain(failure)),
         }

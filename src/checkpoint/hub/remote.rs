@@ -19,7 +19,11 @@ use hf_hub::{
 };
 use indicatif::{HumanBytes, HumanDuration};
 
-use super::{cache::is_commit, failure::Failure, settings::Settings};
+use super::{
+    cache::{Cache, is_commit},
+    failure::Failure,
+    settings::Settings,
+};
 use crate::{
     error::Error,
     progress::{Progress, Unit, note},
@@ -87,9 +91,7 @@ impl Remote {
             // hf-hub caches whatever body it gets, even an error page.
             let received = fs::metadata(&path).map_err(Failure::Disk)?.len();
             if received != size {
-                fs::canonicalize(&path).and_then(fs::remove_file).map_err(Failure::Disk)?;
-                // Where the cache has no links, this was the same file.
-                let _ = fs::remove_file(path);
+                Cache::discard(&path).map_err(Failure::Disk)?;
                 return Err(Failure::Network(format!("got {received} of {file}'s {size} bytes")));
             }
             Ok(path)

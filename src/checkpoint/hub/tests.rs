@@ -194,3 +194,14 @@ fn variables_are_read_as_python_reads_them() {
     let no_scheme = Settings { endpoint: "mirror".into(), ..hub.settings() };
     assert_fails(fetch("owner/public", None, no_scheme), ErrorKind::Input, "HF_ENDPOINT is");
 }
+
+#[cfg(unix)]
+#[test]
+fn a_cached_file_that_was_damaged_is_fetched_again() {
+    let hub = Hub::start();
+    let path = public(hub.settings()).find(MODEL).unwrap().unwrap();
+    fs::write(&path, "damaged").unwrap();
+    let offline = Settings { offline: true, ..hub.settings() };
+    assert_fails(fetch("owner/public", None, offline), ErrorKind::Input, "is cut off or damaged");
+    assert_eq!(fetch("owner/public", None, hub.settings()).unwrap(), contents(MAIN, MODEL));
+}

@@ -35,6 +35,7 @@ impl<'a> Geometry<'a> {
             Positions::Relative { clamp } => {
                 geometry.by_distance = Some(sinusoids(on, distances, clamp, shape.hidden))
             }
+            Positions::None => {}
         }
         geometry
     }

@@ -58,6 +58,8 @@ impl Config {
             hidden: self.hidden_size,
             heads: self.num_attention_heads,
             intermediate: self.intermediate_size,
+            neighbours: 0,
+            recurrent_layers: 0,
             spans: spans(self.num_hidden_layers, |_| Span::Full)?,
             positions: Positions::Learned { rows: self.max_position_embeddings, first: 0 },
             distance_buckets: None,

@@ -1,5 +1,6 @@
 //! Punctuating with scripted members, so that every expected mark is known.
 
+mod fuzzed;
 mod json;
 mod promise;
 mod streaming;
@@ -60,7 +61,7 @@ impl ScriptedReading {
             let mark = self.voters.marks.parse(symbol).unwrap();
             let mut probabilities = vec![0.1, 0.2, 0.1, 0.05, 0.05, 0.];
             probabilities[mark.index()] += 0.5;
-            Verdict { mark, case, votes: vec![mark, Mark::NONE], probabilities }
+            Verdict { mark, ends: None, case, votes: vec![mark, Mark::NONE], probabilities }
         };
         due.map(verdict).collect()
     }

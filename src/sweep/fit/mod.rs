@@ -52,15 +52,15 @@ pub(super) fn fit(
 
 /// The figure when each part of a sample is decided by its own setting.
 fn score(parts: [(&Setting, &[Word]); 2], scorer: &Scorer, figure: Figure) -> Result<f64> {
-    let Scorer { classes, marks, .. } = scorer;
+    let classes = &scorer.classes;
     let [mut tally, mut gold] = [(); 2].map(|()| vec![0.; classes.width()]);
     for (setting, words) in parts {
         let (vote, members) = (scorer.vote(setting)?, scorer.members(setting));
-        let winners = vote.winners(&members, words.iter().map(|word| word.index));
-        for (word, mark) in words.iter().zip(winners) {
+        let outcomes = vote.outcomes(&members, words.iter().map(|word| word.index));
+        for (word, voted) in words.iter().zip(outcomes) {
             let label = scorer.gold[word.index];
             classes.add(&mut gold, label, label, word.weight);
-            classes.add(&mut tally, label, (mark, marks.ends_sentence(mark)), word.weight);
+            classes.add(&mut tally, label, voted, word.weight);
         }
     }
     Ok(figure.of(&tally, &gold))

@@ -37,8 +37,11 @@ pub(super) fn fit(setting: &Setting, words: &[Word], scorer: &Scorer) -> Setting
     let inputs = members.len() + 1;
     let mut features = Vec::with_capacity(words.len() * marks.len() * inputs);
     for (word, label) in words.iter().flat_map(|word| (0..marks.len()).map(move |l| (word, l))) {
-        let read = members.iter().map(|m| m.probabilities_of(word.index, marks.len())[label]);
-        features.extend(read.map(|p| READINGS.log[usize::from(p.to_bits())]).chain([1.]));
+        let read = members.iter().map(|member| {
+            let probability = member.probabilities_of(word.index, marks.len())[label];
+            if member.abstains { 0. } else { READINGS.log[usize::from(probability.to_bits())] }
+        });
+        features.extend(read.chain([1.]));
     }
     let even =
         |i: usize, _| if i % inputs < members.len() { 1. / members.len() as f64 } else { 0. };

@@ -1,0 +1,154 @@
+use std::path::PathBuf;
+
+use crate::{
+    corpus::{Download, Kind, Preparation, Resource, Splitting, Stats, Tree},
+    error::Result,
+    progress::note,
+    report,
+};
+
+#[derive(clap::Subcommand)]
+pub(super) enum Command {
+    Prepare(PrepareArgs),
+    Fetch(FetchArgs),
+    Stats(StatsArgs),
+}
+
+/// Turn punctuated text into the task's tree of LANG/SPLIT/N.tsv, and keep its capitals
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  virgule corpus prepare texts/ --out data/mine --language en
+  virgule corpus prepare ted-en.zip --out data/sepp --language en --surprise 500")]
+pub(super) struct PrepareArgs {
+    /// Files, folders and zips of text, subtitles, OPUS's XML or IWSLT's rows
+    #[arg(value_name = "INPUT", required = true)]
+    inputs: Vec<PathBuf>,
+    /// The corpus to write, or to add a language or a split to
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    /// The language's code, such as en
+    #[arg(long, value_name = "LANG")]
+    language: String,
+    /// What the files are [default: told from each one's name and start]
+    #[arg(long, value_enum)]
+    format: Option<Kind>,
+    /// Which sentences to keep [default: task for OPUS, else all]
+    #[arg(long, value_enum)]
+    rules: Option<Rules>,
+    /// Cut text and IWSLT files into documents of at most N words
+    #[arg(long, value_name = "N", default_value_t = 100_000, value_parser = clap::value_parser!(u32).range(10..=1_000_000))]
+    document_words: u32,
+    #[command(flatten)]
+    marks: super::labels::Marks,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+
+    /// Put every document in this split
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["test", "dev", "seed", "surprise"], help_heading = "Splits")]
+    split: Option<String>,
+    /// The share of the documents for test
+    #[arg(long, value_name = "SHARE", default_value_t = 0.2, value_parser = share, help_heading = "Splits")]
+    test: f64,
+    /// The share of the rest for dev
+    #[arg(long, value_name = "SHARE", default_value_t = 0.2, value_parser = share, help_heading = "Splits")]
+    dev: f64,
+    /// Decides which documents go where
+    #[arg(long, default_value_t = 1, help_heading = "Splits")]
+    seed: u64,
+    /// Write surprise_test: the N documents whose vocabulary overlaps least with DIR/LANG/test
+    #[arg(long, value_name = "N", conflicts_with_all = ["test", "dev", "seed"], value_parser = clap::value_parser!(u32).range(1..), help_heading = "Splits")]
+    surprise: Option<u32>,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Rules {
+    /// As the organisers did: none under 3 words, or with quotes, brackets and the like
+    Task,
+    All,
+}
+
+/// Download the shared task's data, or the OPUS corpora that it was made from
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  virgule corpus fetch
+  virgule corpus fetch europarl --language de")]
+pub(super) struct FetchArgs {
+    #[arg(value_enum, default_value = "task")]
+    what: Resource,
+    /// The folder for the zips
+    #[arg(long, value_name = "DIR", default_value = "data")]
+    out: PathBuf,
+    /// Which of OPUS's languages
+    #[arg(long, value_name = "LANG", value_delimiter = ',', default_value = "en,de,fr,it")]
+    language: Vec<String>,
+    /// Ask this address for the same paths
+    #[arg(long, value_name = "URL")]
+    mirror: Option<String>,
+}
+
+/// Count a corpus's documents, words, labels and sentences, and what its splits share
+#[derive(clap::Args)]
+#[command(after_help = "Example:
+  virgule corpus stats data/mine --format markdown")]
+pub(super) struct StatsArgs {
+    /// A TSV file, a folder or a zip
+    corpus: PathBuf,
+    #[command(flatten)]
+    marks: super::labels::Marks,
+    #[command(flatten)]
+    output: super::format::Output,
+}
+
+pub(super) fn run(command: Command) -> Result<()> {
+    match command {
+        Command::Prepare(args) => prepare(args),
+        Command::Fetch(args) => {
+            let downloads =
+                Download::list(args.what, &args.language, args.mirror.as_deref(), &args.out)?;
+            downloads.iter().try_for_each(Download::run)?;
+            super::print(
+                downloads.iter().map(|own| format!("{}\n", own.path.display())).collect::<String>(),
+            )
+        }
+        Command::Stats(args) => {
+            let stats = Stats::of(&Tree::open(&args.corpus)?, &args.marks.set()?)?;
+            args.output.print(&stats, report::stats)
+        }
+    }
+}
+
+fn prepare(args: PrepareArgs) -> Result<()> {
+    let splitting = match (args.split, args.surprise) {
+        (Some(name), _) => Splitting::One(name),
+        (_, Some(count)) => Splitting::Surprise(count as usize),
+        _ => Splitting::Seeded { test: args.test, dev: args.dev, seed: args.seed },
+    };
+    let preparation = Preparation {
+        language: args.language,
+        marks: args.marks.set()?,
+        kind: args.format,
+        task_rules: args.rules.map(|rules| rules == Rules::Task),
+        document_words: args.document_words as usize,
+        splitting,
+    };
+    let prepared = preparation.run(&args.inputs, &args.out)?;
+    if prepared.sets.len() < preparation.splitting.splits().len() {
+        note(
+            "warning: these are too few documents to fill every split; cut them smaller, as with --document-words 1000",
+        );
+    }
+    if args.json {
+        super::print_json(&prepared)
+    } else {
+        super::print(report::prepared(&prepared, &args.out))
+    }
+}
+
+fn share(typed: &str) -> Result<f64, &'static str> {
+    typed
+        .parse()
+        .ok()
+        .filter(|share| (0. ..1.).contains(share))
+        .ok_or("use 0 or more, and less than 1")
+}

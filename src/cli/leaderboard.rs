@@ -1,0 +1,39 @@
+use std::path::{Path, PathBuf};
+
+use crate::{
+    corpus::Tree,
+    error::{Result, refuse},
+    metrics::Leaderboard,
+    report,
+};
+
+/// Rank systems by language, split and subtask, as the shared task's overview does
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// The labelled TSV folder or zip
+    gold: PathBuf,
+    /// Each system's name, and its TSV folder or zip
+    #[arg(value_name = "NAME=PRED", required = true)]
+    systems: Vec<String>,
+    #[command(flatten)]
+    labels: super::labels::Args,
+    #[command(flatten)]
+    output: super::format::Output,
+}
+
+pub(super) fn run(args: Args) -> Result<()> {
+    let mut systems: Vec<(String, Tree)> = Vec::new();
+    for typed in &args.systems {
+        match typed.split_once('=') {
+            None | Some(("", _)) => {
+                refuse!("{typed}: write NAME=PRED, as in mine=runs/mine/submission.zip")
+            }
+            Some((name, _)) if systems.iter().any(|(other, _)| other == name) => {
+                refuse!("two systems are named {name}; rename one")
+            }
+            Some((name, path)) => systems.push((name.into(), Tree::open(Path::new(path))?)),
+        }
+    }
+    let board = Leaderboard::new(&Tree::open(&args.gold)?, &systems, &args.labels.marks()?)?;
+    args.output.print(&board, report::leaderboard)
+}

@@ -1,0 +1,25 @@
+use std::path::PathBuf;
+
+use crate::{built_in, error::Result, punctuate::Punctuator, spec::EnsembleSpec, text::Language};
+
+/// The flags that choose who punctuates.
+#[derive(clap::Args)]
+#[group(skip)]
+pub(super) struct Args {
+    /// en, en-fast, multilingual, or a trained ensemble's spec such as runs/NAME/ensemble.toml
+    /// [default: the best built-in for --language, else en]
+    #[arg(long)]
+    ensemble: Option<PathBuf>,
+    /// The language, such as fr, which picks the built-in and the typography [default: what the
+    /// file's header says, else the ensemble's]
+    #[arg(long)]
+    pub language: Option<String>,
+}
+
+impl Args {
+    pub(super) fn load(&self, compute: &super::compute::Args) -> Result<Punctuator> {
+        let code = self.language.as_deref().map(|name| Language::new(name).to_string());
+        let name = self.ensemble.clone().unwrap_or_else(|| built_in::for_language(code.as_deref()));
+        Punctuator::new(&EnsembleSpec::load(&name)?, &compute.open()?)
+    }
+}

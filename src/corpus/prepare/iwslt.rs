@@ -1,0 +1,104 @@
+//! The IWSLT punctuation files: a word and the name of the mark after it on each line.
+
+use super::losses::{Loss, Losses};
+use crate::{
+    corpus::{document::quote, rows::Row},
+    error::{Result, refuse},
+    text::{Mark, MarkSet, is_line_break, is_stop, normalise},
+};
+
+const LABELS: [(&str, Option<char>); 11] = [
+    ("O", None),
+    ("0", None),
+    ("COMMA", Some(',')),
+    ("PERIOD", Some('.')),
+    ("QUESTION", Some('?')),
+    ("QUESTIONMARK", Some('?')),
+    ("EXCLAMATION", Some('!')),
+    ("EXCLAMATIONMARK", Some('!')),
+    ("COLON", Some(':')),
+    ("SEMICOLON", Some(';')),
+    ("DASH", Some('-')),
+];
+
+/// What may divide the columns, and pad a row.
+const SEPARATORS: [char; 5] = ['\t', ' ', ',', ';', '|'];
+
+/// Whether most of a file's first lines are such rows.
+pub(super) fn is_start(start: &str) -> bool {
+    let lines = start.split(is_line_break).filter(|line| !is_blank(line)).take(50);
+    2 * lines.clone().filter_map(cells).count() > lines.count()
+}
+
+pub(super) fn ends_sentence(line: &str) -> bool {
+    cells(line).is_some_and(|(_, mark)| mark.is_some_and(is_stop))
+}
+
+pub(super) fn rows(
+    text: &str,
+    lines_before: usize,
+    marks: &MarkSet,
+    losses: &mut Losses,
+) -> Result<Vec<Row>> {
+    let mut rows: Vec<Row> = Vec::new();
+    let lines = text.split('\n').zip(lines_before + 1..);
+    let lines = lines.flat_map(|(line, number)| line.split('\r').map(move |line| (line, number)));
+    for (line, number) in lines.filter(|(line, _)| !is_blank(line)) {
+        let Some((spelling, symbol)) = cells(line) else {
+            if rows.is_empty() && lines_before == 0 {
+                losses.add(Loss::Title, 1);
+                continue;
+            }
+            refuse!(
+                "line {number}: {} is not a word, a tab and O, COMMA, PERIOD or QUESTION; mend that line",
+                quote(line)
+            );
+        };
+        let (word, mark) =
+            (normalise(spelling), symbol.map_or(Mark::NONE, |own| marks.nearest(own)));
+        let ends_sentence = marks.ends_sentence(mark) && symbol != Some(';');
+        if !word.is_empty() {
+            rows.push(Row {
+                word,
+                spelling: spelling.into(),
+                mark,
+                ends_sentence,
+                has_other_punctuation: false,
+            });
+            continue;
+        }
+        losses.add(Loss::Debris, 1);
+        if let Some(last) = rows.last_mut().filter(|last| last.mark == Mark::NONE) {
+            (last.mark, last.ends_sentence) = (mark, ends_sentence);
+        }
+    }
+    // As in any other document, the last word ends a sentence.
+    if let Some(last) = rows.last_mut() {
+        last.ends_sentence = true;
+        last.mark = if last.mark == Mark::NONE { marks.stop() } else { last.mark };
+    }
+    Ok(rows)
+}
+
+fn is_blank(line: &str) -> bool {
+    line.chars().all(|c| c.is_whitespace() || SEPARATORS.contains(&c) || "\"\u{feff}".contains(c))
+}
+
+/// A row's word, which may be empty, and its mark.
+fn cells(line: &str) -> Option<(&str, Option<char>)> {
+    fn bare(cell: &str) -> &str {
+        let cell = cell.trim();
+        cell.strip_prefix('"').and_then(|cell| cell.strip_suffix('"')).unwrap_or(cell)
+    }
+    let row = line.trim_start_matches('\u{feff}').trim_end().trim_end_matches(SEPARATORS);
+    let at = row.rfind(SEPARATORS)?;
+    let (word, label) = (&row[..at], bare(&row[at + 1..]));
+    // A space may follow the separator.
+    let word = if row[at..].starts_with(' ') {
+        word.trim_end().strip_suffix([',', ';', '|']).unwrap_or(word)
+    } else {
+        word
+    };
+    let (_, mark) = LABELS.iter().find(|(name, _)| name.eq_ignore_ascii_case(label))?;
+    Some((bare(word), *mark)).filter(|(word, _)| !word.contains(char::is_whitespace))
+}

@@ -1,0 +1,105 @@
+//! What a finished step was made from, and the digest of each file that it wrote.
+
+use std::{
+    collections::BTreeMap,
+    fs::File,
+    path::{Path, PathBuf},
+};
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::REVISION;
+use crate::{
+    disk,
+    error::{Error, Result},
+};
+
+const VERSION: u32 = 1;
+
+/// What decides a step, by the names under which a user knows it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Inputs(BTreeMap<String, Value>);
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Seal {
+    version: u32,
+    pub inputs: Inputs,
+    /// The digest of what it read from earlier steps.
+    pub from: String,
+    files: BTreeMap<PathBuf, String>,
+}
+
+impl Inputs {
+    /// The fields of a JSON object. Those of an object within it go by dotted names.
+    pub(crate) fn new(fields: Value) -> Self {
+        let mut inputs = BTreeMap::from([("Virgule's own revision".into(), REVISION.into())]);
+        for (name, value) in fields.as_object().into_iter().flatten() {
+            match value.as_object() {
+                Some(inner) => inputs
+                    .extend(inner.iter().map(|(key, own)| (format!("{name}.{key}"), own.clone()))),
+                None => _ = inputs.insert(name.clone(), value.clone()),
+            }
+        }
+        Self(inputs)
+    }
+
+    /// The names of those that differ.
+    pub(crate) fn changes(&self, before: &Self) -> Vec<String> {
+        let names: std::collections::BTreeSet<_> = self.0.keys().chain(before.0.keys()).collect();
+        names.into_iter().filter(|name| self.0.get(*name) != before.0.get(*name)).cloned().collect()
+    }
+}
+
+impl Seal {
+    /// Over the files in and under `outputs`, which lie within `root`.
+    pub(crate) fn new(
+        inputs: &Inputs,
+        from: &str,
+        root: &Path,
+        outputs: &[PathBuf],
+    ) -> Result<Self> {
+        let mut paths = Vec::new();
+        for entry in outputs.iter().flat_map(walkdir::WalkDir::new) {
+            let entry = entry.map_err(|e| Error::writing(root, e))?;
+            paths.extend(entry.path().is_file().then(|| entry.into_path()));
+        }
+        let seal = |path: &PathBuf| {
+            let digest = digest(path).map_err(|e| Error::reading(path, e))?;
+            Ok((path.strip_prefix(root).unwrap_or(path).into(), digest))
+        };
+        let files = paths.par_iter().map(seal).collect::<Result<_>>()?;
+        Ok(Self { version: VERSION, inputs: inputs.clone(), from: from.into(), files })
+    }
+
+    pub(crate) fn write(&self, path: &Path) -> Result<()> {
+        disk::write_json(path, self)
+    }
+
+    /// None if it is missing or damaged. One from a later release is an error.
+    pub(crate) fn read(path: &Path) -> Result<Option<Self>> {
+        let json: Value = disk::read_json(path).unwrap_or_default();
+        disk::check_version(path, &json, VERSION)?;
+        Ok(Self::deserialize(json).ok())
+    }
+
+    /// The first of its files that is not as it was written.
+    pub(crate) fn broken_file(&self, root: &Path) -> Option<PathBuf> {
+        let files: Vec<_> =
+            self.files.iter().map(|(name, digest)| (root.join(name), digest)).collect();
+        let is_broken =
+            |(path, written): &(PathBuf, &String)| digest(path).ok().as_ref() != Some(written);
+        files.into_par_iter().find_first(is_broken).map(|(path, _)| path)
+    }
+
+    /// Tells its files' contents from any others.
+    pub(crate) fn digest(&self) -> String {
+        blake3::hash(self.files.values().map(String::as_str).collect::<String>().as_bytes())
+            .to_string()
+    }
+}
+
+fn digest(path: &Path) -> std::io::Result<String> {
+    Ok(blake3::Hasher::new().update_reader(File::open(path)?)?.finalize().to_string())
+}

@@ -1,0 +1,157 @@
+//! A step is one folder, named for a digest of all that goes into it, and renamed into place when
+//! whole. So it is never stale, and its seal tells if it has been damaged since.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
+
+use serde::Serialize;
+
+use super::{Inputs, REVISION, Seal};
+use crate::{
+    disk,
+    error::{Error, Result, refuse},
+};
+
+const SEAL: &str = "step.json";
+
+#[derive(Debug, Clone)]
+pub(crate) struct Step {
+    pub key: String,
+    pub folder: PathBuf,
+    /// Its folder's name without the key.
+    pub title: String,
+    inputs: Inputs,
+}
+
+#[derive(PartialEq)]
+pub(crate) enum Condition {
+    Absent,
+    Sound,
+    /// As the first release left it.
+    Unsealed,
+    /// With the reason.
+    Unusable(String),
+}
+
+impl Step {
+    /// `keyed` holds the step's settings, and the keys or digests of what it reads. `inputs` names
+    /// the same for people.
+    pub(in crate::experiment) fn new(
+        run: &Path,
+        title: String,
+        keyed: impl Serialize,
+        inputs: Inputs,
+    ) -> Self {
+        let keyed =
+            serde_json::to_vec(&(REVISION, keyed)).expect("settings can be written as JSON");
+        let key = blake3::hash(&keyed).to_hex()[..16].to_string();
+        Self { folder: run.join("steps").join(format!("{title}-{key}")), key, title, inputs }
+    }
+
+    /// Without a look inside.
+    pub(crate) fn is_done(&self) -> bool {
+        self.folder.is_dir()
+    }
+
+    /// Refuses a finished step whose files are not as it wrote them.
+    pub(crate) fn check(folder: &Path) -> Result<()> {
+        match Self::condition(folder, None)? {
+            Condition::Unusable(why) => refuse!("{why}; `virgule run` makes it again"),
+            _ => Ok(()),
+        }
+    }
+
+    /// Reads all its files. `from` is the digest that its seal must name, if that is known.
+    pub(in crate::experiment) fn condition(folder: &Path, from: Option<&str>) -> Result<Condition> {
+        let path = folder.join(SEAL);
+        let damaged = |path: PathBuf| {
+            Condition::Unusable(format!("{} is cut off or damaged", path.display()))
+        };
+        Ok(match Seal::read(&path)? {
+            None if !folder.is_dir() => Condition::Absent,
+            None if !path.exists() => Condition::Unsealed,
+            None => damaged(path),
+            Some(seal) if from.is_some_and(|from| from != seal.from) => {
+                Condition::Unusable("its member has been trained again".into())
+            }
+            Some(seal) => seal.broken_file(folder).map_or(Condition::Sound, damaged),
+        })
+    }
+
+    /// Tells what it holds from anything else. Empty if it has no seal.
+    pub(in crate::experiment) fn contents(&self) -> Result<String> {
+        Ok(Seal::read(&self.folder.join(SEAL))?.map(|seal| seal.digest()).unwrap_or_default())
+    }
+
+    /// If it has been done before with other inputs, the names of those that changed.
+    pub(in crate::experiment) fn changes(&self) -> Option<Vec<String>> {
+        let folders = list(self.folder.parent()?).filter(|(title, ..)| *title == self.title);
+        let changes = folders.map(|(.., folder)| match Seal::read(&folder.join(SEAL)) {
+            Ok(Some(seal)) => self.inputs.changes(&seal.inputs),
+            _ => Vec::new(),
+        });
+        changes.min_by_key(|changes| (changes.is_empty(), changes.len()))
+    }
+
+    /// Where unfinished work may keep its state.
+    pub(in crate::experiment) fn state(&self) -> PathBuf {
+        self.folder.with_added_extension("state")
+    }
+
+    /// Lets `fill` write the step's files.
+    pub(in crate::experiment) fn finish(
+        &self,
+        from: &str,
+        fill: impl FnOnce(&Path) -> Result<()>,
+    ) -> Result<()> {
+        disk::replace_folder(&self.folder, |staged| {
+            fill(staged).and_then(|()| self.seal(staged, from))
+        })?;
+        self.forget_state();
+        Ok(())
+    }
+
+    pub(in crate::experiment) fn seal(&self, folder: &Path, from: &str) -> Result<()> {
+        Seal::new(&self.inputs, from, folder, &[folder.into()])?.write(&folder.join(SEAL))
+    }
+
+    pub(in crate::experiment) fn forget_state(&self) {
+        // There is none unless the step was long.
+        let _ = fs::remove_file(self.state());
+    }
+
+    /// Copies the step from another `run`, if that has it whole.
+    pub(in crate::experiment) fn take_from(&self, run: &Path, from: &str) -> Result<bool> {
+        let is_sound = |folder: &Path| {
+            Self::condition(folder, Some(from)).is_ok_and(|own| own == Condition::Sound)
+        };
+        let found =
+            list(&run.join("steps")).find(|(_, key, folder)| *key == self.key && is_sound(folder));
+        let Some((.., theirs)) = found else { return Ok(false) };
+        self.finish(from, |staged| {
+            for entry in walkdir::WalkDir::new(&theirs).min_depth(1) {
+                let path = entry.map_err(|e| Error::reading(&theirs, e.into()))?.into_path();
+                let copy = staged.join(path.strip_prefix(&theirs).unwrap_or(&path));
+                let copied = match path.is_dir() {
+                    true => fs::create_dir(&copy),
+                    false if path == theirs.join(SEAL) => Ok(()),
+                    false => fs::copy(&path, &copy).map(drop),
+                };
+                copied.map_err(|e| Error::writing(&self.folder, e))?;
+            }
+            Ok(())
+        })?;
+        Ok(true)
+    }
+}
+
+/// The title, key and folder of each finished step.
+fn list(steps: &Path) -> impl Iterator<Item = (String, String, PathBuf)> + use<> {
+    fs::read_dir(steps).into_iter().flatten().flatten().filter_map(|entry| {
+        let name = entry.file_name().into_string().ok().filter(|name| !name.contains('.'))?;
+        let (title, key) = name.rsplit_once('-')?;
+        Some((title.into(), key.into(), entry.path()))
+    })
+}

@@ -1,0 +1,66 @@
+//! Damaged transcripts of every format are refused, or keep their letters.
+
+use super::*;
+use crate::transcript::splice;
+
+fn fuzz(formats: &[(Format, &str)]) {
+    let script = |words: &[String], index: usize| {
+        let size = words[index].len();
+        (["0", ",", ".", "?", "-", ":"][size % 6], Some(Case::ALL[size % Case::ALL.len()]))
+    };
+    let voters = Arc::new(Scripted { marks: MarkSet::default(), script: Box::new(script) });
+    let punctuator = Punctuator { voters };
+    let letters = |text: &str| text.chars().filter(char::is_ascii_alphanumeric).count();
+    let seeds: Vec<_> = formats.iter().map(|(_, seed)| *seed).collect();
+    crate::fuzz::text(&seeds, |source| {
+        let layout =
+            [Layout::Source, Layout::Sentences, Layout::Paragraphs, Layout::Json][source.len() % 4];
+        let punctuate = |&(format, _): &(Format, &str)| {
+            let options =
+                Options::new().format(format).layout(layout).repunctuate(source.len() % 3 == 0);
+            let edited = splice(source, &punctuator.punctuate_with(source, &options).ok()?.edits);
+            // JSON spells some marks and capitals as escapes.
+            assert!(letters(&edited) == letters(source) || source.contains(['\\', '&']));
+            Some(())
+        };
+        formats.iter().filter_map(punctuate).count() > 0
+    });
+}
+
+#[test]
+fn fuzzed_text_and_columns() {
+    fuzz(&[
+        (Format::Text, "ANN: so 00:12 [door slams] l'état, “u.s.” 10\u{a0}000 % >> why?\n- no"),
+        (Format::Ctm, ";; note\ncall A 0.10 0.30 so 0.9\ncall A 0.5 0.2 we\ncall B 3 1 <unk>\n"),
+        (Format::Kaldi, "one so we won\ntwo why\n"),
+    ]);
+}
+
+#[test]
+fn fuzzed_subtitles() {
+    fuzz(&[
+        (
+            Format::Srt,
+            "1\n00:00:01,000 --> 00:00:02,000\n{\\an8}<i>so we</i>\n- won\n\n2\n00:00:05,000 --> 00:00:06,000\nwhy\n",
+        ),
+        (
+            Format::WebVtt,
+            "WEBVTT\nLanguage: fr\n\nNOTE a\n\n00:01.000 --> 00:02.000 align:start\n<v Ann>so<00:01.500><c> we</c>\n\n00:02.000 --> 00:03.000\nso we\nwon &amp; why\n",
+        ),
+    ]);
+}
+
+#[test]
+fn fuzzed_json() {
+    fuzz(&[
+        (
+            Format::Json,
+            r#"{"text":" so \u00e9t\u00e9","language":"fr","segments":[{"start":0,"end":1,"text":" so \u00e9t\u00e9","words":[{"word":" so","start":0,"end":0.5},{"word":" \u00e9t\u00e9"}]}]}"#,
+        ),
+        (
+            Format::Json,
+            r#"{"result":[{"word":"so","start":0,"end":1},{"word":"we","start":4,"end":5}],"text":"so we"}"#,
+        ),
+        (Format::JsonLines, "{\"text\":\"so we\"}\n{\"text\":\"won\",\"id\":2}\n"),
+    ]);
+}
