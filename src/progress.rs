@@ -55,7 +55,11 @@ pub(crate) fn note(message: impl Display) {
 }
 
 fn tell_listener(tell: impl FnOnce(&mut dyn Listener)) {
-    LISTENER.with_borrow_mut(|listener| listener.as_deref_mut().map(|listener| tell(listener)));
+    LISTENER.with_borrow_mut(|listener| {
+        if let Some(listener) = listener {
+            tell(&mut **listener);
+        }
+    });
 }
 
 /// What a [`Progress`] counts.

@@ -180,7 +180,7 @@ fn status_says_what_is_stale_and_why_and_the_results_follow_the_spec() {
     sandbox.run("train experiment.toml --out run --member a");
     let status = sandbox.status("run");
     assert_eq!([&status["train-a"][0], &status["train-b"][0]], ["done", "waiting"]);
-    assert_eq!(status["predict-b-en-dev"], ["waiting", "needs train-b"]);
+    assert_eq!(status["predict-b-en-dev"], ["waiting", "after train-b"]);
 
     let scores = sandbox.run("run experiment.toml --out run");
     let written = || sandbox.path("run/scores.json").metadata().unwrap().modified().unwrap();
@@ -207,6 +207,8 @@ fn another_experiment_shares_a_member_and_a_replication_does_not() {
     sandbox.write("more.toml", sandbox.read("ensemble.toml") + &member("c", "bert", ""));
     sandbox
         .write("other.toml", sandbox.read("experiment.toml").replace("ensemble.toml", "more.toml"));
+    fs::rename(sandbox.path("bases"), sandbox.path("moved")).unwrap();
+    sandbox.write("more.toml", sandbox.read("more.toml").replace("bases/", "moved/"));
     let log = sandbox.log("run other.toml");
     assert_eq!(
         [log.matches("taken from").count(), log.matches("trained on").count()],
@@ -214,7 +216,7 @@ fn another_experiment_shares_a_member_and_a_replication_does_not() {
         "{log}"
     );
     assert_eq!(sandbox.weights("runs/other", "a"), sandbox.weights("runs/experiment", "a"));
+    assert_eq!(sandbox.log("run other.toml --out runs/again").matches("trained on").count(), 3);
     fs::remove_dir_all(sandbox.path("runs/experiment")).unwrap();
     sandbox.run("predict runs/other/ensemble.toml corpus/en/dev --out predicted");
-    assert_eq!(sandbox.log("run other.toml --out runs/again").matches("trained on").count(), 3);
 }

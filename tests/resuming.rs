@@ -146,6 +146,10 @@ fn any_damaged_file_is_made_again() {
         assert_eq!(sandbox.run("run experiment.toml --out run"), scores, "{file}");
         assert!(sandbox.outcome("run") == outcome, "{file}");
     }
+    flip(&sandbox.path(&files[3]));
+    fs::remove_file(sandbox.path(&format!("{predicted}/step.json"))).unwrap();
+    assert!(sandbox.log("run experiment.toml --out run").contains("it has no seal"));
+    assert!(sandbox.outcome("run") == outcome);
 }
 
 #[test]

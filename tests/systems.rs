@@ -46,6 +46,15 @@ fn each_kind_of_member_learns_and_they_vote_together() {
         );
     }
 
+    let files =
+        |name| format!("[[member]]\nname = '{name}'\npredictions = 'run/predictions/{name}'\n");
+    sandbox.write("files.toml", files("ends") + "weight = 9\n" + &files("gru"));
+    sandbox.run("predict files.toml corpus/en/dev --out outside");
+    assert_eq!(
+        sandbox.json("score corpus/en/dev outside --json")["macro_f1"],
+        scores["members"]["gru"]["macro_f1"]
+    );
+
     let only_ends = format!(
         "[[member]]\nname = 'ends'\ncheckpoint = './{}'",
         sandbox.step("run", "train-ends")

@@ -82,6 +82,21 @@ pub(super) enum BaseRecord {
     },
 }
 
+impl BaseRecord {
+    /// For a checkpoint in the folder `here`.
+    fn new(base: &Base, revision: &str, here: &Path) -> Self {
+        let revision = revision.into();
+        match base {
+            Base::Folder { folder } => Self::Folder {
+                from_here: disk::relative(folder, here),
+                folder: disk::resolve(folder),
+                revision,
+            },
+            hub => Self::Hub { name: hub.to_string(), revision },
+        }
+    }
+}
+
 impl Training {
     /// Refuses what no training could have written.
     fn check(&self) -> Result<()> {
@@ -108,15 +123,7 @@ impl Description {
         training: Training,
         weights: impl IntoIterator<Item = (String, Outgoing<'a>)>,
     ) -> Result<()> {
-        let revision = revision.into();
-        let base = match base {
-            Base::Folder { folder: base } => BaseRecord::Folder {
-                from_here: disk::relative(base, folder),
-                folder: disk::resolve(base),
-                revision,
-            },
-            hub => BaseRecord::Hub { name: hub.to_string(), revision },
-        };
+        let base = BaseRecord::new(base, revision, folder);
         Tensors::write(&staged.join(WEIGHTS_FILE), weights, ["version", &VERSION.to_string()])?;
         let weights_digest = digest(&staged.join(WEIGHTS_FILE))?;
         disk::write_json(
@@ -137,6 +144,13 @@ impl Description {
         };
         let description = Self::deserialize(json).map_err(|e| damaged(e.to_string()))?;
         description.training.check().map_err(|e| damaged(e.to_string())).map(|()| description)
+    }
+
+    /// Has the checkpoint in `folder` look for its base at `base`, which holds the same files.
+    pub(crate) fn rebase(folder: &Path, base: &Base) -> Result<()> {
+        let mut description = Self::read(folder)?;
+        description.base = BaseRecord::new(base, description.base(folder).1, folder);
+        disk::write_json(&folder.join(DESCRIPTION_FILE), &description)
     }
 
     /// Refuses weights that are not the ones that were written.

@@ -135,7 +135,7 @@ fn prepare(args: PrepareArgs) -> Result<()> {
     let prepared = preparation.run(&args.inputs, &args.out)?;
     if prepared.sets.len() < preparation.splitting.splits().len() {
         note(
-            "warning: these are too few documents to fill every split; cut them smaller, as with --document-words 1000",
+            "warning: these are too few documents to fill every split; remove them, and prepare again with more text or a lower --document-words",
         );
     }
     if args.json {

@@ -108,8 +108,8 @@ enum Command {
     Bench(bench::Args),
     /// Print the script that completes virgule's commands and flags in a shell
     #[command(after_help = "Examples:
-  virgule completions bash > ~/.local/share/bash-completion/completions/virgule
-  virgule completions fish > ~/.config/fish/completions/virgule.fish")]
+  source <(virgule completions bash)
+  virgule completions fish | source")]
     Completions { shell: clap_complete::Shell },
 }
 

@@ -3,7 +3,8 @@ use std::path::{Path, PathBuf};
 use crate::{
     disk,
     error::{Result, refuse},
-    experiment::{Forecast, Plan, Run, slurm},
+    experiment::{Forecast, Plan, Run, ensemble_file, slurm},
+    interrupt,
     metrics::Scores,
     progress::note,
     report,
@@ -67,10 +68,13 @@ impl Args {
         if self.wait && !on_slurm {
             refuse!("--wait goes with --executor slurm");
         }
+        if self.job.is_some() {
+            interrupt::heed_time_limit()?;
+        }
         let spec = ExperimentSpec::load(&self.experiment, &self.set)?;
         let out = self.out.clone().unwrap_or_else(|| Path::new("runs").join(&spec.name));
         let devices = match on_slurm || self.job.as_deref().is_some_and(slurm::needs_no_device) {
-            true => vec![self.compute.elsewhere(spec.slurm.asks_for_gpus())?],
+            true => vec![self.compute.elsewhere(spec.slurm.asks_for_gpus)?],
             false => self.compute.open_all()?,
         };
         let plan = &Plan::new(&spec, &out, &devices[0])?;
@@ -84,7 +88,7 @@ impl Args {
             None if on_slurm => self.submit(plan, predicts, only),
             None if self.dry_run => {
                 super::print(report::forecast(&Forecast::new(plan, predicts, only)?))?;
-                Forecast::check_memory(plan, only)
+                Forecast::check_memory(plan, &devices, only)
             }
             None if predicts => print_scores(plan, &Run::complete(plan, &devices, &page)?),
             None => Run::train(plan, &devices, only).and_then(|()| print_trained(plan)),
@@ -116,6 +120,12 @@ impl Args {
 }
 
 fn print_scores(plan: &Plan, scores: &Scores) -> Result<()> {
+    for team in &plan.teams {
+        note(format!(
+            "To use it: --ensemble {}",
+            plan.out.join(ensemble_file(team.spec)).display()
+        ));
+    }
     let [zip, page] = ["submission.zip", "report.html"].map(|name| plan.out.join(name));
     super::print(format!(
         "{}\nWrote {} and {}\n",

@@ -3,7 +3,7 @@
 use super::{Document, rows::Manner};
 use crate::{
     error::{Result, refuse},
-    text::{Language, MarkSet, align, is_mark},
+    text::{Genre, Language, MarkSet, align, is_mark},
 };
 
 impl Document {
@@ -14,7 +14,7 @@ impl Document {
         language: &Language,
         marks: &MarkSet,
     ) -> Result<Self> {
-        let manner = Manner { language, marks, is_prose: false, by_line: None };
+        let manner = Manner { language, marks, genre: Genre::Transcript, by_line: None };
         let mut document = Self::of_rows(&manner.rows(text).map_err(|e| e.at(file))?.rows);
         document.layout.file = file.into();
         Ok(document)

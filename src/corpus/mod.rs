@@ -10,6 +10,7 @@ mod pairs;
 mod prepare;
 mod rows;
 mod stats;
+mod stops;
 mod tree;
 mod tsv;
 

@@ -1,9 +1,9 @@
 //! Ordinary punctuated text as the task's rows.
 
-use super::Document;
+use super::{Document, stops::settle_stops};
 use crate::{
     error::Result,
-    text::{Case, Language, Mark, MarkSet, Piece, Word, is_line_break, is_mark, split},
+    text::{Case, Genre, Language, Mark, MarkSet, Piece, Word, is_line_break, is_mark, split},
 };
 
 /// Out of ten: how many lines must end in a mark for a text to have a sentence a line.
@@ -32,8 +32,7 @@ pub(super) struct Rows {
 pub(super) struct Manner<'a> {
     pub language: &'a Language,
     pub marks: &'a MarkSet,
-    /// False for a transcript, which has speakers' labels, and cues in round brackets too.
-    pub is_prose: bool,
+    pub genre: Genre,
     /// Whether each line is a sentence. None lets the text tell.
     pub by_line: Option<bool>,
 }
@@ -41,7 +40,7 @@ pub(super) struct Manner<'a> {
 impl Manner<'_> {
     /// Labels each word with the first mark after it.
     pub(super) fn rows(self, text: &str) -> Result<Rows> {
-        let pieces = split(text, self.language, self.is_prose)?;
+        let pieces = split(text, self.language, self.genre)?;
         let words: Vec<_> =
             pieces.iter().filter_map(|piece| Some((piece, piece.word.as_ref()?))).collect();
         let by_line = self.by_line.unwrap_or_else(|| has_a_sentence_a_line(&words));
@@ -59,7 +58,8 @@ impl Manner<'_> {
                     !next.spelling().starts_with(char::is_lowercase) || (!has_capitals && !by_line);
                 // A semicolon that is read as a stop ends no sentence.
                 let is_stop = is_stop && (written != Some(';') || self.marks.find(";").is_some());
-                let is_break = || has_blank_line(after) && (self.is_prose && mark.is_none());
+                let is_break =
+                    || has_blank_line(after) && self.genre == Genre::Prose && mark.is_none();
                 (by_line && after.contains(is_line_break))
                     || !piece.turns.is_empty()
                     || (may_open && self.by_line != Some(true) && (is_stop || is_break()))
@@ -80,10 +80,19 @@ impl Manner<'_> {
             rest.split_whitespace().filter(|token| token.contains(char::is_alphanumeric)).count()
                 as u64
         };
-        Ok(Rows {
-            rows: words.iter().enumerate().map(row).collect(),
-            asides: pieces.iter().map(unspoken).sum(),
-        })
+        let mut rows: Vec<_> = words.iter().enumerate().map(row).collect();
+        if self.genre != Genre::Transcript {
+            settle_stops(&mut rows, &words, self.marks);
+        }
+        Ok(Rows { rows, asides: pieces.iter().map(unspoken).sum() })
+    }
+}
+
+/// Lets the last of `rows` end a sentence, with a stop if it has no mark.
+pub(super) fn close(rows: &mut [Row], marks: &MarkSet) {
+    if let Some(last) = rows.last_mut() {
+        last.ends_sentence = true;
+        last.mark = if last.mark == Mark::NONE { marks.stop() } else { last.mark };
     }
 }
 

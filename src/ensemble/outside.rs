@@ -8,7 +8,7 @@ use crate::{
     error::{Result, refuse},
     spec::Subtasks,
     text::MarkSet,
-    vote::Prediction,
+    vote::{Prediction, subtasks_of},
 };
 
 pub(crate) struct Outside {
@@ -22,8 +22,9 @@ pub(crate) struct Outside {
 impl Outside {
     pub(crate) fn open(path: &Path, subtasks: Option<Subtasks>, marks: &MarkSet) -> Result<Self> {
         let tree = Tree::open(path)?;
+        let subtasks = subtasks.map_or_else(|| subtasks_of(&tree, marks), Ok)?;
         let places = tree.names().iter().map(|name| disk::resolve(&tree.place(name))).collect();
-        Ok(Self { tree, marks: marks.clone(), subtasks: subtasks.unwrap_or_default(), places })
+        Ok(Self { tree, marks: marks.clone(), subtasks, places })
     }
 
     /// Its labels for `document`. The two trees may be opened at different depths, so the file is
@@ -49,6 +50,6 @@ impl Outside {
         };
         let predicted = self.tree.read(name, &self.marks)?;
         predicted.check_against(document)?;
-        Ok(Prediction::of_document(predicted, Some(self.subtasks), &self.marks))
+        Ok(Prediction::of_document(predicted, self.subtasks, &self.marks))
     }
 }

@@ -9,7 +9,12 @@ use super::{
     plan::{RESULTS, ensemble_file},
     store::{Inputs, Journal, Lock, Seal},
 };
-use crate::{disk, error::Result, metrics::Scores, spec::CorpusSpec};
+use crate::{
+    disk,
+    error::Result,
+    metrics::Scores,
+    spec::{CorpusSpec, Origin},
+};
 
 /// The name of the step, and of the job that does it.
 pub(super) const RESULTS_JOB: &str = "results";
@@ -62,12 +67,12 @@ impl Plan<'_> {
             steps.push([step.key.clone(), step.contents()?]);
         }
         let members = self.members(None).map(|(_, own)| {
-            json!([
-                own.title,
-                own.spec.weight,
-                own.spec.window,
-                own.model.as_ref().map(|model| &model.place)
-            ])
+            let files = match &own.spec.origin {
+                Origin::Predictions(path) => Some(disk::resolve(path)),
+                _ => None,
+            };
+            let place = own.model.as_ref().map(|model| &model.place);
+            json!([own.title, own.spec.weight, own.spec.window, own.spec.subtasks, place, files])
         });
         let (spec, teams) = (self.spec, self.teams.iter().map(|team| team.spec));
         let corpora: Vec<_> = spec.corpora.iter().map(CorpusSpec::resolved).collect();

@@ -10,6 +10,7 @@ use super::{
 };
 use crate::{
     error::{Result, refuse},
+    ops::Compute,
     spec::{Budget, Recipe},
     train::Cost,
 };
@@ -38,6 +39,7 @@ pub(crate) struct Work {
 impl Forecast {
     /// Times a few layers of each model that has work left.
     pub(crate) fn new(plan: &Plan, with_predictions: bool, only: Option<&str>) -> Result<Self> {
+        plan.jobs(with_predictions, only)?;
         let mut forecast = Self {
             steps: Vec::new(),
             downloads: BTreeMap::new(),
@@ -61,9 +63,11 @@ impl Forecast {
         Ok(forecast)
     }
 
-    /// Refuses a training that cannot fit.
-    pub(crate) fn check_memory(plan: &Plan, only: Option<&str>) -> Result<()> {
-        let Some(available) = plan.on.free_memory() else { return Ok(()) };
+    /// Refuses a training that cannot fit on the smallest of `devices`, which it might be given.
+    pub(crate) fn check_memory(plan: &Plan, devices: &[Compute], only: Option<&str>) -> Result<()> {
+        let Some(available) = devices.iter().filter_map(Compute::free_memory).min() else {
+            return Ok(());
+        };
         for (team, member) in plan.members(only) {
             if let Some((recipe, [fixed, batch])) = training_memory(plan, team, member)?
                 && fixed + batch > available

@@ -19,7 +19,7 @@ mod work;
 pub(crate) use data::Data;
 pub(crate) use forecast::{Forecast, Work};
 pub(crate) use manifest::{Manifest, TeamRecord};
-pub(crate) use plan::{Plan, TeamPlan};
+pub(crate) use plan::{Plan, TeamPlan, ensemble_file};
 pub(crate) use run::Run;
 #[cfg(feature = "cli")]
 pub(crate) use starter::{sample_documents, write_starter};

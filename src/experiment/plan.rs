@@ -230,7 +230,7 @@ fn check_output(spec: &ExperimentSpec, out: &Path) -> Result<()> {
 }
 
 /// Where a team's trained ensemble is written, within the run.
-pub(super) fn ensemble_file(team: &Team) -> PathBuf {
+pub(crate) fn ensemble_file(team: &Team) -> PathBuf {
     Path::new(team.folder.as_deref().unwrap_or("")).join("ensemble.toml")
 }
 

@@ -16,6 +16,7 @@ use crate::{
     metrics::Scores,
     ops::Compute,
     progress::note,
+    train::Teacher,
 };
 
 pub(crate) struct Run<'a> {
@@ -27,7 +28,7 @@ impl<'a> Run<'a> {
     /// Trains every member, or `only` those of that name.
     pub(crate) fn train(plan: &'a Plan, devices: &[Compute], only: Option<&str>) -> Result<()> {
         let jobs = plan.jobs(false, only)?;
-        Forecast::check_memory(plan, only)?;
+        Forecast::check_memory(plan, devices, only)?;
         let run = Self::begin(plan, only)?;
         local::execute(plan, &jobs, devices)?;
         run.write_trained_ensembles()
@@ -36,7 +37,7 @@ impl<'a> Run<'a> {
     /// The whole experiment.
     pub(crate) fn complete(plan: &'a Plan, devices: &[Compute], report: Report) -> Result<Scores> {
         let jobs = plan.jobs(true, None)?;
-        Forecast::check_memory(plan, None)?;
+        Forecast::check_memory(plan, devices, None)?;
         let run = Self::begin(plan, None)?;
         local::execute(plan, &jobs, devices)?;
         run.results(report)
@@ -44,7 +45,7 @@ impl<'a> Run<'a> {
 
     /// Only the steps of one team, which leaves the run's results as they are.
     pub(crate) fn steps_of(plan: &'a Plan, team: &'a TeamPlan) -> Result<()> {
-        Forecast::check_memory(plan, None)?;
+        Forecast::check_memory(plan, slice::from_ref(plan.on), None)?;
         let _lock = Lock::run(&plan.out)?;
         let jobs: Vec<_> =
             team.members.iter().map(|member| Job { team, member, predicts: true }).collect();
@@ -54,7 +55,7 @@ impl<'a> Run<'a> {
     /// One member's steps, beside any other's, for a run that has begun elsewhere.
     pub(super) fn member(plan: &'a Plan, title: &str, predicts: bool) -> Result<()> {
         let jobs = plan.jobs(predicts, Some(title))?;
-        Forecast::check_memory(plan, Some(title))?;
+        Forecast::check_memory(plan, slice::from_ref(plan.on), Some(title))?;
         let run = Self { plan, _lock: Lock::part_of_run(&plan.out)? };
         local::execute(plan, &jobs, slice::from_ref(plan.on))?;
         if predicts { Ok(()) } else { run.write_trained_ensembles() }
@@ -82,6 +83,10 @@ impl<'a> Run<'a> {
                 && !step.is_done()
             {
                 base.check_files(trainee.derivation).map_err(|e| member.blame(e))?;
+                let mut teacher = trainee.teaching.iter();
+                teacher
+                    .try_for_each(Teacher::check_files)
+                    .map_err(|e| member.blame(e.at("teacher")))?;
             }
         }
         let lock = if only.is_some() { Lock::part_of_run } else { Lock::run }(&plan.out)?;

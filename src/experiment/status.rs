@@ -133,7 +133,7 @@ impl Status {
                 )),
             ),
             _ if stale.is_some() => (State::Stale, stale),
-            (_, Some(before)) => (State::Waiting, Some(format!("needs {}", before.name))),
+            (_, Some(before)) => (State::Waiting, Some(format!("after {}", before.name))),
             (_, None) => (State::Waiting, Some("not begun".into())),
         };
         let slurm_log = run.join("logs").join(format!("{job}.slurm.log"));
@@ -144,7 +144,7 @@ impl Status {
 }
 
 /// A run of the first release has only its manifest.
-fn record_of(run: &Path) -> Result<Record> {
+pub(super) fn record_of(run: &Path) -> Result<Record> {
     match Record::read(run)? {
         Some(record) => Ok(record),
         None if run.join("manifest.json").is_file() => {
@@ -174,7 +174,7 @@ fn against_spec(run: &Path, record: &Record) -> Result<Vec<Finding>> {
     for (_, member) in plan.members(None) {
         let weights = member.weights_digest().ok();
         for (step, entry) in member.steps().zip(&mut entries) {
-            let from = weights.as_deref().filter(|_| !step.title.starts_with("train-"));
+            let from = weights.as_deref().filter(|_| !Step::is_training(&step.title));
             let mut finding = Finding::of(run, entry, from)?;
             let changes = step.changes().filter(|_| !step.is_done()).map(|changes| {
                 match changes.is_empty() {

@@ -19,11 +19,12 @@ use crate::{
     checkpoint::{Description, Shelf},
     disk,
     ensemble::Voter,
-    error::Result,
+    error::{Error, Result},
     interrupt::{self, Deferral},
     ops::Compute,
     progress::{Progress, Unit, note},
-    train::{Course, DevText, Session, TrainingText},
+    spec::Base,
+    train::{Course, DevText, LAST, Session, TrainingText},
     vote::Stored,
 };
 
@@ -51,8 +52,11 @@ impl<'a> Workshop<'a> {
     /// Does the job's steps that are not done.
     pub(super) fn work(&self, job: Job, on: &Compute) -> Result<()> {
         let _lock = Lock::job(&self.plan.out, &job.member.job())?;
+        // Predictions with no seal do not say which weights made them, so they count only beside
+        // a checkpoint that is as old.
+        let is_old = job.member.training.iter().all(|(_, step)| step.is_unsealed());
         self.train(job, on)?;
-        if job.predicts { self.predict(job, on) } else { Ok(()) }
+        if job.predicts { self.predict(job, on, is_old) } else { Ok(()) }
     }
 
     fn train(&self, Job { team, member, .. }: Job, on: &Compute) -> Result<()> {
@@ -62,7 +66,7 @@ impl<'a> Workshop<'a> {
         let (Plan { spec, corpora, out, .. }, title) = (self.plan, &member.title);
         if self.has(step, "", || Description::read(&step.folder)?.check_weights(&step.folder))? {
             note(format!("{title}: trained already"));
-            return Ok(());
+            return follow_base(step, &base.blueprint.base);
         }
         let train = || {
             let dev_sets: Vec<_> = team.data.dev.iter().map(|set| set.name.as_str()).collect();
@@ -85,7 +89,7 @@ impl<'a> Workshop<'a> {
         Journal::of(out, &step.folder).keep(|| train().map_err(|e| member.blame(e)))
     }
 
-    fn predict(&self, Job { team, member, .. }: Job, on: &Compute) -> Result<()> {
+    fn predict(&self, Job { team, member, .. }: Job, on: &Compute, is_old: bool) -> Result<()> {
         let (Plan { spec, corpora, out, .. }, title) = (self.plan, &member.title);
         let (on, from) = (&on.for_prediction(team.spec.ensemble.int8), member.weights_digest()?);
         let mut voter = None;
@@ -94,7 +98,11 @@ impl<'a> Workshop<'a> {
                 let words = corpora.read(name, spec.marks())?.len();
                 Stored::read(&stored(&step.folder, name), words, spec.marks()).map(drop)
             };
-            if self.has(step, &from, || set.documents.iter().try_for_each(read))? {
+            let check = || match is_old {
+                true => set.documents.iter().try_for_each(read),
+                false => Err(Error::input("it has no seal")),
+            };
+            if self.has(step, &from, check)? {
                 continue;
             }
             let predict = |folder: &Path| {
@@ -185,21 +193,38 @@ impl MemberPlan<'_> {
         Ok(Description::read(&step.folder)?.digest().into())
     }
 
-    pub(super) fn blame(&self, error: crate::Error) -> crate::Error {
+    pub(super) fn blame(&self, error: Error) -> Error {
         error.at(format!("member `{}`", self.title))
     }
+}
+
+/// A key holds what a base's folder holds, and not where it is. So a checkpoint that is older than
+/// a move, or is a neighbour's, may name another place.
+fn follow_base(step: &Step, base: &Base) -> Result<()> {
+    let named = Description::read(&step.folder)?.base(&step.folder).0;
+    if !matches!(named, Base::Folder { .. }) || named.pinned(None) == *base {
+        return Ok(());
+    }
+    let folders = [step.folder.clone(), step.folder.join(LAST)];
+    step.amend(|| {
+        folders.iter().filter(|own| own.is_dir()).try_for_each(|own| Description::rebase(own, base))
+    })
 }
 
 /// A second run of the same experiment is a replication, and does its own work.
 fn neighbours(plan: &Plan) -> Vec<PathBuf> {
     let own = disk::resolve(&plan.out);
-    let is_anothers = |run: &PathBuf| {
-        let record = Record::read(run).ok().flatten();
-        *run != own
-            && record.is_some_and(|theirs| !theirs.source.is_same_experiment(&plan.spec.source))
-    };
     let beside = own.parent().and_then(|parent| fs::read_dir(parent).ok()).into_iter().flatten();
-    let mut runs: Vec<_> = beside.flatten().map(|entry| entry.path()).filter(is_anothers).collect();
+    let mut runs = Vec::new();
+    for run in beside.flatten().map(|entry| entry.path()).filter(|run| *run != own) {
+        match Record::read(&run) {
+            Ok(Some(theirs)) if theirs.source.is_same_experiment(&plan.spec.source) => {
+                return Vec::new();
+            }
+            Ok(Some(_)) => runs.push(run),
+            _ => {}
+        }
+    }
     runs.sort();
     runs
 }

@@ -6,7 +6,7 @@ use super::flow::{Flow, Settled};
 use crate::{
     error::Result,
     progress::{Progress, Unit},
-    text::{Piece, align, split},
+    text::{Genre, Piece, align, split},
     transcript::{Echo, Edit, Format, Transcript, range_in},
 };
 
@@ -138,7 +138,7 @@ fn rule_alike(
         .iter()
         .filter_map(|settled| settled.piece.word.as_ref().zip(settled.ruling.as_ref()))
         .collect();
-    let pieces = split(echo.view.text(), &flow.style.language, false)?;
+    let pieces = split(echo.view.text(), &flow.style.language, Genre::Transcript)?;
     let copies: Vec<_> =
         pieces.iter().filter_map(|piece| Some((piece.word.as_ref()?, piece))).collect();
     let pairs = align(

@@ -129,22 +129,13 @@ impl ExperimentSpec {
         corpora.iter().try_for_each(|corpus| corpus.check_marks(marks, &source))?;
         let members = teams.iter().flat_map(|team| &team.ensemble.members);
         let members: Vec<_> = members.map(|member| member.name.as_str()).collect();
-        keys.slurm.check(&members, &source)?;
+        let slurm = keys.slurm.check(&members, &source)?;
         let sweep = keys.sweep.check(marks, &members, &source)?;
 
         corpora.iter().try_for_each(|corpus| corpus.check_paths(&source))?;
         let name = path.file_stem().unwrap_or_default().to_string_lossy().into();
         let seed = keys.seed.unwrap_or(1);
-        Ok(Self {
-            name,
-            seed,
-            save_every,
-            corpora,
-            teams,
-            sweep,
-            slurm: keys.slurm,
-            source: invocation,
-        })
+        Ok(Self { name, seed, save_every, corpora, teams, sweep, slurm, source: invocation })
     }
 
     /// All its ensembles have the same.

@@ -14,7 +14,7 @@ pub(crate) struct MemberSpec {
     pub window: WindowSpec,
     /// What its vote counts.
     pub weight: f64,
-    /// None means what a checkpoint was trained for, and otherwise the marks.
+    /// None means what a checkpoint was trained for, or what a folder of predictions holds.
     pub subtasks: Option<Subtasks>,
 }
 
@@ -39,6 +39,7 @@ pub(crate) enum Subtasks {
 
 #[derive(Debug, Clone, Serialize)]
 #[serde(rename_all = "kebab-case")]
+#[expect(clippy::large_enum_variant, reason = "an ensemble has at most 64")]
 pub(crate) enum Origin {
     /// A base that `run` has yet to train.
     Untrained(Trainee),

@@ -23,18 +23,22 @@ pub(crate) struct SlurmSpec {
     /// What differs for a member, and for the job that votes.
     member: BTreeMap<String, Self>,
     vote: Option<Box<Self>>,
+    #[serde(skip)]
+    pub asks_for_gpus: bool,
 }
 
 impl SlurmSpec {
-    pub(super) fn check(&self, members: &[&str], source: &Source) -> Result<()> {
+    pub(super) fn check(mut self, members: &[&str], source: &Source) -> Result<Self> {
         if let Some(name) = self.member.keys().find(|name| !members.contains(&name.as_str())) {
             let problem = format!("`{name}` is not among the members: {}", members.join(", "));
             return Err(source.error("slurm.member", problem));
         }
         let mut inner = self.member.values().chain(self.vote.as_deref());
-        let mut options = inner.clone().chain([self]).flat_map(|table| &table.options);
+        let options: Vec<_> =
+            inner.clone().chain([&self]).flat_map(|table| &table.options).collect();
         // Anything else, `sbatch` would take for the job's script.
-        if let Some(option) = options.find(|option| !option.starts_with("--") || option.len() == 2)
+        if let Some(option) =
+            options.iter().find(|option| !option.starts_with("--") || option.len() == 2)
         {
             return Err(
                 source.error("slurm.options", format!("write {option:?} as \"--NAME=VALUE\""))
@@ -43,11 +47,16 @@ impl SlurmSpec {
         if inner.any(|table| !table.member.is_empty() || table.vote.is_some()) {
             return Err(source.error("slurm", "`member` and `vote` go directly under [slurm]"));
         }
-        Ok(())
-    }
-
-    pub(crate) fn asks_for_gpus(&self) -> bool {
-        self.member.values().chain([self]).any(|table| table.gpus.is_some_and(|gpus| gpus > 0))
+        let has_gpu =
+            |name: &&str| self.member.get(*name).and_then(|own| own.gpus).or(self.gpus) > Some(0);
+        if members.iter().any(has_gpu) != members.iter().all(has_gpu) {
+            return Err(source.error(
+                "slurm",
+                "a run has one kind of device; give `gpus` to every member or to none",
+            ));
+        }
+        self.asks_for_gpus = members.iter().any(has_gpu);
+        Ok(self)
     }
 
     /// The flags of `sbatch` for a `member`'s job or, with none, for the vote's, which needs no GPU.

@@ -144,7 +144,7 @@ fn explain(message: &str) -> String {
                 .into();
         }
         _ if message.ends_with("expected a sequence") => {
-            return format!("{message}; write a list, as in [\"en\"]");
+            return format!("{message}; write a list, as in [\"en\"] or [\",\", \".\"]");
         }
         _ if message.starts_with("unknown field") => "key",
         _ if message.starts_with("unknown variant") => "value",

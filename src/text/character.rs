@@ -16,7 +16,9 @@ pub(crate) fn is_no_break_space(c: char) -> bool {
 
 /// Any punctuation that ends or divides a sentence, whether or not a model knows it.
 pub(crate) fn is_mark(c: char) -> bool {
-    is_dash(c) || c == '…' || CodePointSetData::new::<TerminalPunctuation>().contains(c)
+    is_dash(c)
+        || matches!(c, '…' | '՝')
+        || CodePointSetData::new::<TerminalPunctuation>().contains(c)
 }
 
 pub(crate) fn is_stop(c: char) -> bool {

@@ -98,10 +98,11 @@ impl MarkSet {
     pub(crate) fn nearest(&self, written: char) -> Mark {
         let kin: &[&str] = match written {
             _ if is_dash(written) => &["-", "–", "—", ",", "0"],
-            ',' | '，' | '、' | '،' => &[",", "，", "、", "،", "0"],
-            ':' | '：' => &[":", "：", ",", "0"],
-            '?' | '？' | '؟' => &["?", "？", "؟"],
-            _ => &[],
+            ':' | '：' | '﹕' | '፦' => &[":", "：", ",", "0"],
+            '?' | '？' | '﹖' | '؟' | '፧' | '\u{37e}' => &["?", "？", "؟", "፧"],
+            ';' | '；' | '؛' | '፤' | '…' => &[],
+            _ if is_stop(written) => &[],
+            _ => &[",", "，", "、", "،", "፣", "0"],
         };
         let own = self.find(written.encode_utf8(&mut [0; 4]));
         own.or_else(|| kin.iter().find_map(|symbol| self.find(symbol))).unwrap_or(self.stop())
@@ -159,8 +160,11 @@ impl MarkSet {
     pub(crate) fn parse(&self, symbol: &str) -> Result<Mark> {
         self.find(symbol).ok_or_else(|| {
             let known: Vec<_> = self.iter().map(|mark| self.symbol(mark)).collect();
-            let other =
-                if symbol.starts_with(is_mark) { "  or list it in `marks` or --marks" } else { "" };
+            let other = if symbol.starts_with(is_mark) {
+                "  or add it to the ensemble's `marks` (with no spec, --marks)"
+            } else {
+                ""
+            };
             Error::input(format!(
                 "unknown label {symbol:?}; use one of  {}{other}",
                 known.join(" ")

@@ -16,5 +16,5 @@ pub(crate) use character::{is_line_break, is_mark, is_no_break_space, is_spoken_
 pub(crate) use language::Language;
 pub(crate) use mark::{Definition, Mark, MarkSet};
 pub(crate) use piece::{Piece, Word, WrittenMark};
-pub(crate) use split::{Event, NEW_SPEAKER, Splitter, split};
+pub(crate) use split::{Event, Genre, NEW_SPEAKER, Splitter, split};
 pub(crate) use word::normalise;

@@ -32,7 +32,7 @@ pub(crate) struct Splitter {
     each_line_is_a_text: bool,
     times_are_speech: bool,
     hasty: bool,
-    is_prose: bool,
+    genre: Genre,
     events: Vec<Event>,
     piece: Piece,
     token: String,
@@ -53,10 +53,21 @@ struct Place {
     has_label: bool,
 }
 
-/// The pieces of a whole text. Prose, unlike a transcript, has no speakers' labels or times, and
-/// its round brackets hold words.
-pub(crate) fn split(text: &str, language: &Language, is_prose: bool) -> Result<Vec<Piece>> {
-    let mut splitter = Splitter { language: language.clone(), is_prose, ..Splitter::default() };
+/// What a text holds besides speech.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) enum Genre {
+    /// Cues, times and speakers' labels.
+    #[default]
+    Transcript,
+    /// The same, but a label is in capitals, so that `Listen:` is none.
+    Subtitles,
+    /// Nothing.
+    Prose,
+}
+
+/// The pieces of a whole text.
+pub(crate) fn split(text: &str, language: &Language, genre: Genre) -> Result<Vec<Piece>> {
+    let mut splitter = Splitter { language: language.clone(), genre, ..Splitter::default() };
     splitter.push(text)?;
     splitter.end_text();
     let pieces = splitter.events.into_iter().filter_map(|event| match event {
@@ -115,7 +126,9 @@ impl Splitter {
     fn end_token(&mut self, line_ends: bool) {
         let token = mem::take(&mut self.token);
         let is_plain = self.place.cue.is_none() && token.starts_with(char::is_alphanumeric);
-        if self.held.is_empty() && (self.place.line_has_speech || !is_plain || self.is_prose) {
+        if self.held.is_empty()
+            && (self.place.line_has_speech || !is_plain || self.genre == Genre::Prose)
+        {
             return self.read(&token);
         }
         let line_ends = line_ends || self.held.len() > MAX_PIECE;
@@ -127,11 +140,13 @@ impl Splitter {
         match Opening::of(&held, line_ends, in_dialogue, self.times_are_speech) {
             Opening::Undecided => self.held = held,
             Opening::Time => self.piece.text += &held,
-            Opening::Label => {
+            Opening::Label
+                if self.genre == Genre::Transcript || !held.contains(char::is_lowercase) =>
+            {
                 self.place.has_label = true;
                 self.turn(&held);
             }
-            Opening::Speech => {
+            Opening::Label | Opening::Speech => {
                 for part in held.split_inclusive(char::is_whitespace) {
                     let token = part.trim_end();
                     self.read(token);
@@ -166,8 +181,8 @@ impl Splitter {
 
     /// Reads one thing from the front of `token`, and gives its length.
     fn read_part(&mut self, token: &str) -> usize {
-        let may_open = !(self.is_prose && token.starts_with('('));
-        if let Some(cue) = self.place.cue.or_else(|| Cue::opened_by(token).filter(|_| may_open)) {
+        let has_cues = self.genre != Genre::Prose;
+        if let Some(cue) = self.place.cue.or_else(|| Cue::opened_by(token).filter(|_| has_cues)) {
             let length;
             (length, self.place.cue) = cue.read(token);
             if &token[length..] == ":" && !self.place.line_has_speech {
@@ -177,7 +192,7 @@ impl Splitter {
             self.piece.text += &token[..length];
             return length;
         }
-        let token = &token[..Cue::start_within(token).unwrap_or(token.len())];
+        let token = &token[..Cue::start_within(token).filter(|_| has_cues).unwrap_or(token.len())];
         let prefix =
             |class: fn(char) -> bool| &token[..token.len() - token.trim_start_matches(class).len()];
         let (arrows, dashes, marks) = (prefix(|c| c == '>'), prefix(is_dash), prefix(is_mark));
@@ -188,7 +203,7 @@ impl Splitter {
             }
             self.turn(arrows);
             arrows.len()
-        } else if !dashes.is_empty() && !self.place.line_has_speech && !is_minus && !self.is_prose {
+        } else if !dashes.is_empty() && !self.place.line_has_speech && !is_minus && has_cues {
             self.turn(dashes);
             dashes.len()
         } else if let Some(range) = find_word(token, &self.language) {

@@ -19,6 +19,7 @@ pub(crate) use cost::Cost;
 pub(crate) use course::Course;
 pub(crate) use dev::DevText;
 pub(crate) use footing::Footing;
+pub(crate) use outcome::LAST;
 pub(crate) use session::Session;
 pub(crate) use teacher::Teacher;
 pub(crate) use text::TrainingText;

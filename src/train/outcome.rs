@@ -14,7 +14,7 @@ use crate::{
 };
 
 /// The folder, within a step whose checkpoint is the best on `dev`, of the last.
-const LAST: &str = "last";
+pub(crate) const LAST: &str = "last";
 
 impl Session<'_> {
     /// Scores the member on `dev` if that is due. False once its patience has run out.

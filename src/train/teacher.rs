@@ -49,6 +49,11 @@ impl Teacher {
         Ok(json!([members, spec.vote, teaching.weight]))
     }
 
+    /// Fetches its members' bases, and refuses them unless they load.
+    pub(crate) fn check_files(teaching: &Teaching) -> Result<()> {
+        Self::load(teaching, &Compute::cpu()).map(drop)
+    }
+
     pub(super) fn load(teaching: &Teaching, on: &Compute) -> Result<Self> {
         let ensemble = Ensemble::load(&EnsembleSpec::load(&teaching.ensemble)?, on)?;
         Ok(Self { ensemble })

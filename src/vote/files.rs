@@ -11,7 +11,7 @@ use crate::{
     error::{Result, refuse},
     progress::note,
     spec::{EnsembleSpec, MemberSpec, Subtasks, VoteSpec},
-    text::MarkSet,
+    text::{Mark, MarkSet},
 };
 
 /// Votes over `inputs`, which hold the same documents, by the rule of `ensemble` or else the
@@ -31,6 +31,11 @@ pub(crate) fn vote_on_files(
 
     let trees: Vec<_> = inputs.iter().map(|input| Tree::open(input)).collect::<Result<_>>()?;
     let names: Vec<_> = trees.iter().map(|tree| names(&trees[0], tree)).collect::<Result<_>>()?;
+    let subtasks = trees
+        .iter()
+        .zip(&voters)
+        .map(|(tree, (.., named))| named.map_or_else(|| subtasks_of(tree, &marks), Ok));
+    let subtasks: Vec<_> = subtasks.collect::<Result<_>>()?;
     for input in inputs {
         disk::keep_apart(input, out)?;
         names[0].iter().try_for_each(|name| disk::keep_apart(input, &out.join(name)))?;
@@ -39,7 +44,7 @@ pub(crate) fn vote_on_files(
         let vote_on = |index: usize| {
             let first = trees[0].read(&names[0][index], &marks)?;
             let mut members = Vec::new();
-            for ((tree, names), (.., subtasks)) in trees.iter().zip(&names).zip(&voters) {
+            for ((tree, names), subtasks) in trees.iter().zip(&names).zip(&subtasks) {
                 let document = tree.read(&names[index], &marks)?;
                 document.check_against(&first)?;
                 members.push(Prediction::of_document(document, *subtasks, &marks));
@@ -51,6 +56,25 @@ pub(crate) fn vote_on_files(
         let fault = (0..names[0].len()).into_par_iter().find_map_first(|i| vote_on(i).err());
         fault.map_or(Ok(names[0].len()), Err)
     })
+}
+
+/// What a system answers, going by its files: sentence ends with not one mark are the first subtask.
+pub(crate) fn subtasks_of(tree: &Tree, marks: &MarkSet) -> Result<Subtasks> {
+    let mut has_ends = false;
+    for name in tree.names() {
+        let document = tree.read(name, marks)?;
+        if document.marks.iter().any(|&mark| mark != Mark::NONE) {
+            return Ok(Subtasks::Marks);
+        }
+        has_ends |= document.is_labelled();
+    }
+    if has_ends {
+        note(format!(
+            "{} has sentence ends and no marks, so it votes only on those",
+            tree.path().display()
+        ));
+    }
+    Ok(if has_ends { Subtasks::Ends } else { Subtasks::Marks })
 }
 
 /// What `other` calls each document of `first`.

@@ -9,7 +9,7 @@ mod stored;
 mod tests;
 mod ties;
 
-pub(crate) use files::vote_on_files;
+pub(crate) use files::{subtasks_of, vote_on_files};
 pub(crate) use prediction::Prediction;
 pub(crate) use rule::Vote;
 pub(crate) use stored::{READINGS, Stored};

@@ -26,16 +26,8 @@ impl Prediction {
         Self { labels, ..Self::default() }
     }
 
-    /// What another system's file says. Unless `subtasks` tells, sentence ends with no marks beside
-    /// them are an answer to the first subtask alone.
-    pub(crate) fn of_document(
-        document: Document,
-        subtasks: Option<Subtasks>,
-        marks: &MarkSet,
-    ) -> Self {
-        let only_ends =
-            document.is_labelled() && document.marks.iter().all(|&mark| mark == Mark::NONE);
-        let subtasks = subtasks.unwrap_or(if only_ends { Subtasks::Ends } else { Subtasks::Marks });
+    /// What another system's file says.
+    pub(crate) fn of_document(document: Document, subtasks: Subtasks, marks: &MarkSet) -> Self {
         Self { ends: document.ends, ..Self::of_labels(document.marks) }.on(subtasks, marks)
     }
 

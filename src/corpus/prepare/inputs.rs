@@ -26,11 +26,11 @@ use crate::{
 };
 
 /// What is read from a folder or a zip, beside files with no extension.
-const EXTENSIONS: [&str; 7] = ["txt", "text", "tsv", "srt", "vtt", "xml", "zip"];
+const EXTENSIONS: [&str; 8] = ["txt", "text", "md", "tsv", "srt", "vtt", "xml", "zip"];
 const PAPERWORK: [&str; 4] = ["readme", "license", "licence", "info"];
 
 /// So many of the files that are left out are named.
-const NAMED: u64 = 5;
+const NAMED: u64 = 20;
 
 pub(super) struct Inputs {
     files: Vec<PathBuf>,
@@ -169,6 +169,8 @@ impl Inputs {
                 "{}: left out for its name; to read it as text, name it as an input",
                 path.display()
             ));
+        } else if self.left_out == NAMED + 1 {
+            note("More such files are only counted.");
         }
     }
 }

@@ -2,7 +2,10 @@
 
 use super::losses::{Loss, Losses};
 use crate::{
-    corpus::{document::quote, rows::Row},
+    corpus::{
+        document::quote,
+        rows::{Row, close},
+    },
     error::{Result, refuse},
     text::{Mark, MarkSet, is_line_break, is_stop, normalise},
 };
@@ -24,10 +27,20 @@ const LABELS: [(&str, Option<char>); 11] = [
 /// What may divide the columns, and pad a row.
 const SEPARATORS: [char; 5] = ['\t', ' ', ',', ';', '|'];
 
-/// Whether most of a file's first lines are such rows.
+/// More lines than these above the first row are no title.
+const TITLE_LINES: u64 = 10;
+
+/// Whether most of a file's first lines are such rows, or would be with their columns put right.
 pub(super) fn is_start(start: &str) -> bool {
     let lines = start.split(is_line_break).filter(|line| !is_blank(line)).take(50);
-    2 * lines.clone().filter_map(cells).count() > lines.count()
+    let has_label = |line: &str| {
+        line.split(SEPARATORS)
+            .any(|cell| cell != "0" && LABELS.iter().any(|(name, _)| *name == cell))
+    };
+    let is_row = |line: &&str| {
+        cells(line).is_some() || (has_label(line) && line.split_whitespace().count() < 6)
+    };
+    2 * lines.clone().filter(is_row).count() > lines.count()
 }
 
 pub(super) fn ends_sentence(line: &str) -> bool {
@@ -40,48 +53,44 @@ pub(super) fn rows(
     marks: &MarkSet,
     losses: &mut Losses,
 ) -> Result<Vec<Row>> {
-    let mut rows: Vec<Row> = Vec::new();
+    let (mut rows, mut title_lines) = (Vec::<Row>::new(), 0);
     let lines = text.split('\n').zip(lines_before + 1..);
     let lines = lines.flat_map(|(line, number)| line.split('\r').map(move |line| (line, number)));
     for (line, number) in lines.filter(|(line, _)| !is_blank(line)) {
         let Some((spelling, symbol)) = cells(line) else {
-            if rows.is_empty() && lines_before == 0 {
-                losses.add(Loss::Title, 1);
+            if rows.is_empty() && lines_before == 0 && title_lines < TITLE_LINES {
+                title_lines += 1;
                 continue;
             }
             refuse!(
-                "line {number}: {} is not a word, a tab and O, COMMA, PERIOD or QUESTION; mend that line",
+                "line {number}: {} is not a word, a tab and O, COMMA, PERIOD or QUESTION; mend that line, or add --format text",
                 quote(line)
             );
         };
-        let (word, mark) =
-            (normalise(spelling), symbol.map_or(Mark::NONE, |own| marks.nearest(own)));
+        let before = rows.len();
+        let words =
+            spelling.split_whitespace().map(|spelling| (normalise(spelling), spelling.into()));
+        rows.extend(words.filter(|(word, _)| !word.is_empty()).map(|(word, spelling)| Row {
+            word,
+            spelling,
+            mark: Mark::NONE,
+            ends_sentence: false,
+            has_other_punctuation: false,
+        }));
+        losses.add(Loss::Debris, u64::from(rows.len() == before));
+        let mark = symbol.map_or(Mark::NONE, |own| marks.nearest(own));
         let ends_sentence = marks.ends_sentence(mark) && symbol != Some(';');
-        if !word.is_empty() {
-            rows.push(Row {
-                word,
-                spelling: spelling.into(),
-                mark,
-                ends_sentence,
-                has_other_punctuation: false,
-            });
-            continue;
-        }
-        losses.add(Loss::Debris, 1);
         if let Some(last) = rows.last_mut().filter(|last| last.mark == Mark::NONE) {
             (last.mark, last.ends_sentence) = (mark, ends_sentence);
         }
     }
-    // As in any other document, the last word ends a sentence.
-    if let Some(last) = rows.last_mut() {
-        last.ends_sentence = true;
-        last.mark = if last.mark == Mark::NONE { marks.stop() } else { last.mark };
-    }
+    losses.add(Loss::Title, title_lines);
+    close(&mut rows, marks);
     Ok(rows)
 }
 
 fn is_blank(line: &str) -> bool {
-    line.chars().all(|c| c.is_whitespace() || SEPARATORS.contains(&c) || "\"\u{feff}".contains(c))
+    line.chars().all(|c| c.is_whitespace() || SEPARATORS.contains(&c) || "\"`\u{feff}".contains(c))
 }
 
 /// A row's word, which may be empty, and its mark.
@@ -100,5 +109,7 @@ fn cells(line: &str) -> Option<(&str, Option<char>)> {
         word
     };
     let (_, mark) = LABELS.iter().find(|(name, _)| name.eq_ignore_ascii_case(label))?;
-    Some((bare(word), *mark)).filter(|(word, _)| !word.contains(char::is_whitespace))
+    // Only between tabs can a cell be told to hold several words.
+    let is_divided = |c: char| c == '\t' || (c.is_whitespace() && !row[at..].starts_with('\t'));
+    Some((bare(word), *mark)).filter(|(word, _)| !word.contains(is_divided))
 }

@@ -10,6 +10,7 @@ mod passage;
 mod splitting;
 #[cfg(test)]
 mod tests;
+mod tidying;
 
 use std::{
     collections::BTreeMap,

@@ -4,7 +4,7 @@ use quick_xml::{Reader, escape::resolve_predefined_entity, events::Event};
 
 use super::losses::{Loss, Losses};
 use crate::{
-    corpus::rows::{Manner, Row},
+    corpus::rows::{Manner, Row, close},
     error::{Error, Result, refuse},
     text::{Mark, is_mark, is_spoken_symbol, normalise},
 };
@@ -88,10 +88,7 @@ fn read_sentence(
         losses.add(Loss::Aside, read.asides);
         read.rows
     };
-    if let Some(last) = rows.last_mut() {
-        last.ends_sentence = true;
-        last.mark = if last.mark == Mark::NONE { manner.marks.stop() } else { last.mark };
-    }
+    close(&mut rows, manner.marks);
     Ok(rows)
 }
 

@@ -6,6 +6,7 @@ use super::{
     Preparation, iwslt,
     losses::{Loss, Losses},
     opus,
+    tidying::{plain, spaced},
 };
 use crate::{
     corpus::{
@@ -15,7 +16,7 @@ use crate::{
     },
     error::{Result, refuse},
     progress::note,
-    text::{Language, Mark, MarkSet},
+    text::{Genre, Language, Mark, MarkSet},
     transcript::{Format, Transcript},
 };
 
@@ -87,13 +88,13 @@ impl Passage {
         language: &Language,
     ) -> Result<(Vec<Row>, Losses)> {
         let mut losses = Losses::default();
-        let prose = Manner { language, marks: &settings.marks, is_prose: true, by_line: None };
+        let prose = Manner { language, marks: &settings.marks, genre: Genre::Prose, by_line: None };
         let task_rules = settings.task_rules.unwrap_or(self.kind == Kind::Opus);
         let rows = self.read(prose, &mut losses).map_err(|e| e.at(self.file.display()))?;
         if rows.len() > UNPUNCTUATED && rows.iter().rev().skip(1).all(|row| row.mark == Mark::NONE)
         {
             note(format!(
-                "warning: {} has no marks to learn from; leave it out, or try --format lines",
+                "warning: {} has no marks, and would teach a model none; prepare again without it, or with --format lines",
                 self.file.display()
             ));
         }
@@ -101,15 +102,21 @@ impl Passage {
     }
 
     fn read(&self, prose: Manner, losses: &mut Losses) -> Result<Vec<Row>> {
-        let speech = Manner { is_prose: false, ..prose };
         let cues = |format| {
             let transcript = Transcript::read(&self.text, format, None, 0)?;
-            Manner { by_line: Some(false), ..speech }.rows(transcript.speech.text())
+            Manner { genre: Genre::Subtitles, by_line: Some(false), ..prose }
+                .rows(&spaced(transcript.speech.text()))
         };
         let read = match self.kind {
-            Kind::Text => prose.rows(&self.text)?,
-            Kind::Lines => Manner { by_line: Some(true), ..prose }.rows(&self.text)?,
-            Kind::Transcript => speech.rows(&self.text)?,
+            Kind::Text | Kind::Lines => {
+                let (text, dropped) = plain(&self.text);
+                losses.add(Loss::Aside, dropped);
+                Manner { by_line: (self.kind == Kind::Lines).then_some(true), ..prose }
+                    .rows(&spaced(&text))?
+            }
+            Kind::Transcript => {
+                Manner { genre: Genre::Transcript, ..prose }.rows(&spaced(&self.text))?
+            }
             Kind::Srt => cues(Format::Srt)?,
             Kind::Vtt => cues(Format::WebVtt)?,
             Kind::Opus => return opus::rows(&self.text, prose, losses),

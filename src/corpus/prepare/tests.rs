@@ -49,9 +49,30 @@ fn prose_loses_no_word_that_is_read_aloud() {
 }
 
 #[test]
+fn prose_is_read_as_its_writer_meant_it() {
+    for (text, expected) in [
+        (
+            "He wrote [sic. In [0, 1) x <y holds. If z> 3, go.",
+            "he00 wrote00 sic1. in00 00, 100 x00 y00 holds1. if00 z00 30, go1.",
+        ),
+        ("[T]he <i>court</i> read [it](http://x.org) [1].", "the00 court00 read00 it1."),
+        (
+            "# A title\nWe came—and well-\nknown...so what\n- One\n- Two\n|--|--|\n",
+            "a00 title1. we00 came0- and00 well-known0. so00 what1. one1. two1.",
+        ),
+        (
+            "1. See Fig. 2, Gen. Lee. Leave the U.S. They say no. 5 left.",
+            "1.00 see00 fig.00 20, gen.00 lee1. leave00 the00 u.s.1. they00 say00 no1. 500 left1.",
+        ),
+    ] {
+        assert_eq!(rows("a.txt", text), expected);
+    }
+}
+
+#[test]
 fn a_cue_of_subtitles_is_no_sentence() {
-    let srt = "1\n00:00:01,000 --> 00:00:02,000\nANN: <i>Well,</i>\n\n2\n00:00:02,000 --> 00:00:03,000\nwe won.\n- Did you?\n";
-    assert_eq!(rows("a.srt", srt), "well0, we00 won1. did00 you1?");
+    let srt = "1\n00:00:01,000 --> 00:00:02,000\nANN: <i>Well,</i>\n\n2\n00:00:02,000 --> 00:00:03,000\nwe won.\n- Listen: did you?\n";
+    assert_eq!(rows("a.srt", srt), "well0, we00 won1. listen0: did00 you1?");
     assert_eq!(rows("a.txt", srt), rows("a.srt", srt));
 }
 
@@ -105,6 +126,11 @@ fn iwslt_reads_the_same_however_it_is_saved() {
     ] {
         assert_eq!(rows("test2011", text), "so0, 1,00000 won1. why1?", "{text:?}");
     }
+    assert_eq!(rows("a", "new york\tCOMMA\nso\tO\n```"), "new00 york0, so1.");
+    for misplaced in ["O\tso\n", "so\tO\tRB\n"] {
+        let error = prepare(&settings(), "a", &misplaced.repeat(20)).unwrap_err();
+        assert!(error.to_string().contains("is not a word, a tab and O"), "{error}");
+    }
     let error = prepare(&settings(), "a", &format!("{clean}no\tSTOP\n")).unwrap_err();
     assert!(error.to_string().starts_with("a: line 6: \"no\\tSTOP\" is not"), "{error}");
 }
@@ -116,6 +142,7 @@ fn another_scripts_marks_are_labels_or_are_read_as_the_nearest() {
         prepare(&Preparation { marks, ..settings() }, "a.txt", "ہاں، ٹھیک۔ کیوں? واہ! بس").unwrap();
     assert_eq!(found.0, "ہاں0، ٹھیک1۔ کیوں1؟ واہ1! بس1۔");
     assert_eq!(rows("a.txt", "ہاں، کیوں؟ ٹھیک۔"), "ہاں0, کیوں1? ٹھیک1.");
+    assert_eq!(rows("a.txt", "አዎ፣ ለምን፧ ደህና።"), "አዎ0, ለምን1? ደህና1.");
 }
 
 #[test]

@@ -11,11 +11,12 @@ use self::{queue::call, script::Script};
 use super::{
     Plan, Run, Status,
     conclusion::{RESULTS_JOB, Report},
-    store::{Condition, Record, Step},
+    status::record_of,
+    store::{Condition, Lock, Record, Step},
     work::Job,
 };
 use crate::{
-    error::{Error, Result, refuse},
+    error::{Error, Result},
     interrupt,
     metrics::Scores,
     progress::note,
@@ -40,10 +41,9 @@ pub(crate) fn submit(
     for (_, member) in plan.members(only).filter(|(_, member)| member.training.is_none()) {
         member.model.iter().try_for_each(|model| model.check_files(model.derivation()))?;
     }
-    // A job may start at once, and must find the folder free.
+    // A job may start at once, and must find the folder free. Only another submission is kept out.
+    let _submitting = Lock::job(&plan.out, "submit")?;
     drop(Run::begin(plan, only)?);
-    let folder = plan.out.join("logs");
-    std::fs::create_dir_all(&folder).map_err(|e| Error::writing(&folder, e))?;
     let (mut record, mut submitted) = (plan.record(), Vec::new());
     for script in scripts {
         let after: Vec<_> = submitted
@@ -77,14 +77,27 @@ pub(crate) fn work(
     predicts: bool,
     report: Report,
 ) -> Result<Option<Scores>> {
-    interrupt::heed_time_limit()?;
     let Some(title) = job.strip_prefix("member-") else {
         return Run::conclude(plan, report).map(Some);
     };
+    let saved = || {
+        let steps = plan.members(Some(title)).flat_map(|(_, member)| member.steps());
+        steps
+            .map(|step| {
+                (step.is_done(), step.state().metadata().and_then(|own| own.modified()).ok())
+            })
+            .collect::<Vec<_>>()
+    };
+    let before = saved();
     let outcome = Run::member(plan, title, predicts);
     if let (Err(_), true, Ok(number)) =
         (&outcome, interrupt::time_is_up(), env::var("SLURM_JOB_ID"))
     {
+        if saved() == before {
+            return Err(Error::other(
+                "the job's time is too short to finish a step; raise slurm.time",
+            ));
+        }
         note("The job's time is nearly over, so it goes back into the queue.");
         call("scontrol", &["requeue".into(), number], "")?;
     }
@@ -110,7 +123,7 @@ pub(crate) fn wait(plan: &Plan, jobs: &[(String, u64)], predicts: bool) -> Resul
         pause = LONGEST_PAUSE.min(pause.mul_f32(1.1));
     }
     let is_asked = |title: &str, job: &str| {
-        (predicts || title.starts_with("train-")) && jobs.iter().any(|(own, _)| own == job)
+        (predicts || Step::is_training(title)) && jobs.iter().any(|(own, _)| own == job)
     };
     let undone = Status::of(&plan.out)?.undone(is_asked);
     if undone.is_empty() {
@@ -122,9 +135,7 @@ pub(crate) fn wait(plan: &Plan, jobs: &[(String, u64)], predicts: bool) -> Resul
 
 /// Cancels the run's jobs, and gives their number. A training saves its state first.
 pub(crate) fn cancel(run: &Path) -> Result<usize> {
-    if Record::read(run)?.is_none() {
-        refuse!("{} is not a run; name a folder that `virgule run` wrote", run.display());
-    }
+    record_of(run)?;
     let active = active(run)?;
     stop(active.iter().copied()).map(|()| active.len())
 }

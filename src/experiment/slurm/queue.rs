@@ -2,6 +2,8 @@
 
 use std::{
     collections::BTreeMap,
+    env,
+    ffi::OsString,
     io::Write,
     process::{Command, Stdio},
 };
@@ -66,6 +68,14 @@ pub(super) fn call(program: &str, arguments: &[String], input: &str) -> Result<S
     };
     let mut command = Command::new(program);
     command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    // A user's own defaults would filter the listing, or make `scancel` ask.
+    let is_default = |name: &OsString| {
+        ["SQUEUE_", "SCANCEL_"].iter().any(|own| name.to_string_lossy().starts_with(own))
+    };
+    env::vars_os()
+        .map(|(name, _)| name)
+        .filter(is_default)
+        .for_each(|name| _ = command.env_remove(name));
     let mut child = command.spawn().map_err(unable)?;
     // One that has refused its flags reads nothing, and says why below.
     let _ = child.stdin.take().map(|mut stdin| stdin.write_all(input.as_bytes()));

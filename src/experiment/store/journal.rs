@@ -3,6 +3,7 @@
 use std::{
     fs::{self, File},
     io::Write,
+    panic::{self, AssertUnwindSafe},
     path::{Path, PathBuf},
     time::{Duration, Instant},
 };
@@ -11,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     disk,
-    error::Result,
+    error::{Error, Result},
     interrupt,
     progress::{self, Listener},
 };
@@ -44,6 +45,10 @@ impl Journal {
     /// Logs all that `work` tells the user, and why it failed if it does.
     pub(crate) fn keep<T>(mut self, work: impl FnOnce() -> Result<T>) -> Result<T> {
         self.write(News::default());
+        // A GPU backend that runs out of memory panics, and has then said so on standard error.
+        let crashed =
+            |_| Err(Error::other("it crashed; if a GPU ran out of memory, raise train.accumulate"));
+        let work = || panic::catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(crashed);
         let outcome = progress::heard_by(self.clone(), work);
         match &outcome {
             Ok(_) => _ = fs::remove_file(self.news_file()),

@@ -48,7 +48,11 @@ impl Inputs {
     /// The names of those that differ.
     pub(crate) fn changes(&self, before: &Self) -> Vec<String> {
         let names: std::collections::BTreeSet<_> = self.0.keys().chain(before.0.keys()).collect();
-        names.into_iter().filter(|name| self.0.get(*name) != before.0.get(*name)).cloned().collect()
+        names
+            .into_iter()
+            .filter(|name| self.0.get(*name) != before.0.get(*name))
+            .map(|name| as_written(name).into())
+            .collect()
     }
 }
 
@@ -102,4 +106,15 @@ impl Seal {
 
 fn digest(path: &Path) -> std::io::Result<String> {
     Ok(blake3::Hasher::new().update_reader(File::open(path)?)?.finalize().to_string())
+}
+
+/// A recipe's field under the spec's keys that set it.
+fn as_written(name: &str) -> &str {
+    match name {
+        "train.budget" => "train.words or epochs",
+        "train.marks_only" => "train.casing",
+        "train.evaluation" => "train.evaluate_every, evaluate_words or patience",
+        "train.subtasks" => "member.subtasks",
+        _ => name,
+    }
 }

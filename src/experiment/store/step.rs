@@ -14,6 +14,7 @@ use crate::{
     error::{Error, Result, refuse},
 };
 
+const KEY_LENGTH: usize = 16;
 const SEAL: &str = "step.json";
 
 #[derive(Debug, Clone)]
@@ -46,13 +47,21 @@ impl Step {
     ) -> Self {
         let keyed =
             serde_json::to_vec(&(REVISION, keyed)).expect("settings can be written as JSON");
-        let key = blake3::hash(&keyed).to_hex()[..16].to_string();
+        let key = blake3::hash(&keyed).to_hex()[..KEY_LENGTH].to_string();
         Self { folder: run.join("steps").join(format!("{title}-{key}")), key, title, inputs }
+    }
+
+    pub(in crate::experiment) fn is_training(title: &str) -> bool {
+        title.starts_with("train-")
     }
 
     /// Without a look inside.
     pub(crate) fn is_done(&self) -> bool {
         self.folder.is_dir()
+    }
+
+    pub(in crate::experiment) fn is_unsealed(&self) -> bool {
+        self.is_done() && !self.folder.join(SEAL).exists()
     }
 
     /// Refuses a finished step whose files are not as it wrote them.
@@ -117,6 +126,12 @@ impl Step {
         Seal::new(&self.inputs, from, folder, &[folder.into()])?.write(&folder.join(SEAL))
     }
 
+    /// Lets `change` edit its files. A crash in between leaves it unsealed, and not damaged.
+    pub(in crate::experiment) fn amend(&self, change: impl FnOnce() -> Result<()>) -> Result<()> {
+        fs::remove_file(self.folder.join(SEAL)).map_err(|e| Error::writing(&self.folder, e))?;
+        change().and_then(|()| self.seal(&self.folder, ""))
+    }
+
     pub(in crate::experiment) fn forget_state(&self) {
         // There is none unless the step was long.
         let _ = fs::remove_file(self.state());
@@ -150,8 +165,8 @@ impl Step {
 /// The title, key and folder of each finished step.
 fn list(steps: &Path) -> impl Iterator<Item = (String, String, PathBuf)> + use<> {
     fs::read_dir(steps).into_iter().flatten().flatten().filter_map(|entry| {
-        let name = entry.file_name().into_string().ok().filter(|name| !name.contains('.'))?;
-        let (title, key) = name.rsplit_once('-')?;
+        let name = entry.file_name().into_string().ok()?;
+        let (title, key) = name.rsplit_once('-').filter(|(_, key)| key.len() == KEY_LENGTH)?;
         Some((title.into(), key.into(), entry.path()))
     })
 }
