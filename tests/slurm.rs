@@ -60,13 +60,10 @@ fn the_jobs_scripts_do_what_a_local_run_does_and_keep_names_as_text() {
 fn on_a_cluster_the_quickstart_scores_as_it_does_here_though_a_job_is_requeued() {
     let sandbox = Sandbox::new();
     sandbox.run("init");
-    let run = format!(
-        "run experiments/quickstart.toml {}",
-        std::env::var("VIRGULE_SLURM_FLAGS").unwrap_or_default()
-    );
+    let run = "run experiments/quickstart.toml";
     sandbox.run(&format!("{run} --out local"));
     let jobs = sandbox.run(&format!("{run} --out cluster --executor slurm --set slurm.cpus=1"));
-    sandbox.fails(&format!("{run} --out cluster --executor slurm"), "");
+    sandbox.fails(&format!("{run} --out cluster --executor slurm"), "wait for");
     let first = jobs.lines().next().unwrap().split('\t').nth(1).unwrap();
     wait_until("half way", || {
         let [state, why] = &sandbox.status("cluster")["train-bert"];

@@ -3,7 +3,7 @@
 use super::{Document, rows::Manner};
 use crate::{
     error::{Result, refuse},
-    text::{Genre, Language, MarkSet, align, is_mark},
+    text::{Genre, Language, MarkSet, align, is_mark, normalise},
 };
 
 impl Document {
@@ -31,13 +31,12 @@ impl Document {
         let cased = Self::from_text(text, file, language, marks)?;
         let pairs =
             align(&self.words.iter().collect::<Vec<_>>(), &cased.words.iter().collect::<Vec<_>>());
-        // A text with a token for each row is the right one, however odd those tokens are.
+        // A text with a token for each row is the right one, though few of them pass for words.
         let is_word = |token: &&str| !token.chars().all(is_mark);
-        let is_as_long = || {
-            text.split_whitespace().filter(is_word).count()
-                == self.words.iter().filter(is_word).count()
-        };
-        if pairs.len() < self.len() / 2 && !is_as_long() {
+        let in_step =
+            text.split_whitespace().filter(is_word).zip(self.words.iter().filter(is_word));
+        let in_step = in_step.filter(|(token, word)| normalise(token).starts_with(word));
+        if pairs.len() < self.len() / 2 && in_step.count() < self.len() / 2 {
             refuse!(
                 "{} has only {} of the {} words of {}; give each TSV file its own text, or \
                  none",

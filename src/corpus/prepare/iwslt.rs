@@ -30,7 +30,7 @@ const SEPARATORS: [char; 5] = ['\t', ' ', ',', ';', '|'];
 /// More lines than these above the first row are no title.
 const TITLE_LINES: u64 = 10;
 
-/// Whether most of a file's first lines are such rows, or would be with their columns put right.
+/// Whether most of a file's first lines are such rows, with their columns in any order.
 pub(super) fn is_start(start: &str) -> bool {
     let lines = start.split(is_line_break).filter(|line| !is_blank(line)).take(50);
     let has_label = |line: &str| {
@@ -56,8 +56,11 @@ pub(super) fn rows(
     let (mut rows, mut title_lines) = (Vec::<Row>::new(), 0);
     let lines = text.split('\n').zip(lines_before + 1..);
     let lines = lines.flat_map(|(line, number)| line.split('\r').map(move |line| (line, number)));
+    let label_column = label_column(text);
     for (line, number) in lines.filter(|(line, _)| !is_blank(line)) {
-        let Some((spelling, symbol)) = cells(line) else {
+        let Some((spelling, symbol)) =
+            cells(&in_order(line, label_column)).map(|(word, mark)| (word.to_owned(), mark))
+        else {
             if rows.is_empty() && lines_before == 0 && title_lines < TITLE_LINES {
                 title_lines += 1;
                 continue;
@@ -89,6 +92,30 @@ pub(super) fn rows(
     Ok(rows)
 }
 
+/// Which of the columns between tabs holds the labels: by the first lines, and else the second.
+fn label_column(text: &str) -> usize {
+    let lines = text.split(is_line_break).take(50);
+    let count = |&column: &usize| {
+        let cells = lines.clone().filter_map(|line| line.split('\t').nth(column));
+        cells.filter(|cell| mark_of(cell.trim()).is_some()).count()
+    };
+    [3, 2, 0, 1].into_iter().max_by_key(count).unwrap_or(1)
+}
+
+/// The label and the word beside it, in their usual order and without any other column.
+fn in_order(line: &str, label_column: usize) -> String {
+    let cell = |column| line.split('\t').nth(column);
+    match (cell(label_column.checked_sub(1).unwrap_or(1)), cell(label_column)) {
+        (Some(word), Some(label)) => format!("{word}\t{}", label.trim_start_matches('\u{feff}')),
+        _ => line.into(),
+    }
+}
+
+/// None unless `label` is one.
+fn mark_of(label: &str) -> Option<Option<char>> {
+    LABELS.iter().find(|(name, _)| name.eq_ignore_ascii_case(label)).map(|(_, mark)| *mark)
+}
+
 fn is_blank(line: &str) -> bool {
     line.chars().all(|c| c.is_whitespace() || SEPARATORS.contains(&c) || "\"`\u{feff}".contains(c))
 }
@@ -108,8 +135,8 @@ fn cells(line: &str) -> Option<(&str, Option<char>)> {
     } else {
         word
     };
-    let (_, mark) = LABELS.iter().find(|(name, _)| name.eq_ignore_ascii_case(label))?;
+    let mark = mark_of(label)?;
     // Only between tabs can a cell be told to hold several words.
     let is_divided = |c: char| c == '\t' || (c.is_whitespace() && !row[at..].starts_with('\t'));
-    Some((bare(word), *mark)).filter(|(word, _)| !word.contains(is_divided))
+    Some((bare(word), mark)).filter(|(word, _)| !word.contains(is_divided))
 }

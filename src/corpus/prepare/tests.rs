@@ -127,9 +127,10 @@ fn iwslt_reads_the_same_however_it_is_saved() {
         assert_eq!(rows("test2011", text), "so0, 1,00000 won1. why1?", "{text:?}");
     }
     assert_eq!(rows("a", "new york\tCOMMA\nso\tO\n```"), "new00 york0, so1.");
-    for misplaced in ["O\tso\n", "so\tO\tRB\n"] {
-        let error = prepare(&settings(), "a", &misplaced.repeat(20)).unwrap_err();
-        assert!(error.to_string().contains("is not a word, a tab and O"), "{error}");
+    for columns in
+        ["COMMA\tso\nO\tperiod\n", "so\tCOMMA\tRB\nperiod\tO\tNN\n", "1\tso\tCOMMA\n2\tperiod\tO\n"]
+    {
+        assert_eq!(rows("a", columns), "so0, period1.");
     }
     let error = prepare(&settings(), "a", &format!("{clean}no\tSTOP\n")).unwrap_err();
     assert!(error.to_string().starts_with("a: line 6: \"no\\tSTOP\" is not"), "{error}");
