@@ -1,6 +1,9 @@
 #!/bin/sh
 # Stands in for another platform's C compiler in `make check-ports`: it writes empty objects.
 while [ $# -gt 0 ]; do
-    if [ "$1" = -o ]; then : > "$2"; fi
+    case $1 in
+        -\?) exit 1 ;; # Only Microsoft's answers this.
+        -o) : > "$2" ;;
+    esac
     shift
 done

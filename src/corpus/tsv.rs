@@ -18,9 +18,9 @@ impl Document {
     pub(crate) fn parse(text: &str, file: &str, marks: &MarkSet) -> Result<Self> {
         let mut document = Self::default();
         document.layout.file = file.into();
-        for (index, line) in text.trim_start_matches('\u{feff}').split('\n').enumerate() {
-            // Spreadsheets pad rows with empty cells.
-            let row = line.trim_ascii_end();
+        for (index, line) in text.split('\n').enumerate() {
+            // Spreadsheets pad rows with empty cells, and joined files keep their byte order marks.
+            let row = line.trim_start_matches('\u{feff}').trim_ascii_end();
             if row.is_empty() {
                 document.layout.blank_lines.push(document.len() as u32);
             } else {
@@ -138,7 +138,9 @@ mod tests {
                 let mark = ["0", ",", ".", "?", "-", ":"].choose(&mut rng).unwrap();
                 let cells = format!("{token}\t{}\t{mark}", rng.random_range(0..2));
                 if row > 0 {
-                    untidy += ["\n", "\r\n", "\n\n", "\t\r\n\t\t\r\n"].choose(&mut rng).unwrap();
+                    untidy += ["\n", "\r\n", "\n\n", "\n\u{feff}", "\t\r\n\t\t\r\n"]
+                        .choose(&mut rng)
+                        .unwrap();
                 }
                 untidy += &cells;
                 clean += &(cells + "\n");

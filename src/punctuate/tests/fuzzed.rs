@@ -10,7 +10,7 @@ fn fuzz(formats: &[(Format, &str)]) {
     };
     let voters = Arc::new(Scripted { marks: MarkSet::default(), script: Box::new(script) });
     let punctuator = Punctuator { voters };
-    let letters = |text: &str| text.chars().filter(char::is_ascii_alphanumeric).count();
+    let letters = |text: &str| text.chars().filter(|c| c.is_alphanumeric()).count();
     let seeds: Vec<_> = formats.iter().map(|(_, seed)| *seed).collect();
     crate::fuzz::text(&seeds, |source| {
         let layout =
