@@ -274,13 +274,21 @@ fn an_output_that_is_a_pipe_or_a_link_stays_one() {
 }
 
 #[test]
-fn the_default_ensemble_needs_only_its_base() {
+fn the_language_picks_a_built_in_that_needs_only_its_base() {
     let sandbox = Sandbox::new();
     sandbox.refuses("punctuate --ensemble english", "or a built-in one: en");
-    let mut command = sandbox.command("punctuate");
-    command.env("HF_HUB_CACHE", sandbox.path("empty")).env("HF_HUB_OFFLINE", "1");
-    let log = String::from_utf8(command.output().unwrap().stderr).unwrap();
-    assert!(log.contains("the base of built-in:en/") && log.contains("HF_HUB_OFFLINE"), "{log}");
+    for (flags, name) in [
+        ("", "en"),
+        ("--language English", "en"),
+        ("--language fr-CH", "multilingual"),
+        ("--language fr --ensemble en-fast", "en-fast"),
+    ] {
+        let mut command = sandbox.command(&format!("punctuate {flags}"));
+        command.env("HF_HUB_CACHE", sandbox.path("empty")).env("HF_HUB_OFFLINE", "1");
+        let log = String::from_utf8(command.output().unwrap().stderr).unwrap();
+        let base = format!("the base of built-in:{name}/");
+        assert!(log.contains(&base) && log.contains("HF_HUB_OFFLINE"), "{log}");
+    }
 }
 
 #[test]

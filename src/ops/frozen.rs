@@ -153,6 +153,7 @@ impl Frozen {
     }
 
     /// Hands back the file's pages for some rows, which a packed copy may serve in place of.
+    #[cfg_attr(not(unix), expect(unused_variables, reason = "only Unix takes such advice"))]
     pub(super) fn release(&self, rows: Range<usize>) {
         #[cfg(unix)]
         if let Storage::File { file: MappedFile::OnDisk(map), offset, element } = &self.0.storage {
