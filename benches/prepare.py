@@ -53,7 +53,8 @@ def write_opus(path: Path, texts: Iterator[str]) -> None:
 
 def measure(program: Path, source: Path, out: Path) -> str:
     """The child's own peak is asked for, since a fork starts out as large as its parent."""
-    command = [program, "corpus", "prepare", source, "--out", out, "--language", "en", "--json"]
+    flags = ["--out", str(out), "--language", "en", "--json"]
+    command = [str(program), "corpus", "prepare", str(source), *flags]
     began, peak = time.monotonic(), 0
     with subprocess.Popen(command, stdout=subprocess.PIPE) as child:
         while child.poll() is None:

@@ -10,8 +10,8 @@ pub(super) struct Args {
     /// [default: the best built-in for --language, else en]
     #[arg(long)]
     ensemble: Option<PathBuf>,
-    /// The language, such as fr, which picks the built-in and the typography [default: what the
-    /// file's header says, else the ensemble's]
+    /// The language, such as fr, which picks the built-in and the typography. Without it, a file's
+    /// header sets only the typography
     #[arg(long)]
     pub language: Option<String>,
 }

@@ -45,9 +45,13 @@ impl Advice {
     pub(super) fn check_language(&mut self, named: &Language, trained: &[Language]) {
         if !trained.is_empty() && !trained.contains(named) {
             let trained = trained.iter().map(Language::to_string).collect::<Vec<_>>().join(", ");
+            let remedy = match ["en", "de", "fr", "it"].contains(&&*named.to_string()) {
+                true => format!("give --language {named} and no --ensemble"),
+                false => "train an ensemble on it, as no built-in knows it".into(),
+            };
             self.warn(format!(
                 "the language is {named}, but the ensemble was trained on {trained}; expect poor \
-                 marks, or choose another --ensemble, such as multilingual"
+                 marks, or {remedy}"
             ));
         }
     }
