@@ -115,7 +115,7 @@ impl Download {
         self.complete(&mut file).map_err(|e| e.at(&self.url))?;
         file.sync_all().map_err(failed)?;
         drop(file);
-        // There is none if the server named no version.
+        // One that stays behind does no harm.
         let _ = fs::remove_file(self.version_file());
         if let Err(error) = Archive::open(&part) {
             fs::remove_file(&part).map_err(failed)?;

@@ -8,7 +8,7 @@ use super::{
     local,
     plan::{TeamPlan, ensemble_file},
     slurm,
-    store::{Condition, Lock, Step},
+    store::{Lock, Step},
     work::Job,
 };
 use crate::{
@@ -65,12 +65,12 @@ impl<'a> Run<'a> {
     pub(super) fn conclude(plan: &'a Plan, report: Report) -> Result<Scores> {
         let run = Self { plan, _lock: Lock::run(&plan.out)? };
         let mut steps = plan.members(None).flat_map(|(_, member)| member.steps());
-        steps.try_for_each(|step| match Step::condition(&step.folder, None)? {
-            Condition::Absent => refuse!(
+        steps.try_for_each(|step| match step.is_done() {
+            true => Step::check(&step.folder),
+            false => refuse!(
                 "{} is not done, perhaps because the spec has changed; run it again",
                 step.title
             ),
-            _ => Step::check(&step.folder),
         })?;
         run.results(report)
     }
