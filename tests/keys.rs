@@ -67,6 +67,7 @@ const CHANGES: &[(&str, &str)] = &[
     ("member.a.name=c", "predict-c-en-dev train-c"),
     ("member.a.weight=2", NOTHING),
     ("member.a.window.overlap=5", PREDICT_A),
+    ("train.adapter_rank=2|member.a.merge_adapters=true", PREDICT_A),
     ("member.a.base=bases/electra", A),
     ("member.a.train.words=400", A),
     ("member.a.class_weights=inverse", A),

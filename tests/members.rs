@@ -59,6 +59,39 @@ fn a_converted_member_predicts_as_it_did() {
 }
 
 #[test]
+fn merged_adapters_predict_as_they_do_apart() {
+    let derived = member("derived", "roberta", "embedding_size = 12\nlocal_attention = 8");
+    let sandbox = project(&(FAMILIES.map(|family| member(family, family, "")).concat() + &derived));
+    let names = || FAMILIES.into_iter().chain(["derived"]);
+    let run = "run experiment.toml --out run --set train.adapter_rank=4 --set train.words=1500";
+    let predictions = || -> Vec<_> {
+        names().map(|name| sandbox.read(&format!("run/predictions/{name}/en/dev/1.tsv"))).collect()
+    };
+    sandbox.run(run);
+    let apart = predictions();
+    let merge = names().map(|name| format!(" --set member.{name}.merge_adapters=true"));
+    sandbox.run(&format!("{run}{}", merge.collect::<String>()));
+    assert_eq!(predictions(), apart);
+
+    sandbox.run("pack run/ensemble.toml --out packed");
+    let packed = sandbox.read("packed/ensemble.toml");
+    assert_eq!(packed.matches("merge_adapters = true").count(), names().count());
+}
+
+#[test]
+fn only_low_rank_adapters_are_merged() {
+    let sandbox = project(&member("a", "bert", "train = { bottleneck = 4 }"));
+    let merge = "run experiment.toml --out run --set member.a.merge_adapters=true";
+    sandbox.refuses(merge, "set train.adapter_rank");
+    sandbox.run("train experiment.toml --out run");
+    let checkpoint = sandbox.step("run", "train-a");
+    let spec =
+        format!("[[member]]\nname = 'a'\ncheckpoint = '{checkpoint}'\nmerge_adapters = true");
+    sandbox.write("merged.toml", spec);
+    sandbox.refuses("predict merged.toml corpus/en/dev --out out", "take `merge_adapters` out");
+}
+
+#[test]
 fn convert_says_why_a_member_has_no_equivalent() {
     let local = member("local", "bert", "local_attention = 8\ntrain = { head = 'linear' }");
     let sandbox = project(&(member("pair", "bert", "") + &local));

@@ -40,7 +40,8 @@ pub(crate) fn convert(source: &Path, member: Option<&str>, out: &Path) -> Result
         };
         (place, reading, spec.marks)
     };
-    let checkpoint = Checkpoint::open(&mut Shelf::default(), &place, &reading, &marks)?;
+    let mut checkpoint = Checkpoint::open(&mut Shelf::default(), &place, &reading, &marks)?;
+    checkpoint.merge_adapters();
     for input in [&place, &checkpoint.base.blueprint.base] {
         if let Base::Folder { folder } = input {
             disk::keep_apart(folder, out)?;
@@ -76,7 +77,7 @@ fn write(member: &Checkpoint, marks: &MarkSet, out: &Path) -> Result<()> {
     let config = config(member, derivation, marks)?;
     let (family, _) = Family::of(&config)?;
     let mut stacks: BTreeMap<String, Vec<(Source, Frozen)>> = BTreeMap::new();
-    for (name, values) in merged_weights(member)? {
+    for (name, values) in used_weights(member)? {
         let source = family.source(&name).expect("a family names all of its weights");
         let values = if source.transposed { values.transposed() } else { values };
         stacks.entry(source.name.clone()).or_default().push((source, values));
@@ -149,8 +150,8 @@ fn config(member: &Checkpoint, derivation: Derivation, marks: &MarkSet) -> Resul
     Ok(config)
 }
 
-/// The weights that the member uses, with adapters added in and a factorised table multiplied out.
-fn merged_weights(member: &Checkpoint) -> Result<Weights> {
+/// The weights that the member uses, with a factorised table multiplied out.
+fn used_weights(member: &Checkpoint) -> Result<Weights> {
     let mut weights = Weights::new();
     member.build(&mut |slot| {
         Ok(weights.entry(slot.name.clone()).or_insert(slot.among(&member.weights)?).clone())
@@ -158,23 +159,6 @@ fn merged_weights(member: &Checkpoint) -> Result<Weights> {
 
     // A token classifier has room for the marks alone.
     weights.retain(|name, _| !name.starts_with("head.case.") && !name.starts_with("head.ends."));
-    let adapted: Vec<String> = weights
-        .keys()
-        .filter_map(|name| name.strip_suffix(".adapter_up"))
-        .map(Into::into)
-        .collect();
-    for layer in adapted {
-        let [weight, down, up] = ["weight", "adapter_down", "adapter_up"].map(|part| {
-            weights.remove(&format!("{layer}.{part}")).expect("an adapted layer has all three")
-        });
-        let scale = member.training.as_ref().map_or(0., |ours| ours.recipe.adapter_scale);
-        let mut merged = up.times(&down.transposed(), None);
-        merged
-            .iter_mut()
-            .zip(&*weight.values())
-            .for_each(|(change, base)| *change = base + scale * *change);
-        weights.insert(format!("{layer}.weight"), Frozen::new(merged, weight.shape()));
-    }
     if let Some(widen) = weights.remove("embeddings.widen.weight") {
         let bias = weights.remove("embeddings.widen.bias");
         let narrow = &weights["embeddings.words.weight"];

@@ -80,6 +80,21 @@ impl Checkpoint {
         })
     }
 
+    /// Adds its low-rank adapters into their weights, which it then shares with no other member.
+    /// False if it has none.
+    pub(crate) fn merge_adapters(&mut self) -> bool {
+        let Some(AdapterShape::LowRank { scale, .. }) = self.adapters else { return false };
+        for layer in self.own.keys().filter_map(|name| name.strip_suffix(".adapter_up")) {
+            let [weight, up, down] = ["weight", "adapter_up", "adapter_down"].map(|part| {
+                let name = format!("{layer}.{part}");
+                self.weights.remove(&name).expect("an adapted layer has all three")
+            });
+            self.weights.insert(format!("{layer}.weight"), weight.merged(up, down, scale));
+        }
+        self.adapters = None;
+        true
+    }
+
     pub(crate) fn tagger(&self) -> Result<Tagger> {
         self.build(&mut |slot| slot.among(&self.weights))
     }

@@ -28,7 +28,10 @@ impl Voter {
     ) -> Result<Self> {
         let mut load = || match &spec.origin {
             Origin::Checkpoint(place, reading) => {
-                let checkpoint = Checkpoint::open(shelf, place, reading, marks)?;
+                let mut checkpoint = Checkpoint::open(shelf, place, reading, marks)?;
+                if spec.merge_adapters && !checkpoint.merge_adapters() {
+                    refuse!("it was not trained with `adapter_rank`; take `merge_adapters` out");
+                }
                 let mut member = Member::new(&checkpoint, spec.window, marks, on)?;
                 member.vote_on(spec.subtasks)?;
                 Ok(Self::Model(Arc::new(member)))

@@ -116,14 +116,18 @@ impl<'a> Plan<'a> {
             source.iter().cloned().chain(window.map(|size| json!(size))).collect();
         keyed.extend(subtasks.map(|own| json!(own)));
         keyed.extend((*marks != MarkSet::default()).then(|| json!(marks)));
+        keyed.extend(spec.merge_adapters.then(|| json!("merged")));
         let keyed = if let [only] = &keyed[..] { only.clone() } else { json!(keyed) };
         let predictions = data.sets.iter().map(|set| {
-            let inputs = Inputs::new(json!({
+            let mut inputs = json!({
                 "the member": source, "subtasks": subtasks, "window": window, "marks": marks,
                 "the text": set.digest, "the precision": precision,
-            }));
+            });
+            if spec.merge_adapters {
+                inputs["merge_adapters"] = true.into();
+            }
             let title = format!("predict-{}-{}", spec.name, set.name.replace('/', "-"));
-            Step::new(&self.out, title, (&keyed, &set.digest, &precision), inputs)
+            Step::new(&self.out, title, (&keyed, &set.digest, &precision), Inputs::new(inputs))
         });
         Ok(MemberPlan { spec, predictions: predictions.collect(), title, model, training })
     }

@@ -12,7 +12,10 @@ use std::{
 use half::{bf16, f16};
 use memmap2::Mmap;
 
-use super::{Compute, Matrix, cpu::Packings};
+use super::{
+    Compute, Matrix,
+    cpu::{Packings, add_low_rank},
+};
 
 /// A weights file in memory, of which only the parts in use are ever read.
 #[derive(Clone)]
@@ -70,6 +73,34 @@ impl Element {
 enum Storage {
     Memory(Arc<Vec<f32>>),
     File { file: MappedFile, offset: usize, element: Element },
+    Merged(Merged),
+}
+
+/// `weight + scale · up · down`, worked out as it is read, so that it is never in memory whole.
+#[derive(Clone)]
+struct Merged {
+    weight: Frozen,
+    up: Frozen,
+    down: Frozen,
+    scale: f32,
+}
+
+impl Merged {
+    fn cells(&self, cells: Range<usize>) -> Vec<f32> {
+        let [rank, width] = self.down.shape();
+        let rows = cells.start / width..cells.end.div_ceil(width);
+        let mut sum = self.weight.rows(rows.clone()).into_owned();
+        add_low_rank(
+            &mut sum,
+            [&self.up.rows(rows.clone()), &self.down.values()],
+            rank,
+            self.scale,
+        );
+        self.weight.release(rows.clone());
+        sum.drain(..cells.start - rows.start * width);
+        sum.truncate(cells.len());
+        sum
+    }
 }
 
 /// Cloning shares the values and every packed form of them.
@@ -98,6 +129,12 @@ impl Frozen {
         shape: [usize; 2],
     ) -> Self {
         Self::over(Storage::File { file, offset, element }, 0, shape)
+    }
+
+    /// With an adapter's `scale · up · down` added in.
+    pub(crate) fn merged(self, up: Self, down: Self, scale: f32) -> Self {
+        let shape = self.shape();
+        Self::over(Storage::Merged(Merged { weight: self, up, down, scale }), 0, shape)
     }
 
     fn over(storage: Storage, start: usize, shape: [usize; 2]) -> Self {
@@ -141,6 +178,7 @@ impl Frozen {
             Storage::File { file, offset, element } => element.decode(
                 &file.bytes()[offset + start * element.size()..offset + end * element.size()],
             ),
+            Storage::Merged(merged) => Cow::Owned(merged.cells(start..end)),
         }
     }
 

@@ -10,7 +10,7 @@ pub(crate) struct Linear {
     pub adapter: Option<Adapter>,
 }
 
-/// A low-rank change `scale · up · down`. It is never merged, so members can share the weight.
+/// A low-rank change `scale · up · down`. It stays apart, so members can share the weight.
 #[derive(Clone)]
 pub(crate) struct Adapter {
     /// `[rank, inputs]`

@@ -272,3 +272,20 @@ fn local_attention_does_work_linear_in_the_length() {
     };
     assert!(pairs(4096) < 9 * pairs(512));
 }
+
+#[test]
+fn any_part_of_a_merged_weight_is_the_sum_that_it_stands_for() {
+    for seed in 0..24 {
+        let mut draw = Draw(ChaCha8Rng::seed_from_u64(seed));
+        let [rows, width, rank] = [40, 70, 5].map(|most| draw.size(most));
+        let [weight, up, down] = [[rows, width], [rows, rank], [rank, width]]
+            .map(|shape| Frozen::new(draw.values(shape[0] * shape[1]), shape));
+        let change = up.times(&down.transposed(), None);
+        let sum: Vec<_> = weight.values().iter().zip(change).map(|(w, c)| w + 1.5 * c).collect();
+        let merged = weight.merged(up, down, 1.5);
+        assert_close(&merged.values(), &sum, 1e-5, "the whole");
+        let end = draw.size(sum.len());
+        let cells = draw.size(end) - 1..end;
+        assert_close(&merged.cells(cells.clone()), &sum[cells], 1e-5, "a part");
+    }
+}

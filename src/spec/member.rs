@@ -16,6 +16,9 @@ pub(crate) struct MemberSpec {
     pub weight: f64,
     /// None means what a checkpoint was trained for, or what a folder of predictions holds.
     pub subtasks: Option<Subtasks>,
+    /// Whether it predicts with its low-rank adapters added into the base's matrices.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub merge_adapters: bool,
 }
 
 impl MemberSpec {

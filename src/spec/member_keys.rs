@@ -32,6 +32,7 @@ pub(super) struct MemberKeys {
     labels: Option<Labels>,
     label_on: Option<SubToken>,
     weight: Option<f64>,
+    merge_adapters: Option<bool>,
     window: Option<WindowSpec>,
     #[serde(skip_serializing)]
     train: Option<TrainKeys>,
@@ -83,7 +84,8 @@ impl MemberKeys {
             let key = if self.window.is_some() { self.key("window") } else { "window".into() };
             window.size(length).map_err(|e| source.error(&key, e))?;
         }
-        Ok(MemberSpec { name: self.name, origin, window, weight, subtasks: self.subtasks })
+        let (subtasks, merge_adapters) = (self.subtasks, self.merge_adapters == Some(true));
+        Ok(MemberSpec { name: self.name, origin, window, weight, subtasks, merge_adapters })
     }
 
     /// The keys of a member that needs no training, with paths relative to `folder`.
@@ -93,6 +95,7 @@ impl MemberKeys {
             weight: Some(member.weight).filter(|&weight| weight != 1.),
             window: Some(member.window).filter(|&window| window != WindowSpec::default()),
             subtasks: member.subtasks,
+            merge_adapters: member.merge_adapters.then_some(true),
             ..Self::default()
         };
         match &member.origin {
@@ -137,6 +140,11 @@ impl MemberKeys {
                 "`checkpoint`; for a base, put it in `train`",
             ),
             ("revision", self.revision.is_some() && self.predictions.is_some(), "a hub name"),
+            (
+                "merge_adapters",
+                self.merge_adapters.is_some() && self.predictions.is_some(),
+                "`base` or `checkpoint`",
+            ),
         ];
         let has_origin = trained_here || ready || self.predictions.is_some();
         match stray.into_iter().find(|(_, stray, _)| has_origin && *stray) {
@@ -201,6 +209,11 @@ impl MemberKeys {
                 "layers",
                 self.layers.is_some() && self.encoder == Some(Scratch::Features),
                 "this encoder has none; take it out",
+            ),
+            (
+                "merge_adapters",
+                self.merge_adapters == Some(true) && recipe.adapter_rank.is_none(),
+                "this merges low-rank adapters; set train.adapter_rank, or take it out",
             ),
             (
                 "teacher_weight",

@@ -23,6 +23,7 @@ const SHARES: [f32; 6] = [0.7, 0.12, 0.1, 0.03, 0.03, 0.02];
 fn point(members: usize) -> Point {
     let member = |index| MemberSpec {
         subtasks: None,
+        merge_adapters: false,
         name: format!("m{index}"),
         origin: Origin::Predictions("unused".into()),
         window: Default::default(),

@@ -42,6 +42,7 @@ impl Teacher {
                 model.window(member.window)?,
                 member.weight
             ]));
+            members.extend(member.merge_adapters.then(|| json!("merged")));
         }
         if members.is_empty() {
             refuse!("it knows only sentence ends; name one that knows marks");
