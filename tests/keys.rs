@@ -158,6 +158,19 @@ fn every_key_is_among_the_changes() {
 }
 
 #[test]
+fn a_teacher_that_merges_its_adapters_is_another_teacher() {
+    let sandbox = two_members();
+    sandbox.run("run experiment.toml --out run --set train.adapter_rank=2");
+    sandbox.run("pack run/ensemble.toml --out first");
+    let taught = "--set member.a.teacher=first/ensemble.toml";
+    redone(&sandbox, taught);
+    let merged = "[[member]]\nmerge_adapters = true";
+    let spec = sandbox.read("first/ensemble.toml").replacen("[[member]]", merged, 1);
+    sandbox.write("first/ensemble.toml", spec);
+    assert_eq!(redone(&sandbox, taught), A);
+}
+
+#[test]
 fn data_counts_by_its_contents_and_a_base_by_its_files() {
     let sandbox = two_members();
     sandbox.run("run experiment.toml --out run");

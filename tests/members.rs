@@ -82,13 +82,25 @@ fn merged_adapters_predict_as_they_do_apart() {
 fn only_low_rank_adapters_are_merged() {
     let sandbox = project(&member("a", "bert", "train = { bottleneck = 4 }"));
     let merge = "run experiment.toml --out run --set member.a.merge_adapters=true";
-    sandbox.refuses(merge, "set train.adapter_rank");
+    sandbox.refuses(merge, "no low-rank adapters");
     sandbox.run("train experiment.toml --out run");
     let checkpoint = sandbox.step("run", "train-a");
     let spec =
         format!("[[member]]\nname = 'a'\ncheckpoint = '{checkpoint}'\nmerge_adapters = true");
     sandbox.write("merged.toml", spec);
-    sandbox.refuses("predict merged.toml corpus/en/dev --out out", "take `merge_adapters` out");
+    for command in [
+        "predict merged.toml corpus/en/dev --out out",
+        "pack merged.toml --out packed",
+        "run experiment.toml --dry-run --set ensemble=merged.toml",
+        "run experiment.toml --dry-run --set member.a.teacher=merged.toml",
+    ] {
+        sandbox.refuses(command, "no low-rank adapters");
+    }
+    sandbox.write(
+        "files.toml",
+        "[[member]]\nname = 'a'\npredictions = 'corpus'\nmerge_adapters = true",
+    );
+    sandbox.refuses("pack files.toml --out packed", "this key goes with `base` or `checkpoint`");
 }
 
 #[test]

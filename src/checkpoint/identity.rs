@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     error::Result,
-    spec::{Base, Derivation, WindowSize, WindowSpec},
+    spec::{Base, Derivation, MemberSpec, WindowSize, WindowSpec},
 };
 
 /// Where a converted member's config records what transformers has no key for.
@@ -48,6 +48,13 @@ impl Identity {
             blueprint,
             training: Some(description.training),
         })
+    }
+
+    /// Of `member`'s checkpoint at `place`, which must suit its keys.
+    pub(crate) fn of_member(member: &MemberSpec, place: &Base) -> Result<Self> {
+        let model = Self::of(place)?;
+        member.check_merging(model.training.as_ref().map(|ours| &ours.recipe))?;
+        Ok(model)
     }
 
     /// Fetches its base's files, and refuses them unless they load.

@@ -9,7 +9,7 @@ use crate::{
     disk,
     error::{Error, Result, refuse},
     progress::note,
-    spec::{Base, EnsembleSpec, MemberSpec, Origin},
+    spec::{Base, EnsembleSpec, Origin},
 };
 
 const SPEC_FILE: &str = "ensemble.toml";
@@ -18,25 +18,28 @@ const SPEC_FILE: &str = "ensemble.toml";
 /// With `int8`, their matrices take a byte a value. Returns the bytes of their weights.
 pub(crate) fn pack(mut spec: EnsembleSpec, out: &Path, int8: bool) -> Result<u64> {
     let mut ours = Vec::new();
-    for MemberSpec { name, origin, .. } in &mut spec.members {
+    for member in &mut spec.members {
+        let name = &member.name;
         let stays = |what: &dyn Display| note(format!("member `{name}` still needs {what}"));
-        match origin {
+        match &member.origin {
             Origin::Untrained(_) => refuse!(
                 "member `{name}` is not trained yet; name the ensemble.toml that `virgule run` wrote"
             ),
             Origin::Predictions(path) => stays(&path.display()),
-            Origin::Checkpoint(place, _) => {
-                let model = Identity::of(place)?;
+            Origin::Checkpoint(place, reading) => {
+                let model = Identity::of_member(member, place)
+                    .map_err(|e| e.at(format!("member `{name}`")))?;
                 if let Base::Folder { folder } = &model.blueprint.base {
                     stays(&folder.display());
                 }
-                *place = match find_ours(place)? {
+                let place = match find_ours(place)? {
                     Some((_, folder)) => {
                         ours.push((name.clone(), folder));
-                        Base::Folder { folder: out.join(&name) }
+                        Base::Folder { folder: out.join(name) }
                     }
                     None => model.place,
                 };
+                member.origin = Origin::Checkpoint(place, reading.clone());
             }
         }
     }

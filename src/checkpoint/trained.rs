@@ -80,10 +80,9 @@ impl Checkpoint {
         })
     }
 
-    /// Adds its low-rank adapters into their weights, which it then shares with no other member.
-    /// False if it has none.
-    pub(crate) fn merge_adapters(&mut self) -> bool {
-        let Some(AdapterShape::LowRank { scale, .. }) = self.adapters else { return false };
+    /// Adds any low-rank adapters into their weights, which it then shares with no other member.
+    pub(crate) fn merge_adapters(&mut self) {
+        let Some(AdapterShape::LowRank { scale, .. }) = self.adapters else { return };
         for layer in self.own.keys().filter_map(|name| name.strip_suffix(".adapter_up")) {
             let [weight, up, down] = ["weight", "adapter_up", "adapter_down"].map(|part| {
                 let name = format!("{layer}.{part}");
@@ -92,7 +91,6 @@ impl Checkpoint {
             self.weights.insert(format!("{layer}.weight"), weight.merged(up, down, scale));
         }
         self.adapters = None;
-        true
     }
 
     pub(crate) fn tagger(&self) -> Result<Tagger> {

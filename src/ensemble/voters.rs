@@ -29,8 +29,9 @@ impl Voter {
         let mut load = || match &spec.origin {
             Origin::Checkpoint(place, reading) => {
                 let mut checkpoint = Checkpoint::open(shelf, place, reading, marks)?;
-                if spec.merge_adapters && !checkpoint.merge_adapters() {
-                    refuse!("it was not trained with `adapter_rank`; take `merge_adapters` out");
+                spec.check_merging(checkpoint.training.as_ref().map(|ours| &ours.recipe))?;
+                if spec.merge_adapters {
+                    checkpoint.merge_adapters();
                 }
                 let mut member = Member::new(&checkpoint, spec.window, marks, on)?;
                 member.vote_on(spec.subtasks)?;

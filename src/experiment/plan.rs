@@ -90,7 +90,7 @@ impl<'a> Plan<'a> {
                 (vec![json!(training.insert((trainee, step)).1.key)], Some(size))
             }
             Origin::Checkpoint(place, reading) => {
-                let checkpoint = model.insert(Identity::of(place)?);
+                let checkpoint = model.insert(Identity::of_member(spec, place)?);
                 (
                     vec![json!(checkpoint.digest), json!(reading)],
                     Some(checkpoint.window(spec.window)?),

@@ -289,3 +289,23 @@ fn any_part_of_a_merged_weight_is_the_sum_that_it_stands_for() {
         assert_close(&merged.cells(cells.clone()), &sum[cells], 1e-5, "a part");
     }
 }
+
+#[test]
+fn a_merged_layer_of_several_panels_is_near_the_adapted_one() {
+    for (precision, tolerance) in [(Precision::F32, 1e-5), (Precision::Int8, 0.02)] {
+        let (exact, on) = (Compute::cpu(), Compute::open(Device::Cpu, Some(precision)).unwrap());
+        let mut draw = Draw(ChaCha8Rng::seed_from_u64(0));
+        let [weight, up, down] = [[259, 301], [259, 3], [3, 301]]
+            .map(|shape| Frozen::new(draw.values(shape[0] * shape[1]), shape));
+        let merged = Weight::Frozen(weight.clone().merged(up.clone(), down.clone(), 0.5));
+        let [weight, up, down] = [weight, up, down].map(Weight::Frozen);
+        let apart = Linear { weight, bias: None, adapter: Some(Adapter { down, up, scale: 0.5 }) };
+        let merged = Linear { weight: merged, bias: None, adapter: None };
+        let x = exact.matrix(draw.values(9 * 301), [9, 301]);
+        let expected = values(linear(&exact, &x, &apart, Activation::None));
+        for turn in ["first", "packed"] {
+            let found = values(linear(&on, &x, &merged, Activation::None));
+            assert_close(&found, &expected, tolerance, turn);
+        }
+    }
+}

@@ -5,6 +5,7 @@ use std::{collections::BTreeMap, path::PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::{Base, Recipe, SubToken, WindowSpec};
+use crate::error::{Result, refuse};
 
 #[derive(Debug, Clone, Serialize)]
 pub(crate) struct MemberSpec {
@@ -25,6 +26,18 @@ impl MemberSpec {
     /// Whether it has probabilities, or casts no vote on the marks.
     pub(crate) fn suits_every_rule(&self) -> bool {
         !matches!(self.origin, Origin::Predictions(_)) || self.subtasks == Some(Subtasks::Ends)
+    }
+
+    /// Refuses `merge_adapters` where there is nothing to merge. Somebody else's classifier has no
+    /// `recipe`.
+    pub(crate) fn check_merging(&self, recipe: Option<&Recipe>) -> Result<()> {
+        if self.merge_adapters && recipe.is_none_or(|recipe| recipe.adapter_rank.is_none()) {
+            refuse!(
+                "it has no low-rank adapters, which come from `adapter_rank` with no `bottleneck` \
+                 or `encoder`; take `merge_adapters` out"
+            );
+        }
+        Ok(())
     }
 }
 

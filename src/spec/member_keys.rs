@@ -85,7 +85,13 @@ impl MemberKeys {
             window.size(length).map_err(|e| source.error(&key, e))?;
         }
         let (subtasks, merge_adapters) = (self.subtasks, self.merge_adapters == Some(true));
-        Ok(MemberSpec { name: self.name, origin, window, weight, subtasks, merge_adapters })
+        let name = self.name.clone();
+        let member = MemberSpec { name, origin, window, weight, subtasks, merge_adapters };
+        if let Origin::Untrained(Trainee { recipe, .. }) = &member.origin {
+            let key = self.key("merge_adapters");
+            member.check_merging(Some(recipe)).map_err(|e| source.error(&key, e))?;
+        }
+        Ok(member)
     }
 
     /// The keys of a member that needs no training, with paths relative to `folder`.
@@ -209,11 +215,6 @@ impl MemberKeys {
                 "layers",
                 self.layers.is_some() && self.encoder == Some(Scratch::Features),
                 "this encoder has none; take it out",
-            ),
-            (
-                "merge_adapters",
-                self.merge_adapters == Some(true) && recipe.adapter_rank.is_none(),
-                "this merges low-rank adapters; set train.adapter_rank, or take it out",
             ),
             (
                 "teacher_weight",

@@ -31,7 +31,8 @@ impl Teacher {
                     member.name
                 );
             };
-            let model = Identity::of(place)?;
+            let model = Identity::of_member(member, place)
+                .map_err(|e| e.at(format!("its member `{}`", member.name)))?;
             let trained_for = model.training.as_ref().map(|training| training.recipe.subtasks);
             if member.subtasks.or(trained_for) == Some(Subtasks::Ends) {
                 continue;
