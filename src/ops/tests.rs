@@ -243,9 +243,10 @@ fn int8_keeps_small_channels_beside_a_huge_one() {
         values(linear(&on, &on.matrix(x, [9, 384]), &layer, Activation::None))
     });
     // Rounded as they stand, in steps of 1.6, the small ones would err by about 0.8 of their size.
+    // Turned, they err by 0.3, or by 0.5 on a processor whose kernel takes only 7-bit weights.
     let power = |values: &mut dyn Iterator<Item = f32>| values.map(|x| x * x).sum::<f32>().sqrt();
     let error = power(&mut found.iter().zip(&expected).map(|(a, b)| a - b));
-    assert!(error < 0.4 * power(&mut expected.into_iter()), "{error}");
+    assert!(error < 0.6 * power(&mut expected.into_iter()), "{error}");
 }
 
 #[test]
