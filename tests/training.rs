@@ -153,6 +153,9 @@ fn a_packed_ensemble_stands_alone() {
     assert_eq!(weights("exact"), exact);
     assert!(weights("small").len() < exact.len() / 2);
     for folder in ["exact", "small"] {
+        let [of_weights, of_spec] = ["a/member.safetensors", "ensemble.toml"]
+            .map(|file| fs::metadata(sandbox.path(folder).join(file)).unwrap().permissions());
+        assert_eq!(of_weights, of_spec);
         sandbox.run(&format!("predict {folder}/ensemble.toml corpus/en/dev --out predicted"));
         assert_eq!(sandbox.read("predicted/1.tsv"), voted);
     }
