@@ -73,20 +73,14 @@ pub(crate) fn write_with(
 pub(crate) fn write_at(path: &Path, fill: impl FnOnce(&Path) -> Result<()>) -> Result<()> {
     // A link stays one.
     let path = &if path.is_symlink() { resolve(path) } else { path.into() };
-    let failed = |e| Error::writing(path, e);
     let staging = staging_beside(path)?;
     let staged = staging.path().join("file");
-    // A writer may put a private file of its own there, which other users could not read.
-    let usual = File::create(&staged).and_then(|file| file.metadata()).map_err(failed)?;
     fill(&staged)?;
-    if fs::metadata(&staged).map_err(failed)?.permissions() != usual.permissions() {
-        fs::set_permissions(&staged, usual.permissions()).map_err(failed)?;
-    }
     // After a power cut, the new name must not stand for an empty file. Windows syncs only a
     // file that is open to write, and elsewhere a read-only one cannot be opened so.
     let opened = File::options().read(true).write(cfg!(windows)).open(&staged);
     let synced = opened.and_then(|file| file.sync_all());
-    synced.and_then(|()| fs::rename(staged, path)).map_err(failed)
+    synced.and_then(|()| fs::rename(staged, path)).map_err(|e| Error::writing(path, e))
 }
 
 /// Lets `fill` make a folder that then takes the place of `path` and all that it held.

@@ -242,6 +242,19 @@ fn an_input_is_overwritten_only_when_asked() {
     assert_eq!(sandbox.read("a.txt"), PUNCTUATED);
 }
 
+#[cfg(unix)]
+#[test]
+fn a_private_transcript_stays_private() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let sandbox = Sandbox::new();
+    sandbox.write("a.txt", BARE);
+    fs::set_permissions(sandbox.path("a.txt"), fs::Permissions::from_mode(0o600)).unwrap();
+    punctuate(&sandbox, "a.txt --in-place", "");
+    assert_eq!(sandbox.read("a.txt"), PUNCTUATED);
+    assert_eq!(fs::metadata(sandbox.path("a.txt")).unwrap().permissions().mode() & 0o777, 0o600);
+}
+
 #[test]
 fn a_file_that_plain_text_would_damage_is_refused() {
     let sandbox = Sandbox::new();

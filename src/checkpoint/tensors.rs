@@ -4,6 +4,7 @@ use std::{
     borrow::Cow,
     collections::{BTreeMap, HashMap},
     fmt::Display,
+    fs::{self, File},
     path::{Path, PathBuf},
 };
 
@@ -145,8 +146,15 @@ impl Tensors {
     ) -> Result<()> {
         let metadata = HashMap::from([(note[0].into(), note[1].into())]);
         disk::write_at(path, |staged| {
+            let failed = |e| Error::writing(path, e);
+            // The crate puts a private file in this one's place, which other users could not read.
+            let usual = File::create(staged).and_then(|file| file.metadata()).map_err(failed)?;
             safetensors::serialize_to_file(tensors, Some(metadata), staged)
-                .map_err(|e| Error::writing(path, e))
+                .map_err(|e| Error::writing(path, e))?;
+            if fs::metadata(staged).map_err(failed)?.permissions() != usual.permissions() {
+                fs::set_permissions(staged, usual.permissions()).map_err(failed)?;
+            }
+            Ok(())
         })
     }
 }
