@@ -246,7 +246,8 @@ fn int8_keeps_small_channels_beside_a_huge_one() {
     // Turned, they err by 0.3, or by 0.5 on a processor whose kernel takes only 7-bit weights.
     let power = |values: &mut dyn Iterator<Item = f32>| values.map(|x| x * x).sum::<f32>().sqrt();
     let error = power(&mut found.iter().zip(&expected).map(|(a, b)| a - b));
-    assert!(error < 0.6 * power(&mut expected.into_iter()), "{error}");
+    let most = if rten_gemm::GemmExecutor::<u8, i8, i32>::new().may_saturate() { 0.6 } else { 0.4 };
+    assert!(error < most * power(&mut expected.into_iter()), "{error}");
 }
 
 #[test]
