@@ -170,6 +170,10 @@ impl Style {
             if is_shouted || only_opened_sentence { lower(spelling) } else { spelling.into() };
         let case = match ruling.verdict.case {
             _ if self.language.always_capitalises(&word.normal) => Case::Capital,
+            // A casing head learns nothing from first words, so it can only guess at these.
+            _ if ruling.position.opens_sentence && self.language.is_interjection(&word.normal) => {
+                Case::Lower
+            }
             voted => voted.unwrap_or(Case::Lower),
         };
         let cased = case.apply(&plain);

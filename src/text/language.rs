@@ -10,6 +10,12 @@ const ALIASES: [(&str, &[&str]); 4] = [
     ("it", &["ita", "italian", "italiano"]),
 ];
 
+/// English greetings and fillers that are short enough to pass for acronyms.
+const INTERJECTIONS: &[&str] = &[
+    "ah", "aha", "aw", "bye", "eh", "hey", "hi", "hm", "hmm", "huh", "mhm", "mm", "mmm", "oh",
+    "ooh", "oops", "ugh", "uh", "uhm", "um", "umm", "wow", "yep", "yo", "yup",
+];
+
 /// A language's code with no region, such as `en`. The default is an unknown language.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub(crate) struct Language(String);
@@ -25,6 +31,11 @@ impl Language {
     /// Whether `word` is the English pronoun, which has a capital wherever it stands.
     pub(crate) fn always_capitalises(&self, word: &str) -> bool {
         self.0 == "en" && matches!(word, "i" | "i'm" | "i'll" | "i've" | "i'd")
+    }
+
+    /// Whether `word` is one such as `hi` or `hmm`, which seldom stands anywhere but first.
+    pub(crate) fn is_interjection(&self, word: &str) -> bool {
+        self.0 == "en" && INTERJECTIONS.contains(&word)
     }
 
     /// Whether the stop of `3. Mai` is part of the number.

@@ -95,6 +95,15 @@ fn capitals_come_from_the_vote_and_never_go() {
 }
 
 #[test]
+fn an_opening_interjection_is_no_acronym() {
+    let shouting = knowing("HI HMM. EU virus.");
+    assert_eq!(
+        run(&shouting, "hi the hi virus hmm eu", Options::new().language("en")),
+        "Hi the HI virus. Hmm. EU"
+    );
+}
+
+#[test]
 fn what_nobody_says_is_left_alone_and_unseen() {
     gives(
         always("."),
