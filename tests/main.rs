@@ -1,5 +1,6 @@
 //! Tests of the `virgule` binary, in one executable so that they link once.
 
+mod built_ins;
 mod corpora;
 mod devices;
 mod fetching;
@@ -8,6 +9,8 @@ mod keys;
 mod members;
 mod project;
 mod punctuating;
+mod released_api;
+mod released_commands;
 #[cfg(unix)]
 mod resuming;
 mod running;
