@@ -1,49 +1,34 @@
-//! Restores punctuation with a voting ensemble of transformers.
+//! Restores punctuation and capitals with a voting ensemble of transformers.
 //!
-//! Start with [`Punctuator`]. Ensembles are trained, scored and swept by the `virgule` command.
+//! Speech recognisers emit bare lower-case words. A [`Punctuator`] lets several encoders read them
+//! and vote on the mark after each word, and changes nothing else in the text.
+//!
+//! ```no_run
+//! let punctuator = virgule::Punctuator::load("en")?;
+//! assert_eq!(punctuator.punctuate("hello how are you")?, "Hello. How are you?");
+//! # Ok::<(), virgule::Error>(())
+//! ```
+//!
+//! The `virgule` command trains, scores and compares ensembles. A program that only punctuates can
+//! turn the default features off, and then compiles none of that.
 
-#![cfg_attr(
-    not(feature = "cli"),
-    allow(dead_code, unused_imports, reason = "only the commands train, score and write files")
-)]
-
-mod bench;
-mod built_in;
-mod checkpoint;
 #[cfg(feature = "cli")]
 mod cli;
-mod corpus;
-mod disk;
-mod ensemble;
-mod error;
-mod experiment;
-#[cfg(test)]
-mod fuzz;
-mod interrupt;
-mod metrics;
-mod model;
-mod ops;
 mod progress;
 mod punctuate;
-#[cfg(feature = "report")]
-mod report;
-mod spec;
-mod sweep;
-mod text;
-mod train;
-mod transcript;
-mod vote;
+#[cfg(feature = "cli")]
+mod starter;
 
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::main;
-pub use error::{Error, ErrorKind, Result};
-pub use ops::{Device, Precision};
 pub use progress::show_progress;
 pub use punctuate::{Layout, Options, Punctuated, Punctuator, Stream, Word};
-pub use transcript::{Edit, Format};
+pub use virgule_core::error::{Error, ErrorKind, Reason, Result};
+pub use virgule_model::ops::{Device, Precision};
+pub use virgule_transcript::{Edit, Format};
 
-/// Has `cargo test` compile the code in the library's manual.
+/// This makes `cargo test` compile the code in the library's manual.
 #[cfg(doctest)]
 #[doc = include_str!("../docs/library.md")]
 struct Manual;

@@ -2,16 +2,17 @@ use std::path::PathBuf;
 
 use indicatif::{HumanBytes, HumanCount};
 use serde_json::json;
-
-use crate::{
-    bench::Measurement,
-    corpus::Tree,
+use virgule_core::{
     disk,
     error::Result,
-    experiment::sample_documents,
-    ops::matmul_speeds,
+    monitor::Monitor,
     spec::{EnsembleSpec, ExperimentSpec},
 };
+use virgule_eval::corpus::CorpusTree;
+use virgule_kernels::matmul_speeds;
+use virgule_train::Measurement;
+
+use crate::starter::sample_documents;
 
 /// Measure words a second and memory, in prediction or in training
 #[derive(clap::Args)]
@@ -43,8 +44,8 @@ pub(super) struct Args {
     compute: super::compute::Args,
 }
 
-pub(super) fn run(args: Args) -> Result<()> {
-    let measured = measure(&args)?;
+pub(super) fn run(args: Args, monitor: &Monitor) -> Result<()> {
+    let measured = measure(&args, monitor)?;
     if let Some(path) = &args.windows {
         disk::write(
             path,
@@ -71,19 +72,26 @@ pub(super) fn run(args: Args) -> Result<()> {
     if args.json { super::print_json(&json) } else { super::print(text) }
 }
 
-fn measure(args: &Args) -> Result<Measurement> {
+fn measure(args: &Args, monitor: &Monitor) -> Result<Measurement> {
     if args.train {
         return Measurement::of_training(
             &ExperimentSpec::load(&args.spec, &args.set)?,
-            &args.compute.open()?,
+            &args.compute.open(monitor)?,
+            monitor,
         );
     }
     let spec = EnsembleSpec::load(&args.spec)?;
-    let documents: Vec<_> = match args.text.as_deref().map(Tree::open).transpose()? {
+    let documents: Vec<_> = match args.text.as_deref().map(CorpusTree::open).transpose()? {
         Some(tree) => {
             tree.names().iter().map(|name| tree.read(name, &spec.marks)).collect::<Result<_>>()?
         }
         None => sample_documents()?,
     };
-    Measurement::of_prediction(&spec, &documents, args.repeats.into(), &args.compute.open()?)
+    Measurement::of_prediction(
+        &spec,
+        &documents,
+        args.repeats.into(),
+        &args.compute.open(monitor)?,
+        monitor,
+    )
 }

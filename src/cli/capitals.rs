@@ -1,8 +1,9 @@
 use std::path::PathBuf;
 
 use indicatif::HumanCount;
+use virgule_core::{error::Result, monitor::Monitor};
 
-use crate::{error::Result, punctuate::Capitals};
+use crate::punctuate::CapitalsScore;
 
 /// Score the capitals that punctuate restores inside sentences
 #[derive(clap::Args)]
@@ -19,13 +20,14 @@ pub(super) struct Args {
     compute: super::compute::Args,
 }
 
-pub(super) fn run(args: Args) -> Result<()> {
-    let punctuator = args.voters.load(&args.compute)?;
-    let score = Capitals::score(&punctuator, &args.files, args.voters.language.as_deref())?;
+pub(super) fn run(args: Args, monitor: &Monitor) -> Result<()> {
+    let punctuator = args.voters.load(&args.compute, monitor)?;
+    let score =
+        CapitalsScore::score(&punctuator, &args.files, args.voters.language.as_deref(), monitor)?;
     if args.json {
         return super::print_json(&score);
     }
-    let Capitals { words, support, precision, recall, f1 } = score;
+    let CapitalsScore { words, support, precision, recall, f1 } = score;
     super::print(format!(
         "{} capitalised words of {} inside sentences: \
          precision {precision:.3}, recall {recall:.3}, F1 {f1:.3}\n",

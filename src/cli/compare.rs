@@ -1,6 +1,7 @@
 use std::path::PathBuf;
 
-use crate::{corpus::Tree, error::Result, metrics, report};
+use virgule_core::{error::Result, monitor::Monitor};
+use virgule_eval::{corpus::CorpusTree, metrics, report};
 
 /// Show where two systems differ, and test whether one is better
 #[derive(clap::Args)]
@@ -17,8 +18,9 @@ pub(super) struct Args {
     output: super::format::Output,
 }
 
-pub(super) fn run(args: Args) -> Result<()> {
-    let (gold, a, b) = (Tree::open(&args.gold)?, Tree::open(&args.a)?, Tree::open(&args.b)?);
-    let comparison = metrics::compare_files(&gold, &a, &b, &args.labels.marks()?)?;
+pub(super) fn run(args: Args, monitor: &Monitor) -> Result<()> {
+    let (gold, a, b) =
+        (CorpusTree::open(&args.gold)?, CorpusTree::open(&args.a)?, CorpusTree::open(&args.b)?);
+    let comparison = metrics::compare_files(&gold, &a, &b, &args.labels.marks()?, monitor)?;
     args.output.print(&comparison, report::comparison)
 }

@@ -1,8 +1,7 @@
-use crate::{
-    error::{Result, refuse},
-    ops::{Compute, Device, Precision},
-    progress::note,
-};
+use std::panic;
+
+use virgule_core::{error::Result, monitor::Monitor, refuse};
+use virgule_model::ops::{Compute, Device, Precision};
 
 /// The flags of every command that runs a model.
 #[derive(clap::Args)]
@@ -18,19 +17,19 @@ pub(super) struct Args {
 }
 
 impl Args {
-    pub(super) fn open(&self) -> Result<Compute> {
-        let on = Compute::open(self.only()?, self.precision)?;
-        self.announce(std::slice::from_ref(&on));
-        Ok(on)
+    pub(super) fn open(&self, monitor: &Monitor) -> Result<Compute> {
+        let compute = without_panic_messages(|| Compute::open(self.only()?, self.precision))?;
+        self.announce(std::slice::from_ref(&compute), monitor);
+        Ok(compute)
     }
 
-    pub(super) fn open_all(&self) -> Result<Vec<Compute>> {
+    pub(super) fn open_all(&self, monitor: &Monitor) -> Result<Vec<Compute>> {
         let opened = self.device.iter().map(|&device| Compute::open_all(device, self.precision));
-        let all = opened.collect::<Result<Vec<_>>>()?.concat();
-        if all.iter().any(|on| on.is_tuned() != all[0].is_tuned()) {
+        let all = without_panic_messages(|| opened.collect::<Result<Vec<_>>>())?.concat();
+        if all.iter().any(|compute| compute.is_tuned() != all[0].is_tuned()) {
             refuse!("--device: the CPU and a GPU train at unlike precisions; list only one kind");
         }
-        self.announce(&all);
+        self.announce(&all, monitor);
         Ok(all)
     }
 
@@ -46,10 +45,20 @@ impl Args {
         Ok(device)
     }
 
-    fn announce(&self, opened: &[Compute]) {
+    fn announce(&self, opened: &[Compute], monitor: &Monitor) {
         if self.device.contains(&Device::Auto) {
-            let names: Vec<_> = opened.iter().map(|on| on.device.to_string()).collect();
-            note(format!("device: {}", names.join(", ")));
+            let names: Vec<_> = opened.iter().map(|compute| compute.device.to_string()).collect();
+            monitor.note(format!("device: {}", names.join(", ")));
         }
     }
+}
+
+/// burn reports a missing GPU by panicking. The library catches that, and the program, which owns
+/// the panic hook, keeps the message off the screen.
+fn without_panic_messages<T>(open: impl FnOnce() -> T) -> T {
+    let hook = panic::take_hook();
+    panic::set_hook(Box::new(|_| {}));
+    let opened = open();
+    panic::set_hook(hook);
+    opened
 }

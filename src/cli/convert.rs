@@ -1,6 +1,8 @@
 use std::path::PathBuf;
 
-use crate::{checkpoint::convert, error::Result};
+use virgule_core::{error::Result, monitor::Monitor};
+use virgule_hub::HubClient;
+use virgule_model::checkpoint::convert;
 
 /// Write a member as a folder that transformers loads
 #[derive(clap::Args)]
@@ -15,8 +17,14 @@ pub(super) struct Args {
     out: PathBuf,
 }
 
-pub(super) fn run(args: Args) -> Result<()> {
-    let label_on = convert(&args.source, args.member.as_deref(), &args.out)?;
+pub(super) fn run(args: Args, monitor: &Monitor) -> Result<()> {
+    let label_on = convert(
+        &args.source,
+        args.member.as_deref(),
+        &args.out,
+        &HubClient::new(monitor),
+        monitor,
+    )?;
     let which = format!("{label_on:?}").to_lowercase();
     super::print(format!(
         "Wrote {}. A word's label is that of its {which} sub-token.\n",

@@ -1,9 +1,8 @@
 use std::path::PathBuf;
 
-use crate::{
-    corpus::{Download, Kind, Preparation, Resource, Splitting, Stats, Tree},
-    error::Result,
-    progress::note,
+use virgule_core::{error::Result, monitor::Monitor};
+use virgule_eval::{
+    corpus::{CorpusTree, Download, InputFormat, Preparation, Resource, Splitting, Stats},
     report,
 };
 
@@ -31,7 +30,7 @@ pub(super) struct PrepareArgs {
     language: String,
     /// What the files are [default: told from each one's name and start]
     #[arg(long, value_enum)]
-    format: Option<Kind>,
+    format: Option<FormatArg>,
     /// Which sentences to keep [default: task for OPUS, else all]
     #[arg(long, value_enum)]
     rules: Option<Rules>,
@@ -68,6 +67,56 @@ enum Rules {
     All,
 }
 
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum FormatArg {
+    /// Prose: wrapped, a paragraph a line or a sentence a line
+    Text,
+    /// A sentence a line, whatever its marks say
+    Lines,
+    /// Text with speakers' labels, times and cues in round brackets
+    Transcript,
+    Srt,
+    Vtt,
+    /// OPUS's XML
+    Opus,
+    /// A word and O, COMMA, PERIOD or QUESTION on each line
+    Iwslt,
+}
+
+impl From<FormatArg> for InputFormat {
+    fn from(value: FormatArg) -> Self {
+        match value {
+            FormatArg::Text => Self::Text,
+            FormatArg::Lines => Self::Lines,
+            FormatArg::Transcript => Self::Transcript,
+            FormatArg::Srt => Self::Srt,
+            FormatArg::Vtt => Self::Vtt,
+            FormatArg::Opus => Self::Opus,
+            FormatArg::Iwslt => Self::Iwslt,
+        }
+    }
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum ResourceArg {
+    /// The organisers' zip, which holds all four languages
+    Task,
+    /// OPUS's Europarl v8, from which they made train, dev and test
+    Europarl,
+    /// OPUS's TED2020, from which they picked the surprise test
+    Ted,
+}
+
+impl From<ResourceArg> for Resource {
+    fn from(value: ResourceArg) -> Self {
+        match value {
+            ResourceArg::Task => Self::Task,
+            ResourceArg::Europarl => Self::Europarl,
+            ResourceArg::Ted => Self::Ted,
+        }
+    }
+}
+
 /// Download the shared task's data, or the OPUS corpora that it was made from
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -75,7 +124,7 @@ enum Rules {
   virgule corpus fetch europarl --language de")]
 pub(super) struct FetchArgs {
     #[arg(value_enum, default_value = "task")]
-    what: Resource,
+    what: ResourceArg,
     /// The folder for the zips
     #[arg(long, value_name = "DIR", default_value = "data")]
     out: PathBuf,
@@ -100,25 +149,29 @@ pub(super) struct StatsArgs {
     output: super::format::Output,
 }
 
-pub(super) fn run(command: Command) -> Result<()> {
+pub(super) fn run(command: Command, monitor: &Monitor) -> Result<()> {
     match command {
-        Command::Prepare(args) => prepare(args),
+        Command::Prepare(args) => prepare(args, monitor),
         Command::Fetch(args) => {
-            let downloads =
-                Download::list(args.what, &args.language, args.mirror.as_deref(), &args.out)?;
-            downloads.iter().try_for_each(Download::run)?;
+            let downloads = Download::list(
+                args.what.into(),
+                &args.language,
+                args.mirror.as_deref(),
+                &args.out,
+            )?;
+            downloads.iter().try_for_each(|download| download.run(monitor))?;
             super::print(
                 downloads.iter().map(|own| format!("{}\n", own.path.display())).collect::<String>(),
             )
         }
         Command::Stats(args) => {
-            let stats = Stats::of(&Tree::open(&args.corpus)?, &args.marks.set()?)?;
+            let stats = Stats::of(&CorpusTree::open(&args.corpus)?, &args.marks.set()?)?;
             args.output.print(&stats, report::stats)
         }
     }
 }
 
-fn prepare(args: PrepareArgs) -> Result<()> {
+fn prepare(args: PrepareArgs, monitor: &Monitor) -> Result<()> {
     let splitting = match (args.split, args.surprise) {
         (Some(name), _) => Splitting::One(name),
         (_, Some(count)) => Splitting::Surprise(count as usize),
@@ -127,14 +180,15 @@ fn prepare(args: PrepareArgs) -> Result<()> {
     let preparation = Preparation {
         language: args.language,
         marks: args.marks.set()?,
-        kind: args.format,
+        kind: args.format.map(Into::into),
         task_rules: args.rules.map(|rules| rules == Rules::Task),
         document_words: args.document_words as usize,
         splitting,
+        monitor: monitor.clone(),
     };
     let prepared = preparation.run(&args.inputs, &args.out)?;
     if prepared.sets.len() < preparation.splitting.splits().len() {
-        note(
+        monitor.note(
             "warning: these are too few documents to fill every split; remove them, and prepare again with more text or a lower --document-words",
         );
     }

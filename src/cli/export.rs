@@ -1,8 +1,9 @@
 use std::path::PathBuf;
 
-use crate::{
-    corpus::{self, Pairing, Tree},
-    error::Result,
+use virgule_core::{error::Result, monitor::Monitor};
+use virgule_eval::{
+    corpus,
+    corpus::{CorpusTree, Pairing},
 };
 
 /// Check predictions row for row, and write the shared task's submission zip
@@ -21,10 +22,10 @@ pub(super) struct Args {
     marks: super::labels::Marks,
 }
 
-pub(super) fn run(args: Args) -> Result<()> {
-    let (gold, predicted) = (Tree::open(&args.gold)?, Tree::open(&args.predicted)?);
+pub(super) fn run(args: Args, monitor: &Monitor) -> Result<()> {
+    let (gold, predicted) = (CorpusTree::open(&args.gold)?, CorpusTree::open(&args.predicted)?);
     let sets = corpus::export(&predicted, &gold, &args.marks.set()?, &args.out)?;
-    Pairing::new(&gold, &predicted)?.note_unpaired();
+    Pairing::new(&gold, &predicted)?.note_unpaired(monitor);
     let sets: String =
         sets.iter().map(|(set, files)| format!("{set}: {files} file(s)\n")).collect();
     super::print(format!("{sets}Wrote {}\n", args.out.display()))

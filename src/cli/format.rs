@@ -1,9 +1,7 @@
 //! `--format` and `--json`, for the commands that print tables.
 
-use crate::{
-    error::Result,
-    report::{Sheet, Style},
-};
+use virgule_core::error::Result;
+use virgule_eval::report::{Markup, Printout};
 
 #[derive(clap::Args)]
 pub(super) struct Output {
@@ -28,14 +26,14 @@ impl Output {
     pub(super) fn print<T: serde::Serialize>(
         &self,
         result: &T,
-        sheet: impl FnOnce(&T) -> Sheet,
+        printout: impl FnOnce(&T) -> Printout,
     ) -> Result<()> {
         match if self.json { Format::Json } else { self.format } {
             Format::Json => super::print_json(result),
-            Format::Csv => super::print(sheet(result).csv()?),
-            Format::Text => super::print(sheet(result).render(Style::Text)),
-            Format::Markdown => super::print(sheet(result).render(Style::Markdown)),
-            Format::Latex => super::print(sheet(result).render(Style::Latex)),
+            Format::Csv => super::print(printout(result).csv()?),
+            Format::Text => super::print(printout(result).render(Markup::Text)),
+            Format::Markdown => super::print(printout(result).render(Markup::Markdown)),
+            Format::Latex => super::print(printout(result).render(Markup::Latex)),
         }
     }
 }

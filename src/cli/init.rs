@@ -1,6 +1,8 @@
 use std::path::PathBuf;
 
-use crate::{error::Result, experiment::write_starter};
+use virgule_core::{error::Result, monitor::Monitor};
+
+use crate::starter::write_starter;
 
 /// Write a starter project: an experiment, its ensemble and a sample corpus
 #[derive(clap::Args)]
@@ -12,8 +14,8 @@ pub(super) struct Args {
     paper: bool,
 }
 
-pub(super) fn run(args: Args) -> Result<()> {
-    let written = write_starter(&args.dir, args.paper)?;
+pub(super) fn run(args: Args, monitor: &Monitor) -> Result<()> {
+    let written = write_starter(&args.dir, args.paper, monitor)?;
     let next = args.dir.join("experiments/quickstart.toml");
     let next = next.strip_prefix(".").unwrap_or(&next).display();
     let paper = "The specs in experiments/paper and experiments/systems need the shared task's data: virgule corpus fetch\n";

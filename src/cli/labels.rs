@@ -1,9 +1,9 @@
 use std::path::PathBuf;
 
-use crate::{
+use virgule_core::{
     error::Result,
     spec::EnsembleSpec,
-    text::{Definition, MarkSet},
+    text::{MarkDefinition, MarkSet},
 };
 
 /// The flags of every command that reads or writes labels with no ensemble of its own.
@@ -32,7 +32,7 @@ impl Marks {
     pub(super) fn set(&self) -> Result<MarkSet> {
         match (&self.marks, &self.ensemble) {
             (Some(typed), _) => {
-                MarkSet::new(symbols(typed).iter().map(|symbol| Definition::usual(symbol)))
+                MarkSet::new(symbols(typed).iter().map(|symbol| MarkDefinition::usual(symbol)))
                     .map_err(|e| e.at("--marks"))
             }
             (None, Some(path)) => Ok(EnsembleSpec::load(path)?.marks),

@@ -1,11 +1,7 @@
 use std::path::{Path, PathBuf};
 
-use crate::{
-    corpus::Tree,
-    error::{Result, refuse},
-    metrics::Leaderboard,
-    report,
-};
+use virgule_core::{error::Result, monitor::Monitor, refuse};
+use virgule_eval::{corpus::CorpusTree, metrics::Leaderboard, report};
 
 /// Rank systems by language, split and subtask, as the shared task's overview does
 #[derive(clap::Args)]
@@ -21,8 +17,8 @@ pub(super) struct Args {
     output: super::format::Output,
 }
 
-pub(super) fn run(args: Args) -> Result<()> {
-    let mut systems: Vec<(String, Tree)> = Vec::new();
+pub(super) fn run(args: Args, monitor: &Monitor) -> Result<()> {
+    let mut systems: Vec<(String, CorpusTree)> = Vec::new();
     for typed in &args.systems {
         match typed.split_once('=') {
             None | Some(("", _)) => {
@@ -31,9 +27,10 @@ pub(super) fn run(args: Args) -> Result<()> {
             Some((name, _)) if systems.iter().any(|(other, _)| other == name) => {
                 refuse!("two systems are named {name}; rename one")
             }
-            Some((name, path)) => systems.push((name.into(), Tree::open(Path::new(path))?)),
+            Some((name, path)) => systems.push((name.into(), CorpusTree::open(Path::new(path))?)),
         }
     }
-    let board = Leaderboard::new(&Tree::open(&args.gold)?, &systems, &args.labels.marks()?)?;
+    let board =
+        Leaderboard::new(&CorpusTree::open(&args.gold)?, &systems, &args.labels.marks()?, monitor)?;
     args.output.print(&board, report::leaderboard)
 }

@@ -8,6 +8,7 @@ mod convert;
 mod corpus;
 mod export;
 mod format;
+mod hints;
 mod init;
 mod labels;
 mod leaderboard;
@@ -16,22 +17,18 @@ mod predict;
 mod punctuate;
 mod run;
 mod score;
+mod signals;
 mod status;
 mod sweep;
 mod vote;
 mod voters;
 
-use std::{
-    fmt::Display,
-    io::{self, Write},
-    process::{self, ExitCode},
-};
+use std::{fmt::Display, io, io::Write, process, process::ExitCode, sync::Arc};
 
 use clap::{CommandFactory, Parser, Subcommand};
-
-use crate::{
+use virgule_core::{
     error::{Error, ErrorKind, Result},
-    progress::show_progress,
+    monitor::Monitor,
 };
 
 /// Restores punctuation with a voting ensemble of transformers.
@@ -117,40 +114,41 @@ enum Command {
 pub fn main() -> ExitCode {
     let Err(error) = run(Cli::parse()) else { return ExitCode::SUCCESS };
     // With standard error closed, the exit code is all that can be said.
-    let _ = writeln!(io::stderr(), "error: {error}");
+    let _ = writeln!(io::stderr(), "error: {}", hints::with_flags(&error.message()));
     ExitCode::from(if error.kind() == ErrorKind::Input { 2 } else { 1 })
 }
 
 fn run(cli: Cli) -> Result<()> {
-    show_progress(true);
+    let monitor =
+        &Monitor::on_stderr(hints::with_flags).with_cancellation(Arc::new(signals::Signals));
     if let Some(threads) = cli.threads {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.into());
         pool.build_global().map_err(Error::other)?;
     }
     match cli.command {
-        Command::Punctuate(args) => punctuate::run(args),
-        Command::Init(args) => init::run(args),
-        Command::Corpus(command) => corpus::run(command),
-        Command::Leaderboard(args) => leaderboard::run(args),
-        Command::Run(args) => run::run(args),
-        Command::Train(args) => run::train(args),
-        Command::Status(args) => status::run(args),
+        Command::Punctuate(args) => punctuate::run(args, monitor),
+        Command::Init(args) => init::run(args, monitor),
+        Command::Corpus(command) => corpus::run(command, monitor),
+        Command::Leaderboard(args) => leaderboard::run(args, monitor),
+        Command::Run(args) => run::run(args, monitor),
+        Command::Train(args) => run::train(args, monitor),
+        Command::Status(args) => status::run(args, monitor),
         Command::Cancel(args) => status::cancel(args),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "virgule", &mut script);
             print(String::from_utf8_lossy(&script))
         }
-        Command::Predict(args) => predict::run(args),
-        Command::Convert(args) => convert::run(args),
-        Command::Bench(args) => bench::run(args),
-        Command::Vote(args) => vote::run(args),
-        Command::Score(args) => score::run(args),
-        Command::Sweep(args) => sweep::run(args),
-        Command::Compare(args) => compare::run(args),
-        Command::Capitals(args) => capitals::run(args),
-        Command::Pack(args) => pack::run(args),
-        Command::Export(args) => export::run(args),
+        Command::Predict(args) => predict::run(args, monitor),
+        Command::Convert(args) => convert::run(args, monitor),
+        Command::Bench(args) => bench::run(args, monitor),
+        Command::Vote(args) => vote::run(args, monitor),
+        Command::Score(args) => score::run(args, monitor),
+        Command::Sweep(args) => sweep::run(args, monitor),
+        Command::Compare(args) => compare::run(args, monitor),
+        Command::Capitals(args) => capitals::run(args, monitor),
+        Command::Pack(args) => pack::run(args, monitor),
+        Command::Export(args) => export::run(args, monitor),
     }
 }
 

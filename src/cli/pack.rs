@@ -1,8 +1,9 @@
 use std::path::PathBuf;
 
 use indicatif::HumanBytes;
-
-use crate::{checkpoint::pack, error::Result, spec::EnsembleSpec};
+use virgule_core::{error::Result, monitor::Monitor, spec::EnsembleSpec};
+use virgule_hub::HubClient;
+use virgule_model::checkpoint::pack;
 
 /// Copy a trained ensemble and its checkpoints into one folder that can be shared
 #[derive(clap::Args)]
@@ -17,8 +18,14 @@ pub(super) struct Args {
     int8: bool,
 }
 
-pub(super) fn run(args: Args) -> Result<()> {
-    let bytes = pack(EnsembleSpec::load(&args.ensemble)?, &args.out, args.int8)?;
+pub(super) fn run(args: Args, monitor: &Monitor) -> Result<()> {
+    let bytes = pack(
+        EnsembleSpec::load(&args.ensemble)?,
+        &args.out,
+        args.int8,
+        &HubClient::new(monitor),
+        monitor,
+    )?;
     let spec = args.out.join("ensemble.toml");
     super::print(format!("Wrote {}, with {} of weights\n", spec.display(), HumanBytes(bytes)))
 }

@@ -1,6 +1,7 @@
 use std::path::PathBuf;
 
-use crate::{corpus::Tree, ensemble::Ensemble, error::Result, spec::EnsembleSpec};
+use virgule_core::{error::Result, monitor::Monitor, spec::EnsembleSpec};
+use virgule_eval::corpus::CorpusTree;
 
 /// Label TSV files with a trained ensemble
 #[derive(clap::Args)]
@@ -16,9 +17,15 @@ pub(super) struct Args {
     compute: super::compute::Args,
 }
 
-pub(super) fn run(args: Args) -> Result<()> {
-    let (spec, input) = (EnsembleSpec::load(&args.ensemble)?, Tree::open(&args.input)?);
-    let words = Ensemble::label_files(&spec, &args.compute.open()?, &input, &args.out)?;
+pub(super) fn run(args: Args, monitor: &Monitor) -> Result<()> {
+    let (spec, input) = (EnsembleSpec::load(&args.ensemble)?, CorpusTree::open(&args.input)?);
+    let words = virgule_train::label_files(
+        &spec,
+        &args.compute.open(monitor)?,
+        &input,
+        &args.out,
+        monitor,
+    )?;
     super::print(format!(
         "Labelled {words} words in {} file(s) under {}\n",
         input.names().len(),

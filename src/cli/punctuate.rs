@@ -1,14 +1,12 @@
-use std::{
-    io::{self, IsTerminal},
-    path::PathBuf,
-};
+use std::{io, io::IsTerminal, path::PathBuf};
 
-use crate::{
+use virgule_core::{
     error::{Error, Result},
-    progress::note,
-    punctuate::{Destination, Job, Layout, Options},
-    transcript::Format,
+    monitor::Monitor,
 };
+use virgule_transcript::Format;
+
+use crate::punctuate::{Destination, FileJob, Layout, Options};
 
 /// Put marks and capitals into text, subtitles or a recogniser's output
 #[derive(clap::Args)]
@@ -66,22 +64,23 @@ pub(super) struct Args {
     compute: super::compute::Args,
 }
 
-pub(super) fn run(args: Args) -> Result<()> {
+pub(super) fn run(args: Args, monitor: &Monitor) -> Result<()> {
     let destination = match &args.out {
         Some(path) if path.as_os_str() != "-" => Destination::Path(path.clone()),
         _ if args.in_place => Destination::InPlace,
         _ => Destination::StandardOutput,
     };
-    let jobs = Job::plan(&args.files, &destination, args.layout())?;
-    let punctuator = args.voters.load(&args.compute)?;
+    let jobs = FileJob::plan(&args.files, &destination, args.layout(), monitor)?;
+    let punctuator = args.voters.load(&args.compute, monitor)?;
     let options = args.options();
     punctuator.check(&options)?;
     if args.files.is_empty() && io::stdin().is_terminal() {
-        note("Reading standard input; end it with Ctrl-D.");
+        monitor.note("Reading standard input; end it with Ctrl-D.");
     }
 
     let may_show_bar = !io::stdout().is_terminal();
-    let run = |job: &Job| job.run(&punctuator, &options, args.format, may_show_bar, super::print);
+    let run =
+        |job: &FileJob| job.run(&punctuator, &options, args.format, may_show_bar, super::print);
     let failures: Vec<_> = jobs.iter().filter_map(|job| run(job).err()).collect();
     match &failures[..] {
         [] => Ok(()),

@@ -1,15 +1,8 @@
 use std::path::{Path, PathBuf};
 
-use crate::{
-    disk,
-    error::{Result, refuse},
-    experiment::{Forecast, Plan, Run, ensemble_file, slurm},
-    interrupt,
-    metrics::Scores,
-    progress::note,
-    report,
-    spec::ExperimentSpec,
-};
+use virgule_core::{error::Result, monitor::Monitor, refuse, spec::ExperimentSpec};
+use virgule_eval::{metrics::Scores, report};
+use virgule_train::experiment::{Plan, Run, RunEstimate, ensemble_file, slurm};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -54,43 +47,44 @@ pub(super) struct TrainArgs {
     member: Option<String>,
 }
 
-pub(super) fn run(args: Args) -> Result<()> {
-    args.carry_out(true, None)
+pub(super) fn run(args: Args, monitor: &Monitor) -> Result<()> {
+    args.carry_out(true, None, monitor)
 }
 
-pub(super) fn train(args: TrainArgs) -> Result<()> {
-    args.run.carry_out(false, args.member.as_deref())
+pub(super) fn train(args: TrainArgs, monitor: &Monitor) -> Result<()> {
+    args.run.carry_out(false, args.member.as_deref(), monitor)
 }
 
 impl Args {
-    fn carry_out(&self, predicts: bool, only: Option<&str>) -> Result<()> {
+    fn carry_out(&self, predicts: bool, only: Option<&str>, monitor: &Monitor) -> Result<()> {
         let on_slurm = self.executor == Executor::Slurm;
         if self.wait && !on_slurm {
             refuse!("--wait goes with --executor slurm");
         }
         if self.job.is_some() {
-            interrupt::heed_time_limit()?;
+            super::signals::heed_time_limit()?;
         }
         let spec = ExperimentSpec::load(&self.experiment, &self.set)?;
         let out = self.out.clone().unwrap_or_else(|| Path::new("runs").join(&spec.name));
         let devices = match on_slurm || self.job.as_deref().is_some_and(slurm::needs_no_device) {
             true => vec![self.compute.elsewhere(spec.slurm.asks_for_gpus)?],
-            false => self.compute.open_all()?,
+            false => self.compute.open_all(monitor)?,
         };
-        let plan = &Plan::new(&spec, &out, &devices[0])?;
-        let page = |scores: &_| disk::write(&out.join("report.html"), report::page(plan, scores)?);
+        let plan = &Plan::new(&spec, &out, &devices[0], monitor)?;
         match &self.job {
-            Some(job) => slurm::work(plan, job, predicts, &page)?
+            Some(job) => slurm::work(plan, job, predicts)?
                 .map_or(Ok(()), |scores| print_scores(plan, &scores)),
             None if on_slurm && self.dry_run => {
                 super::print(slurm::describe(plan, predicts, only)?)
             }
             None if on_slurm => self.submit(plan, predicts, only),
             None if self.dry_run => {
-                super::print(report::forecast(&Forecast::new(plan, predicts, only)?))?;
-                Forecast::check_memory(plan, &devices, only)
+                super::print(virgule_train::report::estimate(&RunEstimate::new(
+                    plan, predicts, only,
+                )?))?;
+                RunEstimate::check_memory(plan, &devices, only)
             }
-            None if predicts => print_scores(plan, &Run::complete(plan, &devices, &page)?),
+            None if predicts => print_scores(plan, &Run::complete(plan, &devices)?),
             None => Run::train(plan, &devices, only).and_then(|()| print_trained(plan)),
         }
     }
@@ -100,7 +94,7 @@ impl Args {
         let listing: String =
             jobs.iter().map(|(job, number)| format!("{job}\t{number}\n")).collect();
         if !jobs.is_empty() {
-            note(format!(
+            plan.monitor.note(format!(
                 "Submitted {} job(s). Follow them with: virgule status {}",
                 jobs.len(),
                 plan.out.display()
@@ -108,7 +102,7 @@ impl Args {
             if !self.wait {
                 return super::print(listing);
             }
-            note(listing.trim_end());
+            plan.monitor.note(listing.trim_end());
             slurm::wait(plan, &jobs, predicts)?;
         }
         if predicts {
@@ -120,10 +114,10 @@ impl Args {
 }
 
 fn print_scores(plan: &Plan, scores: &Scores) -> Result<()> {
-    for team in &plan.teams {
-        note(format!(
+    for group in &plan.ensembles {
+        plan.monitor.note(format!(
             "To use it: --ensemble {}",
-            plan.out.join(ensemble_file(team.spec)).display()
+            plan.out.join(ensemble_file(group.spec)).display()
         ));
     }
     let [zip, page] = ["submission.zip", "report.html"].map(|name| plan.out.join(name));
@@ -136,7 +130,7 @@ fn print_scores(plan: &Plan, scores: &Scores) -> Result<()> {
 }
 
 fn print_trained(plan: &Plan) -> Result<()> {
-    let members = plan.teams.iter().flat_map(|team| &team.members);
+    let members = plan.ensembles.iter().flat_map(|group| &group.members);
     let trained = members
         .filter_map(|member| Some((&member.title, &member.training.as_ref()?.1)))
         .filter(|(_, step)| step.is_done());

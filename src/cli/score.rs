@@ -1,6 +1,7 @@
 use std::path::PathBuf;
 
-use crate::{corpus::Tree, error::Result, metrics, report};
+use virgule_core::{error::Result, monitor::Monitor};
+use virgule_eval::{corpus::CorpusTree, metrics, report};
 
 /// Score predictions against the gold, as the shared task's organisers do
 #[derive(clap::Args)]
@@ -16,8 +17,8 @@ pub(super) struct Args {
     output: super::format::Output,
 }
 
-pub(super) fn run(args: Args) -> Result<()> {
-    let (gold, predicted) = (Tree::open(&args.gold)?, Tree::open(&args.predicted)?);
-    let scores = metrics::score_files(&gold, &predicted, &args.labels.marks()?)?;
+pub(super) fn run(args: Args, monitor: &Monitor) -> Result<()> {
+    let (gold, predicted) = (CorpusTree::open(&args.gold)?, CorpusTree::open(&args.predicted)?);
+    let scores = metrics::score_files(&gold, &predicted, &args.labels.marks()?, monitor)?;
     args.output.print(&scores, report::file_scores)
 }

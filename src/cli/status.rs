@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
-use crate::{
-    error::Result,
+use virgule_core::{error::Result, monitor::Monitor};
+use virgule_train::{
     experiment::{Status, slurm},
     report,
 };
@@ -23,8 +23,8 @@ pub(super) struct CancelArgs {
     run: PathBuf,
 }
 
-pub(super) fn run(args: Args) -> Result<()> {
-    let status = Status::of(&args.run)?;
+pub(super) fn run(args: Args, monitor: &Monitor) -> Result<()> {
+    let status = Status::of(&args.run, monitor)?;
     if args.json { super::print_json(&status) } else { super::print(report::status(&status)) }
 }
 

@@ -1,6 +1,8 @@
 use std::path::PathBuf;
 
-use crate::{error::Result, progress::note, report, sweep::Finished};
+use virgule_core::{error::Result, monitor::Monitor};
+use virgule_eval::report;
+use virgule_train::experiment::FinishedRun;
 
 /// Try other members, weights and rules on a finished run, and test each against it
 #[derive(clap::Args)]
@@ -28,13 +30,13 @@ pub(super) struct Args {
     compute: super::compute::Args,
 }
 
-pub(super) fn run(args: Args) -> Result<()> {
-    let run = Finished::open(&args.run, &args.corpus)?;
+pub(super) fn run(args: Args, monitor: &Monitor) -> Result<()> {
+    let run = FinishedRun::open(&args.run, &args.corpus, monitor)?;
     args.write_best.iter().try_for_each(|path| run.check_output(path))?;
-    let sweep = run.sweep(&args.set, args.language.as_deref(), || args.compute.open())?;
+    let sweep = run.sweep(&args.set, args.language.as_deref(), || args.compute.open(monitor))?;
     if let Some(path) = &args.write_best {
         sweep.best_ensemble.save(path)?;
-        note(format!("Wrote the winner to {}", path.display()));
+        monitor.note(format!("Wrote the winner to {}", path.display()));
     }
     args.output.print(&sweep, |sweep| report::sweep(sweep, args.all))
 }

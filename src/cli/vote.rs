@@ -1,6 +1,7 @@
 use std::path::PathBuf;
 
-use crate::{error::Result, spec::EnsembleSpec, vote::vote_on_files};
+use virgule_core::{error::Result, monitor::Monitor, spec::EnsembleSpec};
+use virgule_eval::vote_on_files;
 
 /// Vote over the TSV files of any systems
 #[derive(clap::Args)]
@@ -16,8 +17,8 @@ pub(super) struct Args {
     ensemble: Option<PathBuf>,
 }
 
-pub(super) fn run(args: Args) -> Result<()> {
+pub(super) fn run(args: Args, monitor: &Monitor) -> Result<()> {
     let ensemble = args.ensemble.as_deref().map(EnsembleSpec::load).transpose()?;
-    let files = vote_on_files(&args.predictions, ensemble.as_ref(), &args.out)?;
+    let files = vote_on_files(&args.predictions, ensemble.as_ref(), &args.out, monitor)?;
     super::print(format!("Wrote {files} voted file(s) to {}\n", args.out.display()))
 }

@@ -1,6 +1,8 @@
 use std::path::PathBuf;
 
-use crate::{built_in, error::Result, punctuate::Punctuator, spec::EnsembleSpec, text::Language};
+use virgule_core::{built_in, error::Result, monitor::Monitor, spec::EnsembleSpec, text::Language};
+
+use crate::punctuate::Punctuator;
 
 /// The flags that choose who punctuates.
 #[derive(clap::Args)]
@@ -17,9 +19,13 @@ pub(super) struct Args {
 }
 
 impl Args {
-    pub(super) fn load(&self, compute: &super::compute::Args) -> Result<Punctuator> {
+    pub(super) fn load(
+        &self,
+        compute: &super::compute::Args,
+        monitor: &Monitor,
+    ) -> Result<Punctuator> {
         let code = self.language.as_deref().map(|name| Language::new(name).to_string());
         let name = self.ensemble.clone().unwrap_or_else(|| built_in::for_language(code.as_deref()));
-        Punctuator::new(&EnsembleSpec::load(&name)?, &compute.open()?)
+        Punctuator::new(&EnsembleSpec::load(&name)?, &compute.open(monitor)?, monitor)
     }
 }

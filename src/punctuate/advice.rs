@@ -2,11 +2,13 @@
 
 use std::mem;
 
-use super::Options;
-use crate::{
-    text::{Language, Piece},
-    transcript::Format,
+use virgule_core::{
+    message::{Message, Setting},
+    text::{Language, TextPiece},
 };
+use virgule_transcript::Format;
+
+use super::Options;
 
 /// Hints are given after this many words, or at the end of a shorter source.
 const SAMPLE: usize = 200;
@@ -16,7 +18,7 @@ const MAX_WARNINGS: usize = 100;
 
 #[derive(Default)]
 pub(super) struct Advice {
-    messages: Vec<String>,
+    messages: Vec<Message>,
     may_recase: bool,
     may_repunctuate: bool,
     words: usize,
@@ -34,9 +36,10 @@ impl Advice {
         let format = options.format;
         if options.lookahead.is_some() && format != Format::Text && !format.has_records() {
             advice.warn(
-                "this format is read whole, so --lookahead does nothing; for live output give \
-                 plain text, or a record a line with --format jsonl"
-                    .into(),
+                Message::new("this format is read whole, so a lookahead does nothing")
+                    .hint(Setting::Lookahead)
+                    .then("; for live output give plain text, or JSON Lines")
+                    .hint(Setting::Format.to("jsonl")),
             );
         }
         advice
@@ -46,24 +49,24 @@ impl Advice {
         if !trained.is_empty() && !trained.contains(named) {
             let trained = trained.iter().map(Language::to_string).collect::<Vec<_>>().join(", ");
             let remedy = match ["en", "de", "fr", "it"].contains(&&*named.to_string()) {
-                true => format!("give --language {named} and no --ensemble"),
+                true => Message::new("use the built-in `multilingual`")
+                    .hint(Setting::Ensemble.to("multilingual")),
                 false => "train an ensemble on it, as no built-in knows it".into(),
             };
-            self.warn(format!(
-                "the language is {named}, but the ensemble was trained on {trained}; expect poor \
-                 marks, or {remedy}"
-            ));
+            let problem =
+                format!("the language is {named}, but the ensemble was trained on {trained}");
+            self.warn(Message::from(problem).then("; expect poor marks, or ").then(remedy));
         }
     }
 
-    pub(super) fn warn(&mut self, message: String) {
-        let message = format!("warning: {message}");
+    pub(super) fn warn(&mut self, message: Message) {
+        let message = Message::new("warning: ").then(message);
         if self.messages.len() < MAX_WARNINGS && !self.messages.contains(&message) {
             self.messages.push(message);
         }
     }
 
-    pub(super) fn observe(&mut self, piece: &Piece) {
+    pub(super) fn observe(&mut self, piece: &TextPiece) {
         let Some(word) = &piece.word else { return };
         let spelling = piece.spelling();
         self.words += 1;
@@ -83,19 +86,19 @@ impl Advice {
             && self.shouted * 4 >= self.words * 3
         {
             let hint =
-                "hint: this is in ALL CAPS, and capitals stay; --recase gives it ordinary case";
-            self.messages.push(hint.into());
+                "hint: this is in ALL CAPS, and capitals stay; recasing gives it ordinary case";
+            self.messages.push(Message::new(hint).hint(Setting::Recase));
         }
         if mem::take(&mut self.may_repunctuate)
             && self.marked >= 2
             && self.marked * 20 >= self.words
         {
-            let hint = "hint: this has marks already, and they stay; --repunctuate replaces them";
-            self.messages.push(hint.into());
+            let hint = "hint: this has marks already, and they stay; repunctuating replaces them";
+            self.messages.push(Message::new(hint).hint(Setting::Repunctuate));
         }
     }
 
-    pub(super) fn take(&mut self) -> Vec<String> {
+    pub(super) fn take(&mut self) -> Vec<Message> {
         mem::take(&mut self.messages)
     }
 }

@@ -3,20 +3,20 @@
 use std::{fs, path::PathBuf};
 
 use serde::Serialize;
-
-use super::{Flow, Options, Punctuator};
-use crate::{
-    corpus::Document,
-    error::{Error, Result, refuse},
-    metrics::Ratio,
-    progress::{Progress, Unit},
+use virgule_core::{
+    error::{Error, Result},
+    monitor::{Monitor, Unit},
+    refuse,
     text::Case,
 };
+use virgule_eval::{corpus::Document, metrics::Ratio};
+
+use super::{Options, Pipeline, Punctuator};
 
 /// Over the words that do not open a sentence of the gold. A hit has the gold's pattern of
 /// capitals, and the capital after a wrong stop is an error.
 #[derive(Debug, PartialEq, Serialize)]
-pub(crate) struct Capitals {
+pub(crate) struct CapitalsScore {
     pub words: u64,
     /// The words that have a capital in the gold.
     pub support: u64,
@@ -25,14 +25,15 @@ pub(crate) struct Capitals {
     pub f1: f64,
 }
 
-impl Capitals {
+impl CapitalsScore {
     pub(crate) fn score(
         punctuator: &Punctuator,
         files: &[PathBuf],
         language: Option<&str>,
+        monitor: &Monitor,
     ) -> Result<Self> {
         let options = language.into_iter().fold(Options::new(), Options::language);
-        let language = Flow::new(&punctuator.voters, &options)?.style.language;
+        let language = Pipeline::new(&punctuator.voters, &options)?.style.language;
         let marks = punctuator.voters.marks();
         let read = |path: &PathBuf| {
             let text = fs::read_to_string(path).map_err(|e| Error::reading(path, e))?;
@@ -47,7 +48,7 @@ impl Capitals {
         };
         let golds: Vec<_> = files.iter().map(read).collect::<Result<_>>()?;
         let words = golds.iter().map(Document::len).sum::<usize>() as u64;
-        let progress = Progress::new("punctuating", Unit::Words, 0, words);
+        let progress = monitor.progress("punctuating", Unit::Words, 0, words);
         let mut pairs = Vec::new();
         for gold in &golds {
             let restored = restored_cases(punctuator, gold, &options)?;
@@ -109,7 +110,8 @@ mod tests {
             (Capital, Lower),
             (Lower, Lower),
         ];
-        let expected = Capitals { words: 5, support: 4, precision: 0.5, recall: 0.25, f1: 1. / 3. };
-        assert_eq!(Capitals::of(&pairs), expected);
+        let expected =
+            CapitalsScore { words: 5, support: 4, precision: 0.5, recall: 0.25, f1: 1. / 3. };
+        assert_eq!(CapitalsScore::of(&pairs), expected);
     }
 }

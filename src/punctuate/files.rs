@@ -2,18 +2,23 @@
 
 use std::{
     collections::HashSet,
-    fs::{self, File},
-    io::{self, Read, Write},
+    fs,
+    fs::File,
+    io,
+    io::{Read, Write},
     path::{Path, PathBuf},
 };
 
-use super::{Layout, Options, Punctuator, sniff::tell_format};
-use crate::{
+use virgule_core::{
     disk,
-    error::{Error, Result, refuse},
-    progress::{Progress, Unit, note},
-    transcript::{Decoder, Format},
+    error::{Error, Result},
+    message::{Message, Setting},
+    monitor::{Monitor, Unit},
+    refuse,
 };
+use virgule_transcript::{Format, Utf8Decoder};
+
+use super::{Layout, Options, Punctuator, sniff::tell_format};
 
 /// A smaller file is done before a progress bar could be read.
 const LONG_FILE: u64 = 1 << 15;
@@ -31,15 +36,21 @@ pub(crate) enum Destination {
 }
 
 /// One input and its output. None is the standard stream.
-pub(crate) struct Job {
+pub(crate) struct FileJob {
     input: Option<PathBuf>,
     output: Option<PathBuf>,
     is_one_of_several: bool,
+    monitor: Monitor,
 }
 
-impl Job {
+impl FileJob {
     /// The jobs for `inputs`, of which none overwrites an input unasked or another's output.
-    pub(crate) fn plan(inputs: &[PathBuf], to: &Destination, layout: Layout) -> Result<Vec<Self>> {
+    pub(crate) fn plan(
+        inputs: &[PathBuf],
+        to: &Destination,
+        layout: Layout,
+        monitor: &Monitor,
+    ) -> Result<Vec<Self>> {
         let mut inputs: Vec<_> =
             inputs.iter().map(|path| (path != Path::new("-")).then(|| path.clone())).collect();
         inputs.resize(inputs.len().max(1), None);
@@ -49,14 +60,20 @@ impl Job {
             let output = match (to, &input) {
                 (Destination::StandardOutput, _) => None,
                 (Destination::InPlace, Some(input)) => Some(input.clone()),
-                (Destination::InPlace, None) => refuse!("--in-place needs a file; name one"),
+                (Destination::InPlace, None) => {
+                    refuse!(Setting::InPlace => "editing in place needs a file; name one")
+                }
                 (Destination::Path(out), _) => {
                     let output = output_path(input.as_deref(), out, several, layout)?;
                     if sources.contains(&disk::resolve(&output)) {
-                        refuse!(
-                            "{} is an input; choose another --out, or ask for --in-place",
+                        let error = Error::input(format!(
+                            "{} is an input; choose another output",
                             output.display()
-                        );
+                        ));
+                        return Err(error
+                            .hint(Setting::Output)
+                            .then(", or edit it in place")
+                            .hint(Setting::InPlace));
                     }
                     Some(output)
                 }
@@ -66,7 +83,7 @@ impl Job {
             {
                 refuse!("two inputs would be written to {}; run them apart", output.display());
             }
-            jobs.push(Self { input, output, is_one_of_several: several });
+            jobs.push(Self { input, output, is_one_of_several: several, monitor: monitor.clone() });
         }
         Ok(jobs)
     }
@@ -115,15 +132,14 @@ impl Job {
         let name = self.name();
         let here = |error: Error| error.at(&name);
         let (input, size) = self.open()?;
-        let mut decoder = Decoder::new(input);
+        let mut decoder = Utf8Decoder::new(input);
         let claimed = self.input.as_ref().and_then(Format::from_path);
         let extension = self.input.as_ref().and_then(|path| path.extension()?.to_str());
         if let Some(other) = extension
             .filter(|own| format.is_none() && OTHER_FORMATS.contains(&&*own.to_lowercase()))
         {
-            refuse!(
-                "{name}: .{other} is not a format that Virgule reads; convert it to SRT or WebVTT, \
-                 or if it is plain text, add --format text"
+            refuse!(Setting::Format.to("text") => "{name}: .{other} is not a format that Virgule reads; convert it to SRT or WebVTT, \
+                 or if it is plain text, say so"
             );
         }
         let is_live = size.is_none() && (options.lookahead.is_some() || options.lines);
@@ -133,12 +149,14 @@ impl Job {
         };
         let mut stream = punctuator.stream(&options.clone().format(format)).map_err(here)?;
         let bar = size.filter(|&size| may_show_bar && size > LONG_FILE && format == Format::Text);
-        let bar = bar.map(|size| Progress::new(&name, Unit::Bytes, 0, size));
-        stream.show_progress(&name);
+        let bar = bar.map(|size| self.monitor.progress(&name, Unit::Bytes, 0, size));
+        stream.show_progress(&self.monitor, &name);
 
         let mut told = 0;
-        let mut tell = |advice: &[String]| {
-            advice[told..].iter().for_each(|message| note(format!("{name}: {message}")));
+        let mut tell = |advice: &[Message]| {
+            for message in &advice[told..] {
+                self.monitor.note(Message::new(&name).then(": ").then(message.clone()));
+            }
             told = advice.len();
         };
         let mut line_is_open = false;
@@ -150,11 +168,11 @@ impl Job {
         while let Some(chunk) = next {
             guess.iter_mut().try_for_each(|guess| guess.check(&chunk)).map_err(here)?;
             write(stream.push(&chunk).map_err(here)?)?;
-            tell(stream.advice());
+            tell(stream.messages());
             bar.iter().for_each(|bar| bar.advance(chunk.len() as u64, ""));
             next = decoder.next_chunk().map_err(here)?;
         }
-        let (rest, advice) = stream.finish_with_advice().map_err(here)?;
+        let (rest, advice) = stream.finish_with_messages().map_err(here)?;
         write(rest)?;
         tell(&advice);
         Ok(line_is_open)
@@ -170,7 +188,7 @@ impl Job {
             return Ok((Box::new(open()?), None));
         }
         // A bad byte near the end is found before any work is done or any output printed.
-        let (mut check, mut size) = (Decoder::new(open()?), 0);
+        let (mut check, mut size) = (Utf8Decoder::new(open()?), 0);
         while let Some(chunk) = check.next_chunk().map_err(|e| e.at(path.display()))? {
             size += chunk.len() as u64;
         }
@@ -183,11 +201,10 @@ fn output_path(input: Option<&Path>, out: &Path, several: bool, layout: Layout) 
     if !several && !ends_in_slash && !out.is_dir() {
         return Ok(out.into());
     } else if out.is_file() {
-        refuse!("{} is a file; for several inputs, --out names a folder", out.display());
+        refuse!(Setting::Output => "{} is a file; for several inputs, the output is a folder", out.display());
     }
     let Some(name) = input.and_then(Path::file_name) else {
-        refuse!(
-            "this input has no name to take into the folder {}; let --out name a file",
+        refuse!(Setting::Output => "this input has no name to take into the folder {}; name a file as the output",
             out.display()
         );
     };

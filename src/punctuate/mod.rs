@@ -3,19 +3,19 @@
 mod advice;
 #[cfg(feature = "cli")]
 mod capitals;
-mod document;
+mod edited_source;
 #[cfg(feature = "cli")]
 mod files;
-mod flow;
 mod options;
-mod panel;
+mod pipeline;
+
 mod printer;
 mod prose;
-mod schedule;
+mod rules;
+mod scheduler;
 #[cfg(feature = "cli")]
 mod sniff;
 mod stream;
-mod style;
 #[cfg(test)]
 mod tests;
 mod voters;
@@ -24,24 +24,31 @@ mod word;
 use std::{fmt, path::Path, sync::Arc};
 
 #[cfg(feature = "cli")]
-pub(crate) use capitals::Capitals;
-use document::Document;
+pub(crate) use capitals::CapitalsScore;
+use edited_source::EditedSource;
 #[cfg(feature = "cli")]
-pub(crate) use files::{Destination, Job};
-use flow::Flow;
+pub(crate) use files::{Destination, FileJob};
 pub use options::{Layout, Options};
-use panel::Panel;
+use pipeline::Pipeline;
 use printer::Printer;
 pub use stream::Stream;
+use virgule_core::{
+    error::{Error, Result},
+    message::{Message, Setting},
+    monitor::Monitor,
+    refuse,
+    spec::EnsembleSpec,
+};
+use virgule_hub::HubClient;
+use virgule_model::{
+    Ensemble,
+    ops::{Compute, Device, Precision},
+};
+use virgule_transcript::{Edit, Format, Transcript};
 use voters::Voters;
 pub use word::Word;
 
-use crate::{
-    error::{Result, refuse},
-    ops::{Compute, Device, Precision},
-    spec::EnsembleSpec,
-    transcript::{Edit, Format, Transcript},
-};
+use crate::progress::default_monitor;
 
 const MAX_LOOKAHEAD: usize = 1000;
 
@@ -78,7 +85,11 @@ impl Punctuator {
     /// # Errors
     /// If the spec or a checkpoint is missing or damaged, or a base cannot be fetched.
     pub fn load(ensemble: impl AsRef<Path>) -> Result<Self> {
-        Self::new(&EnsembleSpec::load(ensemble.as_ref())?, &Compute::open(Device::Auto, None)?)
+        Self::new(
+            &EnsembleSpec::load(ensemble.as_ref())?,
+            &Compute::open(Device::Auto, None)?,
+            &default_monitor(),
+        )
     }
 
     /// Like [`load`](Self::load), on a chosen device and at a chosen precision.
@@ -91,11 +102,11 @@ impl Punctuator {
         precision: Precision,
     ) -> Result<Self> {
         let spec = EnsembleSpec::load(ensemble.as_ref())?;
-        Self::new(&spec, &Compute::open(device, Some(precision))?)
+        Self::new(&spec, &Compute::open(device, Some(precision))?, &default_monitor())
     }
 
-    pub(crate) fn new(spec: &EnsembleSpec, on: &Compute) -> Result<Self> {
-        Ok(Self { voters: Arc::new(Panel::load(spec, on)?) })
+    pub(crate) fn new(spec: &EnsembleSpec, compute: &Compute, monitor: &Monitor) -> Result<Self> {
+        Ok(Self { voters: Arc::new(Ensemble::load(spec, compute, &HubClient::new(monitor))?) })
     }
 
     /// The members' names.
@@ -119,17 +130,19 @@ impl Punctuator {
         self.check_with_format(options)?;
         let (voters, format) = (&self.voters, options.format);
         let transcript = Transcript::read(source, format, options.field.as_deref(), 0)?;
-        let mut flow = Flow::new(voters, options)?;
-        let document = Document::punctuate(source, format, &transcript, &mut flow, None)?;
-        flow.advice.conclude();
+        let mut pipeline = Pipeline::new(voters, options)?;
+        let document = EditedSource::punctuate(source, format, &transcript, &mut pipeline, None)?;
+        pipeline.advice.conclude();
         let mut printer = Printer::new(options.layout, &**voters);
         printer.document(source, 0, &document);
         let pieces = document.pieces.into_iter();
         Ok(Punctuated {
             text: printer.finish(),
             edits: document.edits,
-            words: pieces.filter_map(|p| Word::new(&p.settled, p.source, voters.marks())).collect(),
-            advice: flow.advice.take(),
+            words: pieces
+                .filter_map(|p| Word::new(&p.finished, p.source, voters.marks()))
+                .collect(),
+            advice: pipeline.advice.take().iter().map(Message::to_string).collect(),
         })
     }
 
@@ -145,18 +158,21 @@ impl Punctuator {
     /// Refuses options that no source could be punctuated with.
     pub(crate) fn check(&self, options: &Options) -> Result<()> {
         if options.lookahead.is_some_and(|words| words > MAX_LOOKAHEAD) {
-            refuse!(
-                "--lookahead is at most {MAX_LOOKAHEAD} words; leave it out to wait for whole windows"
+            refuse!(Setting::Lookahead => "a lookahead is at most {MAX_LOOKAHEAD} words; leave it out to wait for whole windows"
             );
         }
-        style::allowed_marks(options, self.voters.marks()).map(drop)
+        rules::allowed_marks(options, self.voters.marks()).map(drop)
     }
 
     fn check_with_format(&self, options: &Options) -> Result<()> {
         if options.field.is_some() && !matches!(options.format, Format::Json | Format::JsonLines) {
-            refuse!(
-                "--field is for JSON records, and this is not JSON; leave it out, or add --format jsonl"
+            let error = Error::input(
+                "a field is for JSON records, and this is not JSON; leave the field out",
             );
+            return Err(error
+                .hint(Setting::Field)
+                .then(", or have it read as JSON Lines")
+                .hint(Setting::Format.to("jsonl")));
         }
         self.check(options)
     }

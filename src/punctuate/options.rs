@@ -1,6 +1,9 @@
 //! What a caller can ask for.
 
-use crate::transcript::Format;
+use std::sync::{Arc, atomic::AtomicBool};
+
+use virgule_core::monitor::Monitor;
+use virgule_transcript::Format;
 
 /// How to read a source, what may change in it, and what comes out.
 ///
@@ -22,6 +25,7 @@ pub struct Options {
     pub(super) repunctuate: bool,
     pub(super) lookahead: Option<usize>,
     pub(super) layout: Layout,
+    cancel: Option<Arc<AtomicBool>>,
 }
 
 /// The shape of the output. Each has the same words in the same order.
@@ -96,5 +100,17 @@ impl Options {
     /// The shape of the output.
     pub fn layout(self, layout: Layout) -> Self {
         Self { layout, ..self }
+    }
+
+    /// Stops the calls that use these options once `flag` is set, which another thread may do.
+    /// They then return an error whose reason is [`Reason::Cancelled`](crate::Reason::Cancelled).
+    pub fn cancel_on(self, flag: Arc<AtomicBool>) -> Self {
+        Self { cancel: Some(flag), ..self }
+    }
+
+    /// The monitor for the members of one call.
+    pub(super) fn monitor(&self) -> Monitor {
+        let monitor = Monitor::default();
+        self.cancel.clone().map_or_else(Monitor::default, |flag| monitor.with_cancellation(flag))
     }
 }

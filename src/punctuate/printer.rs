@@ -3,9 +3,13 @@
 use std::{mem, ops::Range};
 
 use serde_json::json;
+use virgule_core::text::MarkSet;
+use virgule_transcript::splice;
 
-use super::{Layout, Word, document::Document, flow::Settled, prose::Prose, voters::Voters};
-use crate::{text::MarkSet, transcript::splice};
+use super::{
+    Layout, Word, edited_source::EditedSource, pipeline::FinishedPiece, prose::ProseWriter,
+    voters::Voters,
+};
 
 /// The version of the JSON layout.
 const VERSION: u32 = 1;
@@ -14,35 +18,35 @@ pub(super) struct Printer {
     layout: Layout,
     marks: MarkSet,
     members: Vec<String>,
-    prose: Prose,
+    prose: ProseWriter,
     has_listed: bool,
     out: String,
 }
 
 impl Printer {
     pub(super) fn new(layout: Layout, voters: &dyn Voters) -> Self {
-        let prose = Prose::new(layout == Layout::Sentences);
+        let prose = ProseWriter::new(layout == Layout::Sentences);
         let (marks, members) = (voters.marks().clone(), voters.names());
         Self { layout, marks, members, prose, has_listed: false, out: String::new() }
     }
 
     /// Prints a piece of plain text, whose offsets are the source's.
-    pub(super) fn piece(&mut self, settled: &Settled) {
-        let (piece, start) = (&settled.piece, settled.piece.start);
+    pub(super) fn piece(&mut self, finished: &FinishedPiece) {
+        let (piece, start) = (&finished.piece, finished.piece.start);
         let range = piece.word.as_ref().map_or(0..0, |word| word.range.clone());
-        self.print(settled, start + range.start..start + range.end);
+        self.print(finished, start + range.start..start + range.end);
     }
 
     /// Prints a document that starts `offset` bytes into the input.
-    pub(super) fn document(&mut self, source: &str, offset: usize, document: &Document) {
+    pub(super) fn document(&mut self, source: &str, offset: usize, document: &EditedSource) {
         if self.layout == Layout::Source {
             return self.out += &splice(source, &document.edits);
         }
         for turn in document.pieces.chunk_by(|a, b| a.text == b.text) {
-            for placed in turn {
+            for located in turn {
                 self.print(
-                    &placed.settled,
-                    offset + placed.source.start..offset + placed.source.end,
+                    &located.finished,
+                    offset + located.source.start..offset + located.source.end,
                 );
             }
             self.prose.new_paragraph(&mut self.out);
@@ -61,12 +65,12 @@ impl Printer {
         self.out
     }
 
-    fn print(&mut self, settled: &Settled, source: Range<usize>) {
+    fn print(&mut self, finished: &FinishedPiece, source: Range<usize>) {
         match self.layout {
-            Layout::Source => self.out += &splice(&settled.piece.text, &settled.edits),
-            Layout::Sentences | Layout::Paragraphs => self.prose.print(settled, &mut self.out),
+            Layout::Source => self.out += &splice(&finished.piece.text, &finished.edits),
+            Layout::Sentences | Layout::Paragraphs => self.prose.print(finished, &mut self.out),
             Layout::Json => {
-                if let Some(word) = Word::new(settled, source, &self.marks) {
+                if let Some(word) = Word::new(finished, source, &self.marks) {
                     self.separate(",");
                     self.out += &word.into_json(&self.members).to_string();
                 }

@@ -1,9 +1,11 @@
 //! Speech alone, laid out afresh: a sentence a line, or in paragraphs.
 
-use super::flow::Settled;
-use crate::{text::is_no_break_space, transcript::splice};
+use virgule_core::text::is_no_break_space;
+use virgule_transcript::splice;
 
-pub(super) struct Prose {
+use super::pipeline::FinishedPiece;
+
+pub(super) struct ProseWriter {
     by_sentence: bool,
     /// What must come before the next character.
     gap: Gap,
@@ -22,7 +24,7 @@ enum Gap {
     Paragraph,
 }
 
-impl Prose {
+impl ProseWriter {
     pub(super) fn new(by_sentence: bool) -> Self {
         Self {
             by_sentence,
@@ -34,11 +36,15 @@ impl Prose {
         }
     }
 
-    pub(super) fn print(&mut self, Settled { piece, ruling, edits }: &Settled, out: &mut String) {
+    pub(super) fn print(
+        &mut self,
+        FinishedPiece { piece, word_edit, edits }: &FinishedPiece,
+        out: &mut String,
+    ) {
         let mut at = piece.word.as_ref().map_or(0, |word| word.end());
         self.copy(&splice(&piece.text[..at], edits), out);
         // What clings to the mark, such as a quote, stays on its line.
-        let ends_sentence = ruling.as_ref().is_some_and(|ruling| ruling.ends_sentence);
+        let ends_sentence = word_edit.as_ref().is_some_and(|word_edit| word_edit.ends_sentence);
         if self.by_sentence && ends_sentence {
             let limit = piece.turns.first().copied().unwrap_or(piece.text.len());
             let clinging = piece.text[at..limit].split(char::is_whitespace).next().unwrap_or("");

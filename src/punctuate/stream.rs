@@ -2,10 +2,11 @@
 
 use std::{fmt, mem, sync::Arc};
 
-use super::{Options, document::Document, flow::Flow, printer::Printer, voters::Voters};
-use crate::{
-    error::{Result, refuse},
-    transcript::{Format, Transcript},
+use virgule_core::{error::Result, message::Message, monitor::Monitor, refuse};
+use virgule_transcript::{Format, Transcript};
+
+use super::{
+    Options, edited_source::EditedSource, pipeline::Pipeline, printer::Printer, voters::Voters,
 };
 
 /// The most bytes of a format that has to be read whole.
@@ -24,13 +25,16 @@ pub struct Stream {
     options: Options,
     printer: Printer,
     /// Only for plain text. In other formats, each document gets its own.
-    flow: Option<Flow>,
+    pipeline: Option<Pipeline>,
     unread: String,
     /// What came before `unread`.
     bytes_read: usize,
     lines_read: usize,
+    /// The advice so far, with its hints and as plain text.
+    messages: Vec<Message>,
     advice: Vec<String>,
-    progress_label: Option<String>,
+    /// Where a format that is read whole shows its progress, and under what label.
+    progress: Option<(Monitor, String)>,
 }
 
 impl Stream {
@@ -40,12 +44,13 @@ impl Stream {
             voters: voters.clone(),
             options: options.clone(),
             printer: Printer::new(options.layout, &**voters),
-            flow: is_plain.then(|| Flow::new(voters, options)).transpose()?,
+            pipeline: is_plain.then(|| Pipeline::new(voters, options)).transpose()?,
             unread: String::new(),
             bytes_read: 0,
             lines_read: 0,
+            messages: Vec::new(),
             advice: Vec::new(),
-            progress_label: None,
+            progress: None,
         })
     }
 
@@ -55,10 +60,11 @@ impl Stream {
     /// # Errors
     /// If the source is not of its format or is past a size limit.
     pub fn push(&mut self, text: &str) -> Result<String> {
-        if let Some(flow) = &mut self.flow {
-            flow.push(text)?;
-            flow.settle()?.iter().for_each(|settled| self.printer.piece(settled));
-            self.advice.extend(flow.advice.take());
+        if let Some(pipeline) = &mut self.pipeline {
+            pipeline.push(text)?;
+            pipeline.settle(None)?.iter().for_each(|finished| self.printer.piece(finished));
+            let messages = pipeline.advice.take();
+            self.advise(messages);
         } else if self.options.format.has_records() {
             for line in text.split_inclusive('\n') {
                 self.hold(line)?;
@@ -73,7 +79,8 @@ impl Stream {
         Ok(self.printer.take())
     }
 
-    /// Ends the source, and returns the rest of the output.
+    /// Ends the source, and returns the rest of the output. The end can bring more warnings, which
+    /// [`finish_with_advice`](Self::finish_with_advice) returns too.
     ///
     /// # Errors
     /// As [`push`](Self::push).
@@ -81,9 +88,26 @@ impl Stream {
         Ok(self.finish_with_advice()?.0)
     }
 
+    /// Like [`finish`](Self::finish), but also returns all the warnings and hints. For a format
+    /// that is read whole, and for a short text, they are known only now.
+    ///
+    /// # Errors
+    /// As [`push`](Self::push).
+    pub fn finish_with_advice(self) -> Result<(String, Vec<String>)> {
+        let (rest, messages) = self.finish_with_messages()?;
+        Ok((rest, messages.iter().map(Message::to_string).collect()))
+    }
+
     /// Shows a bar while a format that is read whole is punctuated.
-    pub(super) fn show_progress(&mut self, label: &str) {
-        self.progress_label = Some(label.into());
+    #[cfg(feature = "cli")]
+    pub(super) fn show_progress(&mut self, monitor: &Monitor, label: &str) {
+        self.progress = Some((monitor.clone(), label.into()));
+    }
+
+    /// The same as [`Self::advice`], with its hints.
+    #[cfg(feature = "cli")]
+    pub(super) fn messages(&self) -> &[Message] {
+        &self.messages
     }
 
     /// All warnings and hints so far, as in [`Punctuated::advice`](crate::Punctuated::advice).
@@ -91,16 +115,16 @@ impl Stream {
         &self.advice
     }
 
-    pub(super) fn finish_with_advice(mut self) -> Result<(String, Vec<String>)> {
-        match self.flow.take() {
-            Some(mut flow) => {
-                flow.end_text();
-                flow.settle()?.iter().for_each(|settled| self.printer.piece(settled));
-                self.conclude(flow);
+    pub(super) fn finish_with_messages(mut self) -> Result<(String, Vec<Message>)> {
+        match self.pipeline.take() {
+            Some(mut pipeline) => {
+                pipeline.end_text();
+                pipeline.settle(None)?.iter().for_each(|finished| self.printer.piece(finished));
+                self.conclude(pipeline);
             }
             None => self.read_held()?,
         }
-        Ok((self.printer.finish(), self.advice))
+        Ok((self.printer.finish(), self.messages))
     }
 
     fn hold(&mut self, text: &str) -> Result<()> {
@@ -115,22 +139,28 @@ impl Stream {
         let source = mem::take(&mut self.unread);
         let Options { format, field, .. } = &self.options;
         let transcript = Transcript::read(&source, *format, field.as_deref(), self.lines_read)?;
-        let mut flow = Flow::new(&self.voters, &self.options)?;
-        let label = self.progress_label.as_deref();
-        let document = Document::punctuate(&source, *format, &transcript, &mut flow, label)?;
+        let mut pipeline = Pipeline::new(&self.voters, &self.options)?;
+        let progress = self.progress.as_ref().map(|(monitor, label)| (monitor, label.as_str()));
+        let document =
+            EditedSource::punctuate(&source, *format, &transcript, &mut pipeline, progress)?;
         self.printer.document(&source, self.bytes_read, &document);
         self.bytes_read += source.len();
         self.lines_read += source.matches('\n').count();
-        self.conclude(flow);
+        self.conclude(pipeline);
         Ok(())
     }
 
     /// Advice comes from the first batch that has any, so that endless records give it once.
-    fn conclude(&mut self, mut flow: Flow) {
-        flow.advice.conclude();
+    fn conclude(&mut self, mut pipeline: Pipeline) {
+        pipeline.advice.conclude();
         if self.advice.is_empty() || self.options.format == Format::Text {
-            self.advice.extend(flow.advice.take());
+            self.advise(pipeline.advice.take());
         }
+    }
+
+    fn advise(&mut self, messages: Vec<Message>) {
+        self.advice.extend(messages.iter().map(Message::to_string));
+        self.messages.extend(messages);
     }
 }
 

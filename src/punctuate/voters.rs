@@ -1,25 +1,14 @@
-//! All that punctuating needs of an ensemble, so that it can be tested with a scripted one.
+//! What punctuating needs from an ensemble, so that tests can put scripted members in its place.
 
-use std::sync::Arc;
+use std::collections::BTreeSet;
 
-use crate::{
-    error::Result,
-    text::{Case, Mark, MarkSet},
+use virgule_core::{
+    monitor::Monitor,
+    prediction::Head,
+    stream::{EnsembleStream, Voted},
+    text::{Case, Label, MarkSet},
 };
-
-/// What the members say about one word.
-#[derive(Debug, Clone)]
-pub(super) struct Verdict {
-    pub mark: Mark,
-    /// Whether a sentence ends here. None where that follows from the mark.
-    pub ends: Option<bool>,
-    /// None if no member has a casing head.
-    pub case: Option<Case>,
-    /// Each member's mark.
-    pub votes: Vec<Mark>,
-    /// Each mark's probability, averaged over the members.
-    pub probabilities: Vec<f32>,
-}
+use virgule_model::Ensemble;
 
 pub(super) trait Voters: Send + Sync {
     fn marks(&self) -> &MarkSet;
@@ -29,15 +18,55 @@ pub(super) trait Voters: Send + Sync {
     /// The languages of the training text. Empty if they are not known.
     fn languages(&self) -> Vec<String>;
 
-    fn reading(self: Arc<Self>) -> Box<dyn Reading>;
+    /// Starts on a new text.
+    fn stream(&self, monitor: &Monitor) -> EnsembleStream;
 }
 
-/// One text being read. Verdicts come in order, and do not depend on how the words are pushed.
-pub(super) trait Reading: Send {
-    /// Gives the verdicts that later words can no longer change.
-    fn push(&mut self, words: &[String]) -> Result<Vec<Verdict>>;
+impl Voters for Ensemble {
+    fn marks(&self) -> &MarkSet {
+        &self.marks
+    }
 
-    /// Reads the last words, and gives all remaining verdicts. Unless the text `ends`, the
-    /// last word is not taken for the end of a sentence.
-    fn finish(self: Box<Self>, words: &[String], ends: bool) -> Result<Vec<Verdict>>;
+    fn names(&self) -> Vec<String> {
+        self.vote.member_names().into()
+    }
+
+    fn languages(&self) -> Vec<String> {
+        let trainings = self.members.iter().filter_map(|member| member.training.as_ref());
+        let languages: BTreeSet<_> = trainings.flat_map(|training| &training.languages).collect();
+        languages.into_iter().cloned().collect()
+    }
+
+    fn stream(&self, monitor: &Monitor) -> EnsembleStream {
+        Ensemble::stream(self, monitor)
+    }
+}
+
+/// The result of the vote on one word.
+#[derive(Debug, Clone)]
+pub(super) struct WordVote {
+    pub mark: Label,
+    /// Whether a sentence ends here. `None` where that follows from the mark.
+    pub ends: Option<bool>,
+    /// `None` if no member has a casing head.
+    pub case: Option<Case>,
+    /// Each member's mark.
+    pub votes: Vec<Label>,
+    /// Each mark's probability, in the distribution that the rule decided by.
+    pub probabilities: Vec<f32>,
+}
+
+impl WordVote {
+    /// Splits the vote on a run of words into one for each word.
+    pub(super) fn list(Voted { ensemble, members }: Voted, marks: &MarkSet) -> Vec<Self> {
+        let label = |head: Head, word: usize| ensemble[head].labels.get(word).copied();
+        let vote = |word: usize| Self {
+            mark: ensemble.marks().labels[word],
+            ends: label(Head::SentenceEnd, word).map(|end| end != Label::NONE),
+            case: label(Head::Case, word).map(Case::from_label),
+            votes: members.iter().map(|member| member.marks().labels[word]).collect(),
+            probabilities: ensemble.marks().probabilities_of(word, marks.len()).into(),
+        };
+        (0..ensemble.words()).map(vote).collect()
+    }
 }

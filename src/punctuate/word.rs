@@ -3,9 +3,10 @@
 use std::ops::Range;
 
 use serde_json::{Map, Value, json};
+use virgule_core::text::MarkSet;
+use virgule_transcript::splice;
 
-use super::flow::Settled;
-use crate::{text::MarkSet, transcript::splice};
+use super::pipeline::FinishedPiece;
 
 /// A word of the source, and the vote on what follows it. The mark `"0"` means none.
 #[derive(Debug, Clone, PartialEq)]
@@ -19,7 +20,8 @@ pub struct Word {
     pub text: String,
     /// The mark chosen for it. It is not put in where the source has one that stays.
     pub mark: String,
-    /// The members' mean probability of `mark`.
+    /// The probability of `mark` in the distribution that the vote decided by. Under the majority
+    /// rule, that is the weighted mean of the members' probabilities.
     pub confidence: f32,
     /// Whether a sentence ends after it.
     pub ends_sentence: bool,
@@ -28,17 +30,21 @@ pub struct Word {
 }
 
 impl Word {
-    pub(super) fn new(settled: &Settled, range: Range<usize>, marks: &MarkSet) -> Option<Self> {
-        let Settled { piece, ruling, edits } = settled;
-        let (word, ruling) = (piece.word.as_ref()?, ruling.as_ref()?);
+    pub(super) fn new(
+        finished: &FinishedPiece,
+        range: Range<usize>,
+        marks: &MarkSet,
+    ) -> Option<Self> {
+        let FinishedPiece { piece, word_edit, edits } = finished;
+        let (word, word_edit) = (piece.word.as_ref()?, word_edit.as_ref()?);
         Some(Self {
             range,
             word: piece.spelling().into(),
             text: splice(&piece.text[..word.end()], edits),
-            mark: marks.symbol(ruling.mark).into(),
-            confidence: ruling.verdict.probabilities[ruling.mark.index()],
-            ends_sentence: ruling.ends_sentence,
-            votes: ruling.verdict.votes.iter().map(|&vote| marks.symbol(vote).into()).collect(),
+            mark: marks.symbol(word_edit.mark).into(),
+            confidence: word_edit.vote.probabilities[word_edit.mark.index()],
+            ends_sentence: word_edit.ends_sentence,
+            votes: word_edit.vote.votes.iter().map(|&vote| marks.symbol(vote).into()).collect(),
         })
     }
 

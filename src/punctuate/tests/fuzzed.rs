@@ -1,26 +1,55 @@
 //! Damaged transcripts of every format are refused, or keep their letters.
 
+use virgule_transcript::splice;
+
 use super::*;
-use crate::transcript::splice;
+
+/// The letters and digits that `text` stands for, in lower case. An edit may write a mark or a
+/// capital as an escape, or in place of one, so the format's escapes are read first.
+fn letters(text: &str, format: Format) -> String {
+    let (mut plain, mut rest) = (String::new(), text);
+    while let Some(next) = rest.chars().next() {
+        let (meaning, length) = match (format, next) {
+            (Format::Json | Format::JsonLines, '\\') => json_escape(rest),
+            (Format::Srt | Format::WebVtt, '&') => character_reference(rest),
+            _ => None,
+        }
+        .unwrap_or((next, next.len_utf8()));
+        plain.push(meaning);
+        rest = &rest[length..];
+    }
+    let letters = plain.chars().filter(|c| c.is_alphanumeric());
+    letters.flat_map(char::to_uppercase).flat_map(char::to_lowercase).collect()
+}
+
+fn json_escape(text: &str) -> Option<(char, usize)> {
+    let read = |length| {
+        Some((serde_json::from_str(&format!("\"{}\"", text.get(..length)?)).ok()?, length))
+    };
+    [2, 6, 12].into_iter().find_map(read)
+}
+
+fn character_reference(text: &str) -> Option<(char, usize)> {
+    let reference = &text[..=text.find(';')?];
+    Some((html_escape::decode_html_entities(reference).parse().ok()?, reference.len()))
+}
 
 fn fuzz(formats: &[(Format, &str)]) {
     let script = |words: &[String], index: usize| {
         let size = words[index].len();
         (["0", ",", ".", "?", "-", ":"][size % 6], Some(Case::ALL[size % Case::ALL.len()]))
     };
-    let voters = Arc::new(Scripted { marks: MarkSet::default(), script: Box::new(script) });
-    let punctuator = Punctuator { voters };
-    let letters = |text: &str| text.chars().filter(|c| c.is_alphanumeric()).count();
+    let punctuator = scripted(script);
+
     let seeds: Vec<_> = formats.iter().map(|(_, seed)| *seed).collect();
-    crate::fuzz::text(&seeds, |source| {
+    virgule_fuzz::text(&seeds, |source| {
         let layout =
             [Layout::Source, Layout::Sentences, Layout::Paragraphs, Layout::Json][source.len() % 4];
         let punctuate = |&(format, _): &(Format, &str)| {
             let options =
                 Options::new().format(format).layout(layout).repunctuate(source.len() % 3 == 0);
             let edited = splice(source, &punctuator.punctuate_with(source, &options).ok()?.edits);
-            // JSON spells some marks and capitals as escapes.
-            assert!(letters(&edited) == letters(source) || source.contains(['\\', '&']));
+            assert_eq!(letters(&edited, format), letters(source, format));
             Some(())
         };
         formats.iter().filter_map(punctuate).count() > 0
@@ -45,7 +74,7 @@ fn fuzzed_subtitles() {
         ),
         (
             Format::WebVtt,
-            "WEBVTT\nLanguage: fr\n\nNOTE a\n\n00:01.000 --> 00:02.000 align:start\n<v Ann>so<00:01.500><c> we</c>\n\n00:02.000 --> 00:03.000\nso we\nwon &amp; why\n",
+            "WEBVTT\nLanguage: fr\n\nNOTE a\n\n00:01.000 --> 00:02.000 align:start\n<v Ann>so<00:01.500><c> we</c>\n\n00:02.000 --> 00:03.000\nso we\n&#119;on &amp; &eacute;t&eacute;\n",
         ),
     ]);
 }

@@ -2,6 +2,7 @@
 
 mod fuzzed;
 mod json;
+mod members;
 mod promise;
 mod streaming;
 mod subtitles;
@@ -10,11 +11,15 @@ mod text;
 
 use std::sync::Arc;
 
-use super::{
-    voters::{Reading, Verdict, Voters},
-    *,
+use virgule_core::{
+    prediction::{Head, Prediction},
+    spec::VoteSpec,
+    stream::{Ending, EnsembleStream, InputWord, MemberStream},
+    text::{Case, Label, MarkSet},
+    vote::Vote,
 };
-use crate::text::{Case, Mark, MarkSet};
+
+use super::{voters::Voters, *};
 
 /// Words that a scripted reading holds back, as a window would.
 const HELD: usize = 5;
@@ -24,11 +29,12 @@ type Script = dyn Fn(&[String], usize) -> (&'static str, Option<Case>) + Send + 
 
 struct Scripted {
     marks: MarkSet,
-    script: Box<Script>,
+    script: Arc<Script>,
 }
 
-struct ScriptedReading {
-    voters: Arc<Scripted>,
+/// With no script, it abstains on every word.
+struct ScriptedMember {
+    script: Option<Arc<Script>>,
     words: Vec<String>,
     done: usize,
 }
@@ -46,33 +52,51 @@ impl Voters for Scripted {
         vec!["en".into()]
     }
 
-    fn reading(self: Arc<Self>) -> Box<dyn Reading> {
-        Box::new(ScriptedReading { voters: self, words: Vec::new(), done: 0 })
+    fn stream(&self, _: &Monitor) -> EnsembleStream {
+        let names = self.names();
+        let vote = Vote::new(
+            &VoteSpec::default(),
+            &self.marks,
+            names.iter().map(|name| (&**name, 1.)),
+            None,
+        );
+        let member = |script| Box::new(ScriptedMember { script, words: Vec::new(), done: 0 }) as _;
+        EnsembleStream::new(
+            Arc::new(vote.unwrap()),
+            [Some(self.script.clone()), None].map(member).into(),
+        )
     }
 }
 
-impl ScriptedReading {
-    fn read(&mut self, words: &[String], held: usize) -> Vec<Verdict> {
-        self.words.extend_from_slice(words);
+impl ScriptedMember {
+    fn read(&mut self, words: &[InputWord], held: usize) -> Prediction {
+        self.words.extend(words.iter().map(|word| word.text.to_string()));
         let due = self.done..self.words.len().saturating_sub(held);
         self.done = due.end;
-        let verdict = |index| {
-            let (symbol, case) = (self.voters.script)(&self.words, index);
-            let mark = self.voters.marks.parse(symbol).unwrap();
-            let mut probabilities = vec![0.1, 0.2, 0.1, 0.05, 0.05, 0.];
-            probabilities[mark.index()] += 0.5;
-            Verdict { mark, ends: None, case, votes: vec![mark, Mark::NONE], probabilities }
-        };
-        due.map(verdict).collect()
+        let mut prediction = Prediction::of_marks(Vec::new());
+        let mut probabilities = Vec::new();
+        for index in due {
+            let (symbol, case) =
+                self.script.as_ref().map_or(("0", None), |script| script(&self.words, index));
+            let mark = MarkSet::default().parse(symbol).unwrap();
+            let mut row = [0.125, 0.1875, 0.125, 0.03125, 0.03125, 0.];
+            row[mark.index()] += 0.5;
+            probabilities.extend(row);
+            prediction[Head::Mark].labels.push(mark);
+            prediction[Head::Case].labels.push(Label(case.unwrap_or(Case::Lower) as u8));
+        }
+        prediction[Head::Mark].probabilities = Some(probabilities);
+        Head::ALL.into_iter().for_each(|head| prediction[head].abstains = self.script.is_none());
+        prediction
     }
 }
 
-impl Reading for ScriptedReading {
-    fn push(&mut self, words: &[String]) -> Result<Vec<Verdict>> {
+impl MemberStream for ScriptedMember {
+    fn push(&mut self, words: &[InputWord]) -> Result<Prediction> {
         Ok(self.read(words, HELD))
     }
 
-    fn finish(mut self: Box<Self>, words: &[String], _: bool) -> Result<Vec<Verdict>> {
+    fn finish(mut self: Box<Self>, words: &[InputWord], _: Ending) -> Result<Prediction> {
         Ok(self.read(words, 0))
     }
 }
@@ -81,7 +105,7 @@ fn scripted(
     script: impl Fn(&[String], usize) -> (&'static str, Option<Case>) + Send + Sync + 'static,
 ) -> Punctuator {
     Punctuator {
-        voters: Arc::new(Scripted { marks: MarkSet::default(), script: Box::new(script) }),
+        voters: Arc::new(Scripted { marks: MarkSet::default(), script: Arc::new(script) }),
     }
 }
 

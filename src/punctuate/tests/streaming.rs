@@ -3,12 +3,12 @@
 use std::io::Read;
 
 use rand::{RngExt, SeedableRng, rngs::StdRng, seq::IndexedRandom};
+use virgule_transcript::Utf8Decoder;
 
 use super::{
     promise::{FORMATS, arbitrary, file},
     *,
 };
-use crate::transcript::Decoder;
 
 fn streamed(
     punctuator: &Punctuator,
@@ -93,7 +93,7 @@ fn endless_input_without_words_is_not_held() {
 #[test]
 fn bytes_are_decoded_across_chunks_and_faults_are_placed() {
     let decode = |first: &[u8], second: &[u8]| -> Result<String> {
-        let mut decoder = Decoder::new(first.chain(second));
+        let mut decoder = Utf8Decoder::new(first.chain(second));
         std::iter::from_fn(|| decoder.next_chunk().transpose()).collect()
     };
     let bytes = "a\n🙂é".as_bytes();

@@ -1,0 +1,15 @@
+//! The weights of Virgule's built-in ensemble `en`.
+//!
+//! The crate registry limits a crate to 10 MB, so each built-in ensemble is a crate of its own. This
+//! crate is internal to Virgule and may change in any release. Depend on `virgule` instead.
+
+/// Each file's path within the ensemble, and its contents.
+pub static FILES: &[(&str, &[u8])] = &[
+    ("ensemble.toml", include_bytes!("ensemble.toml")),
+    ("longformer/member.json", include_bytes!("longformer/member.json")),
+    ("longformer/member.safetensors", include_bytes!("longformer/member.safetensors")),
+    ("modernbert/member.json", include_bytes!("modernbert/member.json")),
+    ("modernbert/member.safetensors", include_bytes!("modernbert/member.safetensors")),
+    ("roberta-weighted/member.json", include_bytes!("roberta-weighted/member.json")),
+    ("roberta-weighted/member.safetensors", include_bytes!("roberta-weighted/member.safetensors")),
+];

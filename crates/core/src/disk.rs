@@ -1,0 +1,220 @@
+//! Output that appears whole or not at all: it is written under a temporary name, then renamed.
+
+use std::{
+    fs,
+    fs::File,
+    io,
+    io::{BufWriter, Write},
+    path::{Component, Path, PathBuf},
+};
+
+use tempfile::TempDir;
+
+use crate::{
+    error::{Error, Result},
+    message::Setting,
+    monitor::Monitor,
+    refuse,
+};
+
+const STAGING_PREFIX: &str = ".virgule-";
+
+const MAX_JSON_BYTES: u64 = 256 << 20;
+
+/// Reads a JSON file.
+pub fn read_json<T: serde::de::DeserializeOwned>(path: &Path) -> Result<T> {
+    if fs::metadata(path).is_ok_and(|file| file.len() > MAX_JSON_BYTES) {
+        refuse!("{}: such a file is at most 256 MiB; is this the right one?", path.display());
+    }
+    let text = fs::read_to_string(path).map_err(|e| Error::reading(path, e))?;
+    serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|e| {
+        Error::damaged(format!("{} is cut off or damaged ({e}); copy it again", path.display()))
+    })
+}
+
+/// Reads a versioned JSON file that can be made again. Returns `None` if it is missing or damaged,
+/// and an error if it cannot be read just now or is of a version later than `ours`.
+pub fn read_versioned<T: serde::de::DeserializeOwned>(path: &Path, ours: u32) -> Result<Option<T>> {
+    let json: serde_json::Value = match read_json(path) {
+        Err(error) if error.shows_loss() => return Ok(None),
+        read => read?,
+    };
+    check_version(path, &json, ours)?;
+    Ok(serde_json::from_value(json).ok())
+}
+
+/// Refuses a stored file whose `version` is later than ours.
+pub fn check_version(path: &Path, json: &serde_json::Value, ours: u32) -> Result<()> {
+    match json["version"].as_u64() {
+        Some(version) if version > ours.into() => Err(Error::newer_format(format!(
+            "{} is of version {version}, and this release reads up to {ours}",
+            path.display()
+        ))),
+        _ => Ok(()),
+    }
+}
+
+/// Writes `bytes` to `path`, making its folder if need be.
+pub fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
+    write_with(path, |file| file.write_all(bytes.as_ref()).map_err(|e| Error::writing(path, e)))
+}
+
+/// Writes `value` to `path` as indented JSON.
+pub fn write_json(path: &Path, value: &impl serde::Serialize) -> Result<()> {
+    let json = serde_json::to_string_pretty(value).map_err(|e| Error::writing(path, e))?;
+    write(path, json + "\n")
+}
+
+/// Lets `fill` write the file. If it fails, `path` is left as it was.
+pub fn write_with(
+    path: &Path,
+    fill: impl FnOnce(&mut BufWriter<File>) -> Result<()>,
+) -> Result<()> {
+    let write_to = |file: io::Result<File>| {
+        let mut file = BufWriter::new(file.map_err(|e| Error::writing(path, e))?);
+        fill(&mut file)?;
+        file.flush().map_err(|e| Error::writing(path, e))
+    };
+    // A rename would put a file in the place of a pipe or a device.
+    let is_stream = fs::metadata(path).is_ok_and(|found| !found.is_file() && !found.is_dir());
+    if is_stream || path == "/dev/stdout" {
+        write_to(File::options().append(true).open(path))
+    } else {
+        write_at(path, |staged| write_to(File::create(staged)))
+    }
+}
+
+/// Like [`write_with`], for a writer that wants a path.
+pub fn write_at(path: &Path, fill: impl FnOnce(&Path) -> Result<()>) -> Result<()> {
+    // A link stays one.
+    let path = &if path.is_symlink() { resolve(path) } else { path.into() };
+    let staging = staging_beside(path)?;
+    let staged = staging.path().join("file");
+    fill(&staged)?;
+    // After a power cut, the new name must not stand for an empty file. Windows syncs only a
+    // file that is open to write, and elsewhere a read-only one cannot be opened so.
+    let opened = File::options().read(true).write(cfg!(windows)).open(&staged);
+    let synced = opened.and_then(|file| file.sync_all());
+    synced.and_then(|()| fs::rename(staged, path)).map_err(|e| Error::writing(path, e))
+}
+
+/// Lets `fill` make a folder that then takes the place of `path` and all that it held.
+/// Only for folders that are ours: see [`add_to_folder`] for one that the user names.
+pub fn replace_folder<T>(path: &Path, fill: impl FnOnce(&Path) -> Result<T>) -> Result<T> {
+    let failed = |e| Error::writing(path, e);
+    let staging = staging_beside(path)?;
+    let staged = staging.path().join("new");
+    fs::create_dir(&staged).map_err(failed)?;
+    let filled = fill(&staged)?;
+    let old = staging.path().join("old");
+    if path.exists() {
+        fs::rename(path, &old).map_err(failed)?;
+    }
+    let Err(cause) = fs::rename(staged, path) else { return Ok(filled) };
+    if old.exists() && fs::rename(&old, path).is_err() {
+        // The staging folder now holds the only copy, so it must outlive this call.
+        let _kept = staging.keep();
+        return Err(failed(cause).then(format!("; its old contents are in {}", old.display())));
+    }
+    Err(failed(cause))
+}
+
+/// Lets `fill` write files elsewhere and, once all are written, moves them into `path`.
+/// Other files in `path` stay.
+pub fn add_to_folder<T>(
+    path: &Path,
+    monitor: &Monitor,
+    fill: impl FnOnce(&Path) -> Result<T>,
+) -> Result<T> {
+    if path.is_file() {
+        refuse!("{} is a file; name a folder for the output", path.display());
+    }
+    // An existing folder may be a mount point, or the only place that can be written.
+    let staging = staging_beside(&if path.is_dir() { path.join("new") } else { path.into() })?;
+    let (filled, mut replaced) = (fill(staging.path())?, 0);
+    for entry in walkdir::WalkDir::new(staging.path()).sort_by_file_name() {
+        let entry = entry.map_err(|e| Error::writing(path, e))?;
+        let target = path.join(relative(entry.path(), staging.path()));
+        let moved = if entry.file_type().is_dir() {
+            fs::create_dir_all(&target)
+        } else {
+            replaced += usize::from(target.exists());
+            fs::rename(entry.path(), &target)
+        };
+        moved.map_err(|e| Error::writing(&target, e))?;
+    }
+    if replaced > 0 {
+        monitor.note(format!("Replaced {replaced} file(s) in {}", path.display()));
+    }
+    Ok(filled)
+}
+
+/// Refuses an output that is `input` or lies inside it, where it would overwrite the input or
+/// be read as part of it next time.
+pub fn keep_apart(input: &Path, output: &Path) -> Result<()> {
+    if resolve(output).starts_with(resolve(input)) {
+        refuse!(Setting::Output => "the output {} is, or lies inside, the input {}; choose another output",
+            output.display(),
+            input.display()
+        );
+    }
+    Ok(())
+}
+
+/// The absolute path, with links followed as far as it exists.
+pub fn resolve(path: &Path) -> PathBuf {
+    let mut resolved = PathBuf::new();
+    for part in std::path::absolute(Path::new(".").join(path)).unwrap_or(path.into()).components() {
+        if part == Component::ParentDir {
+            resolved.pop();
+        } else {
+            resolved.push(part);
+            resolved = resolved.canonicalize().unwrap_or(resolved);
+        }
+    }
+    resolved
+}
+
+/// The way from the folder `from` to `path`.
+pub fn relative(path: &Path, from: &Path) -> PathBuf {
+    let (path, from) = (resolve(path), resolve(from));
+    let shared = path.components().zip(from.components()).take_while(|(a, b)| a == b).count();
+    let up = from.components().skip(shared).map(|_| Component::ParentDir);
+    up.chain(path.components().skip(shared)).collect()
+}
+
+/// Removes what a killed process was writing in `folder`. Nobody else may be writing there.
+pub fn clear_leftovers(folder: &Path) {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        if entry.file_name().to_string_lossy().starts_with(STAGING_PREFIX) {
+            // One that stays only takes up room.
+            let _ = fs::remove_dir_all(entry.path());
+        }
+    }
+}
+
+/// A hidden folder on the same file system as `path`, removed when dropped.
+fn staging_beside(path: &Path) -> Result<TempDir> {
+    let parent = path.parent().filter(|parent| *parent != Path::new("")).unwrap_or(Path::new("."));
+    fs::create_dir_all(parent)
+        .and_then(|()| tempfile::Builder::new().prefix(STAGING_PREFIX).tempdir_in(parent))
+        .map_err(|e| Error::writing(path, e))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_folder_that_cannot_be_replaced_keeps_its_old_contents() {
+        let root = tempfile::tempdir().unwrap();
+        let folder = root.path().join("step");
+        write(&folder.join("weights"), "old").unwrap();
+        // With the staged folder gone, the second rename fails.
+        let replaced =
+            replace_folder(&folder, |staged| fs::remove_dir(staged).map_err(Error::other));
+        assert!(replaced.is_err());
+        assert_eq!(fs::read_to_string(folder.join("weights")).unwrap(), "old");
+        assert_eq!(fs::read_dir(root.path()).unwrap().count(), 1);
+    }
+}

@@ -1,0 +1,57 @@
+//! Where a model is: on the hub, in a folder, or in the program.
+
+use std::{
+    fmt,
+    path::{Path, PathBuf},
+};
+
+use serde::{Deserialize, Serialize};
+
+use crate::disk;
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum ModelLocation {
+    Hub {
+        name: String,
+        revision: Option<String>,
+    },
+    Folder {
+        folder: PathBuf,
+    },
+    /// A member of a built-in ensemble, as `built-in:ENSEMBLE/MEMBER`.
+    BuiltIn {
+        built_in: String,
+    },
+}
+
+impl ModelLocation {
+    /// The same model at `commit`, or by its absolute path.
+    pub fn pinned(&self, commit: Option<&str>) -> Self {
+        match self {
+            Self::Hub { name, .. } => {
+                Self::Hub { name: name.clone(), revision: commit.map(Into::into) }
+            }
+            Self::Folder { folder } => Self::Folder { folder: disk::resolve(folder) },
+            Self::BuiltIn { .. } => self.clone(),
+        }
+    }
+}
+
+impl fmt::Display for ModelLocation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Hub { name, .. } | Self::BuiltIn { built_in: name } => f.write_str(name),
+            Self::Folder { folder } => folder.display().fmt(f),
+        }
+    }
+}
+
+/// Whether a model's `name` means a folder: one is at `path`, or it cannot be a hub name.
+pub(super) fn is_folder(name: &str, path: &Path) -> bool {
+    let in_hub_name = |c: char| c.is_ascii_alphanumeric() || "-_./".contains(c);
+    path.is_dir()
+        || name.starts_with(['.', '/'])
+        || name.matches('/').count() > 1
+        || !name.chars().all(in_hub_name)
+}

@@ -1,0 +1,33 @@
+//! TOML specs, read into checked types. Nothing here downloads or trains.
+
+mod corpus;
+mod ensemble;
+mod experiment;
+mod file;
+mod location;
+mod marks;
+mod member;
+mod member_keys;
+mod overrides;
+mod recipe;
+mod slurm;
+mod sweep;
+#[cfg(test)]
+mod tests;
+mod vote;
+mod window;
+
+pub use corpus::CorpusSpec;
+pub use ensemble::EnsembleSpec;
+pub use experiment::{ExperimentEnsemble, ExperimentSpec, Invocation};
+pub use location::ModelLocation;
+pub use member::{
+    ClassWeights, ClassifierOptions, Derivation, LabelMapping, MemberOrigin, MemberSpec,
+    ScratchEncoder, Subtasks, TeacherSpec, TrainingSpec,
+};
+pub use member_keys::is_plain_name;
+pub use recipe::{Budget, DevEvaluation, HeadKind, LabelPosition, Recipe};
+pub use slurm::SlurmSpec;
+pub use sweep::{Metric, Subsets, SweepSpec};
+pub use vote::{Rule, TieBreak, VoteSpec};
+pub use window::{WindowSize, WindowSpec};

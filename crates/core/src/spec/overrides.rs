@@ -1,0 +1,131 @@
+//! `KEY=VALUE` overrides, which change a spec without editing its file.
+
+use std::path::Path;
+
+use toml::{Table, Value};
+
+use super::location::is_folder;
+use crate::{
+    built_in, disk,
+    error::{Error, Result},
+    message::{Message, Setting},
+    refuse,
+};
+
+#[derive(Clone)]
+pub(super) struct Override {
+    typed: String,
+    key: Vec<String>,
+    value: Value,
+}
+
+impl Override {
+    pub(super) fn parse(typed: &str) -> Result<Self> {
+        let Some((key, text)) = typed.split_once('=') else {
+            return Err(
+                Error::input("write KEY=VALUE, as in train.words=50000").after(place_of(typed))
+            );
+        };
+        // Splitting by hand lets `label_weights.-` go unquoted; TOML's own syntax reaches ".".
+        let key = match format!("{key} = 0").parse() {
+            Ok(table) => dotted_key(Value::Table(table)),
+            Err(_) => key.trim().split('.').map(String::from).collect(),
+        };
+        let mut value = text.trim().parse().unwrap_or_else(|_| Value::String(text.into()));
+        let parts: Vec<_> = key.iter().map(String::as_str).collect();
+        let name = value.as_str().unwrap_or(text);
+        let is_path = match parts[..] {
+            ["ensemble"] | ["ensemble", _] | ["member", _, "teacher"] => {
+                !value.is_table() && !built_in::is_ensemble(Path::new(name))
+            }
+            ["corpus", "path" | "text"]
+            | ["corpora", _, "path" | "text"]
+            | ["member", _, "predictions"] => true,
+            ["member", _, "base" | "checkpoint"] => {
+                built_in::normal_path(Path::new(name)).is_none() && is_folder(name, Path::new(name))
+            }
+            _ => false,
+        };
+        if is_path && !name.is_empty() {
+            value = disk::resolve(Path::new(name)).to_string_lossy().as_ref().into();
+        }
+        Ok(Self { typed: typed.into(), key, value })
+    }
+
+    /// Names this override in an error, in place of a file and a line.
+    pub(super) fn place(&self) -> Message {
+        place_of(&self.typed)
+    }
+
+    /// `KEY=VALUE` with any path made absolute, so that it can be given again from any folder.
+    pub(super) fn resolved(&self) -> String {
+        format!("{}={}", self.typed.split('=').next().unwrap_or_default(), self.value)
+    }
+
+    /// Whether this changes the ensemble's spec and not the experiment's.
+    pub(super) fn is_for_ensemble(&self) -> bool {
+        matches!(self.key[0].as_str(), "marks" | "int8" | "vote" | "window" | "member")
+    }
+
+    /// The member that this changes, if any.
+    pub(super) fn member(&self) -> Option<&String> {
+        self.key.get(1).filter(|_| self.key[0] == "member")
+    }
+
+    pub(super) fn touches(&self, key: &str) -> bool {
+        self.key.iter().zip(key.split('.')).all(|(ours, theirs)| ours == theirs)
+    }
+
+    pub(super) fn apply(&self, spec: &mut Table) -> Result<()> {
+        let (mut table, key) = match &self.key[..] {
+            [member, name, key @ ..] if member == "member" => (member_named(spec, name)?, key),
+            key => (spec, key),
+        };
+        let Some((last, tables)) = key.split_last() else {
+            refuse!("name one of the member's keys, as in member.NAME.base=…");
+        };
+        for name in tables {
+            let inner = table.entry(name).or_insert_with(|| Table::new().into()).as_table_mut();
+            table = inner.ok_or_else(|| Error::input(format!("`{name}` has no keys inside it")))?;
+        }
+        // A budget is one or the other, so setting one lifts the other.
+        match last.as_str() {
+            "words" => table.remove("epochs"),
+            "epochs" => table.remove("words"),
+            _ => None,
+        };
+        if self.value.as_str() == Some("") {
+            table.retain(|key, _| key != last);
+        } else {
+            table.insert(last.clone(), self.value.clone());
+        }
+        Ok(())
+    }
+}
+
+fn place_of(typed: &str) -> Message {
+    Message::new(format!("the override {typed}")).hint(Setting::Override)
+}
+
+fn dotted_key(mut value: Value) -> Vec<String> {
+    let mut key = Vec::new();
+    while let Value::Table(table) = value
+        && let Some((part, inner)) = table.into_iter().next()
+    {
+        key.push(part);
+        value = inner;
+    }
+    if key.is_empty() { vec![String::new()] } else { key }
+}
+
+fn member_named<'a>(spec: &'a mut Table, name: &str) -> Result<&'a mut Table> {
+    let members = spec.get_mut("member").and_then(Value::as_array_mut).into_iter().flatten();
+    let mut others = Vec::new();
+    for member in members.filter_map(Value::as_table_mut) {
+        match member.get("name").and_then(Value::as_str) {
+            Some(found) if found == name => return Ok(member),
+            found => others.extend(found.map(String::from)),
+        }
+    }
+    refuse!("no member is named `{name}`; the members are {}", others.join(", "))
+}

@@ -1,0 +1,274 @@
+//! `[train]`: how a member is trained.
+
+use serde::{Deserialize, Serialize};
+
+use super::{ScratchEncoder, Subtasks, file::SpecFile, window::LENGTHS};
+use crate::{error::Result, text::MarkSet};
+
+/// Everything that decides how a member trains, with no gap left.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Recipe {
+    pub budget: Budget,
+    pub learning_rate: f64,
+    pub batch_size: usize,
+    /// Parts that a batch is split into, to save memory.
+    pub accumulate: usize,
+    pub length: usize,
+    /// None trains every weight.
+    pub adapter_rank: Option<usize>,
+    pub adapter_scale: f32,
+    pub freeze_words: bool,
+    /// Whether the CPU multiplies by frozen matrices in int8, forward and backward.
+    #[serde(default)]
+    pub int8: bool,
+    pub dropout: f32,
+    pub warmup: f64,
+    pub weight_decay: f64,
+    pub clip_norm: f64,
+    pub head: HeadKind,
+    pub label_on: LabelPosition,
+    /// The share of windows that are drawn around one of `rare_marks`.
+    pub rare_share: f64,
+    pub rare_marks: Vec<String>,
+    /// Whether to train no casing head even where the corpus has capitals.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub marks_only: bool,
+    /// The width of the adapters after each block of a frozen encoder, in place of low-rank ones.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub bottleneck: Option<usize>,
+    /// Whether a window's marks are a linear-chain CRF.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub crf: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub subtasks: Subtasks,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub evaluation: Option<DevEvaluation>,
+}
+
+/// A setting at its default stays out of a step's key, so that a new one makes no step stale.
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+/// How a training is scored on `dev` as it goes.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct DevEvaluation {
+    /// Words of training between two scores.
+    pub every: u64,
+    /// The most words of `dev` to score.
+    pub words: usize,
+    /// It stops after so many scores in a row that do not beat the best.
+    pub patience: Option<usize>,
+}
+
+impl Recipe {
+    pub fn freezes_encoder(&self) -> bool {
+        self.adapter_rank.is_some() || self.bottleneck.is_some()
+    }
+
+    /// What its main head chooses from, in an ensemble of these `marks`.
+    pub fn labels(&self, marks: &MarkSet) -> MarkSet {
+        if self.subtasks == Subtasks::Ends { marks.only_ends() } else { marks.clone() }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Budget {
+    /// Windows drawn at random until this many words are read.
+    Words(u64),
+    /// Shuffled passes over the whole corpus.
+    Epochs(u32),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum HeadKind {
+    /// One linear layer on the labelled sub-token, as transformers' token classifiers have.
+    Linear,
+    /// The labelled sub-token and the next, through one hidden layer.
+    Pair,
+}
+
+/// Which of a word's sub-tokens carries its label.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum LabelPosition {
+    First,
+    Last,
+}
+
+/// A named set of defaults.
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum Preset {
+    SmallBudget,
+    Paper,
+}
+
+/// A `[train]` table as written.
+#[derive(Debug, Clone, Default, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct TrainKeys {
+    recipe: Option<Preset>,
+    words: Option<u64>,
+    epochs: Option<u32>,
+    learning_rate: Option<f64>,
+    batch_size: Option<usize>,
+    accumulate: Option<usize>,
+    length: Option<usize>,
+    adapter_rank: Option<usize>,
+    adapter_scale: Option<f32>,
+    freeze_words: Option<bool>,
+    int8: Option<bool>,
+    dropout: Option<f32>,
+    warmup: Option<f64>,
+    weight_decay: Option<f64>,
+    clip_norm: Option<f64>,
+    head: Option<HeadKind>,
+    label_on: Option<LabelPosition>,
+    rare_share: Option<f64>,
+    rare_marks: Option<Vec<String>>,
+    casing: Option<bool>,
+    bottleneck: Option<usize>,
+    crf: Option<bool>,
+    evaluate_every: Option<u64>,
+    evaluate_words: Option<usize>,
+    patience: Option<usize>,
+}
+
+impl TrainKeys {
+    /// Checks each value that is given. `table` is where they are written.
+    pub(super) fn check(&self, source: &SpecFile, table: &str) -> Result<()> {
+        let positive = |x: f64| x.is_finite() && x > 0.;
+        let share = |x: f64| (0. ..=1.).contains(&x);
+        let within = |n: Option<usize>, most| n.is_none_or(|n| (1..=most).contains(&n));
+        let rules = [
+            (
+                "words",
+                self.words.is_none() || self.epochs.is_none(),
+                "give `words` or `epochs`, not both",
+            ),
+            (
+                "words",
+                self.words.is_none_or(|n| (1..=10_000_000_000).contains(&n)),
+                "use 1 to 10 billion",
+            ),
+            ("epochs", within(self.epochs.map(|n| n as usize), 1000), "use 1 to 1000"),
+            ("learning_rate", self.learning_rate.is_none_or(positive), "use a number above 0"),
+            ("batch_size", within(self.batch_size, 4096), "use 1 to 4096"),
+            ("accumulate", within(self.accumulate, 4096), "use 1 to 4096"),
+            ("length", self.length.is_none_or(|n| LENGTHS.contains(&n)), "use 8 to 16384"),
+            (
+                "adapter_rank",
+                self.adapter_rank.is_none_or(|n| n <= 1024),
+                "use 1 to 1024, or 0 to train every weight",
+            ),
+            (
+                "adapter_scale",
+                self.adapter_scale.is_none_or(|x| positive(x.into())),
+                "use a number above 0",
+            ),
+            ("dropout", self.dropout.is_none_or(|x| (0. ..=0.9).contains(&x)), "use 0 to 0.9"),
+            ("warmup", self.warmup.is_none_or(share), "use a share of the steps, from 0 to 1"),
+            ("weight_decay", self.weight_decay.is_none_or(share), "use 0 to 1"),
+            ("clip_norm", self.clip_norm.is_none_or(positive), "use a number above 0"),
+            (
+                "rare_share",
+                self.rare_share.is_none_or(|x| (0. ..=0.95).contains(&x)),
+                "use 0 to 0.95",
+            ),
+            (
+                "bottleneck",
+                self.bottleneck.is_none_or(|n| n <= 4096),
+                "use 1 to 4096, or 0 for none",
+            ),
+            ("evaluate_words", self.evaluate_words != Some(0), "use a number above 0"),
+        ];
+        if let Some((key, _, remedy)) = rules.into_iter().find(|(_, holds, _)| !holds) {
+            return Err(source.error(&format!("{table}.{key}"), remedy));
+        }
+        Ok(())
+    }
+
+    pub(super) fn check_marks(
+        &self,
+        marks: &MarkSet,
+        source: &SpecFile,
+        table: &str,
+    ) -> Result<()> {
+        for symbol in self.rare_marks.iter().flatten() {
+            marks.parse(symbol).map_err(|e| source.error(&format!("{table}.rare_marks"), e))?;
+        }
+        Ok(())
+    }
+
+    /// A member's recipe: its own keys, else the experiment's, else the preset's.
+    pub(super) fn recipe(
+        &self,
+        shared: &Self,
+        subtasks: Subtasks,
+        encoder: Option<ScratchEncoder>,
+    ) -> Recipe {
+        let paper = self.recipe.or(shared.recipe) == Some(Preset::Paper);
+        macro_rules! pick {
+            ($key:ident, $default:expr) => {
+                self.$key.clone().or(shared.$key.clone()).unwrap_or($default)
+            };
+            ($key:ident, small: $small:expr, paper: $paper:expr) => {
+                pick!($key, if paper { $paper } else { $small })
+            };
+        }
+        let preset_budget = if paper { Budget::Epochs(5) } else { Budget::Words(150_000) };
+        let budget = self.budget().or(shared.budget()).unwrap_or(preset_budget);
+        // Nothing that starts from scratch can be frozen.
+        let is_pretrained = encoder.is_none();
+        let bottleneck = Some(pick!(bottleneck, 0)).filter(|&width| width > 0 && is_pretrained);
+        let adapter_rank = Some(pick!(adapter_rank, 0))
+            .filter(|&rank| rank > 0 && is_pretrained && bottleneck.is_none());
+        let is_frozen = adapter_rank.or(bottleneck).is_some();
+        let rate = match encoder {
+            Some(ScratchEncoder::Recurrent) => 3e-3,
+            Some(ScratchEncoder::Features) => 2e-2,
+            None if paper => 4e-5,
+            None if is_frozen => 7e-4,
+            None => 1e-4,
+        };
+        let has_rare_marks = matches!(budget, Budget::Words(_)) && subtasks != Subtasks::Ends;
+        let rare_share = if has_rare_marks { 0.6 } else { 0. };
+        let patience = Some(pick!(patience, 0)).filter(|&scores| scores > 0);
+        let every = pick!(evaluate_every, if patience.is_some() { 50_000 } else { 0 });
+        Recipe {
+            budget,
+            learning_rate: pick!(learning_rate, rate),
+            batch_size: pick!(batch_size, small: 8, paper: 16),
+            accumulate: pick!(accumulate, 1),
+            length: pick!(length, small: 64, paper: 512),
+            adapter_rank,
+            adapter_scale: pick!(adapter_scale, 2.),
+            freeze_words: pick!(freeze_words, is_frozen) && is_pretrained,
+            int8: pick!(int8, false) && is_frozen,
+            dropout: pick!(dropout, small: 0., paper: 0.1),
+            warmup: pick!(warmup, 0.06),
+            weight_decay: pick!(weight_decay, 0.),
+            clip_norm: pick!(clip_norm, 1.),
+            head: pick!(head, small: HeadKind::Pair, paper: HeadKind::Linear),
+            label_on: pick!(label_on, small: LabelPosition::Last, paper: LabelPosition::First),
+            rare_share: pick!(rare_share, small: rare_share, paper: 0.),
+            rare_marks: pick!(rare_marks, ["?", "-", ":"].map(String::from).into()),
+            marks_only: !pick!(casing, small: true, paper: false),
+            bottleneck,
+            crf: pick!(crf, false),
+            subtasks,
+            evaluation: (every > 0).then(|| DevEvaluation {
+                every,
+                words: pick!(evaluate_words, 10_000),
+                patience,
+            }),
+        }
+    }
+
+    fn budget(&self) -> Option<Budget> {
+        self.words.map(Budget::Words).or(self.epochs.map(Budget::Epochs))
+    }
+}

@@ -1,0 +1,69 @@
+//! `[window]`: how much text a member sees at once when it predicts.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{error::Result, refuse};
+
+/// The paper's overlap.
+const OVERLAP: usize = 40;
+
+/// The shortest and longest window, for training and prediction alike.
+pub(super) const LENGTHS: std::ops::RangeInclusive<usize> = 8..=16_384;
+
+/// Sub-tokens that every family adds to a window.
+const SPECIAL_TOKENS: usize = 2;
+
+/// Window settings as written, with gaps for the checkpoint to fill.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct WindowSpec {
+    pub length: Option<usize>,
+    pub overlap: Option<usize>,
+}
+
+/// Checked window settings, in sub-tokens. `length` includes the special ones.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+pub struct WindowSize {
+    pub length: usize,
+    pub overlap: usize,
+}
+
+impl WindowSpec {
+    pub(super) fn or(self, wider: Self) -> Self {
+        Self { length: self.length.or(wider.length), overlap: self.overlap.or(wider.overlap) }
+    }
+
+    /// The size for a member that was trained at `trained_length`.
+    pub fn size(self, trained_length: usize) -> Result<WindowSize> {
+        let length = self.length.unwrap_or(trained_length);
+        if !LENGTHS.contains(&length) {
+            refuse!(
+                "a length of {length} is out of range; use {} to {}",
+                LENGTHS.start(),
+                LENGTHS.end()
+            );
+        }
+        let room = length - SPECIAL_TOKENS;
+        let overlap = self.overlap.unwrap_or(if room > OVERLAP { OVERLAP } else { room / 3 });
+        if overlap >= room {
+            refuse!(
+                "an overlap of {overlap} fills a window of {length} ({room} sub-tokens of text); \
+                 lower `overlap` or raise `length`"
+            );
+        }
+        Ok(WindowSize { length, overlap })
+    }
+}
+
+impl WindowSize {
+    /// Sub-tokens of text in a window.
+    pub fn room(self) -> usize {
+        self.length - SPECIAL_TOKENS
+    }
+}
+
+impl From<WindowSize> for WindowSpec {
+    fn from(size: WindowSize) -> Self {
+        Self { length: Some(size.length), overlap: Some(size.overlap) }
+    }
+}

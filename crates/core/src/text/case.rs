@@ -1,0 +1,181 @@
+//! Casing classes: the few patterns of capitals that nearly every word follows.
+
+use super::{
+    character::is_apostrophe,
+    word::{is_address, is_initials},
+};
+use crate::text::Label;
+
+/// French and Italian words that lose their vowel before the next one, which keeps its own case.
+const ELISIONS: &[&str] = &[
+    "l", "d", "c", "j", "m", "n", "s", "t", "qu", "jusqu", "lorsqu", "puisqu", "un", "all", "dall",
+    "dell", "nell", "sull", "quest", "quell",
+];
+
+/// Which letters of a word are capitals inside a sentence. The commonest come first, and a
+/// casing head has an output for each, in this order.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Case {
+    /// `house`
+    Lower,
+    /// `Europe`, `l'Europe`
+    Capital,
+    /// `NATO`, `l'UE`
+    Upper,
+    /// `MEPs`, `EU's`
+    Inflected,
+    /// `Jean-Claude`
+    EveryPart,
+    /// `anti-American`
+    LastPart,
+    /// `EU-wide`
+    UpperThenLower,
+    /// `EU-Kommission`
+    UpperThenCapital,
+}
+
+impl Case {
+    pub const ALL: [Self; 8] = [
+        Self::Lower,
+        Self::Capital,
+        Self::Upper,
+        Self::Inflected,
+        Self::EveryPart,
+        Self::LastPart,
+        Self::UpperThenLower,
+        Self::UpperThenCapital,
+    ];
+
+    /// The class that a casing head means by `label`.
+    pub fn from_label(label: Label) -> Self {
+        Self::ALL[label.index()]
+    }
+
+    /// The class that gives `word` its capitals, or the nearest one for the likes of `McDonald`.
+    pub fn of(word: &str) -> Self {
+        if !word.contains(char::is_uppercase) {
+            return Self::Lower;
+        }
+        let lower = lower(word);
+        let nearest =
+            if word.starts_with(char::is_uppercase) { Self::Capital } else { Self::Lower };
+        Self::ALL.into_iter().find(|case| case.apply(&lower) == word).unwrap_or(nearest)
+    }
+
+    /// `word` with this class's letters raised. An address, or a word that has a capital already,
+    /// is left as it is.
+    pub fn apply(self, word: &str) -> String {
+        if self == Self::Lower || word.contains(char::is_uppercase) || is_address(word) {
+            return word.into();
+        }
+        let (elided, stem) = word.split_at(elision(word));
+        let last = stem.matches('-').count();
+        let parts = stem.split('-').enumerate().map(|(index, part)| match self {
+            Self::Upper => raise_all(part),
+            Self::Inflected => {
+                let root = part.strip_suffix('s').unwrap_or(part);
+                raise_all(root) + &part[root.len()..]
+            }
+            Self::UpperThenLower | Self::UpperThenCapital if index == 0 => raise_all(part),
+            Self::Capital if index == 0 => raise_first(part),
+            Self::LastPart if index == last => raise_first(part),
+            Self::EveryPart | Self::UpperThenCapital => raise_first(part),
+            _ => part.into(),
+        });
+        elided.to_string() + &parts.collect::<Vec<_>>().join("-")
+    }
+}
+
+/// `word` as the first of a sentence. `iPhone` and addresses stay as they are.
+pub fn open_sentence(word: &str) -> String {
+    let has_inner_capital = word.chars().take_while(|c| c.is_alphabetic()).any(char::is_uppercase);
+    if has_inner_capital || is_address(word) { word.into() } else { raise_first(word) }
+}
+
+/// `word` with no capitals and as many characters. An address stays as it is.
+pub fn lower(word: &str) -> String {
+    if is_address(word) {
+        return word.into();
+    }
+    // The whole word decides on a final sigma; `İ` alone would grow by a combining dot.
+    word.replace('İ', "i").to_lowercase()
+}
+
+/// The length of the `l'` in `l'Europe`.
+fn elision(word: &str) -> usize {
+    match word.split_once(is_apostrophe) {
+        Some((short, rest)) if ELISIONS.contains(&short) && rest.len() > 1 => {
+            word.len() - rest.len()
+        }
+        _ => 0,
+    }
+}
+
+fn raise_first(word: &str) -> String {
+    // `U.s.` is never right, whereas `E.g.` is.
+    if is_initials(word) && !matches!(word, "e.g." | "i.e." | "d.h.") {
+        return raise_all(word);
+    }
+    let mut letters = word.chars();
+    letters.next().map(raise).into_iter().chain(letters).collect()
+}
+
+fn raise_all(word: &str) -> String {
+    word.chars().map(raise).collect()
+}
+
+/// The capital of `letter`, if it is one letter that lowers to `letter` again: not so for `ß` or `µ`.
+fn raise(letter: char) -> char {
+    // Georgian has capitals for headlines only.
+    let is_georgian = ('\u{10d0}'..='\u{10ff}').contains(&letter);
+    let mut capitals = letter.to_uppercase();
+    match (capitals.next(), capitals.next()) {
+        (Some(capital), None) if capital.to_lowercase().eq([letter]) && !is_georgian => capital,
+        _ => letter,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_class_restores_its_words() {
+        let examples: [&[&str]; 8] = [
+            &["house", "3.5", "c'est"],
+            &["Europe", "l'Europe", "dell’Unione", "I'm", "Übung", "Europe-wide", "U.S."],
+            &["NATO", "l'UE", "CO2", "PPE-DE"],
+            &["MEPs", "EU's"],
+            &["Jean-Claude"],
+            &["anti-American"],
+            &["EU-wide"],
+            &["EU-Kommission"],
+        ];
+        for (case, words) in Case::ALL.into_iter().zip(examples) {
+            for word in words {
+                assert_eq!(Case::of(word), case, "{word}");
+                assert_eq!(case.apply(&word.to_lowercase()), *word);
+            }
+        }
+        assert_eq!([Case::of("McDonald"), Case::of("iPhone")], [Case::Capital, Case::Lower]);
+    }
+
+    #[test]
+    fn some_words_take_no_capital() {
+        for word in ["iPhone", "ann@example.org", "www.example.org", "notes.txt", "ß", "µ", "ﬁ"]
+        {
+            assert_eq!(open_sentence(word), word);
+            assert_eq!(Case::Upper.apply(word), word);
+        }
+        assert_eq!(open_sentence("l'Europe"), "L'Europe");
+        assert_eq!(Case::Upper.apply("straße"), "STRAßE");
+    }
+
+    #[test]
+    fn lowering_keeps_the_number_of_characters() {
+        for c in ('\0'..=char::MAX).filter(|c| c.is_uppercase()) {
+            assert_eq!(lower(&c.to_string()).chars().count(), 1, "{c}");
+        }
+        assert_eq!(lower("ΟΔΟΣ"), "οδος");
+    }
+}

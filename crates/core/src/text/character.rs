@@ -1,0 +1,62 @@
+//! The part that a character plays in running text.
+
+use icu_properties::{
+    CodePointSetData,
+    props::{SentenceTerminal, TerminalPunctuation},
+};
+use unicode_properties::{GeneralCategory, UnicodeEmoji, UnicodeGeneralCategory};
+
+pub fn is_line_break(c: char) -> bool {
+    matches!(c, '\n' | '\r' | '\u{2028}' | '\u{2029}')
+}
+
+pub fn is_no_break_space(c: char) -> bool {
+    matches!(c, '\u{a0}' | '\u{202f}' | '\u{2007}')
+}
+
+/// Any punctuation that ends or divides a sentence, whether or not a model knows it.
+pub fn is_mark(c: char) -> bool {
+    is_dash(c)
+        || matches!(c, '…' | '՝')
+        || CodePointSetData::new::<TerminalPunctuation>().contains(c)
+}
+
+pub fn is_stop(c: char) -> bool {
+    CodePointSetData::new::<SentenceTerminal>().contains(c)
+}
+
+pub fn is_dash(c: char) -> bool {
+    matches!(c, '-' | '‒' | '–' | '—' | '―')
+}
+
+pub(super) fn is_apostrophe(c: char) -> bool {
+    matches!(c, '\'' | '’' | 'ʼ' | '´')
+}
+
+/// A quote or bracket that cannot open, even with a space on each side.
+pub(super) fn is_closer(c: char) -> bool {
+    "»›”)]}".contains(c)
+}
+
+/// A sign that is read aloud, as in `5 %` or `AT&T`.
+pub fn is_spoken_symbol(c: char) -> bool {
+    "%‰°&/+=−×§".contains(c) || c.general_category() == GeneralCategory::CurrencySymbol
+}
+
+/// A letter, a digit, or an accent that is written as a character of its own.
+pub(super) fn is_alphanumeric(c: char) -> bool {
+    c.is_alphanumeric()
+        || (!c.is_ascii() && unicode_normalization::char::is_combining_mark(c) && !is_picture(c))
+}
+
+/// Controls, soft hyphens, byte order and direction marks. The non-joiner is part of Persian
+/// spelling, so it counts as visible.
+pub(super) fn is_invisible(c: char) -> bool {
+    c.is_control()
+        || (!c.is_ascii() && c != '\u{200c}' && c.general_category() == GeneralCategory::Format)
+}
+
+/// An emoji, or a part of one.
+pub(super) fn is_picture(c: char) -> bool {
+    !c.is_ascii() && c.is_emoji_char_or_emoji_component()
+}

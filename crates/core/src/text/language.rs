@@ -1,0 +1,63 @@
+//! A text's language, as far as splitting and typography depend on it.
+
+use std::fmt;
+
+/// Other names under which recognisers and subtitle files give a language.
+const ALIASES: [(&str, &[&str]); 4] = [
+    ("en", &["eng", "english"]),
+    ("de", &["deu", "ger", "german", "deutsch"]),
+    ("fr", &["fra", "fre", "french", "français"]),
+    ("it", &["ita", "italian", "italiano"]),
+];
+
+/// English greetings and fillers that are short enough to pass for acronyms.
+const INTERJECTIONS: &[&str] = &[
+    "ah", "aha", "aw", "bye", "eh", "hey", "hi", "hm", "hmm", "huh", "mhm", "mm", "mmm", "oh",
+    "ooh", "oops", "ugh", "uh", "uhm", "um", "umm", "wow", "yep", "yo", "yup",
+];
+
+/// A language's code with no region, such as `en`. The default is an unknown language.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Language(String);
+
+impl Language {
+    /// Reads `en`, `en-GB`, `EN_us` and `English` alike.
+    pub fn new(name: &str) -> Self {
+        let name = name.trim().split(['-', '_']).next().unwrap_or_default().to_lowercase();
+        let code = ALIASES.iter().find(|(_, aliases)| aliases.contains(&name.as_str()));
+        Self(code.map_or(name, |(code, _)| code.to_string()))
+    }
+
+    /// Whether `word` is the English pronoun, which has a capital wherever it stands.
+    pub fn always_capitalises(&self, word: &str) -> bool {
+        self.0 == "en" && matches!(word, "i" | "i'm" | "i'll" | "i've" | "i'd")
+    }
+
+    /// Whether `word` is one such as `hi` or `hmm`, which seldom stands anywhere but first.
+    pub fn is_interjection(&self, word: &str) -> bool {
+        self.0 == "en" && INTERJECTIONS.contains(&word)
+    }
+
+    /// Whether the stop of `3. Mai` is part of the number.
+    pub fn writes_ordinals_with_a_stop(&self) -> bool {
+        self.0 == "de"
+    }
+
+    /// Whether a final hyphen stands for the rest of a compound, as in `Justiz-, Innen- und
+    /// Außenpolitik`. Elsewhere it is a dash after a word that breaks off.
+    pub fn suspends_compounds(&self) -> bool {
+        self.0 == "de"
+    }
+
+    /// The space that typography wants before `symbol`. It does not break, so that no line
+    /// starts with the mark.
+    pub fn space_before(&self, symbol: &str) -> &'static str {
+        if self.0 == "fr" && matches!(symbol, "?" | "!" | ":" | ";") { "\u{a0}" } else { "" }
+    }
+}
+
+impl fmt::Display for Language {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.0.escape_debug())
+    }
+}

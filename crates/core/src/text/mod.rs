@@ -1,0 +1,20 @@
+//! Marks, and the words that they follow.
+
+mod align;
+mod aside;
+mod case;
+mod character;
+mod language;
+mod mark;
+mod piece;
+mod split;
+mod word;
+
+pub use align::align;
+pub use case::{Case, lower, open_sentence};
+pub use character::{is_line_break, is_mark, is_no_break_space, is_spoken_symbol, is_stop};
+pub use language::Language;
+pub use mark::{Label, MarkDefinition, MarkSet};
+pub use piece::{TextPiece, WordSpan, WrittenMark};
+pub use split::{NEW_SPEAKER, SplitEvent, Splitter, TextKind, split};
+pub use word::normalise;

@@ -1,0 +1,79 @@
+//! A word with all that stands between it and the next. The pieces of a text add up to the text.
+
+use std::ops::Range;
+
+use super::character::{is_mark, is_stop};
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct TextPiece {
+    /// The offset of `text` in what was split. All other offsets count from here.
+    pub start: usize,
+    pub text: String,
+    /// None for what comes before a text's first word.
+    pub word: Option<WordSpan>,
+    /// Where another speaker takes over.
+    pub turns: Vec<usize>,
+    /// Whether the text ends here.
+    pub is_last: bool,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct WordSpan {
+    /// The word without the quotes and marks around it.
+    pub range: Range<usize>,
+    /// What a model sees.
+    pub normal: String,
+    /// Where a mark would go: after closing quotes.
+    pub slot: usize,
+    /// The marks that it has already.
+    pub marks: Vec<WrittenMark>,
+    /// Whether the next word carries on the same number, as in `10 000` with a no-break space.
+    pub runs_on: bool,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct WrittenMark {
+    /// With the space before it, if there is one.
+    pub range: Range<usize>,
+    /// Whether taking it out would join two words or two lines.
+    pub is_fixed: bool,
+}
+
+impl TextPiece {
+    /// The word as it is written.
+    pub fn spelling(&self) -> &str {
+        self.word.as_ref().map_or("", |word| &self.text[word.range.clone()])
+    }
+
+    /// Whether `mark` ends a sentence. None for an ellipsis and for `"why?" he asked`, where it
+    /// takes the next words to tell.
+    pub fn ends_sentence(&self, mark: &WrittenMark) -> Option<bool> {
+        let symbols = &self.text[mark.range.clone()];
+        let is_quoted = self.word.as_ref().is_some_and(|word| mark.range.end < word.slot);
+        let is_open = symbols.contains("..")
+            || symbols.contains('…')
+            || (is_quoted && !symbols.ends_with('.'));
+        let ends = symbols.contains(is_stop) || symbols.contains('…');
+        if ends && is_open { None } else { Some(ends) }
+    }
+}
+
+impl WordSpan {
+    /// Where its quotes and marks end, and the next sentence could begin.
+    pub fn end(&self) -> usize {
+        self.marks.last().map_or(0, |mark| mark.range.end).max(self.slot)
+    }
+}
+
+/// The runs of marks in `text` from the offset `from` on.
+pub(super) fn find_marks(text: &str, from: usize) -> Vec<WrittenMark> {
+    let mut marks: Vec<WrittenMark> = Vec::new();
+    for (offset, symbol) in text[from..].match_indices(is_mark) {
+        let range = from + offset..from + offset + symbol.len();
+        match marks.last_mut() {
+            Some(last) if last.range.end == range.start => last.range.end = range.end,
+            _ => marks.push(WrittenMark { range, is_fixed: false }),
+        }
+    }
+    marks
+}

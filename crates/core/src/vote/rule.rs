@@ -1,0 +1,293 @@
+//! The voting rules: how the members' labels or probabilities become one label for each word.
+
+use std::collections::BTreeMap;
+
+use super::{
+    plurality::{mean_probabilities, plurality},
+    ties::TieBreaker,
+};
+use crate::{
+    error::Result,
+    prediction::{Head, HeadPrediction, PROBABILITY_TABLES, Prediction, StoredPrediction},
+    refuse,
+    spec::{EnsembleSpec, Rule, TieBreak, VoteSpec},
+    text::{Label, MarkSet},
+};
+
+/// Scores this close are tied, so that weights of 0.1 and 0.2 equal one of 0.3.
+const TIE_TOLERANCE: f64 = 1e-12;
+
+/// A checked rule for a fixed list of members.
+#[derive(Debug, Clone)]
+pub struct Vote {
+    rule: Rule,
+    ties: TieBreaker,
+    labels: MarkSet,
+    names: Vec<String>,
+    member_weights: Vec<f64>,
+    /// `[members, labels]`: what a member's vote for a label, or its probability of it, counts.
+    weights: Vec<Vec<f64>>,
+    offsets: Vec<f64>,
+}
+
+impl Vote {
+    /// `members` gives each one's name and weight. `counts` says how often each label occurs in
+    /// training; without them, ties follow the paper's English order.
+    pub fn new<'a>(
+        spec: &VoteSpec,
+        labels: &MarkSet,
+        members: impl IntoIterator<Item = (&'a str, f64)>,
+        counts: Option<&[u64]>,
+    ) -> Result<Self> {
+        let (names, member_weights): (Vec<String>, Vec<f64>) =
+            members.into_iter().map(|(name, weight)| (name.to_owned(), weight)).unzip();
+        let by_label = |table: &BTreeMap<String, f64>, default: f64| -> Vec<f64> {
+            labels.iter().map(|l| table.get(labels.symbol(l)).copied().unwrap_or(default)).collect()
+        };
+        if let Some(stray) = spec.stacking.keys().find(|name| !names.contains(name)) {
+            refuse!("vote.stacking has weights for `{stray}`, which is no member; fit it again");
+        }
+        let total: f64 = member_weights.iter().sum();
+        let mut weights = Vec::new();
+        for (name, weight) in names.iter().zip(&member_weights) {
+            weights.push(match (spec.rule, spec.stacking.get(name)) {
+                (Rule::Majority, _) => {
+                    by_label(&spec.label_weights, 1.).iter().map(|w| w * weight).collect()
+                }
+                (Rule::Average | Rule::LogAverage, _) => vec![weight / total; labels.len()],
+                (Rule::Stacking, Some(fitted)) => by_label(fitted, 0.),
+                (Rule::Stacking, None) => {
+                    refuse!("vote.stacking has no weights for member `{name}`; fit it again")
+                }
+            });
+        }
+        Ok(Self {
+            rule: spec.rule,
+            ties: TieBreaker::new(&spec.tie_break, labels, counts)?,
+            labels: labels.clone(),
+            names,
+            member_weights,
+            weights,
+            offsets: by_label(&spec.offsets, 0.),
+        })
+    }
+
+    /// The vote of all of an ensemble's members.
+    pub fn of(ensemble: &EnsembleSpec, counts: Option<&[u64]>) -> Result<Self> {
+        let members = ensemble.members.iter().map(|member| (member.name.as_str(), member.weight));
+        Self::new(&ensemble.vote, &ensemble.marks, members, counts)
+    }
+
+    /// The tie-break with any order by training counts written out, for a trained ensemble's spec.
+    pub fn tie_break(&self) -> TieBreak {
+        self.ties.spec(&self.labels)
+    }
+
+    pub fn member_names(&self) -> &[String] {
+        &self.names
+    }
+
+    pub fn needs_probabilities(&self) -> bool {
+        self.rule != Rule::Majority || self.ties == TieBreaker::HighestProbability
+    }
+
+    /// Refuses the first member without probabilities, if the rule needs them.
+    pub fn check_members(&self, have_probabilities: impl IntoIterator<Item = bool>) -> Result<()> {
+        let without = self.names.iter().zip(have_probabilities).find(|(_, has)| !has);
+        match without {
+            Some((name, _)) if self.needs_probabilities() => refuse!(
+                "member `{name}` has labels but no probabilities, which this vote needs; \
+                 use rule = \"majority\" with a tie_break other than \"highest-probability\""
+            ),
+            _ => Ok(()),
+        }
+    }
+
+    /// Votes on every head. The members' predictions are for the same words, and in the members'
+    /// order. The result has probabilities wherever the members have them.
+    pub fn decide(&self, members: &[impl AsRef<Prediction>]) -> Result<Prediction> {
+        let members: Vec<&Prediction> = members.iter().map(AsRef::as_ref).collect();
+        let words = members.first().map_or(0, |member| member.words());
+        assert_eq!(members.len(), self.names.len(), "every member votes");
+        assert!(members.iter().all(|member| member.words() == words), "on every word");
+        self.check_members(members.iter().map(|member| member.marks().probabilities.is_some()))?;
+
+        let stored: Vec<_> = members.iter().copied().map(StoredPrediction::from).collect();
+        let stored: Vec<_> = stored.iter().collect();
+        let (mut marks, ends): (Vec<_>, Vec<_>) = self.outcomes(&stored, 0..words).unzip();
+        Ok(Prediction::from_heads(|head| {
+            let own: Vec<_> = members.iter().map(|member| &member[head]).collect();
+            let labels = match head {
+                Head::Mark => std::mem::take(&mut marks),
+                _ if !own.iter().any(|member| member.votes()) => Vec::new(),
+                Head::SentenceEnd => ends.iter().map(|&end| end.into()).collect(),
+                _ => plurality(&own, &self.member_weights, head.label_count(&self.labels)),
+            };
+            let probabilities = match head {
+                Head::Mark => self.mark_probabilities(&stored),
+                _ => mean_probabilities(&own, &self.member_weights),
+            };
+            HeadPrediction { labels, probabilities, abstains: false }
+        }))
+    }
+
+    /// Like [`Self::winners`], with whether each word ends a sentence.
+    pub fn outcomes(
+        &self,
+        members: &[&StoredPrediction],
+        words: impl Iterator<Item = usize> + Clone,
+    ) -> impl Iterator<Item = (Label, bool)> {
+        let any_knows_ends = members.iter().any(|member| member[Head::SentenceEnd].votes());
+        self.winners(members, words.clone()).zip(words).map(move |(mark, word)| {
+            let voted = any_knows_ends.then(|| self.vote_on_end(members, word)).flatten();
+            (mark, voted.unwrap_or(self.labels.ends_sentence(mark)))
+        })
+    }
+
+    /// A weighted majority, in which a member with no sentence ends of its own votes by its mark,
+    /// and the others break a tie. None if they cannot.
+    fn vote_on_end(&self, members: &[&StoredPrediction], word: usize) -> Option<bool> {
+        let [mut all, mut own, mut total] = [0.; 3];
+        for (member, &weight) in members.iter().zip(&self.member_weights) {
+            let end = member[Head::SentenceEnd].labels.get(word).map(|&end| end != Label::NONE);
+            let ends = end.unwrap_or(self.labels.ends_sentence(member.marks().labels[word]));
+            let signed = if ends { weight } else { -weight };
+            all += signed;
+            own += if end.is_some() { signed } else { 0. };
+            total += weight;
+        }
+        [all, own].into_iter().find(|lead| lead.abs() > TIE_TOLERANCE * total).map(|lead| lead > 0.)
+    }
+
+    /// `[words, labels]`: the distribution that the rule decides by, or `None` if a member has no
+    /// probabilities. A majority only counts labels, so it gives its members' weighted mean.
+    fn mark_probabilities(&self, members: &[&StoredPrediction]) -> Option<Vec<f32>> {
+        if members.iter().any(|member| member.marks().probabilities.is_none()) {
+            return None;
+        }
+        // Members that know only sentence ends abstain on marks, unless there are no others.
+        let all_abstain = members.iter().all(|member| member.marks().abstains);
+        let mean = (all_abstain || self.rule == Rule::Majority).then(|| Self {
+            rule: Rule::Average,
+            weights: self.member_weights.iter().map(|&w| vec![w; self.labels.len()]).collect(),
+            ..self.clone()
+        });
+        let (vote, mut scores) = (mean.as_ref().unwrap_or(self), vec![0.; self.labels.len()]);
+        let mut probabilities = Vec::new();
+        for word in 0..members[0].words() {
+            vote.score_among(members, |own| all_abstain || !own.abstains, word, &mut scores);
+            let best = scores.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+            scores.iter_mut().for_each(|score| *score = (*score - best).exp());
+            let total: f64 = scores.iter().sum();
+            probabilities.extend(scores.iter().map(|odds| (odds / total) as f32));
+        }
+        Some(probabilities)
+    }
+
+    /// The voted label of each of `words`, for members that have passed [`Self::check_members`].
+    pub fn winners(
+        &self,
+        members: &[&StoredPrediction],
+        words: impl Iterator<Item = usize>,
+    ) -> impl Iterator<Item = Label> {
+        let mut scores = vec![0.; self.labels.len()];
+        let sure = self.sure_enough().map(|least| half::f16::from_f64(least).to_bits());
+        let voters: Vec<_> = members.iter().filter(|member| !member.marks().abstains).collect();
+        words.map(move |word| {
+            let Some(first) = voters.first() else { return Label::NONE };
+            // On most words all members are sure of one label, and then nothing need be added up.
+            let label = first.marks().labels[word];
+            let is_sure = |least: u16, member: &StoredPrediction| {
+                let bits =
+                    || member.marks().probabilities_of(word, scores.len())[label.index()].to_bits();
+                member.marks().labels[word] == label && (least == 0 || bits() >= least)
+            };
+            if sure.is_some_and(|least| voters.iter().all(|member| is_sure(least, member))) {
+                return label;
+            }
+            self.score(members, word, &mut scores);
+            self.best(members, word, &scores)
+        })
+    }
+
+    /// A label wins if every member chose it with this probability: its odds then outweigh any offset.
+    fn sure_enough(&self) -> Option<f64> {
+        /// Far more than rounding to f16 can move a probability.
+        const MARGIN: f64 = 0.01;
+        let extreme = |pick: fn(f64, f64) -> f64| self.offsets.iter().copied().fold(0., pick);
+        match self.rule {
+            Rule::Majority => Some(0.),
+            Rule::Average | Rule::LogAverage => {
+                Some(MARGIN + 1. / (1. + (extreme(f64::min) - extreme(f64::max)).exp()))
+            }
+            Rule::Stacking => None,
+        }
+    }
+
+    /// Scores each label for one word: by its votes, or else by a log probability.
+    pub fn score(&self, members: &[&StoredPrediction], word: usize, scores: &mut [f64]) {
+        self.score_among(members, |own| !own.abstains, word, scores);
+    }
+
+    /// Like [`Self::score`], counting the members for which `counts` holds.
+    fn score_among(
+        &self,
+        members: &[&StoredPrediction],
+        counts: impl Fn(&HeadPrediction<half::f16>) -> bool,
+        word: usize,
+        scores: &mut [f64],
+    ) {
+        scores.fill(0.);
+        let voters = members.iter().zip(&self.weights).filter(|(member, _)| counts(member.marks()));
+        if self.rule == Rule::Majority {
+            for (member, weights) in voters {
+                let label = member.marks().labels[word].index();
+                scores[label] += weights[label];
+            }
+            return;
+        }
+        let averaged = self.rule == Rule::Average;
+        let table = if averaged { &PROBABILITY_TABLES.plain } else { &PROBABILITY_TABLES.log };
+        for (member, weights) in voters.clone() {
+            let probabilities = member.marks().probabilities_of(word, scores.len());
+            for (score, (weight, p)) in scores.iter_mut().zip(weights.iter().zip(probabilities)) {
+                *score += weight * table[usize::from(p.to_bits())];
+            }
+        }
+        if self.rule == Rule::LogAverage && members.iter().any(|member| member.marks().abstains) {
+            let share: f64 = voters.map(|(_, weights)| weights[0]).sum();
+            scores.iter_mut().for_each(|score| *score /= share.max(f64::MIN_POSITIVE));
+        }
+        for (score, offset) in scores.iter_mut().zip(&self.offsets) {
+            *score = offset + if averaged { score.ln() } else { *score };
+        }
+    }
+
+    fn best(&self, members: &[&StoredPrediction], word: usize, scores: &[f64]) -> Label {
+        let best = scores.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+        let is_best = |label: &Label| scores[label.index()] >= best - TIE_TOLERANCE * best.abs();
+        let mut tied = self.labels.iter().filter(is_best);
+        let first = tied.next().unwrap_or_default();
+        if tied.next().is_none() {
+            return first;
+        }
+        let voters =
+            members.iter().zip(&self.member_weights).filter(|(member, _)| !member.marks().abstains);
+        let winner = match &self.ties {
+            TieBreaker::Order(order) => order.iter().copied().find(is_best),
+            TieBreaker::FirstMember => {
+                voters.map(|(member, _)| member.marks().labels[word]).find(is_best)
+            }
+            TieBreaker::HighestProbability => {
+                let mass = |label: &Label| -> f64 {
+                    let of = |m: &StoredPrediction| {
+                        m.marks().probabilities_of(word, scores.len())[label.index()]
+                    };
+                    voters.clone().map(|(m, w)| w * of(m).to_f64()).sum()
+                };
+                self.labels.iter().filter(is_best).max_by(|a, b| mass(a).total_cmp(&mass(b)))
+            }
+        };
+        winner.unwrap_or(first)
+    }
+}

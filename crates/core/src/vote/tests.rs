@@ -1,0 +1,162 @@
+use super::Vote;
+use crate::{
+    prediction::{Head, HeadPrediction, Prediction},
+    spec::{Rule, Subtasks, TieBreak, VoteSpec},
+    text::{Label, MarkSet},
+};
+
+fn soft(labels: Vec<Label>, probabilities: Option<Vec<f32>>) -> Prediction {
+    Prediction::default()
+        .with(Head::Mark, HeadPrediction { labels, probabilities, abstains: false })
+}
+
+const NAMES: [&str; 5] = ["a", "b", "c", "d", "e"];
+
+fn vote(spec: &VoteSpec, weights: &[f64], counts: Option<&[u64]>) -> Vote {
+    let members = NAMES.into_iter().zip(weights.iter().copied());
+    Vote::new(spec, &MarkSet::default(), members, counts).unwrap()
+}
+
+fn winner(vote: &Vote, ballot: &[&str]) -> String {
+    let marks = MarkSet::default();
+    let member = |s: &&str| Prediction::of_marks(vec![marks.parse(s).unwrap()]);
+    let voted = vote.decide(&ballot.iter().map(member).collect::<Vec<_>>()).unwrap();
+    marks.symbol(voted.marks().labels[0]).into()
+}
+
+/// Puts paper slips in a box, as many as a vote counts, and looks for the first that none outnumbers.
+fn twin<'a>(ballot: &[&'a str], weights: &[f64], precedence: &[&'a str]) -> &'a str {
+    let mut slips = Vec::new();
+    for (&symbol, &weight) in ballot.iter().zip(weights) {
+        slips.extend(vec![symbol; weight as usize * if symbol == "-" { 2 } else { 1 }]);
+    }
+    let count = |symbol: &str| slips.iter().filter(|&&slip| slip == symbol).count();
+    precedence.iter().find(|a| slips.iter().all(|b| count(a) >= count(b))).unwrap()
+}
+
+#[test]
+fn every_ballot_of_up_to_five_members_equals_the_twin() {
+    let rarest_first = [":", "?", "-", ".", ",", "0"];
+    let commonest_first = ["0", ",", ".", "-", "?", ":"];
+    for weights in [[1.; 5], [2., 1., 3., 1., 2.]] {
+        for size in 1..=5 {
+            let [least, most, first] =
+                [TieBreak::LeastCommon, TieBreak::MostCommon, TieBreak::FirstMember].map(|ties| {
+                    vote(
+                        &VoteSpec { tie_break: ties, ..Default::default() },
+                        &weights[..size],
+                        None,
+                    )
+                });
+            for code in 0..6usize.pow(size as u32) {
+                let ballot: Vec<_> =
+                    (0..size as u32).map(|m| rarest_first[code / 6usize.pow(m) % 6]).collect();
+                assert_eq!(winner(&least, &ballot), twin(&ballot, &weights, &rarest_first));
+                assert_eq!(winner(&most, &ballot), twin(&ballot, &weights, &commonest_first));
+                assert_eq!(winner(&first, &ballot), twin(&ballot, &weights, &ballot));
+            }
+        }
+    }
+}
+
+#[test]
+fn the_papers_rule_gives_its_examples() {
+    let vote = vote(&VoteSpec::default(), &[1.; 4], None);
+    for (ballot, expected) in [
+        ([",", ",", ",", "-"], ","),
+        ([",", ",", "-", "0"], "-"),
+        (["-", ":", ":", "0"], ":"),
+        (["0", "0", ",", ","], ","),
+        (["0", ",", ".", "?"], "?"),
+        (["-", ",", ".", "?"], "-"),
+    ] {
+        assert_eq!(winner(&vote, &ballot), expected);
+    }
+}
+
+#[test]
+fn training_counts_order_the_ties() {
+    let vote = vote(&VoteSpec::default(), &[1.; 2], Some(&[90, 5, 8, 1, 1, 3]));
+    assert_eq!(winner(&vote, &[".", ","]), ",");
+    let order = ["?", "-", ":", ",", ".", "0"].map(String::from);
+    assert_eq!(vote.tie_break(), TieBreak::Order(order.into()));
+}
+
+#[test]
+fn fractional_weights_tie() {
+    let vote = vote(&VoteSpec::default(), &[0.1, 0.2, 0.3], None);
+    assert_eq!(winner(&vote, &["0", "0", "?"]), "?");
+}
+
+#[test]
+fn the_rules_that_read_probabilities_differ_as_they_should() {
+    let members = [[0.7, 0.29, 0.01], [0.001, 0.399, 0.6]].map(|p: [f32; 3]| {
+        soft(vec![Label(if p[0] > 0.5 { 0 } else { 2 })], Some([p, [0.; 3]].concat()))
+    });
+    let winner = |toml: &str| {
+        let spec = toml::from_str(toml).unwrap();
+        vote(&spec, &[1.; 2], None).decide(&members).unwrap().marks().labels[0].0
+    };
+    assert_eq!(winner(""), 2);
+    assert_eq!(winner("tie_break = 'highest-probability'"), 0);
+    assert_eq!(winner("rule = 'average'"), 0);
+    assert_eq!(winner("rule = 'average'\noffsets = { '.' = 0.2 }"), 2);
+    assert_eq!(winner("rule = 'log-average'"), 1);
+    let only = |w| format!("{{ '0' = {w}, ',' = {w}, '.' = {w}, '?' = 1, '-' = 1, ':' = 1 }}");
+    let stacking = format!("rule = 'stacking'\nstacking = {{ a = {}, b = {} }}", only(0), only(1));
+    assert_eq!(winner(&stacking), 2);
+}
+
+#[test]
+fn a_member_without_probabilities_is_refused_by_name() {
+    let spec = VoteSpec { rule: Rule::Average, ..Default::default() };
+    let members = [Some(vec![]), None].map(|probabilities| soft(Vec::new(), probabilities));
+    let error = vote(&spec, &[1.; 2], None).decide(&members).unwrap_err();
+    assert!(error.to_string().starts_with("member `b` has labels but no probabilities"));
+}
+
+#[test]
+fn a_member_that_knows_only_sentence_ends_votes_only_on_those() {
+    let marks = MarkSet::default();
+    let labels = |symbols: &str| symbols.split(' ').map(|s| marks.parse(s).unwrap()).collect();
+    let plain = Prediction::of_marks(labels(", . 0 ?"));
+    let ends = Prediction::of_marks(labels(". 0 0 .")).for_subtasks(Subtasks::Ends, &marks);
+    let decide = |weights: &[f64], members: &[&Prediction]| {
+        let voted = vote(&VoteSpec::default(), weights, None).decide(members).unwrap();
+        let ends = voted[Head::SentenceEnd].labels.iter().map(|&end| end != Label::NONE);
+        (voted.marks().labels.clone(), ends.collect::<Vec<_>>())
+    };
+    let (own, by_mark) = (vec![true, false, false, true], vec![false, true, false, true]);
+    assert_eq!(decide(&[9., 1.], &[&ends, &plain]), (plain.marks().labels.clone(), own.clone()));
+    assert_eq!(decide(&[1., 1.], &[&plain, &ends]), (plain.marks().labels.clone(), own.clone()));
+    assert_eq!(decide(&[1.; 3], &[&plain, &ends, &plain]), (plain.marks().labels.clone(), by_mark));
+    assert_eq!(decide(&[1.], &[&ends]), (labels("0 0 0 0"), own));
+}
+
+#[test]
+fn the_voted_probabilities_follow_the_weights_and_the_rule() {
+    let members = [[0.75, 0.25], [0.25, 0.75]]
+        .map(|p: [f32; 2]| soft(vec![Label::from(p[1] > 0.5)], Some([&p[..], &[0.; 4]].concat())));
+    // With weights of 3 and 1, the geometric mean has odds of the square root of 3.
+    let geometric = 3f32.sqrt() / (1. + 3f32.sqrt());
+    for (toml, expected) in [
+        ("", 0.625),
+        ("rule = 'average'", 0.625),
+        ("rule = 'log-average'", geometric),
+        ("rule = 'average'\noffsets = { ',' = 1.0986123 }", 0.625 / (0.625 + 3. * 0.375)),
+    ] {
+        let voted = vote(&toml::from_str(toml).unwrap(), &[3., 1.], None).decide(&members).unwrap();
+        let found = voted.marks().probabilities_of(0, 6)[0];
+        assert!((found - expected).abs() < 1e-5, "{toml}: {found} for {expected}");
+    }
+}
+
+#[test]
+fn members_that_all_abstain_on_marks_still_give_probabilities() {
+    let marks = MarkSet::default();
+    let ends = Prediction::of_marks(vec![marks.stop()]).for_subtasks(Subtasks::Ends, &marks);
+    for rule in [Rule::Majority, Rule::Average, Rule::LogAverage] {
+        let voted = vote(&VoteSpec { rule, ..Default::default() }, &[1.], None).decide(&[&ends]);
+        assert!(voted.unwrap().marks().probabilities_of(0, 6)[marks.stop().index()] > 0.999);
+    }
+}

@@ -1,0 +1,133 @@
+//! Ordinary punctuated text as the task's rows.
+
+use virgule_core::{
+    error::Result,
+    text::{
+        Case, Label, Language, MarkSet, TextKind, TextPiece, WordSpan, is_line_break, is_mark,
+        split,
+    },
+};
+
+use super::{Document, stops::settle_stops};
+
+/// Out of ten: how many lines must end in a mark for a text to have a sentence a line.
+const NEARLY_ALL: usize = 9;
+
+pub(super) struct LabelledWord {
+    /// As a model sees it.
+    pub word: String,
+    /// With its capitals.
+    pub spelling: String,
+    pub mark: Label,
+    pub ends_sentence: bool,
+    /// Whether it is, or stands beside, ASCII punctuation that is no mark.
+    pub has_other_punctuation: bool,
+}
+
+#[derive(Default)]
+pub(super) struct LabelledWords {
+    pub rows: Vec<LabelledWord>,
+    /// Words that nobody said: in cues such as `[applause]`, tags and speakers' labels.
+    pub asides: u64,
+}
+
+/// How a text is written.
+#[derive(Clone, Copy)]
+pub(super) struct TextStyle<'a> {
+    pub language: &'a Language,
+    pub marks: &'a MarkSet,
+    pub text_kind: TextKind,
+    /// Whether each line is a sentence. None lets the text tell.
+    pub by_line: Option<bool>,
+}
+
+impl TextStyle<'_> {
+    /// Labels each word with the first mark after it.
+    pub(super) fn rows(self, text: &str) -> Result<LabelledWords> {
+        let pieces = split(text, self.language, self.text_kind)?;
+        let words: Vec<_> =
+            pieces.iter().filter_map(|piece| Some((piece, piece.word.as_ref()?))).collect();
+        let by_line = self.by_line.unwrap_or_else(|| has_a_sentence_a_line(&words));
+        let has_capitals = text.contains(char::is_uppercase);
+        let row = |(index, &(piece, word)): (usize, &(&TextPiece, &WordSpan))| {
+            let (before, after) = (&piece.text[..word.range.start], &piece.text[word.range.end..]);
+            let written = word
+                .marks
+                .first()
+                .and_then(|mark| piece.text[mark.range.clone()].trim_start().chars().next());
+            let mark = written.map(|symbol| self.marks.nearest(symbol));
+            let is_stop = mark.is_some_and(|mark| self.marks.ends_sentence(mark));
+            let ends_sentence = words.get(index + 1).is_none_or(|(next, _)| {
+                let may_open =
+                    !next.spelling().starts_with(char::is_lowercase) || (!has_capitals && !by_line);
+                // A semicolon that is read as a stop ends no sentence.
+                let is_stop = is_stop && (written != Some(';') || self.marks.find(";").is_some());
+                let is_break =
+                    || has_blank_line(after) && self.text_kind == TextKind::Prose && mark.is_none();
+                (by_line && after.contains(is_line_break))
+                    || !piece.turns.is_empty()
+                    || (may_open && self.by_line != Some(true) && (is_stop || is_break()))
+            });
+            let is_other = |c: char| c.is_ascii_punctuation() && !is_mark(c);
+            LabelledWord {
+                word: word.normal.clone(),
+                spelling: piece.spelling().into(),
+                mark: mark.unwrap_or(if ends_sentence { self.marks.stop() } else { Label::NONE }),
+                ends_sentence,
+                has_other_punctuation: before.contains(is_other)
+                    || after.contains(is_other)
+                    || word.normal.chars().all(is_other),
+            }
+        };
+        let unspoken = |piece: &TextPiece| {
+            let rest = &piece.text[piece.word.as_ref().map_or(0, |word| word.range.end)..];
+            rest.split_whitespace().filter(|token| token.contains(char::is_alphanumeric)).count()
+                as u64
+        };
+        let mut rows: Vec<_> = words.iter().enumerate().map(row).collect();
+        if self.text_kind != TextKind::Transcript {
+            settle_stops(&mut rows, &words, self.marks);
+        }
+        Ok(LabelledWords { rows, asides: pieces.iter().map(unspoken).sum() })
+    }
+}
+
+/// Lets the last of `rows` end a sentence, with a stop if it has no mark.
+pub(super) fn close(rows: &mut [LabelledWord], marks: &MarkSet) {
+    if let Some(last) = rows.last_mut() {
+        last.ends_sentence = true;
+        last.mark = if last.mark == Label::NONE { marks.stop() } else { last.mark };
+    }
+}
+
+fn has_a_sentence_a_line(words: &[(&TextPiece, &WordSpan)]) -> bool {
+    let line_ends = words.iter().filter(|(piece, _)| piece.text.contains(is_line_break));
+    let closed = line_ends
+        .clone()
+        .filter(|(piece, word)| !word.marks.is_empty() || piece.spelling().ends_with('.'));
+    let lines = line_ends.count();
+    lines > 0 && closed.count() * 10 >= lines * NEARLY_ALL
+}
+
+fn has_blank_line(gap: &str) -> bool {
+    gap.matches('\n').count().max(gap.matches('\r').count()) > 1
+}
+
+impl Document {
+    pub(super) fn of_rows(rows: &[LabelledWord]) -> Self {
+        let (mut document, mut opens_sentence) = (Self::default(), true);
+        for row in rows {
+            document.words.push(&row.word);
+            document.ends.push(row.ends_sentence);
+            document.marks.push(row.mark);
+            // A sentence's first capital says nothing about its word.
+            document.cases.push((!opens_sentence).then(|| Case::of(&row.spelling)));
+            opens_sentence = row.ends_sentence;
+        }
+        // Text that was lowered, like much that is prepared for recognisers, has no case to teach.
+        if !rows.iter().any(|row| row.spelling.contains(char::is_uppercase)) {
+            document.cases.clear();
+        }
+        document
+    }
+}

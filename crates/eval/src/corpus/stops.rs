@@ -1,0 +1,52 @@
+//! Stops in running text that a word alone does not explain: `Fig. 2`, `1. First`, `etc. We`.
+
+use virgule_core::text::{Label, MarkSet, TextPiece, WordSpan, is_line_break};
+
+use super::rows::LabelledWord;
+
+/// Ordinary words too, unless they have a capital and a stop.
+const TITLES: &[&str] =
+    &["Gen", "Sen", "Rep", "Gov", "Capt", "Col", "Lt", "Sgt", "Rev", "Hon", "Mt", "Messrs", "MM"];
+
+/// Words that have a capital only where they open a sentence.
+const OPENERS: &[&str] = &[
+    "The", "This", "That", "These", "There", "They", "We", "He", "She", "It", "You", "But", "And",
+    "In", "If", "So", "Der", "Die", "Das", "Wir", "Ich", "Es", "Nous", "Je", "Il", "Ce", "Mais",
+    "Questo", "Ma",
+];
+
+/// The longest `Fig` or `Sept` before a number.
+const SHORT: usize = 4;
+
+/// `words` has the piece of each of `rows`.
+pub(super) fn settle_stops(
+    rows: &mut [LabelledWord],
+    words: &[(&TextPiece, &WordSpan)],
+    marks: &MarkSet,
+) {
+    for index in 0..rows.len().saturating_sub(1) {
+        let ((piece, word), next) = (words[index], words[index + 1].0.spelling());
+        let (spelling, after) = (piece.spelling(), &piece.text[word.range.end..]);
+        let is_title = TITLES.contains(&spelling) && after.trim() == ".";
+        let numbers_something = spelling.len() <= SHORT
+            && spelling.starts_with(char::is_uppercase)
+            && spelling.ends_with(char::is_lowercase)
+            && next.starts_with(char::is_numeric);
+        let opens_line = index.checked_sub(1).is_none_or(|before| {
+            rows[before].mark != Label::NONE && words[before].0.text.contains(is_line_break)
+        });
+        let numbers_an_item = opens_line && spelling.len() <= 2 && spelling.parse::<u8>().is_ok();
+        let row = &mut rows[index];
+        if is_title || (after == ". " && (numbers_something || numbers_an_item)) {
+            row.word.push('.');
+            row.spelling.push('.');
+            (row.mark, row.ends_sentence) = (Label::NONE, false);
+        } else if row.mark == Label::NONE
+            && spelling.ends_with('.')
+            && !spelling.starts_with(char::is_numeric)
+            && OPENERS.contains(&next)
+        {
+            (row.mark, row.ends_sentence) = (marks.stop(), true);
+        }
+    }
+}

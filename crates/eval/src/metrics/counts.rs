@@ -1,0 +1,100 @@
+//! Confusion counts: all that a score and its interval need. They add up over documents.
+
+use std::ops::AddAssign;
+
+use virgule_core::text::{Label, MarkSet};
+
+use super::{
+    statistic::Classes,
+    units::{ResamplingUnits, blocks},
+};
+use crate::corpus::Document;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Counts {
+    labels: usize,
+    document_lengths: Vec<usize>,
+    /// Kept apart, to be resampled.
+    blocks: Vec<Block>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+struct Block {
+    words: usize,
+    /// `[gold, predicted]`, row by row.
+    marks: Vec<u32>,
+    /// `[gold][predicted]`.
+    ends: [[u32; 2]; 2],
+}
+
+impl Counts {
+    pub fn new(marks: &MarkSet) -> Self {
+        Self { labels: marks.len(), document_lengths: Vec::new(), blocks: Vec::new() }
+    }
+
+    /// Counts a prediction for the words of `gold`.
+    pub fn add(&mut self, gold: &Document, predicted: &Document) {
+        assert_eq!(gold.len(), predicted.len(), "predictions are checked before they are scored");
+        self.document_lengths.push(gold.len());
+        for words in blocks(gold.len()) {
+            let (mut marks, mut ends) = (vec![0; self.labels.pow(2)], [[0; 2]; 2]);
+            for word in words.clone() {
+                marks[gold.marks[word].index() * self.labels + predicted.marks[word].index()] += 1;
+                ends[usize::from(gold.ends[word])][usize::from(predicted.ends[word])] += 1;
+            }
+            self.blocks.push(Block { words: words.len(), marks, ends });
+        }
+    }
+
+    pub fn words(&self) -> u64 {
+        self.document_lengths.iter().sum::<usize>() as u64
+    }
+
+    pub(super) fn get(&self, gold: Label, predicted: Label) -> u64 {
+        let cell = gold.index() * self.labels + predicted.index();
+        self.blocks.iter().map(|block| u64::from(block.marks[cell])).sum()
+    }
+
+    /// Whether the gold had any mark or sentence end.
+    pub(super) fn is_labelled(&self) -> bool {
+        let labelled = |block: &Block| {
+            block.marks[self.labels..].iter().chain(&block.ends[1]).any(|&count| count > 0)
+        };
+        self.blocks.iter().any(labelled)
+    }
+
+    pub(super) fn units(&self) -> ResamplingUnits {
+        ResamplingUnits::new(&self.document_lengths)
+    }
+
+    /// The system's and the gold's tally for each of the units, one after another.
+    pub(super) fn tallies(&self, marks: &MarkSet) -> [Vec<f64>; 2] {
+        let (classes, units) = (Classes::new(marks), self.units());
+        let [mut system, mut gold] = [(); 2].map(|()| vec![0.; units.len() * classes.width()]);
+        let mut start = 0;
+        for block in &self.blocks {
+            let unit = units.ranges.partition_point(|range| range.end <= start);
+            let place = unit * classes.width()..(unit + 1) * classes.width();
+            let (system, gold) = (&mut system[place.clone()], &mut gold[place]);
+            for (truth, row) in marks.iter().zip(block.marks.chunks(self.labels)) {
+                for (predicted, &words) in marks.iter().zip(row) {
+                    classes.add_marks(system, truth, predicted, words.into());
+                    classes.add_marks(gold, truth, truth, words.into());
+                }
+            }
+            for (truth, [missed, found]) in [false, true].into_iter().zip(block.ends) {
+                classes.add_ends(system, truth, true, found.into());
+                classes.add_ends(gold, truth, truth, (missed + found).into());
+            }
+            start += block.words;
+        }
+        [system, gold]
+    }
+}
+
+impl AddAssign<&Self> for Counts {
+    fn add_assign(&mut self, other: &Self) {
+        self.document_lengths.extend(&other.document_lengths);
+        self.blocks.extend_from_slice(&other.blocks);
+    }
+}

@@ -1,0 +1,100 @@
+//! Several systems' scores on one gold, by subtask, split and language.
+
+use serde::Serialize;
+use virgule_core::{
+    error::Result,
+    monitor::Monitor,
+    text::{Label, MarkSet},
+};
+
+use super::{
+    Estimate, Resampling,
+    files::{count_set, unlabelled_gold},
+};
+use crate::corpus::{CorpusTree, Pairing};
+
+#[derive(Serialize)]
+pub struct Leaderboard {
+    /// By subtask, split and language, and then the best first.
+    pub rows: Vec<LeaderboardEntry>,
+}
+
+#[derive(Serialize)]
+pub struct LeaderboardEntry {
+    /// 1 for sentence ends, and 2 for the mean over the labels.
+    pub subtask: u8,
+    pub split: String,
+    pub language: String,
+    pub system: String,
+    pub precision: Estimate,
+    pub recall: Estimate,
+    pub f1: Estimate,
+    pub resampling: Resampling,
+}
+
+impl Leaderboard {
+    /// A system that gives sentence ends and not one mark has entered only the first subtask.
+    pub fn new(
+        gold: &CorpusTree,
+        systems: &[(String, CorpusTree)],
+        marks: &MarkSet,
+        monitor: &Monitor,
+    ) -> Result<Self> {
+        let mut rows = Vec::new();
+        for (system, predicted) in systems {
+            let pairing = Pairing::new(gold, predicted).map_err(|e| e.at(system))?;
+            for set in &pairing.predicted_only {
+                monitor.note(format!("{system}: {set}/ is left out, as the gold does not have it"));
+            }
+            for set in &pairing.sets {
+                let [language, split] = gold.language_and_split(&set.documents[0].0);
+                let Some(counts) =
+                    count_set(gold, predicted, set, marks, monitor).map_err(|e| e.at(system))?
+                else {
+                    monitor.note(format!(
+                        "{system}: {language}/{split} is unlabelled, so it has no score"
+                    ));
+                    continue;
+                };
+                let score = counts.agreement(marks);
+                let unmarked: u64 = marks.iter().map(|gold| counts.get(gold, Label::NONE)).sum();
+                let only_ends = unmarked == counts.words() && score.sentence_end.recall > 0.;
+                for (subtask, path) in [(1, "sentence_end/"), (2, "macro_")]
+                    .into_iter()
+                    .take(if only_ends { 1 } else { 2 })
+                {
+                    let [precision, recall, f1] = ["precision", "recall", "f1"].map(|ratio| {
+                        score.estimate(&format!("{path}{ratio}")).expect("every score has these")
+                    });
+                    let [split, language, system] = [&split, &language, system].map(String::clone);
+                    let resampling = score.resampling.clone();
+                    rows.push(LeaderboardEntry {
+                        subtask,
+                        split,
+                        language,
+                        system,
+                        precision,
+                        recall,
+                        f1,
+                        resampling,
+                    });
+                }
+            }
+        }
+        if rows.is_empty() {
+            return Err(unlabelled_gold(gold));
+        }
+        // The overview has English first, and the surprise test last.
+        let place = |row: &LeaderboardEntry| {
+            (
+                row.subtask,
+                row.split == "surprise_test",
+                row.split.clone(),
+                row.language != "en",
+                row.language.clone(),
+            )
+        };
+        rows.sort_by(|a, b| place(a).cmp(&place(b)).then(b.f1.value.total_cmp(&a.f1.value)));
+        Ok(Self { rows })
+    }
+}

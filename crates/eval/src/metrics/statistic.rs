@@ -1,0 +1,159 @@
+//! Every figure that is reported, as a function of a tally.
+//!
+//! A tally is a flat list with two numbers for each class: its hits and its predictions. Tallies
+//! add up, so resampling a text is a matrix product. The gold's own tally gives the supports.
+
+use virgule_core::{
+    spec::Metric,
+    text::{Label, MarkSet},
+};
+
+/// A word's mark, and whether it ends a sentence.
+pub type WordLabels = (Label, bool);
+
+/// What is counted: each label, then sentence ends, then IWSLT's marks together.
+#[derive(Debug, Clone)]
+pub struct Classes {
+    /// What IWSLT reads each label as.
+    iwslt: Vec<Option<Label>>,
+    /// What each label is counted as.
+    counted: Vec<Label>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Ratio {
+    Precision,
+    Recall,
+    F1,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Statistic {
+    /// The mean over the labels that occur in the gold or the prediction, "no mark" included.
+    Macro(Ratio),
+    /// Pooled over every label but "no mark".
+    Micro(Ratio),
+    WordLabels(Label, Ratio),
+    SentenceEnd(Ratio),
+    Iwslt(Ratio),
+}
+
+impl Classes {
+    pub fn new(marks: &MarkSet) -> Self {
+        let read = |mark| match marks.symbol(mark) {
+            "," | ":" | "-" => marks.find(","),
+            "." | "?" => Some(mark),
+            "!" | ";" => marks.find("."),
+            _ => None,
+        };
+        let counted = marks.iter().map(|mark| marks.as_labelled(mark)).collect();
+        Self { iwslt: marks.iter().map(read).collect(), counted }
+    }
+
+    /// The length of a tally.
+    pub fn width(&self) -> usize {
+        2 * (self.iwslt.len() + 2)
+    }
+
+    /// Counts `words` that have the same gold and the same predicted label.
+    pub fn add(&self, tally: &mut [f64], gold: WordLabels, predicted: WordLabels, words: f64) {
+        self.add_marks(tally, gold.0, predicted.0, words);
+        self.add_ends(tally, gold.1, predicted.1, words);
+    }
+
+    pub(super) fn add_marks(&self, tally: &mut [f64], gold: Label, predicted: Label, words: f64) {
+        let [gold, predicted] = [gold, predicted].map(|mark| self.counted[mark.index()]);
+        count(tally, predicted.index(), gold == predicted, words);
+        if let read @ Some(_) = self.iwslt[predicted.index()] {
+            count(tally, self.iwslt.len() + 1, self.iwslt[gold.index()] == read, words);
+        }
+    }
+
+    pub(super) fn add_ends(&self, tally: &mut [f64], gold: bool, predicted: bool, words: f64) {
+        if predicted {
+            count(tally, self.iwslt.len(), gold, words);
+        }
+    }
+}
+
+fn count(tally: &mut [f64], class: usize, hit: bool, words: f64) {
+    tally[2 * class] += if hit { words } else { 0. };
+    tally[2 * class + 1] += words;
+}
+
+impl Ratio {
+    pub const ALL: [Self; 3] = [Self::Precision, Self::Recall, Self::F1];
+
+    /// An undefined ratio is 0.
+    pub fn of(self, [hits, predicted, gold]: [f64; 3]) -> f64 {
+        match self {
+            Self::Precision => hits / predicted.max(1.),
+            Self::Recall => hits / gold.max(1.),
+            Self::F1 => 2. * hits / (gold + predicted).max(1.),
+        }
+    }
+
+    fn key(self) -> &'static str {
+        match self {
+            Self::Precision => "precision",
+            Self::Recall => "recall",
+            Self::F1 => "f1",
+        }
+    }
+}
+
+impl Statistic {
+    pub fn of(self, system: &[f64], gold: &[f64]) -> f64 {
+        let ratio = match self {
+            Self::Macro(ratio) => {
+                let labels = (0..system.len() / 2 - 2).map(|label| class(system, gold, label));
+                let occurring = labels.filter(|[_, predicted, gold]| predicted + gold > 0.);
+                let (sum, count) = occurring.fold((0., 0.), |(s, n), c| (s + ratio.of(c), n + 1.));
+                return sum / f64::max(count, 1.);
+            }
+            Self::Micro(r) | Self::WordLabels(_, r) | Self::SentenceEnd(r) | Self::Iwslt(r) => r,
+        };
+        ratio.of(self.pooled(system, gold))
+    }
+
+    /// The hits, predictions and support of the classes that it is about.
+    pub(super) fn pooled(self, system: &[f64], gold: &[f64]) -> [f64; 3] {
+        let labels = system.len() / 2 - 2;
+        let classes = match self {
+            Self::Macro(_) => 0..labels,
+            Self::Micro(_) => 1..labels,
+            Self::WordLabels(mark, _) => mark.index()..mark.index() + 1,
+            Self::SentenceEnd(_) => labels..labels + 1,
+            Self::Iwslt(_) => labels + 1..labels + 2,
+        };
+        let add = |sum: [f64; 3], c: [f64; 3]| [0, 1, 2].map(|i| sum[i] + c[i]);
+        classes.map(|index| class(system, gold, index)).fold([0.; 3], add)
+    }
+
+    /// Where a score's JSON holds it.
+    pub fn key(self, marks: &MarkSet) -> String {
+        match self {
+            Self::Macro(ratio) => format!("macro_{}", ratio.key()),
+            Self::Micro(ratio) => format!("micro_{}_marks", ratio.key()),
+            Self::WordLabels(mark, ratio) => {
+                format!("labels/{}/{}", marks.symbol(mark), ratio.key())
+            }
+            Self::SentenceEnd(ratio) => format!("sentence_end/{}", ratio.key()),
+            Self::Iwslt(ratio) => format!("iwslt/{}", ratio.key()),
+        }
+    }
+}
+
+impl From<Metric> for Statistic {
+    fn from(metric: Metric) -> Self {
+        match metric {
+            Metric::MacroF1 => Self::Macro(Ratio::F1),
+            Metric::SentenceEndF1 => Self::SentenceEnd(Ratio::F1),
+            Metric::MicroF1 => Self::Micro(Ratio::F1),
+        }
+    }
+}
+
+fn class(system: &[f64], gold: &[f64], index: usize) -> [f64; 3] {
+    [system[2 * index], system[2 * index + 1], gold[2 * index + 1]]
+}

@@ -1,0 +1,97 @@
+//! The statistics on simulated systems. Their agreement with SciPy is tested through `compare`.
+
+use rand::prelude::*;
+use rand_distr::Binomial;
+use virgule_core::{
+    spec::Metric,
+    text::{Label, MarkSet},
+};
+
+use super::*;
+
+/// The English `dev` that the results are measured on: 129,000 words in 13 documents.
+const DOCUMENTS: [usize; 13] = [9914; 13];
+/// How often each label occurs there, and about how often a member finds it.
+const LABELS: [(f64, f64); 6] =
+    [(0.905, 0.98), (0.05, 0.65), (0.04, 0.8), (0.0012, 0.55), (0.003, 0.1), (0.0013, 0.25)];
+
+/// The gold's tallies, and those of systems whose recall of marks is `skills` times the usual.
+fn simulate(rng: &mut StdRng, skills: &[f64]) -> (Resampler, Vec<Resampled>) {
+    let (marks, units) = (MarkSet::default(), ResamplingUnits::new(&DOCUMENTS));
+    let classes = Classes::new(&marks);
+    let label = |mark| (mark, marks.ends_sentence(mark));
+    let mut tallies = vec![vec![0.; units.len() * classes.width()]; skills.len() + 1];
+    for (unit, words) in units.ranges.iter().enumerate() {
+        let place = unit * classes.width()..(unit + 1) * classes.width();
+        // Some passages are harder, and some systems are at home in them, all words together.
+        let ease = rng.random_range(0.8..1.);
+        for (mark, (share, recall)) in marks.iter().zip(LABELS) {
+            let count = rng.sample(Binomial::new(words.len() as u64, share).unwrap());
+            classes.add(&mut tallies[0][place.clone()], label(mark), label(mark), count as f64);
+            let mistake = if mark == Label::NONE { Label(1) } else { Label::NONE };
+            for (system, skill) in tallies[1..].iter_mut().zip(skills) {
+                let luck = ease * skill * rng.random_range(0.8..1.);
+                let recall = if mark == Label::NONE { recall } else { recall * luck };
+                let hits = rng.sample(Binomial::new(count, recall).unwrap());
+                let tally = &mut system[place.clone()];
+                classes.add(tally, label(mark), label(mark), hits as f64);
+                classes.add(tally, label(mark), label(mistake), (count - hits) as f64);
+            }
+        }
+    }
+    let resampler = Resampler::new(&units, &tallies[0], 199, rng.random());
+    let systems = resampler.resample_all(&tallies[1..]);
+    (resampler, systems)
+}
+
+/// The share of `trials` in which any system is found to differ from the first: alone, and adjusted.
+fn rejections(trials: u32, skills: &[f64]) -> [f64; 2] {
+    let mut rng = StdRng::seed_from_u64(1);
+    let mut shares = [0.; 2];
+    for _ in 0..trials {
+        let (resampler, systems) = simulate(&mut rng, skills);
+        let test = |system| resampler.test(&systems[0], system, Metric::MacroF1.into());
+        let tests: Vec<_> = systems[1..].iter().map(test).collect();
+        let adjusted = adjust(&tests.iter().collect::<Vec<_>>());
+        assert!(tests.iter().zip(&adjusted).all(|(test, &p)| p >= test.difference.p_value));
+        let alone = tests.iter().any(|test| test.difference.p_value <= 0.05);
+        for (share, found) in shares.iter_mut().zip([alone, adjusted.iter().any(|&p| p <= 0.05)]) {
+            *share += f64::from(found) / f64::from(trials);
+        }
+    }
+    println!("{} systems, {trials} trials: {shares:.3?}", skills.len());
+    shares
+}
+
+#[test]
+fn equal_systems_are_told_apart_one_time_in_twenty() {
+    let [share, _] = rejections(1000, &[1., 1.]);
+    assert!((0.03..0.07).contains(&share), "{share}");
+}
+
+#[test]
+fn so_are_twenty_equal_systems_once_p_is_adjusted() {
+    let [alone, adjusted] = rejections(300, &[1.; 21]);
+    assert!(alone > 0.25 && (0.02..0.09).contains(&adjusted), "{alone} {adjusted}");
+}
+
+#[test]
+fn a_worse_system_is_found_out() {
+    let [_, adjusted] = rejections(30, &[1., 1., 1., 0.7]);
+    assert!(adjusted > 0.9, "{adjusted}");
+}
+
+#[test]
+fn units_are_documents_or_blocks_and_cover_every_word() {
+    for (lengths, count, kind) in [
+        (vec![2600, 0, 10, 1400], 5, "blocks of about 1,000 words"),
+        (vec![5000; 29], 145, "blocks of about 1,000 words"),
+        (vec![5000; 30], 30, "documents"),
+        (vec![7; 5000], 1667, "runs of 3 documents"),
+        (vec![5_000_000], 1667, "blocks of about 3,000 words"),
+    ] {
+        let units = ResamplingUnits::new(&lengths);
+        assert_eq!((units.len(), units.kind.as_str()), (count, kind));
+        assert_eq!(units.ranges[count - 1].end, lengths.iter().sum::<usize>());
+    }
+}

@@ -1,0 +1,75 @@
+//! The overview's results tables.
+
+use super::{
+    printout::{Printout, about_intervals},
+    table::{ColumnKind, Table},
+};
+use crate::metrics::{Leaderboard, LeaderboardEntry};
+
+pub fn leaderboard(board: &Leaderboard) -> Printout {
+    let mut printout = Printout::default();
+    for entries in board.rows.chunk_by(|a, b| (a.subtask, &a.split) == (b.subtask, &b.split)) {
+        let LeaderboardEntry { subtask, split, .. } = &entries[0];
+        let title = if *subtask == 1 { "sentence ends" } else { "macro over the labels" };
+        let coarsest = entries.iter().map(|entry| &entry.resampling).min_by_key(|own| own.units);
+        let by_language: Vec<_> = entries.chunk_by(|a, b| a.language == b.language).collect();
+        let fewest = if by_language.len() > 1 { " That is in the smallest set." } else { "" };
+        let intervals = coarsest.map(about_intervals).unwrap_or_default();
+        printout.say(format!("Subtask {subtask} ({title}), {split}. {intervals}{fewest}"));
+        printout.show(table(entries, &by_language));
+    }
+    let rows = || board.rows.iter();
+    printout.data = Table::default()
+        .counts("subtask", rows().map(|row| u64::from(row.subtask)))
+        .text("split", rows().map(|row| &row.split))
+        .text("language", rows().map(|row| &row.language))
+        .text("system", rows().map(|row| &row.system))
+        .estimates("precision", ColumnKind::Estimate, rows().map(|row| row.precision))
+        .estimates("recall", ColumnKind::Estimate, rows().map(|row| row.recall))
+        .estimates("F1", ColumnKind::Estimate, rows().map(|row| row.f1));
+    printout
+}
+
+/// Ranked by the mean over the languages, which only a system that entered them all has.
+fn table(entries: &[LeaderboardEntry], by_language: &[&[LeaderboardEntry]]) -> Table {
+    let mean = |system: &str| {
+        let own: Vec<_> = entries.iter().filter(|entry| entry.system == system).collect();
+        let sum: f64 = own.iter().map(|entry| entry.f1.value).sum();
+        (own.len() == by_language.len()).then_some(sum / own.len() as f64)
+    };
+    let mut systems: Vec<&str> = Vec::new();
+    for entry in entries {
+        if !systems.contains(&&*entry.system) {
+            systems.push(&entry.system);
+        }
+    }
+    systems.sort_by(|a, b| mean(b).unwrap_or(-1.).total_cmp(&mean(a).unwrap_or(-1.)));
+    let mut table = Table::default().text("system", systems.iter());
+    for entries in by_language {
+        let own =
+            || systems.iter().map(|system| entries.iter().find(|entry| entry.system == *system));
+        let language = &entries[0].language;
+        table = table
+            .numbers(
+                &format!("{language} P"),
+                ColumnKind::Ratio,
+                own().map(|entry| Some(entry?.precision.value)),
+            )
+            .numbers(
+                &format!("{language} R"),
+                ColumnKind::Ratio,
+                own().map(|entry| Some(entry?.recall.value)),
+            )
+            .estimates(
+                &format!("{language} F1"),
+                ColumnKind::Estimate,
+                own().map(|entry| Some(entry?.f1)),
+            );
+    }
+    match by_language {
+        [_] => table,
+        _ => {
+            table.numbers("F1, mean", ColumnKind::Ratio, systems.iter().map(|system| mean(system)))
+        }
+    }
+}

@@ -1,0 +1,21 @@
+//! Results for people: tables, and a run's page.
+
+mod compare;
+mod corpus;
+
+mod leaderboard;
+mod page;
+mod printout;
+mod scores;
+
+mod sweep;
+mod table;
+
+pub use compare::comparison;
+pub use corpus::{prepared, stats};
+pub use leaderboard::leaderboard;
+pub use page::{LossCurves, page};
+pub use printout::{Markup, Printout};
+pub use scores::{file_scores, run_scores};
+pub use sweep::sweep;
+pub use table::Table;

@@ -1,0 +1,159 @@
+//! A table: a polars frame, and how people are shown each of its columns.
+
+use polars::prelude::{AnyValue, Column, CsvWriter, DataFrame, SerWriter};
+use virgule_core::error::{Error, Result};
+
+use crate::metrics::Estimate;
+
+#[derive(Clone, Default)]
+pub struct Table {
+    frame: DataFrame,
+    fields: Vec<Field>,
+}
+
+#[derive(Clone)]
+struct Field {
+    title: String,
+    /// Its first column in the frame.
+    column: usize,
+    kind: ColumnKind,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum ColumnKind {
+    Text,
+    Count,
+    Ratio,
+    /// Of counts.
+    Mean,
+    PValue,
+    /// Three columns, shown as one: the value, and the ends of its interval.
+    Estimate,
+    /// The same, with signs.
+    Difference,
+}
+
+impl Table {
+    pub fn text<S: AsRef<str>>(self, title: &str, cells: impl Iterator<Item = S>) -> Self {
+        let cells: Vec<_> = cells.map(|cell| cell.as_ref().to_owned()).collect();
+        self.field(title, ColumnKind::Text).column(Column::new(title.into(), cells))
+    }
+
+    pub(super) fn counts(
+        self,
+        title: &str,
+        cells: impl Iterator<Item = impl Into<Option<u64>>>,
+    ) -> Self {
+        let cells: Vec<Option<u64>> = cells.map(Into::into).collect();
+        self.field(title, ColumnKind::Count).column(Column::new(title.into(), cells))
+    }
+
+    pub(super) fn numbers(
+        self,
+        title: &str,
+        kind: ColumnKind,
+        cells: impl Iterator<Item = impl Into<Option<f64>>>,
+    ) -> Self {
+        let cells: Vec<Option<f64>> = cells.map(Into::into).collect();
+        self.field(title, kind).column(Column::new(title.into(), cells))
+    }
+
+    pub(super) fn estimates(
+        self,
+        title: &str,
+        kind: ColumnKind,
+        cells: impl Iterator<Item = impl Into<Option<Estimate>>>,
+    ) -> Self {
+        let cells: Vec<Option<Estimate>> = cells.map(Into::into).collect();
+        let part = |suffix: &str, of: fn(Estimate) -> f64| {
+            let numbers: Vec<_> = cells.iter().map(|cell| cell.map(of)).collect();
+            Column::new(format!("{title}{suffix}").into(), numbers)
+        };
+        self.field(title, kind)
+            .column(part("", |estimate| estimate.value))
+            .column(part(" low", |estimate| estimate.low))
+            .column(part(" high", |estimate| estimate.high))
+    }
+
+    /// One table for CSV: this one's rows and then the other's, each under its own columns.
+    pub(super) fn above(self, below: Self) -> Self {
+        let padded = |frame: &DataFrame, rows: usize, shift: usize| -> Vec<_> {
+            let pad = |column: &Column| {
+                column.extend_constant(AnyValue::Null, rows).expect("a cell can be empty")
+            };
+            frame.columns().iter().map(|column| pad(column).shift(shift as i64)).collect()
+        };
+        let (ours, theirs) = (self.frame.height(), below.frame.height());
+        let columns = [padded(&self.frame, theirs, 0), padded(&below.frame, ours, ours)].concat();
+        columns.into_iter().fold(Self::default(), Self::column)
+    }
+
+    fn field(mut self, title: &str, kind: ColumnKind) -> Self {
+        self.fields.push(Field { title: title.into(), column: self.frame.width(), kind });
+        self
+    }
+
+    fn column(mut self, column: Column) -> Self {
+        let columns = [self.frame.columns(), &[column]].concat();
+        self.frame =
+            DataFrame::new_infer_height(columns).expect("columns are alike in length, not in name");
+        self
+    }
+
+    /// For each field, whether it holds text and not numbers.
+    pub(super) fn is_text(&self) -> Vec<bool> {
+        self.fields.iter().map(|field| field.kind == ColumnKind::Text).collect()
+    }
+
+    /// The header and then the rows, as people read them.
+    pub(super) fn cells(&self) -> Vec<Vec<String>> {
+        let header = self.fields.iter().map(|field| field.title.clone()).collect();
+        let row = |row| self.fields.iter().map(|field| self.cell(field, row)).collect();
+        [header].into_iter().chain((0..self.frame.height()).map(row)).collect()
+    }
+
+    fn cell(&self, field: &Field, row: usize) -> String {
+        let value = |part: usize| {
+            self.frame.columns()[field.column + part].get(row).unwrap_or(AnyValue::Null)
+        };
+        let number = |part| value(part).extract::<f64>().unwrap_or_default();
+        match field.kind {
+            _ if value(0).is_null() => String::new(),
+            ColumnKind::Text => value(0).str_value().into(),
+            ColumnKind::Count => indicatif::HumanCount(number(0) as u64).to_string(),
+            ColumnKind::PValue if number(0) < 0.001 => "<0.001".into(),
+            ColumnKind::Ratio | ColumnKind::PValue => format!("{:.3}", number(0)),
+            ColumnKind::Mean => format!("{:.1}", number(0)),
+            ColumnKind::Estimate => {
+                format!("{:.3} [{:.3}, {:.3}]", number(0), number(1), number(2))
+            }
+            ColumnKind::Difference => {
+                format!("{:+.4} [{:+.4}, {:+.4}]", number(0), number(1), number(2))
+            }
+        }
+    }
+
+    /// Numbers in full, and text that no spreadsheet takes for a formula.
+    pub(super) fn csv(&self) -> Result<String> {
+        let defuse = |column: &Column| {
+            let name = inert(column.name()).into();
+            match column.str() {
+                Ok(text) => {
+                    Column::new(name, text.iter().map(|cell| cell.map(inert)).collect::<Vec<_>>())
+                }
+                Err(_) => column.clone().with_name(name),
+            }
+        };
+        let mut bytes = Vec::new();
+        DataFrame::new_infer_height(self.frame.columns().iter().map(defuse).collect())
+            .and_then(|mut frame| CsvWriter::new(&mut bytes).finish(&mut frame))
+            .map_err(Error::other)?;
+        String::from_utf8(bytes).map_err(Error::other)
+    }
+}
+
+/// A lone `-` is a label, and no formula.
+fn inert(text: &str) -> String {
+    let is_formula = text != "-" && text.trim_start().starts_with(['=', '+', '-', '@']);
+    format!("{}{text}", if is_formula { "'" } else { "" })
+}

@@ -1,0 +1,77 @@
+//! The numbers that a sweep fits: stacking weights, and an offset for each label.
+
+mod offsets;
+mod sample;
+mod stacking;
+
+use rayon::prelude::*;
+use virgule_core::{error::Result, spec::Rule};
+
+pub(super) use self::sample::Sample;
+use self::sample::SampledWord;
+use super::{folds::Folds, plan::Candidate, scorer::Scorer, variant::VoteVariant};
+use crate::metrics::Statistic;
+
+/// Fits `setting` without each fold, and to the whole split. Gives it as it then is and, if
+/// `with_offsets`, with fitted offsets; a rule that needs no fit is given only with them.
+pub(super) fn fit(
+    variant: &VoteVariant,
+    with_offsets: bool,
+    sample: &Sample,
+    scorer: &Scorer,
+    folds: &Folds,
+    figure: Statistic,
+) -> Result<Vec<Candidate>> {
+    let fit_to = |words: &[SampledWord]| -> Result<Vec<VoteVariant>> {
+        let mut fits = Vec::new();
+        if variant.vote.rule == Rule::Stacking {
+            fits.push(stacking::fit(variant, words, scorer));
+        }
+        if with_offsets {
+            let plain = fits.last().unwrap_or(variant);
+            fits.push(offsets::Search::new(plain, words, scorer, figure)?.run(plain));
+        }
+        Ok(fits)
+    };
+    // A fit flatters itself on its own words. So to be ranked among the other rows, it is made
+    // once more on each half of them, and scored on the other half.
+    let fit_without = |held_out: Option<usize>| {
+        let words = sample.without(held_out);
+        let (early, late) = words.split_at(words.len() / 2);
+        let halves = fit_to(late)?.into_iter().zip(fit_to(early)?);
+        let scores = halves.map(|(a, b)| score([(&a, early), (&b, late)], scorer, figure));
+        fit_to(&words)?.into_iter().zip(scores).map(|(fit, score)| Ok((fit, score?))).collect()
+    };
+    let fits: Vec<Vec<_>> =
+        folds.held_out().into_par_iter().map(fit_without).collect::<Result<_>>()?;
+    let candidate = |index: usize| {
+        let tag = (with_offsets && index + 1 == fits[0].len()).then_some("offsets");
+        Candidate::fitted(fits.iter().map(|fit| fit[index].clone()), tag)
+    };
+    Ok((0..fits[0].len()).map(candidate).collect())
+}
+
+/// The figure when each part of a sample is decided by its own setting.
+fn score(
+    parts: [(&VoteVariant, &[SampledWord]); 2],
+    scorer: &Scorer,
+    figure: Statistic,
+) -> Result<f64> {
+    let classes = &scorer.classes;
+    let [mut tally, mut gold] = [(); 2].map(|()| vec![0.; classes.width()]);
+    for (variant, words) in parts {
+        let (vote, members) = (scorer.vote(variant)?, scorer.members(variant));
+        let outcomes = vote.outcomes(&members, words.iter().map(|word| word.index));
+        for (word, voted) in words.iter().zip(outcomes) {
+            let label = scorer.gold[word.index];
+            classes.add(&mut gold, label, label, word.weight);
+            classes.add(&mut tally, label, voted, word.weight);
+        }
+    }
+    Ok(figure.of(&tally, &gold))
+}
+
+/// A fitted number as it is written into a spec, and therefore as it is scored.
+fn rounded(number: f64) -> f64 {
+    (number * 1e4).round() / 1e4
+}

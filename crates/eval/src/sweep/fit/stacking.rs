@@ -1,0 +1,142 @@
+//! Stacking: a multinomial logistic regression on the members' log probabilities.
+//!
+//! A label's score is its bias plus a weighted sum of the members' log probabilities of it.
+//! The likelihood is concave and there are few weights, so Newton's method finds them in a few steps.
+
+use nalgebra::{DMatrix, DVector};
+use virgule_core::{prediction::PROBABILITY_TABLES, text::Label};
+
+use super::{rounded, sample::SampledWord};
+use crate::sweep::{scorer::Scorer, variant::VoteVariant};
+
+/// How hard the weights are pulled towards the log-average, which rare labels then stay near.
+const PULL: f64 = 1.;
+const MAX_STEPS: usize = 30;
+/// A step that gains less log likelihood than this, over all the words, is the last.
+const ENOUGH: f64 = 0.05;
+/// Words in one product for the curvature.
+const CHUNK: usize = 512;
+
+struct Regression<'a> {
+    words: &'a [SampledWord],
+    gold: Vec<usize>,
+    /// The labels that the gold was written without, whose weights stay as they start.
+    unlabelled: Vec<usize>,
+    /// `[words, labels, inputs]`: each member's log probability, then 1 for the bias.
+    features: Vec<f64>,
+    inputs: usize,
+    /// `[labels, inputs]`, like all weights here.
+    prior: DVector<f64>,
+}
+
+pub(super) fn fit(variant: &VoteVariant, words: &[SampledWord], scorer: &Scorer) -> VoteVariant {
+    let (members, marks) = (scorer.members(variant), scorer.marks);
+    let inputs = members.len() + 1;
+    let mut features = Vec::with_capacity(words.len() * marks.len() * inputs);
+    for (word, label) in words.iter().flat_map(|word| (0..marks.len()).map(move |l| (word, l))) {
+        let read = members.iter().map(|member| {
+            let probability = member.marks().probabilities_of(word.index, marks.len())[label];
+            if member.marks().abstains {
+                0.
+            } else {
+                PROBABILITY_TABLES.log[usize::from(probability.to_bits())]
+            }
+        });
+        features.extend(read.chain([1.]));
+    }
+    let even =
+        |i: usize, _| if i % inputs < members.len() { 1. / members.len() as f64 } else { 0. };
+    let prior = DVector::from_fn(marks.len() * inputs, even);
+    let gold =
+        words.iter().map(|word| marks.as_labelled(scorer.gold[word.index].0).index()).collect();
+    let unlabelled =
+        marks.iter().filter(|&mark| !marks.is_labelled(mark)).map(Label::index).collect();
+    let weights = Regression { words, gold, unlabelled, features, inputs, prior }.solve();
+
+    let by_label = |input: usize| {
+        let weight = |mark: Label| rounded(weights[mark.index() * inputs + input]);
+        marks.iter().map(|mark| (marks.symbol(mark).into(), weight(mark))).collect()
+    };
+    variant.with(|vote| {
+        let names = variant.names(scorer.points).enumerate();
+        vote.stacking = names.map(|(input, name)| (name.into(), by_label(input))).collect();
+        vote.offsets = by_label(members.len());
+    })
+}
+
+impl Regression<'_> {
+    fn solve(&self) -> DVector<f64> {
+        let mut weights = self.prior.clone();
+        let (mut loss, mut probabilities) = self.predict(&weights);
+        for _ in 0..MAX_STEPS {
+            let Some(mut step) = self.newton_step(&weights, &probabilities) else { break };
+            let before = loss;
+            // Far from the optimum, a whole step can overshoot.
+            for _ in 0..20 {
+                let tried = self.predict(&(&weights - &step));
+                if tried.0 <= before {
+                    (weights, (loss, probabilities)) = (weights - step, tried);
+                    break;
+                }
+                step /= 2.;
+            }
+            if before - loss < ENOUGH {
+                break;
+            }
+        }
+        weights
+    }
+
+    /// The loss, and the `[words, labels]` probabilities.
+    fn predict(&self, weights: &DVector<f64>) -> (f64, Vec<f64>) {
+        let labels = weights.len() / self.inputs;
+        let by_label = weights.as_slice().chunks(self.inputs).cycle();
+        let dot = |(x, w): (&[f64], &[f64])| x.iter().zip(w).map(|(x, w)| x * w).sum::<f64>();
+        let mut scores: Vec<_> = self.features.chunks(self.inputs).zip(by_label).map(dot).collect();
+        let mut loss = PULL / 2. * (weights - &self.prior).norm_squared();
+        for ((scores, word), &gold) in scores.chunks_mut(labels).zip(self.words).zip(&self.gold) {
+            self.unlabelled.iter().for_each(|&label| scores[label] = f64::NEG_INFINITY);
+            let most = scores.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+            let behind = most - scores[gold];
+            scores.iter_mut().for_each(|score| *score = (*score - most).exp());
+            let total: f64 = scores.iter().sum();
+            scores.iter_mut().for_each(|score| *score /= total);
+            loss += word.weight * (behind + total.ln());
+        }
+        (loss, scores)
+    }
+
+    /// The gradient divided by the curvature.
+    fn newton_step(&self, weights: &DVector<f64>, probabilities: &[f64]) -> Option<DVector<f64>> {
+        let (size, inputs, labels) = (weights.len(), self.inputs, weights.len() / self.inputs);
+        let mut gradient = PULL * (weights - &self.prior);
+        let mut curvature = PULL * DMatrix::identity(size, size);
+        for (chunk, features) in self.features.chunks(CHUNK * size).enumerate() {
+            // A column for each word. A softmax's curvature is diag(p) - p pᵀ.
+            let mut plain = DMatrix::from_column_slice(size, features.len() / size, features);
+            let mut scaled = plain.clone();
+            let columns = plain
+                .as_mut_slice()
+                .chunks_mut(inputs)
+                .zip(scaled.as_mut_slice().chunks_mut(inputs));
+            for (place, (plain, scaled)) in (chunk * CHUNK * labels..).zip(columns) {
+                let (word, label, p) = (place / labels, place % labels, probabilities[place]);
+                let weight = self.words[word].weight;
+                let (error, root) =
+                    (weight * (p - f64::from(label == self.gold[word])), weight.sqrt());
+                for input in 0..inputs {
+                    gradient[label * inputs + input] += error * plain[input];
+                    plain[input] *= root;
+                    scaled[input] *= root * p;
+                }
+            }
+            let transposed = scaled.transpose();
+            curvature.gemm(-1., &scaled, &transposed, 1.);
+            for at in (0..size).step_by(inputs) {
+                let mut block = curvature.view_mut((at, at), (inputs, inputs));
+                block.gemm(1., &plain.rows(at, inputs), &transposed.columns(at, inputs), 1.);
+            }
+        }
+        Some(curvature.cholesky()?.solve(&gradient))
+    }
+}

@@ -1,0 +1,53 @@
+//! Folds of the split that is fitted on, so that a fit is scored on words that it did not see.
+
+use crate::metrics::{ResamplingUnits, Statistic, sum};
+
+pub(super) struct Folds {
+    /// 1 if the text is too short to divide.
+    pub count: usize,
+    /// Whether they keep documents whole. A single document is cut into stretches instead.
+    by_document: bool,
+    of_unit: Vec<usize>,
+}
+
+impl Folds {
+    pub(super) fn new(units: &ResamplingUnits, wanted: usize) -> Self {
+        let documents = units.documents.last().map_or(0, |last| last + 1);
+        let by_document = documents > 1;
+        let count = wanted.min(if by_document { documents } else { units.len() });
+        let fold = |(unit, document): (usize, &usize)| match by_document {
+            true => document % count,
+            false => unit * count / units.len(),
+        };
+        Self { count, by_document, of_unit: units.documents.iter().enumerate().map(fold).collect() }
+    }
+
+    pub(super) fn of(&self, unit: usize) -> usize {
+        self.of_unit[unit]
+    }
+
+    /// Each fold to hold out in turn, then None for a fit to the whole split.
+    pub(super) fn held_out(&self) -> Vec<Option<usize>> {
+        (0..self.count).map(Some).chain([None]).collect()
+    }
+
+    /// A system's figure without each of [`Self::held_out`], from its and the gold's unit tallies.
+    pub(super) fn scores(&self, system: &[f64], gold: &[f64], figure: Statistic) -> Vec<f64> {
+        let width = gold.len() / self.of_unit.len();
+        let score = |held_out| {
+            let [system, gold] = [system, gold].map(|tallies| {
+                let units = tallies.chunks(width).zip(&self.of_unit);
+                sum(units.filter(|&(_, &fold)| Some(fold) != held_out).map(|(t, _)| t), width)
+            });
+            figure.of(&system, &gold)
+        };
+        self.held_out().into_iter().map(score).collect()
+    }
+}
+
+impl std::fmt::Display for Folds {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let by = if self.by_document { "by document" } else { "of its one document" };
+        write!(f, "{} folds {by}", self.count)
+    }
+}

@@ -1,0 +1,23 @@
+//! Ablations: variants of a run's vote, scored from its stored predictions with no model.
+
+mod ballots;
+
+mod inputs;
+
+mod fit;
+mod folds;
+
+mod outcome;
+mod overview;
+mod plan;
+mod row;
+mod scorer;
+mod select;
+#[cfg(test)]
+mod tests;
+mod variant;
+
+pub use inputs::{GridPoint, LabelledSplit};
+pub use outcome::{SetRows, Sweep};
+pub use overview::Overview;
+pub use row::SweepRow;

@@ -1,0 +1,126 @@
+//! Scores any setting on one split.
+
+use rayon::prelude::*;
+use virgule_core::{
+    error::Result,
+    prediction::{Head, StoredPrediction},
+    text::MarkSet,
+    vote::Vote,
+};
+
+use super::{
+    ballots::Ballots,
+    inputs::{GridPoint, LabelledSplit},
+    variant::VoteVariant,
+};
+use crate::{
+    corpus::Document,
+    metrics::{Classes, ResamplingUnits, WordLabels},
+};
+
+pub(super) struct Scorer<'a> {
+    pub points: &'a [GridPoint],
+    pub marks: &'a MarkSet,
+    pub classes: Classes,
+    pub units: ResamplingUnits,
+    /// Every word's label, through all the documents.
+    pub gold: Vec<WordLabels>,
+    /// The gold's own tally for each unit.
+    pub gold_tallies: Vec<f64>,
+    labelled_split: &'a LabelledSplit,
+    /// By point.
+    ballots: Vec<Ballots>,
+}
+
+impl<'a> Scorer<'a> {
+    pub(super) fn new(points: &'a [GridPoint], labelled_split: &'a LabelledSplit) -> Self {
+        let marks = &labelled_split.marks;
+        let units = ResamplingUnits::new(
+            &labelled_split.gold.iter().map(Document::len).collect::<Vec<_>>(),
+        );
+        let labels = |gold: &'a Document| gold.marks.iter().copied().zip(gold.ends.iter().copied());
+        let gold: Vec<_> = labelled_split.gold.iter().flat_map(labels).collect();
+        let classes = Classes::new(marks);
+        let mut gold_tallies = vec![0.; units.len() * classes.width()];
+        gold_tallies.par_chunks_mut(classes.width()).zip(&units.ranges).for_each(
+            |(tally, words)| {
+                gold[words.clone()].iter().for_each(|&label| classes.add(tally, label, label, 1.));
+            },
+        );
+        let ballots = labelled_split.predictions.iter().map(|members| {
+            let members: Vec<_> = members.iter().map(AsRef::as_ref).collect();
+            Ballots::new(&members, &gold, &units, marks.len())
+        });
+        let ballots = ballots.collect();
+        Self { points, marks, classes, units, gold, gold_tallies, labelled_split, ballots }
+    }
+
+    pub(super) fn members(&self, variant: &VoteVariant) -> Vec<&'a StoredPrediction> {
+        let all = &self.labelled_split.predictions[variant.point];
+        variant.members.iter().map(|&member| all[member].as_ref()).collect()
+    }
+
+    /// The setting's vote, or an error that names a member which cannot take part in it.
+    pub(super) fn vote(&self, variant: &VoteVariant) -> Result<Vote> {
+        let vote = variant.to_vote(self.points)?;
+        vote.check_members(
+            self.members(variant).iter().map(|m| m.marks().probabilities.is_some()),
+        )?;
+        Ok(vote)
+    }
+
+    /// Each setting's tally for each unit. They all have the same members, and share the work.
+    pub(super) fn tallies(&self, variants: &[&VoteVariant]) -> Result<Vec<Vec<f64>>> {
+        let Some(first) = variants.first() else { return Ok(Vec::new()) };
+        let votes: Vec<_> = variants.iter().map(|s| self.vote(s)).collect::<Result<_>>()?;
+        let members = self.members(first);
+        let any_knows_ends = members.iter().any(|member| member[Head::SentenceEnd].votes());
+        let reads_more_than_labels = |vote: &Vote| any_knows_ends || vote.needs_probabilities();
+        let by_ballot: Vec<_> =
+            votes.iter().filter(|v| !reads_more_than_labels(v)).cloned().collect();
+        let mut by_ballot = match &by_ballot[..] {
+            [] => Vec::new().into_iter(),
+            votes => {
+                self.ballots[first.point].tallies(&first.members, votes, self.marks).into_iter()
+            }
+        };
+        let tally = |vote: &Vote| match reads_more_than_labels(vote) {
+            true => self.word_by_word(|_| (vote, &members)),
+            false => by_ballot.next().expect("there is one for each such vote"),
+        };
+        Ok(votes.iter().map(tally).collect())
+    }
+
+    /// The tallies when each unit is decided by its own choice of `settings`.
+    pub(super) fn tallies_by_unit(
+        &self,
+        variants: &[&VoteVariant],
+        choice: impl Fn(usize) -> usize + Sync,
+    ) -> Result<Vec<f64>> {
+        let votes: Vec<_> = variants.iter().map(|s| self.vote(s)).collect::<Result<_>>()?;
+        if votes.iter().any(Vote::needs_probabilities) {
+            let members: Vec<_> = variants.iter().map(|variant| self.members(variant)).collect();
+            return Ok(self.word_by_word(|unit| (&votes[choice(unit)], &members[choice(unit)])));
+        }
+        let each = variants.iter().map(|variant| Ok(self.tallies(&[variant])?.remove(0)));
+        let (each, width) = (each.collect::<Result<Vec<_>>>()?, self.classes.width());
+        let own = |unit| &each[choice(unit)][unit * width..][..width];
+        Ok((0..self.units.len()).flat_map(own).copied().collect())
+    }
+
+    fn word_by_word<'v>(
+        &self,
+        voters: impl Fn(usize) -> (&'v Vote, &'v Vec<&'v StoredPrediction>) + Sync,
+    ) -> Vec<f64> {
+        let mut tallies = vec![0.; self.gold_tallies.len()];
+        tallies.par_chunks_mut(self.classes.width()).enumerate().for_each(|(unit, tally)| {
+            let ((vote, members), words) = (voters(unit), &self.units.ranges[unit]);
+            for (voted, &gold) in
+                vote.outcomes(members, words.clone()).zip(&self.gold[words.clone()])
+            {
+                self.classes.add(tally, gold, voted, 1.);
+            }
+        });
+        tallies
+    }
+}

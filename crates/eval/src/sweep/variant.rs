@@ -1,0 +1,138 @@
+//! One way to vote: some of a point's members, their weights and a rule.
+
+use serde::Serialize;
+use virgule_core::{
+    error::Result,
+    spec::{EnsembleSpec, MemberSpec, Rule, TieBreak, VoteSpec},
+    vote::Vote,
+};
+
+use super::inputs::GridPoint;
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub(super) struct VoteVariant {
+    pub point: usize,
+    /// Their places in the point's ensemble, in order.
+    pub members: Vec<usize>,
+    pub weights: Vec<f64>,
+    pub vote: VoteSpec,
+}
+
+impl VoteVariant {
+    /// A point's ensemble as its spec has it.
+    pub(super) fn whole(point: usize, points: &[GridPoint]) -> Result<Self> {
+        let ensemble = &points[point].ensemble;
+        let mut variant = Self {
+            point,
+            members: (0..ensemble.members.len()).collect(),
+            weights: ensemble.members.iter().map(|member| member.weight).collect(),
+            vote: ensemble.vote.clone(),
+        };
+        variant.vote.label_weights.retain(|_, weight| *weight != 1.);
+        // A trained ensemble spells its tie order out.
+        for named in [TieBreak::LeastCommon, TieBreak::MostCommon] {
+            let same = variant.with(|vote| vote.tie_break = named);
+            if same.to_vote(points)?.tie_break() == variant.vote.tie_break {
+                variant = same;
+            }
+        }
+        Ok(variant)
+    }
+
+    pub(super) fn with(&self, change: impl FnOnce(&mut VoteSpec)) -> Self {
+        let mut changed = self.clone();
+        change(&mut changed.vote);
+        changed
+    }
+
+    /// The same vote under another rule, with nothing fitted.
+    pub(super) fn ruled_by(&self, rule: Rule) -> Self {
+        self.with(|vote| {
+            vote.rule = rule;
+            vote.offsets.clear();
+            vote.stacking.clear();
+        })
+    }
+
+    /// The same vote among some of the whole ensemble's members.
+    pub(super) fn among(&self, members: &[usize]) -> Self {
+        // Stacking weights hold only for the members that they were fitted to, and a member alone
+        // is that member with no offsets.
+        let is_part = members.len() < self.members.len();
+        let rest = match self.vote.rule {
+            Rule::Stacking if is_part => self.ruled_by(Rule::LogAverage),
+            rule if is_part && members.len() == 1 => self.ruled_by(rule),
+            _ => self.clone(),
+        };
+        let weights = members.iter().map(|&member| self.weights[member]).collect();
+        Self { members: members.into(), weights, ..rest }
+    }
+
+    pub(super) fn names<'a>(&self, points: &'a [GridPoint]) -> impl Iterator<Item = &'a str> {
+        let all = &points[self.point].ensemble.members;
+        self.members.iter().map(|&member| all[member].name.as_str())
+    }
+
+    pub(super) fn to_vote(&self, points: &[GridPoint]) -> Result<Vote> {
+        let point = &points[self.point];
+        let members = self.names(points).zip(self.weights.iter().copied());
+        Vote::new(&self.vote, &point.ensemble.marks, members, point.counts.as_deref())
+    }
+
+    /// The spec that votes this way, with the trained checkpoints.
+    pub(super) fn to_ensemble(&self, points: &[GridPoint]) -> Result<EnsembleSpec> {
+        let mut ensemble = points[self.point].ensemble.clone();
+        let weigh = |(&member, &weight): (&usize, _)| MemberSpec {
+            weight,
+            ..ensemble.members[member].clone()
+        };
+        ensemble.members = self.members.iter().zip(&self.weights).map(weigh).collect();
+        ensemble.vote =
+            VoteSpec { tie_break: self.to_vote(points)?.tie_break(), ..self.vote.clone() };
+        Ok(ensemble)
+    }
+
+    /// The members predict one after another, so their times add up.
+    pub(super) fn words_per_second(&self, points: &[GridPoint]) -> Option<f64> {
+        let speeds = self.members.iter().map(|&member| points[self.point].words_per_second[member]);
+        speeds.map(|speed| speed.map(f64::recip)).sum::<Option<f64>>().map(f64::recip)
+    }
+
+    /// How it differs from its point's ensemble, `whole`, in words.
+    pub(super) fn changes(&self, whole: &Self, points: &[GridPoint]) -> Vec<String> {
+        let names: Vec<_> = whole.names(points).collect();
+        let absent: Vec<_> = whole.members.iter().filter(|m| !self.members.contains(m)).collect();
+        let mut changes = points[self.point].changes.clone();
+        match (&self.members[..], &absent[..]) {
+            (_, []) => {}
+            (&[member], _) => changes.push(format!("{} alone", names[member])),
+            (_, &[&member]) => changes.push(format!("without {}", names[member])),
+            _ => {
+                changes.push(format!("only {}", self.names(points).collect::<Vec<_>>().join(", ")))
+            }
+        }
+        for (&member, &weight) in self.members.iter().zip(&self.weights) {
+            if weight != whole.weights[member] {
+                changes.push(format!("{} weighs {weight}", names[member]));
+            }
+        }
+        let (ours, theirs) = (&self.vote, &whole.among(&self.members).vote);
+        if ours.rule != theirs.rule || ours.stacking != theirs.stacking {
+            changes.push(ours.rule.to_string());
+        }
+        if ours.rule == theirs.rule && ours.offsets.is_empty() && !theirs.offsets.is_empty() {
+            changes.push("no offsets".into());
+        }
+        let marks = &points[self.point].ensemble.marks;
+        for symbol in marks.iter().map(|mark| marks.symbol(mark)) {
+            let weight = |vote: &VoteSpec| vote.label_weights.get(symbol).copied().unwrap_or(1.);
+            if weight(ours) != weight(theirs) {
+                changes.push(format!("{symbol:?} counts {}", weight(ours)));
+            }
+        }
+        if ours.tie_break != theirs.tie_break {
+            changes.push(format!("ties to {}", ours.tie_break));
+        }
+        changes
+    }
+}

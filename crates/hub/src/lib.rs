@@ -1,0 +1,56 @@
+//! Everything that Virgule downloads: models from the Hugging Face hub, and corpora.
+//!
+//! Models are kept in the cache that Python's `huggingface_hub` uses. The cache is always asked
+//! first, so a model that has been used once needs no network.
+//!
+//! ```no_run
+//! use virgule_core::{model_files::Hub, monitor::Monitor};
+//! use virgule_hub::HubClient;
+//!
+//! let model = HubClient::new(&Monitor::default()).open("distilbert/distilroberta-base", None)?;
+//! let config = model.find("config.json")?.expect("the model has a config");
+//! println!("{}", config.path.display());
+//! # Ok::<(), virgule_core::error::Error>(())
+//! ```
+//!
+//! This crate is internal to Virgule and may change in any release. Depend on `virgule` instead.
+
+mod cache;
+mod failure;
+mod http;
+#[cfg(test)]
+mod mock;
+mod remote;
+mod resumable;
+mod settings;
+mod snapshot;
+#[cfg(test)]
+mod tests;
+
+pub use resumable::ResumableDownload;
+use virgule_core::{
+    error::Result,
+    model_files::{Hub, ModelFiles},
+    monitor::Monitor,
+};
+
+use self::{settings::Settings, snapshot::Snapshot};
+
+/// The Hugging Face hub, as the environment's variables describe it.
+pub struct HubClient {
+    settings: Settings,
+    monitor: Monitor,
+}
+
+impl HubClient {
+    /// This opens no connection. Downloads report to `monitor`.
+    pub fn new(monitor: &Monitor) -> Self {
+        Self { settings: Settings::from_environment(), monitor: monitor.clone() }
+    }
+}
+
+impl Hub for HubClient {
+    fn open(&self, name: &str, revision: Option<&str>) -> Result<Box<dyn ModelFiles>> {
+        Ok(Box::new(Snapshot::open(name, revision, self.settings.clone(), &self.monitor)?))
+    }
+}

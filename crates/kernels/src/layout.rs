@@ -1,0 +1,93 @@
+//! Which rows of a flat batch belong to which window, and which keys each query can see.
+
+use std::ops::Range;
+
+/// The rows of a matrix as sub-tokens of windows: all of them, or a selection.
+#[derive(Debug, Clone)]
+pub struct BatchLayout {
+    /// Where each window's rows start, and where the last one's end.
+    offsets: Vec<usize>,
+    /// Each row's position in its window.
+    pub positions: Vec<usize>,
+}
+
+impl BatchLayout {
+    pub fn new(lengths: impl IntoIterator<Item = usize>) -> Self {
+        let mut layout = Self { offsets: vec![0], positions: Vec::new() };
+        for length in lengths {
+            layout.positions.extend(0..length);
+            layout.offsets.push(layout.positions.len());
+        }
+        layout
+    }
+
+    /// The layout of `rows`, which rise.
+    pub fn select(&self, rows: &[usize]) -> Self {
+        Self {
+            offsets: self
+                .offsets
+                .iter()
+                .map(|offset| rows.partition_point(|row| row < offset))
+                .collect(),
+            positions: rows.iter().map(|&row| self.positions[row]).collect(),
+        }
+    }
+
+    pub fn windows(&self) -> impl Iterator<Item = Range<usize>> {
+        self.offsets.windows(2).map(|pair| pair[0]..pair[1])
+    }
+
+    pub fn longest(&self) -> usize {
+        self.windows().map(|window| window.len()).max().unwrap_or(0)
+    }
+}
+
+/// How far a query sees within its window.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum AttentionSpan {
+    Full,
+    /// `radius` positions to each side and, if `global`, the first sub-token too.
+    Local {
+        radius: usize,
+        global: bool,
+    },
+}
+
+/// Some queries of one window, and all the keys that any of them can see. Local attention is
+/// linear in the length because its tiles have a fixed size.
+pub struct AttentionTile {
+    pub queries: Range<usize>,
+    /// The keys' positions, rising.
+    pub keys: Vec<usize>,
+    /// The rows of the window's keys.
+    pub window: Range<usize>,
+}
+
+impl AttentionSpan {
+    pub fn tiles(self, queries: &BatchLayout, keys: &BatchLayout) -> Vec<AttentionTile> {
+        let mut tiles = Vec::new();
+        for (mut rows, window) in queries.windows().zip(keys.windows()) {
+            let (radius, global) = match self {
+                Self::Full => (window.len(), false),
+                Self::Local { radius, global } => (radius, global),
+            };
+            let block = radius.max(48);
+            while !rows.is_empty() {
+                let positions = &queries.positions[rows.clone()];
+                let first = positions[0] / block * block;
+                let end =
+                    rows.start + positions.partition_point(|&position| position < first + block);
+                let near = first.saturating_sub(radius)..(first + block + radius).min(window.len());
+                let keys =
+                    (global && near.start > 0).then_some(0).into_iter().chain(near).collect();
+                tiles.push(AttentionTile {
+                    queries: rows.start..end,
+                    keys,
+                    window: window.clone(),
+                });
+                rows.start = end;
+            }
+        }
+        tiles
+    }
+}

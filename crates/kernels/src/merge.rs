@@ -1,0 +1,22 @@
+//! An adapter added into its weight. It is done while a panel is packed, which must not use rayon
+//! as the product's kernel does, so this is a plain loop.
+
+use crate::vector::vectorised;
+
+/// `rows += scale · up · down`, where `up` has `rank` columns and `down` as many rows.
+pub(crate) fn add_low_rank(rows: &mut [f32], [up, down]: [&[f32]; 2], rank: usize, scale: f32) {
+    let width = down.len() / rank;
+    vectorised(
+        #[inline(always)]
+        || {
+            for (row, up) in rows.chunks_exact_mut(width).zip(up.chunks_exact(rank)) {
+                for (up, down) in up.iter().zip(down.chunks_exact(width)) {
+                    let factor = scale * up;
+                    for (cell, down) in row.iter_mut().zip(down) {
+                        *cell += factor * down;
+                    }
+                }
+            }
+        },
+    );
+}

@@ -1,0 +1,50 @@
+//! Rotary position embeddings (Su and others, 2021).
+
+use std::sync::Arc;
+
+use crate::matrix::for_each_row;
+
+/// The angles by which each position turns a head.
+#[derive(Clone)]
+pub struct RotaryTable {
+    pub head_size: usize,
+    /// `[positions, head_size]`: the cosines in the first half of a row, the sines in the second.
+    table: Arc<[f32]>,
+}
+
+impl RotaryTable {
+    pub fn new(theta: f32, head_size: usize, positions: usize) -> Self {
+        let rates: Vec<_> = (0..head_size / 2)
+            .map(|i| theta.powf((2 * i) as f32 / head_size as f32).recip())
+            .collect();
+        let row = |position| {
+            let angles = rates.iter().map(move |rate| position as f32 * rate);
+            angles.clone().map(f32::cos).chain(angles.map(f32::sin))
+        };
+        Self { head_size, table: (0..positions).flat_map(row).collect() }
+    }
+
+    pub fn at(&self, position: usize) -> &[f32] {
+        &self.table[position * self.head_size..][..self.head_size]
+    }
+
+    /// Rotates every head of each row by that row's position. A `direction` of -1 rotates back,
+    /// which is also the backward pass.
+    pub fn rotate(&self, values: &mut [f32], columns: usize, positions: &[usize], direction: f32) {
+        for_each_row(
+            values,
+            columns,
+            #[inline(always)]
+            |index, row| {
+                let (cos, sin) = self.at(positions[index]).split_at(self.head_size / 2);
+                for head in row.chunks_exact_mut(self.head_size) {
+                    let (a, b) = head.split_at_mut(cos.len());
+                    for ((a, b), (cos, sin)) in a.iter_mut().zip(b).zip(cos.iter().zip(sin)) {
+                        (*a, *b) =
+                            (*a * cos - *b * sin * direction, *b * cos + *a * sin * direction);
+                    }
+                }
+            },
+        );
+    }
+}

@@ -1,0 +1,193 @@
+//! `member.json`: what a checkpoint of ours is, beside its weights.
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use virgule_core::{
+    disk,
+    error::{Error, Result},
+    model_files::ModelFile,
+    refuse,
+    spec::{ClassWeights, Derivation, ModelLocation, Recipe, Subtasks},
+    text::MarkSet,
+};
+
+use super::{LazyTensor, TensorFiles, tensors::map};
+use crate::checkpoint::CheckpointFiles;
+
+const VERSION: u32 = 1;
+pub(super) const METADATA_FILE: &str = "member.json";
+pub(super) const WEIGHTS_FILE: &str = "member.safetensors";
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct CheckpointMetadata {
+    version: u32,
+    pub(super) base: BaseRecord,
+    /// The BLAKE3 digest of the weights' file.
+    weights_digest: String,
+    #[serde(flatten)]
+    pub training: TrainingRecord,
+}
+
+/// How a member came to be.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct TrainingRecord {
+    pub derivation: Derivation,
+    pub labels: MarkSet,
+    /// How often each label occurs in the training text.
+    pub counts: Vec<u64>,
+    /// Whether it has a casing head.
+    #[serde(default)]
+    pub casing: bool,
+    pub languages: Vec<String>,
+    pub seed: u64,
+    /// Where the training ended. Empty if that is not known.
+    #[serde(default)]
+    pub device: String,
+    pub recipe: Recipe,
+    pub class_weights: ClassWeights,
+    /// The ensemble that it learnt from, as its spec named it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub teacher: Option<String>,
+    /// It begins with that of any checkpoint that the training went on from.
+    pub curve: Vec<CurvePoint>,
+    /// How it did on `dev` as it went.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub dev_scores: Vec<DevScore>,
+}
+
+/// Macro F1 or, for a member that knows only sentence ends, their F1.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct DevScore {
+    pub words: u64,
+    pub f1: f64,
+}
+
+/// The mean loss since the point before.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct CurvePoint {
+    pub words: u64,
+    pub loss: f64,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(untagged)]
+pub(super) enum BaseRecord {
+    Hub {
+        name: String,
+        revision: String,
+    },
+    /// Both ways to the folder are kept, so that a checkpoint can move with its base or without.
+    Folder {
+        folder: PathBuf,
+        from_here: PathBuf,
+        revision: String,
+    },
+}
+
+impl BaseRecord {
+    /// For a checkpoint in the folder `here`.
+    fn new(base: &ModelLocation, revision: &str, here: &Path) -> Self {
+        let revision = revision.into();
+        match base {
+            ModelLocation::Folder { folder } => Self::Folder {
+                from_here: disk::relative(folder, here),
+                folder: disk::resolve(folder),
+                revision,
+            },
+            hub => Self::Hub { name: hub.to_string(), revision },
+        }
+    }
+}
+
+impl TrainingRecord {
+    /// Refuses what no training could have written.
+    fn check(&self) -> Result<()> {
+        let Recipe { adapter_rank, bottleneck, .. } = self.recipe;
+        let Derivation { embedding_size, local_attention, .. } = self.derivation;
+        let mut sizes =
+            [adapter_rank, bottleneck, embedding_size, local_attention].into_iter().flatten();
+        if self.labels.len() < 2
+            || self.labels.len() != self.counts.len()
+            || sizes.any(|size| size == 0)
+        {
+            refuse!("its labels or sizes do not fit");
+        }
+        MarkSet::new(self.labels.definitions().to_vec()).map(drop)
+    }
+}
+
+impl CheckpointMetadata {
+    /// Writes a checkpoint into `staged`, which is about to be renamed to `folder`.
+    pub fn write<'a>(
+        [staged, folder]: [&Path; 2],
+        base: &ModelLocation,
+        revision: &str,
+        training: TrainingRecord,
+        weights: impl IntoIterator<Item = (String, LazyTensor<'a>)>,
+    ) -> Result<()> {
+        let base = BaseRecord::new(base, revision, folder);
+        TensorFiles::write(&staged.join(WEIGHTS_FILE), weights, ["version", &VERSION.to_string()])?;
+        let weights_digest = digest(&ModelFile::on_disk(staged.join(WEIGHTS_FILE)))?;
+        disk::write_json(
+            &staged.join(METADATA_FILE),
+            &Self { version: VERSION, base, weights_digest, training },
+        )
+    }
+
+    pub(super) fn read(file: &ModelFile) -> Result<Self> {
+        let (path, json): (_, serde_json::Value) = (&file.path, file.read_json()?);
+        disk::check_version(path, &json, VERSION)?;
+        let damaged = |e: String| {
+            Error::damaged(format!("{} is damaged ({e}); copy or train it again", path.display()))
+        };
+        let metadata = Self::deserialize(json).map_err(|e| damaged(e.to_string()))?;
+        metadata.training.check().map_err(|e| damaged(e.to_string())).map(|()| metadata)
+    }
+
+    /// Makes the checkpoint in `folder` look for its base at `base`, which holds the same files.
+    pub fn rebase(folder: &Path, base: &ModelLocation) -> Result<()> {
+        let mut metadata = CheckpointFiles::in_folder(folder).metadata()?;
+        metadata.base = BaseRecord::new(base, metadata.base(folder).1, folder);
+        disk::write_json(&folder.join(METADATA_FILE), &metadata)
+    }
+
+    /// What tells this checkpoint from all others.
+    pub fn digest(&self) -> &str {
+        &self.weights_digest
+    }
+
+    /// The base of the checkpoint in `here`, and the revision that it must have.
+    pub fn base(&self, here: &Path) -> (ModelLocation, &str) {
+        match &self.base {
+            BaseRecord::Hub { name, revision } => (
+                ModelLocation::Hub { name: name.clone(), revision: Some(revision.clone()) },
+                revision,
+            ),
+            BaseRecord::Folder { folder, from_here, revision } => {
+                let near =
+                    Some(here.join(from_here)).filter(|near| near.join("config.json").is_file());
+                (ModelLocation::Folder { folder: near.unwrap_or(folder.clone()) }, revision)
+            }
+        }
+    }
+}
+
+/// How often each of `marks` occurs in all of these trainings, if there are any.
+pub fn training_counts<'a>(
+    trainings: impl IntoIterator<Item = &'a TrainingRecord>,
+    marks: &MarkSet,
+) -> Result<Option<Vec<u64>>> {
+    let mut counts = None;
+    for training in trainings.into_iter().filter(|own| own.recipe.subtasks != Subtasks::Ends) {
+        let totals = counts.get_or_insert_with(|| vec![0; marks.len()]);
+        for (label, count) in training.labels.iter().zip(&training.counts) {
+            totals[marks.parse(training.labels.symbol(label))?.index()] += count;
+        }
+    }
+    Ok(counts)
+}
+
+pub(super) fn digest(file: &ModelFile) -> Result<String> {
+    Ok(blake3::hash(map(file)?.bytes()).to_string())
+}

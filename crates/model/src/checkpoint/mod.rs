@@ -1,0 +1,29 @@
+//! Models on disk and on the hub: pretrained bases, our checkpoints, and other people's.
+
+mod convert;
+mod derive;
+mod files;
+mod info;
+mod labels;
+mod metadata;
+mod model_config;
+mod pack;
+#[cfg(test)]
+mod parity;
+mod pretrained;
+mod quantized;
+mod tensors;
+mod tokenizer;
+mod trained;
+
+pub use convert::convert;
+pub use derive::derive_attention;
+pub use files::CheckpointFiles;
+pub use info::ModelInfo;
+pub use metadata::{CheckpointMetadata, CurvePoint, DevScore, TrainingRecord, training_counts};
+pub use model_config::ModelConfig;
+pub use pack::pack;
+pub use pretrained::{BaseCache, PretrainedModel, Weights};
+pub use tensors::{LazyTensor, TensorFiles};
+pub use tokenizer::{SubTokenIds, Tokenizer};
+pub use trained::Checkpoint;

@@ -1,0 +1,107 @@
+//! A transformers model as its `config.json` tells it, before any large file is fetched.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::Deserialize;
+use serde_json::Value;
+use virgule_core::{
+    error::{Error, Result},
+    model_files::{Hub, ModelFile, ModelFiles, WEIGHT_FILES},
+    refuse,
+    spec::{Derivation, ModelLocation},
+};
+
+use crate::encoder::{Architecture, Family};
+
+pub(super) const TOKENIZER_FILES: [&str; 2] = ["tokenizer.json", "vocab.txt"];
+
+/// Optional files that change what a model predicts.
+const SETTINGS_FILES: [&str; 3] =
+    ["tokenizer_config.json", "special_tokens_map.json", "model_args.json"];
+
+pub struct ModelConfig {
+    /// With the commit for a revision, or with an absolute path.
+    pub base: ModelLocation,
+    pub architecture: Architecture,
+    pub(super) family: &'static Family,
+    pub(super) json: Value,
+    files: Box<dyn ModelFiles>,
+}
+
+impl ModelConfig {
+    pub fn open(base: &ModelLocation, hub: &dyn Hub) -> Result<Self> {
+        let files = base.open(hub)?;
+        let Some(file) = files.find("config.json")? else {
+            refuse!("{base} has no config.json; name a model that transformers saved");
+        };
+        let json = file.read_json()?;
+        let (family, architecture) = Family::of(&json).map_err(|e| e.at(file.path.display()))?;
+        Ok(Self { base: base.pinned(files.revision()), architecture, family, json, files })
+    }
+
+    /// What tells these weights from all others: the hub's commit, or a digest of a folder's files.
+    pub fn revision(&self) -> Result<String> {
+        if let Some(commit) = self.files.revision() {
+            return Ok(commit.into());
+        }
+        let mut digest = blake3::Hasher::new();
+        for name in self.file_names()? {
+            let file = self.fetch(&name)?;
+            let read = file.reader().and_then(|reader| digest.update_reader(reader).map(drop));
+            read.map_err(|e| Error::reading(&file.path, e))?;
+        }
+        Ok(digest.finalize().to_string())
+    }
+
+    /// The bytes that are still to be downloaded.
+    pub fn download_size(&self, derivation: Derivation) -> Result<u64> {
+        let unused = if derivation.encoder.is_some() { self.weight_files()? } else { Vec::new() };
+        let names = self.file_names()?.into_iter().filter(|name| !unused.contains(name));
+        names.map(|name| Ok(self.files.download_size(&name)?.unwrap_or(0))).sum()
+    }
+
+    pub(super) fn weight_files(&self) -> Result<Vec<String>> {
+        #[derive(Deserialize)]
+        struct Index {
+            weight_map: BTreeMap<String, String>,
+        }
+        let name = self.first_of(&WEIGHT_FILES)?;
+        if !name.ends_with(".json") {
+            return Ok(vec![name.into()]);
+        }
+        let index: Index = self.fetch(name)?.read_json()?;
+        Ok(index.weight_map.into_values().collect::<BTreeSet<_>>().into_iter().collect())
+    }
+
+    /// The first of `names` that the model has, preferring one that needs no network.
+    pub(super) fn first_of(&self, names: &[&'static str]) -> Result<&'static str> {
+        if let Some(name) = names.iter().find(|name| self.files.local(name).is_some()) {
+            return Ok(name);
+        }
+        for name in names {
+            if self.files.download_size(name)?.is_some() {
+                return Ok(name);
+            }
+        }
+        refuse!("{} has none of {}; save it again with transformers", self.base, names.join(", "))
+    }
+
+    pub(super) fn fetch(&self, name: &str) -> Result<ModelFile> {
+        self.files
+            .find(name)?
+            .ok_or_else(|| Error::not_found(format!("{} lacks {name}; copy it again", self.base)))
+    }
+
+    /// One of the model's optional JSON files, or null.
+    pub(super) fn settings(&self, name: &str) -> Result<Value> {
+        self.files.find(name)?.map_or(Ok(Value::Null), |file| file.read_json())
+    }
+
+    fn file_names(&self) -> Result<Vec<String>> {
+        let mut names = self.weight_files()?;
+        names.extend(["config.json", self.first_of(&TOKENIZER_FILES)?].map(Into::into));
+        let present = SETTINGS_FILES.into_iter().filter(|name| self.files.local(name).is_some());
+        names.extend(present.map(Into::into));
+        Ok(names)
+    }
+}

@@ -1,0 +1,144 @@
+//! A transformers model in memory, under our names for its weights.
+
+use std::{
+    collections::{BTreeMap, BTreeSet, HashMap},
+    sync::Arc,
+};
+
+use virgule_core::{
+    error::{Error, Result},
+    model_files::Hub,
+    spec::{Derivation, ModelLocation},
+};
+use virgule_kernels::FrozenMatrix;
+
+use super::{ModelConfig, TensorFiles, Tokenizer};
+use crate::{
+    encoder::{Encoder, HeadTransform, WeightSlot, WeightSource},
+    ops::Weight,
+};
+
+/// By our names. Cloning shares the values.
+pub type Weights = BTreeMap<String, FrozenMatrix>;
+
+pub struct PretrainedModel {
+    pub model_config: ModelConfig,
+    pub tokenizer: Arc<Tokenizer>,
+    pub weights: Weights,
+    pub(super) tensors: TensorFiles,
+}
+
+impl PretrainedModel {
+    fn open(model_config: ModelConfig, with_weights: bool) -> Result<Self> {
+        let tokenizer = Arc::new(Tokenizer::open(&model_config)?);
+        if !with_weights {
+            return Ok(Self {
+                model_config,
+                tokenizer,
+                weights: Weights::new(),
+                tensors: TensorFiles::default(),
+            });
+        }
+        let files: Vec<_> = model_config
+            .weight_files()?
+            .iter()
+            .map(|name| model_config.fetch(name))
+            .collect::<Result<_>>()?;
+        let mut model = Self {
+            model_config,
+            tokenizer,
+            weights: Weights::new(),
+            tensors: TensorFiles::open(&files)?,
+        };
+        model.weights = model.read_encoder()?;
+        Ok(model)
+    }
+
+    /// Reads what the encoder asks for, and refuses a file that holds anything else but heads.
+    fn read_encoder(&self) -> Result<Weights> {
+        let (mut weights, mut used) = (Weights::new(), BTreeSet::new());
+        let mut find = |slot: WeightSlot| {
+            let (name, values) = self.read(&slot)?;
+            used.insert(name);
+            weights.insert(slot.name, values.clone());
+            Ok(Weight::Frozen(values))
+        };
+        let mut weight_source = WeightSource {
+            architecture: &self.model_config.architecture,
+            adapters: None,
+            find: &mut find,
+        };
+        Encoder::new(&mut weight_source)?;
+        if self.tensors.by_name.contains_key("head.dense.weight") {
+            HeadTransform::new(&mut weight_source)?;
+        }
+        let known = |name: &&String| used.contains(*name) || self.model_config.family.ignores(name);
+        self.tensors
+            .by_name
+            .keys()
+            .find(|name| !known(name))
+            .map_or(Ok(weights), |name| Err(self.tensors.unknown(name)))
+    }
+
+    /// A weight's name in the file, and its values.
+    pub(super) fn read(&self, slot: &WeightSlot) -> Result<(String, FrozenMatrix)> {
+        let source =
+            self.model_config.family.source(&slot.name).expect("a family names all of its weights");
+        let name = self.name_in_file(&source.name);
+        let [rows, columns] = slot.shape;
+        let stacked =
+            if rows == 1 { [1, columns * source.count] } else { [rows * source.count, columns] };
+        let values = self.tensors.matrix(name, stacked)?.part(source.index, slot.shape);
+        Ok((name.into(), if source.transposed { values.transposed() } else { values }))
+    }
+
+    /// A model that was saved with no head has no prefix.
+    pub(super) fn name_in_file<'a>(&self, name: &'a str) -> &'a str {
+        let prefix = self.model_config.family.prefix;
+        let prefixed = self.tensors.by_name.keys().any(|name| name.starts_with(prefix));
+        name.strip_prefix(prefix).filter(|_| !prefixed).unwrap_or(name)
+    }
+}
+
+/// The bases that are open, so that members with one base share its memory and its tokenizer.
+pub struct BaseCache<'a> {
+    pub(super) hub: &'a dyn Hub,
+    /// By location, and by whether the weights were read.
+    open: HashMap<(ModelLocation, bool), Arc<PretrainedModel>>,
+}
+
+impl<'a> BaseCache<'a> {
+    pub fn new(hub: &'a dyn Hub) -> Self {
+        Self { hub, open: HashMap::new() }
+    }
+
+    pub fn open(&mut self, base: &ModelLocation) -> Result<Arc<PretrainedModel>> {
+        self.open_for(base, Derivation::default())
+    }
+
+    /// For an encoder that starts from scratch, the weights are neither fetched nor read.
+    pub fn open_for(
+        &mut self,
+        base: &ModelLocation,
+        derivation: Derivation,
+    ) -> Result<Arc<PretrainedModel>> {
+        let model_config = ModelConfig::open(base, self.hub)?;
+        let key = (model_config.base.clone(), derivation.encoder.is_none());
+        if let Some(model) = self.open.get(&key) {
+            return Ok(model.clone());
+        }
+        let model = Arc::new(PretrainedModel::open(model_config, key.1)?);
+        self.open.insert(key, model.clone());
+        Ok(model)
+    }
+}
+
+impl WeightSlot {
+    /// This slot's weight among `weights`.
+    pub fn among(&self, weights: &Weights) -> Result<FrozenMatrix> {
+        let found = weights.get(&self.name).filter(|values| values.shape() == self.shape).cloned();
+        found.ok_or_else(|| {
+            Error::input(format!("the weight `{}` of shape {:?} is missing", self.name, self.shape))
+        })
+    }
+}

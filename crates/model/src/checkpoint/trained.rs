@@ -1,0 +1,196 @@
+//! A model that is ready to predict: one of our checkpoints, or a transformers token classifier.
+
+use std::sync::Arc;
+
+use serde::Deserialize;
+use virgule_core::{
+    error::{Error, Result},
+    refuse,
+    spec::{ClassifierOptions, LabelPosition, ModelLocation},
+    text::{Label, MarkSet},
+};
+use virgule_kernels::{AttentionSpan, FrozenMatrix};
+
+use super::{
+    BaseCache, PretrainedModel, TrainingRecord, Weights, derive_attention, info::CONFIG_KEY, labels,
+};
+use crate::{
+    checkpoint::CheckpointFiles,
+    encoder::{
+        AdapterShape, Architecture, HeadShape, Tagger, WeightRole, WeightSlot, WeightSource,
+    },
+    ops::Weight,
+};
+
+pub struct Checkpoint {
+    pub base: Arc<PretrainedModel>,
+    pub architecture: Architecture,
+    pub weights: Weights,
+    /// Those of the weights that it stores itself, if it is ours.
+    pub own: Weights,
+    pub adapters: Option<AdapterShape>,
+    pub head: HeadShape,
+    /// Our mark for each of the head's outputs.
+    pub outputs: Vec<Label>,
+    pub label_on: LabelPosition,
+    pub trained_length: usize,
+    /// None for somebody else's.
+    pub training: Option<TrainingRecord>,
+}
+
+impl Checkpoint {
+    pub fn open(
+        bases: &mut BaseCache,
+        location: &ModelLocation,
+        options: &ClassifierOptions,
+        marks: &MarkSet,
+    ) -> Result<Self> {
+        let Some((_, files)) = CheckpointFiles::find(location, bases.hub)? else {
+            return Self::open_classifier(bases.open(location)?, options, marks);
+        };
+        if *options != ClassifierOptions::default() {
+            refuse!(
+                "{location} is Virgule's own and says how it is read; remove `labels` and `label_on`"
+            );
+        }
+        Self::open_ours(bases, &files, marks)
+    }
+
+    /// What a training has made of `base`, with the weights that are its `own`.
+    pub fn of_training(
+        base: Arc<PretrainedModel>,
+        training: TrainingRecord,
+        own: Weights,
+        marks: &MarkSet,
+    ) -> Result<Self> {
+        let TrainingRecord { derivation, labels, recipe, casing, .. } = &training;
+        let architecture = base.model_config.architecture.derive(*derivation)?;
+        let mut weights = derive_attention(&base.weights, *derivation, &architecture);
+        weights.extend(own.clone());
+        Ok(Self {
+            weights,
+            own,
+            adapters: AdapterShape::of(recipe),
+            head: HeadShape::of(recipe, labels.len(), *casing),
+            outputs: labels
+                .iter()
+                .map(|label| marks.parse(labels.symbol(label)))
+                .collect::<Result<_>>()?,
+            label_on: recipe.label_on,
+            trained_length: recipe.length,
+            training: Some(training),
+            architecture,
+            base,
+        })
+    }
+
+    /// Adds any low-rank adapters into their weights, which it then shares with no other member.
+    pub fn merge_adapters(&mut self) {
+        let Some(AdapterShape::LowRank { scale, .. }) = self.adapters else { return };
+        for layer in self.own.keys().filter_map(|name| name.strip_suffix(".adapter_up")) {
+            let [weight, up, down] = ["weight", "adapter_up", "adapter_down"].map(|role| {
+                let name = format!("{layer}.{role}");
+                self.weights.remove(&name).expect("an adapted layer has all three")
+            });
+            self.weights.insert(format!("{layer}.weight"), weight.merged(up, down, scale));
+        }
+        self.adapters = None;
+    }
+
+    pub fn tagger(&self) -> Result<Tagger> {
+        self.build(&mut |slot| slot.among(&self.weights))
+    }
+
+    pub(super) fn build(
+        &self,
+        find: &mut dyn FnMut(&WeightSlot) -> Result<FrozenMatrix>,
+    ) -> Result<Tagger> {
+        let find = &mut |slot| find(&slot).map(Weight::Frozen);
+        let mut weight_source =
+            WeightSource { architecture: &self.architecture, adapters: self.adapters, find };
+        Tagger::new(&mut weight_source, self.head)
+    }
+
+    fn open_ours(bases: &mut BaseCache, files: &CheckpointFiles, marks: &MarkSet) -> Result<Self> {
+        let (folder, metadata) = (&files.folder, files.verified_metadata()?);
+        let (location, revision) = metadata.base(folder);
+        let base = bases
+            .open_for(&location, metadata.training.derivation)
+            .map_err(|e| e.at(format!("the base of {}", folder.display())))?;
+        if base.model_config.revision()? != revision {
+            refuse!(
+                "{location} has changed since {} was trained on it; restore it, or train again",
+                folder.display()
+            );
+        }
+        let mut checkpoint = Self::of_training(base, metadata.training, Weights::new(), marks)?;
+        let (stored, mut own) = (files.tensors()?, Weights::new());
+        checkpoint.build(&mut |slot| match slot.among(&checkpoint.weights) {
+            Ok(values) if !stored.by_name.contains_key(&slot.name) => Ok(values),
+            _ => Ok(own
+                .entry(slot.name.clone())
+                .or_insert(stored.matrix(&slot.name, slot.shape)?)
+                .clone()),
+        })?;
+        if let Some(name) = stored.by_name.keys().find(|name| !own.contains_key(*name)) {
+            return Err(stored.unknown(name));
+        }
+        checkpoint.weights.extend(own.clone());
+        checkpoint.own = own;
+        Ok(checkpoint)
+    }
+
+    fn open_classifier(
+        base: Arc<PretrainedModel>,
+        options: &ClassifierOptions,
+        marks: &MarkSet,
+    ) -> Result<Self> {
+        let model = &base.model_config;
+        let rows = base
+            .tensors
+            .by_name
+            .get("classifier.weight")
+            .and_then(|stored| stored.shape.first().copied());
+        let other_task = model.json["architectures"][0]
+            .as_str()
+            .is_some_and(|name| name.ends_with("SequenceClassification"));
+        let Some(count) = rows.filter(|&rows| rows > 0 && !other_task) else {
+            let problem =
+                format!("{} is not a token classifier; to train it, name it as `base`", model.base);
+            return Err(Error::input(problem));
+        };
+        let mut weights = base.weights.clone();
+        for (name, shape) in [
+            ("head.output.weight", [count, model.architecture.hidden]),
+            ("head.output.bias", [1, count]),
+        ] {
+            weights.insert(
+                name.into(),
+                base.read(&WeightSlot { name: name.into(), shape, role: WeightRole::Head })?.1,
+            );
+        }
+        let recorded = &model.json[CONFIG_KEY];
+        // transformers gives a Longformer's token classifier no global token unless it is asked to.
+        let mut architecture = model.architecture.clone();
+        for span in &mut architecture.spans {
+            if let AttentionSpan::Local { global, .. } = span {
+                *global &= recorded["global_token"] == true;
+            }
+        }
+        Ok(Self {
+            architecture,
+            weights,
+            own: Weights::new(),
+            adapters: None,
+            head: HeadShape::linear(count),
+            outputs: labels::marks_of(model, count, options.labels.as_ref(), marks)?,
+            label_on: options
+                .label_on
+                .or(LabelPosition::deserialize(&recorded["label_on"]).ok())
+                .unwrap_or(LabelPosition::First),
+            trained_length: model.trained_length(),
+            training: None,
+            base,
+        })
+    }
+}

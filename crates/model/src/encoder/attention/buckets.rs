@@ -1,0 +1,37 @@
+//! MPNet's bias for each bucket of distances.
+
+use std::ops::Range;
+
+use virgule_core::error::Result;
+
+use crate::{
+    encoder::{WeightRole, WeightSource},
+    ops,
+    ops::{Compute, Matrix, Weight},
+};
+
+pub(in crate::encoder) struct DistanceBuckets(Weight);
+
+impl DistanceBuckets {
+    pub(in crate::encoder) fn new(weight_source: &mut WeightSource, count: usize) -> Result<Self> {
+        weight_source
+            .weight(
+                "distance_bias.weight",
+                [count, weight_source.architecture.heads],
+                WeightRole::Encoder,
+            )
+            .map(Self)
+    }
+
+    /// `[distances, heads]`
+    pub(super) fn biases(&self, compute: &Compute, distances: Range<isize>) -> Matrix {
+        ops::lookup(compute, &self.0, &distances.map(bucket).collect::<Vec<_>>())
+    }
+}
+
+/// Sixteen buckets to each side: one for each distance below 8, then two for each doubling.
+fn bucket(distance: isize) -> usize {
+    let far = distance.unsigned_abs();
+    let on_side = if far < 8 { far } else { ((far * far).ilog2() as usize + 2).min(15) };
+    on_side + if distance < 0 { 16 } else { 0 }
+}

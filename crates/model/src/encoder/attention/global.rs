@@ -1,0 +1,49 @@
+//! Longformer's global token: a window's first sub-token sees all of it, through its own projections.
+
+use virgule_core::error::Result;
+use virgule_kernels::AttentionSpan;
+
+use super::{project, projections};
+use crate::{
+    encoder::{ForwardPass, WeightSource},
+    ops,
+    ops::{AttentionPlan, Linear, Matrix, RelativePositions},
+};
+
+pub(super) struct GlobalToken([Linear; 3]);
+
+impl GlobalToken {
+    pub(super) fn new(weight_source: &mut WeightSource, prefix: &str) -> Result<Self> {
+        projections(weight_source, &format!("{prefix}global_")).map(Self)
+    }
+
+    /// Replaces the first sub-tokens' rows in `mixed`, which is the result of `local`.
+    pub(super) fn forward(
+        &self,
+        pass: &mut ForwardPass,
+        mixed: Matrix,
+        [asking, x]: [&Matrix; 2],
+        local: &AttentionPlan,
+    ) -> Matrix {
+        let mut order: Vec<_> = (0..local.queries.positions.len()).collect();
+        let firsts: Vec<_> =
+            order.iter().copied().filter(|&row| local.queries.positions[row] == 0).collect();
+        if firsts.is_empty() {
+            return mixed;
+        }
+        let [query, key, value] =
+            project(pass, &self.0, &ops::rows(pass.compute, asking, &firsts), x);
+        let plan = AttentionPlan {
+            queries: &local.queries.select(&firsts),
+            span: AttentionSpan::Full,
+            relative: RelativePositions::None,
+            dropout: pass.next_dropout(),
+            ..*local
+        };
+        let global = ops::attention(pass.compute, [&query, &key, &value], &plan);
+        for (index, &row) in firsts.iter().enumerate() {
+            order[row] = order.len() + index;
+        }
+        ops::rows(pass.compute, &Matrix::cat(vec![mixed, global], 0), &order)
+    }
+}

@@ -1,0 +1,43 @@
+//! An adapter after a block of a frozen encoder (Houlsby and others, 2019).
+
+use virgule_core::error::Result;
+use virgule_kernels::Activation;
+
+use super::{AdapterShape, ForwardPass, WeightRole, WeightSource};
+use crate::{
+    ops,
+    ops::{Linear, Matrix},
+};
+
+pub(super) struct Bottleneck {
+    down: Linear,
+    /// It starts at zero, so that the encoder starts as it was.
+    up: Linear,
+}
+
+impl Bottleneck {
+    pub(super) fn new(weight_source: &mut WeightSource, name: &str) -> Result<Option<Self>> {
+        let Some(AdapterShape::Bottleneck(width)) = weight_source.adapters else { return Ok(None) };
+        let hidden = weight_source.architecture.hidden;
+        Ok(Some(Self {
+            down: weight_source.linear_of(
+                WeightRole::AdapterDown,
+                &format!("{name}.down"),
+                [width, hidden],
+                true,
+            )?,
+            up: weight_source.linear_of(
+                WeightRole::AdapterUp,
+                &format!("{name}.up"),
+                [hidden, width],
+                true,
+            )?,
+        }))
+    }
+
+    /// `x`, adapted if there is an adapter.
+    pub(super) fn apply(adapter: Option<&Self>, pass: &ForwardPass, x: Matrix) -> Matrix {
+        let Some(Self { down, up }) = adapter else { return x };
+        pass.linear(&ops::linear(pass.compute, &x, down, Activation::Gelu), up) + x
+    }
+}

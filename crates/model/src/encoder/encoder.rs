@@ -1,0 +1,76 @@
+//! Embeddings, then the layers.
+
+use virgule_core::error::Result;
+use virgule_kernels::BatchLayout;
+
+use super::{
+    Architecture, ForwardPass, WeightSource,
+    attention::{DistanceBuckets, PositionEncodings, RowSelection},
+    embeddings::Embeddings,
+    layer::Layer,
+    recurrent::Recurrent,
+};
+use crate::{
+    ops,
+    ops::{LayerNorm, Matrix},
+};
+
+pub struct Encoder {
+    architecture: Architecture,
+    embeddings: Embeddings,
+    recurrent: Vec<Recurrent>,
+    buckets: Option<DistanceBuckets>,
+    /// Just one if they share their weights.
+    layers: Vec<Layer>,
+    final_norm: Option<LayerNorm>,
+}
+
+impl Encoder {
+    pub fn new(weight_source: &mut WeightSource) -> Result<Self> {
+        let shape = weight_source.architecture;
+        let distinct = if shape.shared_layers { 1 } else { shape.spans.len() };
+        Ok(Self {
+            architecture: shape.clone(),
+            embeddings: Embeddings::new(weight_source)?,
+            recurrent: (0..shape.recurrent_layers)
+                .map(|index| Recurrent::new(weight_source, index))
+                .collect::<Result<_>>()?,
+            buckets: shape
+                .distance_buckets
+                .map(|count| DistanceBuckets::new(weight_source, count))
+                .transpose()?,
+            layers: (0..distinct)
+                .map(|index| Layer::new(weight_source, index))
+                .collect::<Result<_>>()?,
+            final_norm: shape
+                .norm_first
+                .then(|| weight_source.norm("final_norm", shape.hidden))
+                .transpose()?,
+        })
+    }
+
+    /// The last hidden states of the `wanted` rows, which rise. The last layer computes no others.
+    pub fn forward(
+        &self,
+        pass: &mut ForwardPass,
+        tokens: &[usize],
+        layout: &BatchLayout,
+        wanted: &[usize],
+    ) -> Matrix {
+        let encodings =
+            PositionEncodings::new(pass.compute, &self.architecture, self.buckets.as_ref(), layout);
+        let wanted = RowSelection { rows: wanted, layout: layout.select(wanted) };
+        let depth = self.architecture.spans.len();
+        let mut x = self.embeddings.forward(pass, tokens, layout);
+        for layer in &self.recurrent {
+            x = layer.forward(pass, &x, layout);
+        }
+        if depth == 0 {
+            return ops::rows(pass.compute, &x, wanted.rows);
+        }
+        for (index, layer) in self.layers.iter().cycle().take(depth).enumerate() {
+            x = layer.forward(pass, &x, &encodings, (index + 1 == depth).then_some(&wanted));
+        }
+        self.final_norm.iter().fold(x, |x, norm| ops::add_norm(pass.compute, &x, None, norm))
+    }
+}

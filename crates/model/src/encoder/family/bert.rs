@@ -1,0 +1,96 @@
+//! BERT, from which most other families differ in a few lines.
+
+use serde::Deserialize;
+use virgule_core::{error::Result, refuse};
+use virgule_kernels::{Activation, AttentionSpan};
+
+use super::{Family, Names};
+use crate::encoder::{Architecture, Positions, architecture::spans};
+
+pub(super) const FAMILY: Family =
+    Family { prefix: "bert.", names: &[NAMES], ignored: &["cls."], transposed: &[] };
+
+pub(super) const NAMES: Names = &[
+    ("embeddings.words", "embeddings.word_embeddings"),
+    ("embeddings.positions", "embeddings.position_embeddings"),
+    ("embeddings.types", "embeddings.token_type_embeddings"),
+    ("embeddings.norm", "embeddings.LayerNorm"),
+    ("layer.#.query", "encoder.layer.#.attention.self.query"),
+    ("layer.#.key", "encoder.layer.#.attention.self.key"),
+    ("layer.#.value", "encoder.layer.#.attention.self.value"),
+    ("layer.#.output", "encoder.layer.#.attention.output.dense"),
+    ("layer.#.attention_norm", "encoder.layer.#.attention.output.LayerNorm"),
+    ("layer.#.up", "encoder.layer.#.intermediate.dense"),
+    ("layer.#.down", "encoder.layer.#.output.dense"),
+    ("layer.#.feed_norm", "encoder.layer.#.output.LayerNorm"),
+];
+
+#[derive(Deserialize)]
+pub(super) struct Config {
+    pub vocab_size: usize,
+    pub hidden_size: usize,
+    pub num_hidden_layers: usize,
+    pub num_attention_heads: usize,
+    pub intermediate_size: usize,
+    pub max_position_embeddings: usize,
+    pub type_vocab_size: Option<usize>,
+    pub hidden_act: Option<Activation>,
+    pub layer_norm_eps: Option<f32>,
+    pub position_embedding_type: Option<String>,
+    pub is_decoder: Option<bool>,
+}
+
+impl Config {
+    pub(super) fn architecture(self) -> Result<Architecture> {
+        if let Some(kind) = self.position_embedding_type.filter(|kind| kind != "absolute") {
+            refuse!("position_embedding_type {kind:?} is not supported; only \"absolute\" is");
+        }
+        if self.is_decoder == Some(true) {
+            refuse!("is_decoder is not supported; choose an encoder");
+        }
+        Ok(Architecture {
+            vocabulary: self.vocab_size,
+            embedding_size: self.hidden_size,
+            word_rank: None,
+            token_types: self.type_vocab_size.unwrap_or(2),
+            hidden: self.hidden_size,
+            heads: self.num_attention_heads,
+            intermediate: self.intermediate_size,
+            neighbours: 0,
+            recurrent_layers: 0,
+            spans: spans(self.num_hidden_layers, |_| AttentionSpan::Full)?,
+            positions: Positions::Learned { rows: self.max_position_embeddings, first: 0 },
+            distance_buckets: None,
+            activation: self.hidden_act.unwrap_or(Activation::Gelu),
+            epsilon: self.layer_norm_eps.unwrap_or(1e-12),
+            embedding_norm: true,
+            always_project: false,
+            norm_first: false,
+            gated: false,
+            shared_layers: false,
+            attention_bias: true,
+            feed_forward_bias: true,
+            norm_bias: true,
+            head_transform: None,
+        })
+    }
+
+    /// For a family that has other words for these sizes, and no token types.
+    pub(super) fn of_sizes(
+        [vocabulary, hidden, layers, heads, intermediate, positions]: [usize; 6],
+    ) -> Self {
+        Self {
+            vocab_size: vocabulary,
+            hidden_size: hidden,
+            num_hidden_layers: layers,
+            num_attention_heads: heads,
+            intermediate_size: intermediate,
+            max_position_embeddings: positions,
+            type_vocab_size: Some(0),
+            hidden_act: None,
+            layer_norm_eps: None,
+            position_embedding_type: None,
+            is_decoder: None,
+        }
+    }
+}

@@ -1,0 +1,120 @@
+//! The kinds of pretrained encoder: how each writes its config, and what it calls its weights.
+
+mod albert;
+mod bert;
+mod distilbert;
+mod electra;
+mod longformer;
+mod modernbert;
+mod mpnet;
+mod roberta;
+mod xlnet;
+
+use serde::Deserialize;
+use virgule_core::error::{Error, Result};
+
+use super::Architecture;
+
+/// A transformers `config.json`.
+#[derive(Deserialize)]
+#[serde(tag = "model_type", rename_all = "lowercase")]
+enum Config {
+    Bert(bert::Config),
+    #[serde(alias = "xlm-roberta", alias = "camembert")]
+    Roberta(roberta::Config),
+    Electra(electra::Config),
+    Longformer(longformer::Config),
+    Mpnet(mpnet::Config),
+    Xlnet(xlnet::Config),
+    Distilbert(distilbert::Config),
+    Albert(albert::Config),
+    Modernbert(modernbert::Config),
+}
+
+/// Pairs of our name and theirs, for a weight or for a module with its `.weight` and `.bias`.
+/// `#` is the layer's number. Where several of ours have one name, they stack them in this order.
+type Names = &'static [(&'static str, &'static str)];
+
+pub struct Family {
+    /// What comes before the encoder's names in a model that has a head.
+    pub prefix: &'static str,
+    /// The first entry for a name holds.
+    names: &'static [Names],
+    /// The starts of the names of pre-training heads, which are not read.
+    ignored: &'static [&'static str],
+    /// Our names of matrices that they store as `[inputs, outputs]`.
+    transposed: &'static [&'static str],
+}
+
+/// The names that lie outside the prefix.
+const HEADS: Names = &[
+    ("head.output", "classifier"),
+    ("transform.dense", "head.dense"),
+    ("transform.norm", "head.norm"),
+];
+
+/// Other tasks' heads, and buffers that old checkpoints hold.
+const ALWAYS_IGNORED: &[&str] = &[
+    "pooler.",
+    "classifier.",
+    "qa_outputs.",
+    "embeddings.position_ids",
+    "embeddings.token_type_ids",
+];
+
+/// Where one of our weights is in a family's file.
+#[derive(Debug, PartialEq)]
+pub struct WeightLocation {
+    /// With the prefix, if it has one.
+    pub name: String,
+    /// It is matrix number `index` of `count` that are stacked under that name.
+    pub index: usize,
+    pub count: usize,
+    pub transposed: bool,
+}
+
+impl Family {
+    pub fn of(config: &serde_json::Value) -> Result<(&'static Self, Architecture)> {
+        let unknown = |e: serde_json::Error| {
+            Error::input(format!("not an encoder that Virgule can run: {e}"))
+        };
+        let (family, architecture) = match Config::deserialize(config).map_err(unknown)? {
+            Config::Bert(config) => (&bert::FAMILY, config.architecture()),
+            Config::Roberta(config) => (&roberta::FAMILY, config.architecture()),
+            Config::Electra(config) => (&electra::FAMILY, config.architecture()),
+            Config::Longformer(config) => (&longformer::FAMILY, config.architecture()),
+            Config::Mpnet(config) => (&mpnet::FAMILY, config.architecture()),
+            Config::Xlnet(config) => (&xlnet::FAMILY, config.architecture()),
+            Config::Distilbert(config) => (&distilbert::FAMILY, config.architecture()),
+            Config::Albert(config) => (&albert::FAMILY, config.architecture()),
+            Config::Modernbert(config) => (&modernbert::FAMILY, config.architecture()),
+        };
+        Ok((family, architecture?.check()?))
+    }
+
+    /// None for a weight that the family does not have, such as an adapter.
+    pub fn source(&self, ours: &str) -> Option<WeightLocation> {
+        let layer =
+            ours.strip_prefix("layer.").and_then(|rest| rest.split('.').next()).unwrap_or("#");
+        let pattern = ours.replacen(layer, "#", 1);
+        let tables = self.names.iter().map(|names| (*names, self.prefix)).chain([(HEADS, "")]);
+        tables.into_iter().find_map(|(names, prefix)| {
+            let (entry, theirs, suffix) = names.iter().find_map(|&(entry, theirs)| {
+                let suffix = pattern.strip_prefix(entry)?;
+                matches!(suffix, "" | ".weight" | ".bias").then_some((entry, theirs, suffix))
+            })?;
+            let stacked: Vec<_> = names.iter().filter(|(_, name)| *name == theirs).collect();
+            Some(WeightLocation {
+                name: format!("{prefix}{}{suffix}", theirs.replace('#', layer)),
+                index: stacked.iter().position(|(other, _)| *other == entry)?,
+                count: stacked.len(),
+                transposed: self.transposed.contains(&entry),
+            })
+        })
+    }
+
+    pub fn ignores(&self, theirs: &str) -> bool {
+        let bare = theirs.strip_prefix(self.prefix).unwrap_or(theirs);
+        self.ignored.iter().chain(ALWAYS_IGNORED).any(|start| bare.starts_with(start))
+    }
+}

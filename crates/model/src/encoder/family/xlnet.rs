@@ -1,0 +1,83 @@
+//! XLNet, as it is fine-tuned: relative attention over content alone, with no memory.
+//! Its special tokens come last, which the tokenizer sees to, and it pads on the left, which a
+//! batch with no padding need not know.
+
+use serde::Deserialize;
+use virgule_core::{error::Result, refuse};
+use virgule_kernels::Activation;
+
+use super::{Family, Names, bert};
+use crate::encoder::{Architecture, Positions};
+
+pub(super) const FAMILY: Family = Family {
+    prefix: "transformer.",
+    names: &[NAMES],
+    ignored: &["lm_loss.", "mask_emb", "sequence_summary.", "logits_proj."],
+    transposed: &[
+        "layer.#.query.weight",
+        "layer.#.key.weight",
+        "layer.#.value.weight",
+        "layer.#.distance_key.weight",
+    ],
+};
+
+const NAMES: Names = &[
+    ("embeddings.words", "word_embedding"),
+    ("layer.#.query.weight", "layer.#.rel_attn.q"),
+    ("layer.#.key.weight", "layer.#.rel_attn.k"),
+    ("layer.#.value.weight", "layer.#.rel_attn.v"),
+    ("layer.#.output.weight", "layer.#.rel_attn.o"),
+    ("layer.#.distance_key.weight", "layer.#.rel_attn.r"),
+    ("layer.#.segment_keys", "layer.#.rel_attn.seg_embed"),
+    ("layer.#.content_bias", "layer.#.rel_attn.r_w_bias"),
+    ("layer.#.distance_bias", "layer.#.rel_attn.r_r_bias"),
+    ("layer.#.segment_bias", "layer.#.rel_attn.r_s_bias"),
+    ("layer.#.attention_norm", "layer.#.rel_attn.layer_norm"),
+    ("layer.#.up", "layer.#.ff.layer_1"),
+    ("layer.#.down", "layer.#.ff.layer_2"),
+    ("layer.#.feed_norm", "layer.#.ff.layer_norm"),
+];
+
+#[derive(Deserialize)]
+pub(super) struct Config {
+    vocab_size: usize,
+    d_model: usize,
+    n_layer: usize,
+    n_head: usize,
+    d_inner: usize,
+    ff_activation: Option<Activation>,
+    layer_norm_eps: Option<f32>,
+    clamp_len: Option<isize>,
+    attn_type: Option<String>,
+    bi_data: Option<bool>,
+}
+
+impl Config {
+    pub(super) fn architecture(self) -> Result<Architecture> {
+        if self.attn_type.is_some_and(|kind| kind != "bi") || self.bi_data == Some(true) {
+            refuse!(
+                "only attn_type \"bi\" without bi_data is supported, as in the published XLNets"
+            );
+        }
+        let sizes = bert::Config::of_sizes([
+            self.vocab_size,
+            self.d_model,
+            self.n_layer,
+            self.n_head,
+            self.d_inner,
+            0,
+        ]);
+        let bert = bert::Config {
+            hidden_act: self.ff_activation,
+            layer_norm_eps: self.layer_norm_eps,
+            ..sizes
+        };
+        let clamp = self.clamp_len.filter(|&most| most > 0).map(isize::unsigned_abs);
+        Ok(Architecture {
+            positions: Positions::Relative { clamp },
+            embedding_norm: false,
+            attention_bias: false,
+            ..bert.architecture()?
+        })
+    }
+}

@@ -1,0 +1,148 @@
+//! From a word's hidden state to a score for each label.
+
+use virgule_core::{
+    error::Result,
+    spec::{HeadKind, Recipe, Subtasks},
+    text::Case,
+};
+use virgule_kernels::Activation;
+
+use super::{ForwardPass, WeightRole, WeightSource};
+use crate::{
+    ops,
+    ops::{LayerNorm, Linear, Matrix, Weight},
+};
+
+/// The width of the pair head's hidden layer.
+const PAIR_WIDTH: usize = 128;
+
+#[derive(Debug, Clone, Copy)]
+pub struct HeadShape {
+    pub kind: HeadKind,
+    pub labels: usize,
+    /// Whether it also tells each word's [`Case`].
+    pub casing: bool,
+    /// Whether it tells sentence ends apart from the marks.
+    pub ends: bool,
+    pub crf: bool,
+}
+
+/// A row for each word.
+pub struct Logits {
+    pub marks: Matrix,
+    pub cases: Option<Matrix>,
+    /// For going on, and for ending a sentence.
+    pub ends: Option<Matrix>,
+    /// Not by word: a CRF's score for each label after each other one.
+    pub transitions: Option<Matrix>,
+}
+
+impl HeadShape {
+    /// That of transformers' token classifiers.
+    pub fn linear(labels: usize) -> Self {
+        Self { kind: HeadKind::Linear, labels, casing: false, ends: false, crf: false }
+    }
+
+    pub fn of(recipe: &Recipe, labels: usize, casing: bool) -> Self {
+        let ends = recipe.subtasks == Subtasks::Both;
+        Self { kind: recipe.head, labels, casing, ends, crf: recipe.crf }
+    }
+
+    /// How many sub-tokens it reads for a word, from the labelled one on.
+    pub(super) fn reach(self) -> usize {
+        match self.kind {
+            HeadKind::Linear => 1,
+            HeadKind::Pair => 2,
+        }
+    }
+}
+
+pub(super) struct ClassifierHead {
+    transform: Option<HeadTransform>,
+    hidden: Option<Linear>,
+    output: Linear,
+    ends: Option<Linear>,
+    transitions: Option<Weight>,
+    /// Beside the hidden layer, whose few units are left to the marks.
+    case: Option<Linear>,
+}
+
+impl ClassifierHead {
+    pub(super) fn new(weight_source: &mut WeightSource, shape: HeadShape) -> Result<Self> {
+        let hidden = weight_source.architecture.hidden;
+        let (transform, pair, width) = match shape.kind {
+            HeadKind::Linear => (HeadTransform::new(weight_source)?, None, hidden),
+            HeadKind::Pair => (
+                None,
+                Some(weight_source.linear_of(
+                    WeightRole::Head,
+                    "head.hidden",
+                    [PAIR_WIDTH, 2 * hidden],
+                    true,
+                )?),
+                PAIR_WIDTH,
+            ),
+        };
+        let output = weight_source.linear_of(
+            WeightRole::Head,
+            "head.output",
+            [shape.labels, width],
+            true,
+        )?;
+        let by_case = [Case::ALL.len(), shape.reach() * hidden];
+        let case = shape
+            .casing
+            .then(|| weight_source.linear_of(WeightRole::Head, "head.case", by_case, true))
+            .transpose()?;
+        let ends = shape
+            .ends
+            .then(|| weight_source.linear_of(WeightRole::Head, "head.ends", [2, width], true))
+            .transpose()?;
+        let transitions = shape
+            .crf
+            .then(|| weight_source.weight("head.transitions", [shape.labels; 2], WeightRole::Head))
+            .transpose()?;
+        Ok(Self { transform, hidden: pair, output, ends, transitions, case })
+    }
+
+    /// `[words, reach × hidden]` to `[words, labels]`.
+    pub(super) fn forward(&self, pass: &mut ForwardPass, mut x: Matrix) -> Logits {
+        if let Some(HeadTransform { dense, activation, norm }) = &self.transform {
+            x = ops::add_norm(
+                pass.compute,
+                &ops::linear(pass.compute, &x, dense, *activation),
+                None,
+                norm,
+            );
+        }
+        x = pass.dropout(x);
+        let cases = self.case.as_ref().map(|case| pass.linear(&x, case));
+        if let Some(hidden) = &self.hidden {
+            x = ops::linear(pass.compute, &x, hidden, Activation::Gelu);
+        }
+        Logits {
+            marks: pass.linear(&x, &self.output),
+            cases,
+            ends: self.ends.as_ref().map(|ends| pass.linear(&x, ends)),
+            transitions: self.transitions.as_ref().map(|scores| scores.matrix(pass.compute)),
+        }
+    }
+}
+
+/// The pretrained layer that transformers puts before ModernBERT's classifier.
+pub struct HeadTransform {
+    dense: Linear,
+    activation: Activation,
+    norm: LayerNorm,
+}
+
+impl HeadTransform {
+    pub fn new(weight_source: &mut WeightSource) -> Result<Option<Self>> {
+        let hidden = weight_source.architecture.hidden;
+        let Some((activation, bias)) = weight_source.architecture.head_transform else {
+            return Ok(None);
+        };
+        let dense = weight_source.linear("transform.dense", [hidden; 2], bias)?;
+        Ok(Some(Self { dense, activation, norm: weight_source.norm("transform.norm", hidden)? }))
+    }
+}

@@ -1,0 +1,101 @@
+//! One transformer layer: attention, then a feed-forward block.
+
+use virgule_core::error::Result;
+use virgule_kernels::Activation;
+
+use super::{
+    ForwardPass, WeightSource,
+    attention::{PositionEncodings, RowSelection, SelfAttention},
+    bottleneck::Bottleneck,
+};
+use crate::{
+    ops,
+    ops::{LayerNorm, Linear, Matrix},
+};
+
+pub(super) struct Layer {
+    attention: SelfAttention,
+    /// A first layer that normalises first has none, as the embeddings have just done so.
+    attention_norm: Option<LayerNorm>,
+    up: Linear,
+    gate: Option<Linear>,
+    down: Linear,
+    feed_norm: LayerNorm,
+    attention_adapter: Option<Bottleneck>,
+    feed_adapter: Option<Bottleneck>,
+    activation: Activation,
+    norm_first: bool,
+}
+
+impl Layer {
+    pub(super) fn new(weight_source: &mut WeightSource, index: usize) -> Result<Self> {
+        let shape = weight_source.architecture;
+        let name = |part| format!("layer.{index}.{part}");
+        let (hidden, inner, bias) = (shape.hidden, shape.intermediate, shape.feed_forward_bias);
+        let normalises = index > 0 || !shape.norm_first;
+        Ok(Self {
+            attention: SelfAttention::new(weight_source, index)?,
+            attention_norm: normalises
+                .then(|| weight_source.norm(&name("attention_norm"), hidden))
+                .transpose()?,
+            up: weight_source.linear(&name("up"), [inner, hidden], bias)?,
+            gate: shape
+                .gated
+                .then(|| weight_source.linear(&name("gate"), [inner, hidden], bias))
+                .transpose()?,
+            down: weight_source.linear(&name("down"), [hidden, inner], bias)?,
+            feed_norm: weight_source.norm(&name("feed_norm"), hidden)?,
+            attention_adapter: Bottleneck::new(weight_source, &name("attention_adapter"))?,
+            feed_adapter: Bottleneck::new(weight_source, &name("feed_adapter"))?,
+            activation: shape.activation,
+            norm_first: shape.norm_first,
+        })
+    }
+
+    /// `[tokens, hidden]` to the same or, given `only`, to those rows.
+    pub(super) fn forward(
+        &self,
+        pass: &mut ForwardPass,
+        x: &Matrix,
+        encodings: &PositionEncodings,
+        only: Option<&RowSelection>,
+    ) -> Matrix {
+        let norm = self.attention_norm.as_ref();
+        let attended = self.attention.forward(pass, &self.enter(pass, x, norm), encodings, only);
+        let attended = Bottleneck::apply(self.attention_adapter.as_ref(), pass, attended);
+        let x = RowSelection::of(only, pass, x);
+        let x = self.leave(pass, attended, x, norm);
+
+        let input = self.enter(pass, &x, Some(&self.feed_norm));
+        let inner = ops::linear(pass.compute, &input, &self.up, self.activation);
+        let inner = self.gate.iter().fold(inner, |inner, gate| inner * pass.linear(&input, gate));
+        let fed =
+            Bottleneck::apply(self.feed_adapter.as_ref(), pass, pass.linear(&inner, &self.down));
+        self.leave(pass, fed, x, Some(&self.feed_norm))
+    }
+
+    /// A block's input.
+    fn enter(&self, pass: &ForwardPass, x: &Matrix, norm: Option<&LayerNorm>) -> Matrix {
+        match norm {
+            Some(norm) if self.norm_first => ops::add_norm(pass.compute, x, None, norm),
+            _ => x.clone(),
+        }
+    }
+
+    /// A block's output, joined with what went in.
+    fn leave(
+        &self,
+        pass: &mut ForwardPass,
+        output: Matrix,
+        residual: Matrix,
+        norm: Option<&LayerNorm>,
+    ) -> Matrix {
+        let output = pass.dropout(output);
+        match norm {
+            Some(norm) if !self.norm_first => {
+                ops::add_norm(pass.compute, &output, Some(&residual), norm)
+            }
+            _ => output + residual,
+        }
+    }
+}

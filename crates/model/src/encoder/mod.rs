@@ -1,0 +1,24 @@
+//! The one encoder stack. A family is only a config and a table of weight names for it.
+
+mod architecture;
+mod attention;
+mod bottleneck;
+mod crf;
+mod embeddings;
+mod encoder;
+mod family;
+mod head;
+mod layer;
+mod pass;
+mod recurrent;
+mod tagger;
+mod weight_source;
+
+pub use architecture::{Architecture, Positions};
+pub use crf::Crf;
+pub use encoder::Encoder;
+pub use family::{Family, WeightLocation};
+pub use head::{HeadShape, HeadTransform, Logits};
+pub use pass::ForwardPass;
+pub use tagger::{Tagger, Window};
+pub use weight_source::{AdapterShape, WeightRole, WeightSlot, WeightSource};

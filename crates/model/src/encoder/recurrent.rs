@@ -1,0 +1,39 @@
+//! A bidirectional recurrent layer.
+
+use virgule_core::error::Result;
+use virgule_kernels::BatchLayout;
+
+use super::{ForwardPass, WeightSource};
+use crate::{
+    ops,
+    ops::{Gru, Matrix},
+};
+
+/// Forward, then backward. Each gives half of the hidden state.
+pub(super) struct Recurrent([Gru; 2]);
+
+impl Recurrent {
+    pub(super) fn new(weight_source: &mut WeightSource, index: usize) -> Result<Self> {
+        let (hidden, half) =
+            (weight_source.architecture.hidden, weight_source.architecture.hidden / 2);
+        let mut direction = |way: &str, is_backward| {
+            let name = |part| format!("recurrent.{index}.{way}.{part}");
+            let input = weight_source.linear(&name("input"), [3 * half, hidden], true)?;
+            let state = weight_source.linear(&name("state"), [3 * half, half], true)?;
+            Ok(Gru { input, state, is_backward })
+        };
+        let (forward, backward): (Result<_>, _) =
+            (direction("forward", false), direction("backward", true));
+        Ok(Self([forward?, backward?]))
+    }
+
+    pub(super) fn forward(
+        &self,
+        pass: &mut ForwardPass,
+        x: &Matrix,
+        layout: &BatchLayout,
+    ) -> Matrix {
+        let halves = self.0.iter().map(|gru| ops::gru(pass.compute, x, layout, gru)).collect();
+        pass.dropout(Matrix::cat(halves, 1))
+    }
+}

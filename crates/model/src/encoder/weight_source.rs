@@ -1,0 +1,105 @@
+//! How layers get their weights. Building a model asks for each by name, so the same code loads a
+//! checkpoint, starts a training, and lists what a family's file must hold.
+
+use virgule_core::{error::Result, spec::Recipe};
+
+use super::Architecture;
+use crate::ops::{Adapter, LayerNorm, Linear, Weight};
+
+/// One weight that a model needs.
+#[derive(Debug, Clone)]
+pub struct WeightSlot {
+    pub name: String,
+    pub shape: [usize; 2],
+    pub role: WeightRole,
+}
+
+/// What a weight is for, which decides whether it is trained and how it starts.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum WeightRole {
+    WordTable,
+    Encoder,
+    AdapterDown,
+    AdapterUp,
+    Head,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub enum AdapterShape {
+    /// On every linear layer of the encoder.
+    LowRank { rank: usize, scale: f32 },
+    /// After each block, through a layer this wide.
+    Bottleneck(usize),
+}
+
+impl AdapterShape {
+    pub fn of(recipe: &Recipe) -> Option<Self> {
+        let low_rank = |rank| Self::LowRank { rank, scale: recipe.adapter_scale };
+        recipe.bottleneck.map(Self::Bottleneck).or(recipe.adapter_rank.map(low_rank))
+    }
+}
+
+pub struct WeightSource<'a> {
+    pub architecture: &'a Architecture,
+    pub adapters: Option<AdapterShape>,
+    pub find: &'a mut dyn FnMut(WeightSlot) -> Result<Weight>,
+}
+
+impl WeightSource<'_> {
+    pub(super) fn weight(
+        &mut self,
+        name: &str,
+        shape: [usize; 2],
+        role: WeightRole,
+    ) -> Result<Weight> {
+        (self.find)(WeightSlot { name: name.into(), shape, role })
+    }
+
+    /// `shape` is `[outputs, inputs]`.
+    pub(super) fn linear(&mut self, name: &str, shape: [usize; 2], bias: bool) -> Result<Linear> {
+        let mut layer = self.linear_of(WeightRole::Encoder, name, shape, bias)?;
+        if let Some(AdapterShape::LowRank { rank, scale }) = self.adapters {
+            layer.adapter = Some(Adapter {
+                down: self.weight(
+                    &format!("{name}.adapter_down"),
+                    [rank, shape[1]],
+                    WeightRole::AdapterDown,
+                )?,
+                up: self.weight(
+                    &format!("{name}.adapter_up"),
+                    [shape[0], rank],
+                    WeightRole::AdapterUp,
+                )?,
+                scale,
+            });
+        }
+        Ok(layer)
+    }
+
+    pub(super) fn linear_of(
+        &mut self,
+        role: WeightRole,
+        name: &str,
+        shape: [usize; 2],
+        bias: bool,
+    ) -> Result<Linear> {
+        Ok(Linear {
+            weight: self.weight(&format!("{name}.weight"), shape, role)?,
+            bias: bias
+                .then(|| self.weight(&format!("{name}.bias"), [1, shape[0]], role))
+                .transpose()?,
+            adapter: None,
+        })
+    }
+
+    pub(super) fn norm(&mut self, name: &str, width: usize) -> Result<LayerNorm> {
+        let Architecture { norm_bias, epsilon, .. } = *self.architecture;
+        let mut vector =
+            |kind| self.weight(&format!("{name}.{kind}"), [1, width], WeightRole::Encoder);
+        Ok(LayerNorm {
+            weight: vector("weight")?,
+            bias: norm_bias.then(|| vector("bias")).transpose()?,
+            epsilon,
+        })
+    }
+}

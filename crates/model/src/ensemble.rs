@@ -1,0 +1,62 @@
+//! Trained members and their vote, ready to read any text.
+
+use std::sync::Arc;
+
+use virgule_core::{
+    error::Result,
+    model_files::Hub,
+    monitor::Monitor,
+    refuse,
+    spec::{EnsembleSpec, MemberOrigin, MemberSpec},
+    stream::{EnsembleStream, MemberStream},
+    text::MarkSet,
+    vote::Vote,
+};
+
+use crate::{
+    checkpoint::{BaseCache, training_counts},
+    member::Member,
+    ops::Compute,
+};
+
+pub struct Ensemble {
+    pub marks: MarkSet,
+    pub members: Vec<Arc<Member>>,
+    pub vote: Arc<Vote>,
+}
+
+impl Ensemble {
+    /// Loads an ensemble whose members are all trained models.
+    pub fn load(spec: &EnsembleSpec, compute: &Compute, hub: &dyn Hub) -> Result<Self> {
+        let is_files = |member: &&MemberSpec| matches!(member.origin, MemberOrigin::Predictions(_));
+        if let Some(member) = spec.members.iter().find(is_files) {
+            refuse!(
+                "member `{}` is a folder of predictions, and cannot read new text; take it out of the ensemble",
+                member.name
+            );
+        }
+        let (mut bases, compute) = (BaseCache::new(hub), compute.for_prediction(spec.int8));
+        let load = |member| Member::load(member, &spec.marks, &mut bases, &compute).map(Arc::new);
+        let members: Vec<_> = spec.members.iter().map(load).collect::<Result<_>>()?;
+        let vote = Arc::new(ensemble_vote(spec, &members)?);
+        Ok(Self { marks: spec.marks.clone(), members, vote })
+    }
+
+    /// Starts on a new text.
+    pub fn stream(&self, monitor: &Monitor) -> EnsembleStream {
+        let start =
+            |member: &Arc<Member>| Box::new(member.stream(monitor)) as Box<dyn MemberStream>;
+        EnsembleStream::new(self.vote.clone(), self.members.iter().map(start).collect())
+    }
+}
+
+/// The ensemble's vote, with ties ordered by how often its `models` met each label in training.
+pub fn ensemble_vote<'a>(
+    spec: &EnsembleSpec,
+    models: impl IntoIterator<Item = &'a Arc<Member>>,
+) -> Result<Vote> {
+    let trainings = models.into_iter().filter_map(|model| model.training.as_ref());
+    let vote = Vote::of(spec, training_counts(trainings, &spec.marks)?.as_deref())?;
+    vote.check_members(spec.members.iter().map(MemberSpec::suits_every_rule))?;
+    Ok(vote)
+}

@@ -1,0 +1,11 @@
+//! One model of an ensemble, and how it slides over a text in overlapping windows.
+
+mod model;
+mod stream;
+#[cfg(test)]
+mod tests;
+mod windows;
+
+pub use model::Member;
+pub use stream::ModelStream;
+pub use windows::{Windower, frame};

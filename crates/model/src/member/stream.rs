@@ -1,0 +1,163 @@
+//! A member's way through one text. However the words are chunked, the predictions are the same.
+
+use std::{collections::VecDeque, sync::Arc};
+
+use virgule_core::{
+    error::Result,
+    monitor::Monitor,
+    prediction::{HeadPrediction, Prediction},
+    stream::{Ending, InputWord, MemberStream},
+    text::Label,
+};
+
+use super::{
+    Member,
+    windows::{WindowSpan, Windower, frame},
+};
+use crate::{checkpoint::SubTokenIds, encoder::Window};
+
+/// So many of a text's first words are read again after its last.
+const OPENING_WORDS: usize = 8;
+
+pub struct ModelStream {
+    member: Arc<Member>,
+    monitor: Monitor,
+    windower: Windower,
+    /// The words from number `first` on. Words with no sub-token are not counted or held.
+    held: VecDeque<SubTokenIds>,
+    first: usize,
+    /// Cut, but not yet run.
+    windows: Vec<Window>,
+    /// For each word with no prediction yet, whether it has a sub-token.
+    waiting: VecDeque<bool>,
+    opening: Vec<SubTokenIds>,
+}
+
+impl ModelStream {
+    pub(super) fn new(member: Arc<Member>, monitor: Monitor) -> Self {
+        Self {
+            windower: Windower::new(member.size),
+            member,
+            monitor,
+            held: VecDeque::new(),
+            first: 0,
+            windows: Vec::new(),
+            waiting: VecDeque::new(),
+            opening: Vec::new(),
+        }
+    }
+
+    /// Tokenizes `words`, and cuts the windows that they fill. A transformer reads only their text.
+    fn add(&mut self, words: &[InputWord]) -> Result<()> {
+        for word in words {
+            let pieces = self.member.tokenizer.pieces(&word.text)?;
+            self.waiting.push_back(!pieces.is_empty());
+            if !pieces.is_empty() {
+                if self.opening.len() < OPENING_WORDS && self.member.closes_texts() {
+                    self.opening.push(pieces.clone());
+                }
+                self.hold(pieces);
+            }
+        }
+        Ok(())
+    }
+
+    fn hold(&mut self, pieces: SubTokenIds) {
+        let cut = self.windower.push(pieces.len());
+        self.cut(cut);
+        self.held.drain(..self.windower.start() - self.first);
+        self.first = self.windower.start();
+        self.held.push_back(pieces);
+    }
+
+    /// Cuts the last windows, and gives the number of words in them that are not the text's.
+    /// A member tells `?` from `.` well only where a next sentence follows, as one always did in
+    /// training. The text's own opening stands in for it, in whatever language.
+    fn end(&mut self) -> usize {
+        let opening = std::mem::take(&mut self.opening);
+        let added = opening.len();
+        opening.into_iter().for_each(|pieces| self.hold(pieces));
+        self.cut(self.windower.last());
+        added
+    }
+
+    /// The windows that it would run for a whole text of these `words`.
+    pub fn into_windows(mut self, words: &[InputWord]) -> Result<Vec<Window>> {
+        self.add(words)?;
+        self.end();
+        Ok(self.windows)
+    }
+
+    fn run_windows(&mut self) -> Result<Prediction> {
+        self.member.run(&std::mem::take(&mut self.windows), &self.monitor)
+    }
+
+    /// Puts the waiting words that have no sub-token back among the `decided` ones. The model cannot
+    /// see such a word, so it gets no label from any head, and changes nothing for the others.
+    fn with_unseen_words(&mut self, decided: &Prediction) -> Prediction {
+        let (mut rows, mut next_row) = (Vec::new(), 0..decided.words());
+        while let Some(is_seen) =
+            self.waiting.pop_front_if(|is_seen| !*is_seen || !next_row.is_empty())
+        {
+            rows.push(if is_seen { next_row.next() } else { None });
+        }
+        let Member { marks, subtasks, .. } = &*self.member;
+        let prediction = Prediction::from_heads(|head| {
+            if !self.member.has_head(head) {
+                return HeadPrediction::default();
+            }
+            let (own, count) = (&decided[head], head.label_count(marks));
+            let unseen: Vec<_> =
+                (0..count).map(|label| f32::from(label == Label::NONE.index())).collect();
+            let probabilities = |row: &Option<usize>| {
+                row.map_or(&unseen[..], |row| own.probabilities_of(row, count))
+            };
+            HeadPrediction {
+                labels: rows
+                    .iter()
+                    .map(|row| row.map_or(Label::NONE, |row| own.labels[row]))
+                    .collect(),
+                probabilities: Some(rows.iter().flat_map(probabilities).copied().collect()),
+                abstains: false,
+            }
+        });
+        prediction.for_subtasks(*subtasks, marks)
+    }
+
+    fn cut(&mut self, cut: Option<WindowSpan>) {
+        let Some(WindowSpan { words, kept }) = cut else { return };
+        let Member { tokenizer, size, label_on, .. } = &*self.member;
+        let pieces = self
+            .held
+            .range(words.start - self.first..words.end - self.first)
+            .map(|pieces| &**pieces);
+        self.windows.push(frame(
+            tokenizer,
+            pieces,
+            kept.start - words.start..kept.end - words.start,
+            size.room(),
+            *label_on,
+        ));
+    }
+}
+
+impl MemberStream for ModelStream {
+    fn push(&mut self, words: &[InputWord]) -> Result<Prediction> {
+        self.add(words)?;
+        let decided = self.run_windows()?;
+        Ok(self.with_unseen_words(&decided))
+    }
+
+    fn finish(mut self: Box<Self>, words: &[InputWord], ending: Ending) -> Result<Prediction> {
+        self.add(words)?;
+        if ending == Ending::MidText {
+            self.cut(self.windower.last());
+            return self.push(&[]);
+        }
+        let added = self.end();
+        let mut decided = self.run_windows()?;
+        decided = decided.take_first(decided.words() - added);
+        self.member.close(&mut decided);
+        Ok(self.with_unseen_words(&decided))
+    }
+}

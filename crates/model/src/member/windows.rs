@@ -1,0 +1,162 @@
+//! Cutting a text into overlapping windows, between words, without knowing its length.
+
+use std::{collections::VecDeque, ops::Range};
+
+use virgule_core::spec::{LabelPosition, WindowSize};
+
+use crate::{checkpoint::Tokenizer, encoder::Window};
+
+/// One window, in numbers of words.
+#[derive(Debug, Clone, PartialEq)]
+pub struct WindowSpan {
+    pub words: Range<usize>,
+    /// The words that this window decides. Its neighbours decide the others.
+    pub kept: Range<usize>,
+}
+
+/// Fills windows greedily from the left. Each shares up to `overlap` sub-tokens with the next,
+/// and the seam between their kept words lies as near the middle of those as a word's end does.
+#[derive(Clone)]
+pub struct Windower {
+    size: WindowSize,
+    /// The sub-tokens of each word in the open window, and their sum.
+    lengths: VecDeque<usize>,
+    filled: usize,
+    /// The open window's first word, and the first that it decides.
+    start: usize,
+    kept_from: usize,
+}
+
+impl Windower {
+    pub fn new(size: WindowSize) -> Self {
+        Self { size, lengths: VecDeque::new(), filled: 0, start: 0, kept_from: 0 }
+    }
+
+    /// Takes the next word, of `length` sub-tokens. Gives the window that it did not fit in.
+    pub fn push(&mut self, length: usize) -> Option<WindowSpan> {
+        let length = length.min(self.size.room());
+        let cut = (self.filled + length > self.size.room()).then(|| self.close(length));
+        self.lengths.push_back(length);
+        self.filled += length;
+        cut.filter(|cut| !cut.kept.is_empty())
+    }
+
+    /// The last window, if the text ended here.
+    pub fn last(&self) -> Option<WindowSpan> {
+        let end = self.start + self.lengths.len();
+        (self.kept_from < end)
+            .then_some(WindowSpan { words: self.start..end, kept: self.kept_from..end })
+    }
+
+    /// The first word that a window to come can hold.
+    pub(super) fn start(&self) -> usize {
+        self.start
+    }
+
+    fn close(&mut self, next_length: usize) -> WindowSpan {
+        let words = self.start..self.start + self.lengths.len();
+        while self.filled > self.size.overlap.min(self.size.room() - next_length) {
+            self.filled -= self.lengths.pop_front().expect("the sum is of these lengths");
+            self.start += 1;
+        }
+        // A shared word stays with the closing window if its middle is in the overlap's first half.
+        let mut before = 0;
+        let staying = self.lengths.iter().take_while(|&&length| {
+            before += length;
+            2 * before - length <= self.filled
+        });
+        let seam = (self.start + staying.count()).max(self.kept_from);
+        WindowSpan { words, kept: std::mem::replace(&mut self.kept_from, seam)..seam }
+    }
+}
+
+/// A window of `words`, none of them empty, that asks about those numbered `kept`.
+/// A word too long for any window loses its middle.
+pub fn frame<'a>(
+    tokenizer: &Tokenizer,
+    words: impl Iterator<Item = &'a [u32]>,
+    kept: Range<usize>,
+    room: usize,
+    label_on: LabelPosition,
+) -> Window {
+    let [before, after] = tokenizer.frame();
+    let mut window = Window { tokens: before.clone(), reads: Vec::with_capacity(kept.len()) };
+    for (index, pieces) in words.enumerate() {
+        let first = window.tokens.len();
+        let (last, rest) = pieces.split_last().expect("a word in a window has a sub-token");
+        window.tokens.extend(rest.iter().take(room - 1).chain([last]));
+        if kept.contains(&index) {
+            window.reads.push(if label_on == LabelPosition::First {
+                first
+            } else {
+                window.tokens.len() - 1
+            });
+        }
+    }
+    window.tokens.extend(after);
+    window
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::{RngExt, SeedableRng, rngs::ChaCha8Rng};
+
+    use super::*;
+
+    fn cut(lengths: &[usize], length: usize, overlap: usize) -> Vec<WindowSpan> {
+        let mut windower = Windower::new(WindowSize { length, overlap });
+        let mut cuts: Vec<_> = lengths.iter().filter_map(|&length| windower.push(length)).collect();
+        cuts.extend(windower.last());
+        cuts
+    }
+
+    #[test]
+    fn half_the_overlap_is_dropped_on_each_side_of_a_seam() {
+        let expected = [(0..126, 0..106), (86..212, 106..192), (172..250, 192..250)];
+        assert_eq!(
+            cut(&[1; 250], 128, 40),
+            expected.map(|(words, kept)| WindowSpan { words, kept })
+        );
+    }
+
+    #[test]
+    fn every_word_is_decided_once_at_every_length() {
+        let mut random = ChaCha8Rng::seed_from_u64(0);
+        for (room, longest) in [(6, 1), (6, 9), (14, 1), (14, 3), (14, 30), (31, 4)] {
+            for (overlap, count) in
+                (0..room).flat_map(|overlap| (0..=4 * room).map(move |count| (overlap, count)))
+            {
+                let lengths: Vec<_> =
+                    (0..count).map(|_| random.random_range(1..=longest)).collect();
+                let cuts = cut(&lengths, room + 2, overlap);
+                let case = format!("{lengths:?} in {room} with {overlap}: {cuts:?}");
+                let tokens = |words: Range<usize>| {
+                    lengths[words].iter().map(|&n| n.min(room)).sum::<usize>()
+                };
+
+                assert!(cuts.iter().flat_map(|cut| cut.kept.clone()).eq(0..count), "{case}");
+                for WindowSpan { words, kept } in &cuts {
+                    assert!(words.start <= kept.start && kept.end <= words.end, "{case}");
+                    assert!(tokens(words.clone()) <= room, "{case}");
+                    assert!(
+                        words.end == count || tokens(words.start..words.end + 1) > room,
+                        "{case}"
+                    );
+                }
+                // With more overlap or longer words, a window between two others may decide nothing.
+                for pair in cuts.windows(2).filter(|_| 2 * (overlap + longest) <= room) {
+                    let (shared, seam) = (pair[1].words.start..pair[0].words.end, pair[0].kept.end);
+                    assert!(
+                        tokens(shared.clone()) <= overlap
+                            && tokens(shared.clone()) + longest > overlap,
+                        "{case}"
+                    );
+                    assert!(
+                        tokens(shared.start..seam).abs_diff(tokens(seam..shared.end)) <= longest,
+                        "{case}"
+                    );
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,360 @@
+//! Where the work runs, and at what precision.
+
+use std::{fmt, str::FromStr};
+
+use burn_tensor::{FloatDType, Int, Tensor, TensorData};
+use virgule_core::{
+    error::{Error, Reason, Result},
+    message::Setting,
+    refuse,
+};
+use virgule_kernels::{F32MatMul, Int8MatMul, MatMul};
+
+use super::Matrix;
+
+const MAX_GPUS: usize = 64;
+
+/// Where models run. Parsed from `auto`, `cpu`, `cuda`, `cuda:1`, `wgpu`, `tch` or `tch-cuda:1`.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Device {
+    /// The first GPU that a compiled-in backend finds, else the CPU.
+    #[default]
+    Auto,
+    /// The tuned CPU path.
+    Cpu,
+    /// An NVIDIA GPU by its index. Needs the `cuda` feature.
+    Cuda(usize),
+    /// The best Vulkan, Metal or DirectX adapter. Needs the `wgpu` feature.
+    Wgpu,
+    /// libtorch on the CPU. Needs the `tch` feature.
+    Tch,
+    /// libtorch on an NVIDIA GPU by its index. Needs the `tch` feature.
+    TchCuda(usize),
+}
+
+/// The number type of the large matrix products. All else stays in f32.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Precision {
+    /// Full precision, on every device.
+    #[default]
+    F32,
+    /// For prediction on the `cpu` device. Training is not affected.
+    Int8,
+    /// Mixed precision, on the other devices.
+    Bf16,
+    /// Mixed precision with loss scaling, on the other devices.
+    F16,
+}
+
+/// An opened device.
+#[derive(Debug, Clone)]
+pub struct Compute {
+    pub device: Device,
+    pub precision: Precision,
+    /// Whether the user named the precision, so that no spec changes it.
+    is_chosen: bool,
+    backend: burn_tensor::Device,
+    /// Whether operations take the tuned path.
+    tuned: bool,
+}
+
+impl Compute {
+    /// With no `precision`, f32 unless an ensemble asks for int8.
+    pub fn open(device: Device, precision: Option<Precision>) -> Result<Self> {
+        if device == Device::Auto {
+            let gpus = [Device::Cuda(0), Device::TchCuda(0), Device::Wgpu];
+            let usable = |gpu| Self::open(gpu, precision).ok().filter(Self::is_gpu);
+            return gpus
+                .into_iter()
+                .find_map(usable)
+                .map_or_else(|| Self::open(Device::Cpu, precision), Ok);
+        }
+        let compute = Self { backend: backend(device)?, ..Self::named(device, precision) };
+        let precision = compute.precision;
+        let (problem, precision) = match (precision, compute.half()) {
+            (Precision::Int8, _) if !compute.tuned => (
+                format!("int8 runs only on the cpu device; on {device} use bf16, f16 or f32"),
+                "f32",
+            ),
+            (_, Some(_)) if compute.tuned => (
+                format!("the cpu device has no {precision}; use f32, or int8 to predict faster"),
+                "int8",
+            ),
+            (_, Some(half)) if !compute.backend.supports_dtype(half) => {
+                (format!("this {device} device has no {precision}; use f32"), "f32")
+            }
+            _ => return Ok(compute),
+        };
+        Err(Error::input(problem).because(Reason::Device).hint(Setting::Precision.to(precision)))
+    }
+
+    /// A device that this machine need not have: to plan for, and not to work on.
+    pub fn named(device: Device, precision: Option<Precision>) -> Self {
+        Self {
+            device,
+            precision: precision.unwrap_or_default(),
+            is_chosen: precision.is_some(),
+            backend: burn_tensor::Device::flex(),
+            tuned: device == Device::Cpu,
+        }
+    }
+
+    /// Like [`Self::open`], but for `auto` every GPU of the kind that it finds.
+    pub fn open_all(device: Device, precision: Option<Precision>) -> Result<Vec<Self>> {
+        let first = Self::open(device, precision)?;
+        let numbered = match first.device {
+            Device::Cuda(_) if device == Device::Auto => Device::Cuda,
+            Device::TchCuda(_) if device == Device::Auto => Device::TchCuda,
+            _ => return Ok(vec![first]),
+        };
+        let others = (1..MAX_GPUS).map_while(|index| Self::open(numbered(index), precision).ok());
+        Ok([first].into_iter().chain(others).collect())
+    }
+
+    pub fn chosen_precision(&self) -> Option<Precision> {
+        self.is_chosen.then_some(self.precision)
+    }
+
+    /// The tuned CPU path in f32.
+    pub fn cpu() -> Self {
+        Self::named(Device::Cpu, Some(Precision::F32))
+    }
+
+    /// The plain operations: on the device that `make test-tch` and its like name, else on burn's
+    /// own CPU backend.
+    #[cfg(test)]
+    pub fn plain() -> Self {
+        match std::env::var("VIRGULE_TEST_DEVICE") {
+            Ok(device) => Self::open(device.parse().unwrap(), None).unwrap(),
+            Err(_) => Self { tuned: false, ..Self::cpu() },
+        }
+    }
+
+    /// Whether batches are best run side by side on the host's threads.
+    pub fn is_tuned(&self) -> bool {
+        self.tuned
+    }
+
+    /// The matrix product of the tuned path, or `None` on any other.
+    pub(super) fn cpu_matmul(&self) -> Option<&'static dyn MatMul> {
+        self.tuned.then_some(if self.precision == Precision::Int8 {
+            &Int8MatMul
+        } else {
+            &F32MatMul
+        })
+    }
+
+    /// Runs a long chain of operations. The tuned ones each fork and join, which costs far less from
+    /// inside rayon's pool. Other backends keep their queue of work on the calling thread.
+    pub fn run<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
+        if self.tuned { rayon::scope(|_| work()) } else { work() }
+    }
+
+    /// Software Vulkan is far slower than the tuned CPU path, so `auto` passes over it.
+    fn is_gpu(&self) -> bool {
+        #[cfg(feature = "wgpu")]
+        if let Some(identity) = self.backend.identity() {
+            let software = ["llvmpipe", "SwiftShader", "Basic Render"];
+            return !software.iter().any(|name| identity.name.contains(name));
+        }
+        !self.tuned
+    }
+
+    /// The same device for training, where it is for the recipe to ask for `int8`.
+    pub fn for_training(&self, int8: bool) -> Self {
+        let precision = match (self.tuned, int8) {
+            (true, true) => Precision::Int8,
+            (true, false) => Precision::F32,
+            (false, _) => self.precision,
+        };
+        Self { precision, is_chosen: true, ..self.clone() }
+    }
+
+    /// The same device for an ensemble that may ask for `int8`.
+    pub fn for_prediction(&self, int8: bool) -> Self {
+        let applies = int8 && self.tuned && !self.is_chosen;
+        Self { precision: if applies { Precision::Int8 } else { self.precision }, ..self.clone() }
+    }
+
+    pub fn matrix(&self, values: Vec<f32>, shape: [usize; 2]) -> Matrix {
+        Tensor::from_data(TensorData::new(values, shape), &self.backend)
+    }
+
+    pub(super) fn integers<const D: usize>(
+        &self,
+        values: impl IntoIterator<Item = usize>,
+        shape: [usize; D],
+    ) -> Tensor<D, Int> {
+        let values: Vec<_> = values.into_iter().map(|value| value as i32).collect();
+        Tensor::from_data(TensorData::new(values, shape), &self.backend)
+    }
+
+    /// The plain matrix product, in mixed precision if that was asked for.
+    pub(super) fn matmul<const D: usize>(&self, a: Tensor<D>, b: Tensor<D>) -> Tensor<D> {
+        match self.half() {
+            Some(half) => a.cast(half).matmul(b.cast(half)).cast(FloatDType::F32),
+            None => a.matmul(b),
+        }
+    }
+
+    fn half(&self) -> Option<FloatDType> {
+        match self.precision {
+            Precision::Bf16 => Some(FloatDType::BF16),
+            Precision::F16 => Some(FloatDType::F16),
+            Precision::F32 | Precision::Int8 => None,
+        }
+    }
+}
+
+#[cfg_attr(
+    feature = "tch",
+    allow(deprecated, reason = "upstream plans to drop its libtorch backend")
+)]
+fn backend(device: Device) -> Result<burn_tensor::Device> {
+    use burn_tensor::Device as Backend;
+    match device {
+        Device::Auto | Device::Cpu => Ok(Backend::flex()),
+        #[cfg(feature = "cuda")]
+        Device::Cuda(index) => {
+            present(Backend::cuda(index), device, "check the driver with nvidia-smi")
+        }
+        #[cfg(feature = "wgpu")]
+        Device::Wgpu => present(
+            Backend::wgpu(Default::default()),
+            device,
+            "install a Vulkan driver for your GPU",
+        ),
+        #[cfg(feature = "tch")]
+        Device::Tch => Ok(Backend::libtorch()),
+        #[cfg(feature = "tch")]
+        Device::TchCuda(index) => present(
+            Backend::libtorch_cuda(index),
+            device,
+            "check the driver, and that libtorch is a CUDA build",
+        ),
+        #[allow(unreachable_patterns, reason = "reached unless every backend is compiled in")]
+        _ => {
+            let name = device.to_string();
+            let feature = name.split(['-', ':']).next().unwrap_or_default();
+            Err(unusable(format!(
+                "this build has no {device} device; install it again with the cargo feature `{feature}`"
+            )))
+        }
+    }
+}
+
+/// Tries the device out, since burn reports an absent one only by panicking on first use.
+#[cfg(any(feature = "cuda", feature = "wgpu", feature = "tch"))]
+fn present(
+    backend: burn_tensor::Device,
+    device: Device,
+    remedy: &str,
+) -> Result<burn_tensor::Device> {
+    match survives(|| drop(super::values(Matrix::ones([1, 1], &backend)))) {
+        true => Ok(backend),
+        false => Err(unusable(format!("no {device} device was found; {remedy}"))),
+    }
+}
+
+/// Whether `probe` returns without a panic. The panic hook belongs to the program, so it is left
+/// as it is, and a program that wants a silent probe installs its own.
+#[cfg(any(test, feature = "cuda", feature = "wgpu", feature = "tch"))]
+fn survives(probe: impl FnOnce()) -> bool {
+    std::panic::catch_unwind(std::panic::AssertUnwindSafe(probe)).is_ok()
+}
+
+fn unusable(problem: String) -> Error {
+    let error = Error::input(problem + ", or use the CPU").because(Reason::Device);
+    error.hint(Setting::Device.to("cpu"))
+}
+
+impl Device {
+    /// What `auto` stands for on a machine that is not this one.
+    #[doc(hidden)]
+    pub fn elsewhere(self, has_gpu: bool) -> Result<Self> {
+        let built = [
+            (cfg!(feature = "cuda"), Self::Cuda(0)),
+            (cfg!(feature = "tch"), Self::TchCuda(0)),
+            (cfg!(feature = "wgpu"), Self::Wgpu),
+        ];
+        match built.into_iter().find(|(is_built, _)| *is_built) {
+            _ if self != Self::Auto => Ok(self),
+            _ if !has_gpu => Ok(Self::Cpu),
+            Some((_, gpu)) => Ok(gpu),
+            None => refuse!(
+                "this build has no GPU backend; install it again with the cargo feature `cuda`, or set slurm.gpus = 0"
+            ),
+        }
+    }
+}
+
+impl FromStr for Device {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let text = text.to_lowercase();
+        let (name, index) = text.split_once(':').unwrap_or((&text, "0"));
+        Ok(match (name, index.parse()) {
+            ("auto", Ok(0)) => Self::Auto,
+            ("cpu", Ok(0)) => Self::Cpu,
+            ("wgpu", Ok(0)) => Self::Wgpu,
+            ("tch", Ok(0)) => Self::Tch,
+            ("cuda", Ok(index)) => Self::Cuda(index),
+            ("tch-cuda", Ok(index)) => Self::TchCuda(index),
+            _ => refuse!("use auto, cpu, cuda, cuda:N, wgpu, tch, tch-cuda or tch-cuda:N"),
+        })
+    }
+}
+
+impl fmt::Display for Device {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Auto => write!(f, "auto"),
+            Self::Cpu => write!(f, "cpu"),
+            Self::Cuda(index) => write!(f, "cuda:{index}"),
+            Self::Wgpu => write!(f, "wgpu"),
+            Self::Tch => write!(f, "tch"),
+            Self::TchCuda(index) => write!(f, "tch-cuda:{index}"),
+        }
+    }
+}
+
+impl FromStr for Precision {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let all = [Self::F32, Self::Int8, Self::Bf16, Self::F16];
+        let named = |precision: &Self| precision.to_string().eq_ignore_ascii_case(text);
+        all.into_iter().find(named).ok_or_else(|| Error::input("use f32, int8, bf16 or f16"))
+    }
+}
+
+impl fmt::Display for Precision {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&format!("{self:?}").to_lowercase())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::{
+        panic,
+        sync::atomic::{AtomicBool, Ordering},
+    };
+
+    #[test]
+    fn probing_a_device_leaves_the_programs_panic_hook_in_place() {
+        static HEARD: AtomicBool = AtomicBool::new(false);
+        struct NoDevice;
+        let usual = panic::take_hook();
+        panic::set_hook(Box::new(move |panic| match panic.payload().is::<NoDevice>() {
+            true => HEARD.store(true, Ordering::Relaxed),
+            false => usual(panic),
+        }));
+        assert!(super::survives(|| {}));
+        assert!(!super::survives(|| panic::panic_any(NoDevice)));
+        assert!(HEARD.load(Ordering::Relaxed));
+    }
+}

@@ -1,0 +1,33 @@
+//! Rotary positions.
+
+use burn_tensor::Tensor;
+use virgule_kernels::RotaryTable;
+
+use super::{Compute, Matrix, autodiff::GraphNode, host::HostMatrix};
+
+/// Turns every head of each row by that row's position. Value `i` of a head's first half pairs
+/// with value `i` of its second.
+pub fn rotate(
+    compute: &Compute,
+    x: &Matrix,
+    positions: &[usize],
+    rotation: &RotaryTable,
+) -> Matrix {
+    if compute.is_tuned() {
+        let ((x, node), positions, rotation) =
+            (GraphNode::single(x), positions.to_vec(), rotation.clone());
+        let rotate = move |mut x: HostMatrix, direction| {
+            let columns = x.borrowed().columns;
+            rotation.rotate(x.values_mut(), columns, &positions, direction);
+            x
+        };
+        return node.finish(rotate(x, 1.), move |dy| [Some(rotate(dy, -1.))]);
+    }
+    let ([rows, width], size) = (x.dims(), rotation.head_size);
+    let halves = |x: Tensor<3>| [x.clone().narrow(2, 0, size / 2), x.narrow(2, size / 2, size / 2)];
+    let angles = positions.iter().flat_map(|&position| rotation.at(position)).copied().collect();
+    let [cos, sin] = halves(compute.matrix(angles, [rows, size]).reshape([rows, 1, size]));
+    let [a, b] = halves(x.clone().reshape([rows, width / size, size]));
+    let turned = vec![a.clone() * cos.clone() - b.clone() * sin.clone(), b * cos + a * sin];
+    Tensor::cat(turned, 2).reshape([rows, width])
+}

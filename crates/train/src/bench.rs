@@ -1,0 +1,142 @@
+//! Timing prediction and training as they really run.
+
+use std::time::Instant;
+
+use serde::Serialize;
+use virgule_core::{
+    error::Result,
+    monitor::Monitor,
+    refuse,
+    spec::{EnsembleSpec, ExperimentSpec, MemberOrigin},
+};
+use virgule_eval::corpus::{Corpora, Document};
+use virgule_hub::HubClient;
+use virgule_model::{checkpoint::ModelInfo, encoder::Window, ops::Compute};
+
+use crate::{
+    experiment::{CorpusCache, EnsembleData},
+    predict::{DocumentEnsemble, Predictor},
+    training::{TrainingLoop, TrainingPlan, TrainingText},
+};
+
+#[derive(Serialize)]
+pub struct Measurement {
+    pub words: u64,
+    pub words_per_second: f64,
+    /// None where the system does not tell.
+    pub peak_memory_bytes: Option<u64>,
+    /// From opening the models to the first window's labels, or to the end of the first step.
+    pub first_output_seconds: f64,
+    /// The sub-tokens of the timed windows, batch by batch, for a peer to run.
+    #[serde(skip)]
+    pub batches: Vec<Vec<Vec<u32>>>,
+}
+
+impl Measurement {
+    /// The median of `repeats` passes over `documents`, after one to warm up.
+    pub fn of_prediction(
+        spec: &EnsembleSpec,
+        documents: &[Document],
+        repeats: usize,
+        compute: &Compute,
+        monitor: &Monitor,
+    ) -> Result<Self> {
+        let Some(first) = documents.iter().find(|document| document.len() > 0) else {
+            refuse!("the text has no words; give it some")
+        };
+        let began = Instant::now();
+        let ensemble = DocumentEnsemble::load(spec, compute, monitor)?;
+        let members: Vec<_> = ensemble.members.iter().filter_map(Predictor::model).collect();
+        members.iter().try_for_each(|member| {
+            member.predict(first.words.iter().take(32), monitor).map(drop)
+        })?;
+        let first_output_seconds = began.elapsed().as_secs_f64();
+
+        let mut seconds = Vec::new();
+        for _ in 0..=repeats {
+            let began = Instant::now();
+            documents
+                .iter()
+                .try_for_each(|document| ensemble.predict(document, monitor).map(drop))?;
+            seconds.push(began.elapsed().as_secs_f64());
+        }
+        seconds[1..].sort_by(f64::total_cmp);
+        let words = documents.iter().map(|document| document.len() as u64).sum();
+        let words_per_second = words as f64 / seconds[1 + repeats / 2];
+        let mut measured = Self {
+            words,
+            words_per_second,
+            peak_memory_bytes: peak_memory(),
+            first_output_seconds,
+            batches: Vec::new(),
+        };
+        for (member, document) in members
+            .iter()
+            .flat_map(|member| documents.iter().map(move |document| (member, document)))
+        {
+            let windows = member.stream(monitor).into_windows(&document.input_words())?;
+            measured.batches.extend(member.batches(&windows).map(tokens));
+        }
+        Ok(measured)
+    }
+
+    /// Every step but the first of the experiment's first member that has a base.
+    pub fn of_training(
+        spec: &ExperimentSpec,
+        compute: &Compute,
+        monitor: &Monitor,
+    ) -> Result<Self> {
+        let group = &spec.ensembles[0];
+        let untrained = group.ensemble.members.iter().find_map(|member| match &member.origin {
+            MemberOrigin::Untrained(training_spec) => Some((&member.name, training_spec)),
+            _ => None,
+        });
+        let Some((name, training_spec)) = untrained else {
+            refuse!("no member has a `base`, so there is no training to time")
+        };
+        let (began, corpora) = (Instant::now(), Corpora::open(&spec.corpora)?);
+        let data = EnsembleData::select(&corpora, group, &mut CorpusCache::default())?;
+        let text = &TrainingText::read(&corpora, &data.train.documents, &group.ensemble.marks)?;
+        let training_plan = TrainingPlan {
+            name,
+            training_spec,
+            seed: spec.seed,
+            text,
+            dev: None,
+            languages: &data.languages,
+        };
+        let base = ModelInfo::of(&training_spec.base, &HubClient::new(monitor))?;
+        let mut training_loop = TrainingLoop::new(training_plan, &base, compute, monitor)?;
+        if training_loop.steps() < 2 {
+            refuse!("the training has only one step; raise train.words");
+        }
+        training_loop.step()?;
+        let first_output_seconds = began.elapsed().as_secs_f64();
+
+        let (began, mut words) = (Instant::now(), 0);
+        while let Some((read, _)) = training_loop.step()? {
+            words += read;
+        }
+        Ok(Self {
+            words,
+            words_per_second: words as f64 / began.elapsed().as_secs_f64(),
+            peak_memory_bytes: peak_memory(),
+            first_output_seconds,
+            batches: (1..training_loop.steps())
+                .map(|step| tokens(&training_loop.windows(step)))
+                .collect(),
+        })
+    }
+}
+
+fn tokens(windows: &[Window]) -> Vec<Vec<u32>> {
+    windows.iter().map(|window| window.tokens.clone()).collect()
+}
+
+/// The most resident memory that this process has had.
+fn peak_memory() -> Option<u64> {
+    let status = std::fs::read_to_string("/proc/self/status").ok()?;
+    let kibibytes =
+        status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?.trim().strip_suffix(" kB")?;
+    Some(kibibytes.parse::<u64>().ok()? * 1024)
+}

@@ -1,0 +1,190 @@
+//! The part of the corpora that one ensemble trains on and predicts.
+
+use std::collections::BTreeSet;
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use virgule_core::{
+    error::Result,
+    refuse,
+    spec::{ExperimentEnsemble, MemberOrigin},
+    text::MarkSet,
+};
+use virgule_eval::corpus::{Corpora, Corpus, Document};
+
+use super::store::CorpusCache;
+
+const TRAIN: &str = "train";
+const DEV: &str = "dev";
+
+pub struct EnsembleData {
+    pub languages: Vec<String>,
+    /// The `train` sets of all its languages. Empty if no member is trained.
+    pub train: DataSet,
+    /// One for each `LANG/SPLIT` to predict, or `NAME/LANG/SPLIT` of a named corpus.
+    pub sets: Vec<DataSet>,
+    /// The `dev` sets beside those of `train`. Empty unless a member is scored as it trains.
+    pub dev: Vec<DataSet>,
+}
+
+/// Some documents, which have all been read once and found sound.
+#[derive(Serialize, Deserialize)]
+pub struct DataSet {
+    pub name: String,
+    #[serde(skip)]
+    pub documents: Vec<String>,
+    pub words: u64,
+    pub labelled: bool,
+    /// Of their names and rows, so that line endings and the like do not count.
+    pub digest: String,
+}
+
+impl EnsembleData {
+    pub fn select(
+        corpora: &Corpora,
+        group: &ExperimentEnsemble,
+        corpus_cache: &mut CorpusCache,
+    ) -> Result<Self> {
+        let mut trainees =
+            group.ensemble.members.iter().filter_map(|member| match &member.origin {
+                MemberOrigin::Untrained(training_spec) => Some(training_spec),
+                _ => None,
+            });
+        let trains = trainees.clone().next().is_some();
+        let evaluates = trainees.any(|training_spec| training_spec.recipe.evaluation.is_some());
+        let (mut languages, mut train, mut sets, mut dev) =
+            (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        for corpus in corpora.iter() {
+            let trains = trains && corpus.spec.is_trained_on();
+            let present = corpus.languages_and_splits()?;
+            for language in languages_of(corpus, &present, group, corpora.iter().count()) {
+                let set = |split: &str| corpus.set(&present, &language, split);
+                if trains {
+                    train.extend(corpora.documents(&set(TRAIN)?));
+                    dev.extend(set(DEV).ok().filter(|_| evaluates));
+                }
+                let others =
+                    present.iter().filter(|(own, split)| *own == language && split != TRAIN);
+                let others = others.map(|(_, split)| split.clone()).collect();
+                for split in corpus.spec.splits.as_ref().unwrap_or(&others) {
+                    sets.push(set(split)?);
+                }
+                if !languages.contains(&language) {
+                    languages.push(language);
+                }
+            }
+        }
+        if trains && train.is_empty() || languages.is_empty() {
+            refuse!(
+                "{} has no text to train on; give a corpus of its language a weight above 0",
+                group.path.display()
+            );
+        }
+        if evaluates && dev.is_empty() {
+            refuse!(
+                "the corpus has no {DEV} to score a training on; add one, or set train.evaluate_every = 0"
+            );
+        }
+        let marks = &group.ensemble.marks;
+        let mut read =
+            |set: &String| DataSet::read(corpora, set, corpora.documents(set), marks, corpus_cache);
+        let sets = sets.iter().map(&mut read).collect::<Result<_>>()?;
+        let dev = dev.iter().map(read).collect::<Result<_>>()?;
+        Ok(Self {
+            languages,
+            train: DataSet::read(corpora, TRAIN, train, marks, corpus_cache)?,
+            sets,
+            dev,
+        })
+    }
+}
+
+/// The languages that `team` takes from one of so many `corpora`.
+fn languages_of(
+    corpus: &Corpus,
+    present: &[(String, String)],
+    group: &ExperimentEnsemble,
+    corpora: usize,
+) -> Vec<String> {
+    let mut languages = corpus.spec.languages.clone();
+    if languages.is_empty() {
+        // A lone corpus must have every team's language; of several, each gives what it has.
+        let needed = group.folder.iter().filter(|_| corpora == 1);
+        let all: BTreeSet<_> = present.iter().map(|(language, _)| language).chain(needed).collect();
+        languages.extend(all.into_iter().cloned());
+    }
+    languages.retain(|language| group.folder.as_ref().is_none_or(|own| own == language));
+    languages
+}
+
+impl DataSet {
+    fn read(
+        corpora: &Corpora,
+        name: &str,
+        documents: Vec<String>,
+        marks: &MarkSet,
+        corpus_cache: &mut CorpusCache,
+    ) -> Result<Self> {
+        let digest = |document: &String| {
+            let (corpus, own) = corpora.holding(document);
+            let cased = if name == TRAIN { corpus.tree.cased_text(own)? } else { None };
+            let texts = [Some(corpus.tree.text(own)?), cased.map(|(text, _)| text)];
+            let digests =
+                texts.map(|text| text.map(|text| blake3::hash(text.as_bytes()).to_string()));
+            Ok(json!([document, corpus.tree.place(own).extension(), digests]))
+        };
+        let files: Vec<Result<_>> = documents.par_iter().map(digest).collect();
+        let key = json!([name, marks, files.into_iter().collect::<Result<Vec<_>>>()?]);
+        let key = blake3::hash(key.to_string().as_bytes()).to_string();
+        let known = corpus_cache.get(key, || {
+            Ok(Self::read_keeping(corpora, name, documents.clone(), marks, drop)?.0)
+        })?;
+        Ok(Self { documents, ..known })
+    }
+
+    /// The names and documents of a set in a manifest, which must be as the run found them.
+    pub fn read_again(
+        &self,
+        corpora: &Corpora,
+        marks: &MarkSet,
+    ) -> Result<(Vec<String>, Vec<Document>)> {
+        let names = corpora.documents(&self.name);
+        let (now, documents) = Self::read_keeping(corpora, &self.name, names, marks, |kept| kept)?;
+        if now.digest != self.digest {
+            let (corpus, set) = corpora.holding(&self.name);
+            let place = corpus.tree.place(set);
+            refuse!("{} is not the text that the run predicted; run it again", place.display());
+        }
+        Ok((now.documents, documents))
+    }
+
+    /// Also gives what `keep` makes of each document.
+    fn read_keeping<T: Send>(
+        corpora: &Corpora,
+        name: &str,
+        documents: Vec<String>,
+        marks: &MarkSet,
+        keep: impl Fn(Document) -> T + Sync,
+    ) -> Result<(Self, Vec<T>)> {
+        let read = if name == TRAIN { Corpora::read_cased } else { Corpora::read };
+        let summary = |name: &String| {
+            let document = read(corpora, name, marks)?;
+            let mut rows = document.to_tsv(marks).into_bytes();
+            rows.extend(document.cases.iter().map(|case| case.map_or(u8::MAX, |case| case as u8)));
+            Ok((document.len() as u64, document.is_labelled(), blake3::hash(&rows), keep(document)))
+        };
+        let summaries: Vec<Result<_>> = documents.par_iter().map(summary).collect();
+        let (mut words, mut labelled, mut digest) = (0, false, blake3::Hasher::new());
+        let mut kept = Vec::new();
+        for (name, summary) in documents.iter().zip(summaries) {
+            let (length, has_labels, rows, document) = summary?;
+            words += length;
+            labelled |= has_labels;
+            digest.update(name.as_bytes()).update(rows.as_bytes());
+            kept.push(document);
+        }
+        let digest = digest.finalize().to_string();
+        Ok((Self { name: name.into(), documents, words, labelled, digest }, kept))
+    }
+}

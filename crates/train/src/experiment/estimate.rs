@@ -1,0 +1,200 @@
+//! What a plan will download, and how much memory and time it will take.
+
+use std::{collections::BTreeMap, time::Duration};
+
+use indicatif::HumanBytes;
+use virgule_core::{
+    error::Result,
+    refuse,
+    spec::{Budget, Recipe},
+};
+use virgule_model::ops::Compute;
+
+use super::{
+    Plan,
+    plan::{EnsemblePlan, MemberPlan},
+};
+use crate::{memory::free_memory, training::CostModel};
+
+/// About what English and the task's other languages come to in the usual vocabularies.
+const TOKENS_A_WORD: f64 = 1.25;
+
+/// The program, a tokenizer and the allocator's slack.
+const OTHER_BYTES: u64 = 400 << 20;
+const BYTES_A_TRAINING_WORD: u64 = 9;
+
+pub struct RunEstimate {
+    pub steps: Vec<StepEstimate>,
+    /// By model, where anything is left to download.
+    pub downloads: BTreeMap<String, u64>,
+    pub available_memory: Option<u64>,
+}
+
+pub struct StepEstimate {
+    pub title: String,
+    pub done: bool,
+    pub memory: Option<u64>,
+    pub time: Option<Duration>,
+}
+
+impl RunEstimate {
+    /// Times a few layers of each model that has work left.
+    pub fn new(plan: &Plan, with_predictions: bool, only: Option<&str>) -> Result<Self> {
+        plan.jobs(with_predictions, only)?;
+        let mut forecast = Self {
+            steps: Vec::new(),
+            downloads: BTreeMap::new(),
+            available_memory: free_memory(plan.compute),
+        };
+        for (group, member) in plan.members(only) {
+            forecast.add_training(plan, group, member)?;
+            if with_predictions {
+                forecast.add_predictions(plan, group, member)?;
+            }
+            if let Some(model) = &member.model {
+                let derivation = member
+                    .training
+                    .as_ref()
+                    .map_or(model.derivation(), |(training_spec, _)| training_spec.derivation);
+                let most =
+                    forecast.downloads.entry(model.model_config.base.to_string()).or_default();
+                *most = model.model_config.download_size(derivation)?.max(*most);
+            }
+        }
+        forecast.downloads.retain(|_, bytes| *bytes > 0);
+        Ok(forecast)
+    }
+
+    /// Refuses a training that cannot fit on the smallest of `devices`, which it might be given.
+    pub fn check_memory(plan: &Plan, devices: &[Compute], only: Option<&str>) -> Result<()> {
+        let Some(available) = devices.iter().filter_map(free_memory).min() else {
+            return Ok(());
+        };
+        for (group, member) in plan.members(only) {
+            if let Some((recipe, [fixed, batch])) = training_memory(plan, group, member)?
+                && fixed + batch > available
+            {
+                refuse!(
+                    "member `{}` needs about {} to train, and {} is free; {}",
+                    member.title,
+                    HumanBytes(fixed + batch),
+                    HumanBytes(available),
+                    remedy(recipe, batch, available.saturating_sub(fixed))
+                );
+            }
+        }
+        Ok(())
+    }
+
+    fn add_training(
+        &mut self,
+        plan: &Plan,
+        group: &EnsemblePlan,
+        member: &MemberPlan,
+    ) -> Result<()> {
+        let (Some((training_spec, step)), Some(base)) = (&member.training, &member.model) else {
+            return Ok(());
+        };
+        let mut work = StepEstimate {
+            title: format!("train {}", member.title),
+            done: step.is_done(),
+            memory: None,
+            time: None,
+        };
+        if let Some((recipe, [fixed, batch])) = training_memory(plan, group, member)? {
+            let words = match recipe.budget {
+                Budget::Words(words) => words as f64,
+                Budget::Epochs(epochs) => {
+                    f64::from(epochs) * group.data.train.words as f64 / (1. - recipe.rare_share)
+                }
+            };
+            let cost = CostModel {
+                architecture: &base.model_config.architecture.derive(training_spec.derivation)?,
+                compute: plan.compute,
+            };
+            work.memory = Some(fixed + batch);
+            work.time = Some(Duration::from_secs_f64(
+                words * TOKENS_A_WORD * cost.training_seconds_a_token(recipe)?,
+            ));
+        }
+        self.steps.push(work);
+        Ok(())
+    }
+
+    fn add_predictions(
+        &mut self,
+        plan: &Plan,
+        group: &EnsemblePlan,
+        member: &MemberPlan,
+    ) -> Result<()> {
+        let mut seconds_a_word = None;
+        if let Some(model) =
+            member.model.as_ref().filter(|_| member.predictions.iter().any(|step| !step.is_done()))
+        {
+            let ours = member
+                .training
+                .as_ref()
+                .map(|(training_spec, _)| (training_spec.derivation, training_spec.recipe.length));
+            let (derivation, length) = ours.unwrap_or((model.derivation(), model.trained_length()));
+            let (architecture, size) = (
+                model.model_config.architecture.derive(derivation)?,
+                member.spec.window.size(length)?,
+            );
+            let tokens_a_word =
+                TOKENS_A_WORD * size.length as f64 / (size.room() - size.overlap) as f64;
+            seconds_a_word = Some(
+                tokens_a_word
+                    * CostModel {
+                        architecture: &architecture,
+                        compute: &plan.compute.for_prediction(group.spec.ensemble.int8),
+                    }
+                    .predicting_seconds_a_token(size.length)?,
+            );
+        }
+        for (set, step) in group.data.sets.iter().zip(&member.predictions) {
+            let time = seconds_a_word
+                .filter(|_| !step.is_done())
+                .map(|seconds| Duration::from_secs_f64(seconds * set.words as f64));
+            self.steps.push(StepEstimate {
+                title: format!("predict {} with {}", set.name, member.spec.name),
+                done: step.is_done(),
+                memory: None,
+                time,
+            });
+        }
+        Ok(())
+    }
+}
+
+/// For a member that has yet to train: its recipe, and its bytes apart from the batch and for it.
+pub(super) fn training_memory<'a>(
+    plan: &Plan,
+    group: &EnsemblePlan,
+    member: &MemberPlan<'a>,
+) -> Result<Option<(&'a Recipe, [u64; 2])>> {
+    let (Some((training_spec, step)), Some(base)) = (&member.training, &member.model) else {
+        return Ok(None);
+    };
+    let architecture = &base.model_config.architecture.derive(training_spec.derivation)?;
+    let [weights, batch] =
+        CostModel { architecture, compute: plan.compute }.training_memory(&training_spec.recipe);
+    let fixed = weights + OTHER_BYTES + BYTES_A_TRAINING_WORD * group.data.train.words;
+    Ok((!step.is_done()).then_some((&training_spec.recipe, [fixed, batch])))
+}
+
+/// The setting that makes a `batch` of so many bytes fit in `room`.
+fn remedy(recipe: &Recipe, batch: u64, room: u64) -> String {
+    let windows = room * recipe.batch_size.div_ceil(recipe.accumulate) as u64 / batch;
+    match (windows, recipe.adapter_rank) {
+        (1.., _) => format!(
+            "set train.accumulate = {}, which runs each batch in parts",
+            (recipe.batch_size as u64).div_ceil(windows)
+        ),
+        (0, None) if room == 0 => "set train.adapter_rank = 16, or choose a smaller `base`".into(),
+        (0, _) if room == 0 => "choose a smaller `base`".into(),
+        (0, _) => format!(
+            "lower train.length from {}, and set train.accumulate = {}",
+            recipe.length, recipe.batch_size
+        ),
+    }
+}

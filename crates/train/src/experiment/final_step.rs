@@ -1,0 +1,88 @@
+//! The last step, which makes a run's results unless they are those of its plan already.
+
+use std::path::Path;
+
+use serde_json::json;
+use virgule_core::{
+    disk,
+    error::Result,
+    spec::{CorpusSpec, MemberOrigin},
+};
+use virgule_eval::metrics::Scores;
+
+use super::{
+    Plan, Run,
+    plan::{RESULTS, ensemble_file},
+    store::{Lock, StepChecksums, StepInputs, StepLog},
+};
+
+/// The name of the step, and of the job that does it.
+pub(super) const RESULTS_JOB: &str = "results";
+const RESULTS_CHECKSUMS: &str = "steps/results.json";
+
+impl Run<'_> {
+    pub(super) fn results(&self) -> Result<Scores> {
+        let (plan, out) = (self.plan, &self.plan.out);
+        let _lock = Lock::job(out, RESULTS_JOB)?;
+        if plan.results_fault()?.is_none() {
+            return Scores::read(&out.join("scores.json"));
+        }
+        StepLog::of(out, Path::new(RESULTS_JOB)).keep(plan.monitor, |monitor| {
+            let scores = self.write_results(monitor)?;
+            self.write_manifest()?;
+            disk::write(&out.join("report.html"), crate::report::page(plan, &scores)?)?;
+            let ensembles = plan.ensembles.iter().map(|group| out.join(ensemble_file(group.spec)));
+            let outputs: Vec<_> = ensembles
+                .chain(RESULTS.map(|name| out.join(name)))
+                .filter(|path| path.exists())
+                .collect();
+            StepChecksums::new(&plan.results_inputs()?, "", out, &outputs)?
+                .write(&out.join(RESULTS_CHECKSUMS))?;
+            Ok(scores)
+        })
+    }
+}
+
+impl Plan<'_> {
+    /// Why the results are not those of this plan, unless they are.
+    pub(super) fn results_fault(&self) -> Result<Option<String>> {
+        let Some(checksums) = StepChecksums::read(&self.out.join(RESULTS_CHECKSUMS))? else {
+            return Ok(Some("nothing records what they were made from".into()));
+        };
+        let changes = self.results_inputs()?.changes(&checksums.inputs);
+        if !changes.is_empty() {
+            return Ok(Some(format!("changed since: {}", changes.join(", "))));
+        }
+        Ok(checksums
+            .broken_file(&self.out)?
+            .map(|path| format!("{} has changed or gone", path.display())))
+    }
+
+    fn results_inputs(&self) -> Result<StepInputs> {
+        let mut steps = Vec::new();
+        for step in self.members(None).flat_map(|(_, member)| member.steps()) {
+            steps.push([step.key.clone(), step.contents()?]);
+        }
+        let members = self.members(None).map(|(_, own)| {
+            let files = match &own.spec.origin {
+                MemberOrigin::Predictions(path) => Some(disk::resolve(path)),
+                _ => None,
+            };
+            let place = own.model.as_ref().map(|model| &model.location);
+            json!([own.title, own.spec.weight, own.spec.window, own.spec.subtasks, place, files])
+        });
+        let (spec, ensembles) = (self.spec, self.ensembles.iter().map(|group| group.spec));
+        let corpora: Vec<_> = spec.corpora.iter().map(CorpusSpec::resolved).collect();
+        let files: Vec<_> = ensembles.clone().map(|group| disk::resolve(&group.path)).collect();
+        Ok(StepInputs::new(json!({
+            "the members' steps": steps,
+            "the members": members.collect::<Vec<_>>(),
+            "vote": ensembles.map(|group| json!([group.ensemble.vote, group.ensemble.int8])).collect::<Vec<_>>(),
+            "corpus": corpora,
+            "sweep": [spec.sweep],
+            "the command": [spec.source, files, spec.seed, spec.save_every, self.compute.device.to_string()],
+            "the run's place": disk::resolve(&self.out),
+            "Virgule's version": env!("CARGO_PKG_VERSION"),
+        })))
+    }
+}

@@ -1,0 +1,257 @@
+//! A finished run, read back from its folder. No model is opened.
+
+use std::{
+    collections::HashMap,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use rayon::prelude::*;
+use virgule_core::{
+    disk,
+    error::Result,
+    message::{Message, Setting},
+    monitor::Monitor,
+    prediction::{Head, HeadPrediction, StoredPrediction},
+    refuse,
+    spec::{EnsembleSpec, MemberOrigin},
+    text::MarkSet,
+};
+use virgule_eval::{
+    corpus::{Corpora, Document},
+    metrics::Scores,
+    sweep::{GridPoint, LabelledSplit, Overview, Sweep},
+};
+use virgule_model::ops::Compute;
+
+use crate::experiment::{EnsembleRecord, Manifest, Step, Timing, stored};
+
+pub struct FinishedRun {
+    pub(super) folder: PathBuf,
+    pub manifest: Manifest,
+    pub(super) corpora: Corpora,
+    pub(super) monitor: Monitor,
+}
+
+/// For each member, its predicting step for each of the team's sets.
+pub(super) type Steps = Vec<Vec<PathBuf>>;
+
+impl FinishedRun {
+    /// `moved` says where the run's corpora are now: `DIR` for `[corpus]`, else `NAME=DIR`.
+    pub fn open(folder: &Path, moved: &[PathBuf], monitor: &Monitor) -> Result<Self> {
+        let manifest = Manifest::read(folder)?;
+        let mut specs = manifest.corpora.clone();
+        for typed in moved {
+            let Some((spec, path)) = specs.iter_mut().find_map(|spec| {
+                let path = match &spec.name {
+                    Some(name) => Path::new(typed.to_str()?.strip_prefix(name)?.strip_prefix('=')?),
+                    None => typed,
+                };
+                Some((spec, path))
+            }) else {
+                let names: Vec<_> =
+                    manifest.corpora.iter().flat_map(|spec| spec.name.clone()).collect();
+                refuse!(Setting::Corpus => "write a moved corpus as NAME=DIR, with one of: {}", names.join(", "));
+            };
+            spec.path = disk::resolve(path);
+        }
+        if let Some(spec) = specs.iter().find(|spec| !spec.path.exists()) {
+            let value = spec.name.as_ref().map_or("DIR".into(), |name| format!("{name}=DIR"));
+            refuse!(Setting::Corpus.to(value) => "the run's corpus is not at {}; say where it is now", spec.path.display());
+        }
+        Ok(Self {
+            folder: folder.into(),
+            corpora: Corpora::open(&specs)?,
+            manifest,
+            monitor: monitor.clone(),
+        })
+    }
+
+    /// Sweeps the ensemble of `language`, or else the first, over all its languages.
+    /// `overrides` change `[sweep]`. The device is opened only if there is a grid.
+    pub fn sweep(
+        &self,
+        overrides: &[String],
+        language: Option<&str>,
+        compute: impl FnOnce() -> Result<Compute>,
+    ) -> Result<Sweep> {
+        let index = self.choose_ensemble(language)?;
+        let group = &self.manifest.ensembles[index];
+        let (point, steps) = self.own_point(group)?;
+        let members = self.manifest.ensembles.iter().flat_map(|group| &group.members);
+        let members: Vec<_> = members.map(|member| member.name.as_str()).collect();
+        let spec = self.manifest.spec.sweep.reload(
+            &self.manifest.spec.source,
+            overrides,
+            &members,
+            &point.ensemble.marks,
+            &self.monitor,
+        )?;
+        let splits = labelled_splits(group, language);
+        let is_dev =
+            |name: &String| name == &spec.split || name.rsplit('/').next() == Some(&spec.split);
+        let mut others: Vec<_> = splits.iter().collect();
+        let Some((_, dev)) =
+            splits.iter().position(|(name, _)| is_dev(name)).map(|at| others.remove(at))
+        else {
+            let splits: Vec<_> = splits.iter().map(|(split, _)| split.as_str()).collect();
+            refuse!(
+                "the run has no labelled `{}` to fit on; predict one, or set sweep.split to one \
+                 that it has: [{}]",
+                spec.split,
+                splits.join(", ")
+            );
+        };
+        let mut grid = Vec::new();
+        if !spec.grid.is_empty() {
+            grid = self.grid(&spec, index, &point, &compute()?)?;
+        }
+        let (points, steps): (Vec<_>, Vec<_>) = [(point, steps)].into_iter().chain(grid).unzip();
+        let conditions = Timing::conditions(steps.iter().flatten().flatten());
+        if conditions.len() > 1 {
+            self.monitor.note(format!(
+                "The speeds are not alike: they are from {}.",
+                conditions.join(" and ")
+            ));
+        }
+        let vote = &points[0].ensemble.vote;
+        if !(vote.offsets.is_empty() && vote.stacking.is_empty()) {
+            let split = &spec.split;
+            self.monitor.note(format!(
+                "The baseline has fitted numbers. If from {split}, they flatter it there."
+            ));
+        }
+        let load =
+            |sets: &[usize]| self.labelled_split(group, sets, &steps, &points[0].ensemble.marks);
+        Sweep::run(
+            &spec,
+            &points,
+            load(dev)?,
+            others.iter().map(|(_, sets)| load(sets)),
+            &self.monitor,
+        )
+    }
+
+    /// Refuses to write over anything but a trained ensemble's spec, or over the run's own.
+    pub fn check_output(&self, path: &Path) -> Result<()> {
+        let is_trained = |spec: EnsembleSpec| {
+            spec.members.iter().all(|member| !matches!(member.origin, MemberOrigin::Untrained(_)))
+        };
+        let own = |group: &EnsembleRecord| [self.folder.join(&group.file), group.source.clone()];
+        let mut own = self.manifest.ensembles.iter().flat_map(own);
+        if own.any(|own| disk::resolve(&own) == disk::resolve(path))
+            || (path.exists() && !EnsembleSpec::load(path).is_ok_and(is_trained))
+        {
+            refuse!("{} exists, and is no earlier winner; name a new file", path.display());
+        }
+        Ok(())
+    }
+
+    /// One for each labelled set.
+    pub fn overviews(&self, scores: &Scores) -> Result<Vec<Overview>> {
+        let mut overviews = Vec::new();
+        for group in &self.manifest.ensembles {
+            let (point, steps) = self.own_point(group)?;
+            for set in
+                (0..group.sets.len()).filter(|&set| scores.sets.contains_key(&group.sets[set].name))
+            {
+                let steps = std::slice::from_ref(&steps);
+                overviews.push(Overview::new(
+                    &point,
+                    self.labelled_split(group, &[set], steps, &point.ensemble.marks)?,
+                    &self.monitor,
+                )?);
+            }
+        }
+        Ok(overviews)
+    }
+
+    fn choose_ensemble(&self, language: Option<&str>) -> Result<usize> {
+        let ensembles = &self.manifest.ensembles;
+        let all: Vec<_> = ensembles.iter().flat_map(|group| group.languages.clone()).collect();
+        let speaks = |group: &EnsembleRecord| {
+            language.is_none_or(|l| group.languages.iter().any(|own| own == l))
+        };
+        let Some(index) = ensembles.iter().position(speaks) else {
+            refuse!("the run has no such language; choose from: {}", all.join(", "));
+        };
+        if language.is_none() && ensembles.len() > 1 {
+            let note =
+                format!("Sweeping {}. The other languages are {}", all[0], all[1..].join(", "));
+            self.monitor.note(Message::from(note).hint(Setting::Language).then("."));
+        }
+        Ok(index)
+    }
+
+    fn own_point(&self, group: &EnsembleRecord) -> Result<(GridPoint, Steps)> {
+        let in_run = |steps: &[PathBuf]| steps.iter().map(|step| self.folder.join(step)).collect();
+        let steps: Steps = group.members.iter().map(|member| in_run(&member.predictions)).collect();
+        let point = GridPoint {
+            changes: Vec::new(),
+            ensemble: group.ensemble(&self.folder)?,
+            counts: group.training_counts.clone(),
+            words_per_second: steps.iter().map(|own| Timing::words_per_second(own)).collect(),
+        };
+        Ok((point, steps))
+    }
+
+    /// Reads `sets` as one text, with every point's predictions for it.
+    fn labelled_split(
+        &self,
+        group: &EnsembleRecord,
+        sets: &[usize],
+        points: &[Steps],
+        marks: &MarkSet,
+    ) -> Result<LabelledSplit> {
+        let (mut gold, mut files) = (Vec::<Document>::new(), Vec::new());
+        for &set in sets {
+            let (names, documents) = group.sets[set].read_again(&self.corpora, marks)?;
+            files.extend(names.into_iter().map(|name| (set, name)));
+            gold.extend(documents);
+        }
+        let words = gold.iter().map(Document::len).sum();
+        let read = |steps: &Vec<PathBuf>| {
+            sets.iter().try_for_each(|&set| Step::check(&steps[set]))?;
+            let mut all = StoredPrediction::default();
+            for ((set, name), document) in files.iter().zip(&gold) {
+                let path = stored(&steps[*set], name);
+                let mut read = StoredPrediction::read(&path, document.len(), marks)?;
+                // No score of a sweep depends on the capitals, and they would double its memory.
+                read[Head::Case] = HeadPrediction::default();
+                all.append(read);
+                all.reserve(words);
+            }
+            Ok(Arc::new(all))
+        };
+        // Points share the members that they leave unchanged.
+        let distinct: std::collections::BTreeSet<_> = points.iter().flatten().collect();
+        let loaded = distinct.into_par_iter().map(|steps| Ok((steps, read(steps)?)));
+        let loaded: HashMap<_, _> = loaded.collect::<Result<_>>()?;
+        let members =
+            |point: &Steps| point.iter().map(|steps| Arc::clone(&loaded[steps])).collect();
+        let names: Vec<_> = sets.iter().map(|&set| group.sets[set].name.as_str()).collect();
+        Ok(LabelledSplit {
+            name: names.join("+"),
+            marks: self.corpora.scored_marks(names[0], marks),
+            predictions: points.iter().map(members).collect(),
+            gold,
+        })
+    }
+}
+
+/// Each split's name, after its corpus's if that has one, and its places among the team's sets:
+/// one a language.
+fn labelled_splits(group: &EnsembleRecord, language: Option<&str>) -> Vec<(String, Vec<usize>)> {
+    let mut splits: Vec<(String, Vec<usize>)> = Vec::new();
+    for (index, set) in group.sets.iter().enumerate().filter(|(_, set)| set.labelled) {
+        let parts: Vec<_> = set.name.split('/').collect();
+        let [corpus @ .., own, split] = &parts[..] else { continue };
+        let name = [corpus, &[split]].concat().join("/");
+        match splits.iter_mut().find(|(other, _)| *other == name) {
+            _ if *split == "train" || language.is_some_and(|language| language != *own) => {}
+            Some((_, sets)) => sets.push(index),
+            None => splits.push((name, vec![index])),
+        }
+    }
+    splits
+}

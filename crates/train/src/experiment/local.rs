@@ -1,0 +1,130 @@
+//! The local executor: members side by side, one to a device, within the memory there is.
+
+use std::{
+    collections::HashMap,
+    sync::{Condvar, Mutex, PoisonError},
+    thread,
+};
+
+use virgule_core::error::{Error, Result};
+use virgule_model::ops::Compute;
+
+use super::{
+    Plan,
+    estimate::training_memory,
+    work::{MemberJob, RunContext},
+};
+use crate::memory::free_memory;
+
+/// Does every job, whichever fail.
+pub(super) fn execute(plan: &Plan, jobs: &[MemberJob], devices: &[Compute]) -> Result<()> {
+    let (context, queue) = (RunContext::new(plan), Mutex::new(jobs.iter()));
+    let budgets: HashMap<_, _> = devices
+        .iter()
+        .map(|compute| (compute.device.to_string(), MemoryBudget::new(free_memory(compute))))
+        .collect();
+    let work = |job: MemberJob, compute: &Compute| {
+        let needed = training_memory(plan, job.group, job.member)?
+            .map_or(0, |(_, [fixed, batch])| fixed + batch);
+        budgets[&compute.device.to_string()].with(needed, || {
+            plan.monitor.check_cancelled().and_then(|()| context.work(job, compute))
+        })
+    };
+    let serve = |compute: &Compute| {
+        let mut errors = Vec::new();
+        while let Some(&job) = { queue.lock().unwrap_or_else(PoisonError::into_inner).next() } {
+            let Err(error) = work(job, compute) else { continue };
+            if jobs.len() > 1 && !plan.monitor.is_cancelled() {
+                plan.monitor
+                    .note(format!("{}: failed, and the others go on: {error}", job.member.title));
+            }
+            errors.push(error);
+        }
+        errors
+    };
+    let errors = thread::scope(|scope| {
+        let others: Vec<_> =
+            devices[1..].iter().map(|compute| scope.spawn(|| serve(compute))).collect();
+        let mut errors = serve(&devices[0]);
+        for other in others {
+            errors.extend(other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+        }
+        errors
+    });
+    match &errors[..] {
+        [] => Ok(()),
+        [only] if jobs.len() == 1 => Err(only.clone()),
+        _ => {
+            let heading = format!(
+                "{} of {} members failed, and the others' work is kept",
+                errors.len(),
+                jobs.len()
+            );
+            plan.monitor.check_cancelled().and(Err(Error::of_several(heading, &errors)))
+        }
+    }
+}
+
+/// One device's memory, as those that work on it share it.
+struct MemoryBudget {
+    bytes: u64,
+    taken: Mutex<u64>,
+    freed: Condvar,
+}
+
+/// Gives its bytes back when it is dropped.
+struct MemoryReservation<'a>(&'a MemoryBudget, u64);
+
+impl MemoryBudget {
+    fn new(bytes: Option<u64>) -> Self {
+        Self { bytes: bytes.unwrap_or(u64::MAX), taken: Mutex::new(0), freed: Condvar::new() }
+    }
+
+    /// Waits until `bytes` are free, or nothing else is at work.
+    fn with<T>(&self, bytes: u64, work: impl FnOnce() -> T) -> T {
+        let taken = self.taken.lock().unwrap_or_else(PoisonError::into_inner);
+        let is_full = |taken: &mut u64| *taken > 0 && taken.saturating_add(bytes) > self.bytes;
+        *self.freed.wait_while(taken, is_full).unwrap_or_else(PoisonError::into_inner) += bytes;
+        let _claim = MemoryReservation(self, bytes);
+        work()
+    }
+}
+
+impl Drop for MemoryReservation<'_> {
+    fn drop(&mut self) {
+        *self.0.taken.lock().unwrap_or_else(PoisonError::into_inner) -= self.1;
+        self.0.freed.notify_all();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::{
+        Barrier,
+        atomic::{AtomicU64, Ordering::SeqCst},
+    };
+
+    use super::*;
+
+    #[test]
+    fn work_that_fits_goes_side_by_side_and_the_rest_waits() {
+        let (room, in_use, both) =
+            (MemoryBudget::new(Some(10)), AtomicU64::new(0), Barrier::new(2));
+        thread::scope(|scope| {
+            scope.spawn(|| room.with(5, || both.wait()));
+            room.with(5, || both.wait());
+        });
+        let work = |bytes| {
+            let now = in_use.fetch_add(bytes, SeqCst) + bytes;
+            thread::yield_now();
+            in_use.fetch_sub(bytes, SeqCst);
+            assert!(now <= 10 || now == bytes, "{now}");
+        };
+        thread::scope(|scope| {
+            for bytes in [4, 4, 7, 12] {
+                let (room, work) = (&room, &work);
+                scope.spawn(move || (0..200).for_each(|_| room.with(bytes, || work(bytes))));
+            }
+        });
+    }
+}

@@ -1,0 +1,158 @@
+//! `manifest.json`: all that went into a run.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+use virgule_core::{
+    disk,
+    error::{Error, Result},
+    refuse,
+    spec::{CorpusSpec, EnsembleSpec, Invocation, SweepSpec},
+};
+
+use super::{
+    Run,
+    data::DataSet,
+    plan::{EnsemblePlan, MemberPlan, ensemble_file},
+};
+
+const VERSION: u32 = 1;
+
+/// The part of it that a sweep reads back.
+#[derive(Deserialize)]
+pub struct Manifest {
+    pub device: String,
+    pub precision: String,
+    pub spec: SpecRecord,
+    /// With absolute paths.
+    pub corpora: Vec<CorpusSpec>,
+    pub ensembles: Vec<EnsembleRecord>,
+}
+
+#[derive(Deserialize)]
+pub struct SpecRecord {
+    pub sweep: SweepSpec,
+    pub source: Invocation,
+}
+
+/// Its paths start from the run's folder.
+#[derive(Deserialize)]
+pub struct EnsembleRecord {
+    pub file: PathBuf,
+    file_digest: String,
+    /// The spec that it was trained from.
+    pub source: PathBuf,
+    pub training_counts: Option<Vec<u64>>,
+    pub languages: Vec<String>,
+    pub sets: Vec<DataSet>,
+    pub members: Vec<MemberRecord>,
+}
+
+#[derive(Deserialize)]
+pub struct MemberRecord {
+    pub name: String,
+    pub training: Option<PathBuf>,
+    /// A step for each set.
+    pub predictions: Vec<PathBuf>,
+}
+
+impl Manifest {
+    pub fn read(run: &Path) -> Result<Self> {
+        let path = run.join("manifest.json");
+        if !path.is_file() {
+            refuse!(
+                "{} is not a finished run; name a folder that `virgule run` wrote",
+                run.display()
+            );
+        }
+        let json: Value = disk::read_json(&path)?;
+        disk::check_version(&path, &json, VERSION)?;
+        let damaged = |cause: &dyn std::fmt::Display| {
+            Error::input(format!("{}: {cause}; run the experiment again", path.display()))
+        };
+        let manifest = Self::deserialize(json).map_err(|e| damaged(&e))?;
+        let is_whole = |group: &EnsembleRecord| {
+            !group.languages.is_empty()
+                && group.members.iter().all(|member| member.predictions.len() == group.sets.len())
+        };
+        let is_whole = !manifest.corpora.is_empty()
+            && !manifest.ensembles.is_empty()
+            && manifest.ensembles.iter().all(is_whole);
+        if is_whole { Ok(manifest) } else { Err(damaged(&"some of it is missing")) }
+    }
+}
+
+impl EnsembleRecord {
+    /// The trained ensemble, which must still be the one that made the stored predictions.
+    pub fn ensemble(&self, run: &Path) -> Result<EnsembleSpec> {
+        let path = run.join(&self.file);
+        let ensemble = EnsembleSpec::load(&path)?;
+        let counts_fit =
+            self.training_counts.as_ref().is_none_or(|counts| counts.len() == ensemble.marks.len());
+        if digest(&path)? != self.file_digest
+            || ensemble.members.len() != self.members.len()
+            || !counts_fit
+        {
+            refuse!("{} has changed since the run ended; run it again", path.display());
+        }
+        Ok(ensemble)
+    }
+}
+
+impl Run<'_> {
+    pub(super) fn write_manifest(&self) -> Result<()> {
+        let plan = self.plan;
+        let mut corpus = blake3::Hasher::new();
+        for group in &plan.ensembles {
+            group
+                .data
+                .sets
+                .iter()
+                .chain([&group.data.train])
+                .for_each(|set| _ = corpus.update(set.digest.as_bytes()));
+        }
+        let manifest = json!({
+            "version": VERSION,
+            "versions": { "virgule": env!("CARGO_PKG_VERSION") },
+            "device": plan.compute.device.to_string(),
+            "precision": plan.compute.precision.to_string(),
+            "seed": plan.spec.seed,
+            "spec": plan.spec,
+            "corpora": plan.spec.corpora.iter().map(CorpusSpec::resolved).collect::<Vec<_>>(),
+            "corpus_digest": corpus.finalize().to_string(),
+            "ensembles": plan.ensembles.iter().map(|group| self.describe_ensemble(group)).collect::<Result<Vec<_>>>()?,
+        });
+        disk::write_json(&plan.out.join("manifest.json"), &manifest)
+    }
+
+    fn describe_ensemble(&self, group: &EnsemblePlan) -> Result<Value> {
+        let step = |step: &super::Step| disk::relative(&step.folder, &self.plan.out);
+        let member = |member: &MemberPlan| {
+            json!({
+                "name": member.spec.name,
+                "base": member.model.as_ref().map(|model| &model.model_config.base),
+                "digest": member.model.as_ref().map(|model| &model.digest),
+                "training": member.training.as_ref().map(|(_, training)| step(training)),
+                "predictions": member.predictions.iter().map(step).collect::<Vec<_>>(),
+            })
+        };
+        Ok(json!({
+            "file": ensemble_file(group.spec),
+            "file_digest": digest(&self.plan.out.join(ensemble_file(group.spec)))?,
+            "source": disk::resolve(&group.spec.path),
+            "training_counts": group.trained()?.1,
+            "languages": group.data.languages,
+            "train": group.data.train,
+            "sets": group.data.sets,
+            "members": group.members.iter().map(member).collect::<Vec<_>>(),
+        }))
+    }
+}
+
+fn digest(path: &Path) -> Result<String> {
+    Ok(blake3::hash(&fs::read(path).map_err(|e| Error::reading(path, e))?).to_string())
+}

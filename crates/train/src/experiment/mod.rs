@@ -1,0 +1,28 @@
+//! An experiment as a list of steps, the folder that keeps their results, and who carries them out.
+
+mod data;
+mod estimate;
+mod final_step;
+mod finished;
+mod grid;
+mod local;
+mod manifest;
+mod plan;
+mod results;
+mod run;
+pub mod slurm;
+mod status;
+mod store;
+mod timing;
+mod work;
+
+pub use data::EnsembleData;
+pub use estimate::{RunEstimate, StepEstimate};
+pub use finished::FinishedRun;
+pub use manifest::{EnsembleRecord, Manifest};
+pub use plan::{EnsemblePlan, Plan, ensemble_file};
+pub use run::Run;
+pub use status::Status;
+pub use store::{CorpusCache, Step};
+pub use timing::Timing;
+pub use work::stored;

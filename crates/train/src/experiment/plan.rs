@@ -1,0 +1,303 @@
+//! Every step of an experiment, with all that can be checked before any training checked.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+use virgule_core::{
+    disk,
+    error::Result,
+    message::Setting,
+    monitor::Monitor,
+    prediction::Head,
+    refuse,
+    spec::{
+        Budget, ClassifierOptions, ExperimentEnsemble, ExperimentSpec, MemberOrigin, MemberSpec,
+        ModelLocation, TrainingSpec,
+    },
+    text::MarkSet,
+    vote::Vote,
+};
+use virgule_eval::{PredictionFiles, corpus::Corpora};
+use virgule_hub::HubClient;
+use virgule_model::{checkpoint::ModelInfo, ops::Compute};
+
+use super::{
+    EnsembleData,
+    store::{CorpusCache, PlanRecord, PlannedStep, Step, StepInputs},
+};
+use crate::training::{InitialWeights, Teacher};
+
+/// What a run leaves for its user, beside each team's ensemble.
+pub(super) const RESULTS: [&str; 5] =
+    ["predictions", "scores.json", "manifest.json", "submission.zip", "report.html"];
+
+pub struct Plan<'a> {
+    pub spec: &'a ExperimentSpec,
+    pub out: PathBuf,
+    pub compute: &'a Compute,
+    pub monitor: &'a Monitor,
+    pub(super) hub: HubClient,
+    pub corpora: Corpora,
+    pub ensembles: Vec<EnsemblePlan<'a>>,
+    pub(super) corpus_cache: CorpusCache,
+}
+
+pub struct EnsemblePlan<'a> {
+    pub spec: &'a ExperimentEnsemble,
+    pub data: EnsembleData,
+    pub members: Vec<MemberPlan<'a>>,
+}
+
+pub struct MemberPlan<'a> {
+    pub spec: &'a MemberSpec,
+    /// Its name, after its language if each has its own ensemble.
+    pub title: String,
+    /// The model that it is, or starts from, and that model's revision. None for TSV files.
+    pub model: Option<ModelInfo>,
+    pub training: Option<(&'a TrainingSpec, Step)>,
+    /// One for each of the team's sets.
+    pub predictions: Vec<Step>,
+}
+
+impl<'a> Plan<'a> {
+    /// Reads the corpus and each model's config. Writes nothing, and downloads no weights.
+    pub fn new(
+        spec: &'a ExperimentSpec,
+        out: &Path,
+        compute: &'a Compute,
+        monitor: &'a Monitor,
+    ) -> Result<Self> {
+        check_output(spec, out)?;
+        let (corpora, mut corpus_cache) =
+            (Corpora::open(&spec.corpora)?, CorpusCache::open(out, monitor));
+        let data: Vec<_> = spec
+            .ensembles
+            .iter()
+            .map(|group| EnsembleData::select(&corpora, group, &mut corpus_cache))
+            .collect::<Result<_>>()?;
+        let mut plan = Self {
+            spec,
+            out: out.into(),
+            compute,
+            monitor,
+            hub: HubClient::new(monitor),
+            corpora,
+            ensembles: Vec::new(),
+            corpus_cache,
+        };
+        for (group, data) in spec.ensembles.iter().zip(data) {
+            let (vote, members) = (Vote::of(&group.ensemble, None)?, &group.ensemble.members);
+            vote.check_members(members.iter().map(MemberSpec::suits_every_rule))?;
+            let member = |member: &'a MemberSpec| {
+                plan.member(group, &data, member)
+                    .map_err(|e| e.at(format!("member `{}`", member.name)))
+            };
+            let members = members.iter().map(member).collect::<Result<_>>()?;
+            plan.ensembles.push(EnsemblePlan { spec: group, data, members });
+        }
+        Ok(plan)
+    }
+
+    fn member(
+        &self,
+        group: &ExperimentEnsemble,
+        data: &EnsembleData,
+        spec: &'a MemberSpec,
+    ) -> Result<MemberPlan<'a>> {
+        let title = group.folder.iter().chain([&spec.name]).cloned().collect::<Vec<_>>().join("-");
+        let (mut model, mut training) = (None, None);
+        let marks = &group.ensemble.marks;
+        let (source, window) = match &spec.origin {
+            MemberOrigin::Untrained(training_spec) => {
+                let base = model.insert(ModelInfo::of(&training_spec.base, &self.hub)?);
+                InitialWeights::check(base, training_spec)?;
+                let architecture =
+                    base.model_config.architecture.derive(training_spec.derivation)?;
+                let size = spec.window.size(training_spec.recipe.length)?;
+                architecture.check_length(training_spec.recipe.length.max(size.length))?;
+                let step = self.training(&title, &spec.name, training_spec, base, data)?;
+                (vec![json!(training.insert((training_spec, step)).1.key)], Some(size))
+            }
+            MemberOrigin::Checkpoint(place, reading) => {
+                let checkpoint = model.insert(ModelInfo::of_member(spec, place, &self.hub)?);
+                (
+                    vec![json!(checkpoint.digest), json!(reading)],
+                    Some(checkpoint.window(spec.window)?),
+                )
+            }
+            MemberOrigin::Predictions(path) => {
+                disk::keep_apart(&self.out.join("predictions"), path)?;
+                let files = PredictionFiles::open(path, spec.subtasks, marks, self.monitor)?;
+                let mut digest = blake3::Hasher::new();
+                for name in data.sets.iter().flat_map(|set| &set.documents) {
+                    let said = files.predict(&self.corpora.read(name, marks)?)?;
+                    let labels = [Head::Mark, Head::SentenceEnd].map(|head| &said[head].labels);
+                    digest.update(
+                        &labels.into_iter().flatten().map(|label| label.0).collect::<Vec<_>>(),
+                    );
+                }
+                (vec![json!(digest.finalize().to_string())], None)
+            }
+        };
+        let precision = self.compute.for_prediction(group.ensemble.int8).precision.to_string();
+        let subtasks = spec.subtasks.filter(|_| training.is_none());
+        let mut keyed: Vec<_> =
+            source.iter().cloned().chain(window.map(|size| json!(size))).collect();
+        keyed.extend(subtasks.map(|own| json!(own)));
+        keyed.extend((*marks != MarkSet::default()).then(|| json!(marks)));
+        keyed.extend(spec.merge_adapters.then(|| json!("merged")));
+        let keyed = if let [only] = &keyed[..] { only.clone() } else { json!(keyed) };
+        let predictions = data.sets.iter().map(|set| {
+            let mut inputs = json!({
+                "the member": source, "subtasks": subtasks, "window": window, "marks": marks,
+                "the text": set.digest, "the precision": precision,
+            });
+            if spec.merge_adapters {
+                inputs["merge_adapters"] = true.into();
+            }
+            let title = format!("predict-{}-{}", spec.name, set.name.replace('/', "-"));
+            Step::new(&self.out, title, (&keyed, &set.digest, &precision), StepInputs::new(inputs))
+        });
+        Ok(MemberPlan { spec, predictions: predictions.collect(), title, model, training })
+    }
+
+    /// Its key holds all that decides a member's weights.
+    fn training(
+        &self,
+        title: &str,
+        name: &str,
+        training_spec: &TrainingSpec,
+        base: &ModelInfo,
+        data: &EnsembleData,
+    ) -> Result<Step> {
+        let TrainingSpec { base: _, derivation, class_weights, recipe, teacher_spec } =
+            training_spec;
+        let weighted =
+            self.spec.corpora.iter().find(|own| own.weight.is_some_and(|weight| weight > 0.));
+        if let (Budget::Epochs(_), Some(corpus)) = (recipe.budget, weighted) {
+            refuse!(
+                "an epoch reads each window once, whatever {} says; give train.words, or take the weights out",
+                corpus.key("weight")
+            );
+        }
+        let (marks, seed) = (self.spec.marks(), self.spec.seed);
+        let teacher = teacher_spec
+            .as_ref()
+            .map(|teacher_spec| Teacher::identify(teacher_spec, marks, &self.hub));
+        let teacher = teacher.transpose().map_err(|e| e.at("teacher"))?;
+        let mix: Vec<_> = (self.spec.corpora.iter().filter(|corpus| corpus.is_trained_on()))
+            .map(|corpus| (corpus.weight, &corpus.unlabelled_marks))
+            .collect();
+        let dev =
+            recipe.evaluation.map(|_| data.dev.iter().map(|set| &set.digest).collect::<Vec<_>>());
+        let precision = self.compute.for_training(recipe.int8).precision.to_string();
+        let inputs = StepInputs::new(json!({
+            "seed": seed, "the base": base.digest, "member": derivation, "class_weights": class_weights,
+            "train": recipe, "marks": marks, "the training text": data.train.digest,
+            "the corpora's weights or unlabelled marks": mix, "the teacher": teacher, "dev": dev,
+            "the precision": precision,
+        }));
+        let settings = (name, seed, &base.digest, derivation, class_weights, recipe);
+        let keyed = [
+            json!(settings),
+            json!((marks, &data.train.digest, mix)),
+            json!(teacher),
+            json!(precision),
+        ];
+        let keyed: Vec<Value> = keyed.into_iter().chain(dev.map(|dev| json!(dev))).collect();
+        Ok(Step::new(&self.out, format!("train-{title}"), keyed, inputs))
+    }
+
+    /// Every member with its team, or `only` those of that name or title.
+    pub(super) fn members(
+        &self,
+        only: Option<&str>,
+    ) -> impl Iterator<Item = (&EnsemblePlan<'a>, &MemberPlan<'a>)> {
+        let all = self
+            .ensembles
+            .iter()
+            .flat_map(|group| group.members.iter().map(move |own| (group, own)));
+        all.filter(move |(_, own)| {
+            only.is_none_or(|name| own.spec.name == name || own.title == name)
+        })
+    }
+
+    pub(super) fn record(&self) -> PlanRecord {
+        let entries = self.members(None).flat_map(|(_, member)| {
+            member.steps().map(|step| PlannedStep {
+                title: step.title.clone(),
+                job: member.job(),
+                folder: step.folder.strip_prefix(&self.out).unwrap_or(&step.folder).into(),
+            })
+        });
+        let precision = self.compute.chosen_precision().map(|own| own.to_string());
+        PlanRecord::new(
+            self.spec.source.clone(),
+            self.compute.device.to_string(),
+            precision,
+            entries.collect(),
+        )
+    }
+}
+
+/// Refuses a folder in which a run would write over its own input, or over somebody's files.
+fn check_output(spec: &ExperimentSpec, out: &Path) -> Result<()> {
+    for corpus in &spec.corpora {
+        disk::keep_apart(&corpus.path, out)?;
+        disk::keep_apart(&out.join("predictions"), &corpus.path)?;
+    }
+    if out.is_file() {
+        refuse!("{} is a file; name a folder for the run", out.display());
+    }
+    let mut outputs: Vec<_> =
+        spec.ensembles.iter().map(|group| out.join(ensemble_file(group))).collect();
+    for (group, output) in spec.ensembles.iter().zip(&outputs) {
+        disk::keep_apart(&group.path, output)?;
+        for member in spec.ensembles.iter().flat_map(|group| &group.ensemble.members) {
+            if let MemberOrigin::Untrained(TrainingSpec {
+                teacher_spec: Some(teacher_spec), ..
+            }) = &member.origin
+            {
+                disk::keep_apart(&teacher_spec.ensemble, output)?;
+            }
+        }
+    }
+    outputs.extend(RESULTS.map(|name| out.join(name)));
+    match outputs.iter().find(|output| output.exists()) {
+        Some(taken) if !out.join("steps").is_dir() => {
+            refuse!(Setting::Output => "{} exists, and no run wrote it; choose another output", taken.display())
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Where a team's trained ensemble is written, within the run.
+pub fn ensemble_file(group: &ExperimentEnsemble) -> PathBuf {
+    Path::new(group.folder.as_deref().unwrap_or("")).join("ensemble.toml")
+}
+
+impl MemberPlan<'_> {
+    pub(super) fn steps(&self) -> impl Iterator<Item = &Step> {
+        self.training.iter().map(|(_, step)| step).chain(&self.predictions)
+    }
+
+    /// The name of the job that does them.
+    pub(super) fn job(&self) -> String {
+        format!("member-{}", self.title)
+    }
+
+    /// The member as it is once trained, with any hub revision pinned.
+    pub fn trained(&self) -> MemberSpec {
+        let origin = match (&self.training, &self.spec.origin, &self.model) {
+            (Some((_, step)), ..) => MemberOrigin::Checkpoint(
+                ModelLocation::Folder { folder: step.folder.clone() },
+                ClassifierOptions::default(),
+            ),
+            (None, MemberOrigin::Checkpoint(_, reading), Some(model)) => {
+                MemberOrigin::Checkpoint(model.location.clone(), reading.clone())
+            }
+            (None, origin, _) => origin.clone(),
+        };
+        MemberSpec { origin, ..self.spec.clone() }
+    }
+}

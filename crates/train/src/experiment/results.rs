@@ -1,0 +1,149 @@
+//! What a run leaves for its user: the trained ensemble, the voted files, the scores and the zip.
+
+use std::{path::Path, sync::Arc};
+
+use rayon::prelude::*;
+use virgule_core::{
+    disk,
+    error::Result,
+    monitor::Monitor,
+    prediction::{Prediction, StoredPrediction},
+    spec::EnsembleSpec,
+    stream::{Ending, EnsembleStream, MemberStream},
+    vote::Vote,
+};
+use virgule_eval::{
+    corpus::{Corpus, CorpusTree, Document, export},
+    metrics::{Counts, Scores},
+};
+use virgule_model::checkpoint::{CheckpointFiles, TrainingRecord, training_counts};
+
+use super::{
+    Run,
+    data::DataSet,
+    plan::{EnsemblePlan, MemberPlan, ensemble_file},
+    stored,
+};
+
+impl EnsemblePlan<'_> {
+    /// Its ensemble once trained, tie order included, and how often each label occurs in training.
+    pub fn trained(&self) -> Result<(EnsembleSpec, Option<Vec<u64>>)> {
+        let mut trainings = Vec::new();
+        for member in &self.members {
+            trainings.extend(member.how_trained()?);
+        }
+        let mut trained = self.spec.ensemble.clone();
+        let counts = training_counts(&trainings, &trained.marks)?;
+        trained.members = self.members.iter().map(|member| member.trained()).collect();
+        trained.vote.tie_break = Vote::of(&trained, counts.as_deref())?.tie_break();
+        Ok((trained, counts))
+    }
+}
+
+impl MemberPlan<'_> {
+    /// None for a member that Virgule did not train.
+    pub fn how_trained(&self) -> Result<Option<TrainingRecord>> {
+        Ok(match &self.training {
+            Some((_, step)) => Some(CheckpointFiles::in_folder(&step.folder).metadata()?.training),
+            None => self.model.as_ref().and_then(|model| model.training.clone()),
+        })
+    }
+}
+
+impl Run<'_> {
+    pub(super) fn write_results(&self, monitor: &Monitor) -> Result<Scores> {
+        let out = &self.plan.out;
+        let mut scores = Scores::default();
+        disk::replace_folder(&out.join("predictions"), |folder| {
+            for group in &self.plan.ensembles {
+                let vote = Arc::new(self.write_ensemble(group)?);
+                for (index, set) in group.data.sets.iter().enumerate() {
+                    let counts = self.vote_on(group, &vote, index, set, folder)?;
+                    let members =
+                        group.members.iter().map(|member| member.spec.name.as_str()).zip(&counts);
+                    scores.add(
+                        &set.name,
+                        &counts[group.members.len()],
+                        members,
+                        &self.plan.corpora.scored_marks(&set.name, &group.spec.ensemble.marks),
+                    );
+                }
+            }
+            Ok(())
+        })?;
+        disk::write_json(&out.join("scores.json"), &scores)?;
+        self.write_submission(monitor)?;
+        Ok(scores)
+    }
+
+    /// The organisers' zip has no place for a corpus's name, so it is of the first with a set.
+    fn write_submission(&self, monitor: &Monitor) -> Result<()> {
+        let voted = self.plan.out.join("predictions/ensemble");
+        let folder = |corpus: &Corpus| voted.join(corpus.spec.full_name(""));
+        let mut predicted = self.plan.corpora.iter().filter(|corpus| folder(corpus).is_dir());
+        let Some(first) = predicted.next() else { return Ok(()) };
+        for name in predicted.flat_map(|corpus| &corpus.spec.name) {
+            monitor.note(format!("submission.zip is of one corpus, and leaves out `{name}`"));
+        }
+        export(
+            &CorpusTree::open(&folder(first))?,
+            &first.tree,
+            self.plan.spec.marks(),
+            &self.plan.out.join("submission.zip"),
+        )
+        .map(drop)
+    }
+
+    /// Writes the team's `ensemble.toml`, and gives its vote.
+    pub(super) fn write_ensemble(&self, group: &EnsemblePlan) -> Result<Vote> {
+        let (trained, _) = group.trained()?;
+        trained.save(&self.plan.out.join(ensemble_file(group.spec)))?;
+        Vote::of(&trained, None)
+    }
+
+    /// Writes each member's files for a set, then the vote's, and gives their counts in that order.
+    fn vote_on(
+        &self,
+        group: &EnsemblePlan,
+        vote: &Arc<Vote>,
+        index: usize,
+        set: &DataSet,
+        folder: &Path,
+    ) -> Result<Vec<Counts>> {
+        let marks = &group.spec.ensemble.marks;
+        let systems: Vec<_> = group
+            .members
+            .iter()
+            .map(|member| member.spec.name.as_str())
+            .chain(["ensemble"])
+            .collect();
+        let count_document = |name: &String| {
+            let gold = self.plan.corpora.read(name, marks)?;
+            let mut members: Vec<Box<dyn MemberStream>> = Vec::new();
+            for member in &group.members {
+                let path = stored(&member.predictions[index].folder, name);
+                members.push(Box::new(Prediction::from(StoredPrediction::read(
+                    &path,
+                    gold.len(),
+                    marks,
+                )?)));
+            }
+            let voted = EnsembleStream::new(vote.clone(), members)
+                .finish(&gold.input_words(), Ending::EndOfText)?;
+            let predictions = voted.members.into_iter().chain([voted.ensemble]);
+            let write = |(system, prediction): (&&str, Prediction)| {
+                let predicted = Document::of_prediction(gold.words.clone(), &prediction, marks);
+                predicted.write(&folder.join(system).join(name), marks)?;
+                let mut counts = Counts::new(marks);
+                counts.add(&gold, &predicted);
+                Ok(counts)
+            };
+            systems.iter().zip(predictions).map(write).collect::<Result<Vec<_>>>()
+        };
+        let mut totals = vec![Counts::new(marks); systems.len()];
+        for counts in set.documents.par_iter().map(count_document).collect::<Result<Vec<_>>>()? {
+            totals.iter_mut().zip(&counts).for_each(|(total, counts)| *total += counts);
+        }
+        Ok(totals)
+    }
+}

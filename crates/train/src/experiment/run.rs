@@ -1,0 +1,146 @@
+//! Carrying out the steps of a plan that are not done yet.
+
+use std::{fs, slice};
+
+use virgule_core::{error::Result, refuse};
+use virgule_eval::metrics::Scores;
+use virgule_model::ops::Compute;
+
+use super::{
+    Plan, RunEstimate, local,
+    plan::{EnsemblePlan, ensemble_file},
+    slurm,
+    store::{Lock, Step},
+    work::MemberJob,
+};
+use crate::training::Teacher;
+
+pub struct Run<'a> {
+    pub(super) plan: &'a Plan<'a>,
+    _lock: Lock,
+}
+
+impl<'a> Run<'a> {
+    /// Trains every member, or `only` those of that name.
+    pub fn train(plan: &'a Plan, devices: &[Compute], only: Option<&str>) -> Result<()> {
+        let jobs = plan.jobs(false, only)?;
+        RunEstimate::check_memory(plan, devices, only)?;
+        let run = Self::begin(plan, only)?;
+        local::execute(plan, &jobs, devices)?;
+        run.write_trained_ensembles()
+    }
+
+    /// The whole experiment.
+    pub fn complete(plan: &'a Plan, devices: &[Compute]) -> Result<Scores> {
+        let jobs = plan.jobs(true, None)?;
+        RunEstimate::check_memory(plan, devices, None)?;
+        let run = Self::begin(plan, None)?;
+        local::execute(plan, &jobs, devices)?;
+        run.results()
+    }
+
+    /// Only the steps of one team, which leaves the run's results as they are.
+    pub fn steps_of(plan: &'a Plan, group: &'a EnsemblePlan) -> Result<()> {
+        RunEstimate::check_memory(plan, slice::from_ref(plan.compute), None)?;
+        let _lock = Lock::run(&plan.out)?;
+        let jobs: Vec<_> = group
+            .members
+            .iter()
+            .map(|member| MemberJob { group, member, predicts: true })
+            .collect();
+        local::execute(plan, &jobs, slice::from_ref(plan.compute))
+    }
+
+    /// One member's steps, beside any other's, for a run that has begun elsewhere.
+    pub(super) fn member(plan: &'a Plan, title: &str, predicts: bool) -> Result<()> {
+        let jobs = plan.jobs(predicts, Some(title))?;
+        RunEstimate::check_memory(plan, slice::from_ref(plan.compute), Some(title))?;
+        let run = Self { plan, _lock: Lock::part_of_run(&plan.out)? };
+        local::execute(plan, &jobs, slice::from_ref(plan.compute))?;
+        if predicts { Ok(()) } else { run.write_trained_ensembles() }
+    }
+
+    /// The results of steps that have been done elsewhere.
+    pub(super) fn conclude(plan: &'a Plan) -> Result<Scores> {
+        let run = Self { plan, _lock: Lock::run(&plan.out)? };
+        let mut steps = plan.members(None).flat_map(|(_, member)| member.steps());
+        steps.try_for_each(|step| match step.is_done() {
+            true => Step::check(&step.folder),
+            false => refuse!(
+                "{} is not done, perhaps because the spec has changed; run it again",
+                step.title
+            ),
+        })?;
+        run.results()
+    }
+
+    /// Takes the folder, or with `only` one member a part of it, and records what is asked of it.
+    pub(super) fn begin(plan: &'a Plan, only: Option<&str>) -> Result<Self> {
+        // A base that cannot be read is better found now than after days of training the others.
+        for (_, member) in plan.members(only) {
+            if let (Some((training_spec, step)), Some(base)) = (&member.training, &member.model)
+                && !step.is_done()
+            {
+                base.check_files(training_spec.derivation, &plan.hub)
+                    .map_err(|e| member.blame(e))?;
+                let mut teacher = training_spec.teacher_spec.iter();
+                teacher
+                    .try_for_each(|own| Teacher::check_files(own, plan.monitor))
+                    .map_err(|e| member.blame(e.at("teacher")))?;
+            }
+        }
+        let lock = if only.is_some() { Lock::part_of_run } else { Lock::run }(&plan.out)?;
+        slurm::check_idle(&plan.out)?;
+        plan.record().write(&plan.out)?;
+        plan.corpus_cache.save(&plan.out)?;
+        Ok(Self { plan, _lock: lock })
+    }
+
+    fn write_trained_ensembles(&self) -> Result<()> {
+        let out = &self.plan.out;
+        for group in &self.plan.ensembles {
+            if group
+                .members
+                .iter()
+                .flat_map(|member| &member.training)
+                .all(|(_, step)| step.is_done())
+            {
+                let file = out.join(ensemble_file(group.spec));
+                let before = fs::read(&file).ok();
+                self.write_ensemble(group)?;
+                if out.join("scores.json").exists() && fs::read(&file).ok() != before {
+                    self.plan.monitor.note(
+                        "the scores and the submission are of the ensemble before; `run` renews them",
+                    );
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+impl<'a> Plan<'a> {
+    /// A job for each member that has work of this kind, or `only` for those of that name.
+    pub(super) fn jobs(&'a self, predicts: bool, only: Option<&str>) -> Result<Vec<MemberJob<'a>>> {
+        if predicts && self.ensembles.iter().any(|group| group.data.sets.is_empty()) {
+            refuse!(
+                "{} has nothing to predict; add a split beside train, or use `virgule train`",
+                self.corpora.first().tree.path().display()
+            );
+        }
+        let jobs = |only| {
+            let jobs =
+                self.members(only).map(|(group, member)| MemberJob { group, member, predicts });
+            jobs.filter(|job| predicts || job.member.training.is_some()).collect::<Vec<_>>()
+        };
+        let mut chosen = jobs(only);
+        if let Some(name) = only.filter(|_| chosen.is_empty()) {
+            let names: Vec<_> =
+                jobs(None).iter().map(|job| job.member.spec.name.as_str()).collect();
+            refuse!("no member with a `base` is named `{name}`; choose from: {}", names.join(", "));
+        }
+        // Members that need no training go first, so that a fault in one shows at once.
+        chosen.sort_by_key(|job| job.member.training.is_some());
+        Ok(chosen)
+    }
+}

@@ -1,0 +1,179 @@
+//! The Slurm executor: a job for each member, and one that waits for them and votes. Each job is
+//! this program again, doing the steps that a local run would. Slurm does the scheduling.
+
+mod queue;
+mod script;
+
+use std::{env, path::Path, thread, time::Duration};
+
+use virgule_core::error::{Error, Result};
+use virgule_eval::metrics::Scores;
+
+pub(super) use self::queue::{JobState, QueuedJob, queued};
+use self::{queue::call, script::Script};
+use super::{
+    Plan, Run, Status,
+    final_step::RESULTS_JOB,
+    status::record_of,
+    store::{Lock, PlanRecord, Step, StepCondition},
+    work::MemberJob,
+};
+
+/// Between two looks at the queue: little at first, and then more, to spare the controller.
+const FIRST_PAUSE: Duration = Duration::from_secs(1);
+const LONGEST_PAUSE: Duration = Duration::from_secs(30);
+
+/// Looks in a row that may fail, as they do while a controller restarts.
+const FAILURES: u32 = 5;
+
+/// Submits what is not done, and gives each job's name and number. With `predicts`, that is the
+/// whole run; without, the training of all members or of `only` one.
+pub fn submit(plan: &Plan, predicts: bool, only: Option<&str>) -> Result<Vec<(String, u64)>> {
+    let scripts = scripts(plan, predicts, only)?;
+    // The nodes may have no network, so the bases are fetched here.
+    for (_, member) in plan.members(only).filter(|(_, member)| member.training.is_none()) {
+        member
+            .model
+            .iter()
+            .try_for_each(|model| model.check_files(model.derivation(), &plan.hub))?;
+    }
+    // A job may start at once, and must find the folder free. Only another submission is kept out.
+    let _submitting = Lock::job(&plan.out, "submit")?;
+    drop(Run::begin(plan, only)?);
+    let (mut record, mut submitted) = (plan.record(), Vec::new());
+    for script in scripts {
+        let after: Vec<_> = submitted
+            .iter()
+            .map(|(_, number)| *number)
+            .filter(|_| script.job == RESULTS_JOB)
+            .collect();
+        let recorded = script.submit(&after).and_then(|number| {
+            submitted.push((script.job.clone(), number));
+            record.slurm.insert(script.job.clone(), number);
+            record.write(&plan.out)
+        });
+        if let Err(error) = recorded {
+            // Half a run would only use up the allocation.
+            stop(submitted.iter().map(|(_, number)| *number))?;
+            return Err(error);
+        }
+    }
+    Ok(submitted)
+}
+
+/// What [`submit`] would hand to `sbatch`, for a person to read.
+pub fn describe(plan: &Plan, predicts: bool, only: Option<&str>) -> Result<String> {
+    Ok(scripts(plan, predicts, only)?.iter().map(Script::to_string).collect::<Vec<_>>().join("\n"))
+}
+
+/// What a submitted job does.
+pub fn work(plan: &Plan, job: &str, predicts: bool) -> Result<Option<Scores>> {
+    let Some(title) = job.strip_prefix("member-") else {
+        return Run::conclude(plan).map(Some);
+    };
+    let saved = || {
+        let steps = plan.members(Some(title)).flat_map(|(_, member)| member.steps());
+        steps
+            .map(|step| {
+                (step.is_done(), step.state().metadata().and_then(|own| own.modified()).ok())
+            })
+            .collect::<Vec<_>>()
+    };
+    let before = saved();
+    let outcome = Run::member(plan, title, predicts);
+    if let (Err(_), true, Ok(number)) =
+        (&outcome, plan.monitor.is_at_time_limit(), env::var("SLURM_JOB_ID"))
+    {
+        if saved() == before {
+            return Err(Error::other(
+                "the job's time is too short to finish a step; raise slurm.time",
+            ));
+        }
+        plan.monitor.note("The job's time is nearly over, so it goes back into the queue.");
+        call("scontrol", &["requeue".into(), number], "")?;
+    }
+    outcome.map(|()| None)
+}
+
+/// Whether `job` runs no model, so that its machine need not have the run's device.
+pub fn needs_no_device(job: &str) -> bool {
+    job == RESULTS_JOB
+}
+
+/// Returns once none of the run's jobs is left in the queue. An error unless their steps are done.
+pub fn wait(plan: &Plan, jobs: &[(String, u64)], predicts: bool) -> Result<()> {
+    let (mut pause, mut failures) = (FIRST_PAUSE, 0);
+    loop {
+        match active(&plan.out) {
+            Ok(active) if active.is_empty() => break,
+            Ok(_) => failures = 0,
+            Err(error) if failures == FAILURES => return Err(error),
+            Err(_) => failures += 1,
+        }
+        thread::sleep(pause);
+        pause = LONGEST_PAUSE.min(pause.mul_f32(1.1));
+    }
+    let is_asked = |title: &str, job: &str| {
+        (predicts || Step::is_training(title)) && jobs.iter().any(|(own, _)| own == job)
+    };
+    let undone = Status::of(&plan.out, plan.monitor)?.undone(is_asked);
+    if undone.is_empty() {
+        Ok(())
+    } else {
+        Err(Error::of_several("the jobs have ended, and left these steps", &undone))
+    }
+}
+
+/// Cancels the run's jobs, and gives their number. A training saves its state first.
+pub fn cancel(run: &Path) -> Result<usize> {
+    record_of(run)?;
+    let active = active(run)?;
+    stop(active.iter().copied()).map(|()| active.len())
+}
+
+/// Refuses a run that still has jobs. Where Slurm cannot be asked, the locks are all there is.
+pub(super) fn check_idle(run: &Path) -> Result<()> {
+    PlanRecord::read(run)?;
+    match active(run) {
+        Ok(active) if !active.is_empty() => Err(Error::other(format!(
+            "Slurm still has {} job(s) for {}; wait for them, or use `virgule cancel`",
+            active.len(),
+            run.display()
+        ))),
+        _ => Ok(()),
+    }
+}
+
+fn active(run: &Path) -> Result<Vec<u64>> {
+    let jobs = PlanRecord::read(run)?.map(|record| record.slurm).unwrap_or_default();
+    let queued = queued(&jobs)?.into_values();
+    Ok(queued
+        .filter(|job| matches!(job.state, JobState::Pending | JobState::Running))
+        .map(|job| job.number)
+        .collect())
+}
+
+fn stop(numbers: impl Iterator<Item = u64>) -> Result<()> {
+    let numbers: Vec<_> = numbers.map(|number| number.to_string()).collect();
+    if numbers.is_empty() { Ok(()) } else { call("scancel", &numbers, "").map(drop) }
+}
+
+fn scripts(plan: &Plan, predicts: bool, only: Option<&str>) -> Result<Vec<Script>> {
+    let mut scripts = Vec::new();
+    for MemberJob { member, .. } in plan.jobs(predicts, only)? {
+        let from = member.weights_digest().unwrap_or_default();
+        let training = member.training.iter().map(|(_, step)| (step, ""));
+        let predictions = member.predictions.iter().filter(|_| predicts).map(|step| (step, &*from));
+        let mut is_done = true;
+        for (step, from) in training.chain(predictions) {
+            is_done &= Step::condition(&step.folder, Some(from))? == StepCondition::Intact;
+        }
+        if !is_done {
+            scripts.push(Script::new(plan, &member.job(), Some(&member.spec.name), predicts)?);
+        }
+    }
+    if predicts && (!scripts.is_empty() || plan.results_fault()?.is_some()) {
+        scripts.push(Script::new(plan, RESULTS_JOB, None, predicts)?);
+    }
+    Ok(scripts)
+}

@@ -1,0 +1,119 @@
+//! What a finished step was made from, and the digest of each file that it wrote.
+
+use std::{
+    collections::BTreeMap,
+    fs::File,
+    path::{Path, PathBuf},
+};
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use virgule_core::{
+    disk,
+    error::{Error, Result},
+};
+
+use super::REVISION;
+
+const VERSION: u32 = 1;
+
+/// What decides a step, by the names under which a user knows it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct StepInputs(BTreeMap<String, Value>);
+
+#[derive(Serialize, Deserialize)]
+pub struct StepChecksums {
+    version: u32,
+    pub inputs: StepInputs,
+    /// The digest of what it read from earlier steps.
+    pub from: String,
+    files: BTreeMap<PathBuf, String>,
+}
+
+impl StepInputs {
+    /// The fields of a JSON object. Those of an object within it go by dotted names.
+    pub fn new(fields: Value) -> Self {
+        let mut inputs = BTreeMap::from([("Virgule's own revision".into(), REVISION.into())]);
+        for (name, value) in fields.as_object().into_iter().flatten() {
+            match value.as_object() {
+                Some(inner) => inputs
+                    .extend(inner.iter().map(|(key, own)| (format!("{name}.{key}"), own.clone()))),
+                None => _ = inputs.insert(name.clone(), value.clone()),
+            }
+        }
+        Self(inputs)
+    }
+
+    /// The names of those that differ.
+    pub fn changes(&self, before: &Self) -> Vec<String> {
+        let names: std::collections::BTreeSet<_> = self.0.keys().chain(before.0.keys()).collect();
+        names
+            .into_iter()
+            .filter(|name| self.0.get(*name) != before.0.get(*name))
+            .map(|name| as_written(name).into())
+            .collect()
+    }
+}
+
+impl StepChecksums {
+    /// Over the files in and under `outputs`, which lie within `root`.
+    pub fn new(inputs: &StepInputs, from: &str, root: &Path, outputs: &[PathBuf]) -> Result<Self> {
+        let mut paths = Vec::new();
+        for entry in outputs.iter().flat_map(walkdir::WalkDir::new) {
+            let entry = entry.map_err(|e| Error::writing(root, e))?;
+            paths.extend(entry.path().is_file().then(|| entry.into_path()));
+        }
+        let checksums = |path: &PathBuf| {
+            let digest = digest(path).map_err(|e| Error::reading(path, e))?;
+            Ok((path.strip_prefix(root).unwrap_or(path).into(), digest))
+        };
+        let files = paths.par_iter().map(checksums).collect::<Result<_>>()?;
+        Ok(Self { version: VERSION, inputs: inputs.clone(), from: from.into(), files })
+    }
+
+    pub fn write(&self, path: &Path) -> Result<()> {
+        disk::write_json(path, self)
+    }
+
+    /// None if it is missing or damaged. One from a later release is an error.
+    pub fn read(path: &Path) -> Result<Option<Self>> {
+        disk::read_versioned(path, VERSION)
+    }
+
+    /// The first of its files that is gone or is not as it was written. A file that cannot be read
+    /// just now is an error instead, since the work in it may be whole.
+    pub fn broken_file(&self, root: &Path) -> Result<Option<PathBuf>> {
+        let files: Vec<_> =
+            self.files.iter().map(|(name, digest)| (root.join(name), digest)).collect();
+        let fault = |(path, written): (PathBuf, &String)| match digest(&path)
+            .map_err(|e| Error::reading(&path, e))
+        {
+            Ok(found) if found == *written => None,
+            Err(error) if !error.shows_loss() => Some(Err(error)),
+            _ => Some(Ok(path)),
+        };
+        files.into_par_iter().find_map_first(fault).transpose()
+    }
+
+    /// Tells its files' contents from any others.
+    pub fn digest(&self) -> String {
+        blake3::hash(self.files.values().map(String::as_str).collect::<String>().as_bytes())
+            .to_string()
+    }
+}
+
+fn digest(path: &Path) -> std::io::Result<String> {
+    Ok(blake3::Hasher::new().update_reader(File::open(path)?)?.finalize().to_string())
+}
+
+/// A recipe's field under the spec's keys that set it.
+fn as_written(name: &str) -> &str {
+    match name {
+        "train.budget" => "train.words or epochs",
+        "train.marks_only" => "train.casing",
+        "train.evaluation" => "train.evaluate_every, evaluate_words or patience",
+        "train.subtasks" => "member.subtasks",
+        _ => name,
+    }
+}

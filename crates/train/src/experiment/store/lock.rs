@@ -1,0 +1,78 @@
+//! Keeps processes out of each other's way. The system lifts a lock when its process ends, however.
+
+use std::{
+    fs,
+    fs::{File, TryLockError},
+    path::{Path, PathBuf},
+    thread,
+    time::Duration,
+};
+
+use virgule_core::{
+    disk,
+    error::{Error, Result},
+    message::Setting,
+};
+
+/// `status` holds a lock for a moment to look at it, so one refusal is not the last word.
+const TRIES: u32 = 10;
+const PAUSE: Duration = Duration::from_millis(20);
+
+pub struct Lock {
+    _file: File,
+}
+
+impl Lock {
+    /// Keeps every other process out of the run.
+    pub fn run(run: &Path) -> Result<Self> {
+        let (lock, is_real) = Self::take(run, run.join("steps/.lock"), File::try_lock)?;
+        if is_real {
+            ["", "steps", "logs"]
+                .iter()
+                .for_each(|folder| disk::clear_leftovers(&run.join(folder)));
+        }
+        Ok(lock)
+    }
+
+    /// Lets in only those that work on single members too.
+    pub fn part_of_run(run: &Path) -> Result<Self> {
+        Ok(Self::take(run, run.join("steps/.lock"), File::try_lock_shared)?.0)
+    }
+
+    /// On one job: a member's steps, or the results.
+    pub fn job(run: &Path, job: &str) -> Result<Self> {
+        Ok(Self::take(run, job_file(run, job), File::try_lock)?.0)
+    }
+
+    pub fn is_on_job(run: &Path, job: &str) -> bool {
+        let file = File::open(job_file(run, job));
+        file.is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
+    }
+
+    /// Also gives whether the file system has locks. Some network ones have none, and steps are
+    /// still renamed into place there.
+    fn take(
+        run: &Path,
+        path: PathBuf,
+        lock: fn(&File) -> Result<(), TryLockError>,
+    ) -> Result<(Self, bool)> {
+        let open = |()| File::options().read(true).append(true).create(true).open(&path);
+        let file = fs::create_dir_all(path.parent().unwrap_or(run)).and_then(open);
+        let file = file.map_err(|e| Error::writing(&path, e))?;
+        for _ in 0..TRIES {
+            match lock(&file) {
+                Err(TryLockError::WouldBlock) => thread::sleep(PAUSE),
+                taken => return Ok((Self { _file: file }, taken.is_ok())),
+            }
+        }
+        let run = run.display();
+        Err(Error::other(format!(
+            "another run is working in {run}; wait for it, or choose another output"
+        ))
+        .hint(Setting::Output))
+    }
+}
+
+fn job_file(run: &Path, job: &str) -> PathBuf {
+    run.join("logs").join(format!(".{job}.lock"))
+}

@@ -1,0 +1,19 @@
+//! A run's folder as the store of its steps: what is done, who works there, and what they report.
+
+mod checksums;
+mod corpus_cache;
+mod lock;
+mod log;
+mod record;
+mod step;
+
+pub(super) use checksums::{StepChecksums, StepInputs};
+pub use corpus_cache::CorpusCache;
+pub(super) use lock::Lock;
+pub(super) use log::StepLog;
+pub(super) use record::{PlanRecord, PlannedStep};
+pub use step::Step;
+pub(super) use step::StepCondition;
+
+/// Raised whenever a fix changes what a step gives, so that older results are made again.
+const REVISION: u32 = 1;

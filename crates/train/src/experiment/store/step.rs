@@ -1,0 +1,210 @@
+//! A step is one folder, named for a digest of all that goes into it, and renamed into place when
+//! whole. So it is never stale, and its seal tells if it has been damaged since.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
+
+use serde::Serialize;
+use virgule_core::{
+    disk,
+    error::{Error, Result},
+    refuse,
+};
+
+use super::{REVISION, StepChecksums, StepInputs};
+
+const KEY_LENGTH: usize = 16;
+const CHECKSUMS_FILE: &str = "step.json";
+
+#[derive(Debug, Clone)]
+pub struct Step {
+    pub key: String,
+    pub folder: PathBuf,
+    /// Its folder's name without the key.
+    pub title: String,
+    inputs: StepInputs,
+}
+
+#[derive(PartialEq)]
+pub enum StepCondition {
+    Absent,
+    Intact,
+    /// As the first release left it.
+    Unchecked,
+    /// With the reason.
+    Unusable(String),
+}
+
+impl Step {
+    /// `keyed` holds the step's settings, and the keys or digests of what it reads. `inputs` names
+    /// the same for people.
+    pub(in crate::experiment) fn new(
+        run: &Path,
+        title: String,
+        keyed: impl Serialize,
+        inputs: StepInputs,
+    ) -> Self {
+        let keyed =
+            serde_json::to_vec(&(REVISION, keyed)).expect("settings can be written as JSON");
+        let key = blake3::hash(&keyed).to_hex()[..KEY_LENGTH].to_string();
+        Self { folder: run.join("steps").join(format!("{title}-{key}")), key, title, inputs }
+    }
+
+    pub(in crate::experiment) fn is_training(title: &str) -> bool {
+        title.starts_with("train-")
+    }
+
+    /// Without a look inside.
+    pub fn is_done(&self) -> bool {
+        self.folder.is_dir()
+    }
+
+    pub(in crate::experiment) fn lacks_checksums(&self) -> bool {
+        self.is_done() && !self.folder.join(CHECKSUMS_FILE).exists()
+    }
+
+    /// Refuses a finished step whose files are not as it wrote them.
+    pub fn check(folder: &Path) -> Result<()> {
+        match Self::condition(folder, None)? {
+            StepCondition::Unusable(why) => refuse!("{why}; `virgule run` makes it again"),
+            _ => Ok(()),
+        }
+    }
+
+    /// Reads all its files. `from` is the digest that its seal must name, if that is known.
+    pub(in crate::experiment) fn condition(
+        folder: &Path,
+        from: Option<&str>,
+    ) -> Result<StepCondition> {
+        let path = folder.join(CHECKSUMS_FILE);
+        let damaged = |path: PathBuf| {
+            StepCondition::Unusable(format!("{} is cut off or damaged", path.display()))
+        };
+        Ok(match StepChecksums::read(&path)? {
+            None if !folder.is_dir() => StepCondition::Absent,
+            None if !path.exists() => StepCondition::Unchecked,
+            None => damaged(path),
+            Some(checksums) if from.is_some_and(|from| from != checksums.from) => {
+                StepCondition::Unusable("its member has been trained again".into())
+            }
+            Some(checksums) => {
+                checksums.broken_file(folder)?.map_or(StepCondition::Intact, damaged)
+            }
+        })
+    }
+
+    /// Tells what it holds from anything else. Empty if it has no seal.
+    pub(in crate::experiment) fn contents(&self) -> Result<String> {
+        Ok(StepChecksums::read(&self.folder.join(CHECKSUMS_FILE))?
+            .map(|checksums| checksums.digest())
+            .unwrap_or_default())
+    }
+
+    /// If it has been done before with other inputs, the names of those that changed.
+    pub(in crate::experiment) fn changes(&self) -> Option<Vec<String>> {
+        let folders = list(self.folder.parent()?).filter(|(title, ..)| *title == self.title);
+        let changes =
+            folders.map(|(.., folder)| match StepChecksums::read(&folder.join(CHECKSUMS_FILE)) {
+                Ok(Some(checksums)) => self.inputs.changes(&checksums.inputs),
+                _ => Vec::new(),
+            });
+        changes.min_by_key(|changes| (changes.is_empty(), changes.len()))
+    }
+
+    /// Where unfinished work may keep its state.
+    pub(in crate::experiment) fn state(&self) -> PathBuf {
+        self.folder.with_added_extension("state")
+    }
+
+    /// Lets `fill` write the step's files.
+    pub(in crate::experiment) fn finish(
+        &self,
+        from: &str,
+        fill: impl FnOnce(&Path) -> Result<()>,
+    ) -> Result<()> {
+        disk::replace_folder(&self.folder, |staged| {
+            fill(staged).and_then(|()| self.write_checksums(staged, from))
+        })?;
+        self.forget_state();
+        Ok(())
+    }
+
+    pub(in crate::experiment) fn write_checksums(&self, folder: &Path, from: &str) -> Result<()> {
+        StepChecksums::new(&self.inputs, from, folder, &[folder.into()])?
+            .write(&folder.join(CHECKSUMS_FILE))
+    }
+
+    /// Lets `change` edit its files. A crash in between leaves it unsealed, and not damaged.
+    pub(in crate::experiment) fn amend(&self, change: impl FnOnce() -> Result<()>) -> Result<()> {
+        fs::remove_file(self.folder.join(CHECKSUMS_FILE))
+            .map_err(|e| Error::writing(&self.folder, e))?;
+        change().and_then(|()| self.write_checksums(&self.folder, ""))
+    }
+
+    pub(in crate::experiment) fn forget_state(&self) {
+        // There is none unless the step was long.
+        let _ = fs::remove_file(self.state());
+    }
+
+    /// Copies the step from another `run`, if that has it whole.
+    pub(in crate::experiment) fn take_from(&self, run: &Path, from: &str) -> Result<bool> {
+        let is_intact = |folder: &Path| {
+            Self::condition(folder, Some(from)).is_ok_and(|own| own == StepCondition::Intact)
+        };
+        let found =
+            list(&run.join("steps")).find(|(_, key, folder)| *key == self.key && is_intact(folder));
+        let Some((.., theirs)) = found else { return Ok(false) };
+        self.finish(from, |staged| {
+            for entry in walkdir::WalkDir::new(&theirs).min_depth(1) {
+                let path = entry.map_err(|e| Error::reading(&theirs, e.into()))?.into_path();
+                let copy = staged.join(path.strip_prefix(&theirs).unwrap_or(&path));
+                let copied = match path.is_dir() {
+                    true => fs::create_dir(&copy),
+                    false if path == theirs.join(CHECKSUMS_FILE) => Ok(()),
+                    false => fs::copy(&path, &copy).map(drop),
+                };
+                copied.map_err(|e| Error::writing(&self.folder, e))?;
+            }
+            Ok(())
+        })?;
+        Ok(true)
+    }
+}
+
+/// The title, key and folder of each finished step.
+fn list(steps: &Path) -> impl Iterator<Item = (String, String, PathBuf)> + use<> {
+    fs::read_dir(steps).into_iter().flatten().flatten().filter_map(|entry| {
+        let name = entry.file_name().into_string().ok()?;
+        let (title, key) = name.rsplit_once('-').filter(|(_, key)| key.len() == KEY_LENGTH)?;
+        Some((title.into(), key.into(), entry.path()))
+    })
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use virgule_core::error::Reason;
+
+    use super::*;
+
+    #[test]
+    fn a_file_that_cannot_be_read_just_now_does_not_condemn_its_step() {
+        let run = tempfile::tempdir().unwrap();
+        let step =
+            Step::new(run.path(), "train-a".into(), 1, StepInputs::new(serde_json::json!({})));
+        step.finish("", |folder| disk::write(&folder.join("weights"), "days of work")).unwrap();
+        for name in ["weights", CHECKSUMS_FILE] {
+            // A link to itself fails to open even for root, as a file on a stalled network drive does.
+            let (path, aside) = (step.folder.join(name), run.path().join("aside"));
+            fs::rename(&path, &aside).unwrap();
+            std::os::unix::fs::symlink(&path, &path).unwrap();
+            let reason = Step::condition(&step.folder, None).err().map(|error| error.reason());
+            assert_eq!(reason, Some(Reason::Unreadable), "{name}");
+            fs::rename(&aside, &path).unwrap();
+            assert!(Step::condition(&step.folder, None).unwrap() == StepCondition::Intact);
+        }
+        fs::remove_file(step.folder.join("weights")).unwrap();
+        assert!(matches!(Step::condition(&step.folder, None), Ok(StepCondition::Unusable(_))));
+    }
+}

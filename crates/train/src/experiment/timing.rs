@@ -1,0 +1,55 @@
+//! How long a predicting step took, which is what a sweep counts as a member's cost.
+
+use std::{
+    collections::BTreeSet,
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use serde::{Deserialize, Serialize};
+use virgule_core::{disk, error::Result};
+use virgule_model::ops::Compute;
+
+const FILE: &str = "timing.json";
+const VERSION: u32 = 1;
+
+/// Loading the model is not counted.
+#[derive(Serialize, Deserialize)]
+pub struct Timing {
+    version: u32,
+    words: u64,
+    seconds: f64,
+    device: String,
+    threads: usize,
+}
+
+impl Timing {
+    pub(super) fn write(step: &Path, words: u64, time: Duration, compute: &Compute) -> Result<()> {
+        let timing = Self {
+            version: VERSION,
+            words,
+            seconds: time.as_secs_f64(),
+            device: compute.device.to_string(),
+            threads: rayon::current_num_threads(),
+        };
+        disk::write_json(&step.join(FILE), &timing)
+    }
+
+    /// A member's speed over `steps`. None if none was timed, as for another system's files.
+    pub fn words_per_second(steps: &[PathBuf]) -> Option<f64> {
+        let (words, seconds) = Self::read(steps)
+            .fold((0, 0.), |(w, s), timing| (w + timing.words, s + timing.seconds));
+        (words > 0 && seconds > 0.).then(|| words as f64 / seconds)
+    }
+
+    /// Each device and number of threads on which any of `steps` was timed.
+    pub fn conditions<'a>(steps: impl Iterator<Item = &'a PathBuf>) -> Vec<String> {
+        let all = Self::read(steps).map(|t| format!("{} with {} thread(s)", t.device, t.threads));
+        all.collect::<BTreeSet<_>>().into_iter().collect()
+    }
+
+    fn read<'a>(steps: impl IntoIterator<Item = &'a PathBuf>) -> impl Iterator<Item = Self> {
+        let timings = steps.into_iter().flat_map(|step| disk::read_json::<Self>(&step.join(FILE)));
+        timings.filter(|timing| timing.version == VERSION)
+    }
+}

@@ -1,0 +1,267 @@
+//! One member's steps: the same on every executor.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    sync::{Arc, Mutex, OnceLock, PoisonError},
+    time::{Duration, Instant},
+};
+
+use indicatif::HumanCount;
+use virgule_core::{
+    disk,
+    error::{Error, Result},
+    monitor::{Monitor, Unit},
+    prediction::StoredPrediction,
+    spec::ModelLocation,
+    stream::Ending,
+};
+use virgule_model::{
+    checkpoint::{BaseCache, CheckpointFiles, CheckpointMetadata},
+    ops::Compute,
+};
+
+use super::{
+    Plan, Timing,
+    data::DataSet,
+    plan::{EnsemblePlan, MemberPlan},
+    store::{Lock, PlanRecord, Step, StepCondition, StepLog},
+};
+use crate::{
+    predict::Predictor,
+    training::{DevText, LAST, TrainingLoop, TrainingPlan, TrainingText},
+};
+
+/// What the members of a plan share while they work.
+pub(super) struct RunContext<'a> {
+    plan: &'a Plan<'a>,
+    /// The runs of other experiments beside this one.
+    neighbours: OnceLock<Vec<PathBuf>>,
+    /// The text that was read last, by its digest.
+    text: Mutex<Option<(String, Arc<TrainingText>)>>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct MemberJob<'a> {
+    pub group: &'a EnsemblePlan<'a>,
+    pub member: &'a MemberPlan<'a>,
+    pub predicts: bool,
+}
+
+impl<'a> RunContext<'a> {
+    pub(super) fn new(plan: &'a Plan) -> Self {
+        Self { plan, neighbours: OnceLock::new(), text: Mutex::default() }
+    }
+
+    /// Does the job's steps that are not done.
+    pub(super) fn work(&self, job: MemberJob, compute: &Compute) -> Result<()> {
+        let _lock = Lock::job(&self.plan.out, &job.member.job())?;
+        // Predictions with no seal do not say which weights made them, so they count only beside
+        // a checkpoint that is as old.
+        let is_old = job.member.training.iter().all(|(_, step)| step.lacks_checksums());
+        self.train(job, compute)?;
+        if job.predicts { self.predict(job, compute, is_old) } else { Ok(()) }
+    }
+
+    fn train(&self, MemberJob { group, member, .. }: MemberJob, compute: &Compute) -> Result<()> {
+        let (Some((training_spec, step)), Some(base)) = (&member.training, &member.model) else {
+            return Ok(());
+        };
+        let (Plan { spec, corpora, out, monitor, .. }, title) = (self.plan, &member.title);
+        if self.has(step, "", || {
+            CheckpointFiles::in_folder(&step.folder).verified_metadata().map(drop)
+        })? {
+            monitor.note(format!("{title}: trained already"));
+            return follow_base(step, &base.model_config.base);
+        }
+        let train = |monitor: &Monitor| {
+            let dev_sets: Vec<_> = group.data.dev.iter().map(|set| set.name.as_str()).collect();
+            let dev = training_spec
+                .recipe
+                .evaluation
+                .map(|own| DevText::read(corpora, &dev_sets, own.words, spec.marks()));
+            let (text, dev) = (&*self.text(&group.data.train)?, dev.transpose()?);
+            let (name, languages) = (&member.spec.name, &group.data.languages);
+            let training_plan = TrainingPlan {
+                name,
+                training_spec,
+                seed: spec.seed,
+                text,
+                dev: dev.as_ref(),
+                languages,
+            };
+            let mut training_loop = TrainingLoop::new(training_plan, base, compute, monitor)?;
+            let (began, _exit_guard) = (Instant::now(), monitor.defer_exit());
+            training_loop.run(&step.state(), Duration::from_secs_f64(60. * spec.save_every))?;
+            step.finish("", |staged| training_loop.write(staged, &step.folder))?;
+            let words = HumanCount(training_loop.words_read());
+            monitor.note(format!("{title}: trained on {words} words in {:.0?}", began.elapsed()));
+            Ok(())
+        };
+        StepLog::of(out, &step.folder)
+            .keep(monitor, |monitor| train(monitor).map_err(|e| member.blame(e)))
+    }
+
+    fn predict(
+        &self,
+        MemberJob { group, member, .. }: MemberJob,
+        compute: &Compute,
+        is_old: bool,
+    ) -> Result<()> {
+        let (Plan { spec, corpora, out, monitor, hub, .. }, title) = (self.plan, &member.title);
+        let (compute, from) =
+            (&compute.for_prediction(group.spec.ensemble.int8), member.weights_digest()?);
+        let mut predictor = None;
+        for (set, step) in group.data.sets.iter().zip(&member.predictions) {
+            let read = |name: &String| {
+                let words = corpora.read(name, spec.marks())?.len();
+                StoredPrediction::read(&stored(&step.folder, name), words, spec.marks()).map(drop)
+            };
+            let check = || match is_old {
+                true => set.documents.iter().try_for_each(read),
+                false => Err(Error::input("it has no checksums")),
+            };
+            if self.has(step, &from, check)? {
+                continue;
+            }
+            let mut predict = |folder: &Path, monitor: &Monitor| {
+                let predictor = match &mut predictor {
+                    Some(predictor) => predictor,
+                    none => none.insert(Predictor::load(
+                        &member.trained(),
+                        spec.marks(),
+                        &mut BaseCache::new(hub),
+                        compute,
+                        monitor,
+                    )?),
+                };
+                let progress = monitor.progress(
+                    format!("{title} predicting {}", set.name),
+                    Unit::Words,
+                    0,
+                    set.words,
+                );
+                let began = Instant::now();
+                for name in &set.documents {
+                    monitor.check_cancelled()?;
+                    let document = corpora.read(name, spec.marks())?;
+                    let prediction = predictor
+                        .stream(&document, monitor)
+                        .and_then(|stream| {
+                            stream.finish(&document.input_words(), Ending::EndOfText)
+                        })
+                        .map_err(|e| member.blame(e))?;
+                    StoredPrediction::from(&prediction)
+                        .write(&stored(folder, name), spec.marks())?;
+                    progress.advance(prediction.words() as u64, "");
+                }
+                if predictor.model().is_some() {
+                    Timing::write(folder, set.words, began.elapsed(), compute)?;
+                    let (set, words) = (&set.name, HumanCount(set.words));
+                    monitor.note(format!(
+                        "{title}: predicted {set}, {words} words in {:.0?}",
+                        began.elapsed()
+                    ));
+                }
+                Ok(())
+            };
+            StepLog::of(out, &step.folder)
+                .keep(monitor, |monitor| step.finish(&from, |folder| predict(folder, monitor)))?;
+        }
+        Ok(())
+    }
+
+    /// Whether the step is done and sound, here or in a neighbour that it is then copied from.
+    /// `check` looks over a step that has no seal.
+    fn has(&self, step: &Step, from: &str, check: impl FnOnce() -> Result<()>) -> Result<bool> {
+        let monitor = self.plan.monitor;
+        let fault = match Step::condition(&step.folder, Some(from))? {
+            StepCondition::Intact => {
+                step.forget_state();
+                return Ok(true);
+            }
+            StepCondition::Unchecked => match check() {
+                Ok(()) => return step.write_checksums(&step.folder, from).map(|()| true),
+                Err(error) if error.shows_loss() => Some(error.to_string()),
+                Err(error) => return Err(error),
+            },
+            StepCondition::Unusable(why) => Some(why),
+            StepCondition::Absent => None,
+        };
+        fault
+            .iter()
+            .for_each(|why| monitor.note(format!("{}: doing it again, because {why}", step.title)));
+        for run in self.neighbours.get_or_init(|| neighbours(self.plan)) {
+            if step.take_from(run, from)? {
+                monitor.note(format!("{}: taken from {}", step.title, run.display()));
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    fn text(&self, train: &DataSet) -> Result<Arc<TrainingText>> {
+        let mut last = self.text.lock().unwrap_or_else(PoisonError::into_inner);
+        let text = match last.take().filter(|(digest, _)| *digest == train.digest) {
+            Some((_, text)) => text,
+            None => Arc::new(TrainingText::read(
+                &self.plan.corpora,
+                &train.documents,
+                self.plan.spec.marks(),
+            )?),
+        };
+        *last = Some((train.digest.clone(), text.clone()));
+        Ok(text)
+    }
+}
+
+impl MemberPlan<'_> {
+    /// What its predictions must have been made from. Empty unless this run trains it.
+    pub(super) fn weights_digest(&self) -> Result<String> {
+        let Some((_, step)) = &self.training else { return Ok(String::new()) };
+        Ok(CheckpointFiles::in_folder(&step.folder).metadata()?.digest().into())
+    }
+
+    pub(super) fn blame(&self, error: Error) -> Error {
+        error.at(format!("member `{}`", self.title))
+    }
+}
+
+/// A key holds what a base's folder holds, and not where it is. So a checkpoint that is older than
+/// a move, or is a neighbour's, may name another place.
+fn follow_base(step: &Step, base: &ModelLocation) -> Result<()> {
+    let named = CheckpointFiles::in_folder(&step.folder).metadata()?.base(&step.folder).0;
+    if !matches!(named, ModelLocation::Folder { .. }) || named.pinned(None) == *base {
+        return Ok(());
+    }
+    let folders = [step.folder.clone(), step.folder.join(LAST)];
+    step.amend(|| {
+        folders
+            .iter()
+            .filter(|own| own.is_dir())
+            .try_for_each(|own| CheckpointMetadata::rebase(own, base))
+    })
+}
+
+/// A second run of the same experiment is a replication, and does its own work.
+fn neighbours(plan: &Plan) -> Vec<PathBuf> {
+    let own = disk::resolve(&plan.out);
+    let beside = own.parent().and_then(|parent| fs::read_dir(parent).ok()).into_iter().flatten();
+    let mut runs = Vec::new();
+    for run in beside.flatten().map(|entry| entry.path()).filter(|run| *run != own) {
+        match PlanRecord::read(&run) {
+            Ok(Some(theirs)) if theirs.source.is_same_experiment(&plan.spec.source) => {
+                return Vec::new();
+            }
+            Ok(Some(_)) => runs.push(run),
+            _ => {}
+        }
+    }
+    runs.sort();
+    runs
+}
+
+/// Where a predicting step keeps its prediction for a document.
+pub fn stored(step: &Path, document: &str) -> PathBuf {
+    step.join(document.rsplit('/').next().unwrap_or(document)).with_added_extension("safetensors")
+}

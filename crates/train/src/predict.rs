@@ -1,0 +1,119 @@
+//! Predicting the documents of a corpus, with members that are models or other systems' files.
+
+use std::{path::Path, sync::Arc};
+
+use virgule_core::{
+    disk,
+    error::Result,
+    monitor::{Monitor, Unit},
+    prediction::Prediction,
+    spec::{EnsembleSpec, MemberOrigin, MemberSpec},
+    stream::{Ending, EnsembleStream, MemberStream},
+    text::MarkSet,
+    vote::Vote,
+};
+use virgule_eval::{
+    PredictionFiles,
+    corpus::{CorpusTree, Document},
+};
+use virgule_hub::HubClient;
+use virgule_model::{checkpoint::BaseCache, ensemble_vote, member::Member, ops::Compute};
+
+/// A member that can answer for a corpus's document.
+pub(crate) enum Predictor {
+    Model(Arc<Member>),
+    Files(Box<PredictionFiles>),
+}
+
+impl Predictor {
+    pub(crate) fn load(
+        spec: &MemberSpec,
+        marks: &MarkSet,
+        bases: &mut BaseCache,
+        compute: &Compute,
+        monitor: &Monitor,
+    ) -> Result<Self> {
+        let MemberOrigin::Predictions(path) = &spec.origin else {
+            return Ok(Self::Model(Arc::new(Member::load(spec, marks, bases, compute)?)));
+        };
+        let files = PredictionFiles::open(path, spec.subtasks, marks, monitor);
+        Ok(Self::Files(Box::new(files.map_err(|e| e.at(format!("member `{}`", spec.name)))?)))
+    }
+
+    pub(crate) fn model(&self) -> Option<&Arc<Member>> {
+        match self {
+            Self::Model(member) => Some(member),
+            Self::Files(_) => None,
+        }
+    }
+
+    /// Starts on `document`, whose words the stream must then be given.
+    pub(crate) fn stream(
+        &self,
+        document: &Document,
+        monitor: &Monitor,
+    ) -> Result<Box<dyn MemberStream>> {
+        Ok(match self {
+            Self::Model(member) => Box::new(member.stream(monitor)),
+            Self::Files(files) => Box::new(files.predict(document)?),
+        })
+    }
+}
+
+/// An ensemble of [`Predictor`]s.
+pub(crate) struct DocumentEnsemble {
+    pub members: Vec<Predictor>,
+    vote: Arc<Vote>,
+}
+
+impl DocumentEnsemble {
+    pub(crate) fn load(spec: &EnsembleSpec, compute: &Compute, monitor: &Monitor) -> Result<Self> {
+        let (hub, compute) = (HubClient::new(monitor), compute.for_prediction(spec.int8));
+        let bases = &mut BaseCache::new(&hub);
+        let load = |member| Predictor::load(member, &spec.marks, bases, &compute, monitor);
+        let members: Vec<_> = spec.members.iter().map(load).collect::<Result<_>>()?;
+        let vote = Arc::new(ensemble_vote(spec, members.iter().filter_map(Predictor::model))?);
+        Ok(Self { members, vote })
+    }
+
+    pub(crate) fn predict(&self, document: &Document, monitor: &Monitor) -> Result<Prediction> {
+        let start = |(member, name): (&Predictor, _)| {
+            member.stream(document, monitor).map_err(|e| e.at(format!("member `{name}`")))
+        };
+        let members = self.members.iter().zip(self.vote.member_names()).map(start);
+        let stream = EnsembleStream::new(self.vote.clone(), members.collect::<Result<_>>()?);
+        Ok(stream.finish(&document.input_words(), Ending::EndOfText)?.ensemble)
+    }
+}
+
+/// Writes each document of `input` under its own name in `out`. Returns the number of words.
+pub fn label_files(
+    spec: &EnsembleSpec,
+    compute: &Compute,
+    input: &CorpusTree,
+    out: &Path,
+    monitor: &Monitor,
+) -> Result<u64> {
+    disk::keep_apart(input.path(), out)?;
+    input.names().iter().try_for_each(|name| disk::keep_apart(input.path(), &out.join(name)))?;
+    for member in &spec.members {
+        if let MemberOrigin::Predictions(files) = &member.origin {
+            input.names().iter().try_for_each(|name| disk::keep_apart(files, &out.join(name)))?;
+        }
+    }
+    // A bad file is found before the slow work, and not after it.
+    let length = |name: &String| Ok(input.read(name, &spec.marks)?.len() as u64);
+    let words = input.names().iter().map(length).sum::<Result<_>>()?;
+    let ensemble = DocumentEnsemble::load(spec, compute, monitor)?;
+    let progress = monitor.progress("predicting", Unit::Words, 0, words);
+    disk::add_to_folder(out, monitor, |folder| {
+        for name in input.names() {
+            let document = input.read(name, &spec.marks)?;
+            let prediction = ensemble.predict(&document, monitor)?;
+            progress.advance(document.len() as u64, "");
+            Document::of_prediction(document.words, &prediction, &spec.marks)
+                .write(&folder.join(name), &spec.marks)?;
+        }
+        Ok(words)
+    })
+}

@@ -1,0 +1,154 @@
+//! What training and prediction will take, known from the base's config alone.
+
+use std::time::Instant;
+
+use virgule_core::{error::Result, spec::Recipe};
+use virgule_kernels::{AttentionSpan, FrozenMatrix};
+use virgule_model::{
+    encoder::{
+        AdapterShape, Architecture, ForwardPass, HeadShape, Tagger, WeightRole, WeightSlot,
+        WeightSource, Window,
+    },
+    ops,
+    ops::{Compute, Weight},
+};
+
+use super::{
+    examples::{Example, GoldLabels},
+    random::Randomness,
+    trainer::{Initializer, LossWeights, Trainer, is_trained},
+};
+
+/// Layers of the stand-in model that is timed: one round of ModernBERT's pattern.
+const TIMED_LAYERS: usize = 3;
+
+/// Sub-tokens of the timed batch on a CPU, where a larger one is no faster.
+const TIMED_TOKENS: usize = 512;
+
+/// About how many rows as wide as the encoder a recurrent layer keeps for each sub-token.
+const RECURRENT_VALUES: usize = 24;
+
+pub struct CostModel<'a> {
+    pub architecture: &'a Architecture,
+    pub compute: &'a Compute,
+}
+
+impl CostModel<'_> {
+    /// Bytes for the weights with the optimiser's state, and for one part of a batch.
+    pub fn training_memory(&self, recipe: &Recipe) -> [u64; 2] {
+        let shape = self.architecture;
+        // A trained weight has a gradient and two moments; a frozen one is packed for both passes.
+        let weights = 4 * self.count(recipe, |role| is_trained(role, recipe))
+            + 2 * self
+                .count(recipe, |role| role == WeightRole::Encoder && !is_trained(role, recipe));
+        let inner = shape.intermediate * if shape.gated { 4 } else { 2 };
+        let kept = |span: &AttentionSpan| {
+            let (keys, global) = match *span {
+                AttentionSpan::Full => (recipe.length, false),
+                AttentionSpan::Local { radius, global } => {
+                    (recipe.length.min(3 * radius.max(48)), global)
+                }
+            };
+            let values = shape.hidden * if global { 10 } else { 8 } + inner;
+            // The plain operations keep their intermediate results, attention's scores among them.
+            let plain = !self.compute.is_tuned() || shape.longest_window().is_none();
+            if plain { 3 * values + 4 * shape.heads * keys } else { values }
+        };
+        let by_token = shape.spans.iter().map(kept).sum::<usize>()
+            + 2 * inner
+            + shape.recurrent_layers * RECURRENT_VALUES * shape.hidden;
+        let tokens = recipe.length * recipe.batch_size.div_ceil(recipe.accumulate);
+        [weights, tokens * by_token].map(|values| (values * size_of::<f32>()) as u64)
+    }
+
+    pub fn training_seconds_a_token(&self, recipe: &Recipe) -> Result<f64> {
+        let windows =
+            self.timed_windows(recipe.length, recipe.batch_size.div_ceil(recipe.accumulate));
+        let (timed, randomness) = (
+            Recipe { batch_size: windows.len(), accumulate: 1, ..recipe.clone() },
+            Randomness { seed: 0, member: "" },
+        );
+        let start = Initializer {
+            architecture: &self.stand_in(),
+            pretrained: &filler,
+            earlier: &Default::default(),
+            randomness,
+            counts: &[1; 2],
+            case_counts: None,
+        };
+        let mut trainer = Trainer::new(&start, &timed, self.compute)?;
+        let batch: Vec<_> = windows
+            .iter()
+            .map(|window| Example {
+                window: window.clone(),
+                golds: vec![GoldLabels::default(); window.reads.len()],
+                unlabelled: &[],
+                teacher_probabilities: Vec::new(),
+            })
+            .collect();
+        let weights = LossWeights { classes: vec![1.; 2], teacher: 0. };
+        self.time(&windows, || {
+            trainer.step(&batch, &weights, 0, 0., randomness.for_purpose("")).map(drop)
+        })
+    }
+
+    pub fn predicting_seconds_a_token(&self, length: usize) -> Result<f64> {
+        let find = &mut |slot| filler(&slot).map(Weight::Frozen);
+        let mut weight_source =
+            WeightSource { architecture: &self.stand_in(), adapters: None, find };
+        let tagger = Tagger::new(&mut weight_source, HeadShape::linear(2))?;
+        let windows = self.timed_windows(length, 16);
+        self.time(&windows, || {
+            ops::values(tagger.logits(&mut ForwardPass::predicting(self.compute), &windows).marks);
+            Ok(())
+        })
+    }
+
+    /// A few layers of the same shape.
+    fn stand_in(&self) -> Architecture {
+        let mut short = Architecture { vocabulary: 1, ..self.architecture.clone() };
+        short.spans.truncate(TIMED_LAYERS);
+        short
+    }
+
+    fn timed_windows(&self, length: usize, batch: usize) -> Vec<Window> {
+        let count =
+            if self.compute.is_tuned() { (TIMED_TOKENS / length).clamp(1, batch) } else { batch };
+        vec![Window { tokens: vec![0; length], reads: (0..length - 1).collect() }; count]
+    }
+
+    /// The whole model's seconds for a sub-token, from the stand-in's `work` on `windows`.
+    fn time(&self, windows: &[Window], mut work: impl FnMut() -> Result<()>) -> Result<f64> {
+        // The first pass also packs weights, or compiles kernels.
+        work()?;
+        let began = Instant::now();
+        work()?;
+        let (layers, tokens) =
+            (self.architecture.spans.len().max(1), windows.len() * windows[0].tokens.len());
+        Ok(began.elapsed().as_secs_f64() * layers as f64
+            / (layers.min(TIMED_LAYERS) * tokens) as f64)
+    }
+
+    /// The number of values in the weights of some parts.
+    fn count(&self, recipe: &Recipe, counted: impl Fn(WeightRole) -> bool) -> usize {
+        let mut values = 0;
+        let find = &mut |slot: WeightSlot| {
+            values += if counted(slot.role) { slot.shape[0] * slot.shape[1] } else { 0 };
+            Ok(Weight::Frozen(FrozenMatrix::new(Vec::new(), [0, 0])))
+        };
+        let mut weight_source = WeightSource {
+            architecture: self.architecture,
+            adapters: AdapterShape::of(recipe),
+            find,
+        };
+        Tagger::new(&mut weight_source, HeadShape::of(recipe, 1, false))
+            .expect("counting cannot fail");
+        values
+    }
+}
+
+/// Values that cost what real ones do.
+fn filler(slot: &WeightSlot) -> Result<FrozenMatrix> {
+    let values = (0..slot.shape[0] * slot.shape[1]).map(|i| (i % 17) as f32 / 400. - 0.02);
+    Ok(FrozenMatrix::new(values.collect(), slot.shape))
+}

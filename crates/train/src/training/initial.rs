@@ -1,0 +1,96 @@
+//! What a training starts from: a pretrained encoder, or one of our checkpoints.
+
+use std::sync::Arc;
+
+use serde_json::json;
+use virgule_core::{
+    error::Result,
+    model_files::Hub,
+    refuse,
+    spec::{ClassifierOptions, Derivation, TrainingSpec},
+    text::MarkSet,
+};
+use virgule_model::checkpoint::{
+    BaseCache, Checkpoint, ModelInfo, PretrainedModel, TrainingRecord, Weights,
+};
+
+pub struct InitialWeights {
+    pub(super) base: Arc<PretrainedModel>,
+    /// How the checkpoint was trained.
+    pub(super) earlier: Option<TrainingRecord>,
+    /// The weights that the checkpoint holds.
+    pub(super) own: Weights,
+}
+
+impl InitialWeights {
+    /// For a member of this `derivation`, whose main head has these `labels`.
+    pub(super) fn open(
+        model: &ModelInfo,
+        derivation: Derivation,
+        labels: &MarkSet,
+        hub: &dyn Hub,
+    ) -> Result<Self> {
+        let bases = &mut BaseCache::new(hub);
+        let Some(earlier) = model.training.clone() else {
+            let base = bases.open_for(&model.location, derivation)?;
+            return Ok(Self { base, earlier: None, own: Weights::new() });
+        };
+        let Checkpoint { base, mut own, .. } = Checkpoint::open(
+            bases,
+            &model.location,
+            &ClassifierOptions::default(),
+            &earlier.labels,
+        )?;
+        if earlier.labels != *labels {
+            own.retain(|name, _| !name.starts_with("head.output.") && name != "head.transitions");
+        }
+        Ok(Self { base, earlier: Some(earlier), own })
+    }
+
+    /// The words that it has been trained on.
+    pub(super) fn words(&self) -> u64 {
+        self.earlier
+            .iter()
+            .flat_map(|training| training.curve.last())
+            .map(|point| point.words)
+            .sum()
+    }
+
+    /// Refuses a trainee in which the weights of its base, if that is a checkpoint, would not mean
+    /// what they did.
+    pub fn check(model: &ModelInfo, training_spec: &TrainingSpec) -> Result<()> {
+        let Some(TrainingRecord { derivation, recipe, .. }) = &model.training else {
+            return Ok(());
+        };
+        let (now, derived) = (&training_spec.recipe, training_spec.derivation);
+        let mut kept = vec![
+            ("embedding_size", json!(derivation.embedding_size), json!(derived.embedding_size)),
+            ("local_attention", json!(derivation.local_attention), json!(derived.local_attention)),
+            ("layers", json!(derivation.layers), json!(derived.layers)),
+            ("encoder", json!(derivation.encoder), json!(derived.encoder)),
+            ("train.head", json!(recipe.head), json!(now.head)),
+            ("train.label_on", json!(recipe.label_on), json!(now.label_on)),
+        ];
+        // New adapters can go on top of a checkpoint that has none.
+        if recipe.freezes_encoder() {
+            kept.push(("train.bottleneck", json!(recipe.bottleneck), json!(now.bottleneck)));
+            kept.push(("train.adapter_rank", json!(recipe.adapter_rank), json!(now.adapter_rank)));
+            kept.push((
+                "train.adapter_scale",
+                json!(recipe.adapter_scale),
+                json!(now.adapter_scale),
+            ));
+        }
+        let needed: Vec<_> = (kept.into_iter().filter(|(_, was, is)| was != is))
+            .map(
+                |(key, was, _)| {
+                    if was.is_null() { format!("no {key}") } else { format!("{key} = {was}") }
+                },
+            )
+            .collect();
+        if !needed.is_empty() {
+            refuse!("to go on from {}, give it {}", model.location, needed.join(", "));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,26 @@
+//! Training one member.
+
+mod cost;
+mod dev;
+mod examples;
+mod factorise;
+mod initial;
+mod outcome;
+mod plan;
+mod random;
+mod schedule;
+mod state;
+mod targets;
+mod teacher;
+mod text;
+mod trainer;
+mod training_loop;
+
+pub use cost::CostModel;
+pub use dev::DevText;
+pub use initial::InitialWeights;
+pub use outcome::LAST;
+pub use plan::TrainingPlan;
+pub use teacher::Teacher;
+pub use text::TrainingText;
+pub use training_loop::TrainingLoop;

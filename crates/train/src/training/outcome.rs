@@ -1,0 +1,108 @@
+//! What a training has come to: its scores on `dev`, and its checkpoints.
+
+use std::{collections::BTreeMap, path::Path, sync::Arc};
+
+use indicatif::HumanCount;
+use virgule_core::{error::Result, spec::WindowSpec};
+use virgule_model::{
+    checkpoint::{Checkpoint, CheckpointMetadata, DevScore, LazyTensor, TrainingRecord},
+    member::Member,
+};
+
+use super::{TrainingLoop, TrainingPlan, state::lazy_tensor};
+
+/// The folder, within a step whose checkpoint is the best on `dev`, of the last.
+pub const LAST: &str = "last";
+
+impl TrainingLoop<'_> {
+    /// Scores the member on `dev` if that is due. False once its patience has run out.
+    pub(super) fn is_worth_going_on(&mut self) -> Result<bool> {
+        let TrainingPlan { name, training_spec, text, dev, .. } = self.training_plan;
+        let Some((evaluation, dev)) = training_spec.recipe.evaluation.zip(dev) else {
+            return Ok(true);
+        };
+        let (words, is_last) = (self.progress.words, self.progress.step == self.steps());
+        let scored_at = self.progress.dev_scores.last().map_or(0, |score| score.words);
+        if words > scored_at && (is_last || words / evaluation.every > scored_at / evaluation.every)
+        {
+            let trained = self.trainer.weights();
+            let own = self.carried.clone().into_iter().chain(trained.clone()).collect();
+            let now = Checkpoint::of_training(
+                self.initial.base.clone(),
+                self.training(),
+                own,
+                &text.labels,
+            )?;
+            let member =
+                Member::new(&now, WindowSpec::default(), &text.labels, &self.trainer.compute)?;
+            let f1 = dev.score(&Arc::new(member), training_spec.recipe.subtasks, &self.monitor)?;
+            let is_best = self.progress.dev_scores.iter().all(|earlier| f1 > earlier.f1);
+            let best = if is_best { ", the best so far" } else { "" };
+            self.monitor
+                .note(format!("{name}: F1 {f1:.3} on dev after {} words{best}", HumanCount(words)));
+            self.progress.dev_scores.push(DevScore { words, f1 });
+            if is_best {
+                self.progress.best = trained;
+            }
+        }
+        let scores = &self.progress.dev_scores;
+        let since_best =
+            (0..scores.len()).rev().max_by(|&a, &b| scores[a].f1.total_cmp(&scores[b].f1));
+        let since_best = since_best.map_or(0, |best| scores.len() - 1 - best);
+        let is_spent =
+            !is_last && evaluation.patience.is_some_and(|patience| since_best >= patience);
+        if is_spent {
+            self.monitor.note(format!(
+                "{name}: stopping early, as {since_best} score(s) in a row were no better"
+            ));
+        }
+        Ok(!is_spent)
+    }
+
+    /// Writes the checkpoint into `staged`, which is about to be renamed to `folder`.
+    pub fn write(&self, staged: &Path, folder: &Path) -> Result<()> {
+        let trained = self.trainer.trained.iter();
+        let last = trained.map(|own| (own.slot.name.clone(), lazy_tensor(own.parameter.matrix())));
+        if self.progress.best.is_empty() {
+            return self.write_checkpoint([staged, folder], last);
+        }
+        self.write_checkpoint([staged, folder], LazyTensor::all(&self.progress.best))?;
+        self.write_checkpoint([&staged.join(LAST), &folder.join(LAST)], last)
+    }
+
+    fn write_checkpoint(
+        &self,
+        folders: [&Path; 2],
+        trained: impl Iterator<Item = (String, LazyTensor<'static>)>,
+    ) -> Result<()> {
+        // A weight that was trained takes the place of its first value.
+        let weights: BTreeMap<_, _> = LazyTensor::all(&self.carried).chain(trained).collect();
+        let base = &self.initial.base.model_config;
+        CheckpointMetadata::write(folders, &base.base, &base.revision()?, self.training(), weights)
+    }
+
+    fn training(&self) -> TrainingRecord {
+        let TrainingPlan { training_spec, seed, languages, .. } = self.training_plan;
+        let earlier = self.initial.earlier.iter();
+        let known = earlier.clone().flat_map(|training| &training.languages);
+        let languages = languages.iter().chain(known.filter(|known| !languages.contains(known)));
+        let curve = earlier.flat_map(|training| &training.curve).chain(&self.progress.curve);
+        TrainingRecord {
+            derivation: training_spec.derivation,
+            labels: self.training_plan.labels(),
+            counts: self.training_plan.counts(),
+            casing: self.training_plan.case_counts().is_some(),
+            languages: languages.cloned().collect(),
+            seed,
+            device: self.trainer.compute.device.to_string(),
+            recipe: training_spec.recipe.clone(),
+            class_weights: training_spec.class_weights.clone(),
+            teacher: training_spec
+                .teacher_spec
+                .as_ref()
+                .map(|own| own.ensemble.display().to_string()),
+            curve: curve.copied().collect(),
+            dev_scores: self.progress.dev_scores.clone(),
+        }
+    }
+}

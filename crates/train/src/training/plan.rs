@@ -1,0 +1,59 @@
+//! What decides a member's weights.
+
+use virgule_core::{
+    spec::{ClassWeights, Subtasks, TrainingSpec},
+    text::{Label, MarkSet},
+};
+
+use super::{DevText, TrainingText, random::Randomness};
+
+#[derive(Clone, Copy)]
+pub struct TrainingPlan<'a> {
+    pub name: &'a str,
+    pub training_spec: &'a TrainingSpec,
+    pub seed: u64,
+    pub text: &'a TrainingText,
+    /// What it is scored on as it goes, if at all.
+    pub dev: Option<&'a DevText>,
+    pub languages: &'a [String],
+}
+
+impl<'a> TrainingPlan<'a> {
+    pub(super) fn randomness(self) -> Randomness<'a> {
+        Randomness { seed: self.seed, member: self.name }
+    }
+
+    /// Those of its main head.
+    pub(super) fn labels(self) -> MarkSet {
+        self.training_spec.recipe.labels(&self.text.labels)
+    }
+
+    /// How often each of them occurs.
+    pub(super) fn counts(self) -> Vec<u64> {
+        if self.training_spec.recipe.subtasks != Subtasks::Ends {
+            return self.text.counts.clone();
+        }
+        let ends = self.text.ends_sentence.iter().filter(|&&end| end).count();
+        vec![(self.text.len() - ends) as u64, ends as u64]
+    }
+
+    /// How often each case occurs, if a casing head is trained.
+    pub(super) fn case_counts(self) -> Option<&'a [u64]> {
+        let counts = &self.text.case_counts;
+        let has_capitals = counts[1..].iter().any(|&count| count > 0);
+        (has_capitals && !self.training_spec.recipe.marks_only).then_some(counts)
+    }
+
+    pub(super) fn class_weights(self) -> Vec<f32> {
+        let (labels, counts) = (self.labels(), self.counts());
+        let weight = |label: Label| match &self.training_spec.class_weights {
+            // Only a teacher can ask for a label that the text lacks.
+            ClassWeights::Inverse if counts[label.index()] == 0 => 1.,
+            ClassWeights::Inverse => self.text.len() as f64 / counts[label.index()] as f64,
+            ClassWeights::Listed(weights) => {
+                weights.get(labels.symbol(label)).copied().unwrap_or(1.)
+            }
+        };
+        labels.iter().map(|label| weight(label) as f32).collect()
+    }
+}

@@ -1,0 +1,129 @@
+//! A training's state on disk, from which it goes on exactly where it was.
+
+use std::{collections::BTreeMap, path::Path};
+
+use safetensors::View;
+use serde::{Deserialize, Serialize};
+use virgule_core::{
+    disk,
+    error::{Error, Result},
+    refuse,
+};
+use virgule_kernels::FrozenMatrix;
+use virgule_model::{
+    checkpoint::{CurvePoint, DevScore, LazyTensor, TensorFiles, Weights},
+    ops,
+    ops::Matrix,
+};
+
+use super::trainer::{TrainedWeight, Trainer};
+
+const VERSION: u32 = 1;
+const BEST: &str = "best";
+const MOMENTS: [&str; 2] = ["mean", "square"];
+
+/// How far a training has come.
+#[derive(Default, Clone, Serialize, Deserialize)]
+pub(super) struct TrainingProgress {
+    /// Steps done.
+    pub step: usize,
+    pub words: u64,
+    pub curve: Vec<CurvePoint>,
+    /// The losses since the curve's last point.
+    pub losses: Vec<f64>,
+    #[serde(default)]
+    pub dev_scores: Vec<DevScore>,
+    /// The trained weights that had the best of those scores.
+    #[serde(skip)]
+    pub best: Weights,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StateHeader {
+    version: u32,
+    #[serde(rename = "place")]
+    progress: TrainingProgress,
+    loss_scale: f32,
+    /// Of the rest of the header, and of the tensors. The first release wrote none.
+    digest: Option<String>,
+}
+
+impl StateHeader {
+    fn digest_with(&self, tensors: &BTreeMap<String, LazyTensor>) -> Result<String> {
+        let mut digest = blake3::Hasher::new();
+        serde_json::to_writer(&mut digest, &(&self.progress, self.loss_scale))
+            .map_err(Error::other)?;
+        tensors.values().for_each(|tensor| _ = digest.update(&tensor.data()));
+        Ok(digest.finalize().to_string())
+    }
+}
+
+pub(super) fn lazy_tensor(matrix: Matrix) -> LazyTensor<'static> {
+    LazyTensor::new(matrix.dims(), move || ops::values(matrix.clone()))
+}
+
+impl Trainer<'_> {
+    pub(super) fn save(&self, progress: &TrainingProgress, path: &Path) -> Result<()> {
+        let mut tensors: BTreeMap<_, _> = LazyTensor::all(&progress.best)
+            .map(|(name, best)| (format!("{BEST}.{name}"), best))
+            .collect();
+        for TrainedWeight { slot, parameter, moments } in &self.trained {
+            tensors.insert(slot.name.clone(), lazy_tensor(parameter.matrix()));
+            for (kind, moment) in MOMENTS.iter().zip(moments.iter().flatten()) {
+                tensors.insert(format!("{kind}.{}", slot.name), lazy_tensor(moment.clone()));
+            }
+        }
+        let (progress, loss_scale) = (progress.clone(), self.loss_scale);
+        let mut header = StateHeader { version: VERSION, progress, loss_scale, digest: None };
+        header.digest = Some(header.digest_with(&tensors)?);
+        TensorFiles::write(
+            path,
+            tensors,
+            ["state", &serde_json::to_string(&header).map_err(Error::other)?],
+        )
+    }
+
+    /// Changes nothing if the file cannot be used.
+    pub(super) fn restore(&mut self, path: &Path) -> Result<TrainingProgress> {
+        let file = TensorFiles::read(path)?;
+        let header = file
+            .metadata
+            .get("state")
+            .and_then(|json| serde_json::from_str::<StateHeader>(json).ok());
+        let Some(mut header) = header.filter(|header| header.version == VERSION) else {
+            refuse!("{} is damaged", path.display());
+        };
+        let mut stored = Weights::new();
+        for TrainedWeight { slot, .. } in &self.trained {
+            stored.insert(slot.name.clone(), file.matrix(&slot.name, slot.shape)?);
+            // A weight that has had no gradient yet has no moments.
+            for name in MOMENTS.iter().chain([&BEST]).map(|kind| format!("{kind}.{}", slot.name)) {
+                stored.extend(file.matrix(&name, slot.shape).ok().map(|values| (name, values)));
+            }
+        }
+        let found = header.digest_with(&LazyTensor::all(&stored).collect())?;
+        if header.digest.as_ref().is_some_and(|written| *written != found) {
+            refuse!("{} is damaged", path.display());
+        }
+        for TrainedWeight { slot, parameter, moments } in &mut self.trained {
+            let values = |name: String| stored.get(&name).map(|own| own.values().into_owned());
+            let matrix = |values: Vec<f32>| self.compute.matrix(values, slot.shape);
+            parameter.update(|_| (matrix(stored[&slot.name].values().into()), ()));
+            let [mean, square] =
+                MOMENTS.map(|kind| values(format!("{kind}.{}", slot.name)).map(matrix));
+            *moments = mean.zip(square).map(Into::into);
+            let best = values(format!("{BEST}.{}", slot.name))
+                .map(|own| FrozenMatrix::new(own, slot.shape));
+            header.progress.best.extend(best.map(|best| (slot.name.clone(), best)));
+        }
+        self.loss_scale = header.loss_scale;
+        Ok(header.progress)
+    }
+}
+
+/// Refuses a state that a later release wrote, which starting again would overwrite.
+pub(super) fn check_version(path: &Path) -> Result<()> {
+    let header = TensorFiles::read(path).ok().and_then(|mut file| file.metadata.remove("state"));
+    let header = header.and_then(|json| serde_json::from_str(&json).ok());
+    disk::check_version(path, &header.unwrap_or_default(), VERSION)
+}

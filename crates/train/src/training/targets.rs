@@ -1,0 +1,214 @@
+//! What the heads should say about a batch, as weights on their log probabilities.
+
+use virgule_core::text::Case;
+use virgule_model::{
+    encoder::{Crf, Logits},
+    ops,
+    ops::{Compute, Matrix},
+};
+
+use super::examples::{Example, GoldLabels};
+
+/// Added to the logit of a mark that a corpus does not label, which then has no probability and
+/// gets no gradient. It is within the range of f16.
+const RULED_OUT: f32 = -1e4;
+
+/// The loss of one batch. Its parts add up to it, however it is split.
+pub(super) struct Targets<'a> {
+    class_weights: &'a [f32],
+    /// What a gold mark, a teacher's probability, a gold case and a sentence end are multiplied by.
+    gold_share: f32,
+    teacher_share: f32,
+    case_share: f32,
+    end_share: f32,
+}
+
+impl<'a> Targets<'a> {
+    /// The loss is `scale` times a weighted mean over the words, of which the teacher's
+    /// probabilities make up `teacher_weight`.
+    pub(super) fn new(
+        batch: &[Example],
+        class_weights: &'a [f32],
+        teacher_weight: f32,
+        scale: f32,
+    ) -> Self {
+        let golds = batch.iter().flat_map(|example| &example.golds);
+        let gold: f32 = golds.clone().map(|gold| class_weights[gold.label.index()]).sum();
+        let teacher_probabilities = batch.iter().flat_map(|example| &example.teacher_probabilities);
+        let teacher_probabilities: f32 = teacher_probabilities
+            .zip(class_weights.iter().cycle())
+            .map(|(p, weight)| p * weight)
+            .sum();
+        Self {
+            class_weights,
+            gold_share: (1. - teacher_weight) * scale / gold,
+            teacher_share: if teacher_weight > 0. {
+                teacher_weight * scale / teacher_probabilities
+            } else {
+                0.
+            },
+            end_share: scale / golds.clone().count() as f32,
+            case_share: scale / golds.filter(|gold| gold.case.is_some()).count().max(1) as f32,
+        }
+    }
+
+    pub(super) fn loss(&self, compute: &Compute, part: &[Example], logits: Logits) -> Matrix {
+        let mut loss = match logits.transitions {
+            Some(transitions) => {
+                self.chain_loss(compute, part, [logits.marks.clone(), transitions])
+            }
+            None => self.gold_loss(compute, part, &logits.marks),
+        };
+        if self.teacher_share > 0. {
+            let teacher_probabilities =
+                part.iter().flat_map(|example| &example.teacher_probabilities);
+            let weighted = teacher_probabilities.zip(self.class_weights.iter().cycle());
+            let targets = weighted.map(|(p, weight)| p * weight * self.teacher_share);
+            loss = loss + ops::cross_entropy(compute, &logits.marks, targets.collect());
+        }
+        let golds = || part.iter().flat_map(|example| &example.golds);
+        if let Some(cases) = logits.cases {
+            let targets = golds().flat_map(|gold| {
+                Case::ALL.map(|case| if Some(case) == gold.case { self.case_share } else { 0. })
+            });
+            loss = loss + ops::cross_entropy(compute, &cases, targets.collect());
+        }
+        if let Some(ends) = logits.ends {
+            let targets = golds().flat_map(|gold| {
+                [false, true].map(|end| if end == gold.ends_sentence { self.end_share } else { 0. })
+            });
+            loss = loss + ops::cross_entropy(compute, &ends, targets.collect());
+        }
+        loss
+    }
+
+    /// A CRF's negative log likelihood. Its gradient is the expected counts less the gold's, which
+    /// the host works out; the device gets the linear function that has this value and this slope.
+    fn chain_loss(&self, compute: &Compute, part: &[Example], scores: [Matrix; 2]) -> Matrix {
+        let [logits, transitions] = scores.clone().map(ops::values);
+        let (labels, mut rest) = (self.class_weights.len(), &logits[..]);
+        let (mut loss, mut by_label, mut by_transition) =
+            (0., Vec::new(), vec![0.; transitions.len()]);
+        for Example { golds, unlabelled, .. } in part {
+            let mut emissions = rest.split_off(..golds.len() * labels).unwrap_or_default().to_vec();
+            for row in emissions.chunks_mut(labels) {
+                unlabelled.iter().for_each(|mark| row[mark.index()] = RULED_OUT);
+            }
+            let label = |gold: &GoldLabels| {
+                if unlabelled.contains(&gold.label) { 0 } else { gold.label.index() }
+            };
+            let path: Vec<_> = golds.iter().map(label).collect();
+            let chain = Crf { emissions: &emissions, transitions: &transitions };
+            let mut expected = chain.expected();
+            loss += expected.log_total - chain.score(&path);
+            expected.labels.chunks_mut(labels).zip(&path).for_each(|(row, &gold)| row[gold] -= 1.);
+            path.windows(2).for_each(|pair| expected.transitions[pair[0] * labels + pair[1]] -= 1.);
+            by_label.extend(expected.labels);
+            by_transition.iter_mut().zip(expected.transitions).for_each(|(sum, own)| *sum += own);
+        }
+        let change = |scores: Matrix, now: Vec<f32>, slope: Vec<f64>| {
+            let (shape, slope) = (scores.dims(), slope.into_iter().map(|x| x as f32).collect());
+            ((scores - compute.matrix(now, shape)) * compute.matrix(slope, shape))
+                .sum()
+                .reshape([1, 1])
+        };
+        let [marks, steps] = scores;
+        (change(marks, logits, by_label) + change(steps, transitions, by_transition) + loss)
+            * self.gold_share
+    }
+
+    fn gold_loss(&self, compute: &Compute, part: &[Example], logits: &Matrix) -> Matrix {
+        let (mut targets, mut shifts) = (Vec::new(), Vec::new());
+        for example in part {
+            for gold in &example.golds {
+                for (label, weight) in self.class_weights.iter().enumerate() {
+                    let is_labelled = example.unlabelled.iter().all(|mark| mark.index() != label);
+                    let is_target = is_labelled && label == gold.label.index();
+                    targets.push(if is_target { weight * self.gold_share } else { 0. });
+                    shifts.push(if is_labelled { 0. } else { RULED_OUT });
+                }
+            }
+        }
+        if !shifts.contains(&RULED_OUT) {
+            return ops::cross_entropy(compute, logits, targets);
+        }
+        ops::cross_entropy(
+            compute,
+            &(logits.clone() + compute.matrix(shifts, logits.dims())),
+            targets,
+        )
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use virgule_core::text::Label;
+    use virgule_model::{encoder::Window, ops::Parameter};
+
+    use super::*;
+
+    fn loss(unlabelled: &[Label], teacher_probabilities: &[f32], teacher_weight: f32) -> f32 {
+        let compute = Compute::cpu();
+        let batch = [Example {
+            window: Window { tokens: Vec::new(), reads: Vec::new() },
+            golds: vec![GoldLabels { label: Label(1), ..GoldLabels::default() }],
+            unlabelled,
+            teacher_probabilities: teacher_probabilities.into(),
+        }];
+        let marks = compute.matrix([0.2f32, 0.3, 0.5].map(f32::ln).into(), [1, 3]);
+        let targets = Targets::new(&batch, &[1.; 3], teacher_weight, 1.);
+        ops::values(targets.loss(
+            &compute,
+            &batch,
+            Logits { marks, cases: None, ends: None, transitions: None },
+        ))[0]
+    }
+
+    #[test]
+    fn an_unlabelled_mark_leaves_the_gold_loss_and_stays_in_the_teachers() {
+        let assert_near = |found: f32, expected: f32| assert!((found - expected).abs() < 1e-5);
+        assert_near(loss(&[], &[], 0.), -0.3f32.ln());
+        assert_near(loss(&[Label(2)], &[], 0.), -0.6f32.ln());
+        assert_near(loss(&[Label(1)], &[], 0.), 0.);
+        let teacher_probabilities = -(0.1 * 0.2f32.ln() + 0.9 * 0.5f32.ln());
+        assert_near(
+            loss(&[Label(2)], &[0.1, 0., 0.9], 0.75),
+            -0.25 * 0.6f32.ln() + 0.75 * teacher_probabilities,
+        );
+    }
+
+    #[test]
+    fn a_chains_gradient_is_the_slope_of_its_loss() {
+        let compute = Compute::cpu();
+        let example = |labels: &[u8]| Example {
+            window: Window { tokens: Vec::new(), reads: Vec::new() },
+            golds: labels
+                .iter()
+                .map(|&label| GoldLabels { label: Label(label), ..GoldLabels::default() })
+                .collect(),
+            unlabelled: &[],
+            teacher_probabilities: Vec::new(),
+        };
+        let batch = [example(&[0, 1, 1]), example(&[1, 0])];
+        let loss = |scores: [Matrix; 2]| {
+            Targets::new(&batch, &[1.; 2], 0., 1.).chain_loss(&compute, &batch, scores)
+        };
+        let split = |all: &[f32]| {
+            [compute.matrix(all[..10].into(), [5, 2]), compute.matrix(all[10..].into(), [2, 2])]
+        };
+        assert!((ops::values(loss(split(&[0.; 14])))[0] - 2f32.ln()).abs() < 1e-6);
+
+        let all: Vec<_> = (0..14).map(|index| (index as f32 * 1.3).sin()).collect();
+        let tracked = split(&all).map(|scores| Parameter::new(scores).matrix());
+        let mut gradients = loss(tracked.clone()).backward();
+        let slopes = tracked.map(|scores| ops::values(scores.grad_remove(&mut gradients).unwrap()));
+        for (index, slope) in slopes.concat().into_iter().enumerate() {
+            let [below, above] = [-0.01, 0.01].map(|shift| {
+                let mut moved = all.clone();
+                moved[index] += shift;
+                ops::values(loss(split(&moved)))[0]
+            });
+            assert!(((above - below) / 0.02 - slope).abs() < 1e-3, "{index}: {slope}");
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! A trained ensemble whose probabilities a member learns beside the gold labels.
+
+use rayon::prelude::*;
+use serde_json::{Value, json};
+use virgule_core::{
+    error::Result,
+    model_files::Hub,
+    monitor::Monitor,
+    prediction::Head,
+    refuse,
+    spec::{EnsembleSpec, MemberOrigin, Subtasks, TeacherSpec},
+    stream::{Ending, InputWord},
+    text::MarkSet,
+};
+use virgule_hub::HubClient;
+use virgule_model::{Ensemble, checkpoint::ModelInfo, ops::Compute};
+
+pub struct Teacher {
+    ensemble: Ensemble,
+    monitor: Monitor,
+}
+
+impl Teacher {
+    /// All that decides what it teaches. Downloads no weights.
+    pub fn identify(teacher_spec: &TeacherSpec, marks: &MarkSet, hub: &dyn Hub) -> Result<Value> {
+        let spec = EnsembleSpec::load(&teacher_spec.ensemble)?;
+        if spec.marks != *marks {
+            refuse!("its `marks` are not its pupil's; list the same in both");
+        }
+        let mut members = Vec::new();
+        for member in &spec.members {
+            let MemberOrigin::Checkpoint(location, reading) = &member.origin else {
+                refuse!(
+                    "its member `{}` has no checkpoint; name the ensemble.toml that `virgule run` wrote",
+                    member.name
+                );
+            };
+            let model = ModelInfo::of_member(member, location, hub)
+                .map_err(|e| e.at(format!("its member `{}`", member.name)))?;
+            let trained_for = model.training.as_ref().map(|training| training.recipe.subtasks);
+            if member.subtasks.or(trained_for) == Some(Subtasks::Ends) {
+                continue;
+            }
+            members.push(json!([
+                model.digest,
+                reading,
+                model.window(member.window)?,
+                member.weight
+            ]));
+            members.extend(member.merge_adapters.then(|| json!("merged")));
+        }
+        if members.is_empty() {
+            refuse!("it knows only sentence ends; name one that knows marks");
+        }
+        Ok(json!([members, spec.vote, teacher_spec.weight]))
+    }
+
+    /// Fetches its members' bases, and refuses them unless they load.
+    pub fn check_files(teacher_spec: &TeacherSpec, monitor: &Monitor) -> Result<()> {
+        Self::load(teacher_spec, &Compute::cpu(), monitor).map(drop)
+    }
+
+    pub(super) fn load(
+        teacher_spec: &TeacherSpec,
+        compute: &Compute,
+        monitor: &Monitor,
+    ) -> Result<Self> {
+        let ensemble = Ensemble::load(
+            &EnsembleSpec::load(&teacher_spec.ensemble)?,
+            compute,
+            &HubClient::new(monitor),
+        )?;
+        Ok(Self { ensemble, monitor: monitor.clone() })
+    }
+
+    /// `[words, labels]` for each passage. It reads only what its pupil will, so that it teaches
+    /// nothing which the pupil could not know.
+    pub(super) fn probabilities(&self, passages: &[Vec<&str>]) -> Result<Vec<Vec<f32>>> {
+        let read = |words: &Vec<&str>| {
+            let words: Vec<_> = words.iter().copied().map(InputWord::from).collect();
+            let mut voted = self.ensemble.stream(&self.monitor).finish(&words, Ending::MidText)?;
+            Ok(voted.ensemble[Head::Mark].probabilities.take().expect("models give probabilities"))
+        };
+        passages.par_iter().map(read).collect()
+    }
+}

@@ -1,0 +1,140 @@
+//! A training corpus in memory, at seven bytes a word.
+
+use std::{collections::HashMap, ops::Range};
+
+use rayon::prelude::*;
+use virgule_core::{
+    error::Result,
+    refuse,
+    text::{Case, Label, MarkSet},
+};
+use virgule_eval::corpus::{Corpora, Document};
+
+/// Documents that are parsed side by side.
+const DOCUMENTS_AT_ONCE: usize = 32;
+
+pub struct TrainingText {
+    /// Each distinct word once, so that a tokenizer sees it once.
+    pub(super) lexicon: Vec<Box<str>>,
+    /// Indices into the lexicon.
+    pub(super) words: Vec<u32>,
+    pub(super) marks: Vec<Label>,
+    pub(super) ends_sentence: Vec<bool>,
+    /// None where the corpus has no cased text, and for the first word of a sentence.
+    pub(super) cases: Vec<Option<Case>>,
+    /// Where each document ends.
+    ends: Vec<usize>,
+    /// One for each corpus that has any words, in order.
+    pub(super) parts: Vec<CorpusRange>,
+    pub(super) labels: MarkSet,
+    /// How often each label occurs.
+    pub(super) counts: Vec<u64>,
+    pub(super) case_counts: [u64; Case::ALL.len()],
+}
+
+/// The words of one corpus.
+pub(super) struct CorpusRange {
+    pub words: Range<usize>,
+    /// How often a window is drawn from it. None draws by size.
+    pub weight: Option<f64>,
+    pub unlabelled: Vec<Label>,
+}
+
+impl TrainingText {
+    pub fn read(corpora: &Corpora, names: &[String], labels: &MarkSet) -> Result<Self> {
+        let counts = vec![0; labels.len()];
+        let mut text = Self {
+            lexicon: Vec::new(),
+            words: Vec::new(),
+            marks: Vec::new(),
+            ends_sentence: Vec::new(),
+            cases: Vec::new(),
+            case_counts: Default::default(),
+            ends: Vec::new(),
+            parts: Vec::new(),
+            labels: labels.clone(),
+            counts,
+        };
+        let mut known = HashMap::new();
+        let corpus_of = |name: &str| &corpora.holding(name).0.spec;
+        for names in names.chunk_by(|a, b| corpus_of(a).name == corpus_of(b).name) {
+            let (start, corpus) = (text.len(), corpus_of(&names[0]));
+            for names in names.chunks(DOCUMENTS_AT_ONCE) {
+                let documents: Vec<_> =
+                    names.par_iter().map(|name| corpora.read_cased(name, labels)).collect();
+                for document in documents {
+                    text.add(&document?, &mut known)?;
+                }
+            }
+            let unlabelled =
+                corpus.unlabelled_marks.iter().flat_map(|mark| labels.find(mark)).collect();
+            text.parts.push(CorpusRange {
+                words: start..text.len(),
+                weight: corpus.weight,
+                unlabelled,
+            });
+        }
+        text.parts.retain(|part| !part.words.is_empty());
+        if !text.has_marks() && !text.ends_sentence.contains(&true) {
+            refuse!(
+                "{}: the training files hold no marks; give their third column labels",
+                corpora.first().tree.path().display()
+            );
+        }
+        Ok(text)
+    }
+
+    pub fn len(&self) -> usize {
+        self.words.len()
+    }
+
+    pub(super) fn has_marks(&self) -> bool {
+        self.counts[1..].iter().any(|&count| count > 0)
+    }
+
+    pub(super) fn documents(&self) -> impl Iterator<Item = Range<usize>> {
+        [0].iter().chain(&self.ends).zip(&self.ends).map(|(&start, &end)| start..end)
+    }
+
+    /// The corpus that holds word number `word`.
+    pub(super) fn part_of(&self, word: usize) -> &CorpusRange {
+        &self.parts[self.parts.partition_point(|part| part.words.end <= word)]
+    }
+
+    /// The document that holds word number `word`.
+    pub(super) fn document_of(&self, word: usize) -> Range<usize> {
+        let index = self.ends.partition_point(|&end| end <= word);
+        index.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[index]
+    }
+
+    fn add(&mut self, document: &Document, known: &mut HashMap<Box<str>, u32>) -> Result<()> {
+        if document.has_tokens_alone() {
+            refuse!(
+                "{}: a training file needs labels; give it three columns, or move it out of train",
+                document.file()
+            );
+        }
+        if u32::try_from(self.words.len() + document.len()).is_err() {
+            refuse!(
+                "{}: a training corpus holds at most 4 billion words; use a part of it",
+                document.file()
+            );
+        }
+        for word in document.words.iter() {
+            let index = known.get(word).copied().unwrap_or_else(|| {
+                known.insert(word.into(), self.lexicon.len() as u32);
+                self.lexicon.push(word.into());
+                self.lexicon.len() as u32 - 1
+            });
+            self.words.push(index);
+        }
+        document.marks.iter().for_each(|mark| self.counts[mark.index()] += 1);
+        self.marks.extend(&document.marks);
+        self.ends_sentence.extend(&document.ends);
+        document.cases.iter().flatten().for_each(|&case| self.case_counts[case as usize] += 1);
+        self.cases.extend(&document.cases);
+        self.cases.resize(self.words.len(), None);
+        self.ends.push(self.words.len());
+        Ok(())
+    }
+}

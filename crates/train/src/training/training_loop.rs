@@ -1,0 +1,260 @@
+//! One member's training from its base to its checkpoint.
+
+use std::{
+    ops::Range,
+    path::Path,
+    time::{Duration, Instant},
+};
+
+use virgule_core::{
+    error::Result,
+    monitor::{Monitor, Unit},
+    refuse,
+    spec::{HeadKind, Subtasks, TrainingSpec},
+};
+use virgule_hub::HubClient;
+use virgule_model::{
+    checkpoint::{CurvePoint, ModelInfo, Weights, derive_attention},
+    encoder::Window,
+    ops::Compute,
+};
+
+use super::{
+    InitialWeights, Teacher, TrainingPlan,
+    examples::{Example, TokenizedCorpus},
+    factorise::factorise_words,
+    schedule::rate_share,
+    state,
+    state::TrainingProgress,
+    trainer::{Initializer, LossWeights, Trainer, from_scratch},
+};
+
+/// Points in a training curve, at most.
+const CURVE_POINTS: usize = 100;
+
+pub struct TrainingLoop<'a> {
+    pub(super) training_plan: TrainingPlan<'a>,
+    pub(super) initial: InitialWeights,
+    /// What the checkpoint holds even if it is not trained: the factors of a narrowed word table,
+    /// or the weights of an earlier training.
+    pub(super) carried: Weights,
+    teacher: Option<Teacher>,
+    pub(super) trainer: Trainer<'a>,
+    corpus: TokenizedCorpus<'a>,
+    batches: Vec<Range<usize>>,
+    loss_weights: LossWeights,
+    pub(super) progress: TrainingProgress,
+    pub(super) monitor: Monitor,
+}
+
+impl<'a> TrainingLoop<'a> {
+    pub fn new(
+        training_plan: TrainingPlan<'a>,
+        model: &ModelInfo,
+        compute: &Compute,
+        monitor: &Monitor,
+    ) -> Result<Self> {
+        let TrainingSpec { derivation, recipe, teacher_spec, .. } = training_plan.training_spec;
+        InitialWeights::check(model, training_plan.training_spec)?;
+        if !training_plan.text.has_marks() && recipe.subtasks != Subtasks::Ends {
+            refuse!(
+                "the training files hold no marks; give their third column labels, or set subtasks = \"ends\""
+            );
+        }
+        let initial = InitialWeights::open(
+            model,
+            *derivation,
+            &training_plan.labels(),
+            &HubClient::new(monitor),
+        )?;
+        let base = &initial.base;
+        let architecture = &base.model_config.architecture.derive(*derivation)?;
+        let lacks_transform = architecture.head_transform.is_some()
+            && !base.weights.contains_key("transform.dense.weight");
+        if recipe.head == HeadKind::Linear && lacks_transform {
+            let base = &base.model_config.base;
+            refuse!("{base} lacks `head.dense`, which its linear head needs; use head = \"pair\"");
+        }
+        let corpus = TokenizedCorpus::new(training_plan.text, recipe, base.tokenizer.clone())?;
+        let to_factorise = architecture.word_rank.filter(|_| initial.earlier.is_none());
+        let mut carried = to_factorise.map_or_else(
+            || initial.own.clone(),
+            |rank| {
+                // The root lets frequent sub-tokens count for more without drowning out the rest.
+                let importance = corpus
+                    .token_counts(architecture.vocabulary)
+                    .into_iter()
+                    .map(|count| (count as f32).sqrt() + 0.1);
+                factorise_words(&base.weights, rank, &importance.collect::<Vec<_>>())
+            },
+        );
+        // A head that learns nothing more would no longer fit the encoder below it.
+        carried.retain(|name, _| !name.starts_with("head."));
+        let had_casing = initial.earlier.as_ref().is_some_and(|earlier| earlier.casing);
+        if had_casing && training_plan.case_counts().is_none() && !recipe.marks_only {
+            monitor.note(format!("{}: it will lose its casing head, as the corpus has no cased text; to keep it, set corpus.text",
+                training_plan.name
+            ));
+        }
+        let mut weights = derive_attention(&base.weights, *derivation, architecture);
+        weights.extend(carried.clone());
+        let (randomness, counts) = (training_plan.randomness(), &training_plan.counts());
+        let trainer = Trainer::new(
+            &Initializer {
+                architecture,
+                pretrained: &|slot| match derivation.encoder {
+                    Some(_) => Ok(from_scratch(slot, randomness)),
+                    None => slot.among(&weights),
+                },
+                earlier: &initial.own,
+                randomness,
+                counts,
+                case_counts: training_plan.case_counts(),
+            },
+            recipe,
+            compute,
+        )?;
+        // With the same seed, a training that goes on from another still reads other windows.
+        let batches =
+            corpus.plan(randomness.for_purpose(&format!("windows after {}", initial.words())));
+        let teacher = teacher_spec.as_ref().map(|teacher_spec| {
+            Teacher::load(teacher_spec, &compute.for_training(recipe.int8), monitor)
+        });
+        let teacher = teacher.transpose().map_err(|e| e.at("teacher"))?;
+        let teacher_weight = teacher_spec.as_ref().map_or(0., |teacher_spec| teacher_spec.weight);
+        Ok(Self {
+            training_plan,
+            initial,
+            carried,
+            teacher,
+            trainer,
+            corpus,
+            batches,
+            loss_weights: LossWeights {
+                classes: training_plan.class_weights(),
+                teacher: teacher_weight,
+            },
+            progress: TrainingProgress::default(),
+            monitor: monitor.clone(),
+        })
+    }
+
+    /// Trains to the end, from the state in `state` if there is one. It saves there now and then,
+    /// and when it is told to stop.
+    pub fn run(&mut self, state: &Path, save_every: Duration) -> Result<()> {
+        let name = self.training_plan.name;
+        if state.exists() {
+            state::check_version(state)?;
+            match self.trainer.restore(state) {
+                Ok(progress) => {
+                    self.monitor.note(format!(
+                        "{name}: resuming at step {} of {}",
+                        progress.step + 1,
+                        self.steps()
+                    ));
+                    self.progress = progress;
+                }
+                Err(error) if error.shows_loss() => {
+                    self.monitor.note(format!("{name}: starting again, because {error}"))
+                }
+                Err(error) => return Err(error),
+            }
+        }
+        let ended = self.go_on(state, save_every);
+        if ended.is_err() && self.monitor.is_cancelled() {
+            self.trainer
+                .save(&self.progress, state)
+                .inspect_err(|error| self.monitor.note(error.message()))?;
+            self.monitor.note(format!(
+                "{name}: saved after step {} of {}; run it again to go on",
+                self.progress.step,
+                self.steps()
+            ));
+        }
+        ended
+    }
+
+    fn go_on(&mut self, state: &Path, save_every: Duration) -> Result<()> {
+        let bar = self.monitor.progress(
+            self.training_plan.name,
+            Unit::Words,
+            self.progress.words,
+            self.words(),
+        );
+        let (mut saved, mut shown_loss) = (Instant::now(), None);
+        while self.is_worth_going_on()?
+            && let Some((words, loss)) = self.step()?
+        {
+            let smoothed = *shown_loss.insert(0.95 * shown_loss.unwrap_or(loss) + 0.05 * loss);
+            bar.advance(words, &format!("loss {smoothed:.3}"));
+            if self.progress.step < self.steps() {
+                self.monitor.check_cancelled()?;
+                if saved.elapsed() >= save_every {
+                    self.trainer.save(&self.progress, state)?;
+                    saved = Instant::now();
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes the next step, if there is one, and gives its words and its loss.
+    pub fn step(&mut self) -> Result<Option<(u64, f64)>> {
+        let (step, steps, recipe) =
+            (self.progress.step, self.steps(), &self.training_plan.training_spec.recipe);
+        let Some(batch) = self.batches.chunks(recipe.batch_size).nth(step) else { return Ok(None) };
+        let rate = recipe.learning_rate * rate_share(step, steps, recipe.warmup);
+        let random = self.training_plan.randomness().for_purpose(&format!("dropout {step}"));
+        let (examples, compute) = (self.examples_of(batch)?, self.trainer.compute.clone());
+        let (trainer, weights) = (&mut self.trainer, &self.loss_weights);
+        let loss = compute.run(|| trainer.step(&examples, weights, step, rate, random))?;
+
+        let (progress, words) =
+            (&mut self.progress, batch.iter().map(|window| window.len() as u64).sum());
+        progress.step += 1;
+        progress.words += words;
+        progress.losses.push(loss);
+        if progress.step.is_multiple_of(steps.div_ceil(CURVE_POINTS)) || progress.step == steps {
+            let count = progress.losses.len() as f64;
+            progress.curve.push(CurvePoint {
+                words: self.initial.words() + progress.words,
+                loss: progress.losses.drain(..).sum::<f64>() / count,
+            });
+        }
+        Ok(Some((words, loss)))
+    }
+
+    pub fn words_read(&self) -> u64 {
+        self.progress.words
+    }
+
+    /// The words of the whole training.
+    fn words(&self) -> u64 {
+        self.batches.iter().map(|window| window.len() as u64).sum()
+    }
+
+    pub fn steps(&self) -> usize {
+        self.batches.len().div_ceil(self.training_plan.training_spec.recipe.batch_size)
+    }
+
+    pub fn windows(&self, step: usize) -> Vec<Window> {
+        let batch =
+            self.batches.chunks(self.training_plan.training_spec.recipe.batch_size).nth(step);
+        batch.into_iter().flatten().map(|words| self.corpus.example(words.clone()).window).collect()
+    }
+
+    fn examples_of(&self, batch: &[Range<usize>]) -> Result<Vec<Example<'a>>> {
+        let mut examples: Vec<_> =
+            batch.iter().map(|words| self.corpus.example(words.clone())).collect();
+        if let Some(teacher) = &self.teacher {
+            let passages: Vec<_> =
+                batch.iter().map(|words| self.corpus.passage(words.clone())).collect();
+            for (example, teacher_probabilities) in
+                examples.iter_mut().zip(teacher.probabilities(&passages)?)
+            {
+                example.teacher_probabilities = teacher_probabilities;
+            }
+        }
+        Ok(examples)
+    }
+}

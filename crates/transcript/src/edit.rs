@@ -1,0 +1,35 @@
+//! The only way in which a source is changed.
+
+use std::ops::Range;
+
+/// One change to a source: a mark put in, or a letter raised.
+///
+/// Only `Options::recase` and `Options::repunctuate` lower a letter, and only the second takes
+/// anything out.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Edit {
+    /// The bytes of the source that are replaced. Empty where a mark is put in.
+    pub range: Range<usize>,
+    /// What takes their place.
+    pub text: String,
+}
+
+impl Edit {
+    #[doc(hidden)]
+    pub fn new(range: Range<usize>, text: impl Into<String>) -> Self {
+        Self { range, text: text.into() }
+    }
+}
+
+/// `source` with `edits`, which are in order and do not overlap.
+pub fn splice(source: &str, edits: &[Edit]) -> String {
+    let mut spliced = String::with_capacity(source.len() + edits.len());
+    let mut copied = 0;
+    for edit in edits {
+        spliced += &source[copied..edit.range.start];
+        spliced += &edit.text;
+        copied = edit.range.end;
+    }
+    spliced + &source[copied..]
+}

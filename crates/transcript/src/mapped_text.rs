@@ -1,0 +1,93 @@
+//! Text as a reader sees it, with no tags or escapes, and the way back to the source's bytes.
+
+use std::ops::Range;
+
+use super::Edit;
+
+#[derive(Default)]
+pub struct MappedText {
+    text: String,
+    /// In order. Separators between passages are in no run.
+    runs: Vec<MappedRange>,
+}
+
+/// A stretch of the view that is a copy of the source, or one escape in it.
+struct MappedRange {
+    view: Range<usize>,
+    source: Range<usize>,
+    is_escape: bool,
+}
+
+impl MappedText {
+    /// A view of bytes that mean themselves.
+    pub(super) fn of(source: &str, range: Range<usize>) -> Self {
+        let mut view = Self::default();
+        view.copy(source, range);
+        view
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub(super) fn copy(&mut self, source: &str, range: Range<usize>) {
+        self.push(&source[range.clone()], range, false);
+    }
+
+    /// Adds what the escape at `source` means.
+    pub(super) fn unescape(&mut self, meaning: &str, source: Range<usize>) {
+        self.push(meaning, source, true);
+    }
+
+    /// Adds a space that the source only implies.
+    pub(super) fn separate(&mut self, space: char) {
+        self.text.push(space);
+    }
+
+    pub(super) fn append(&mut self, other: &Self) {
+        let shift = self.text.len();
+        self.text += &other.text;
+        self.runs.extend(other.runs.iter().map(|run| MappedRange {
+            view: run.view.start + shift..run.view.end + shift,
+            source: run.source.clone(),
+            is_escape: run.is_escape,
+        }));
+    }
+
+    /// The bytes of the source from the first character of `range` to its last. An empty range
+    /// stays with the character before it, and so inside that character's tags and quotes.
+    pub fn locate(&self, range: Range<usize>) -> Range<usize> {
+        let mut parts = self.parts(range);
+        let first = parts.next().unwrap_or_default();
+        first.start..parts.last().unwrap_or(first).end
+    }
+
+    /// An edit of the view as edits of the source, which go around any tags.
+    pub fn carry_back(&self, edit: &Edit) -> impl Iterator<Item = Edit> {
+        let mut text = edit.text.clone();
+        let parts = self.parts(edit.range.clone());
+        parts.map(move |range| Edit { range, text: std::mem::take(&mut text) })
+    }
+
+    fn parts(&self, range: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+        let reach = range.start + usize::from(!range.is_empty());
+        let first = self.runs.partition_point(|run| run.view.end < reach);
+        let runs = self.runs[first..].iter().take_while(move |run| run.view.start < range.end);
+        runs.map(move |run| {
+            let place = |offset: usize| match offset.saturating_sub(run.view.start) {
+                0 => run.source.start,
+                _ if run.is_escape => run.source.end,
+                inside => run.source.start + inside.min(run.view.len()),
+            };
+            place(range.start)..place(range.end)
+        })
+    }
+
+    fn push(&mut self, text: &str, source: Range<usize>, is_escape: bool) {
+        if !text.is_empty() {
+            let view = self.text.len()..self.text.len() + text.len();
+            self.runs.push(MappedRange { view, source, is_escape });
+            self.text += text;
+        }
+    }
+}

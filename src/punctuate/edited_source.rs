@@ -1,0 +1,175 @@
+//! A source that is read whole: its speech is punctuated once, and every copy gets the edits.
+
+use std::ops::Range;
+
+use virgule_core::{
+    error::Result,
+    message::Message,
+    monitor::{Monitor, Unit},
+    text::{TextKind, TextPiece, align, split},
+};
+use virgule_transcript::{Edit, Format, RepeatedText, Transcript, range_in};
+
+use super::pipeline::{FinishedPiece, Pipeline};
+
+/// Bytes of speech that the members get at once.
+const STEP: usize = 1 << 13;
+
+pub(super) struct EditedSource {
+    /// In the source's order.
+    pub pieces: Vec<LocatedPiece>,
+    /// Of the source, in order.
+    pub edits: Vec<Edit>,
+}
+
+/// A piece, and where it came from.
+pub(super) struct LocatedPiece {
+    pub finished: FinishedPiece,
+    /// The bytes of its word in the source.
+    pub source: Range<usize>,
+    /// Which of the source's texts it is from.
+    pub text: usize,
+}
+
+impl EditedSource {
+    pub(super) fn punctuate(
+        source: &str,
+        format: Format,
+        transcript: &Transcript,
+        pipeline: &mut Pipeline,
+        progress: Option<(&Monitor, &str)>,
+    ) -> Result<Self> {
+        let finished = read(transcript, pipeline, progress)?;
+        let speech = &transcript.speech;
+        let spoken: Vec<_> =
+            finished.iter().flat_map(|s| shifted(s.piece.start, &s.edits)).collect();
+        let mut edits: Vec<_> = spoken.iter().flat_map(|edit| speech.carry_back(edit)).collect();
+        let mut strays = 0;
+        for repeat in &transcript.repeats {
+            let original = &speech.text()[repeat.of.clone()];
+            if original.split_whitespace().eq(repeat.view.text().split_whitespace()) {
+                edits.extend(copy_edits(repeat, original, &spoken));
+            } else {
+                let from =
+                    |offset| finished.partition_point(|finished| finished.piece.start < offset);
+                let originals = &finished[from(repeat.of.start)..from(repeat.of.end)];
+                pipeline.speak(transcript.language_at(repeat.of.start));
+                strays += rule_alike(repeat, originals, pipeline, &mut edits)?;
+            }
+        }
+        if strays > 0 {
+            pipeline.advice.warn(Message::new(format!(
+                "the copies of the text in this file differ; {strays} word(s) that are not in a \
+                 segment's text were left as they are"
+            )));
+        }
+        edits.sort_by_key(|edit| (edit.range.start, edit.range.end));
+        for edit in &mut edits {
+            edit.text = format.escape(&edit.text, &source[edit.range.clone()]);
+        }
+
+        let place = |finished: FinishedPiece| {
+            let TextPiece { start, word, text, .. } = &finished.piece;
+            let range = word.as_ref().map_or(0..text.len(), |word| word.range.clone());
+            let source = speech.locate(start + range.start..start + range.end);
+            LocatedPiece {
+                source,
+                text: transcript.ends.partition_point(|end| end <= start),
+                finished,
+            }
+        };
+        let filled = finished.into_iter().filter(|finished| !finished.piece.text.is_empty());
+        let mut pieces: Vec<_> = filled.map(place).collect();
+        if format == Format::Ctm {
+            // Its channels may take turns, but each was read from start to end.
+            pieces.sort_by_key(|located| located.source.start);
+        }
+        Ok(Self { pieces, edits })
+    }
+}
+
+fn read(
+    transcript: &Transcript,
+    pipeline: &mut Pipeline,
+    progress: Option<(&Monitor, &str)>,
+) -> Result<Vec<FinishedPiece>> {
+    let speech = transcript.speech.text();
+    let progress = progress.filter(|_| speech.len() > STEP);
+    let progress = progress
+        .map(|(monitor, label)| monitor.progress(label, Unit::Bytes, 0, speech.len() as u64));
+    let mut ends = transcript.ends.iter().copied().peekable();
+    let (mut finished, mut at) = (Vec::new(), 0);
+    pipeline.speak(transcript.language_at(0));
+    while at < speech.len() {
+        let (start, stop) = (at, speech.ceil_char_boundary(at + STEP));
+        while let Some(end) = ends.next_if(|&end| end <= stop) {
+            pipeline.push(&speech[at..end])?;
+            pipeline.end_text();
+            if transcript.language_at(end) != transcript.language_at(end - 1) {
+                finished.extend(pipeline.settle(Some(transcript))?);
+                pipeline.speak(transcript.language_at(end));
+            }
+            at = end;
+        }
+        pipeline.push(&speech[at..stop])?;
+        at = stop;
+        finished.extend(pipeline.settle(Some(transcript))?);
+        progress.iter().for_each(|progress| progress.advance((stop - start) as u64, ""));
+    }
+    Ok(finished)
+}
+
+/// The edits of an echo that differs from its `original` in spacing at most. `spoken` are those
+/// of the whole speech.
+fn copy_edits(repeat: &RepeatedText, original: &str, spoken: &[Edit]) -> Vec<Edit> {
+    let starts = |text: &str| -> Vec<_> {
+        text.split_whitespace().map(|token| range_in(text, token).start).collect()
+    };
+    let (ours, theirs) = (starts(original), starts(repeat.view.text()));
+    let place = |offset: usize| {
+        let offset = offset.checked_sub(repeat.of.start)?;
+        let token = ours.partition_point(|&start| start <= offset).checked_sub(1)?;
+        Some(theirs[token] + offset - ours[token])
+    };
+    let copy = |Edit { range, text, .. }: &Edit| {
+        Some(Edit::new(place(range.start)?..place(range.end)?, text))
+    };
+    let until = |offset| spoken.partition_point(|edit| edit.range.end <= offset);
+    let own = spoken[until(repeat.of.start)..until(repeat.of.end)].iter().filter_map(copy);
+    own.flat_map(|edit| repeat.view.carry_back(&edit).collect::<Vec<_>>()).collect()
+}
+
+/// Rules on each word of `echo` as on its original. Gives the number that have none.
+fn rule_alike(
+    repeat: &RepeatedText,
+    finished: &[FinishedPiece],
+    pipeline: &Pipeline,
+    edits: &mut Vec<Edit>,
+) -> Result<usize> {
+    let originals: Vec<_> = finished
+        .iter()
+        .filter_map(|finished| finished.piece.word.as_ref().zip(finished.word_edit.as_ref()))
+        .collect();
+    let pieces = split(repeat.view.text(), &pipeline.style.language, TextKind::Transcript)?;
+    let copies: Vec<_> =
+        pieces.iter().filter_map(|piece| Some((piece.word.as_ref()?, piece))).collect();
+    let pairs = align(
+        &originals.iter().map(|(word, _)| word.normal.as_str()).collect::<Vec<_>>(),
+        &copies.iter().map(|(word, _)| word.normal.as_str()).collect::<Vec<_>>(),
+    );
+    for &(original, copy) in &pairs {
+        let (word, piece) = copies[copy];
+        for edit in shifted(piece.start, &pipeline.style.edits(piece, word, originals[original].1))
+        {
+            edits.extend(repeat.view.carry_back(&edit));
+        }
+    }
+    Ok(copies.len() - pairs.len())
+}
+
+/// `edits`, which count from the offset `start`, as they count from 0.
+fn shifted(start: usize, edits: &[Edit]) -> impl Iterator<Item = Edit> {
+    edits.iter().map(move |Edit { range, text, .. }| {
+        Edit::new(start + range.start..start + range.end, text)
+    })
+}

@@ -1,0 +1,192 @@
+//! From a verdict to edits: which mark a word can take, how it is spaced, and which letters rise.
+
+use virgule_core::{
+    error::Result,
+    message::Setting,
+    refuse,
+    text::{
+        Case, Label, Language, MarkSet, TextPiece, WordSpan, WrittenMark, is_line_break, lower,
+        open_sentence,
+    },
+};
+use virgule_transcript::Edit;
+
+use super::{Options, voters::WordVote};
+
+/// What is done to a word, and so to every copy of it.
+#[derive(Debug, Clone)]
+pub(super) struct WordEdit {
+    pub vote: WordVote,
+    /// The voted mark, or its stand-in.
+    pub mark: Label,
+    /// False where a mark that is there already stays.
+    inserts: bool,
+    pub ends_sentence: bool,
+    position: Position,
+}
+
+/// Where a word stands, now and in the source.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Position {
+    opens_sentence: bool,
+    /// Whether its capital may be owed to a stop that has been taken out.
+    lost_its_stop: bool,
+}
+
+impl Position {
+    pub(super) const FIRST: Self = Self { opens_sentence: true, lost_its_stop: false };
+}
+
+pub(super) struct EditRules {
+    options: Options,
+    pub language: Language,
+    marks: MarkSet,
+    allowed: Vec<Label>,
+}
+
+/// The marks that `options` lets in, with no mark among them.
+pub(super) fn allowed_marks(options: &Options, marks: &MarkSet) -> Result<Vec<Label>> {
+    let Some(listed) = &options.marks else { return Ok(marks.iter().collect()) };
+    let symbols: String = marks.iter().skip(1).map(|mark| marks.symbol(mark)).collect();
+    if let Some(unknown) = listed.chars().find(|&c| !c.is_whitespace() && !symbols.contains(c)) {
+        refuse!(Setting::Marks => "the ensemble does not know the mark {unknown:?}; choose from {symbols:?}");
+    }
+    Ok(marks.iter().filter(|&m| m == Label::NONE || listed.contains(marks.symbol(m))).collect())
+}
+
+impl EditRules {
+    pub(super) fn new(options: &Options, marks: &MarkSet) -> Result<Self> {
+        let (allowed, marks) = (allowed_marks(options, marks)?, marks.clone());
+        Ok(Self { options: options.clone(), language: Language::default(), marks, allowed })
+    }
+
+    /// Rules on the word at `position`, and moves that on to the next word.
+    pub(super) fn rule(
+        &self,
+        piece: &TextPiece,
+        word: &WordSpan,
+        vote: WordVote,
+        position: &mut Position,
+    ) -> WordEdit {
+        let ends_turn = !piece.turns.is_empty();
+        let mark = if word.runs_on { Label::NONE } else { self.choose(&vote, ends_turn) };
+        let kept = word.marks.iter().rfind(|written| self.keeps(piece, written));
+        let ends_sentence = ends_turn
+            || kept
+                .and_then(|written| piece.ends_sentence(written))
+                .unwrap_or(self.marks.ends_sentence(mark));
+        let had_stop = word.marks.last().is_some_and(|m| piece.ends_sentence(m) != Some(false));
+        let next = Position {
+            opens_sentence: ends_sentence,
+            lost_its_stop: had_stop && !ends_sentence && kept.is_none(),
+        };
+        let position = std::mem::replace(position, next);
+        WordEdit { vote, mark, inserts: kept.is_none(), ends_sentence, position }
+    }
+
+    /// The edits of `piece`, in order. None lies beyond [`WordSpan::end`].
+    pub(super) fn edits(
+        &self,
+        piece: &TextPiece,
+        word: &WordSpan,
+        word_edit: &WordEdit,
+    ) -> Vec<Edit> {
+        let spelling = piece.spelling();
+        let cased = self.case(spelling, word, word_edit);
+        let changed =
+            spelling.char_indices().zip(cased.chars()).filter(|((_, old), new)| old != new);
+        let mut edits: Vec<_> = changed
+            .map(|((offset, old), new)| {
+                let start = word.range.start + offset;
+                Edit::new(start..start + old.len_utf8(), new)
+            })
+            .collect();
+
+        let (kept, removed): (Vec<_>, Vec<_>) =
+            word.marks.iter().partition(|m| self.keeps(piece, m));
+        let text = if word_edit.inserts && kept.is_empty() {
+            self.typeset(spelling, word_edit.mark)
+        } else {
+            String::new()
+        };
+        if matches!(removed[..], [only] if piece.text[only.range.clone()] == text) {
+            return edits;
+        }
+        edits.extend(removed.iter().map(|m| Edit::new(m.range.clone(), "")));
+        if !text.is_empty() {
+            edits.push(Edit::new(word.slot..word.slot, text));
+        }
+        edits.sort_by_key(|edit| (edit.range.start, edit.range.end));
+        edits
+    }
+
+    /// The voted mark if it may stand. Otherwise the likeliest that may, and that ends a sentence
+    /// if the voted one does or the speaker stops.
+    fn choose(&self, vote: &WordVote, ends_turn: bool) -> Label {
+        // In the task's data a sentence can end in a colon, which then stays.
+        let voted = vote.ends.filter(|_| self.marks.symbol(vote.mark) != ":");
+        let ends = ends_turn || voted.unwrap_or(self.marks.ends_sentence(vote.mark));
+        let fits = |mark: Label| self.marks.ends_sentence(mark) == ends;
+        let rank =
+            |&mark: &Label| (fits(mark), mark == vote.mark, vote.probabilities[mark.index()]);
+        // A statement does not become a question for want of a stop.
+        let has_stop = self.allowed.contains(&self.marks.stop());
+        let may_stand =
+            |&mark: &Label| has_stop || mark == vote.mark || !self.marks.ends_sentence(mark);
+        let candidates = self.allowed.iter().copied().filter(may_stand);
+        let best = candidates.reduce(|a, b| if rank(&b) > rank(&a) { b } else { a });
+        best.unwrap_or(Label::NONE)
+    }
+
+    fn keeps(&self, piece: &TextPiece, written: &WrittenMark) -> bool {
+        let text = &piece.text[written.range.clone()];
+        let is_a_column =
+            self.options.format.has_columns() && text.starts_with(char::is_whitespace);
+        !self.options.repunctuate || written.is_fixed || is_a_column || text.contains(is_line_break)
+    }
+
+    /// `mark` as it is written after `spelling`.
+    fn typeset(&self, spelling: &str, mark: Label) -> String {
+        let symbol = self.marks.symbol(mark);
+        // The stop of `B.` or `21.` may be the sentence's own.
+        let is_in_doubt =
+            |word: &str| word.chars().count() == 1 || word.ends_with(char::is_numeric);
+        let is_second_mark = spelling
+            .strip_suffix('.')
+            .is_some_and(|word| symbol == "." || is_in_doubt(word))
+            || (spelling.ends_with('-') && !(self.language.suspends_compounds() && symbol == ","));
+        if mark == Label::NONE || is_second_mark {
+            String::new()
+        } else if self.options.format.has_columns() {
+            symbol.into()
+        } else if self.marks.has_space_before(mark) {
+            format!(" {symbol}")
+        } else {
+            format!("{}{symbol}", self.language.space_before(symbol))
+        }
+    }
+
+    /// `spelling` with its capitals: as many characters, of which only letters differ.
+    fn case(&self, spelling: &str, word: &WordSpan, word_edit: &WordEdit) -> String {
+        if self.options.no_case {
+            return spelling.into();
+        }
+        let is_shouted = self.options.recase && !spelling.contains(char::is_lowercase);
+        let only_opened_sentence =
+            word_edit.position.lost_its_stop && !spelling.chars().skip(1).any(char::is_uppercase);
+        let plain =
+            if is_shouted || only_opened_sentence { lower(spelling) } else { spelling.into() };
+        let case = match word_edit.vote.case {
+            _ if self.language.always_capitalises(&word.normal) => Case::Capital,
+            // A casing head learns nothing from first words, so it can only guess at these.
+            _ if word_edit.position.opens_sentence
+                && self.language.is_interjection(&word.normal) =>
+            {
+                Case::Lower
+            }
+            voted => voted.unwrap_or(Case::Lower),
+        };
+        let cased = case.apply(&plain);
+        if word_edit.position.opens_sentence { open_sentence(&cased) } else { cased }
+    }
+}
