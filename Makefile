@@ -1,24 +1,26 @@
-# Tests and runs share the release profile, so that burn is compiled once.
+# Tests use the dev profile, which has overflow checks and is quick to build. Runs use release.
 CARGO := cargo
 BUILD := --release --locked
+TEST := $(CARGO) test --workspace --locked
 VIRGULE := $(CARGO) run $(BUILD) --quiet --
 
-.PHONY: run test lint build dist bench bench-prepare fuzz test-slurm test-real test-convert test-tch test-wgpu check-cuda check-ports
+.PHONY: run test lint build dist bench bench-prepare fuzz test-install test-slurm test-real test-convert test-tch test-wgpu check-cuda check-ports
 
 ## Trains the quickstart ensemble, scores it and writes a submission.
 run: build
 	$(VIRGULE) run experiments/quickstart.toml
 
 test:
-	$(CARGO) test $(BUILD)
+	$(TEST)
 
 build:
 	$(CARGO) build $(BUILD)
 
 lint: target/python-lint/ready
-	$(CARGO) fmt --check
-	$(CARGO) clippy $(BUILD) --all-targets -- -D warnings
-	$(CARGO) clippy $(BUILD) --no-default-features --lib --examples -- -D warnings
+	$(CARGO) fmt --all --check
+	tests/layers.sh
+	$(CARGO) clippy --locked --workspace --all-targets -- -D warnings
+	$(CARGO) clippy --locked --no-default-features --lib -- -D warnings
 	target/python-lint/bin/ruff check .
 	target/python-lint/bin/ruff format --check .
 	target/python-lint/bin/mypy --cache-dir target/mypy
@@ -44,19 +46,22 @@ bench-prepare: build
 
 ## Feeds each of our parsers damaged input for so many SECONDS.
 fuzz:
-	VIRGULE_FUZZ_SECONDS=$(or $(SECONDS),180) $(CARGO) test $(BUILD) --lib \
-	    --config profile.release.package.virgule.overflow-checks=true -- --show-output fuzzed_
+	VIRGULE_FUZZ_SECONDS=$(or $(SECONDS),180) $(TEST) --lib -- --show-output fuzzed_
+
+## Installs the program outside the checkout, from its packages and from a git URL, and uses it.
+test-install:
+	tests/install.sh
 
 ## Installs Debian's Slurm, starts a one-node cluster on loopback and runs jobs on it. Needs root.
 test-slurm:
 	command -v slurmd || (apt-get update && apt-get install --yes slurm-wlm munge)
-	$(CARGO) test $(BUILD) --test main --no-run
-	tests/cluster.sh $(CARGO) test $(BUILD) --test main -- --ignored --test-threads=1 slurm::
+	$(TEST) --test main --no-run
+	tests/cluster.sh $(TEST) --test main -- --ignored --test-threads=1 slurm::
 
 ## Compares hidden states with transformers' on real weights, which are 4 GB to download.
 test-real: target/python-peers/ready
 	target/python-peers/bin/python tests/fixtures/models.py --real target/real
-	VIRGULE_REAL_FIXTURES=target/real $(CARGO) test $(BUILD) --lib -- --ignored --nocapture real_
+	VIRGULE_REAL_FIXTURES=$(CURDIR)/target/real $(TEST) --release --lib -- --ignored --nocapture real_
 
 ## Checks that converted members give the same labels in transformers.
 test-convert: build target/python-peers/ready
@@ -64,12 +69,12 @@ test-convert: build target/python-peers/ready
 
 ## The operations, the parity tests and a short training on another backend. DEVICE picks a GPU.
 test-wgpu:
-	VIRGULE_TEST_DEVICE=$(or $(DEVICE),wgpu) $(CARGO) test $(BUILD) --features wgpu -- ops:: parity:: devices::
+	VIRGULE_TEST_DEVICE=$(or $(DEVICE),wgpu) $(TEST) --features wgpu -- ops:: parity:: devices::
 
 test-tch: target/python-peers/ready
 	. target/python-peers/bin/activate && export LIBTORCH_USE_PYTORCH=1 && \
 	export LD_LIBRARY_PATH="$$(python -c 'import torch; print(torch.__path__[0])')/lib" && \
-	VIRGULE_TEST_DEVICE=$(or $(DEVICE),tch) $(CARGO) test $(BUILD) --features tch -- ops:: parity:: devices::
+	VIRGULE_TEST_DEVICE=$(or $(DEVICE),tch) $(TEST) --features tch -- ops:: parity:: devices::
 
 ## Type-checks the CUDA backend. DOCS_RS keeps its build from downloading LLVM.
 check-cuda:

@@ -114,6 +114,7 @@ pub(super) fn file(rng: &mut StdRng, format: Format) -> String {
             let segments: Vec<_> = passages.iter().map(segment).collect();
             format!("{:#}", json!({"text": passages.join("\n"), "segments": segments}))
         }
+        other => unreachable!("{other:?} is not among `FORMATS`"),
     }
 }
 
