@@ -12,7 +12,7 @@ pub fn show_progress(shown: bool) {
     SHOWN.store(shown, Ordering::Relaxed);
 }
 
-/// The monitor for a call that starts now.
+/// Returns the monitor for a new call, according to the current setting.
 pub(crate) fn default_monitor() -> Monitor {
     match SHOWN.load(Ordering::Relaxed) {
         true => Monitor::on_stderr(Message::to_string),

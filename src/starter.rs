@@ -14,7 +14,7 @@ static FOLDERS: [(&str, Dir); 2] = [
     ("experiments", include_dir!("$CARGO_MANIFEST_DIR/experiments")),
 ];
 
-/// Writes the files that `folder` lacks, and gives their number. Overwrites nothing.
+/// Writes the starter files that `folder` lacks, and returns how many. Overwrites nothing.
 pub(crate) fn write_starter(folder: &Path, paper: bool, monitor: &Monitor) -> Result<usize> {
     let mut files = Vec::new();
     for (name, contents) in &FOLDERS {
@@ -38,7 +38,7 @@ pub(crate) fn write_starter(folder: &Path, paper: bool, monitor: &Monitor) -> Re
     Ok(files.len())
 }
 
-/// The sample corpus's `dev`.
+/// The documents of the sample corpus's `dev` split.
 pub(crate) fn sample_documents() -> Result<Vec<Document>> {
     let files = FOLDERS[1].1.get_dir("sample/en/dev").into_iter().flat_map(Dir::files);
     files

@@ -29,7 +29,12 @@ pub(super) struct Args {
     #[arg(long, value_name = "KEY=VALUE", requires = "train")]
     set: Vec<String>,
     /// Timed passes over the text, of which the median counts
-    #[arg(long, value_name = "N", default_value_t = 3, value_parser = clap::value_parser!(u16).range(1..))]
+    #[arg(
+        long,
+        value_name = "N",
+        default_value_t = 3,
+        value_parser = clap::value_parser!(u16).range(1..)
+    )]
     repeats: u16,
     /// Also measure the CPU's speed at matrix products, and its peak
     #[arg(long)]

@@ -33,7 +33,7 @@ impl Args {
         Ok(all)
     }
 
-    /// For work that another machine does, which may have a GPU.
+    /// Describes the device for work that runs on another machine, which may have a GPU.
     pub(super) fn elsewhere(&self, has_gpu: bool) -> Result<Compute> {
         Ok(Compute::named(self.only()?.elsewhere(has_gpu)?, self.precision))
     }

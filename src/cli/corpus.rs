@@ -35,7 +35,12 @@ pub(super) struct PrepareArgs {
     #[arg(long, value_enum)]
     rules: Option<Rules>,
     /// Cut text and IWSLT files into documents of at most N words
-    #[arg(long, value_name = "N", default_value_t = 100_000, value_parser = clap::value_parser!(u32).range(10..=1_000_000))]
+    #[arg(
+        long,
+        value_name = "N",
+        default_value_t = 100_000,
+        value_parser = clap::value_parser!(u32).range(10..=1_000_000)
+    )]
     document_words: u32,
     #[command(flatten)]
     marks: super::labels::Marks,
@@ -44,19 +49,42 @@ pub(super) struct PrepareArgs {
     json: bool,
 
     /// Put every document in this split
-    #[arg(long, value_name = "NAME", conflicts_with_all = ["test", "dev", "seed", "surprise"], help_heading = "Splits")]
+    #[arg(
+        long,
+        value_name = "NAME",
+        conflicts_with_all = ["test", "dev", "seed", "surprise"],
+        help_heading = "Splits"
+    )]
     split: Option<String>,
     /// The share of the documents for test
-    #[arg(long, value_name = "SHARE", default_value_t = 0.2, value_parser = share, help_heading = "Splits")]
+    #[arg(
+        long,
+        value_name = "SHARE",
+        default_value_t = 0.2,
+        value_parser = share,
+        help_heading = "Splits"
+    )]
     test: f64,
     /// The share of the rest for dev
-    #[arg(long, value_name = "SHARE", default_value_t = 0.2, value_parser = share, help_heading = "Splits")]
+    #[arg(
+        long,
+        value_name = "SHARE",
+        default_value_t = 0.2,
+        value_parser = share,
+        help_heading = "Splits"
+    )]
     dev: f64,
     /// Decides which documents go where
     #[arg(long, default_value_t = 1, help_heading = "Splits")]
     seed: u64,
     /// Write surprise_test: the N documents whose vocabulary overlaps least with DIR/LANG/test
-    #[arg(long, value_name = "N", conflicts_with_all = ["test", "dev", "seed"], value_parser = clap::value_parser!(u32).range(1..), help_heading = "Splits")]
+    #[arg(
+        long,
+        value_name = "N",
+        conflicts_with_all = ["test", "dev", "seed"],
+        value_parser = clap::value_parser!(u32).range(1..),
+        help_heading = "Splits"
+    )]
     surprise: Option<u32>,
 }
 
@@ -189,7 +217,8 @@ fn prepare(args: PrepareArgs, monitor: &Monitor) -> Result<()> {
     let prepared = preparation.run(&args.inputs, &args.out)?;
     if prepared.sets.len() < preparation.splitting.splits().len() {
         monitor.note(
-            "warning: these are too few documents to fill every split; remove them, and prepare again with more text or a lower --document-words",
+            "warning: these are too few documents to fill every split; remove them, and prepare \
+             again with more text or a lower --document-words",
         );
     }
     if args.json {

@@ -18,7 +18,8 @@ pub(super) fn run(args: Args, monitor: &Monitor) -> Result<()> {
     let written = write_starter(&args.dir, args.paper, monitor)?;
     let next = args.dir.join("experiments/quickstart.toml");
     let next = next.strip_prefix(".").unwrap_or(&next).display();
-    let paper = "The specs in experiments/paper and experiments/systems need the shared task's data: virgule corpus fetch\n";
+    let paper = "The specs in experiments/paper and experiments/systems need the shared task's \
+        data: virgule corpus fetch\n";
     let paper = if args.paper { paper } else { "" };
     super::print(format!("Wrote {written} file(s). Next: virgule run {next}\n{paper}"))
 }

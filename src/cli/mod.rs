@@ -38,7 +38,12 @@ struct Cli {
     #[command(subcommand)]
     command: Command,
     /// How many threads to work on [default: one a core]
-    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    #[arg(
+        long,
+        global = true,
+        value_name = "N",
+        value_parser = clap::value_parser!(u16).range(1..=1024)
+    )]
     threads: Option<u16>,
 }
 
@@ -113,7 +118,7 @@ enum Command {
 /// Runs the `virgule` command.
 pub fn main() -> ExitCode {
     let Err(error) = run(Cli::parse()) else { return ExitCode::SUCCESS };
-    // With standard error closed, the exit code is all that can be said.
+    // If standard error is closed, only the exit code can report the failure.
     let _ = writeln!(io::stderr(), "error: {}", hints::with_flags(&error.message()));
     ExitCode::from(if error.kind() == ErrorKind::Input { 2 } else { 1 })
 }

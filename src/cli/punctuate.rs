@@ -54,7 +54,13 @@ pub(super) struct Args {
     #[arg(long, group = "layout", help_heading = "Output")]
     sentences: bool,
     /// Give plain text, in paragraphs that end at long pauses and changes of speaker
-    #[arg(long, group = "layout", value_name = "FORMAT", value_parser = ["text"], help_heading = "Output")]
+    #[arg(
+        long,
+        group = "layout",
+        value_name = "FORMAT",
+        value_parser = ["text"],
+        help_heading = "Output"
+    )]
     to: Option<String>,
     /// List each word with its byte range, mark, confidence and every member's vote
     #[arg(long, group = "layout", help_heading = "Output")]

@@ -48,21 +48,21 @@ pub(super) struct TrainArgs {
 }
 
 pub(super) fn run(args: Args, monitor: &Monitor) -> Result<()> {
-    args.carry_out(true, None, monitor)
+    args.execute(true, None, monitor)
 }
 
 pub(super) fn train(args: TrainArgs, monitor: &Monitor) -> Result<()> {
-    args.run.carry_out(false, args.member.as_deref(), monitor)
+    args.run.execute(false, args.member.as_deref(), monitor)
 }
 
 impl Args {
-    fn carry_out(&self, predicts: bool, only: Option<&str>, monitor: &Monitor) -> Result<()> {
+    fn execute(&self, predicts: bool, only: Option<&str>, monitor: &Monitor) -> Result<()> {
         let on_slurm = self.executor == Executor::Slurm;
         if self.wait && !on_slurm {
             refuse!("--wait goes with --executor slurm");
         }
         if self.job.is_some() {
-            super::signals::heed_time_limit()?;
+            super::signals::watch_time_limit()?;
         }
         let spec = ExperimentSpec::load(&self.experiment, &self.set)?;
         let out = self.out.clone().unwrap_or_else(|| Path::new("runs").join(&spec.name));

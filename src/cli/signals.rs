@@ -17,7 +17,7 @@ use virgule_core::{
     monitor::Cancellation,
 };
 
-/// The signal that has come, or 0.
+/// The signal that was received, or 0 if there was none.
 static CAUGHT: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
 static TIME_IS_UP: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 static DEFERRALS: Mutex<usize> = Mutex::new(0);
@@ -25,14 +25,15 @@ static DEFERRALS: Mutex<usize> = Mutex::new(0);
 static ENDS_AT_ONCE: LazyLock<Arc<AtomicBool>> = LazyLock::new(|| {
     let at_once = Arc::new(AtomicBool::new(true));
     for signal in [SIGINT, SIGTERM] {
-        // Without handlers, a training loses only what it learnt since it last saved.
+        // A failure is ignored: without handlers, training loses only the work since its last save.
         let _ = flag::register_conditional_default(signal, at_once.clone())
             .and_then(|_| flag::register_usize(signal, CAUGHT.clone(), signal as usize));
     }
     at_once
 });
 
-/// While one lives, a signal is only noted. The last to be dropped lets it end the process.
+/// While any `Deferral` exists, a signal is only recorded. When the last one is dropped, the
+/// recorded signal ends the process.
 struct Deferral(());
 
 impl Deferral {
@@ -51,21 +52,21 @@ impl Drop for Deferral {
         if *count == 0 {
             ENDS_AT_ONCE.store(true, SeqCst);
             if let signal @ 1.. = CAUGHT.load(SeqCst) {
-                // It returns only for a signal that it does not know.
+                // This call returns only for a signal that it does not know.
                 let _ = low_level::emulate_default_handler(signal as i32);
             }
         }
     }
 }
 
-/// Takes SIGUSR1 for a scheduler's warning that the job's time is nearly over.
-pub(super) fn heed_time_limit() -> Result<()> {
+/// Treats SIGUSR1 as a scheduler's warning that the job is close to its time limit.
+pub(super) fn watch_time_limit() -> Result<()> {
     #[cfg(unix)]
     flag::register(signal_hook::consts::SIGUSR1, TIME_IS_UP.clone()).map_err(Error::other)?;
     Ok(())
 }
 
-/// The process's signals, as the cancellation of the one call that the program makes.
+/// Uses the process's signals to cancel the one library call that the program makes.
 pub(super) struct Signals;
 
 impl Cancellation for Signals {

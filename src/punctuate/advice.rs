@@ -1,4 +1,4 @@
-//! Warnings and hints about a source that may not get what its owner expects.
+//! Warnings and hints for input whose result may not be what the user expects.
 
 use std::mem;
 
@@ -13,7 +13,8 @@ use super::Options;
 /// Hints are given after this many words, or at the end of a shorter source.
 const SAMPLE: usize = 200;
 
-/// Records may name any number of languages, and nobody reads a warning for each.
+/// The most warnings that are kept. Records may name any number of languages, and nobody would read
+/// a warning for each.
 const MAX_WARNINGS: usize = 100;
 
 #[derive(Default)]
@@ -22,7 +23,7 @@ pub(super) struct Advice {
     may_recase: bool,
     may_repunctuate: bool,
     words: usize,
-    shouted: usize,
+    all_caps: usize,
     marked: usize,
 }
 
@@ -71,7 +72,7 @@ impl Advice {
         let spelling = piece.spelling();
         self.words += 1;
         self.marked += usize::from(!word.marks.is_empty());
-        self.shouted += usize::from(
+        self.all_caps += usize::from(
             spelling.contains(char::is_uppercase) && !spelling.contains(char::is_lowercase),
         );
         if self.words == SAMPLE {
@@ -79,11 +80,11 @@ impl Advice {
         }
     }
 
-    /// Gives the hints that the words so far call for, unless that has been done.
+    /// Adds the hints that apply to the words seen so far. Later calls add nothing.
     pub(super) fn conclude(&mut self) {
         if mem::take(&mut self.may_recase)
-            && self.shouted >= 3
-            && self.shouted * 4 >= self.words * 3
+            && self.all_caps >= 3
+            && self.all_caps * 4 >= self.words * 3
         {
             let hint =
                 "hint: this is in ALL CAPS, and capitals stay; recasing gives it ordinary case";

@@ -1,4 +1,4 @@
-//! How well capitals come back when cased text is stripped and punctuated again.
+//! Scores how well capitals are restored when cased text is stripped and punctuated again.
 
 use std::{fs, path::PathBuf};
 
@@ -13,12 +13,13 @@ use virgule_eval::{corpus::Document, metrics::Ratio};
 
 use super::{Options, Pipeline, Punctuator};
 
-/// Over the words that do not open a sentence of the gold. A hit has the gold's pattern of
-/// capitals, and the capital after a wrong stop is an error.
+/// Casing scores over the words that do not start a sentence in the gold text. A word is correct if
+/// it has the gold pattern of capitals. A capital after a wrongly predicted full stop counts as an
+/// error.
 #[derive(Debug, PartialEq, Serialize)]
 pub(crate) struct CapitalsScore {
     pub words: u64,
-    /// The words that have a capital in the gold.
+    /// The number of words that have a capital in the gold text.
     pub support: u64,
     pub precision: f64,
     pub recall: f64,
@@ -33,7 +34,7 @@ impl CapitalsScore {
         monitor: &Monitor,
     ) -> Result<Self> {
         let options = language.into_iter().fold(Options::new(), Options::language);
-        let language = Pipeline::new(&punctuator.voters, &options)?.style.language;
+        let language = Pipeline::new(&punctuator.voters, &options)?.rules.language;
         let marks = punctuator.voters.marks();
         let read = |path: &PathBuf| {
             let text = fs::read_to_string(path).map_err(|e| Error::reading(path, e))?;
@@ -63,7 +64,7 @@ impl CapitalsScore {
         Ok(Self::of(&pairs))
     }
 
-    /// From each word's gold and restored case.
+    /// Computes the scores from each word's gold case and restored case.
     fn of(pairs: &[(Case, Case)]) -> Self {
         let count = |holds: fn(Case, Case) -> bool| {
             pairs.iter().filter(|&&(gold, restored)| holds(gold, restored)).count() as f64
@@ -78,7 +79,7 @@ impl CapitalsScore {
     }
 }
 
-/// The case that each of the document's bare words comes out with.
+/// Punctuates the document's bare words, and returns the case that each one is given.
 fn restored_cases(
     punctuator: &Punctuator,
     gold: &Document,

@@ -1,4 +1,5 @@
-//! A source that is read whole: its speech is punctuated once, and every copy gets the edits.
+//! Punctuates a source that is read whole. Its spoken text is punctuated once, and the edits are
+//! applied to every copy of that text in the file.
 
 use std::ops::Range;
 
@@ -12,22 +13,22 @@ use virgule_transcript::{Edit, Format, RepeatedText, Transcript, range_in};
 
 use super::pipeline::{FinishedPiece, Pipeline};
 
-/// Bytes of speech that the members get at once.
+/// The number of bytes of spoken text that are passed to the members at once.
 const STEP: usize = 1 << 13;
 
 pub(super) struct EditedSource {
-    /// In the source's order.
+    /// The pieces, in the order in which they occur in the source.
     pub pieces: Vec<LocatedPiece>,
-    /// Of the source, in order.
+    /// The edits to the source, in order.
     pub edits: Vec<Edit>,
 }
 
-/// A piece, and where it came from.
+/// A finished piece of text with its location in the source.
 pub(super) struct LocatedPiece {
     pub finished: FinishedPiece,
-    /// The bytes of its word in the source.
+    /// The byte range of the piece's word in the source.
     pub source: Range<usize>,
-    /// Which of the source's texts it is from.
+    /// The index of the source's text that the piece belongs to.
     pub text: usize,
 }
 
@@ -44,7 +45,7 @@ impl EditedSource {
         let spoken: Vec<_> =
             finished.iter().flat_map(|s| shifted(s.piece.start, &s.edits)).collect();
         let mut edits: Vec<_> = spoken.iter().flat_map(|edit| speech.carry_back(edit)).collect();
-        let mut strays = 0;
+        let mut unaligned = 0;
         for repeat in &transcript.repeats {
             let original = &speech.text()[repeat.of.clone()];
             if original.split_whitespace().eq(repeat.view.text().split_whitespace()) {
@@ -53,13 +54,13 @@ impl EditedSource {
                 let from =
                     |offset| finished.partition_point(|finished| finished.piece.start < offset);
                 let originals = &finished[from(repeat.of.start)..from(repeat.of.end)];
-                pipeline.speak(transcript.language_at(repeat.of.start));
-                strays += rule_alike(repeat, originals, pipeline, &mut edits)?;
+                pipeline.set_language(transcript.language_at(repeat.of.start));
+                unaligned += edit_aligned_copy(repeat, originals, pipeline, &mut edits)?;
             }
         }
-        if strays > 0 {
+        if unaligned > 0 {
             pipeline.advice.warn(Message::new(format!(
-                "the copies of the text in this file differ; {strays} word(s) that are not in a \
+                "the copies of the text in this file differ; {unaligned} word(s) that are not in a \
                  segment's text were left as they are"
             )));
         }
@@ -81,7 +82,7 @@ impl EditedSource {
         let filled = finished.into_iter().filter(|finished| !finished.piece.text.is_empty());
         let mut pieces: Vec<_> = filled.map(place).collect();
         if format == Format::Ctm {
-            // Its channels may take turns, but each was read from start to end.
+            // A CTM file may interleave its channels, but each channel was read from start to end.
             pieces.sort_by_key(|located| located.source.start);
         }
         Ok(Self { pieces, edits })
@@ -99,28 +100,28 @@ fn read(
         .map(|(monitor, label)| monitor.progress(label, Unit::Bytes, 0, speech.len() as u64));
     let mut ends = transcript.ends.iter().copied().peekable();
     let (mut finished, mut at) = (Vec::new(), 0);
-    pipeline.speak(transcript.language_at(0));
+    pipeline.set_language(transcript.language_at(0));
     while at < speech.len() {
         let (start, stop) = (at, speech.ceil_char_boundary(at + STEP));
         while let Some(end) = ends.next_if(|&end| end <= stop) {
             pipeline.push(&speech[at..end])?;
             pipeline.end_text();
             if transcript.language_at(end) != transcript.language_at(end - 1) {
-                finished.extend(pipeline.settle(Some(transcript))?);
-                pipeline.speak(transcript.language_at(end));
+                finished.extend(pipeline.take_finished(Some(transcript))?);
+                pipeline.set_language(transcript.language_at(end));
             }
             at = end;
         }
         pipeline.push(&speech[at..stop])?;
         at = stop;
-        finished.extend(pipeline.settle(Some(transcript))?);
+        finished.extend(pipeline.take_finished(Some(transcript))?);
         progress.iter().for_each(|progress| progress.advance((stop - start) as u64, ""));
     }
     Ok(finished)
 }
 
-/// The edits of an echo that differs from its `original` in spacing at most. `spoken` are those
-/// of the whole speech.
+/// Returns the edits for a repeated text that differs from its `original` only in spacing, if at
+/// all. `spoken` holds the edits of the whole spoken text.
 fn copy_edits(repeat: &RepeatedText, original: &str, spoken: &[Edit]) -> Vec<Edit> {
     let starts = |text: &str| -> Vec<_> {
         text.split_whitespace().map(|token| range_in(text, token).start).collect()
@@ -139,8 +140,9 @@ fn copy_edits(repeat: &RepeatedText, original: &str, spoken: &[Edit]) -> Vec<Edi
     own.flat_map(|edit| repeat.view.carry_back(&edit).collect::<Vec<_>>()).collect()
 }
 
-/// Rules on each word of `echo` as on its original. Gives the number that have none.
-fn rule_alike(
+/// Aligns the words of `repeat` with those of the original text, and edits each one like its
+/// original. Returns the number of words that have no original.
+fn edit_aligned_copy(
     repeat: &RepeatedText,
     finished: &[FinishedPiece],
     pipeline: &Pipeline,
@@ -150,7 +152,7 @@ fn rule_alike(
         .iter()
         .filter_map(|finished| finished.piece.word.as_ref().zip(finished.word_edit.as_ref()))
         .collect();
-    let pieces = split(repeat.view.text(), &pipeline.style.language, TextKind::Transcript)?;
+    let pieces = split(repeat.view.text(), &pipeline.rules.language, TextKind::Transcript)?;
     let copies: Vec<_> =
         pieces.iter().filter_map(|piece| Some((piece.word.as_ref()?, piece))).collect();
     let pairs = align(
@@ -159,7 +161,7 @@ fn rule_alike(
     );
     for &(original, copy) in &pairs {
         let (word, piece) = copies[copy];
-        for edit in shifted(piece.start, &pipeline.style.edits(piece, word, originals[original].1))
+        for edit in shifted(piece.start, &pipeline.rules.edits(piece, word, originals[original].1))
         {
             edits.extend(repeat.view.carry_back(&edit));
         }
@@ -167,7 +169,7 @@ fn rule_alike(
     Ok(copies.len() - pairs.len())
 }
 
-/// `edits`, which count from the offset `start`, as they count from 0.
+/// Converts `edits` from offsets relative to `start` into absolute offsets.
 fn shifted(start: usize, edits: &[Edit]) -> impl Iterator<Item = Edit> {
     edits.iter().map(move |Edit { range, text, .. }| {
         Edit::new(start + range.start..start + range.end, text)

@@ -1,4 +1,4 @@
-//! Files and pipes through a stream, into files or onto standard output.
+//! Punctuates files and pipes through a stream, and writes to files or to standard output.
 
 use std::{
     collections::HashSet,
@@ -18,9 +18,10 @@ use virgule_core::{
 };
 use virgule_transcript::{Format, Utf8Decoder};
 
-use super::{Layout, Options, Punctuator, sniff::tell_format};
+use super::{Layout, Options, Punctuator, sniff::detect_format};
 
-/// A smaller file is done before a progress bar could be read.
+/// The size in bytes above which a file gets a progress bar. A smaller file is done before the bar
+/// could be read.
 const LONG_FILE: u64 = 1 << 15;
 
 /// Extensions of transcripts whose times and columns would be damaged if read as plain text.
@@ -30,12 +31,13 @@ const OTHER_FORMATS: [&str; 12] =
 /// Where the output goes.
 pub(crate) enum Destination {
     StandardOutput,
-    /// A file for one input; a folder for several, or if it is one or ends in a slash.
+    /// The output file for one input. The path is treated as a folder if there are several inputs,
+    /// if it is an existing folder, or if it ends in a slash.
     Path(PathBuf),
     InPlace,
 }
 
-/// One input and its output. None is the standard stream.
+/// One input and its output. `None` stands for standard input or standard output.
 pub(crate) struct FileJob {
     input: Option<PathBuf>,
     output: Option<PathBuf>,
@@ -44,7 +46,8 @@ pub(crate) struct FileJob {
 }
 
 impl FileJob {
-    /// The jobs for `inputs`, of which none overwrites an input unasked or another's output.
+    /// Plans a job for each of `inputs`. Fails if a job would overwrite another job's output, or
+    /// overwrite an input without being asked to.
     pub(crate) fn plan(
         inputs: &[PathBuf],
         to: &Destination,
@@ -92,8 +95,9 @@ impl FileJob {
         self.input.as_ref().map_or("standard input".into(), |path| path.display().to_string())
     }
 
-    /// Without a `format`, the input's name or its first bytes tell. `print` takes what is meant
-    /// for standard output, and `may_show_bar` is false if a bar would be drawn over that.
+    /// Runs the job. Without a `format`, it is detected from the input's name or first bytes.
+    /// `print` receives the text for standard output, and `may_show_bar` is false if a progress bar
+    /// would be drawn over that text.
     pub(crate) fn run(
         &self,
         punctuator: &Punctuator,
@@ -103,7 +107,8 @@ impl FileJob {
         print: fn(String) -> Result<()>,
     ) -> Result<()> {
         let Some(path) = &self.output else {
-            let line_is_open = self.pump(punctuator, options, format, may_show_bar, print)?;
+            let line_is_open =
+                self.punctuate_into(punctuator, options, format, may_show_bar, print)?;
             return if line_is_open && self.is_one_of_several {
                 print("\n".into())
             } else {
@@ -114,14 +119,15 @@ impl FileJob {
         let old = fs::metadata(path).ok().filter(fs::Metadata::is_file);
         disk::write_with(path, |file| {
             let write = |text: String| file.write_all(text.as_bytes()).map_err(failed);
-            self.pump(punctuator, options, format, true, write)?;
+            self.punctuate_into(punctuator, options, format, true, write)?;
             let Some(old) = old else { return Ok(()) };
             file.get_ref().set_permissions(old.permissions()).map_err(failed)
         })
     }
 
-    /// Gives whether the output stops in the middle of a line.
-    fn pump(
+    /// Punctuates the input chunk by chunk and passes the output to `write`. Returns whether the
+    /// output stops in the middle of a line.
+    fn punctuate_into(
         &self,
         punctuator: &Punctuator,
         options: &Options,
@@ -138,26 +144,27 @@ impl FileJob {
         if let Some(other) = extension
             .filter(|own| format.is_none() && OTHER_FORMATS.contains(&&*own.to_lowercase()))
         {
-            refuse!(Setting::Format.to("text") => "{name}: .{other} is not a format that Virgule reads; convert it to SRT or WebVTT, \
+            refuse!(Setting::Format.to("text") =>
+                "{name}: .{other} is not a format that Virgule reads; convert it to SRT or WebVTT, \
                  or if it is plain text, say so"
             );
         }
         let is_live = size.is_none() && (options.lookahead.is_some() || options.lines);
         let (format, start, mut guess) = match format {
             Some(format) => (format, String::new(), None),
-            None => tell_format(&mut decoder, claimed, options, is_live).map_err(here)?,
+            None => detect_format(&mut decoder, claimed, options, is_live).map_err(here)?,
         };
         let mut stream = punctuator.stream(&options.clone().format(format)).map_err(here)?;
         let bar = size.filter(|&size| may_show_bar && size > LONG_FILE && format == Format::Text);
         let bar = bar.map(|size| self.monitor.progress(&name, Unit::Bytes, 0, size));
         stream.show_progress(&self.monitor, &name);
 
-        let mut told = 0;
-        let mut tell = |advice: &[Message]| {
-            for message in &advice[told..] {
+        let mut reported = 0;
+        let mut report = |advice: &[Message]| {
+            for message in &advice[reported..] {
                 self.monitor.note(Message::new(&name).then(": ").then(message.clone()));
             }
-            told = advice.len();
+            reported = advice.len();
         };
         let mut line_is_open = false;
         let mut write = |text: String| {
@@ -168,17 +175,17 @@ impl FileJob {
         while let Some(chunk) = next {
             guess.iter_mut().try_for_each(|guess| guess.check(&chunk)).map_err(here)?;
             write(stream.push(&chunk).map_err(here)?)?;
-            tell(stream.messages());
+            report(stream.messages());
             bar.iter().for_each(|bar| bar.advance(chunk.len() as u64, ""));
             next = decoder.next_chunk().map_err(here)?;
         }
         let (rest, advice) = stream.finish_with_messages().map_err(here)?;
         write(rest)?;
-        tell(&advice);
+        report(&advice);
         Ok(line_is_open)
     }
 
-    /// The input and, unless it is a pipe, its size.
+    /// Opens the input, and returns it with its size unless it is a pipe.
     fn open(&self) -> Result<(Box<dyn Read>, Option<u64>)> {
         let Some(path) = &self.input else { return Ok((Box::new(io::stdin()), None)) };
         let open = || File::open(path).map_err(|e| Error::reading(path, e));
@@ -187,7 +194,8 @@ impl FileJob {
         } else if !path.is_file() {
             return Ok((Box::new(open()?), None));
         }
-        // A bad byte near the end is found before any work is done or any output printed.
+        // The file is validated first, so that invalid UTF-8 near its end is found before any work
+        // is done or any output is printed.
         let (mut check, mut size) = (Utf8Decoder::new(open()?), 0);
         while let Some(chunk) = check.next_chunk().map_err(|e| e.at(path.display()))? {
             size += chunk.len() as u64;
@@ -201,10 +209,13 @@ fn output_path(input: Option<&Path>, out: &Path, several: bool, layout: Layout) 
     if !several && !ends_in_slash && !out.is_dir() {
         return Ok(out.into());
     } else if out.is_file() {
-        refuse!(Setting::Output => "{} is a file; for several inputs, the output is a folder", out.display());
+        refuse!(Setting::Output =>
+            "{} is a file; for several inputs, the output is a folder", out.display()
+        );
     }
     let Some(name) = input.and_then(Path::file_name) else {
-        refuse!(Setting::Output => "this input has no name to take into the folder {}; name a file as the output",
+        refuse!(Setting::Output =>
+            "this input has no name to take into the folder {}; name a file as the output",
             out.display()
         );
     };

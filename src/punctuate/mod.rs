@@ -1,4 +1,4 @@
-//! A transcript and an ensemble, whole or streamed.
+//! Punctuates a transcript with an ensemble, either all at once or as a stream.
 
 mod advice;
 #[cfg(feature = "cli")]
@@ -64,7 +64,7 @@ pub struct Punctuator {
     voters: Arc<dyn Voters>,
 }
 
-/// A punctuated source, with all that was done to it.
+/// A punctuated source, with the edits and the decision for each word.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Punctuated {
@@ -72,7 +72,7 @@ pub struct Punctuated {
     pub text: String,
     /// The edits that turn the source into its [`Layout::Source`] output, in order.
     pub edits: Vec<Edit>,
-    /// Each word once, however many copies of it the source has.
+    /// The source's words. Each is listed once, however many copies of it the source has.
     pub words: Vec<Word>,
     /// Warnings and hints for a person, such as that the ensemble does not know the language.
     pub advice: Vec<String>,
@@ -80,7 +80,8 @@ pub struct Punctuated {
 
 impl Punctuator {
     /// Loads a trained ensemble by its built-in name, such as `en`, or from its spec, such as the
-    /// `ensemble.toml` that `virgule run` writes. Bases that are not in the hub's cache are downloaded.
+    /// `ensemble.toml` that `virgule run` writes. Base models that are not in the hub's cache are
+    /// downloaded.
     ///
     /// # Errors
     /// If the spec or a checkpoint is missing or damaged, or a base cannot be fetched.
@@ -146,7 +147,7 @@ impl Punctuator {
         })
     }
 
-    /// Starts on a source that is to arrive bit by bit.
+    /// Starts a stream for a source that arrives in chunks.
     ///
     /// # Errors
     /// If the options do not suit the format or the ensemble.
@@ -155,10 +156,12 @@ impl Punctuator {
         Stream::new(&self.voters, options)
     }
 
-    /// Refuses options that no source could be punctuated with.
+    /// Rejects options that are invalid for any source.
     pub(crate) fn check(&self, options: &Options) -> Result<()> {
         if options.lookahead.is_some_and(|words| words > MAX_LOOKAHEAD) {
-            refuse!(Setting::Lookahead => "a lookahead is at most {MAX_LOOKAHEAD} words; leave it out to wait for whole windows"
+            refuse!(Setting::Lookahead =>
+                "a lookahead is at most {MAX_LOOKAHEAD} words; leave it out to wait for whole \
+                 windows"
             );
         }
         rules::allowed_marks(options, self.voters.marks()).map(drop)

@@ -1,4 +1,4 @@
-//! What a caller can ask for.
+//! The options of a call to punctuate.
 
 use std::sync::{Arc, atomic::AtomicBool};
 
@@ -91,8 +91,8 @@ impl Options {
         Self { repunctuate, ..self }
     }
 
-    /// Lets a word out of a [`Stream`](crate::Stream) once this many more have arrived, up to
-    /// 1,000. Without it, a word waits until every member's window is full.
+    /// Makes a [`Stream`](crate::Stream) emit a word once this many more words have arrived, up to
+    /// 1,000. Without a lookahead, a word waits until every member's window is full.
     pub fn lookahead(self, words: usize) -> Self {
         Self { lookahead: Some(words), ..self }
     }

@@ -1,4 +1,4 @@
-//! The one path from speech to edits, for a whole file and for a stream alike.
+//! The pipeline from spoken text to edits, which whole files and streams both use.
 
 use std::{collections::VecDeque, sync::Arc};
 
@@ -17,22 +17,22 @@ use super::{
     voters::{Voters, WordVote},
 };
 
-/// After this many bytes without a word, those before them stop waiting for more context.
-const MAX_SILENCE: usize = 1 << 20;
+/// After this many bytes without a word, the earlier words stop waiting for more context.
+const MAX_WORDLESS_BYTES: usize = 1 << 20;
 
-/// A piece that nothing to come can change.
+/// A piece of text whose edits are final, whatever input follows.
 pub(super) struct FinishedPiece {
     pub piece: TextPiece,
-    /// None if it has no word.
+    /// The decision for the piece's word. `None` if the piece has no word.
     pub word_edit: Option<WordEdit>,
-    /// Counted from the piece's start.
+    /// The edits, with offsets relative to the start of the piece.
     pub edits: Vec<Edit>,
 }
 
 pub(super) struct Pipeline {
-    pub style: EditRules,
+    pub rules: EditRules,
     pub advice: Advice,
-    /// The language that the caller named, and those of the ensemble's training.
+    /// The language that the caller named, and the languages that the ensemble was trained on.
     named: Option<Language>,
     trained: Vec<Language>,
     splitter: Splitter,
@@ -40,12 +40,12 @@ pub(super) struct Pipeline {
     pieces: VecDeque<TextPiece>,
     votes: VecDeque<WordVote>,
     position: Position,
-    silence: usize,
+    wordless_bytes: usize,
 }
 
 impl Pipeline {
     pub(super) fn new(voters: &Arc<dyn Voters>, options: &Options) -> Result<Self> {
-        // In any other format, a text has arrived whole before it is read.
+        // Only plain text is read incrementally. In other formats, each text has arrived in full.
         let is_plain = options.format == Format::Text;
         let mut pipeline = Self {
             advice: Advice::new(options),
@@ -55,7 +55,7 @@ impl Pipeline {
                 .each_line_is_a_text(options.lines)
                 .times_are_speech(!is_plain)
                 .hasty(is_plain && options.lookahead == Some(0)),
-            style: EditRules::new(options, voters.marks())?,
+            rules: EditRules::new(options, voters.marks())?,
             scheduler: Scheduler::new(
                 voters.clone(),
                 options.lookahead.filter(|_| is_plain),
@@ -64,20 +64,20 @@ impl Pipeline {
             pieces: VecDeque::new(),
             votes: VecDeque::new(),
             position: Position::FIRST,
-            silence: 0,
+            wordless_bytes: 0,
         };
-        pipeline.speak(None);
+        pipeline.set_language(None);
         Ok(pipeline)
     }
 
-    /// Sets the language of the next text, for which the source names `header`. The text before
-    /// has to be settled.
-    pub(super) fn speak(&mut self, header: Option<&Language>) {
+    /// Sets the language of the next text. `header` is the language that the source names for it.
+    /// The previous text must already have been processed by `take_finished`.
+    pub(super) fn set_language(&mut self, header: Option<&Language>) {
         let named = self.named.as_ref().or(header);
         named.iter().for_each(|named| self.advice.check_language(named, &self.trained));
         let only = self.trained.first().filter(|_| self.trained.len() == 1);
-        self.style.language = named.or(only).cloned().unwrap_or_default();
-        self.splitter.language = self.style.language.clone();
+        self.rules.language = named.or(only).cloned().unwrap_or_default();
+        self.splitter.language = self.rules.language.clone();
     }
 
     pub(super) fn push(&mut self, speech: &str) -> Result<()> {
@@ -88,9 +88,12 @@ impl Pipeline {
         self.splitter.end_text();
     }
 
-    /// Lets the members read what has been pushed, and gives the pieces that are due.
-    /// `transcript` is the file that the speech came from, which may have timed its words.
-    pub(super) fn settle(&mut self, transcript: Option<&Transcript>) -> Result<Vec<FinishedPiece>> {
+    /// Runs the members on the text pushed so far, and returns the pieces that are finished.
+    /// `transcript` is the file that the text came from, which may have word times.
+    pub(super) fn take_finished(
+        &mut self,
+        transcript: Option<&Transcript>,
+    ) -> Result<Vec<FinishedPiece>> {
         for event in self.splitter.take() {
             match event {
                 SplitEvent::Word { normal, offset, changes_speaker } => {
@@ -105,28 +108,29 @@ impl Pipeline {
         while let Some(piece) =
             self.pieces.pop_front_if(|piece| piece.word.is_none() || !self.votes.is_empty())
         {
-            finished.push(self.rule(piece));
+            finished.push(self.finish_piece(piece));
         }
         Ok(finished)
     }
 
     fn queue(&mut self, piece: TextPiece) -> Result<()> {
         self.advice.observe(&piece);
-        self.silence = if piece.word.is_some() { 0 } else { self.silence + piece.text.len() };
-        if piece.is_last || self.silence > MAX_SILENCE {
+        self.wordless_bytes =
+            if piece.word.is_some() { 0 } else { self.wordless_bytes + piece.text.len() };
+        if piece.is_last || self.wordless_bytes > MAX_WORDLESS_BYTES {
             self.scheduler.end_text()?;
         }
         self.pieces.push_back(piece);
         Ok(())
     }
 
-    fn rule(&mut self, piece: TextPiece) -> FinishedPiece {
+    fn finish_piece(&mut self, piece: TextPiece) -> FinishedPiece {
         let (mut word_edit, mut edits) = (None, Vec::new());
         if let Some(word) = &piece.word {
-            let vote = self.votes.pop_front().expect("a word settles with its verdict");
-            let ruled = self.style.rule(&piece, word, vote, &mut self.position);
-            edits = self.style.edits(&piece, word, &ruled);
-            word_edit = Some(ruled);
+            let vote = self.votes.pop_front().expect("a word is finished only once it has a vote");
+            let decided = self.rules.decide(&piece, word, vote, &mut self.position);
+            edits = self.rules.edits(&piece, word, &decided);
+            word_edit = Some(decided);
         }
         if piece.is_last || !piece.turns.is_empty() {
             self.position = Position::FIRST;

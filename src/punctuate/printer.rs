@@ -1,4 +1,4 @@
-//! Output in the chosen layout, a piece at a time.
+//! Writes the output in the chosen layout, one piece at a time.
 
 use std::{mem, ops::Range};
 
@@ -78,7 +78,7 @@ impl Printer {
         }
     }
 
-    /// Starts a new line of the list, or the list itself.
+    /// Starts a new line in the JSON list of words. The first call opens the list.
     fn separate(&mut self, comma: &str) {
         if mem::replace(&mut self.has_listed, true) {
             self.out += comma;

@@ -1,4 +1,5 @@
-//! Speech alone, laid out afresh: a sentence a line, or in paragraphs.
+//! Lays out the spoken text without the source's formatting, as one sentence per line or in
+//! paragraphs.
 
 use virgule_core::text::is_no_break_space;
 use virgule_transcript::splice;
@@ -7,11 +8,11 @@ use super::pipeline::FinishedPiece;
 
 pub(super) struct ProseWriter {
     by_sentence: bool,
-    /// What must come before the next character.
+    /// The separator to write before the next character.
     gap: Gap,
     line_is_open: bool,
     has_begun: bool,
-    /// In the source's present run of spaces.
+    /// The number of line breaks in the source's current run of whitespace.
     newlines: usize,
     last: char,
 }
@@ -43,13 +44,13 @@ impl ProseWriter {
     ) {
         let mut at = piece.word.as_ref().map_or(0, |word| word.end());
         self.copy(&splice(&piece.text[..at], edits), out);
-        // What clings to the mark, such as a quote, stays on its line.
+        // Anything attached to the mark, such as a closing quote, stays on the same line.
         let ends_sentence = word_edit.as_ref().is_some_and(|word_edit| word_edit.ends_sentence);
         if self.by_sentence && ends_sentence {
             let limit = piece.turns.first().copied().unwrap_or(piece.text.len());
-            let clinging = piece.text[at..limit].split(char::is_whitespace).next().unwrap_or("");
-            self.copy(clinging, out);
-            at += clinging.len();
+            let attached = piece.text[at..limit].split(char::is_whitespace).next().unwrap_or("");
+            self.copy(attached, out);
+            at += attached.len();
             self.new_paragraph(out);
         }
         for &turn in &piece.turns {

@@ -1,4 +1,5 @@
-//! From a verdict to edits: which mark a word can take, how it is spaced, and which letters rise.
+//! Turns the vote on a word into edits: which mark the word can take, how the mark is spaced, and
+//! which letters are capitalised.
 
 use virgule_core::{
     error::Result,
@@ -13,28 +14,28 @@ use virgule_transcript::Edit;
 
 use super::{Options, voters::WordVote};
 
-/// What is done to a word, and so to every copy of it.
+/// The decision for one word, which also applies to every copy of that word.
 #[derive(Debug, Clone)]
 pub(super) struct WordEdit {
     pub vote: WordVote,
-    /// The voted mark, or its stand-in.
+    /// The voted mark, or its replacement if that mark cannot be used.
     pub mark: Label,
-    /// False where a mark that is there already stays.
+    /// Whether the mark is inserted. False if the source already has a mark that is kept.
     inserts: bool,
     pub ends_sentence: bool,
     position: Position,
 }
 
-/// Where a word stands, now and in the source.
+/// A word's position in its sentence, in the output and in the source.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Position {
     opens_sentence: bool,
-    /// Whether its capital may be owed to a stop that has been taken out.
-    lost_its_stop: bool,
+    /// Whether the word may be capitalised only because of a full stop that has been removed.
+    follows_removed_stop: bool,
 }
 
 impl Position {
-    pub(super) const FIRST: Self = Self { opens_sentence: true, lost_its_stop: false };
+    pub(super) const FIRST: Self = Self { opens_sentence: true, follows_removed_stop: false };
 }
 
 pub(super) struct EditRules {
@@ -44,12 +45,14 @@ pub(super) struct EditRules {
     allowed: Vec<Label>,
 }
 
-/// The marks that `options` lets in, with no mark among them.
+/// Returns the marks that `options` allows, including the label for no mark.
 pub(super) fn allowed_marks(options: &Options, marks: &MarkSet) -> Result<Vec<Label>> {
     let Some(listed) = &options.marks else { return Ok(marks.iter().collect()) };
     let symbols: String = marks.iter().skip(1).map(|mark| marks.symbol(mark)).collect();
     if let Some(unknown) = listed.chars().find(|&c| !c.is_whitespace() && !symbols.contains(c)) {
-        refuse!(Setting::Marks => "the ensemble does not know the mark {unknown:?}; choose from {symbols:?}");
+        refuse!(Setting::Marks =>
+            "the ensemble does not know the mark {unknown:?}; choose from {symbols:?}"
+        );
     }
     Ok(marks.iter().filter(|&m| m == Label::NONE || listed.contains(marks.symbol(m))).collect())
 }
@@ -60,8 +63,8 @@ impl EditRules {
         Ok(Self { options: options.clone(), language: Language::default(), marks, allowed })
     }
 
-    /// Rules on the word at `position`, and moves that on to the next word.
-    pub(super) fn rule(
+    /// Decides the edit for the word at `position`, and advances `position` to the next word.
+    pub(super) fn decide(
         &self,
         piece: &TextPiece,
         word: &WordSpan,
@@ -78,7 +81,7 @@ impl EditRules {
         let had_stop = word.marks.last().is_some_and(|m| piece.ends_sentence(m) != Some(false));
         let next = Position {
             opens_sentence: ends_sentence,
-            lost_its_stop: had_stop && !ends_sentence && kept.is_none(),
+            follows_removed_stop: had_stop && !ends_sentence && kept.is_none(),
         };
         let position = std::mem::replace(position, next);
         WordEdit { vote, mark, inserts: kept.is_none(), ends_sentence, position }
@@ -120,20 +123,20 @@ impl EditRules {
         edits
     }
 
-    /// The voted mark if it may stand. Otherwise the likeliest that may, and that ends a sentence
-    /// if the voted one does or the speaker stops.
+    /// Returns the voted mark if it can be used. Otherwise returns the most probable allowed mark,
+    /// preferring one that ends a sentence if the voted mark does or the speaker's turn ends.
     fn choose(&self, vote: &WordVote, ends_turn: bool) -> Label {
-        // In the task's data a sentence can end in a colon, which then stays.
+        // In the shared task's data a sentence can end in a colon, so a voted colon is kept.
         let voted = vote.ends.filter(|_| self.marks.symbol(vote.mark) != ":");
         let ends = ends_turn || voted.unwrap_or(self.marks.ends_sentence(vote.mark));
         let fits = |mark: Label| self.marks.ends_sentence(mark) == ends;
         let rank =
             |&mark: &Label| (fits(mark), mark == vote.mark, vote.probabilities[mark.index()]);
-        // A statement does not become a question for want of a stop.
+        // If the full stop is not allowed, a statement must not become a question instead.
         let has_stop = self.allowed.contains(&self.marks.stop());
-        let may_stand =
+        let is_usable =
             |&mark: &Label| has_stop || mark == vote.mark || !self.marks.ends_sentence(mark);
-        let candidates = self.allowed.iter().copied().filter(may_stand);
+        let candidates = self.allowed.iter().copied().filter(is_usable);
         let best = candidates.reduce(|a, b| if rank(&b) > rank(&a) { b } else { a });
         best.unwrap_or(Label::NONE)
     }
@@ -145,10 +148,10 @@ impl EditRules {
         !self.options.repunctuate || written.is_fixed || is_a_column || text.contains(is_line_break)
     }
 
-    /// `mark` as it is written after `spelling`.
+    /// Returns the text to insert for `mark` after `spelling`, including any space before it.
     fn typeset(&self, spelling: &str, mark: Label) -> String {
         let symbol = self.marks.symbol(mark);
-        // The stop of `B.` or `21.` may be the sentence's own.
+        // The full stop in `B.` or `21.` may already be the one that ends the sentence.
         let is_in_doubt =
             |word: &str| word.chars().count() == 1 || word.ends_with(char::is_numeric);
         let is_second_mark = spelling
@@ -166,19 +169,21 @@ impl EditRules {
         }
     }
 
-    /// `spelling` with its capitals: as many characters, of which only letters differ.
+    /// Returns `spelling` with its capitals restored. The result has the same number of characters,
+    /// and only letters differ.
     fn case(&self, spelling: &str, word: &WordSpan, word_edit: &WordEdit) -> String {
         if self.options.no_case {
             return spelling.into();
         }
-        let is_shouted = self.options.recase && !spelling.contains(char::is_lowercase);
-        let only_opened_sentence =
-            word_edit.position.lost_its_stop && !spelling.chars().skip(1).any(char::is_uppercase);
+        let is_all_caps = self.options.recase && !spelling.contains(char::is_lowercase);
+        let only_opened_sentence = word_edit.position.follows_removed_stop
+            && !spelling.chars().skip(1).any(char::is_uppercase);
         let plain =
-            if is_shouted || only_opened_sentence { lower(spelling) } else { spelling.into() };
+            if is_all_caps || only_opened_sentence { lower(spelling) } else { spelling.into() };
         let case = match word_edit.vote.case {
             _ if self.language.always_capitalises(&word.normal) => Case::Capital,
-            // A casing head learns nothing from first words, so it can only guess at these.
+            // A casing head is not trained on the first words of sentences, so its prediction for
+            // an opening interjection is only a guess.
             _ if word_edit.position.opens_sentence
                 && self.language.is_interjection(&word.normal) =>
             {

@@ -1,4 +1,4 @@
-//! When the members are asked, and about which words.
+//! Decides when the members are run, and on which words.
 
 use std::{collections::VecDeque, mem, ops::Range, sync::Arc};
 
@@ -11,32 +11,34 @@ use virgule_core::{
 
 use super::voters::{Voters, WordVote};
 
-/// Words before the oldest waiting one that a live reading sees.
+/// With a lookahead, the number of words of left context before the oldest undecided word.
 const CONTEXT: usize = 40;
 
-/// A live reading decides this share of the lookahead at once. A reading for every word would
-/// cost several times as much, for a few more words of context.
+/// With a lookahead, each run of the members decides the lookahead divided by this many words.
+/// Running them for every word would cost several times as much, and gain only a few words of
+/// context.
 const LOOKAHEAD_PER_STRIDE: usize = 4;
 
 pub(super) struct Scheduler {
     voters: Arc<dyn Voters>,
     lookahead: Option<usize>,
     monitor: Monitor,
-    /// The words of this text that no reading has had or, with a lookahead, that one will need.
+    /// The words of the current text that the members have not seen yet or, with a lookahead, that
+    /// a later run will need.
     words: Vec<InputWord<'static>>,
     /// With a lookahead: how many of `words` are only context.
     decided: usize,
-    /// Without one: the reading of a text that has not ended.
+    /// Without a lookahead: the ensemble's stream for a text that has not ended.
     stream: Option<EnsembleStream>,
-    jobs: Vec<ReadingJob>,
+    jobs: Vec<PredictionJob>,
     ready: VecDeque<WordVote>,
-    /// Words that are not out yet, in all and in this text.
+    /// The number of words not yet emitted, and the number of words in the current text.
     waiting: usize,
     in_text: usize,
 }
 
-/// A run of words to read by itself, and those whose verdicts count.
-struct ReadingJob {
+/// A sequence of words to predict independently, and the range of those whose votes are kept.
+struct PredictionJob {
     words: Vec<InputWord<'static>>,
     keep: Range<usize>,
     ending: Ending,
@@ -68,7 +70,7 @@ impl Scheduler {
             && self.words.len() - self.decided > lookahead
         {
             let end = self.decided + (lookahead / LOOKAHEAD_PER_STRIDE).max(1);
-            self.jobs.push(ReadingJob {
+            self.jobs.push(PredictionJob {
                 words: self.words.clone(),
                 keep: self.decided..end,
                 ending: Ending::MidText,
@@ -88,15 +90,15 @@ impl Scheduler {
                 self.ready.extend(WordVote::list(voted, self.voters.marks()));
             }
             None if keep.is_empty() => {}
-            None => self.jobs.push(ReadingJob { words, keep, ending: Ending::EndOfText }),
+            None => self.jobs.push(PredictionJob { words, keep, ending: Ending::EndOfText }),
         }
         Ok(())
     }
 
-    /// The verdicts that are due, in order.
+    /// Runs the pending jobs, and returns the votes that are ready to be emitted, in order.
     pub(super) fn take(&mut self) -> Result<impl Iterator<Item = WordVote>> {
         let (voters, monitor) = (&self.voters, &self.monitor);
-        let run = |job: ReadingJob| {
+        let run = |job: PredictionJob| {
             let voted = voters.stream(monitor).finish(&job.words, job.ending)?;
             Ok(WordVote::list(voted, voters.marks()).drain(job.keep).collect())
         };
@@ -107,9 +109,10 @@ impl Scheduler {
             self.ready
                 .extend(WordVote::list(stream.push(&mem::take(&mut self.words))?, voters.marks()));
         }
-        // A word that was decided early waits its turn, so that captions come at an even pace.
-        let too_young = self.lookahead.unwrap_or(0).min(self.in_text);
-        let due = self.ready.len().min(self.waiting - too_young);
+        // A word that was decided early still waits for its lookahead, so that captions come at an
+        // even pace.
+        let within_lookahead = self.lookahead.unwrap_or(0).min(self.in_text);
+        let due = self.ready.len().min(self.waiting - within_lookahead);
         self.waiting -= due;
         Ok(self.ready.drain(..due))
     }

@@ -1,4 +1,4 @@
-//! The format of an input for which none was given, the same for a pipe as for a file.
+//! Detects the format of an input when none was given, in the same way for pipes and files.
 
 use std::io::Read;
 
@@ -7,16 +7,16 @@ use virgule_transcript::{Format, Utf8Decoder};
 
 use super::Options;
 
-/// Live input that could not wait to be looked at, and was taken for plain text.
+/// Tracks live input that was assumed to be plain text, because detection could not wait for more.
 #[derive(Default)]
 pub(super) struct FormatGuess {
     start: String,
     is_sure: bool,
 }
 
-/// The format, what was read to tell it, and the guess that is still to be checked, if any.
-/// `claimed` is the format that the input's name claims.
-pub(super) fn tell_format(
+/// Returns the format, the text that was read to detect it, and the guess that is still to be
+/// checked, if any. `claimed` is the format that the input's file name suggests.
+pub(super) fn detect_format(
     decoder: &mut Utf8Decoder<impl Read>,
     claimed: Option<Format>,
     options: &Options,
@@ -24,7 +24,7 @@ pub(super) fn tell_format(
 ) -> Result<(Format, String, Option<FormatGuess>)> {
     let is_json = |format| matches!(format, Format::Json | Format::JsonLines);
     let mut start = String::new();
-    // The two kinds of JSON often go by each other's names.
+    // JSON and JSON Lines files often have each other's extension, so their content decides.
     if let Some(format) = claimed.filter(|&format| !is_json(format)) {
         return Ok((format, start, None));
     } else if options.field.is_some() && is_live {
@@ -43,7 +43,7 @@ pub(super) fn tell_format(
 }
 
 impl FormatGuess {
-    /// Refuses the next `chunk` if it shows that the input is no plain text after all.
+    /// Returns an error if the next `chunk` shows that the input is not plain text after all.
     pub(super) fn check(&mut self, chunk: &str) -> Result<()> {
         if self.is_sure {
             return Ok(());

@@ -1,4 +1,4 @@
-//! Input that arrives over time.
+//! Punctuates input that arrives over time.
 
 use std::{fmt, mem, sync::Arc};
 
@@ -9,28 +9,29 @@ use super::{
     Options, edited_source::EditedSource, pipeline::Pipeline, printer::Printer, voters::Voters,
 };
 
-/// The most bytes of a format that has to be read whole.
+/// The size limit in bytes for a format that has to be read whole.
 const MAX_DOCUMENT: usize = 128 << 20;
 
-/// Records are read in batches of this size, so that a fault in a small file leaves no output.
+/// Records are read in batches of this many bytes, so that an error in a small file leaves no
+/// partial output.
 const BATCH: usize = 1 << 20;
 
 /// Punctuates a source as it arrives. Made by [`Punctuator::stream`](crate::Punctuator::stream).
 ///
-/// What [`push`](Self::push) and [`finish`](Self::finish) return adds up to the output for the whole
-/// source, however it is cut. Plain text, JSON Lines and Kaldi text pass through in constant
-/// memory. Other formats come out when they are finished.
+/// Concatenating the results of [`push`](Self::push) and [`finish`](Self::finish) gives the output
+/// for the whole source, however it is chunked. Plain text, JSON Lines and Kaldi text pass through
+/// in constant memory. Other formats come out when they are finished.
 pub struct Stream {
     voters: Arc<dyn Voters>,
     options: Options,
     printer: Printer,
-    /// Only for plain text. In other formats, each document gets its own.
+    /// The pipeline for plain text. In other formats, each document gets its own pipeline.
     pipeline: Option<Pipeline>,
     unread: String,
-    /// What came before `unread`.
+    /// The number of bytes and lines that came before `unread`.
     bytes_read: usize,
     lines_read: usize,
-    /// The advice so far, with its hints and as plain text.
+    /// The advice so far, as structured messages with their hints and as plain strings.
     messages: Vec<Message>,
     advice: Vec<String>,
     /// Where a format that is read whole shows its progress, and under what label.
@@ -62,7 +63,7 @@ impl Stream {
     pub fn push(&mut self, text: &str) -> Result<String> {
         if let Some(pipeline) = &mut self.pipeline {
             pipeline.push(text)?;
-            pipeline.settle(None)?.iter().for_each(|finished| self.printer.piece(finished));
+            pipeline.take_finished(None)?.iter().for_each(|finished| self.printer.piece(finished));
             let messages = pipeline.advice.take();
             self.advise(messages);
         } else if self.options.format.has_records() {
@@ -119,7 +120,10 @@ impl Stream {
         match self.pipeline.take() {
             Some(mut pipeline) => {
                 pipeline.end_text();
-                pipeline.settle(None)?.iter().for_each(|finished| self.printer.piece(finished));
+                pipeline
+                    .take_finished(None)?
+                    .iter()
+                    .for_each(|finished| self.printer.piece(finished));
                 self.conclude(pipeline);
             }
             None => self.read_held()?,
@@ -150,7 +154,8 @@ impl Stream {
         Ok(())
     }
 
-    /// Advice comes from the first batch that has any, so that endless records give it once.
+    /// Collects the pipeline's advice. Only the first batch that has any contributes, so that an
+    /// endless stream of records does not repeat it.
     fn conclude(&mut self, mut pipeline: Pipeline) {
         pipeline.advice.conclude();
         if self.advice.is_empty() || self.options.format == Format::Text {

@@ -18,7 +18,7 @@ pub(super) trait Voters: Send + Sync {
     /// The languages of the training text. Empty if they are not known.
     fn languages(&self) -> Vec<String>;
 
-    /// Starts on a new text.
+    /// Starts a prediction stream for a new text.
     fn stream(&self, monitor: &Monitor) -> EnsembleStream;
 }
 
@@ -52,7 +52,7 @@ pub(super) struct WordVote {
     pub case: Option<Case>,
     /// Each member's mark.
     pub votes: Vec<Label>,
-    /// Each mark's probability, in the distribution that the rule decided by.
+    /// Each mark's probability, in the distribution that the voting rule used.
     pub probabilities: Vec<f32>,
 }
 

@@ -1,4 +1,4 @@
-//! What became of one word, for callers and for `--json`.
+//! The result for one word, for callers and for `--json`.
 
 use std::ops::Range;
 
@@ -12,13 +12,13 @@ use super::pipeline::FinishedPiece;
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Word {
-    /// Its bytes in the source, without the quotes and marks around it.
+    /// The word's byte range in the source, without the quotes and marks around it.
     pub range: Range<usize>,
     /// The word as the source spells it.
     pub word: String,
     /// The word as it comes out, with its capitals, quotes and marks.
     pub text: String,
-    /// The mark chosen for it. It is not put in where the source has one that stays.
+    /// The mark chosen for the word. It is not inserted if the source has a mark that is kept.
     pub mark: String,
     /// The probability of `mark` in the distribution that the vote decided by. Under the majority
     /// rule, that is the weighted mean of the members' probabilities.

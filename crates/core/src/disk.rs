@@ -33,7 +33,7 @@ pub fn read_json<T: serde::de::DeserializeOwned>(path: &Path) -> Result<T> {
 }
 
 /// Reads a versioned JSON file that can be made again. Returns `None` if it is missing or damaged,
-/// and an error if it cannot be read just now or is of a version later than `ours`.
+/// and an error if it cannot be read just now or its version is later than `ours`.
 pub fn read_versioned<T: serde::de::DeserializeOwned>(path: &Path, ours: u32) -> Result<Option<T>> {
     let json: serde_json::Value = match read_json(path) {
         Err(error) if error.shows_loss() => return Ok(None),
@@ -75,7 +75,7 @@ pub fn write_with(
         fill(&mut file)?;
         file.flush().map_err(|e| Error::writing(path, e))
     };
-    // A rename would put a file in the place of a pipe or a device.
+    // A rename would replace a pipe or a device with a regular file.
     let is_stream = fs::metadata(path).is_ok_and(|found| !found.is_file() && !found.is_dir());
     if is_stream || path == "/dev/stdout" {
         write_to(File::options().append(true).open(path))
@@ -86,20 +86,21 @@ pub fn write_with(
 
 /// Like [`write_with`], for a writer that wants a path.
 pub fn write_at(path: &Path, fill: impl FnOnce(&Path) -> Result<()>) -> Result<()> {
-    // A link stays one.
+    // Write to a symbolic link's target, so that the link itself is not replaced.
     let path = &if path.is_symlink() { resolve(path) } else { path.into() };
     let staging = staging_beside(path)?;
     let staged = staging.path().join("file");
     fill(&staged)?;
-    // After a power cut, the new name must not stand for an empty file. Windows syncs only a
-    // file that is open to write, and elsewhere a read-only one cannot be opened so.
+    // Sync before renaming, so that a power cut cannot leave an empty file under the new name.
+    // Windows syncs only a file that is open for writing, and on other systems a read-only file
+    // cannot be opened for writing.
     let opened = File::options().read(true).write(cfg!(windows)).open(&staged);
     let synced = opened.and_then(|file| file.sync_all());
     synced.and_then(|()| fs::rename(staged, path)).map_err(|e| Error::writing(path, e))
 }
 
 /// Lets `fill` make a folder that then takes the place of `path` and all that it held.
-/// Only for folders that are ours: see [`add_to_folder`] for one that the user names.
+/// Use it only for folders that Virgule owns. For one that the user names, see [`add_to_folder`].
 pub fn replace_folder<T>(path: &Path, fill: impl FnOnce(&Path) -> Result<T>) -> Result<T> {
     let failed = |e| Error::writing(path, e);
     let staging = staging_beside(path)?;
@@ -153,7 +154,8 @@ pub fn add_to_folder<T>(
 /// be read as part of it next time.
 pub fn keep_apart(input: &Path, output: &Path) -> Result<()> {
     if resolve(output).starts_with(resolve(input)) {
-        refuse!(Setting::Output => "the output {} is, or lies inside, the input {}; choose another output",
+        refuse!(Setting::Output =>
+            "the output {} is, or lies inside, the input {}; choose another output",
             output.display(),
             input.display()
         );
@@ -175,7 +177,7 @@ pub fn resolve(path: &Path) -> PathBuf {
     resolved
 }
 
-/// The way from the folder `from` to `path`.
+/// The relative path from the folder `from` to `path`.
 pub fn relative(path: &Path, from: &Path) -> PathBuf {
     let (path, from) = (resolve(path), resolve(from));
     let shared = path.components().zip(from.components()).take_while(|(a, b)| a == b).count();
@@ -187,7 +189,7 @@ pub fn relative(path: &Path, from: &Path) -> PathBuf {
 pub fn clear_leftovers(folder: &Path) {
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
         if entry.file_name().to_string_lossy().starts_with(STAGING_PREFIX) {
-            // One that stays only takes up room.
+            // A failure is ignored, because a leftover folder only takes up disk space.
             let _ = fs::remove_dir_all(entry.path());
         }
     }

@@ -18,7 +18,7 @@ pub struct Error {
     message: Message,
 }
 
-/// Whether changing the input can mend an [`Error`].
+/// Whether changing the input can fix an [`Error`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ErrorKind {
@@ -55,7 +55,7 @@ pub enum Reason {
 }
 
 impl Error {
-    /// Whether changing the input can mend this error.
+    /// Whether changing the input can fix this error.
     pub fn kind(&self) -> ErrorKind {
         self.kind
     }
@@ -84,7 +84,7 @@ impl Error {
         Self::input(message).because(Reason::Damaged)
     }
 
-    /// For a file of a later release, which must never be overwritten.
+    /// The error for a file that a later release wrote. Such a file must never be overwritten.
     pub fn newer_format(problem: impl fmt::Display) -> Self {
         Self::input(format!("{problem}; upgrade Virgule")).because(Reason::NewerFormat)
     }
@@ -145,9 +145,9 @@ impl Error {
         self.message.clone()
     }
 
-    /// Whether it shows that a stored file is gone or unusable, so that nothing is lost by making
-    /// the file again. A failed read proves no such thing, and a later release's file is not ours
-    /// to replace.
+    /// Whether this error shows that a stored file is gone or unusable, so that nothing is lost by
+    /// making the file again. A failed read does not show that, and a file from a later release
+    /// must not be replaced.
     pub fn shows_loss(&self) -> bool {
         matches!(self.reason, Reason::Invalid | Reason::NotFound | Reason::Damaged)
     }

@@ -61,7 +61,7 @@ impl Message {
         Self { text: text.to_string(), hints: Vec::new() }
     }
 
-    /// Adds a hint about the words so far.
+    /// Adds a hint at the current end of the text.
     pub fn hint(mut self, hint: impl Into<Hint>) -> Self {
         self.hints.push((self.text.len(), hint.into()));
         self

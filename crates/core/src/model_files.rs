@@ -55,9 +55,9 @@ pub trait Hub: Send + Sync {
 /// One file of a model.
 #[derive(Debug, Clone, PartialEq)]
 pub struct ModelFile {
-    /// For a file in the program, this is only its name in messages.
+    /// The file's path. For a built-in file, this is only a name to show in messages.
     pub path: PathBuf,
-    /// The contents of a file in the program.
+    /// The contents of a built-in file, which is compiled into the program.
     pub embedded: Option<&'static [u8]>,
 }
 

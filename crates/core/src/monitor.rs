@@ -27,7 +27,8 @@ static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
 /// How often a log gets a line about long work.
 const LOG_INTERVAL: Duration = Duration::from_secs(15);
 
-/// The default is silent, and never cancels.
+/// One call's destination for notes and progress, and its source of cancellation. The default
+/// monitor is silent and never cancels.
 #[derive(Clone, Default)]
 pub struct Monitor {
     /// How to write a message on standard error. With `None`, nothing is written there.
@@ -51,7 +52,7 @@ pub trait Cancellation: Send + Sync {
         false
     }
 
-    /// Keeps a request from ending the process for as long as the returned guard lives, so that a
+    /// Keeps a cancellation request from ending the process while the returned guard lives, so that
     /// training can save its state first.
     fn defer_exit(&self) -> Box<dyn Any> {
         Box::new(())

@@ -1,4 +1,4 @@
-//! The one driver, which pushes words through an ensemble's members and then through the vote.
+//! Passes words through an ensemble's members, and then their predictions through the vote.
 //!
 //! Whole files, live streams, teachers and a run's stored predictions all use [`EnsembleStream`],
 //! so they cannot disagree about a word.

@@ -1,4 +1,4 @@
-//! A member that is another system's TSV files.
+//! An ensemble member whose predictions are read from another system's TSV files.
 
 use std::path::{Path, PathBuf};
 
@@ -33,8 +33,8 @@ impl PredictionFiles {
         Ok(Self { tree, marks: marks.clone(), subtasks, places })
     }
 
-    /// Its labels for `document`. The two trees may be opened at different depths, so the file is
-    /// the one whose path ends most like the document's.
+    /// Reads the labels for `document`. The two trees may be opened at different depths, so this
+    /// picks the file whose path shares the longest suffix with the document's.
     pub fn predict(&self, document: &Document) -> Result<Prediction> {
         let wanted = disk::resolve(Path::new(document.file()));
         let likeness = |place: &PathBuf| {

@@ -55,13 +55,13 @@ pub fn vote_on_files(
             let voted = Document::of_prediction(first.words, &vote.decide(&members)?, &marks);
             voted.write(&folder.join(&names[0][index]), &marks)
         };
-        // Of several faults, the same one is reported every time.
+        // If there are several errors, the same one is reported every time.
         let fault = (0..names[0].len()).into_par_iter().find_map_first(|i| vote_on(i).err());
         fault.map_or(Ok(names[0].len()), Err)
     })
 }
 
-/// What a system answers, going by its files: sentence ends with not one mark are the first subtask.
+/// Infers a system's subtask from its files. Sentence ends with no marks mean the first subtask.
 pub(crate) fn subtasks_of(
     tree: &CorpusTree,
     marks: &MarkSet,
@@ -84,7 +84,7 @@ pub(crate) fn subtasks_of(
     Ok(if has_ends { Subtasks::Ends } else { Subtasks::Marks })
 }
 
-/// What `other` calls each document of `first`.
+/// Returns the name in `other` of each document of `first`.
 fn names(first: &CorpusTree, other: &CorpusTree) -> Result<Vec<String>> {
     let pairing = Pairing::new(first, other)?;
     for (lacking, sets) in [(other, &pairing.gold_only), (first, &pairing.predicted_only)] {
@@ -98,8 +98,8 @@ fn names(first: &CorpusTree, other: &CorpusTree) -> Result<Vec<String>> {
 /// An input's name, its weight, and what it votes on.
 type Voter = (String, f64, Option<Subtasks>);
 
-/// An input is the member that a folder in its path is named for,
-/// as in a run's `predictions/`; failing that, the inputs are the members in order.
+/// Matches inputs to members. An input belongs to the member whose name is a folder in its path, as
+/// in a run's `predictions/`. Failing that, the inputs are the members in order.
 fn voters(inputs: &[PathBuf], members: &[MemberSpec], monitor: &Monitor) -> Result<Vec<Voter>> {
     let named = |input: &PathBuf| {
         input.iter().rev().find_map(|part| members.iter().find(|member| part == &*member.name))

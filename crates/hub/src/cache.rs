@@ -43,7 +43,7 @@ impl LockedBlob {
         File::create(self.incomplete())
     }
 
-    /// Gives a whole download the blob's name.
+    /// Renames a finished download to the blob's name.
     pub(super) fn complete(&self, download: File) -> io::Result<()> {
         download.sync_all()?;
         drop(download);
@@ -62,7 +62,8 @@ impl Drop for LockedBlob {
     }
 }
 
-/// A blob's size and time, and the file that says what they were when it was last found sound.
+/// A blob's size and modification time, and the file that records what they were when the blob was
+/// last verified.
 struct Stamp {
     file: PathBuf,
     text: String,
@@ -99,9 +100,10 @@ impl Cache {
         let _ = disk::write(&self.absence(commit, file), "");
     }
 
-    /// Whether a cached `file` has the digest that its blob is named for, or else the size that it came with.
-    /// The answer is kept until the blob changes.
-    /// Where the cache has no links, there is no name to go by.
+    /// Whether a cached `file` has the digest that its blob is named for or, if the name is not a
+    /// digest, the size that it was downloaded with. The answer is remembered until the blob
+    /// changes. A cache without symbolic links has no blob name to check, so its files count as
+    /// intact.
     pub(super) fn is_intact(&self, file: &Path) -> Result<bool> {
         let Some((blob, stamp)) = self.stamp(file) else { return Ok(true) };
         let known = fs::read_to_string(&stamp.file).ok();
@@ -121,7 +123,7 @@ impl Cache {
         };
         let is_intact = digest.map_err(|e| Error::reading(file, e))? == name;
         if is_intact {
-            self.trust(file);
+            self.mark_verified(file);
         }
         Ok(is_intact)
     }
@@ -164,8 +166,9 @@ impl Cache {
         fs::rename(&blob.path, &path).map(|()| path)
     }
 
-    /// Takes `file` as it is now for sound. A mirror may name its blobs in a way of its own.
-    pub(super) fn trust(&self, file: &Path) {
+    /// Records `file` as valid in its current state. A mirror may name its blobs by another scheme
+    /// than their digest.
+    pub(super) fn mark_verified(&self, file: &Path) {
         // This only saves reading it again, and a shared cache may be read-only.
         let _ = self.stamp(file).map(|(_, stamp)| disk::write(&stamp.file, stamp.text));
     }

@@ -1,4 +1,4 @@
-//! Why a request to the hub failed, sorted by what can be done about it.
+//! Why a request to the hub failed, classified by what can be done about it.
 
 use std::{io, time::Duration};
 
@@ -9,13 +9,13 @@ use crate::http::{Response, header, is_bad_address};
 pub(super) enum Failure {
     Offline,
     BadEndpoint,
-    /// The hub does not tell a wrong name from a private model.
+    /// The model's name is wrong or the model is private. The hub does not say which.
     NoModel,
     NoRevision,
     NoFile,
     Gated,
     Forbidden,
-    /// With the wait that the hub asks for.
+    /// The rate limit was reached. This holds the wait that the hub asks for, if it names one.
     RateLimited(Option<Duration>),
     /// No connection, a cut one, or an error on the server: another try may work.
     Network(String),
@@ -25,7 +25,7 @@ pub(super) enum Failure {
 }
 
 impl Failure {
-    /// Passes a successful response or a redirect through, and sorts any other.
+    /// Passes a successful response or a redirect through, and classifies any other as a failure.
     pub(crate) fn check(response: Response) -> Result<Response, Self> {
         let status = response.status();
         Err(match (header(&response, "x-error-code"), status.as_u16()) {

@@ -36,7 +36,7 @@ use virgule_core::{
 
 use self::{settings::Settings, snapshot::Snapshot};
 
-/// The Hugging Face hub, as the environment's variables describe it.
+/// A client for the Hugging Face hub, configured by environment variables.
 pub struct HubClient {
     settings: Settings,
     monitor: Monitor,

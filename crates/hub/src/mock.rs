@@ -24,7 +24,7 @@ const FILES: [&str; 2] = ["config.json", "model.safetensors"];
 /// What happens to the next request for a file's body, or for anything at all.
 #[derive(Clone, Copy)]
 pub enum Fault {
-    /// With the seconds to wait.
+    /// A rate-limit response that asks the client to wait for this many seconds.
     RateLimit(&'static str),
     Unavailable,
     BodyCut,
@@ -66,7 +66,8 @@ impl MockHub {
         Settings {
             endpoint: format!("http://{}", self.server.server_addr()),
             cache: self.cache.path().into(),
-            // Never the token of whoever runs the tests.
+            // A dummy token makes sure that the tests never send the real token of whoever runs
+            // them.
             token: Some("hf_stranger".into()),
             offline: false,
             timeout: Duration::from_secs(60),

@@ -30,7 +30,7 @@ const ANNOUNCED_SIZE: u64 = 10 << 20;
 /// A listing comes in pages of about a thousand files.
 const MAX_PAGES: usize = 100;
 
-/// What is escaped within one segment of an address's path, and within several.
+/// The characters to escape in one segment of a URL's path. `SEGMENTS` also lets `/` through.
 const SEGMENT: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_');
 const SEGMENTS: &AsciiSet = &SEGMENT.remove(b'/');
 
@@ -56,7 +56,8 @@ struct LargeFile {
 }
 
 impl RemoteFile {
-    /// The SHA-256 of a large file, or git's name for a small one. The cache names blobs so.
+    /// The SHA-256 of a large file, or git's object ID for a small one. The cache names blobs by
+    /// it.
     pub(crate) fn digest(&self) -> &str {
         self.lfs.as_ref().map_or(&self.oid, |large| &large.oid)
     }

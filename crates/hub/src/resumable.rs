@@ -1,4 +1,4 @@
-//! A large download from any server, which goes on from where it was cut off.
+//! A large download from any server, which resumes where it was interrupted.
 
 use std::{
     fs,
@@ -23,11 +23,12 @@ use crate::{
     http::{CopyError, Response, header},
 };
 
-/// How many tries in a row may bring the download no further.
+/// The download fails after this many tries in a row that make no progress.
 const TRIES: u32 = 4;
 const FIRST_PAUSE: Duration = Duration::from_millis(500);
 const TIMEOUT: Duration = Duration::from_secs(30);
 
+/// A download of `url` to `path`, which is refused if the file is larger than `max_bytes`.
 pub struct ResumableDownload<'a> {
     pub url: &'a str,
     pub path: &'a Path,
@@ -52,8 +53,8 @@ impl From<ureq::Error> for TryError {
 }
 
 impl ResumableDownload<'_> {
-    /// Leaves either the whole file at its path, or a `.part` beside it to go on from. A file that
-    /// `check` refuses is removed.
+    /// Downloads the file. It leaves either the whole file at its path, or a `.part` file beside it
+    /// to resume from. A file that `check` refuses is removed.
     pub fn run(&self, check: impl FnOnce(&Path) -> Result<()>) -> Result<()> {
         let part = self.path.with_added_extension("part");
         let failed = |cause| Error::writing(&part, cause);
@@ -135,9 +136,11 @@ impl ResumableDownload<'_> {
         })
     }
 
-    /// Asks for what follows the bytes that we `have`. Also returns where the answer starts.
+    /// Requests the bytes after those that we `have`. Also returns the offset at which the response
+    /// starts.
     fn request(&self, agent: &Agent, have: u64) -> Result<(Response, u64), TryError> {
-        // Without a version to name, the rest might belong to another file.
+        // Without an ETag or a date to send in `If-Range`, the remaining bytes might be of another
+        // file.
         let version = fs::read_to_string(self.version_file()).unwrap_or_default();
         if have > 0 && !version.is_empty() && !version.contains(char::is_control) {
             let rest = agent.get(self.url).header("range", format!("bytes={have}-"));

@@ -20,7 +20,8 @@ pub(crate) struct Snapshot {
     commit: String,
     cache: Cache,
     remote: Remote,
-    /// It holds `None` if the hub did not answer and the cache has to do.
+    /// The commit's files. It holds `None` if the hub did not answer, so only the cache can be
+    /// used.
     listing: OnceLock<Result<Option<Listing>>>,
 }
 
@@ -51,7 +52,7 @@ impl Snapshot {
         Ok(Self { commit, cache, remote, listing: OnceLock::new() })
     }
 
-    /// What the hub says of a file, or `None` if the model has no such file.
+    /// The hub's listing entry for a file, or `None` if the model has no such file.
     fn listed(&self, name: &str) -> Result<Option<&RemoteFile>> {
         if !stays_inside(name) || self.cache.is_absent(&self.commit, name) {
             return Ok(None);
@@ -97,7 +98,7 @@ impl Snapshot {
             }
             let path = cache.link(&blob, commit, name).map_err(Failure::Disk)?;
             if is_new {
-                cache.trust(&path);
+                cache.mark_verified(&path);
             }
             Ok(())
         };
@@ -109,7 +110,7 @@ impl Snapshot {
     }
 
     /// Replaces a damaged file, which is removed only once there is a hub to fetch it from.
-    fn mend(&self, name: &str, damaged: &ModelFile) -> Result<Option<ModelFile>> {
+    fn download_again(&self, name: &str, damaged: &ModelFile) -> Result<Option<ModelFile>> {
         let problem = format!("{} is cut off or damaged", damaged.path.display());
         let failed = |failure| self.remote.explain(failure).at(&problem);
         let listing = self.remote.list(&self.commit).map_err(failed)?;
@@ -127,11 +128,13 @@ impl ModelFiles for Snapshot {
     fn find(&self, name: &str) -> Result<Option<ModelFile>> {
         match self.local(name) {
             Some(file) if self.cache.is_intact(&file.path)? => Ok(Some(file)),
-            Some(damaged) => self.mend(name, &damaged),
+            Some(damaged) => self.download_again(name, &damaged),
             None => {
                 let Some(listed) = self.listed(name)? else { return Ok(None) };
                 match self.download(name, listed)? {
-                    Some(file) if !self.cache.is_intact(&file.path)? => self.mend(name, &file),
+                    Some(file) if !self.cache.is_intact(&file.path)? => {
+                        self.download_again(name, &file)
+                    }
                     found => Ok(found),
                 }
             }

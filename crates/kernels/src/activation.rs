@@ -1,4 +1,4 @@
-//! Activations and their slopes, on slices.
+//! Activation functions and their derivatives, on slices.
 
 use std::f32::consts::{FRAC_1_SQRT_2, TAU};
 
@@ -9,7 +9,7 @@ use rten_simd::{
 use rten_vecmath::{ApproxGelu, Erf, Exp, Gelu, Tanh};
 use serde::Deserialize;
 
-/// Named as in transformers' configs.
+/// An activation function. It is deserialised from the names that transformers' configs use.
 #[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Activation {
@@ -35,20 +35,20 @@ impl Activation {
     }
 
     /// Replaces each value with the activation's derivative there.
-    pub(crate) fn slopes(self, values: &mut [f32]) {
+    pub(crate) fn derivatives(self, values: &mut [f32]) {
         match self {
             Self::None => values.fill(1.),
-            Self::Gelu => GeluSlope.map_mut(values),
-            Self::GeluTanh => GeluTanhSlope.map_mut(values),
+            Self::Gelu => GeluDerivative.map_mut(values),
+            Self::GeluTanh => GeluTanhDerivative.map_mut(values),
             Self::Relu => values.iter_mut().for_each(|x| *x = f32::from(*x > 0.)),
         }
     }
 }
 
 /// `Φ(x) + x · φ(x)`
-struct GeluSlope;
+struct GeluDerivative;
 
-impl SimdUnaryOp<f32> for GeluSlope {
+impl SimdUnaryOp<f32> for GeluDerivative {
     #[inline(always)]
     fn eval<I: Isa>(&self, isa: I, x: I::F32) -> I::F32 {
         let ops = isa.f32();
@@ -61,9 +61,9 @@ impl SimdUnaryOp<f32> for GeluSlope {
 }
 
 /// `(1 + t + x · (1 - t²) · (a + 3b·x²)) / 2`, where `t = tanh(a·x + b·x³)`
-struct GeluTanhSlope;
+struct GeluTanhDerivative;
 
-impl SimdUnaryOp<f32> for GeluTanhSlope {
+impl SimdUnaryOp<f32> for GeluTanhDerivative {
     #[inline(always)]
     fn eval<I: Isa>(&self, isa: I, x: I::F32) -> I::F32 {
         let (ops, [a, b]) = (isa.f32(), Activation::TANH_TERMS);

@@ -10,7 +10,7 @@ use crate::{
 /// One step of AdamW.
 #[derive(Clone, Copy)]
 pub struct AdamW {
-    /// Counted from 1.
+    /// The number of this step, counted from 1.
     pub step: u64,
     pub learning_rate: f64,
     pub weight_decay: f64,
@@ -59,7 +59,8 @@ impl AdamW {
     }
 }
 
-/// The moments of a rare word decay into subnormal numbers, which are slow on many CPUs.
+/// Flushes a tiny value to zero. The moments of a rare word's embedding would otherwise decay into
+/// subnormal numbers, which are slow on many CPUs.
 #[inline(always)]
 fn flushed(value: f32) -> f32 {
     if value.abs() < 1e-30 { 0. } else { value }

@@ -1,5 +1,5 @@
-//! The tuned attention: one task for each head of each tile. The weights are never stored; the
-//! backward pass works them out again, a block of queries at a time.
+//! Multi-head attention, with one parallel task for each head of each tile. The attention weights
+//! are never stored; the backward pass recomputes them, a block of queries at a time.
 
 use std::ops::Range;
 
@@ -12,10 +12,10 @@ use crate::{
     vector::{add_to, sum_of, vectorised},
 };
 
-/// Queries scored at once, so that their scores stay in the cache.
+/// How many queries are scored at once, so that their scores stay in the cache.
 const BLOCK: usize = 66;
 
-/// Says which keys each query attends to.
+/// Attention over one batch. It records which keys each query attends to.
 pub struct AttentionKernel {
     heads: usize,
     span: AttentionSpan,
@@ -27,6 +27,7 @@ pub struct AttentionKernel {
     mask: Option<DropoutMask>,
 }
 
+/// The projected queries, keys and values of all heads, with an optional relative position bias.
 #[derive(Clone, Copy)]
 pub struct AttentionInputs<'a> {
     pub query: MatrixRef<'a>,

@@ -1,4 +1,4 @@
-//! Dropout as a function of a seed, alike on every device.
+//! Dropout whose mask is a function of a seed, and is the same on every device.
 //!
 //! Cell `(r, c)` is kept if `(a[r] · k[c] + b[r]) mod p` is past a threshold, for random `a`, `b`
 //! and `k`. So the host draws only a few numbers for each row and column, a device needs only
@@ -40,7 +40,7 @@ impl DropoutMask {
         }
     }
 
-    /// Drops from one row, whose cells have these keys out of [`Self::columns`].
+    /// Applies dropout to one row. `keys` holds the entry of [`Self::columns`] for each value.
     #[inline(always)]
     pub(crate) fn apply(&self, row: usize, keys: &[u32], values: &mut [f32]) {
         let [a, b] = self.rows[row];
@@ -50,7 +50,7 @@ impl DropoutMask {
         }
     }
 
-    /// Drops from a whole matrix of the size that the mask was made for.
+    /// Applies dropout to a whole matrix of the size that the mask was made for.
     pub fn apply_to_matrix(&self, values: &mut [f32]) {
         for_each_row(
             values,

@@ -1,4 +1,4 @@
-//! A matrix that never changes: read where it lies in its file, packed once, and shared.
+//! Frozen weight matrices, which are read in place from their files, packed once, and shared.
 
 use std::{
     any::Any,
@@ -101,7 +101,7 @@ impl Merged {
     }
 }
 
-/// Cloning shares the values and every packed form of them.
+/// A weight matrix that never changes. Cloning it shares the values and every packed form of them.
 #[derive(Clone)]
 pub struct FrozenMatrix(Arc<Shared>);
 
@@ -129,7 +129,7 @@ impl FrozenMatrix {
         Self::over(Storage::File { file, offset, element }, 0, shape)
     }
 
-    /// With an adapter's `scale · up · down` added in.
+    /// Returns this matrix with an adapter's `scale · up · down` added to it.
     pub fn merged(self, up: Self, down: Self, scale: f32) -> Self {
         let shape = self.shape();
         Self::over(Storage::Merged(Merged { weight: self, up, down, scale }), 0, shape)
@@ -156,8 +156,8 @@ impl FrozenMatrix {
 
     pub fn transposed(&self) -> Self {
         let ([rows, columns], values) = (self.shape(), self.values());
-        let turned = (0..values.len()).map(|i| values[i % rows * columns + i / rows]);
-        Self::new(turned.collect(), [columns, rows])
+        let transposed = (0..values.len()).map(|i| values[i % rows * columns + i / rows]);
+        Self::new(transposed.collect(), [columns, rows])
     }
 
     pub fn values(&self) -> Cow<'_, [f32]> {
@@ -168,7 +168,7 @@ impl FrozenMatrix {
         self.cells(rows.start * self.shape()[1]..rows.end * self.shape()[1])
     }
 
-    /// Values by their number, counted row by row.
+    /// A range of the values, indexed in row-major order.
     pub fn cells(&self, cells: Range<usize>) -> Cow<'_, [f32]> {
         let [start, end] = [cells.start, cells.end].map(|cell| self.0.start + cell);
         match &self.0.storage {
@@ -191,7 +191,7 @@ impl FrozenMatrix {
         &self.0.panels
     }
 
-    /// Hands back the file's pages for some rows, which a packed copy may serve in place of.
+    /// Lets the system drop the mapped pages of some rows, since a packed copy may be used instead.
     #[cfg_attr(not(unix), expect(unused_variables, reason = "only Unix takes such advice"))]
     pub(crate) fn release(&self, rows: Range<usize>) {
         #[cfg(unix)]

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-/// The rows of a matrix as sub-tokens of windows: all of them, or a selection.
+/// Maps the rows of a matrix to sub-tokens of windows. It covers all sub-tokens, or a selection.
 #[derive(Debug, Clone)]
 pub struct BatchLayout {
     /// Where each window's rows start, and where the last one's end.
@@ -21,7 +21,7 @@ impl BatchLayout {
         layout
     }
 
-    /// The layout of `rows`, which rise.
+    /// The layout of a selection of `rows`, which must be in ascending order.
     pub fn select(&self, rows: &[usize]) -> Self {
         Self {
             offsets: self
@@ -46,7 +46,7 @@ impl BatchLayout {
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum AttentionSpan {
     Full,
-    /// `radius` positions to each side and, if `global`, the first sub-token too.
+    /// A query sees `radius` positions to each side and, if `global`, the first sub-token too.
     Local {
         radius: usize,
         global: bool,
@@ -57,7 +57,7 @@ pub enum AttentionSpan {
 /// linear in the length because its tiles have a fixed size.
 pub struct AttentionTile {
     pub queries: Range<usize>,
-    /// The keys' positions, rising.
+    /// The keys' positions, in ascending order.
     pub keys: Vec<usize>,
     /// The rows of the window's keys.
     pub window: Range<usize>,

@@ -7,9 +7,10 @@
 //! ```
 //! use virgule_kernels::{Activation, F32MatMul, FrozenMatrix, LinearKernel, MatrixRef, WeightRef};
 //!
-//! let weight = FrozenMatrix::new(vec![1., 2., 3., 4.], [2, 2]);
+//! let matrix = FrozenMatrix::new(vec![1., 2., 3., 4.], [2, 2]);
 //! let x = MatrixRef::new(&[1., 1.], [1, 2]);
-//! let layer = LinearKernel { matmul: &F32MatMul, weight: WeightRef::Frozen(&weight), adapter: None };
+//! let weight = WeightRef::Frozen(&matrix);
+//! let layer = LinearKernel { matmul: &F32MatMul, weight, adapter: None };
 //! assert_eq!(layer.forward(x, None, Activation::None).values, [3., 7.]);
 //! ```
 //!

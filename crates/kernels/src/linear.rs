@@ -13,6 +13,7 @@ use crate::{
     vector::{add_to, vectorised},
 };
 
+/// A linear layer's weight and optional adapter, with the matrix product to use for them.
 pub struct LinearKernel<'a> {
     pub matmul: &'a dyn MatMul,
     pub weight: WeightRef<'a>,
@@ -32,7 +33,7 @@ pub struct SavedForBackward {
     /// The adapter's intermediate result, `scale · x · downᵀ`.
     low_rank: Option<Dense>,
     /// The activation's derivative at each output.
-    slopes: Option<Dense>,
+    derivatives: Option<Dense>,
 }
 
 impl LinearKernel<'_> {
@@ -49,8 +50,8 @@ impl LinearKernel<'_> {
         self.weight.keep_panels();
         let low_rank = self.low_rank(x);
         let mut y = self.output(x, low_rank.as_ref(), bias, Activation::None);
-        let slopes = (activation != Activation::None).then(|| activate(&mut y, activation));
-        (y, SavedForBackward { low_rank, slopes })
+        let derivatives = (activation != Activation::None).then(|| activate(&mut y, activation));
+        (y, SavedForBackward { low_rank, derivatives })
     }
 
     /// The gradients of x, the bias and the weight, where they are wanted, and then those of the
@@ -131,8 +132,8 @@ impl SavedForBackward {
     /// Turns the gradient of the layer's output into the gradient before its activation. `dy` is
     /// called only if there is an activation, since the caller may have to copy it.
     pub fn undo_activation<'a>(&mut self, dy: impl FnOnce() -> &'a mut [f32]) {
-        if let Some(slopes) = self.slopes.take() {
-            multiply(dy(), slopes.borrowed());
+        if let Some(derivatives) = self.derivatives.take() {
+            multiply(dy(), derivatives.borrowed());
         }
     }
 }
@@ -169,14 +170,14 @@ fn outer(a: MatrixRef, b: MatrixRef) -> Dense {
     })
 }
 
-/// Applies the activation, and returns its slopes for the backward pass.
+/// Applies the activation, and returns its derivatives for the backward pass.
 fn activate(y: &mut Dense, activation: Activation) -> Dense {
-    let (task, mut slopes) = (TASK_ROWS * y.columns, Dense::zeros([y.rows, y.columns]));
-    let tasks = y.values.par_chunks_mut(task).zip(slopes.values.par_chunks_mut(task));
-    tasks.for_each(|(rows, slopes)| {
-        slopes.copy_from_slice(rows);
-        activation.slopes(slopes);
+    let (task, mut derivatives) = (TASK_ROWS * y.columns, Dense::zeros([y.rows, y.columns]));
+    let tasks = y.values.par_chunks_mut(task).zip(derivatives.values.par_chunks_mut(task));
+    tasks.for_each(|(rows, derivatives)| {
+        derivatives.copy_from_slice(rows);
+        activation.derivatives(derivatives);
         activation.apply(rows);
     });
-    slopes
+    derivatives
 }

@@ -1,5 +1,5 @@
-//! An adapter added into its weight. It is done while a panel is packed, which must not use rayon
-//! as the product's kernel does, so this is a plain loop.
+//! Merges a low-rank adapter into its weight. This happens while a panel is packed, where rayon
+//! must not be used. The matrix product's kernel uses rayon, so this is a plain loop instead.
 
 use crate::vector::vectorised;
 

@@ -9,7 +9,8 @@ use rten_simd::{
 
 use crate::FrozenMatrix;
 
-/// GFLOP/s on all threads: of a feed-forward layer's product, and of multiply-adds in registers.
+/// Measures two speeds in GFLOP/s on all threads: that of a feed-forward layer's matrix product,
+/// and that of multiply-adds in registers.
 pub fn matmul_speeds() -> [f64; 2] {
     let [rows, inputs, outputs] = [512, 768, 3072];
     let weight = FrozenMatrix::new(vec![0.5; outputs * inputs], [outputs, inputs]);
@@ -21,7 +22,7 @@ pub fn matmul_speeds() -> [f64; 2] {
     [matmul, best_speed(|| MultiplyAdds.dispatch())]
 }
 
-/// `work` gives the number of operations that it did.
+/// The best GFLOP/s of several timings. `work` returns the number of operations that it did.
 fn best_speed(work: impl Fn() -> usize + Sync) -> f64 {
     let once = |_| {
         let start = Instant::now();

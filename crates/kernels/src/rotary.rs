@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::matrix::for_each_row;
 
-/// The angles by which each position turns a head.
+/// The angles by which each position rotates an attention head's vector.
 #[derive(Clone)]
 pub struct RotaryTable {
     pub head_size: usize,

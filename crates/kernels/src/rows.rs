@@ -9,7 +9,7 @@ pub fn gather_rows(x: MatrixRef, indices: &[usize]) -> Dense {
     Dense::new(picked, [indices.len(), x.columns])
 }
 
-/// Adds each row of `x` to the row that `indices` names for it, in a matrix of `rows` rows of zeros.
+/// Adds each row of `x` to the row that `indices` names for it, in a zero matrix of `rows` rows.
 pub fn scatter_rows(x: MatrixRef, indices: &[usize], rows: usize) -> Dense {
     let mut sums = Dense::zeros([rows, x.columns]);
     for (row, &index) in indices.iter().enumerate() {

@@ -19,6 +19,7 @@ use crate::{
     ops::Compute,
 };
 
+/// The loaded members of an ensemble, and the vote that combines their predictions.
 pub struct Ensemble {
     pub marks: MarkSet,
     pub members: Vec<Arc<Member>>,
@@ -31,7 +32,8 @@ impl Ensemble {
         let is_files = |member: &&MemberSpec| matches!(member.origin, MemberOrigin::Predictions(_));
         if let Some(member) = spec.members.iter().find(is_files) {
             refuse!(
-                "member `{}` is a folder of predictions, and cannot read new text; take it out of the ensemble",
+                "member `{}` is a folder of predictions, and cannot read new text; take it out of \
+                 the ensemble",
                 member.name
             );
         }
@@ -42,7 +44,7 @@ impl Ensemble {
         Ok(Self { marks: spec.marks.clone(), members, vote })
     }
 
-    /// Starts on a new text.
+    /// Starts a prediction stream for a new text.
     pub fn stream(&self, monitor: &Monitor) -> EnsembleStream {
         let start =
             |member: &Arc<Member>| Box::new(member.stream(monitor)) as Box<dyn MemberStream>;
@@ -50,7 +52,8 @@ impl Ensemble {
     }
 }
 
-/// The ensemble's vote, with ties ordered by how often its `models` met each label in training.
+/// Builds the ensemble's vote. Ties are ordered by how often each label occurred in the training
+/// data of `models`.
 pub fn ensemble_vote<'a>(
     spec: &EnsembleSpec,
     models: impl IntoIterator<Item = &'a Arc<Member>>,

@@ -1,4 +1,4 @@
-//! Timing prediction and training as they really run.
+//! Benchmarks real prediction and training.
 
 use std::time::Instant;
 
@@ -19,21 +19,23 @@ use crate::{
     training::{TrainingLoop, TrainingPlan, TrainingText},
 };
 
+/// The speed and memory use that a benchmark measured.
 #[derive(Serialize)]
 pub struct Measurement {
     pub words: u64,
     pub words_per_second: f64,
-    /// None where the system does not tell.
+    /// This is `None` where the operating system does not report it.
     pub peak_memory_bytes: Option<u64>,
     /// From opening the models to the first window's labels, or to the end of the first step.
     pub first_output_seconds: f64,
-    /// The sub-tokens of the timed windows, batch by batch, for a peer to run.
+    /// The sub-tokens of the timed windows, batch by batch, so that another implementation can run
+    /// them.
     #[serde(skip)]
     pub batches: Vec<Vec<Vec<u32>>>,
 }
 
 impl Measurement {
-    /// The median of `repeats` passes over `documents`, after one to warm up.
+    /// Times prediction as the median of `repeats` passes over `documents`, after one warm-up pass.
     pub fn of_prediction(
         spec: &EnsembleSpec,
         documents: &[Document],
@@ -80,23 +82,29 @@ impl Measurement {
         Ok(measured)
     }
 
-    /// Every step but the first of the experiment's first member that has a base.
+    /// Times the training of the experiment's first member that has a base, without its first step.
     pub fn of_training(
         spec: &ExperimentSpec,
         compute: &Compute,
         monitor: &Monitor,
     ) -> Result<Self> {
-        let group = &spec.ensembles[0];
-        let untrained = group.ensemble.members.iter().find_map(|member| match &member.origin {
-            MemberOrigin::Untrained(training_spec) => Some((&member.name, training_spec)),
-            _ => None,
-        });
+        let experiment_ensemble = &spec.ensembles[0];
+        let untrained =
+            experiment_ensemble.ensemble.members.iter().find_map(|member| match &member.origin {
+                MemberOrigin::Untrained(training_spec) => Some((&member.name, training_spec)),
+                _ => None,
+            });
         let Some((name, training_spec)) = untrained else {
             refuse!("no member has a `base`, so there is no training to time")
         };
         let (began, corpora) = (Instant::now(), Corpora::open(&spec.corpora)?);
-        let data = EnsembleData::select(&corpora, group, &mut CorpusCache::default())?;
-        let text = &TrainingText::read(&corpora, &data.train.documents, &group.ensemble.marks)?;
+        let data =
+            EnsembleData::select(&corpora, experiment_ensemble, &mut CorpusCache::default())?;
+        let text = &TrainingText::read(
+            &corpora,
+            &data.train.documents,
+            &experiment_ensemble.ensemble.marks,
+        )?;
         let training_plan = TrainingPlan {
             name,
             training_spec,

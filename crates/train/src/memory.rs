@@ -5,7 +5,7 @@ use std::{env, process::Command};
 use sysinfo::System;
 use virgule_model::ops::{Compute, Device};
 
-/// Returns `None` where the device does not tell.
+/// Returns `None` if the device does not report its free memory.
 pub(crate) fn free_memory(compute: &Compute) -> Option<u64> {
     match compute.device {
         Device::Auto | Device::Cpu | Device::Tch => free_on_host(),
@@ -17,13 +17,14 @@ pub(crate) fn free_memory(compute: &Compute) -> Option<u64> {
 fn free_on_host() -> Option<u64> {
     let mut system = System::new();
     system.refresh_memory();
-    // A container's free memory leaves out its file cache, which it can reclaim; its total does not.
+    // A container's free memory leaves out its file cache, which it can reclaim; its total does
+    // not.
     let limit = system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory);
     Some(system.available_memory().min(limit)).filter(|&bytes| bytes > 0)
 }
 
-/// burn does not tell, so this asks the driver's own tool, which numbers all cards and not only
-/// the visible ones.
+/// burn does not report free memory, so this asks `nvidia-smi`, which numbers all cards and not
+/// only the visible ones.
 fn free_on_nvidia(index: usize) -> Option<u64> {
     let card = match env::var("CUDA_VISIBLE_DEVICES") {
         Ok(visible) => visible.split(',').nth(index)?.trim().to_string(),

@@ -19,7 +19,7 @@ use virgule_eval::{
 use virgule_hub::HubClient;
 use virgule_model::{checkpoint::BaseCache, ensemble_vote, member::Member, ops::Compute};
 
-/// A member that can answer for a corpus's document.
+/// A member that can predict a corpus's documents.
 pub(crate) enum Predictor {
     Model(Arc<Member>),
     Files(Box<PredictionFiles>),

@@ -31,8 +31,8 @@ pub(super) fn is_row(line: &str) -> bool {
     !line.is_empty() && !line.starts_with(";;") && !line.starts_with('#')
 }
 
-/// Prose can have numbers in the third and fourth place too, but hardly with a decimal point in
-/// each and nothing but a confidence after the fifth.
+/// Whether the input looks like CTM. Prose can have numbers as its third and fourth words too, but
+/// hardly with a decimal point in each and nothing but a confidence after the fifth.
 pub(super) fn looks_like_ctm(start: &str) -> bool {
     lines(start).find(|line| is_row(line.text)).is_some_and(|line| {
         let columns: Vec<_> = line.text.split_ascii_whitespace().collect();
@@ -47,7 +47,8 @@ pub(super) fn read_ctm(source: &str, transcript: &mut Transcript) -> Result<()> 
     let mut known = HashMap::new();
     for line in lines(source).filter(|line| is_row(line.text)) {
         let Some(row) = CtmRow::parse(line.text) else {
-            refuse!(Setting::Format => "line {}: {} is not CTM's `recording channel start duration word`; mend it, start \
+            refuse!(Setting::Format =>
+                "line {}: {} is not CTM's `recording channel start duration word`; mend it, start \
                  it with `;;` if it is a comment, or name another format",
                 line.number,
                 excerpt(line.text)
@@ -72,7 +73,8 @@ pub(super) fn read_ctm(source: &str, transcript: &mut Transcript) -> Result<()> 
     Ok(())
 }
 
-/// `utterance word word …`, where a name alone is an utterance in which nothing was heard.
+/// Reads lines of the form `utterance word word …`. A line with only a name is an utterance in
+/// which nothing was heard.
 pub(super) fn read_kaldi(source: &str, transcript: &mut Transcript) {
     for (_, words) in lines(source).filter_map(|line| line.text.split_once([' ', '\t'])) {
         transcript.add(

@@ -4,9 +4,11 @@ use std::io::{ErrorKind, Read};
 
 use virgule_core::{error::Result, refuse};
 
-/// Enough to keep every core busy, and little enough for a progress bar to move.
+/// The bytes to read at once: enough to keep every core busy, but few enough that a progress bar
+/// moves.
 const CHUNK: usize = 1 << 14;
 
+/// Reads a byte stream as chunks of valid UTF-8, and refuses any other encoding.
 pub struct Utf8Decoder<R> {
     input: R,
     /// The start of a character whose end has yet to come.
@@ -19,7 +21,8 @@ impl<R: Read> Utf8Decoder<R> {
         Self { input, unfinished: Vec::new(), newlines: 0 }
     }
 
-    /// The text that has arrived, without waiting for more. None at the end of the input.
+    /// Returns the text that has arrived, without waiting for more, or `None` at the end of the
+    /// input.
     pub fn next_chunk(&mut self) -> Result<Option<String>> {
         let mut buffer = [0; CHUNK];
         let count = loop {

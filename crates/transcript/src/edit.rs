@@ -1,11 +1,11 @@
-//! The only way in which a source is changed.
+//! Edits, which are the only way in which a source text is changed.
 
 use std::ops::Range;
 
-/// One change to a source: a mark put in, or a letter raised.
+/// One change to a source text, such as an inserted mark or a capitalised letter.
 ///
-/// Only `Options::recase` and `Options::repunctuate` lower a letter, and only the second takes
-/// anything out.
+/// Only `Options::recase` and `Options::repunctuate` lower-case a letter, and only
+/// `Options::repunctuate` removes anything.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Edit {
@@ -22,7 +22,7 @@ impl Edit {
     }
 }
 
-/// `source` with `edits`, which are in order and do not overlap.
+/// Applies `edits` to `source`. They must be in order and must not overlap.
 pub fn splice(source: &str, edits: &[Edit]) -> String {
     let mut spliced = String::with_capacity(source.len() + edits.len());
     let mut copied = 0;

@@ -10,14 +10,14 @@ use virgule_core::{
 
 use super::{columns, lines, subtitles};
 
-/// A first line of this many bytes is no cue's number and no row of CTM.
+/// A first line of this many bytes is too long to be a cue's number or a row of CTM.
 const LONG_LINE: usize = 1 << 10;
 
-/// The most bytes that are waited for to tell a format.
+/// The most bytes of input to wait for before deciding on its format.
 const MAX_START: usize = 1 << 20;
 
-/// The kind of file that a transcript is. The same kind comes out. Parsed from `text`, `srt`,
-/// `vtt`, `json`, `jsonl`, `ctm` or `kaldi`.
+/// The file format of a transcript. The output has the same format as the input. It is parsed from
+/// `text`, `srt`, `vtt`, `json`, `jsonl`, `ctm` or `kaldi`.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Format {
@@ -64,8 +64,8 @@ impl Format {
         is_enough || start.len() >= MAX_START
     }
 
-    /// The format of nameless input that begins with `start`, so that a pipe's times and keys are
-    /// not taken for words.
+    /// Detects the format of input that has no file name from its `start`, so that the timestamps
+    /// and JSON keys of piped input are not taken for words.
     pub fn from_start(start: &str) -> Self {
         let mut filled =
             lines(start).map(|line| line.text).filter(|line| !line.is_empty()).peekable();
@@ -75,8 +75,8 @@ impl Format {
             Self::WebVtt
         } else if opening.trim_start_matches('[').starts_with("{\"") {
             let is_record = first.starts_with('{') && first.ends_with('}');
-            let is_vosks = ["\"result\"", "\"partial\"", "\"alternatives\""];
-            if is_record && !is_vosks.iter().any(|key| first.contains(key)) {
+            let vosk_keys = ["\"result\"", "\"partial\"", "\"alternatives\""];
+            if is_record && !vosk_keys.iter().any(|key| first.contains(key)) {
                 Self::JsonLines
             } else {
                 Self::Json
@@ -99,12 +99,13 @@ impl Format {
         matches!(self, Self::JsonLines | Self::Kaldi)
     }
 
-    /// Whether a space divides columns, so that no mark may bring one.
+    /// Whether spaces separate columns, so that a mark must not be inserted with a space.
     pub fn has_columns(self) -> bool {
         matches!(self, Self::Ctm | Self::Kaldi)
     }
 
-    /// `text` as it is written in place of `replaced`: an escaped letter stays escaped.
+    /// Escapes `text` to be written in place of `replaced`. A letter that was escaped stays
+    /// escaped.
     pub fn escape(self, text: &str, replaced: &str) -> String {
         let is_json = matches!(self, Self::Json | Self::JsonLines);
         if is_json && (replaced.starts_with("\\u") || text.contains(['"', '\\'])) {

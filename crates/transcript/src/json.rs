@@ -14,8 +14,8 @@ use super::{MappedText, PassageContext, Transcript, excerpt, range_in};
 /// One JSON value or many, with or without an array around them.
 pub(super) struct JsonSource<'a> {
     source: &'a str,
-    /// What is parsed: as long as `source`, but with no byte order mark and with zeros for the
-    /// numbers that only Python writes. Strings are read from `source`.
+    /// The text that is parsed. It has the same length as `source`, but has no byte order mark, and
+    /// has zeros for the `NaN` and `Infinity` that Python writes. Strings are read from `source`.
     strict: String,
     lines_before: usize,
 }
@@ -56,7 +56,7 @@ impl<'a> JsonSource<'a> {
         parse(value).ok_or_else(|| self.error(value, problem()).hint(Setting::Format))
     }
 
-    /// The text of a string, or of a `null`, which has none.
+    /// The text of a JSON string. A `null` counts as empty text.
     pub(super) fn string(&self, value: &RawValue) -> Result<MappedText> {
         let mut view = MappedText::default();
         if value.get() == "null" {
@@ -88,8 +88,8 @@ impl<'a> JsonSource<'a> {
     }
 }
 
-/// The character that `text` starts by escaping, and the escape's length: 2, 6, or 12 for a
-/// surrogate pair.
+/// Decodes the escape at the start of `text`. Returns the character and the escape's length, which
+/// is 2, 6, or 12 for a surrogate pair.
 fn unescape(text: &str) -> (char, usize) {
     let read = |length| {
         let quoted = format!("\"{}\"", text.get(..length)?);

@@ -48,23 +48,25 @@ const LONG_PAUSE: f64 = 2.;
 /// The speech in a file.
 #[derive(Default)]
 pub struct Transcript {
-    /// Every word once. A blank line stands for a long pause.
+    /// The spoken text, without the copies in `repeats`. A blank line stands for a long pause.
     pub speech: MappedText,
-    /// Where in `speech` each recording, channel or record ends. Context never runs across.
+    /// Where in `speech` each recording, channel or record ends. A model's context never crosses
+    /// one of these offsets.
     pub ends: Vec<usize>,
     pub repeats: Vec<RepeatedText>,
     /// Where in `speech` each timed word is, and when it starts and ends. They are in order.
     word_times: Vec<(Range<usize>, Range<f64>)>,
-    /// What the file says its language is, each time from an offset of `speech` on.
+    /// The languages that the file declares, each with the offset in `speech` from which it
+    /// applies.
     languages: Vec<(usize, Option<Language>)>,
     /// When the last passage ended, and who spoke it.
     last: (Option<f64>, Option<String>),
 }
 
-/// Words that a file holds once more. They are read once, and edited everywhere.
+/// A second copy of some words in a file. The words are read only once, but every copy is edited.
 pub struct RepeatedText {
     pub view: MappedText,
-    /// What it repeats, in the transcript's speech.
+    /// The range of the transcript's speech that this text repeats.
     pub of: Range<usize>,
 }
 
@@ -80,8 +82,9 @@ struct PassageContext {
 }
 
 impl Transcript {
-    /// `field` names the text of a JSON record. `lines_before` have been read already, if the
-    /// format is one that can be read a line at a time.
+    /// Finds the speech in `source`. `field` names the field of a JSON record that holds the text.
+    /// `lines_before` counts the lines already read, for a format that can be read a line at a
+    /// time.
     pub fn read(
         source: &str,
         format: Format,
@@ -154,7 +157,8 @@ impl Transcript {
         start..self.speech.text().len()
     }
 
-    /// A recogniser may time the parts of a word, which then spans them all.
+    /// Records a word's time. A recogniser may time the parts of a word separately, and the word's
+    /// time then spans all of its parts.
     fn add_word_time(&mut self, place: Range<usize>, time: Range<f64>) {
         let text = self.speech.text();
         let is_joined = |at: usize| {

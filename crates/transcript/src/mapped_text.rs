@@ -1,13 +1,14 @@
-//! Text as a reader sees it, with no tags or escapes, and the way back to the source's bytes.
+//! Text without its tags and escapes, with a mapping back to the bytes of the source.
 
 use std::ops::Range;
 
 use super::Edit;
 
+/// Text that is extracted from a source (the *view*), and the source range of each part of it.
 #[derive(Default)]
 pub struct MappedText {
     text: String,
-    /// In order. Separators between passages are in no run.
+    /// The mapped ranges, in order. The separators between passages belong to none of them.
     runs: Vec<MappedRange>,
 }
 
@@ -19,7 +20,7 @@ struct MappedRange {
 }
 
 impl MappedText {
-    /// A view of bytes that mean themselves.
+    /// A view of a `range` of the source that has no tags or escapes.
     pub(super) fn of(source: &str, range: Range<usize>) -> Self {
         let mut view = Self::default();
         view.copy(source, range);
@@ -62,7 +63,7 @@ impl MappedText {
         first.start..parts.last().unwrap_or(first).end
     }
 
-    /// An edit of the view as edits of the source, which go around any tags.
+    /// Converts an edit of the view into edits of the source, which leave any tags in place.
     pub fn carry_back(&self, edit: &Edit) -> impl Iterator<Item = Edit> {
         let mut text = edit.text.clone();
         let parts = self.parts(edit.range.clone());

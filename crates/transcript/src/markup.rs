@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use super::{MappedText, subtitles::seconds};
 
-/// Any other name in angle brackets is a recogniser's, such as `<unk>`, and is kept in the text.
+/// The names of formatting tags. Any other name in angle brackets is a recogniser's token, such as
+/// `<unk>`, and is kept in the text.
 const TAGS: &[&str] =
     &["b", "c", "em", "font", "i", "lang", "rt", "ruby", "s", "span", "strong", "u", "v"];
 
@@ -14,7 +15,7 @@ const MAX_TAG: usize = 256;
 #[derive(Default)]
 pub(super) struct CueLine {
     pub view: MappedText,
-    /// From WebVTT's `<v Name>`.
+    /// The speaker that WebVTT's `<v Name>` tag names.
     pub speaker: Option<String>,
     /// The place in the view and the time of each of WebVTT's `<00:01.500>` tags. Rolling captions
     /// have them only where a line is first spoken.
@@ -56,7 +57,8 @@ impl CueLine {
         });
     }
 
-    /// Each word that stands alone between two time tags, or between one and an end of the `cue`.
+    /// The range and the time of each word that stands alone between two time tags, or between a
+    /// time tag and the start or end of the `cue`.
     pub(super) fn word_times(&self, cue: &Range<f64>) -> Vec<(Range<usize>, Range<f64>)> {
         if self.time_tags.is_empty() {
             return Vec::new();

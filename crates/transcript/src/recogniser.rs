@@ -1,5 +1,6 @@
 //! Whisper's and Vosk's JSON. A word can be there three times: in the whole text, in its segment's
-//! text, and in a list of timed words. The segment's is read, and the others echo it.
+//! text, and in a list of timed words. The segment's text is read, and the other copies get the
+//! same edits.
 
 use std::ops::Range;
 
@@ -11,10 +12,10 @@ use super::{
     json::{JsonObject, JsonSource, parse},
 };
 
-/// A recording's segments in Whisper, transformers, whisper.cpp and vosk-transcriber.
+/// The keys of a recording's segments in Whisper, transformers, whisper.cpp and vosk-transcriber.
 const SEGMENT_LISTS: [&str; 4] = ["segments", "chunks", "transcription", "monologues"];
 
-/// Timed words in Whisper, WhisperX, Vosk, vosk-transcriber and whisper.cpp.
+/// The keys of the timed words in Whisper, WhisperX, Vosk, vosk-transcriber and whisper.cpp.
 const WORD_LISTS: [&str; 5] = ["words", "word_segments", "result", "terms", "tokens"];
 
 pub(super) fn read(json: &JsonSource, format: Format, transcript: &mut Transcript) -> Result<()> {
@@ -56,7 +57,7 @@ fn read_recording(
 }
 
 /// Whether each segment is a word or a part of one, as transformers and whisper.cpp give them on
-/// request. Those that start a word then bring its space.
+/// request. A segment that starts a word then begins with a space.
 fn are_tokens(segments: &[&RawValue]) -> bool {
     let text = |segment: &&RawValue| parse::<String>(parse::<JsonObject>(segment)?.get("text")?);
     let texts = || segments.iter().filter_map(text);
@@ -112,8 +113,8 @@ fn copies(json: &JsonSource, object: &JsonObject) -> Result<Vec<MappedText>> {
     Ok(copies)
 }
 
-/// Whisper's words bring their own spaces, and one that has none carries on the word before
-/// (` well`, `-known`). Other recognisers' words are always apart.
+/// Joins words into one text. Whisper's words include their leading spaces, and one that has none
+/// continues the word before (` well`, `-known`). Other recognisers' words are always separate.
 fn join(json: &JsonSource, strings: &[&RawValue]) -> Result<MappedText> {
     let bring_spaces = strings.iter().any(|string| string.get().starts_with("\" "));
     let mut joined = MappedText::default();

@@ -2,14 +2,16 @@
 
 use super::subtitles::Cue;
 
-/// YouTube holds a finished line in a cue of 10 ms before it scrolls.
-const BLINK: f64 = 0.05;
+/// A cue shorter than this is a sign of rolling captions: YouTube holds a finished line in a cue of
+/// 10 ms before it scrolls.
+const BRIEF_CUE_SECONDS: f64 = 0.05;
 
 /// The most lines that captions keep on the screen.
 const MAX_ROWS: usize = 8;
 
-/// For each cue, how many of its first lines are the last lines of the cue before. All 0 unless
-/// the file rolls throughout, since people do say the same thing twice.
+/// For each cue, counts how many of its first lines repeat the last lines of the cue before. All
+/// counts are 0 unless the whole file has rolling captions, since people do say the same thing
+/// twice.
 pub(super) fn repeated_lines(cues: &[Cue]) -> Vec<usize> {
     let mut repeats = vec![0; cues.len()];
     let mut rolls = false;
@@ -19,7 +21,7 @@ pub(super) fn repeated_lines(cues: &[Cue]) -> Vec<usize> {
         if count > 0 {
             let scrolls = count < cue.lines.len();
             let is_restyled = cue.lines[0].tags != before.lines[before.lines.len() - count].tags;
-            rolls |= scrolls || is_restyled || cue.time.end - cue.time.start < BLINK;
+            rolls |= scrolls || is_restyled || cue.time.end - cue.time.start < BRIEF_CUE_SECONDS;
         }
     }
     let repeating = repeats.iter().filter(|&&count| count > 0).count();

@@ -20,7 +20,8 @@ pub(super) fn read(source: &str, format: Format, transcript: &mut Transcript) ->
     let has_signature = first.is_some_and(|line| line.text.starts_with("WEBVTT"));
     let cues = cues(source, &lines, has_signature || format == Format::WebVtt)?;
     if let Some(first) = first.filter(|_| cues.is_empty() && !has_signature) {
-        refuse!(Setting::Format => "line {}: {} is not followed by any times such as `00:00:01,000 --> 00:00:02,500`; if \
+        refuse!(Setting::Format =>
+            "line {}: {} is not followed by any times such as `00:00:01,000 --> 00:00:02,500`; if \
              these are not subtitles, name another format",
             first.number,
             excerpt(first.text)
@@ -34,7 +35,7 @@ pub(super) fn read(source: &str, format: Format, transcript: &mut Transcript) ->
     transcript.set_language(language);
 
     let repeats = rolling::repeated_lines(&cues);
-    // Where the speech has each line of the cue before.
+    // This holds the range in the speech of each line of the previous cue.
     let mut shown: Vec<Range<usize>> = Vec::new();
     for (cue, repeated) in cues.into_iter().zip(repeats) {
         shown.drain(..shown.len() - repeated);
@@ -73,7 +74,8 @@ fn cues(source: &str, lines: &[SourceLine], is_webvtt: bool) -> Result<Vec<Cue>>
             continue;
         } else if is_broken_timing(line.text) {
             refuse!(
-                "line {}: cannot read the times in {}; write them as `00:00:01,000 --> 00:00:02,500`",
+                "line {}: cannot read the times in {}; write them as \
+                 `00:00:01,000 --> 00:00:02,500`",
                 line.number,
                 excerpt(line.text)
             );
@@ -108,7 +110,7 @@ fn names_cue(
     is_name && timing(following[distance].text).is_some()
 }
 
-/// The seconds of `00:00:01,000 --> 00:00:02,500`, with or without hours, fractions and settings.
+/// Parses `00:00:01,000 --> 00:00:02,500` into seconds. Hours, fractions and settings are optional.
 pub(super) fn timing(line: &str) -> Option<Range<f64>> {
     let arrow = [">", "&gt;", "→"].iter().find_map(|head| line.split_once(head));
     // A bare dash may stand between two times of day, but not between two with seconds.
@@ -133,7 +135,8 @@ pub(super) fn seconds(clock: &str) -> Option<f64> {
     }
 }
 
-/// Times that would be punctuated as speech if they were let through.
+/// Whether `line` is a malformed timing line, which would be punctuated as speech if it were
+/// accepted.
 fn is_broken_timing(line: &str) -> bool {
     let has_clock = line.starts_with(|c: char| c.is_ascii_digit()) && line.contains(':');
     let is_all_clock = line.chars().all(|c| c.is_ascii_digit() || ":,. -".contains(c));

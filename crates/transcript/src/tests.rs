@@ -23,11 +23,13 @@ fn a_ctm_times_each_word_of_each_channel() {
 fn a_recognisers_timed_words_are_found_in_its_text() {
     let whisper = r#"{"segments":[{"start":0,"end":9,"text":" a well-known 3 été","words":[
         {"word":" a","start":0,"end":1},{"word":" well","start":1,"end":2},
-        {"word":"-known","start":2,"end":3},{"word":" 3"},{"word":" \u00e9t\u00e9","start":4,"end":5}]}]}"#;
+        {"word":"-known","start":2,"end":3},{"word":" 3"},
+        {"word":" \u00e9t\u00e9","start":4,"end":5}]}]}"#;
     assert_eq!(timed(whisper, Format::Json), "a@0.0..1.0 well-known@1.0..3.0 3 été@4.0..5.0");
     let edited = whisper.replace(" a well-known", " a famous");
     assert_eq!(timed(&edited, Format::Json), "a@0.0..1.0 famous 3 été");
-    let vosk = r#"{"result":[{"word":"so","start":0,"end":1},{"word":"we","start":4,"end":5}],"text":"so we"}"#;
+    let vosk = r#"{"result":[{"word":"so","start":0,"end":1},{"word":"we","start":4,"end":5}],
+        "text":"so we"}"#;
     assert_eq!(timed(vosk, Format::Json), "so@0.0..1.0 we@4.0..5.0");
     let tokens = r#"{"chunks":[{"text":" it","timestamp":[0,1]},{"text":"'s","timestamp":[1,2]},
         {"text":" late","timestamp":[2,3]}]}"#;
@@ -36,7 +38,8 @@ fn a_recognisers_timed_words_are_found_in_its_text() {
 
 #[test]
 fn subtitles_time_a_word_only_with_a_tag() {
-    let source = "WEBVTT\n\n00:01.000 --> 00:03.000\nso<00:01.500><c> we</c><00:02.000><c> won</c>\n\n\
+    let source = "WEBVTT\n\n00:01.000 --> 00:03.000\n\
+                  so<00:01.500><c> we</c><00:02.000><c> won</c>\n\n\
                   00:04.000 --> 00:05.000\nwhy not\n";
     assert_eq!(timed(source, Format::WebVtt), "so@1.0..1.5 we@1.5..2.0 won@2.0..3.0 why not");
 }

@@ -70,11 +70,14 @@ fn fuzzed_subtitles() {
     fuzz(&[
         (
             Format::Srt,
-            "1\n00:00:01,000 --> 00:00:02,000\n{\\an8}<i>so we</i>\n- won\n\n2\n00:00:05,000 --> 00:00:06,000\nwhy\n",
+            "1\n00:00:01,000 --> 00:00:02,000\n{\\an8}<i>so we</i>\n- won\n\n2\n00:00:05,000 --> \
+             00:00:06,000\nwhy\n",
         ),
         (
             Format::WebVtt,
-            "WEBVTT\nLanguage: fr\n\nNOTE a\n\n00:01.000 --> 00:02.000 align:start\n<v Ann>so<00:01.500><c> we</c>\n\n00:02.000 --> 00:03.000\nso we\n&#119;on &amp; &eacute;t&eacute;\n",
+            "WEBVTT\nLanguage: fr\n\nNOTE a\n\n00:01.000 --> 00:02.000 align:start\n<v \
+             Ann>so<00:01.500><c> we</c>\n\n00:02.000 --> 00:03.000\nso we\n&#119;on &amp; \
+             &eacute;t&eacute;\n",
         ),
     ]);
 }

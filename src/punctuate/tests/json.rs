@@ -75,7 +75,8 @@ fn whisper_cpp_and_transformers_are_read() {
 
 #[test]
 fn each_record_is_a_text() {
-    let records = "{\"id\": 1.0, \"text\": \"«a|A» \\\"b\\\"«|?»\\n\\ud83d\\ude42\"}\n\n{\"text\": null}\n{\"text\": \"«c|C»«|?»\"}\n";
+    let records = "{\"id\": 1.0, \"text\": \"«a|A» \\\"b\\\"«|?»\\n\\ud83d\\ude42\"}\n\n{\"text\": \
+        null}\n{\"text\": \"«c|C»«|?»\"}\n";
     check(&closing(), of(Format::JsonLines), records);
     check(&closing(), of(Format::JsonLines).field("text"), records);
     let nested = r#"{"text": "no", "best": [{"said": "«y|Y»es«|?» \ud800"}]}"#;

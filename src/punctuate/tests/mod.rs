@@ -21,7 +21,7 @@ use virgule_core::{
 
 use super::{voters::Voters, *};
 
-/// Words that a scripted reading holds back, as a window would.
+/// The number of words that a scripted member holds back, as a window would.
 const HELD: usize = 5;
 
 /// Gives the mark and case of the word at an index, from all that has been read.
@@ -32,7 +32,7 @@ struct Scripted {
     script: Arc<Script>,
 }
 
-/// With no script, it abstains on every word.
+/// A member that follows a script. Without a script, it abstains on every word.
 struct ScriptedMember {
     script: Option<Arc<Script>>,
     words: Vec<String>,

@@ -1,5 +1,5 @@
-//! The promise, over arbitrary Unicode in every format. The judges here know nothing of the
-//! splitter: they compare characters.
+//! Checks that punctuating changes only marks and capitals, on arbitrary Unicode in every format.
+//! The checks are independent of the splitter: they compare characters.
 
 use rand::{RngExt, SeedableRng, rngs::StdRng, seq::IndexedRandom};
 use serde_json::{Value, json};
@@ -151,7 +151,7 @@ fn is_json(options: &Options) -> bool {
     matches!(options.format, Format::Json | Format::JsonLines)
 }
 
-/// All that is no speech: the columns, times and keys around it.
+/// Returns everything that is not spoken text: the columns, times and keys around it.
 fn frame(text: &str, options: &Options) -> Vec<String> {
     let columns = |line: &str| line.split(' ').map(String::from).collect::<Vec<_>>();
     match options.format {

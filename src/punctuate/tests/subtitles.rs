@@ -12,23 +12,28 @@ fn context_runs_across_cues() {
 #[test]
 fn tags_and_references_are_untouched() {
     let template = "1\n00:00:01,000 --> 00:00:02,000 X1:40 X2:600\n\
-                    {\\an8}<font color=\"red\"><i>«o|O»ne«|.»</i></font> «t|T»<b>w</b>o«|.»\\N«&eacute;|É»t&eacute;«|.»\n\
+                    {\\an8}<font color=\"red\"><i>«o|O»ne«|.»</i></font> \
+                    «t|T»<b>w</b>o«|.»\\N«&eacute;|É»t&eacute;«|.»\n\
                     &gt;&gt; «r|R»&amp;b«|.»&nbsp;<unk>\n";
     check(&always("."), of(Format::Srt), template);
 }
 
 #[test]
 fn only_cue_text_of_webvtt_is_speech() {
-    let template = "WEBVTT - a title\nKind: captions\n\nSTYLE\n::cue { color: red }\n\nNOTE a remark\nover two lines\n\n\
-                    first cue\n00:01.000 --> 00:02.000 line:0 align:start\n<v ann>«h|H»i«|,» <c.loud>there«|.»</c>\n\n\
+    let template = "WEBVTT - a title\nKind: captions\n\nSTYLE\n::cue { color: red }\n\nNOTE a \
+        remark\nover two lines\n\n\
+                    first cue\n00:01.000 --> 00:02.000 line:0 align:start\n<v ann>«h|H»i«|,» \
+                    <c.loud>there«|.»</c>\n\n\
                     NOTE another\n\n00:02.000 --> 00:03.000\n<v bo>«y|Y»es«|,»\n";
     check(&always(","), of(Format::WebVtt), template);
 }
 
 #[test]
 fn files_slightly_off_the_standard_are_read() {
-    let template = "my film\n\n0:0:1.5-->0:0:2.25\n«o|O»ne«|,»\n7\n00:00:03:000 -> 00:00:04:000\n\ntwo«|,»\n\n\n\
-                    \u{feff}8\n\n00:00:05 --> 00:00:06\n\n9\n00:00:07,000 --> 00:00:08,000\nthree«|,»\n\nfour«|,»";
+    let template = "my film\n\n0:0:1.5-->0:0:2.25\n«o|O»ne«|,»\n7\n00:00:03:000 -> 00:00:04:000\n\n\
+        two«|,»\n\n\n\
+                    \u{feff}8\n\n00:00:05 --> 00:00:06\n\n9\n00:00:07,000 --> 00:00:08,000\n\
+                    three«|,»\n\nfour«|,»";
     for format in [Format::Srt, Format::WebVtt] {
         check(&always(","), of(format), template);
     }
@@ -39,7 +44,8 @@ fn times_are_told_from_speech() {
     for arrow in ["--&gt;", "→", "–", "-"] {
         let template = format!(
             "1\n00:00:01,000 --> 00:00:02,000\nAt«|,» 12:30«|,»\n\n\
-             \u{200e}2\n\u{200e}00:00:03,000 {arrow} 00:00:04,000\n10:30 -> <em>lunch«|,»</em> C:\\home\\News«|,»\n"
+             \u{200e}2\n\u{200e}00:00:03,000 {arrow} 00:00:04,000\n10:30 -> <em>lunch«|,»</em> \
+             C:\\home\\News«|,»\n"
         );
         check(&always(","), of(Format::Srt), &template);
     }

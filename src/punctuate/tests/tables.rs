@@ -3,7 +3,8 @@
 use super::*;
 
 const CALL: &str = ";; a call\ncall A 0.0 0.5 «h|H»ello 0.9\ncall\tB\t0.6\t0.2\t«y|Y»es«|?»\n\n\
-                    call A 1.0 0.5 <unk> 0.2\ncall A 1.5 0.5 there«|?» 1.0 extra\nnext A 0.0 0.5 «b|B»ye«|?»\n";
+                    call A 1.0 0.5 <unk> 0.2\ncall A 1.5 0.5 there«|?» 1.0 extra\nnext A 0.0 0.5 \
+                    «b|B»ye«|?»\n";
 
 #[test]
 fn each_recording_and_channel_is_a_text() {

@@ -1,4 +1,4 @@
-//! Plain text as people have it.
+//! Plain text as it occurs in practice.
 
 use super::*;
 

@@ -44,11 +44,12 @@ impl Head {
 /// One head's answers. `P` is the number type of the probabilities.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct HeadPrediction<P = f32> {
-    /// One for each word. Empty if the member does not have this head.
+    /// The label of each word. It is empty if the member does not have this head.
     pub labels: Vec<Label>,
-    /// `[words, labels]`, row by row. Another system's TSV files have none.
+    /// The probabilities as a row-major `[words, labels]` matrix. Predictions that are read from
+    /// another system's TSV files have none.
     pub probabilities: Option<Vec<P>>,
-    /// Whether the labels only hold the words' places, and must not count in a vote.
+    /// Whether the labels are only placeholders, which must not count in a vote.
     pub abstains: bool,
 }
 
@@ -61,7 +62,7 @@ impl<P> HeadPrediction<P> {
         Self { labels, probabilities: None, abstains: false }
     }
 
-    /// Whether it has a say in a vote.
+    /// Whether this head's labels count in a vote.
     pub fn votes(&self) -> bool {
         !self.abstains && !self.labels.is_empty()
     }
@@ -94,7 +95,7 @@ impl<P> HeadPrediction<P> {
 }
 
 impl<P: Default> Prediction<P> {
-    /// Marks alone, as a TSV file has them.
+    /// A prediction that has only mark labels, as one from a TSV file does.
     pub fn of_marks(labels: Vec<Label>) -> Self {
         Self::default().with(Head::Mark, HeadPrediction::of_labels(labels))
     }
@@ -142,7 +143,8 @@ impl<P> Prediction<P> {
 }
 
 impl Prediction {
-    /// Keeps the answers to `subtasks`. A member that knows only sentence ends abstains on marks.
+    /// Keeps only the heads that `subtasks` asks for. A member that predicts only sentence ends
+    /// abstains on marks.
     pub fn for_subtasks(mut self, subtasks: Subtasks, marks: &MarkSet) -> Self {
         if subtasks == Subtasks::Marks {
             self[Head::SentenceEnd] = HeadPrediction::default();

@@ -2,7 +2,7 @@
 //!
 //! Each head has a tensor of labels (`u8`, `[words]`) and, if the member has them, one of
 //! probabilities (`f16`, `[words, labels]`). [`tensor_names`] gives their names. A member that
-//! knows only sentence ends calls its labels for them `only_ends`.
+//! predicts only sentence ends stores those labels under the name `only_ends`.
 
 use std::{fs, path::Path, sync::LazyLock};
 
@@ -126,7 +126,7 @@ impl StoredPrediction {
 /// Lookup tables from the bits of a half-precision number, since a sweep converts hundreds of
 /// millions of them.
 pub struct ProbabilityTables {
-    /// The number as a probability that is never 0.
+    /// The number as a probability, clamped so that it is never 0.
     pub plain: Box<[f64; 1 << 16]>,
     /// The logarithm of that probability.
     pub log: Box<[f64; 1 << 16]>,

@@ -10,20 +10,22 @@ use serde::{Deserialize, Serialize};
 use super::{file::SpecFile, member_keys::is_plain_name};
 use crate::{disk, error::Result, message::Setting, text::MarkSet};
 
+/// The checked settings of one corpus.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct CorpusSpec {
-    /// None for `[corpus]`, which stands alone.
+    /// The `NAME` of `[corpora.NAME]`, or `None` for the single unnamed `[corpus]`.
     pub name: Option<String>,
     pub path: PathBuf,
-    /// Its documents as cased text, at `LANG/SPLIT/N.txt`.
+    /// A folder that holds the same documents as cased text, at `LANG/SPLIT/N.txt`.
     pub cased_text: Option<PathBuf>,
-    /// Empty means all that it has.
+    /// The languages to use. An empty list means every language in the corpus.
     pub languages: Vec<String>,
-    /// The splits to predict. None means all that exist but `train`.
+    /// The splits to predict. `None` means every existing split except `train`.
     pub splits: Option<Vec<String>>,
-    /// How often a training window is drawn from it. None draws by size; then all have none.
+    /// The sampling weight with which training windows are drawn from this corpus. With `None`,
+    /// corpora are sampled by their size, and then none of them has a weight.
     pub weight: Option<f64>,
-    /// Marks that its writers did not use, so that their absence says nothing.
+    /// Marks that the corpus's writers did not use, so their absence from the text says nothing.
     pub unlabelled_marks: Vec<String>,
 }
 
@@ -42,7 +44,7 @@ pub(super) struct CorpusKeys {
 }
 
 impl CorpusSpec {
-    /// The one corpus, or the named ones in the order in which they are written.
+    /// Returns the single unnamed corpus, or the named corpora in the order that the spec has them.
     pub(super) fn list(
         one: Option<CorpusKeys>,
         mut named: BTreeMap<String, CorpusKeys>,
@@ -66,7 +68,7 @@ impl CorpusSpec {
         Ok(corpora)
     }
 
-    /// The dotted name of one of its keys.
+    /// The full dotted name of one of this corpus's keys, such as `corpora.NAME.path`.
     pub fn key(&self, key: &str) -> String {
         match &self.name {
             Some(name) => format!("corpora.{name}.{key}"),
@@ -74,7 +76,8 @@ impl CorpusSpec {
         }
     }
 
-    /// What its sets and documents go by among the experiment's.
+    /// The experiment-wide name of one of this corpus's sets or documents. A named corpus puts its
+    /// own name in front.
     pub fn full_name(&self, name: &str) -> String {
         self.name.as_ref().map_or(name.into(), |own| format!("{own}/{name}"))
     }
@@ -87,7 +90,7 @@ impl CorpusSpec {
         self.weight != Some(0.)
     }
 
-    /// The same with absolute paths.
+    /// A copy of this spec with absolute paths.
     pub fn resolved(&self) -> Self {
         let cased_text = self.cased_text.as_deref().map(disk::resolve);
         Self { path: disk::resolve(&self.path), cased_text, ..self.clone() }
@@ -100,7 +103,8 @@ impl CorpusSpec {
         Ok(())
     }
 
-    /// Looked for last, so that a spec's other faults show on a machine without its text.
+    /// Checks that the corpus's folders exist. This check runs last, so that a spec's other errors
+    /// are reported even on a machine that does not have the corpus.
     pub(super) fn check_paths(&self, source: &SpecFile) -> Result<()> {
         let absent = |path: &Path| match path.as_os_str().is_empty() {
             true => String::new(),

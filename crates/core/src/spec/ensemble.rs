@@ -23,6 +23,7 @@ use crate::{
 
 const MAX_MEMBERS: usize = 64;
 
+/// A checked ensemble spec: its marks, its members and its voting rule.
 #[derive(Debug, Clone, Serialize)]
 pub struct EnsembleSpec {
     pub marks: MarkSet,
@@ -101,7 +102,7 @@ impl EnsembleSpec {
         disk::write(path, self.to_toml(path.parent().unwrap_or(Path::new("")))?)
     }
 
-    /// The text of such an ensemble, for a file in `folder`.
+    /// The TOML that [`Self::save`] writes, with paths relative to `folder`.
     pub fn to_toml(&self, folder: &Path) -> Result<String> {
         let keys = EnsembleKeys {
             version: Some(VERSION),

@@ -1,4 +1,4 @@
-//! An experiment's spec: which ensembles to train, on what.
+//! An experiment's spec: which ensembles to train, and on which corpora.
 
 use std::{
     collections::BTreeMap,
@@ -18,14 +18,15 @@ use super::{
 };
 use crate::{built_in, disk, error::Result, text::MarkSet};
 
+/// A checked experiment spec, with the specs of its ensembles loaded.
 #[derive(Debug, Clone, Serialize)]
 pub struct ExperimentSpec {
     /// The file's name without its extension.
     pub name: String,
     pub seed: u64,
-    /// Minutes between saves of a training's state.
+    /// The number of minutes between saves of the training state.
     pub save_every: f64,
-    /// At least one. The submission is for the first.
+    /// There is at least one corpus. The submission is made for the first.
     pub corpora: Vec<CorpusSpec>,
     #[serde(rename = "teams")]
     pub ensembles: Vec<ExperimentEnsemble>,
@@ -43,7 +44,8 @@ pub struct Invocation {
 }
 
 impl Invocation {
-    /// Whether the two differ at most in where and how safely the work is done.
+    /// Whether both have the same spec file and overrides, apart from `slurm` and `save_every`.
+    /// Those change only where the work runs and how often it is saved.
     pub fn is_same_experiment(&self, other: &Self) -> bool {
         let matters =
             |change: &&String| !["save_every", "slurm"].iter().any(|key| change.starts_with(key));
@@ -55,7 +57,8 @@ impl Invocation {
 /// An ensemble and the languages that it is trained on and predicts.
 #[derive(Debug, Clone, Serialize)]
 pub struct ExperimentEnsemble {
-    /// Its one language, when each has its own ensemble: also the folder of its results in a run.
+    /// The ensemble's language, if each language has its own ensemble. It also names the folder of
+    /// the ensemble's results in a run.
     pub folder: Option<String>,
     /// The ensemble's spec, and its file.
     pub ensemble: EnsembleSpec,
@@ -122,13 +125,13 @@ impl ExperimentSpec {
         let ensembles = load_ensembles(paths, &keys.train, &for_ensembles, &source)?;
 
         let marks = &ensembles[0].ensemble.marks;
-        if ensembles.iter().any(|group| group.ensemble.marks != *marks) {
+        if ensembles.iter().any(|entry| entry.ensemble.marks != *marks) {
             let remedy = "their `marks` differ; list the same in each, or run them apart";
             return Err(source.error("ensemble", remedy));
         }
         keys.train.check_marks(marks, &source, "train")?;
         corpora.iter().try_for_each(|corpus| corpus.check_marks(marks, &source))?;
-        let members = ensembles.iter().flat_map(|group| &group.ensemble.members);
+        let members = ensembles.iter().flat_map(|entry| &entry.ensemble.members);
         let members: Vec<_> = members.map(|member| member.name.as_str()).collect();
         let slurm = keys.slurm.check(&members, &source)?;
         let sweep = keys.sweep.check(marks, &members, &source)?;
@@ -139,13 +142,13 @@ impl ExperimentSpec {
         Ok(Self { name, seed, save_every, corpora, ensembles, sweep, slurm, source: invocation })
     }
 
-    /// All its ensembles have the same.
+    /// The experiment's marks, which are the same in all of its ensembles.
     pub fn marks(&self) -> &MarkSet {
         &self.ensembles[0].ensemble.marks
     }
 }
 
-/// A team's language, if it has only one, and the path of its ensemble.
+/// An ensemble's language, if it has only one, and the path of its spec.
 type EnsemblePath = (Option<String>, PathBuf);
 
 fn load_ensembles(
@@ -162,11 +165,14 @@ fn load_ensembles(
         names.push(EnsembleSpec::member_names(&path)?);
     }
     let load = |((folder, path), own): (EnsemblePath, &Vec<String>)| {
-        // A change to a member reaches the ensembles that have it, and is an error only if none has.
-        let is_anothers =
+        // An override of a member applies to the ensembles that have that member. It is an error
+        // only if no ensemble has it.
+        let is_only_in_others =
             |name: &String| !own.contains(name) && names.iter().any(|names| names.contains(name));
-        let overrides =
-            overrides.iter().filter(|change| !change.member().is_some_and(is_anothers)).cloned();
+        let overrides = overrides
+            .iter()
+            .filter(|change| !change.member().is_some_and(is_only_in_others))
+            .cloned();
         let path = source.locate_ensemble(&path);
         let ensemble = EnsembleSpec::load_for_experiment(&path, train, overrides.collect())?;
         Ok(ExperimentEnsemble { folder, ensemble, path })

@@ -62,7 +62,7 @@ impl SpecFile {
         self.check_version(&table).map(|()| parsed)
     }
 
-    /// The keys of a table of a spec that parses, in the order in which they are written.
+    /// The keys of `table` in the order in which they are written. The spec must already parse.
     pub(super) fn keys_of(&self, table: &str) -> Vec<String> {
         let spec: toml::Table = self.parse().unwrap_or_default();
         let table = spec.get(table).and_then(toml::Value::as_table);
@@ -81,7 +81,8 @@ impl SpecFile {
         }
     }
 
-    /// An error about a dotted `key`, in which a member goes by its name.
+    /// An error about a dotted `key`. A member appears in the key by name, as in
+    /// `member.NAME.base`.
     pub(super) fn error(&self, key: &str, problem: impl Display) -> Error {
         let error = Error::input(format!("{key}: {problem}"));
         match self.override_of(key) {
@@ -95,7 +96,7 @@ impl SpecFile {
         self.overrides.iter().rfind(|change| change.touches(key))
     }
 
-    /// Where a path written in this spec leads.
+    /// Resolves a path that is written in this spec, relative to the spec's folder.
     pub(super) fn locate(&self, path: impl AsRef<Path>) -> PathBuf {
         self.path.parent().unwrap_or(Path::new("")).join(path)
     }
@@ -105,7 +106,7 @@ impl SpecFile {
         if built_in::is_ensemble(name) { name.into() } else { self.locate(name) }
     }
 
-    /// Where `key` is written or, failing that, the nearest table around it.
+    /// The byte offset of `key` or, if it is not written, of the nearest table that encloses it.
     fn offset_of(&self, key: &str) -> Option<usize> {
         let mut value = &DeValue::Table(DeTable::parse(&self.text).ok()?.into_inner());
         let mut offset = None;

@@ -26,7 +26,7 @@ pub enum ModelLocation {
 }
 
 impl ModelLocation {
-    /// The same model at `commit`, or by its absolute path.
+    /// This location pinned to `commit` if it is on the hub, or made absolute if it is a folder.
     pub fn pinned(&self, commit: Option<&str>) -> Self {
         match self {
             Self::Hub { name, .. } => {
@@ -47,7 +47,8 @@ impl fmt::Display for ModelLocation {
     }
 }
 
-/// Whether a model's `name` means a folder: one is at `path`, or it cannot be a hub name.
+/// Whether a model's `name` means a folder. It does if there is a folder at `path`, or if it cannot
+/// be a name on the hub.
 pub(super) fn is_folder(name: &str, path: &Path) -> bool {
     let in_hub_name = |c: char| c.is_ascii_alphanumeric() || "-_./".contains(c);
     path.is_dir()

@@ -12,7 +12,8 @@ use crate::{
 #[serde(
     untagged,
     deny_unknown_fields,
-    expecting = "give each mark as \"!\", or as { symbol = \";\", ends_sentence = true, space_before = false }"
+    expecting = "give each mark as \"!\", or as \
+                 { symbol = \";\", ends_sentence = true, space_before = false }"
 )]
 pub(super) enum MarkKeys {
     Usual(String),
@@ -24,7 +25,7 @@ impl MarkKeys {
         list.map_or(Ok(MarkSet::default()), |list| MarkSet::new(list.into_iter().map(Self::define)))
     }
 
-    /// None for the task's marks.
+    /// The entries to write for `marks`, or `None` if they are the shared task's default marks.
     pub(super) fn of(marks: &MarkSet) -> Option<Vec<Self>> {
         let keys = |mark: &MarkDefinition| match *mark == MarkDefinition::usual(&mark.symbol) {
             true => Self::Usual(mark.symbol.clone()),

@@ -1,4 +1,4 @@
-//! One voter, and where it comes from.
+//! The spec of one member of an ensemble, and where that member comes from.
 
 use std::{collections::BTreeMap, path::PathBuf};
 
@@ -7,30 +7,33 @@ use serde::{Deserialize, Serialize};
 use super::{LabelPosition, ModelLocation, Recipe, WindowSpec};
 use crate::{error::Result, refuse};
 
+/// The checked settings of one member of an ensemble.
 #[derive(Debug, Clone, Serialize)]
 pub struct MemberSpec {
     pub name: String,
     pub origin: MemberOrigin,
-    /// The member's own settings over the ensemble's.
+    /// The member's window settings, with the ensemble's filling any that it leaves out.
     pub window: WindowSpec,
-    /// What its vote counts.
+    /// The member's weight in the vote.
     pub weight: f64,
-    /// None means what a checkpoint was trained for, or what a folder of predictions holds.
+    /// What the member votes on. `None` means the subtasks that its checkpoint was trained for, or
+    /// that its folder of predictions holds.
     pub subtasks: Option<Subtasks>,
-    /// Whether it predicts with its low-rank adapters added into the base's matrices.
+    /// Whether the member predicts with its low-rank adapters merged into the base model's weights.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub merge_adapters: bool,
 }
 
 impl MemberSpec {
-    /// Whether it has probabilities, or casts no vote on the marks.
+    /// Whether the member works with every voting rule. It does if it has probabilities, or if it
+    /// does not vote on the marks.
     pub fn suits_every_rule(&self) -> bool {
         !matches!(self.origin, MemberOrigin::Predictions(_))
             || self.subtasks == Some(Subtasks::Ends)
     }
 
-    /// Refuses `merge_adapters` where there is nothing to merge. Somebody else's classifier has no
-    /// `recipe`.
+    /// Refuses `merge_adapters` if there are no adapters to merge. `recipe` is `None` for a
+    /// third-party classifier.
     pub fn check_merging(&self, recipe: Option<&Recipe>) -> Result<()> {
         if self.merge_adapters && recipe.is_none_or(|recipe| recipe.adapter_rank.is_none()) {
             refuse!(
@@ -46,10 +49,10 @@ impl MemberSpec {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Subtasks {
-    /// The marks, from which its sentence ends follow.
+    /// The member predicts marks, and its sentence ends follow from them.
     #[default]
     Marks,
-    /// Each with a head of its own.
+    /// The member predicts marks and sentence ends, each with a head of its own.
     Both,
     Ends,
 }
@@ -58,7 +61,7 @@ pub enum Subtasks {
 #[serde(rename_all = "kebab-case")]
 #[expect(clippy::large_enum_variant, reason = "an ensemble has at most 64")]
 pub enum MemberOrigin {
-    /// A base that `run` has yet to train.
+    /// A base model that `run` has yet to train.
     Untrained(TrainingSpec),
     /// One of our checkpoints, or a transformers token classifier.
     Checkpoint(ModelLocation, ClassifierOptions),
@@ -77,12 +80,12 @@ pub struct TrainingSpec {
     pub teacher_spec: Option<TeacherSpec>,
 }
 
-/// A trained ensemble to learn from.
+/// A trained ensemble that is the teacher in distillation.
 #[derive(Debug, Clone, Serialize)]
 pub struct TeacherSpec {
-    /// Its spec's path, or its built-in name.
+    /// The path of the teacher's spec, or its built-in name.
     pub ensemble: PathBuf,
-    /// Its share of the loss. The rest is the gold labels'.
+    /// The teacher's share of the loss. The rest of the loss comes from the gold labels.
     pub weight: f32,
 }
 
@@ -91,7 +94,7 @@ pub struct TeacherSpec {
 pub struct Derivation {
     pub embedding_size: Option<usize>,
     pub local_attention: Option<usize>,
-    /// Its first so many layers.
+    /// How many of the base's layers to keep, counted from the first.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub layers: Option<usize>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -104,18 +107,18 @@ pub struct Derivation {
 pub enum ScratchEncoder {
     /// GRUs in both directions, then a layer of attention.
     Recurrent,
-    /// Which sub-tokens stand around a word, and no more: a log-linear model's features.
+    /// A log-linear model whose only features are the sub-tokens around a word.
     Features,
 }
 
-/// How to read somebody else's token classifier.
+/// How to interpret the outputs of a third-party token classifier.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
 pub struct ClassifierOptions {
     pub labels: Option<LabelMapping>,
     pub label_on: Option<LabelPosition>,
 }
 
-/// A classifier's labels in our terms.
+/// The mapping from a classifier's labels to Virgule's.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(untagged, expecting = "list our label for each of its outputs, or map its names to ours")]
 pub enum LabelMapping {
@@ -123,13 +126,13 @@ pub enum LabelMapping {
     ByName(BTreeMap<String, String>),
 }
 
-/// What each label weighs in the loss.
+/// The weight of each label in the loss.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case", expecting = "use \"inverse\", or a table such as { \"-\" = 3 }")]
 pub enum ClassWeights {
     /// The inverse of the label's frequency in training.
     Inverse,
-    /// 1 for a label that is not listed.
+    /// A weight for each listed label. A label that is not listed has a weight of 1.
     #[serde(untagged)]
     Listed(BTreeMap<String, f64>),
 }

@@ -62,7 +62,7 @@ impl MemberKeys {
             }
             (None, Some(checkpoint), None) => {
                 let base = self.locate("checkpoint", checkpoint, source)?;
-                MemberOrigin::Checkpoint(base, self.reading(marks, source)?)
+                MemberOrigin::Checkpoint(base, self.classifier_options(marks, source)?)
             }
             (None, None, Some(folder)) if source.locate(folder).exists() => {
                 MemberOrigin::Predictions(source.locate(folder))
@@ -109,8 +109,8 @@ impl MemberKeys {
             ..Self::default()
         };
         match &member.origin {
-            MemberOrigin::Checkpoint(base, reading) => {
-                (keys.labels, keys.label_on) = (reading.labels.clone(), reading.label_on);
+            MemberOrigin::Checkpoint(base, options) => {
+                (keys.labels, keys.label_on) = (options.labels.clone(), options.label_on);
                 (keys.checkpoint, keys.revision) = match base {
                     ModelLocation::Hub { name, revision } => (Some(name.clone()), revision.clone()),
                     ModelLocation::BuiltIn { built_in } => (Some(built_in.clone()), None),
@@ -131,24 +131,24 @@ impl MemberKeys {
 
     /// Refuses a key that would be ignored for this kind of member.
     fn check_keys_apply(&self, source: &SpecFile) -> Result<()> {
-        let (trained_here, ready) = (self.base.is_some(), self.checkpoint.is_some());
+        let (has_base, has_checkpoint) = (self.base.is_some(), self.checkpoint.is_some());
         let stray = [
-            ("embedding_size", self.embedding_size.is_some() && !trained_here, "`base`"),
-            ("local_attention", self.local_attention.is_some() && !trained_here, "`base`"),
-            ("layers", self.layers.is_some() && !trained_here, "`base`"),
-            ("encoder", self.encoder.is_some() && !trained_here, "`base`"),
-            ("class_weights", self.class_weights.is_some() && !trained_here, "`base`"),
-            ("train", self.train.is_some() && !trained_here, "`base`"),
-            ("teacher", self.teacher.is_some() && !trained_here, "`base`"),
+            ("embedding_size", self.embedding_size.is_some() && !has_base, "`base`"),
+            ("local_attention", self.local_attention.is_some() && !has_base, "`base`"),
+            ("layers", self.layers.is_some() && !has_base, "`base`"),
+            ("encoder", self.encoder.is_some() && !has_base, "`base`"),
+            ("class_weights", self.class_weights.is_some() && !has_base, "`base`"),
+            ("train", self.train.is_some() && !has_base, "`base`"),
+            ("teacher", self.teacher.is_some() && !has_base, "`base`"),
             (
                 "teacher_weight",
                 self.teacher_weight.is_some() && self.teacher.is_none(),
                 "`teacher`",
             ),
-            ("labels", self.labels.is_some() && !ready, "`checkpoint`"),
+            ("labels", self.labels.is_some() && !has_checkpoint, "`checkpoint`"),
             (
                 "label_on",
-                self.label_on.is_some() && !ready,
+                self.label_on.is_some() && !has_checkpoint,
                 "`checkpoint`; for a base, put it in `train`",
             ),
             ("revision", self.revision.is_some() && self.predictions.is_some(), "a hub name"),
@@ -158,7 +158,7 @@ impl MemberKeys {
                 "`base` or `checkpoint`",
             ),
         ];
-        let has_origin = trained_here || ready || self.predictions.is_some();
+        let has_origin = has_base || has_checkpoint || self.predictions.is_some();
         match stray.into_iter().find(|(_, stray, _)| has_origin && *stray) {
             Some((key, _, needs)) => {
                 Err(source.error(&self.key(key), format!("this key goes with {needs}")))
@@ -244,7 +244,7 @@ impl MemberKeys {
         }
     }
 
-    fn reading(&self, marks: &MarkSet, source: &SpecFile) -> Result<ClassifierOptions> {
+    fn classifier_options(&self, marks: &MarkSet, source: &SpecFile) -> Result<ClassifierOptions> {
         let ours: Vec<_> = match &self.labels {
             Some(LabelMapping::InOrder(labels)) => labels.iter().collect(),
             Some(LabelMapping::ByName(labels)) => labels.values().collect(),

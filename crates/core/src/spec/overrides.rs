@@ -26,7 +26,8 @@ impl Override {
                 Error::input("write KEY=VALUE, as in train.words=50000").after(place_of(typed))
             );
         };
-        // Splitting by hand lets `label_weights.-` go unquoted; TOML's own syntax reaches ".".
+        // Splitting at dots lets `label_weights.-` go unquoted. TOML's own key syntax is needed to
+        // name the label ".".
         let key = match format!("{key} = 0").parse() {
             Ok(table) => dotted_key(Value::Table(table)),
             Err(_) => key.trim().split('.').map(String::from).collect(),
@@ -88,7 +89,7 @@ impl Override {
             let inner = table.entry(name).or_insert_with(|| Table::new().into()).as_table_mut();
             table = inner.ok_or_else(|| Error::input(format!("`{name}` has no keys inside it")))?;
         }
-        // A budget is one or the other, so setting one lifts the other.
+        // A training budget is either `words` or `epochs`, so setting one removes the other.
         match last.as_str() {
             "words" => table.remove("epochs"),
             "epochs" => table.remove("words"),

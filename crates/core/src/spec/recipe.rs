@@ -5,16 +5,17 @@ use serde::{Deserialize, Serialize};
 use super::{ScratchEncoder, Subtasks, file::SpecFile, window::LENGTHS};
 use crate::{error::Result, text::MarkSet};
 
-/// Everything that decides how a member trains, with no gap left.
+/// All of a member's training hyperparameters, with every default filled in.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Recipe {
     pub budget: Budget,
     pub learning_rate: f64,
     pub batch_size: usize,
-    /// Parts that a batch is split into, to save memory.
+    /// The number of gradient accumulation steps that a batch is split into, to save memory.
     pub accumulate: usize,
     pub length: usize,
-    /// None trains every weight.
+    /// The rank of the low-rank adapters. With neither this nor `bottleneck`, every weight is
+    /// trained.
     pub adapter_rank: Option<usize>,
     pub adapter_scale: f32,
     pub freeze_words: bool,
@@ -36,7 +37,7 @@ pub struct Recipe {
     /// The width of the adapters after each block of a frozen encoder, in place of low-rank ones.
     #[serde(default, skip_serializing_if = "is_default")]
     pub bottleneck: Option<usize>,
-    /// Whether a window's marks are a linear-chain CRF.
+    /// Whether a linear-chain CRF models the sequence of marks in a window.
     #[serde(default, skip_serializing_if = "is_default")]
     pub crf: bool,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -45,19 +46,20 @@ pub struct Recipe {
     pub evaluation: Option<DevEvaluation>,
 }
 
-/// A setting at its default stays out of a step's key, so that a new one makes no step stale.
+/// A setting that has its default value is left out of a step's key, so that adding a setting to
+/// Virgule does not make finished steps stale.
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
 
-/// How a training is scored on `dev` as it goes.
+/// How a member is evaluated on `dev` during training.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct DevEvaluation {
-    /// Words of training between two scores.
+    /// The number of training words between two evaluations.
     pub every: u64,
     /// The most words of `dev` to score.
     pub words: usize,
-    /// It stops after so many scores in a row that do not beat the best.
+    /// Training stops early after this many evaluations in a row that do not beat the best score.
     pub patience: Option<usize>,
 }
 
@@ -66,12 +68,13 @@ impl Recipe {
         self.adapter_rank.is_some() || self.bottleneck.is_some()
     }
 
-    /// What its main head chooses from, in an ensemble of these `marks`.
+    /// The labels of the member's main head, in an ensemble that has these `marks`.
     pub fn labels(&self, marks: &MarkSet) -> MarkSet {
         if self.subtasks == Subtasks::Ends { marks.only_ends() } else { marks.clone() }
     }
 }
 
+/// How long a member trains.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Budget {
@@ -81,6 +84,7 @@ pub enum Budget {
     Epochs(u32),
 }
 
+/// The architecture of the classification head.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum HeadKind {
@@ -138,7 +142,7 @@ pub(super) struct TrainKeys {
 }
 
 impl TrainKeys {
-    /// Checks each value that is given. `table` is where they are written.
+    /// Checks each value that is given. `table` is the dotted name of the table that holds them.
     pub(super) fn check(&self, source: &SpecFile, table: &str) -> Result<()> {
         let positive = |x: f64| x.is_finite() && x > 0.;
         let share = |x: f64| (0. ..=1.).contains(&x);
@@ -203,7 +207,8 @@ impl TrainKeys {
         Ok(())
     }
 
-    /// A member's recipe: its own keys, else the experiment's, else the preset's.
+    /// Builds a member's recipe. Each setting comes from the member's own keys, or else from the
+    /// experiment's, or else from the preset.
     pub(super) fn recipe(
         &self,
         shared: &Self,
@@ -221,7 +226,7 @@ impl TrainKeys {
         }
         let preset_budget = if paper { Budget::Epochs(5) } else { Budget::Words(150_000) };
         let budget = self.budget().or(shared.budget()).unwrap_or(preset_budget);
-        // Nothing that starts from scratch can be frozen.
+        // An encoder that is trained from scratch cannot be frozen.
         let is_pretrained = encoder.is_none();
         let bottleneck = Some(pick!(bottleneck, 0)).filter(|&width| width > 0 && is_pretrained);
         let adapter_rank = Some(pick!(adapter_rank, 0))

@@ -1,4 +1,4 @@
-//! `[slurm]`: what each job asks the cluster for. Slurm itself judges the values.
+//! `[slurm]`: the resources that each job requests. The values are left for Slurm to validate.
 
 use std::collections::BTreeMap;
 
@@ -7,6 +7,7 @@ use serde::Deserialize;
 use super::file::SpecFile;
 use crate::error::Result;
 
+/// The options of `sbatch` for a run's jobs.
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub struct SlurmSpec {
@@ -20,7 +21,7 @@ pub struct SlurmSpec {
     gpus: Option<u16>,
     /// Any other flags of `sbatch`.
     options: Vec<String>,
-    /// What differs for a member, and for the job that votes.
+    /// Settings that override these for a member's job and, in `vote`, for the job that votes.
     member: BTreeMap<String, Self>,
     vote: Option<Box<Self>>,
     #[serde(skip)]
@@ -36,7 +37,7 @@ impl SlurmSpec {
         let mut inner = self.member.values().chain(self.vote.as_deref());
         let options: Vec<_> =
             inner.clone().chain([&self]).flat_map(|table| &table.options).collect();
-        // Anything else, `sbatch` would take for the job's script.
+        // `sbatch` would take any other argument for the job's script.
         if let Some(option) =
             options.iter().find(|option| !option.starts_with("--") || option.len() == 2)
         {
@@ -59,7 +60,8 @@ impl SlurmSpec {
         Ok(self)
     }
 
-    /// The flags of `sbatch` for a `member`'s job or, with none, for the vote's, which needs no GPU.
+    /// The flags of `sbatch` for a `member`'s job. `None` means the job that votes, which needs no
+    /// GPU.
     pub fn flags(&self, member: Option<&str>) -> Vec<String> {
         let own = member.map_or(self.vote.as_deref(), |name| self.member.get(name));
         let tables = || own.into_iter().chain([self]);

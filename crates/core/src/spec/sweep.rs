@@ -22,37 +22,42 @@ const MAX_GRID_POINTS: usize = 64;
 /// The tables that a grid may change. The others would change the text that is scored.
 const GRID_KEYS: [&str; 5] = ["seed", "train", "window", "member", "vote"];
 
+/// The settings of a sweep, which compares variants of a run's ensemble.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub struct SweepSpec {
-    /// By default all of them, or a greedy search where they are too many.
+    /// Which subsets of the members to try. The default is all of them, or a greedy search if there
+    /// are too many.
     pub subsets: Option<Subsets>,
     /// The weights to try for each label, in every combination.
     pub label_weights: BTreeMap<String, Vec<f64>>,
-    /// The weights to try for each member, in every combination. By default, each doubled in turn.
+    /// The weights to try for each member, in every combination. By default, each member's weight
+    /// is doubled in turn.
     pub member_weights: Option<BTreeMap<String, Vec<f64>>>,
-    /// By default, all that the members allow.
+    /// The tie-breaks to try. The default is every one that the members support.
     pub tie_breaks: Option<Vec<TieBreak>>,
     pub rules: Option<Vec<Rule>>,
     /// Whether to fit per-label offsets for the rules that read probabilities.
     pub offsets: bool,
-    /// What rows are fitted, ranked and tested by.
+    /// The metric by which the sweep's variants are fitted, ranked and tested.
     pub metric: Metric,
-    /// The split that anything is fitted and chosen on.
+    /// The split on which all fitting and selection is done.
     pub split: String,
     pub folds: usize,
     pub resamples: usize,
     pub seed: u64,
-    /// Keys as an override writes them, each with the values to try.
+    /// A grid of spec keys, written as in an override, each with the values to try.
     pub grid: toml::Table,
 }
 
+/// How a sweep searches the subsets of an ensemble's members.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Subsets {
     All,
     Greedy,
-    /// All the members, all but one, and each alone. The other two include these.
+    /// The whole ensemble, each subset that leaves one member out, and each member alone. `All` and
+    /// `Greedy` try these subsets too.
     LeaveOneOut,
 }
 
@@ -98,8 +103,9 @@ impl Default for SweepSpec {
 }
 
 impl SweepSpec {
-    /// A finished run's `[sweep]`, changed by `overrides`. It is read from the experiment's file
-    /// anew, so that editing it needs no new run; if that file is gone, this one stands.
+    /// Returns a finished run's `[sweep]` with `overrides` applied. It is read again from the
+    /// experiment's file, so that editing it needs no new run. If that file is gone, `self` is
+    /// used.
     pub fn reload(
         &self,
         run: &Invocation,
@@ -184,7 +190,7 @@ impl SweepSpec {
         Ok(self)
     }
 
-    /// Every point of the grid, as `KEY=VALUE` overrides. None if there is no grid.
+    /// Every point of the grid, as `KEY=VALUE` overrides. The list is empty if there is no grid.
     pub fn grid_points(&self) -> Vec<Vec<String>> {
         let mut points = vec![Vec::new()];
         for (key, values) in axes("", &self.grid) {
@@ -199,7 +205,7 @@ impl SweepSpec {
     }
 }
 
-/// Makes the grid's paths start from the spec's folder, as all that are written in a spec do.
+/// Resolves the grid's paths relative to the spec's folder, like every other path in a spec.
 fn locate_paths(prefix: &str, table: &mut toml::Table, source: &SpecFile) {
     for (key, value) in table.iter_mut() {
         let key = format!("{prefix}{key}");

@@ -6,7 +6,8 @@ use crate::error::ErrorKind;
 const ENSEMBLE: &str = "marks = [',', '.', { symbol = ';', ends_sentence = true }]\n\
     [vote]\nrule = 'average'\ntie_break = ['0', ',', '.', ';']\noffsets = { ',' = 0.5 }\n\
     [window]\nlength = 32\noverlap = 8\n\
-    [[member]]\nname = 'a'\nbase = 'owner/name'\nlayers = 2\nclass_weights = { ',' = 3 }\ntrain = { epochs = 2 }\n";
+    [[member]]\nname = 'a'\nbase = 'owner/name'\nlayers = 2\nclass_weights = { ',' = 3 }\n\
+    train = { epochs = 2 }\n";
 
 const EXPERIMENT: &str = "ensemble = { en = 'ensemble.toml' }\nseed = 1\n\
     [corpora.one]\npath = '.'\nlanguages = ['en']\nunlabelled_marks = [',']\n\

@@ -12,17 +12,18 @@ use crate::{error::Result, text::MarkSet};
 #[serde(deny_unknown_fields, default)]
 pub struct VoteSpec {
     pub rule: Rule,
-    /// What one vote for a label counts under the majority rule, where that is not 1.
+    /// The weight of a vote for each label under the majority rule. The default weight is 1.
     pub label_weights: BTreeMap<String, f64>,
     pub tie_break: TieBreak,
-    /// What is added to a label's log probability under the other rules, where that is not 0.
+    /// The offset that the other rules add to each label's log probability. The default is 0.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub offsets: BTreeMap<String, f64>,
-    /// Under stacking, what each member's log probability of each label counts.
+    /// The stacking rule's weight for each member's log probability of each label.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub stacking: BTreeMap<String, BTreeMap<String, f64>>,
 }
 
+/// How the members' labels or probabilities are combined into a score for each label.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Rule {
@@ -43,7 +44,7 @@ pub enum TieBreak {
     MostCommon,
     HighestProbability,
     FirstMember,
-    /// Every label, the one that wins a tie first.
+    /// A list of every label. A tie goes to the label that is listed first.
     #[serde(untagged)]
     Order(Vec<String>),
 }

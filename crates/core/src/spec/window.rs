@@ -10,10 +10,10 @@ const OVERLAP: usize = 40;
 /// The shortest and longest window, for training and prediction alike.
 pub(super) const LENGTHS: std::ops::RangeInclusive<usize> = 8..=16_384;
 
-/// Sub-tokens that every family adds to a window.
+/// The number of special tokens that every model family adds to a window.
 const SPECIAL_TOKENS: usize = 2;
 
-/// Window settings as written, with gaps for the checkpoint to fill.
+/// Window settings as a spec gives them. Any that are missing follow from the checkpoint.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct WindowSpec {
@@ -56,7 +56,7 @@ impl WindowSpec {
 }
 
 impl WindowSize {
-    /// Sub-tokens of text in a window.
+    /// The number of sub-tokens of text that fit in a window, not counting the special tokens.
     pub fn room(self) -> usize {
         self.length - SPECIAL_TOKENS
     }

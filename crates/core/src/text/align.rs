@@ -1,13 +1,13 @@
-//! Two copies of a text, word against word.
+//! Word-by-word alignment of two copies of a text.
 
 /// How many words apart two copies may drift and still be brought back in step.
 const MAX_DRIFT: usize = 200;
 
-/// Words in a row that must agree after a difference.
+/// How many words in a row must match for the copies to be aligned again after a difference.
 const ANCHOR: usize = 2;
 
-/// Pairs of positions at which `original` and `copy` have the same word. They differ when
-/// somebody has corrected only one.
+/// Returns the pairs of positions at which `original` and `copy` have the same word. The two texts
+/// differ when somebody has corrected only one of them.
 pub fn align(original: &[&str], copy: &[&str]) -> Vec<(usize, usize)> {
     let agree = |i: usize, j: usize| {
         i < original.len()

@@ -2,7 +2,7 @@
 
 use super::character::is_stop;
 
-/// The most tokens in a cue, so that a bracket that never closes silences little.
+/// The most tokens in a cue, so that a bracket that never closes hides only a little speech.
 const CUE_TOKENS: usize = 12;
 
 /// The most tokens in a label, as in `Dr. Ann Lee (00:12):`.
@@ -67,7 +67,8 @@ pub(super) enum LineOpening {
 }
 
 impl LineOpening {
-    /// `in_dialogue` lets `ann:` be a label, which in wrapped prose it seldom is.
+    /// Classifies the start of a line. `in_dialogue` lets a lower-case `ann:` be a speaker label,
+    /// which it seldom is in wrapped prose.
     pub(super) fn of(
         text: &str,
         line_ends: bool,

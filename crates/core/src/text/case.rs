@@ -62,8 +62,8 @@ impl Case {
         Self::ALL.into_iter().find(|case| case.apply(&lower) == word).unwrap_or(nearest)
     }
 
-    /// `word` with this class's letters raised. An address, or a word that has a capital already,
-    /// is left as it is.
+    /// Returns `word` with the capitals of this class. An address, or a word that has a capital
+    /// already, is left as it is.
     pub fn apply(self, word: &str) -> String {
         if self == Self::Lower || word.contains(char::is_uppercase) || is_address(word) {
             return word.into();
@@ -71,33 +71,34 @@ impl Case {
         let (elided, stem) = word.split_at(elision(word));
         let last = stem.matches('-').count();
         let parts = stem.split('-').enumerate().map(|(index, part)| match self {
-            Self::Upper => raise_all(part),
+            Self::Upper => capitalise_all(part),
             Self::Inflected => {
                 let root = part.strip_suffix('s').unwrap_or(part);
-                raise_all(root) + &part[root.len()..]
+                capitalise_all(root) + &part[root.len()..]
             }
-            Self::UpperThenLower | Self::UpperThenCapital if index == 0 => raise_all(part),
-            Self::Capital if index == 0 => raise_first(part),
-            Self::LastPart if index == last => raise_first(part),
-            Self::EveryPart | Self::UpperThenCapital => raise_first(part),
+            Self::UpperThenLower | Self::UpperThenCapital if index == 0 => capitalise_all(part),
+            Self::Capital if index == 0 => capitalise_first(part),
+            Self::LastPart if index == last => capitalise_first(part),
+            Self::EveryPart | Self::UpperThenCapital => capitalise_first(part),
             _ => part.into(),
         });
         elided.to_string() + &parts.collect::<Vec<_>>().join("-")
     }
 }
 
-/// `word` as the first of a sentence. `iPhone` and addresses stay as they are.
+/// Capitalises `word` as the first word of a sentence. `iPhone` and addresses stay as they are.
 pub fn open_sentence(word: &str) -> String {
     let has_inner_capital = word.chars().take_while(|c| c.is_alphabetic()).any(char::is_uppercase);
-    if has_inner_capital || is_address(word) { word.into() } else { raise_first(word) }
+    if has_inner_capital || is_address(word) { word.into() } else { capitalise_first(word) }
 }
 
-/// `word` with no capitals and as many characters. An address stays as it is.
+/// Lower-cases `word` without changing its number of characters. An address stays as it is.
 pub fn lower(word: &str) -> String {
     if is_address(word) {
         return word.into();
     }
-    // The whole word decides on a final sigma; `İ` alone would grow by a combining dot.
+    // The word is lower-cased as a whole, because a final sigma depends on its context. `İ` is
+    // replaced first, because it would otherwise gain a combining dot.
     word.replace('İ', "i").to_lowercase()
 }
 
@@ -111,21 +112,22 @@ fn elision(word: &str) -> usize {
     }
 }
 
-fn raise_first(word: &str) -> String {
+fn capitalise_first(word: &str) -> String {
     // `U.s.` is never right, whereas `E.g.` is.
     if is_initials(word) && !matches!(word, "e.g." | "i.e." | "d.h.") {
-        return raise_all(word);
+        return capitalise_all(word);
     }
     let mut letters = word.chars();
-    letters.next().map(raise).into_iter().chain(letters).collect()
+    letters.next().map(capitalise_letter).into_iter().chain(letters).collect()
 }
 
-fn raise_all(word: &str) -> String {
-    word.chars().map(raise).collect()
+fn capitalise_all(word: &str) -> String {
+    word.chars().map(capitalise_letter).collect()
 }
 
-/// The capital of `letter`, if it is one letter that lowers to `letter` again: not so for `ß` or `µ`.
-fn raise(letter: char) -> char {
+/// Returns the capital of `letter` if that is a single letter that lower-cases back to `letter`.
+/// Other letters, such as `ß` and `µ`, are returned unchanged.
+fn capitalise_letter(letter: char) -> char {
     // Georgian has capitals for headlines only.
     let is_georgian = ('\u{10d0}'..='\u{10ff}').contains(&letter);
     let mut capitals = letter.to_uppercase();

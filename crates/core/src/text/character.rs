@@ -46,7 +46,7 @@ pub fn is_spoken_symbol(c: char) -> bool {
 /// A letter, a digit, or an accent that is written as a character of its own.
 pub(super) fn is_alphanumeric(c: char) -> bool {
     c.is_alphanumeric()
-        || (!c.is_ascii() && unicode_normalization::char::is_combining_mark(c) && !is_picture(c))
+        || (!c.is_ascii() && unicode_normalization::char::is_combining_mark(c) && !is_emoji(c))
 }
 
 /// Controls, soft hyphens, byte order and direction marks. The non-joiner is part of Persian
@@ -57,6 +57,6 @@ pub(super) fn is_invisible(c: char) -> bool {
 }
 
 /// An emoji, or a part of one.
-pub(super) fn is_picture(c: char) -> bool {
+pub(super) fn is_emoji(c: char) -> bool {
     !c.is_ascii() && c.is_emoji_char_or_emoji_component()
 }

@@ -33,7 +33,7 @@ impl Language {
         self.0 == "en" && matches!(word, "i" | "i'm" | "i'll" | "i've" | "i'd")
     }
 
-    /// Whether `word` is one such as `hi` or `hmm`, which seldom stands anywhere but first.
+    /// Whether `word` is an interjection such as `hi` or `hmm`, which nearly always comes first.
     pub fn is_interjection(&self, word: &str) -> bool {
         self.0 == "en" && INTERJECTIONS.contains(&word)
     }
@@ -49,8 +49,8 @@ impl Language {
         self.0 == "de"
     }
 
-    /// The space that typography wants before `symbol`. It does not break, so that no line
-    /// starts with the mark.
+    /// The space that the language's typography puts before `symbol`. It is a no-break space, so
+    /// that no line starts with the mark.
     pub fn space_before(&self, symbol: &str) -> &'static str {
         if self.0 == "fr" && matches!(symbol, "?" | "!" | ":" | ";") { "\u{a0}" } else { "" }
     }

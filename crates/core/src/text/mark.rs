@@ -36,18 +36,20 @@ impl From<bool> for Label {
 #[serde(transparent)]
 pub struct MarkSet(Vec<MarkDefinition>);
 
+/// A punctuation mark: its symbol, whether it ends a sentence, and how it is spaced.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct MarkDefinition {
     pub symbol: String,
     pub ends_sentence: bool,
     pub space_before: bool,
-    /// Whether the text at hand was written without it, so that no score can judge it.
+    /// Whether the current text was written without this mark, so that the mark cannot be scored.
     #[serde(skip)]
     unlabelled: bool,
 }
 
 impl MarkDefinition {
-    /// As Unicode has it, and with a space before a dash.
+    /// The default definition of `symbol`. It ends a sentence if Unicode says so, and has a space
+    /// before it if it is a dash.
     pub fn usual(symbol: &str) -> Self {
         Self {
             symbol: symbol.into(),
@@ -66,7 +68,7 @@ impl Default for MarkSet {
 }
 
 impl MarkSet {
-    /// "No mark", then `marks`.
+    /// Builds a set whose first label is "no mark", followed by `marks`.
     pub fn new(marks: impl IntoIterator<Item = MarkDefinition>) -> Result<Self> {
         let mut set = Self(vec![MarkDefinition::usual("0")]);
         for mark in marks.into_iter().filter(|mark| mark.symbol != "0") {
@@ -88,7 +90,7 @@ impl MarkSet {
         Ok(set)
     }
 
-    /// Without "no mark".
+    /// The definitions of the marks, leaving out the "no mark" label.
     pub fn definitions(&self) -> &[MarkDefinition] {
         &self.0[1..]
     }
@@ -107,7 +109,7 @@ impl MarkSet {
     /// The label for a `written` mark: itself, or else the nearest that the set has. As in the
     /// task's data, `!` and `;` are read as a stop.
     pub fn nearest(&self, written: char) -> Label {
-        let kin: &[&str] = match written {
+        let fallbacks: &[&str] = match written {
             _ if is_dash(written) => &["-", "–", "—", ",", "0"],
             ':' | '：' | '﹕' | '፦' => &[":", "：", ",", "0"],
             '?' | '？' | '﹖' | '؟' | '፧' | '\u{37e}' => &["?", "？", "؟", "፧"],
@@ -116,7 +118,7 @@ impl MarkSet {
             _ => &[",", "，", "、", "،", "፣", "0"],
         };
         let own = self.find(written.encode_utf8(&mut [0; 4]));
-        own.or_else(|| kin.iter().find_map(|symbol| self.find(symbol))).unwrap_or(self.stop())
+        own.or_else(|| fallbacks.iter().find_map(|symbol| self.find(symbol))).unwrap_or(self.stop())
     }
 
     pub fn len(&self) -> usize {
@@ -150,7 +152,7 @@ impl MarkSet {
         !self.0[mark.index()].unlabelled
     }
 
-    /// `mark` as the text would have it: none, if it was written without that one.
+    /// Returns `mark`, or "no mark" if the text's writers did not use that mark.
     pub fn as_labelled(&self, mark: Label) -> Label {
         if self.is_labelled(mark) { mark } else { Label::NONE }
     }

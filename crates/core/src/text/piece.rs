@@ -4,26 +4,28 @@ use std::ops::Range;
 
 use super::character::{is_mark, is_stop};
 
+/// A word and all the text that follows it, up to the next word.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct TextPiece {
     /// The offset of `text` in what was split. All other offsets count from here.
     pub start: usize,
     pub text: String,
-    /// None for what comes before a text's first word.
+    /// The piece's word, or `None` for the piece that comes before a text's first word.
     pub word: Option<WordSpan>,
-    /// Where another speaker takes over.
+    /// The offsets at which another speaker takes over.
     pub turns: Vec<usize>,
     /// Whether the text ends here.
     pub is_last: bool,
 }
 
+/// The position of a word in its [`TextPiece`], with its normal form and its existing marks.
 #[derive(Debug, Clone, PartialEq)]
 pub struct WordSpan {
     /// The word without the quotes and marks around it.
     pub range: Range<usize>,
-    /// What a model sees.
+    /// The word's normal form, which is what a model sees.
     pub normal: String,
-    /// Where a mark would go: after closing quotes.
+    /// The offset at which a new mark is inserted, which is after any closing quotes.
     pub slot: usize,
     /// The marks that it has already.
     pub marks: Vec<WrittenMark>,
@@ -31,9 +33,10 @@ pub struct WordSpan {
     pub runs_on: bool,
 }
 
+/// A run of punctuation that the input already has.
 #[derive(Debug, Clone, PartialEq)]
 pub struct WrittenMark {
-    /// With the space before it, if there is one.
+    /// The bytes of the mark, including the space before it if there is one.
     pub range: Range<usize>,
     /// Whether taking it out would join two words or two lines.
     pub is_fixed: bool,
@@ -45,8 +48,8 @@ impl TextPiece {
         self.word.as_ref().map_or("", |word| &self.text[word.range.clone()])
     }
 
-    /// Whether `mark` ends a sentence. None for an ellipsis and for `"why?" he asked`, where it
-    /// takes the next words to tell.
+    /// Whether `mark` ends a sentence. It is `None` for an ellipsis and for `"why?" he asked`,
+    /// where that depends on the words that follow.
     pub fn ends_sentence(&self, mark: &WrittenMark) -> Option<bool> {
         let symbols = &self.text[mark.range.clone()];
         let is_quoted = self.word.as_ref().is_some_and(|word| mark.range.end < word.slot);

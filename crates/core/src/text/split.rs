@@ -1,4 +1,4 @@
-//! The one word splitter. It reads text as it arrives, and how the text is cut makes no difference.
+//! Splits text into words as it arrives. The result does not depend on how the input is chunked.
 
 use std::{mem, ops::Range};
 
@@ -14,12 +14,13 @@ use crate::{error::Result, refuse};
 /// Stands for a change of speaker that a format records outside its text.
 pub const NEW_SPEAKER: char = '\u{2029}';
 
-/// The most bytes without a space.
+/// The most bytes that the input may have without a space.
 const MAX_TOKEN: usize = 1 << 20;
 
-/// A piece is cut here, so that endless input without a word is let through.
+/// A piece is cut at this many bytes, so that endless input with no word in it still flows through.
 const MAX_PIECE: usize = 1 << 16;
 
+/// What a [`Splitter`] emits as it reads.
 pub enum SplitEvent {
     /// A word has arrived. Its piece follows when the next word arrives.
     Word {
@@ -33,6 +34,7 @@ pub enum SplitEvent {
     Piece(TextPiece),
 }
 
+/// An incremental word splitter: push text into it, and take [`SplitEvent`]s out.
 #[derive(Default)]
 pub struct Splitter {
     pub language: Language,
@@ -51,7 +53,7 @@ pub struct Splitter {
     state: SplitterState,
 }
 
-/// What has gone before in this text.
+/// What the splitter has seen so far in the current text.
 #[derive(Default)]
 struct SplitterState {
     cue: Option<SoundCue>,
@@ -65,12 +67,12 @@ struct SplitterState {
 /// What a text holds besides speech.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum TextKind {
-    /// Cues, times and speakers' labels.
+    /// The text may have cues, times and speaker labels.
     #[default]
     Transcript,
-    /// The same, but a label is in capitals, so that `Listen:` is none.
+    /// Like `Transcript`, but a speaker label must be in capitals, so `Listen:` is not one.
     Subtitles,
-    /// Nothing.
+    /// The text is all speech.
     Prose,
 }
 
@@ -87,7 +89,8 @@ pub fn split(text: &str, language: &Language, text_kind: TextKind) -> Result<Vec
 }
 
 impl Splitter {
-    /// For a format that keeps its times apart, so that `At 12:30` on a line is no speaker's label.
+    /// Set this for a format that stores its times outside the text, so that a line such as
+    /// `At 12:30` is not taken for a speaker label.
     pub fn times_are_speech(self, times_are_speech: bool) -> Self {
         Self { times_are_speech, ..self }
     }
@@ -96,7 +99,7 @@ impl Splitter {
         Self { each_line_is_a_text, ..self }
     }
 
-    /// Gives a word's piece at once, without waiting for a mark that may follow after a space.
+    /// Emits a word's piece at once, without waiting for a mark that may follow after a space.
     pub fn hasty(self, hasty: bool) -> Self {
         Self { hasty, ..self }
     }
@@ -188,7 +191,7 @@ impl Splitter {
         }
     }
 
-    /// Reads one thing from the front of `token`, and gives its length.
+    /// Reads one cue, word or run of symbols from the front of `token`, and returns its length.
     fn read_part(&mut self, token: &str) -> usize {
         let has_cues = self.text_kind != TextKind::Prose;
         if let Some(cue) =
@@ -262,7 +265,7 @@ impl Splitter {
         }
     }
 
-    /// Marks and closing quotes that stand apart from their word, as in French.
+    /// Reads marks and closing quotes that stand apart from their word, as they do in French.
     fn punctuation(&mut self, token: &str, is_fixed: bool) {
         let TextPiece { text, word, turns, .. } = &mut self.piece;
         let (gap, start) = (text.trim_end().len(), text.len());

@@ -6,7 +6,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::{
     Language,
-    character::{is_alphanumeric, is_apostrophe, is_invisible, is_picture, is_spoken_symbol},
+    character::{is_alphanumeric, is_apostrophe, is_emoji, is_invisible, is_spoken_symbol},
 };
 
 /// Abbreviations that are no ordinary word in English, German, French or Italian. `no.` is left
@@ -25,22 +25,22 @@ pub fn normalise(word: &str) -> String {
         _ if is_apostrophe(c) => '\'',
         _ => c,
     };
-    let kept = word.chars().filter(|&c| !is_invisible(c) && !is_picture(c)).map(plain);
+    let kept = word.chars().filter(|&c| !is_invisible(c) && !is_emoji(c)).map(plain);
     kept.nfc().collect::<String>().to_lowercase()
 }
 
-/// Where the word of `token` is, without the quotes and marks around it. None for an emoji, a
-/// rule of dashes or anything else that nobody says.
+/// The range of the word in `token`, without the quotes and marks around it. It is `None` for an
+/// emoji, a line of dashes or anything else that is not spoken.
 pub(super) fn find_word(token: &str, language: &Language) -> Option<Range<usize>> {
     let belongs = |c| is_alphanumeric(c) || is_spoken_symbol(c);
     let mut start = token.find(belongs)?;
     let mut end = token.trim_end_matches(|c| !belongs(c)).len();
     let (before, core, after) = (&token[..start], &token[start..end], &token[end..]);
     let is_lone_symbol = core.chars().count() == 1 && core.starts_with(is_spoken_symbol);
-    if !is_lone_symbol && !core.chars().any(|c| c.is_alphanumeric() && !is_picture(c)) {
+    if !is_lone_symbol && !core.chars().any(|c| c.is_alphanumeric() && !is_emoji(c)) {
         return None;
     }
-    // `#topic`, `@ann`, `-5` and `.5`, but not `...and`.
+    // The leading sign is part of the word in `#topic`, `@ann`, `-5` and `.5`, but not in `...and`.
     if before.strip_suffix(['#', '@', '-', '.']).is_some_and(|rest| !rest.ends_with(['-', '.'])) {
         start -= 1;
     }
@@ -67,7 +67,7 @@ fn is_abbreviation(word: &str, language: &Language) -> bool {
         || (is_ordinal && language.writes_ordinals_with_a_stop())
 }
 
-/// Single letters between stops: `m`, `u.s` or `u.s.`.
+/// Whether `word` is single letters separated by full stops, such as `m`, `u.s` or `u.s.`.
 pub(super) fn is_initials(word: &str) -> bool {
     let is_letter = |part: &str| {
         part.chars().count() == 1
@@ -100,7 +100,8 @@ mod tests {
     #[test]
     fn a_word_keeps_what_belongs_to_it() {
         let whole = "3.5 1,200 20% $5 -5 .5 u.s. mr. e.g. c'est n'est-ce citizens' justiz- c++ c# \
-                     at&t % #topic ann@example.org https://example.org/a?b=1 example.org/ cafe\u{301}";
+                     at&t % #topic ann@example.org https://example.org/a?b=1 example.org/ \
+                     cafe\u{301}";
         for token in whole.split(' ') {
             assert_eq!(word(token), Some(token));
         }

@@ -17,7 +17,7 @@ use crate::{
 /// Scores this close are tied, so that weights of 0.1 and 0.2 equal one of 0.3.
 const TIE_TOLERANCE: f64 = 1e-12;
 
-/// A checked rule for a fixed list of members.
+/// A validated voting rule for a fixed list of members.
 #[derive(Debug, Clone)]
 pub struct Vote {
     rule: Rule,
@@ -25,7 +25,7 @@ pub struct Vote {
     labels: MarkSet,
     names: Vec<String>,
     member_weights: Vec<f64>,
-    /// `[members, labels]`: what a member's vote for a label, or its probability of it, counts.
+    /// `[members, labels]`: the weight of a member's vote for a label, or of its probability of it.
     weights: Vec<Vec<f64>>,
     offsets: Vec<f64>,
 }
@@ -144,8 +144,9 @@ impl Vote {
         })
     }
 
-    /// A weighted majority, in which a member with no sentence ends of its own votes by its mark,
-    /// and the others break a tie. None if they cannot.
+    /// Decides by weighted majority whether `word` ends a sentence. A member with no sentence-end
+    /// labels votes according to its mark, and the members that have such labels break a tie.
+    /// Returns `None` if they are tied too.
     fn vote_on_end(&self, members: &[&StoredPrediction], word: usize) -> Option<bool> {
         let [mut all, mut own, mut total] = [0.; 3];
         for (member, &weight) in members.iter().zip(&self.member_weights) {
@@ -191,7 +192,7 @@ impl Vote {
         words: impl Iterator<Item = usize>,
     ) -> impl Iterator<Item = Label> {
         let mut scores = vec![0.; self.labels.len()];
-        let sure = self.sure_enough().map(|least| half::f16::from_f64(least).to_bits());
+        let sure = self.unanimity_threshold().map(|least| half::f16::from_f64(least).to_bits());
         let voters: Vec<_> = members.iter().filter(|member| !member.marks().abstains).collect();
         words.map(move |word| {
             let Some(first) = voters.first() else { return Label::NONE };
@@ -210,9 +211,10 @@ impl Vote {
         })
     }
 
-    /// A label wins if every member chose it with this probability: its odds then outweigh any offset.
-    fn sure_enough(&self) -> Option<f64> {
-        /// Far more than rounding to f16 can move a probability.
+    /// The probability above which a label that every member chose is certain to win, because its
+    /// odds then outweigh any offset. Stacking has no such threshold.
+    fn unanimity_threshold(&self) -> Option<f64> {
+        /// This is far more than rounding to f16 can change a probability by.
         const MARGIN: f64 = 0.01;
         let extreme = |pick: fn(f64, f64) -> f64| self.offsets.iter().copied().fold(0., pick);
         match self.rule {
@@ -224,7 +226,8 @@ impl Vote {
         }
     }
 
-    /// Scores each label for one word: by its votes, or else by a log probability.
+    /// Scores each label for one word: by its weighted votes under the majority rule, and by a log
+    /// probability under the other rules.
     pub fn score(&self, members: &[&StoredPrediction], word: usize, scores: &mut [f64]) {
         self.score_among(members, |own| !own.abstains, word, scores);
     }

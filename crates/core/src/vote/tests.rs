@@ -5,7 +5,7 @@ use crate::{
     text::{Label, MarkSet},
 };
 
-fn soft(labels: Vec<Label>, probabilities: Option<Vec<f32>>) -> Prediction {
+fn with_probabilities(labels: Vec<Label>, probabilities: Option<Vec<f32>>) -> Prediction {
     Prediction::default()
         .with(Head::Mark, HeadPrediction { labels, probabilities, abstains: false })
 }
@@ -24,18 +24,19 @@ fn winner(vote: &Vote, ballot: &[&str]) -> String {
     marks.symbol(voted.marks().labels[0]).into()
 }
 
-/// Puts paper slips in a box, as many as a vote counts, and looks for the first that none outnumbers.
-fn twin<'a>(ballot: &[&'a str], weights: &[f64], precedence: &[&'a str]) -> &'a str {
-    let mut slips = Vec::new();
+/// A naive reference for the majority rule. It repeats each vote as often as its weight says, and
+/// returns the first label in `precedence` that no other label outnumbers.
+fn naive_winner<'a>(ballot: &[&'a str], weights: &[f64], precedence: &[&'a str]) -> &'a str {
+    let mut votes = Vec::new();
     for (&symbol, &weight) in ballot.iter().zip(weights) {
-        slips.extend(vec![symbol; weight as usize * if symbol == "-" { 2 } else { 1 }]);
+        votes.extend(vec![symbol; weight as usize * if symbol == "-" { 2 } else { 1 }]);
     }
-    let count = |symbol: &str| slips.iter().filter(|&&slip| slip == symbol).count();
-    precedence.iter().find(|a| slips.iter().all(|b| count(a) >= count(b))).unwrap()
+    let count = |symbol: &str| votes.iter().filter(|&&vote| vote == symbol).count();
+    precedence.iter().find(|a| votes.iter().all(|b| count(a) >= count(b))).unwrap()
 }
 
 #[test]
-fn every_ballot_of_up_to_five_members_equals_the_twin() {
+fn every_ballot_of_up_to_five_members_matches_the_naive_winner() {
     let rarest_first = [":", "?", "-", ".", ",", "0"];
     let commonest_first = ["0", ",", ".", "-", "?", ":"];
     for weights in [[1.; 5], [2., 1., 3., 1., 2.]] {
@@ -51,9 +52,12 @@ fn every_ballot_of_up_to_five_members_equals_the_twin() {
             for code in 0..6usize.pow(size as u32) {
                 let ballot: Vec<_> =
                     (0..size as u32).map(|m| rarest_first[code / 6usize.pow(m) % 6]).collect();
-                assert_eq!(winner(&least, &ballot), twin(&ballot, &weights, &rarest_first));
-                assert_eq!(winner(&most, &ballot), twin(&ballot, &weights, &commonest_first));
-                assert_eq!(winner(&first, &ballot), twin(&ballot, &weights, &ballot));
+                assert_eq!(winner(&least, &ballot), naive_winner(&ballot, &weights, &rarest_first));
+                assert_eq!(
+                    winner(&most, &ballot),
+                    naive_winner(&ballot, &weights, &commonest_first)
+                );
+                assert_eq!(winner(&first, &ballot), naive_winner(&ballot, &weights, &ballot));
             }
         }
     }
@@ -91,7 +95,7 @@ fn fractional_weights_tie() {
 #[test]
 fn the_rules_that_read_probabilities_differ_as_they_should() {
     let members = [[0.7, 0.29, 0.01], [0.001, 0.399, 0.6]].map(|p: [f32; 3]| {
-        soft(vec![Label(if p[0] > 0.5 { 0 } else { 2 })], Some([p, [0.; 3]].concat()))
+        with_probabilities(vec![Label(if p[0] > 0.5 { 0 } else { 2 })], Some([p, [0.; 3]].concat()))
     });
     let winner = |toml: &str| {
         let spec = toml::from_str(toml).unwrap();
@@ -110,7 +114,8 @@ fn the_rules_that_read_probabilities_differ_as_they_should() {
 #[test]
 fn a_member_without_probabilities_is_refused_by_name() {
     let spec = VoteSpec { rule: Rule::Average, ..Default::default() };
-    let members = [Some(vec![]), None].map(|probabilities| soft(Vec::new(), probabilities));
+    let members =
+        [Some(vec![]), None].map(|probabilities| with_probabilities(Vec::new(), probabilities));
     let error = vote(&spec, &[1.; 2], None).decide(&members).unwrap_err();
     assert!(error.to_string().starts_with("member `b` has labels but no probabilities"));
 }
@@ -135,8 +140,9 @@ fn a_member_that_knows_only_sentence_ends_votes_only_on_those() {
 
 #[test]
 fn the_voted_probabilities_follow_the_weights_and_the_rule() {
-    let members = [[0.75, 0.25], [0.25, 0.75]]
-        .map(|p: [f32; 2]| soft(vec![Label::from(p[1] > 0.5)], Some([&p[..], &[0.; 4]].concat())));
+    let members = [[0.75, 0.25], [0.25, 0.75]].map(|p: [f32; 2]| {
+        with_probabilities(vec![Label::from(p[1] > 0.5)], Some([&p[..], &[0.; 4]].concat()))
+    });
     // With weights of 3 and 1, the geometric mean has odds of the square root of 3.
     let geometric = 3f32.sqrt() / (1. + 3f32.sqrt());
     for (toml, expected) in [

@@ -1,4 +1,4 @@
-//! Who wins when several labels score the same.
+//! Which label wins when several have the same score.
 
 use crate::{
     error::Result,
@@ -11,7 +11,7 @@ const PAPERS_ORDER: [&str; 6] = [":", "?", "-", ".", ",", "0"];
 
 #[derive(Debug, Clone, PartialEq)]
 pub(super) enum TieBreaker {
-    /// Every label, the one that wins first.
+    /// A list of every label. A tie goes to the label that is listed first.
     Order(Vec<Label>),
     HighestProbability,
     FirstMember,
@@ -35,7 +35,7 @@ impl TieBreaker {
         })
     }
 
-    /// The setting that gives these ties with no training counts at hand.
+    /// The spec setting that breaks ties in the same way without needing the training counts.
     pub(super) fn spec(&self, labels: &MarkSet) -> TieBreak {
         match self {
             Self::Order(order) => {

@@ -1,4 +1,4 @@
-//! Zips. None is ever unpacked onto the disk: its files are read where they lie.
+//! Reads the files of a zip archive in place, without unpacking them to disk.
 
 use std::{
     fmt::Display,
@@ -11,13 +11,13 @@ use std::{
 use virgule_core::error::{Error, Result};
 use zip::ZipArchive;
 
-/// The most that a zip's files may come to.
+/// The limit on the total uncompressed size of a zip's files.
 pub(super) const MAX_BYTES: u64 = 16 << 30;
 
 pub(super) struct Archive {
     path: PathBuf,
     zip: ZipArchive<BufReader<File>>,
-    /// Its files, without folders and litter.
+    /// The names of the zip's files, without folders and hidden files.
     pub names: Vec<String>,
 }
 
@@ -52,7 +52,7 @@ impl Archive {
                     "a zip unpacks to at most 16 GiB; unpack it yourself, and name the folder";
                 return Err(Error::input(problem).at(path.display()));
             }
-            if !name.ends_with('/') && !name.split('/').any(is_litter) {
+            if !name.ends_with('/') && !name.split('/').any(is_hidden) {
                 archive.names.push(name.into_owned());
             }
         }
@@ -78,7 +78,7 @@ fn damaged(path: &Path, cause: impl Display) -> Error {
     Error::input(format!("cannot read {}: {cause}; make or fetch the zip again", path.display()))
 }
 
-/// `.DS_Store`, `._1.tsv` and the like.
-pub(super) fn is_litter(name: &str) -> bool {
+/// Whether `name` is a hidden or system file, such as `.DS_Store` or `._1.tsv`.
+pub(super) fn is_hidden(name: &str) -> bool {
     (name.starts_with('.') && name != ".") || name == "__MACOSX"
 }

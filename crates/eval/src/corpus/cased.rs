@@ -1,4 +1,4 @@
-//! Ordinary punctuated text as a document, and as the source of a document's capitals.
+//! Reads ordinary punctuated text, either as a document or for the case of a document's words.
 
 use virgule_core::{
     error::Result,
@@ -28,7 +28,7 @@ impl Document {
         let cased = Self::from_text(text, file, language, marks)?;
         let pairs =
             align(&self.words.iter().collect::<Vec<_>>(), &cased.words.iter().collect::<Vec<_>>());
-        // A text with a token for each row is the right one, though few of them pass for words.
+        // A text with one token for each row is accepted even if few of its tokens count as words.
         let is_word = |token: &&str| !token.chars().all(is_mark);
         let in_step =
             text.split_whitespace().filter(is_word).zip(self.words.iter().filter(is_word));

@@ -1,12 +1,14 @@
-//! An experiment's corpora as one. A named corpus's documents go by `NAME/LANG/SPLIT/N.tsv`.
+//! All the corpora of an experiment, read through one interface. The documents of a named corpus
+//! are called `NAME/LANG/SPLIT/N.tsv`.
 
 use virgule_core::{error::Result, refuse, spec::CorpusSpec, text::MarkSet};
 
 use super::{CorpusTree, Document};
 
-/// There is at least one.
+/// The corpora of an experiment. There is always at least one.
 pub struct Corpora(Vec<Corpus>);
 
+/// One corpus of an experiment, with its spec and its files.
 pub struct Corpus {
     pub spec: CorpusSpec,
     pub tree: CorpusTree,
@@ -47,7 +49,7 @@ impl Corpora {
             .collect()
     }
 
-    /// `marks` as a set is scored by: without those that its corpus does not label.
+    /// The marks that `set` is scored on, which leave out those that its corpus does not label.
     pub fn scored_marks(&self, set: &str, marks: &MarkSet) -> MarkSet {
         marks.with_unlabelled(&self.holding(set).0.spec.unlabelled_marks)
     }
@@ -64,7 +66,7 @@ impl Corpora {
 }
 
 impl Corpus {
-    /// Those of each of its sets.
+    /// Returns the language and split of each set in the corpus.
     pub fn languages_and_splits(&self) -> Result<Vec<(String, String)>> {
         let sets = self.tree.sets();
         let named = sets.iter().filter_map(|set| set.language_and_split());

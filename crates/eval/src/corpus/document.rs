@@ -65,7 +65,7 @@ pub struct Document {
     pub(super) origin: FileOrigin,
 }
 
-/// How a document lay in its file, for messages.
+/// Where a document came from and how its file was laid out, for error messages.
 #[derive(Debug, Clone, Default)]
 pub(super) struct FileOrigin {
     pub file: String,
@@ -75,7 +75,8 @@ pub(super) struct FileOrigin {
 }
 
 impl Document {
-    /// A prediction: `labels` after `words`, with the sentence ends that follow from them.
+    /// Builds a predicted document from a label for each word. Sentence ends follow from the
+    /// labels.
     pub fn predicted(words: Words, labels: Vec<Label>, marks: &MarkSet) -> Self {
         assert_eq!(words.len(), labels.len(), "every word gets one label");
         let ends = labels.iter().map(|&label| marks.ends_sentence(label)).collect();
@@ -98,7 +99,7 @@ impl Document {
         Prediction::of_marks(self.marks).with(Head::SentenceEnd, ends).for_subtasks(subtasks, marks)
     }
 
-    /// Its words as members read them. The task's files have no times and no speakers.
+    /// Returns the words as input for a member. The task's files have no times or speakers.
     pub fn input_words(&self) -> Vec<InputWord<'_>> {
         self.words.iter().map(InputWord::from).collect()
     }
@@ -107,7 +108,7 @@ impl Document {
         self.words.len()
     }
 
-    /// Its whole sentences up to the one that holds word number `words`.
+    /// Truncates the document after the sentence that holds word number `words`.
     pub fn opening(mut self, words: usize) -> Self {
         let end = (words.saturating_sub(1)..self.len()).find(|&word| self.ends[word]);
         let length = end.map_or(self.len(), |end| end + 1);
@@ -166,7 +167,7 @@ impl Document {
     }
 }
 
-/// The start of a user's text, fit to stand in a message.
+/// Quotes the start of a user's text for an error message.
 pub(super) fn quote(text: &str) -> String {
     match text.char_indices().nth(40) {
         Some((cut, _)) => format!("{:?}…", &text[..cut]),

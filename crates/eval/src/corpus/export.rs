@@ -13,7 +13,7 @@ use zip::{DateTime, ZipWriter, write::SimpleFileOptions};
 
 use super::{pairs::Pairing, tree::CorpusTree};
 
-/// Documents that are read and checked side by side.
+/// The number of documents that are read and checked in parallel.
 const BATCH: usize = 64;
 
 /// Checks `predicted` against `gold` and writes the zip, whose bytes depend on the rows alone.

@@ -1,4 +1,4 @@
-//! Downloading the task's data and its sources, from where a cut download left off.
+//! Downloads the task's data and its sources. An interrupted download is resumed.
 
 use std::path::{Path, PathBuf};
 
@@ -31,7 +31,7 @@ pub struct Download {
 }
 
 impl Download {
-    /// `mirror` takes the place of the host.
+    /// Lists the files to download for `resource`. If given, `mirror` replaces the host.
     pub fn list(
         resource: Resource,
         languages: &[String],
@@ -64,7 +64,7 @@ impl Download {
         languages.iter().map(one).collect()
     }
 
-    /// Leaves a whole zip at its path, or a `.part` beside it to go on from.
+    /// Downloads the zip to its path. If interrupted, it leaves a `.part` file to resume from.
     pub fn run(&self, monitor: &Monitor) -> Result<()> {
         let Self { url, path } = self;
         if path.exists() {

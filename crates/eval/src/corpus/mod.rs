@@ -1,4 +1,4 @@
-//! The shared task's files: documents, their TSV form, the trees that hold them, and their making.
+//! Reads, writes and prepares corpora in the shared task's format, a tree of TSV documents.
 
 mod archive;
 mod cased;

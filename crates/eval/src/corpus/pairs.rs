@@ -1,4 +1,4 @@
-//! Which file of a prediction answers which file of the gold.
+//! Matches each predicted file to its gold file.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -70,7 +70,7 @@ impl Pairing {
         Ok(Self { sets, gold_only, predicted_only: unpaired.into_keys().map(Into::into).collect() })
     }
 
-    /// Says which sets are left out. Nobody expects predictions for `train`.
+    /// Reports the sets that are left out, except for `train`, which is not usually predicted.
     pub fn note_unpaired(&self, monitor: &Monitor) {
         let expected = |set: &&String| file_name(set) != "train";
         for set in self.gold_only.iter().filter(expected) {
@@ -83,7 +83,7 @@ impl Pairing {
 }
 
 impl SetPair {
-    /// Its name, or `.` if it has none.
+    /// The set's name, or `.` if it has none.
     pub fn title(&self) -> &str {
         if self.name.is_empty() { "." } else { &self.name }
     }

@@ -1,4 +1,4 @@
-//! Ordinary punctuated text as the task's rows.
+//! Converts ordinary punctuated text into the task's rows.
 
 use virgule_core::{
     error::Result,
@@ -10,24 +10,24 @@ use virgule_core::{
 
 use super::{Document, stops::settle_stops};
 
-/// Out of ten: how many lines must end in a mark for a text to have a sentence a line.
+/// A text has one sentence per line if this many lines in ten end in a mark.
 const NEARLY_ALL: usize = 9;
 
 pub(super) struct LabelledWord {
-    /// As a model sees it.
+    /// The normalised word, as a model sees it.
     pub word: String,
-    /// With its capitals.
+    /// The word as it was written, with its capitals.
     pub spelling: String,
     pub mark: Label,
     pub ends_sentence: bool,
-    /// Whether it is, or stands beside, ASCII punctuation that is no mark.
+    /// Whether the word is, or is next to, ASCII punctuation that is not a mark.
     pub has_other_punctuation: bool,
 }
 
 #[derive(Default)]
 pub(super) struct LabelledWords {
     pub rows: Vec<LabelledWord>,
-    /// Words that nobody said: in cues such as `[applause]`, tags and speakers' labels.
+    /// The number of unspoken words: those in cues such as `[applause]`, tags and speakers' labels.
     pub asides: u64,
 }
 
@@ -37,7 +37,7 @@ pub(super) struct TextStyle<'a> {
     pub language: &'a Language,
     pub marks: &'a MarkSet,
     pub text_kind: TextKind,
-    /// Whether each line is a sentence. None lets the text tell.
+    /// Whether each line is a sentence. With `None`, this is detected from the text.
     pub by_line: Option<bool>,
 }
 
@@ -92,7 +92,7 @@ impl TextStyle<'_> {
     }
 }
 
-/// Lets the last of `rows` end a sentence, with a stop if it has no mark.
+/// Makes the last of `rows` end a sentence, and gives it a full stop if it has no mark.
 pub(super) fn close(rows: &mut [LabelledWord], marks: &MarkSet) {
     if let Some(last) = rows.last_mut() {
         last.ends_sentence = true;
@@ -120,11 +120,12 @@ impl Document {
             document.words.push(&row.word);
             document.ends.push(row.ends_sentence);
             document.marks.push(row.mark);
-            // A sentence's first capital says nothing about its word.
+            // The capital that starts a sentence says nothing about the word's own case.
             document.cases.push((!opens_sentence).then(|| Case::of(&row.spelling)));
             opens_sentence = row.ends_sentence;
         }
-        // Text that was lowered, like much that is prepared for recognisers, has no case to teach.
+        // Lower-cased text, like much that is prepared for speech recognisers, gives no case
+        // labels.
         if !rows.iter().any(|row| row.spelling.contains(char::is_uppercase)) {
             document.cases.clear();
         }

@@ -1,4 +1,4 @@
-//! A corpus in figures: the papers' data tables.
+//! Computes the statistics of a corpus, as in the papers' data tables.
 
 use std::{
     collections::{BTreeMap, HashSet},
@@ -11,14 +11,14 @@ use virgule_core::{error::Result, text::MarkSet};
 
 use super::{CorpusTree, Document};
 
-/// Documents that are read side by side.
+/// The number of documents that are read in parallel.
 const BATCH: usize = 64;
 
 #[derive(Serialize)]
 pub struct Stats {
-    /// By `LANG/SPLIT`.
+    /// The statistics of each set, keyed by `LANG/SPLIT`.
     pub sets: BTreeMap<String, SetStats>,
-    /// For each two splits of a language.
+    /// The overlap between each pair of splits of a language.
     pub shared: Vec<SplitOverlap>,
 }
 
@@ -26,18 +26,18 @@ pub struct Stats {
 pub struct SetStats {
     pub documents: u64,
     pub words: u64,
-    /// Distinct words.
+    /// The number of distinct words.
     pub vocabulary: u64,
-    /// 0 in an unlabelled set.
+    /// The number of sentences, which is 0 in an unlabelled set.
     pub sentences: u64,
-    /// Those with distinct words, whatever their marks.
+    /// The number of distinct sentences, ignoring their marks.
     pub unique_sentences: u64,
     pub sentence_length: Option<Lengths>,
     #[serde(serialize_with = "as_object")]
     pub labels: Vec<(String, u64)>,
 }
 
-/// In words.
+/// Sentence lengths, in words.
 #[derive(Clone, Copy, Serialize)]
 pub struct Lengths {
     pub mean: f64,
@@ -53,7 +53,8 @@ pub struct SplitOverlap {
     pub vocabulary: u64,
 }
 
-/// Words and sentences are told apart by 64-bit hashes, so that memory grows only with the distinct ones.
+/// Words and sentences are told apart by 64-bit hashes, so that memory grows only with the distinct
+/// ones.
 #[derive(Default)]
 struct CorpusCounts {
     labels: Vec<u64>,
@@ -69,23 +70,23 @@ impl Stats {
         for sets in tree.sets().chunk_by(|a, b| parent(&a.name) == parent(&b.name)) {
             let mut earlier: Vec<(String, CorpusCounts)> = Vec::new();
             for set in sets {
-                let mut census =
+                let mut counts =
                     CorpusCounts { labels: vec![0; marks.len()], ..CorpusCounts::default() };
                 for names in set.documents.chunks(BATCH) {
                     let documents: Vec<_> =
                         names.par_iter().map(|name| tree.read(name, marks)).collect();
                     for document in documents {
-                        census.add(&document?);
+                        counts.add(&document?);
                     }
                 }
                 let name = if set.name.is_empty() { ".".into() } else { set.name.clone() };
-                stats.sets.insert(name.clone(), census.summary(set.documents.len(), marks));
+                stats.sets.insert(name.clone(), counts.summary(set.documents.len(), marks));
                 stats.shared.extend(earlier.iter().map(|(other, theirs)| SplitOverlap {
                     sets: [other.clone(), name.clone()],
-                    sentences: theirs.sentences.intersection(&census.sentences).count() as u64,
-                    vocabulary: theirs.vocabulary.intersection(&census.vocabulary).count() as u64,
+                    sentences: theirs.sentences.intersection(&counts.sentences).count() as u64,
+                    vocabulary: theirs.vocabulary.intersection(&counts.vocabulary).count() as u64,
                 }));
-                earlier.push((name, census));
+                earlier.push((name, counts));
             }
         }
         Ok(stats)

@@ -1,10 +1,11 @@
-//! Stops in running text that a word alone does not explain: `Fig. 2`, `1. First`, `etc. We`.
+//! Resolves full stops that are ambiguous without context, as in `Fig. 2`, `1. First` and `etc.
+//! We`.
 
 use virgule_core::text::{Label, MarkSet, TextPiece, WordSpan, is_line_break};
 
 use super::rows::LabelledWord;
 
-/// Ordinary words too, unless they have a capital and a stop.
+/// Abbreviated titles, which are ordinary words unless they have a capital and a full stop.
 const TITLES: &[&str] =
     &["Gen", "Sen", "Rep", "Gov", "Capt", "Col", "Lt", "Sgt", "Rev", "Hon", "Mt", "Messrs", "MM"];
 
@@ -15,10 +16,10 @@ const OPENERS: &[&str] = &[
     "Questo", "Ma",
 ];
 
-/// The longest `Fig` or `Sept` before a number.
+/// The maximum length of an abbreviation before a number, such as `Fig` or `Sept`.
 const SHORT: usize = 4;
 
-/// `words` has the piece of each of `rows`.
+/// Corrects the ambiguous full stops in `rows`. `words` holds the source text of each row.
 pub(super) fn settle_stops(
     rows: &mut [LabelledWord],
     words: &[(&TextPiece, &WordSpan)],

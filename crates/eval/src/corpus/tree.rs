@@ -19,7 +19,7 @@ use virgule_core::{
 use walkdir::WalkDir;
 
 use super::{
-    archive::{Archive, is_litter},
+    archive::{Archive, is_hidden},
     document::Document,
 };
 
@@ -28,6 +28,7 @@ const ORGANISERS_FOLDER: &str = "sepp_nlg_2021_data/";
 
 const MAX_FILE_BYTES: u64 = 1 << 30;
 
+/// A file, folder or zip of documents.
 pub struct CorpusTree {
     path: PathBuf,
     storage: Storage,
@@ -41,7 +42,7 @@ pub struct CorpusTree {
 enum Storage {
     File,
     Folder,
-    /// Punctuated text at `LANG/SPLIT/N.txt`, each of which goes by the name `N.tsv`.
+    /// Punctuated text at `LANG/SPLIT/N.txt`. Each file is listed under the name `N.tsv`.
     Text,
     Zip(Mutex<Archive>),
 }
@@ -51,7 +52,7 @@ enum Storage {
 pub struct DocumentSet {
     /// `LANG/SPLIT` in a corpus; empty for the files at the top of the tree.
     pub name: String,
-    /// Their names in the tree, in natural order.
+    /// The documents' names in the tree, in natural order.
     pub documents: Vec<String>,
 }
 
@@ -85,7 +86,7 @@ impl CorpusTree {
         Ok(Self { path: path.into(), storage, prefix, names, cased_text: None })
     }
 
-    /// None unless `folder` holds a `.tsv` file.
+    /// Opens `folder`, or returns `None` if it holds no `.tsv` file.
     pub(super) fn open_if_any(folder: &Path) -> Result<Option<Self>> {
         let has_any = folder.is_dir() && !list_files(folder, "tsv")?.is_empty();
         has_any.then(|| Self::open(folder)).transpose()
@@ -194,7 +195,7 @@ fn read_file(path: &Path) -> io::Result<String> {
     File::open(path).and_then(|file| read_text(file.metadata()?.len(), file))
 }
 
-/// `size` is only a claim: a zip may lie about it, and a pipe has none.
+/// `size` is not trusted, because a zip may misstate it and a pipe has none.
 fn read_text(size: u64, reader: impl Read) -> io::Result<String> {
     let mut text = String::new();
     if size > MAX_FILE_BYTES
@@ -220,7 +221,7 @@ fn list_folder(root: &Path) -> Result<(Storage, Vec<String>)> {
 fn list_files(root: &Path, extension: &str) -> Result<Vec<String>> {
     let walk = WalkDir::new(root).min_depth(1).follow_links(true).into_iter();
     let mut names = Vec::new();
-    for entry in walk.filter_entry(|entry| !is_litter(&entry.file_name().to_string_lossy())) {
+    for entry in walk.filter_entry(|entry| !is_hidden(&entry.file_name().to_string_lossy())) {
         let entry = entry.map_err(|e| Error::reading(root, e.into()))?;
         if entry.file_type().is_file() && has_extension(&entry.path().to_string_lossy(), extension)
         {
@@ -240,7 +241,8 @@ fn list_zip(path: &Path) -> Result<(Storage, Vec<String>)> {
     Ok((Storage::Zip(Mutex::new(archive)), names))
 }
 
-/// The folder around the whole tree: the organisers', or the one that was zipped.
+/// Returns the folder that wraps the whole tree, if any: the organisers', or the one that was
+/// zipped.
 fn wrapper<'a>(names: &'a [String], storage: &Storage) -> &'a str {
     let first = names[0].split_inclusive('/').next().unwrap_or_default();
     let wraps = |name: &String| {

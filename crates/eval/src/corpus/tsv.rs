@@ -10,7 +10,7 @@ use virgule_core::{
 
 use super::document::{Document, quote};
 
-/// As much as `punctuate` takes without a space.
+/// This matches the longest text without a space that `punctuate` accepts.
 const MAX_ROW_BYTES: usize = 1 << 20;
 
 const COLUMNS: &str = "token, sentence end (0 or 1) and mark, separated by tabs";
@@ -107,7 +107,8 @@ fn lone_token<'a>(row: &'a str, marks: &MarkSet) -> Result<&'a str> {
     }
     for separator in [',', ';', ' ', '|'] {
         let mut cells = row.rsplit(separator).filter(|cell| !cell.is_empty());
-        if let (Some(mark), Some("0" | "1"), Some(token)) = (cells.next(), cells.next(), cells.next())
+        if let (Some(mark), Some("0" | "1"), Some(token)) =
+            (cells.next(), cells.next(), cells.next())
             && marks.find(mark).is_some()
             // A list of numbers such as 2,1,0 is a token.
             && token.contains(char::is_alphabetic)

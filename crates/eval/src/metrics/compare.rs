@@ -16,7 +16,7 @@ use crate::corpus::{CorpusTree, Document, Pairing};
 
 const VERSION: u32 = 1;
 
-/// Enough to tell a p of 0.05 from one of 0.055.
+/// This is enough resamples to tell a p-value of 0.05 from one of 0.055.
 const RESAMPLES: usize = 9999;
 
 /// What changes from system A to system B.
@@ -25,7 +25,7 @@ pub struct Comparison {
     version: u32,
     #[serde(flatten)]
     pub changes: Changes,
-    /// Of the difference in macro F1.
+    /// The p-value of the difference in macro F1.
     pub p_value: f64,
     /// B minus A, by metric.
     pub differences: NamedList<Difference>,
@@ -42,11 +42,11 @@ pub struct Comparison {
 /// The words that the systems mark differently.
 #[derive(Debug, Clone, Copy, Default, Serialize)]
 pub struct Changes {
-    /// B is right.
+    /// The number of words on which B is right.
     pub corrections: u64,
-    /// A is right.
+    /// The number of words on which A is right.
     pub new_errors: u64,
-    /// Neither is.
+    /// The number of words on which neither is right.
     pub changed_errors: u64,
 }
 
@@ -67,7 +67,7 @@ pub fn compare_files(
     monitor: &Monitor,
 ) -> Result<Comparison> {
     let (for_a, for_b) = (Pairing::new(gold, a)?, Pairing::new(gold, b)?);
-    let (mut record, mut sets, mut shared) = (ComparisonCounts::new(marks), Vec::new(), false);
+    let (mut counts, mut sets, mut shared) = (ComparisonCounts::new(marks), Vec::new(), false);
     for set in &for_a.sets {
         let Some(same) = for_b.sets.iter().find(|b| b.documents[0].0 == set.documents[0].0) else {
             continue;
@@ -81,7 +81,7 @@ pub fn compare_files(
         };
         match read_labelled(gold, set, marks, monitor, count)? {
             Some(documents) => {
-                documents.iter().for_each(|document| record.add(document));
+                documents.iter().for_each(|document| counts.add(document));
                 sets.push(set.title().to_owned());
             }
             None => monitor.note(format!("{}: left out, as it is unlabelled", set.title())),
@@ -95,7 +95,7 @@ pub fn compare_files(
     if (&for_a.gold_only, &for_a.predicted_only) != (&for_b.gold_only, &for_b.predicted_only) {
         for_b.note_unpaired(monitor);
     }
-    record.comparison(sets, marks).ok_or_else(|| unlabelled_gold(gold))
+    counts.comparison(sets, marks).ok_or_else(|| unlabelled_gold(gold))
 }
 
 impl ComparisonCounts {
@@ -105,18 +105,18 @@ impl ComparisonCounts {
     }
 
     fn of(gold: &Document, a: &Document, b: &Document, marks: &MarkSet) -> Self {
-        let mut record = Self::new(marks);
-        record.a.add(gold, a);
-        record.b.add(gold, b);
-        record.between.add(a, b);
+        let mut counts = Self::new(marks);
+        counts.a.add(gold, a);
+        counts.b.add(gold, b);
+        counts.between.add(a, b);
         for (gold, (a, b)) in gold.marks.iter().zip(a.marks.iter().zip(&b.marks)) {
             let [gold, a, b] = [gold, a, b].map(|&mark| marks.as_labelled(mark));
-            let changes = &mut record.changes[gold.index()];
+            let changes = &mut counts.changes[gold.index()];
             changes.corrections += u64::from(a != b && b == gold);
             changes.new_errors += u64::from(a != b && a == gold);
             changes.changed_errors += u64::from(a != b && a != gold && b != gold);
         }
-        record
+        counts
     }
 
     fn add(&mut self, other: &Self) {

@@ -10,20 +10,21 @@ use super::{
 };
 use crate::corpus::Document;
 
+/// One system's confusion counts against the gold.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Counts {
     labels: usize,
     document_lengths: Vec<usize>,
-    /// Kept apart, to be resampled.
+    /// Each block is counted separately so that blocks can be resampled.
     blocks: Vec<Block>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 struct Block {
     words: usize,
-    /// `[gold, predicted]`, row by row.
+    /// The `[gold, predicted]` confusion matrix of the marks, in row-major order.
     marks: Vec<u32>,
-    /// `[gold][predicted]`.
+    /// The `[gold][predicted]` confusion matrix of the sentence ends.
     ends: [[u32; 2]; 2],
 }
 

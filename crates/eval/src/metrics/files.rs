@@ -14,7 +14,7 @@ use crate::corpus::{CorpusTree, Document, Pairing, SetPair};
 
 #[derive(Debug, Serialize)]
 pub struct FileScores {
-    /// Over all labelled sets together.
+    /// The score over all labelled sets together.
     #[serde(flatten)]
     pub pooled: Score,
     pub sets: NamedList<Score>,
@@ -43,7 +43,7 @@ pub fn score_files(
     Ok(FileScores { pooled, sets: NamedList(sets), unlabelled })
 }
 
-/// None if the gold is unlabelled.
+/// Counts the predictions for one set. Returns `None` if its gold is unlabelled.
 pub(super) fn count_set(
     gold: &CorpusTree,
     predicted: &CorpusTree,
@@ -65,7 +65,8 @@ pub(super) fn count_set(
     }))
 }
 
-/// What `visit` makes of each gold document of `set` and its index, or None if none has labels.
+/// Calls `visit` with each gold document of `set` and its index. Returns `None` if no document has
+/// labels.
 pub(super) fn read_labelled<T: Send>(
     gold: &CorpusTree,
     set: &SetPair,
@@ -79,7 +80,8 @@ pub(super) fn read_labelled<T: Send>(
             .then(|| (document.file().to_owned(), document.has_tokens_alone()));
         Ok((visit(&document, index)?, (document.is_labelled(), bare)))
     };
-    // Collected in order, so that of several faults the same one is reported every time.
+    // Results are collected in order, so the same error is reported every time if there are
+    // several.
     let results: Vec<Result<_>> = set.documents.par_iter().enumerate().map(read).collect();
     let (visited, kinds): (Vec<_>, Vec<_>) = results.into_iter().collect::<Result<_>>()?;
     if !kinds.iter().any(|&(labelled, _)| labelled) {

@@ -15,7 +15,7 @@ use crate::corpus::{CorpusTree, Pairing};
 
 #[derive(Serialize)]
 pub struct Leaderboard {
-    /// By subtask, split and language, and then the best first.
+    /// The entries are sorted by subtask, split and language, and then best first.
     pub rows: Vec<LeaderboardEntry>,
 }
 
@@ -33,7 +33,7 @@ pub struct LeaderboardEntry {
 }
 
 impl Leaderboard {
-    /// A system that gives sentence ends and not one mark has entered only the first subtask.
+    /// A system that predicts sentence ends but no marks is scored only on the first subtask.
     pub fn new(
         gold: &CorpusTree,
         systems: &[(String, CorpusTree)],
@@ -84,7 +84,7 @@ impl Leaderboard {
         if rows.is_empty() {
             return Err(unlabelled_gold(gold));
         }
-        // The overview has English first, and the surprise test last.
+        // The task's overview paper lists English first and the surprise test last.
         let place = |row: &LeaderboardEntry| {
             (
                 row.subtask,

@@ -10,17 +10,18 @@ use super::{
     statistic::Statistic,
 };
 
-/// Differences this close are equal, whatever rounding has done to them.
+/// Differences this close count as equal, to allow for rounding.
 const TOLERANCE: f64 = 1e-12;
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 pub struct Difference {
     #[serde(flatten)]
     pub estimate: Estimate,
-    /// Two-sided, for this comparison alone.
+    /// The two-sided p-value, not adjusted for multiple comparisons.
     pub p_value: f64,
 }
 
+/// The result of a paired permutation test between two systems.
 pub struct PairedTest {
     pub difference: Difference,
     /// The size of the difference, in standard deviations under random swaps.
@@ -31,9 +32,15 @@ pub struct PairedTest {
 
 impl Resampler {
     /// Tests `system` minus `baseline`.
-    pub fn test(&self, baseline: &Resampled, system: &Resampled, figure: Statistic) -> PairedTest {
-        let gap =
-            |a: &[f64], b: &[f64]| figure.of(b, &self.gold.total) - figure.of(a, &self.gold.total);
+    pub fn test(
+        &self,
+        baseline: &Resampled,
+        system: &Resampled,
+        statistic: Statistic,
+    ) -> PairedTest {
+        let gap = |a: &[f64], b: &[f64]| {
+            statistic.of(b, &self.gold.total) - statistic.of(a, &self.gold.total)
+        };
         let observed = gap(&baseline.total, &system.total);
         let (mut a, mut b) = (vec![0.; self.width], vec![0.; self.width]);
         let swaps = baseline.swapped.chunks(self.width).zip(system.swapped.chunks(self.width));
@@ -46,8 +53,8 @@ impl Resampler {
         };
         let permuted: Vec<_> = swaps.map(permute).collect();
 
-        let mut draws = self.draws(system, figure);
-        draws.iter_mut().zip(self.draws(baseline, figure)).for_each(|(b, a)| *b -= a);
+        let mut draws = self.draws(system, statistic);
+        draws.iter_mut().zip(self.draws(baseline, statistic)).for_each(|(b, a)| *b -= a);
         let bar = observed.abs() - TOLERANCE;
         let spread = (permuted.iter().map(|d| d * d).sum::<f64>() / permuted.len() as f64).sqrt();
         let standardise = |difference: f64| (difference / spread.max(TOLERANCE)) as f32;
@@ -62,11 +69,12 @@ impl Resampler {
     }
 }
 
-/// The p-values, raised so that all `tests` of one resampler together err no more often than one.
+/// Adjusts the p-values of `tests`, which share one resampler, to control the family-wise error
+/// rate.
 ///
 /// This is Westfall and Young's step-down method: each difference must beat the largest that a
-/// permutation makes in any test that is not yet passed. Unlike Bonferroni's or Holm's, it does
-/// not charge again for rows that say nearly the same, as most of a sweep's do.
+/// permutation makes in any test that is not yet passed. Unlike Bonferroni's or Holm's method, it
+/// adds little penalty for rows that are nearly the same, as most rows of a sweep are.
 pub fn adjust(tests: &[&PairedTest]) -> Vec<f64> {
     let mut smallest_first: Vec<_> = (0..tests.len()).collect();
     smallest_first.sort_by(|&a, &b| tests[a].observed.total_cmp(&tests[b].observed));
@@ -85,7 +93,7 @@ pub fn adjust(tests: &[&PairedTest]) -> Vec<f64> {
     adjusted
 }
 
-/// The text as it is counts as one more permutation, so p is never 0.
+/// The observed data counts as one more permutation, so p is never 0.
 fn p_value(as_large: impl ExactSizeIterator<Item = bool>) -> f64 {
     let permutations = as_large.len() + 1;
     (as_large.filter(|&is| is).count() + 1) as f64 / permutations as f64

@@ -20,7 +20,7 @@ pub struct Resampling {
     pub seed: u64,
 }
 
-/// A figure, and its 95% percentile interval.
+/// A statistic's value and its 95% percentile interval.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Estimate {
     pub value: f64,
@@ -28,6 +28,7 @@ pub struct Estimate {
     pub high: f64,
 }
 
+/// Holds the bootstrap draws and permutations that all systems on one text share.
 pub struct Resampler {
     pub resampling: Resampling,
     pub(super) width: usize,
@@ -40,11 +41,11 @@ pub struct Resampler {
 /// One system's tallies, summed.
 #[derive(Default)]
 pub struct Resampled {
-    /// Over the text as it is.
+    /// The sum over the original text.
     pub(super) total: Vec<f64>,
-    /// `[resamples, width]`: over each resample.
+    /// `[resamples, width]`: the sum over each resample.
     pub(super) drawn: Vec<f64>,
-    /// `[resamples, width]`: over the units that each permutation swaps.
+    /// `[resamples, width]`: the sum over the units that each permutation swaps.
     pub(super) swapped: Vec<f64>,
 }
 
@@ -85,7 +86,8 @@ impl Resampler {
     pub fn resample_all(&self, systems: &[impl AsRef<[f64]>]) -> Vec<Resampled> {
         let Resampling { units, resamples, .. } = self.resampling;
         let (width, columns) = (self.width, systems.len() * self.width);
-        // Single precision counts exactly to 16 million, and past that errs far below any interval.
+        // An f32 counts exactly up to 16 million, and beyond that its error is far smaller than any
+        // interval.
         let mut tallies = Vec::with_capacity(units * columns);
         for unit in 0..units {
             for system in systems {
@@ -114,14 +116,14 @@ impl Resampler {
         systems.iter().enumerate().map(resampled).collect()
     }
 
-    pub fn estimate(&self, system: &Resampled, figure: Statistic) -> Estimate {
-        Estimate::new(figure.of(&system.total, &self.gold.total), self.draws(system, figure))
+    pub fn estimate(&self, system: &Resampled, statistic: Statistic) -> Estimate {
+        Estimate::new(statistic.of(&system.total, &self.gold.total), self.draws(system, statistic))
     }
 
-    /// The figure in each resample.
-    pub(super) fn draws(&self, system: &Resampled, figure: Statistic) -> Vec<f64> {
+    /// Computes the statistic in each resample.
+    pub(super) fn draws(&self, system: &Resampled, statistic: Statistic) -> Vec<f64> {
         let tallies = system.drawn.chunks(self.width).zip(self.gold.drawn.chunks(self.width));
-        tallies.map(|(system, gold)| figure.of(system, gold)).collect()
+        tallies.map(|(system, gold)| statistic.of(system, gold)).collect()
     }
 }
 

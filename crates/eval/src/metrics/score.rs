@@ -19,13 +19,14 @@ pub(super) const SEED: u64 = 1;
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Score {
     pub words: u64,
-    /// Subtask 2. Like the next two, a mean over `labels`, which include "no mark".
+    /// The score of subtask 2. Like the next two fields, it is a mean over `labels`, which include
+    /// "no mark".
     pub macro_f1: f64,
     pub macro_precision: f64,
     pub macro_recall: f64,
     /// Pooled over every label but "no mark".
     pub micro_f1_marks: f64,
-    /// Subtask 1.
+    /// The score of subtask 1.
     pub sentence_end: Ratios,
     /// The labels that occur in the gold or the prediction.
     pub labels: NamedList<Ratios>,
@@ -43,37 +44,36 @@ pub struct Ratios {
     pub precision: f64,
     pub recall: f64,
     pub f1: f64,
-    /// How often the gold has it.
+    /// The number of occurrences in the gold.
     pub support: u64,
 }
 
 impl Counts {
-    /// None if the gold was unlabelled, for which any figure would mislead.
+    /// Returns `None` if the gold was unlabelled, since any score would then mislead.
     pub fn score(&self, marks: &MarkSet) -> Option<Score> {
         self.is_labelled().then(|| self.agreement(marks))
     }
 
-    /// The score against whatever stood as the gold, which may be another system.
-    /// There is at least one word.
+    /// Scores against the reference, which may be another system. There must be at least one word.
     pub(super) fn agreement(&self, marks: &MarkSet) -> Score {
         let [system, gold] = self.tallies(marks);
         let resampler = Resampler::new(&self.units(), &gold, RESAMPLES, SEED);
         let system = resampler.resample(&system);
-        let counted = |figure: Statistic| figure.pooled(&system.total, &resampler.gold.total);
+        let counted = |statistic: Statistic| statistic.pooled(&system.total, &resampler.gold.total);
 
         let mut intervals = Vec::new();
-        let mut estimate = |figure: Statistic| {
-            let estimate = resampler.estimate(&system, figure);
-            intervals.push((figure.key(marks), [estimate.low, estimate.high]));
+        let mut estimate = |statistic: Statistic| {
+            let estimate = resampler.estimate(&system, statistic);
+            intervals.push((statistic.key(marks), [estimate.low, estimate.high]));
             estimate.value
         };
         let micro_f1_marks = estimate(Statistic::Micro(Ratio::F1));
-        let mut ratios = |figure: &dyn Fn(Ratio) -> Statistic| {
-            let [precision, recall, f1] = Ratio::ALL.map(|ratio| estimate(figure(ratio)));
-            Ratios { precision, recall, f1, support: counted(figure(Ratio::F1))[2] as u64 }
+        let mut ratios = |statistic: &dyn Fn(Ratio) -> Statistic| {
+            let [precision, recall, f1] = Ratio::ALL.map(|ratio| estimate(statistic(ratio)));
+            Ratios { precision, recall, f1, support: counted(statistic(Ratio::F1))[2] as u64 }
         };
         let mean = ratios(&Statistic::Macro);
-        let occurs = |&mark: &Label| counted(Statistic::WordLabels(mark, Ratio::F1)) != [0.; 3];
+        let occurs = |&mark: &Label| counted(Statistic::Label(mark, Ratio::F1)) != [0.; 3];
         let row = |gold| marks.iter().map(|p| (marks.symbol(p), self.get(gold, p))).collect();
         Score {
             words: self.words(),
@@ -83,9 +83,7 @@ impl Counts {
             micro_f1_marks,
             sentence_end: ratios(&Statistic::SentenceEnd),
             labels: (marks.iter().filter(occurs))
-                .map(|mark| {
-                    (marks.symbol(mark), ratios(&|ratio| Statistic::WordLabels(mark, ratio)))
-                })
+                .map(|mark| (marks.symbol(mark), ratios(&|ratio| Statistic::Label(mark, ratio))))
                 .collect(),
             iwslt: ratios(&Statistic::Iwslt),
             confusion: marks.iter().map(|gold| (marks.symbol(gold), row(gold))).collect(),

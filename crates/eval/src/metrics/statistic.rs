@@ -11,7 +11,7 @@ use virgule_core::{
 /// A word's mark, and whether it ends a sentence.
 pub type WordLabels = (Label, bool);
 
-/// What is counted: each label, then sentence ends, then IWSLT's marks together.
+/// The classes of a tally: each label, then sentence ends, then IWSLT's marks pooled.
 #[derive(Debug, Clone)]
 pub struct Classes {
     /// What IWSLT reads each label as.
@@ -27,13 +27,14 @@ pub enum Ratio {
     F1,
 }
 
+/// A number that is computed from a tally, such as macro F1.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Statistic {
     /// The mean over the labels that occur in the gold or the prediction, "no mark" included.
     Macro(Ratio),
     /// Pooled over every label but "no mark".
     Micro(Ratio),
-    WordLabels(Label, Ratio),
+    Label(Label, Ratio),
     SentenceEnd(Ratio),
     Iwslt(Ratio),
 }
@@ -111,18 +112,18 @@ impl Statistic {
                 let (sum, count) = occurring.fold((0., 0.), |(s, n), c| (s + ratio.of(c), n + 1.));
                 return sum / f64::max(count, 1.);
             }
-            Self::Micro(r) | Self::WordLabels(_, r) | Self::SentenceEnd(r) | Self::Iwslt(r) => r,
+            Self::Micro(r) | Self::Label(_, r) | Self::SentenceEnd(r) | Self::Iwslt(r) => r,
         };
         ratio.of(self.pooled(system, gold))
     }
 
-    /// The hits, predictions and support of the classes that it is about.
+    /// Sums the hits, predictions and support of the classes that the statistic covers.
     pub(super) fn pooled(self, system: &[f64], gold: &[f64]) -> [f64; 3] {
         let labels = system.len() / 2 - 2;
         let classes = match self {
             Self::Macro(_) => 0..labels,
             Self::Micro(_) => 1..labels,
-            Self::WordLabels(mark, _) => mark.index()..mark.index() + 1,
+            Self::Label(mark, _) => mark.index()..mark.index() + 1,
             Self::SentenceEnd(_) => labels..labels + 1,
             Self::Iwslt(_) => labels + 1..labels + 2,
         };
@@ -130,12 +131,12 @@ impl Statistic {
         classes.map(|index| class(system, gold, index)).fold([0.; 3], add)
     }
 
-    /// Where a score's JSON holds it.
+    /// The statistic's path in a score's JSON.
     pub fn key(self, marks: &MarkSet) -> String {
         match self {
             Self::Macro(ratio) => format!("macro_{}", ratio.key()),
             Self::Micro(ratio) => format!("micro_{}_marks", ratio.key()),
-            Self::WordLabels(mark, ratio) => {
+            Self::Label(mark, ratio) => {
                 format!("labels/{}/{}", marks.symbol(mark), ratio.key())
             }
             Self::SentenceEnd(ratio) => format!("sentence_end/{}", ratio.key()),

@@ -23,7 +23,7 @@ fn simulate(rng: &mut StdRng, skills: &[f64]) -> (Resampler, Vec<Resampled>) {
     let mut tallies = vec![vec![0.; units.len() * classes.width()]; skills.len() + 1];
     for (unit, words) in units.ranges.iter().enumerate() {
         let place = unit * classes.width()..(unit + 1) * classes.width();
-        // Some passages are harder, and some systems are at home in them, all words together.
+        // Some passages are harder, and some suit one system. Both affect all of a passage's words.
         let ease = rng.random_range(0.8..1.);
         for (mark, (share, recall)) in marks.iter().zip(LABELS) {
             let count = rng.sample(Binomial::new(words.len() as u64, share).unwrap());
@@ -44,7 +44,8 @@ fn simulate(rng: &mut StdRng, skills: &[f64]) -> (Resampler, Vec<Resampled>) {
     (resampler, systems)
 }
 
-/// The share of `trials` in which any system is found to differ from the first: alone, and adjusted.
+/// The share of `trials` in which any system differs significantly from the first, before and after
+/// p is adjusted.
 fn rejections(trials: u32, skills: &[f64]) -> [f64; 2] {
     let mut rng = StdRng::seed_from_u64(1);
     let mut shares = [0.; 2];

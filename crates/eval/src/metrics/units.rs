@@ -1,11 +1,12 @@
-//! What is resampled. Neighbouring words are not independent, so it is never single words.
+//! Divides a text into units for resampling. Neighbouring words are not independent, so a unit is
+//! never a single word.
 
 use std::ops::Range;
 
 /// With fewer documents than this, blocks are resampled.
 const ENOUGH_DOCUMENTS: usize = 30;
 const BLOCK_WORDS: usize = 1000;
-/// Past this, neighbours are joined: more units add time and memory, but no precision.
+/// Beyond this many units, neighbours are joined. More would add time and memory but no precision.
 const MAX_UNITS: usize = 2000;
 
 /// A text's division into documents or blocks.

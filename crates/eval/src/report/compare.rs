@@ -12,15 +12,19 @@ use crate::metrics::Comparison;
 pub fn comparison(comparison: &Comparison) -> Printout {
     let Comparison { a, resampling, .. } = comparison;
     let mut printout = Printout::default();
-    printout.say(format!("{} words. {}", HumanCount(a.words), about_intervals(&a.resampling)));
+    printout.add_paragraph(format!(
+        "{} words. {}",
+        HumanCount(a.words),
+        about_intervals(&a.resampling)
+    ));
     printout.show(scores(comparison));
-    printout.say(format!(
+    printout.add_paragraph(format!(
         "p is from a two-sided paired permutation test that swaps those same units. It and the \
          intervals of the differences take {} resamples.",
         resampling.resamples
     ));
     printout.show(changes(comparison));
-    printout.say(
+    printout.add_paragraph(
         "Agreement is a label's F1 with one system as the gold. The counts are of the words with \
          that gold label on which A and B differ: B is right, A is right, or neither is.",
     );

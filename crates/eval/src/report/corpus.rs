@@ -47,7 +47,7 @@ pub fn stats(stats: &Stats) -> Printout {
     };
     let mut printout = Printout::default();
     printout.show(sizes.clone());
-    printout.say("Words by the mark after them:");
+    printout.add_paragraph("Words by the mark after them:");
     printout.show(with_labels(names()));
     printout.data = with_labels(sizes);
     if !stats.shared.is_empty() {
@@ -56,7 +56,7 @@ pub fn stats(stats: &Stats) -> Printout {
             .text("sets", pairs().map(|SplitOverlap { sets: [a, b], .. }| format!("{a} and {b}")))
             .counts("shared sentences", pairs().map(|pair| pair.sentences))
             .counts("shared vocabulary", pairs().map(|pair| pair.vocabulary));
-        printout.say("The distinct sentences and words that two splits both have:");
+        printout.add_paragraph("The distinct sentences and words that two splits both have:");
         printout.show(shared.clone());
         printout.data = std::mem::take(&mut printout.data).above(shared);
     }

@@ -1,4 +1,4 @@
-//! The overview's results tables.
+//! Results tables like those of the task's overview paper.
 
 use super::{
     printout::{Printout, about_intervals},
@@ -15,7 +15,8 @@ pub fn leaderboard(board: &Leaderboard) -> Printout {
         let by_language: Vec<_> = entries.chunk_by(|a, b| a.language == b.language).collect();
         let fewest = if by_language.len() > 1 { " That is in the smallest set." } else { "" };
         let intervals = coarsest.map(about_intervals).unwrap_or_default();
-        printout.say(format!("Subtask {subtask} ({title}), {split}. {intervals}{fewest}"));
+        printout
+            .add_paragraph(format!("Subtask {subtask} ({title}), {split}. {intervals}{fewest}"));
         printout.show(table(entries, &by_language));
     }
     let rows = || board.rows.iter();
@@ -30,7 +31,7 @@ pub fn leaderboard(board: &Leaderboard) -> Printout {
     printout
 }
 
-/// Ranked by the mean over the languages, which only a system that entered them all has.
+/// Ranks systems by their mean over the languages. A system that lacks a language has no mean.
 fn table(entries: &[LeaderboardEntry], by_language: &[&[LeaderboardEntry]]) -> Table {
     let mean = |system: &str| {
         let own: Vec<_> = entries.iter().filter(|entry| entry.system == system).collect();

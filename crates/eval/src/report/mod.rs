@@ -1,4 +1,4 @@
-//! Results for people: tables, and a run's page.
+//! Presents results as tables and as a run's HTML report.
 
 mod compare;
 mod corpus;

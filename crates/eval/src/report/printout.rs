@@ -8,6 +8,7 @@ use crate::metrics::Resampling;
 /// The width to which paragraphs are wrapped.
 const COLUMNS: usize = 100;
 
+/// The paragraphs and tables that a command prints.
 #[derive(Default)]
 pub struct Printout {
     parts: Vec<PrintoutPart>,
@@ -28,7 +29,7 @@ pub enum Markup {
 }
 
 impl Printout {
-    pub(super) fn say(&mut self, paragraph: impl Into<String>) {
+    pub(super) fn add_paragraph(&mut self, paragraph: impl Into<String>) {
         self.parts.push(PrintoutPart::Paragraph(paragraph.into()));
     }
 

@@ -12,10 +12,10 @@ use crate::metrics::{FileScores, Score, Scores, SetScores};
 pub fn run_scores(scores: &Scores) -> String {
     let mut printout = Printout::default();
     for (name, set) in &scores.sets {
-        printout.say(heading(name, &set.ensemble));
+        printout.add_paragraph(heading(name, &set.ensemble));
         printout.show(by_label(systems(set), set));
     }
-    scores.unlabelled.iter().for_each(|set| printout.say(unlabelled(set)));
+    scores.unlabelled.iter().for_each(|set| printout.add_paragraph(unlabelled(set)));
     printout.render(Markup::Text)
 }
 
@@ -25,11 +25,11 @@ pub fn file_scores(scores: &FileScores) -> Printout {
     let sets: Vec<_> = scores.sets.iter().chain(pooled).collect();
     let mut printout = Printout::default();
     for &(name, score) in &sets {
-        printout.say(heading(name, score));
+        printout.add_paragraph(heading(name, score));
         printout.show(ratios(Table::default(), &lines(score).collect::<Vec<_>>()));
         printout.show(confusion(score));
     }
-    scores.unlabelled.iter().for_each(|set| printout.say(unlabelled(set)));
+    scores.unlabelled.iter().for_each(|set| printout.add_paragraph(unlabelled(set)));
     let (names, lines): (Vec<_>, Vec<_>) =
         sets.iter().flat_map(|&(name, score)| lines(score).map(move |line| (name, line))).unzip();
     let predicted_as = |table: Table, (symbol, _): (&str, _)| {
@@ -70,7 +70,7 @@ fn by_label(table: Table, set: &SetScores) -> Table {
 struct Line<'a> {
     name: &'a str,
     score: &'a Score,
-    /// What the ratios' paths start with.
+    /// The prefix of the three ratios' paths in the score.
     path: String,
     support: u64,
 }

@@ -10,12 +10,12 @@ use super::{
 };
 use crate::sweep::{SetRows, Sweep, SweepRow};
 
-/// The rows that answer one question each, the best for each cost, and the winner; or with `all`,
-/// every row. The CSV always has every row.
+/// Shows the rows that make one change each, the best row for each cost, and the winner. With
+/// `all`, it shows every row. The CSV always has every row.
 pub fn sweep(sweep: &Sweep, all: bool) -> Printout {
     let (dev, metric) = (&sweep.fitted_on, sweep.metric);
     let mut printout = Printout::default();
-    printout.say(format!(
+    printout.add_paragraph(format!(
         "{}, {} words, {} rows. {} The baseline is the run's own ensemble. p is from a paired \
          permutation test against it and allows for all the rows; a difference is real if p is at \
          most 0.05.",
@@ -25,7 +25,7 @@ pub fn sweep(sweep: &Sweep, all: bool) -> Printout {
         about_intervals(&dev.resampling),
     ));
     if let Some(folds) = sweep.folds.as_ref().filter(|_| dev.rows.iter().any(|row| row.fitted)) {
-        printout.say(format!(
+        printout.add_paragraph(format!(
             "A row marked \"folds\" is fitted on {0}. It is scored there in {folds}, each by a fit \
              to the others, and on any other split by a fit to all of {0}.",
             dev.set
@@ -35,26 +35,30 @@ pub fn sweep(sweep: &Sweep, all: bool) -> Printout {
     if all {
         let score = |row: usize| dev.rows[row].measured.of(metric).value;
         shown.sort_by(|&a, &b| score(b).total_cmp(&score(a)));
-        printout.say("Every row, the best first:");
+        printout.add_paragraph("Every row, the best first:");
     } else {
         shown.retain(|&row| is_one_change(&dev.rows[row], dev.rows[0].members.len()));
-        printout.say("One change at a time:");
+        printout.add_paragraph("One change at a time:");
     }
     printout.show(summary(sweep, &shown));
     let cost = if dev.is_timed() { "speed" } else { "number of members, as some are not timed" };
-    printout.say(format!("The best for each {cost}. Being chosen on {} flatters them:", dev.set));
+    printout.add_paragraph(format!(
+        "The best for each {cost}. Being chosen on {} flatters them:",
+        dev.set
+    ));
     printout.show(summary(sweep, &dev.frontier(metric)));
-    printout.say(format!(
+    printout.add_paragraph(format!(
         "The winner: {}. On words that it was not chosen on:",
         dev.rows[sweep.best].name()
     ));
     match winner(sweep) {
         Some(table) => printout.show(table),
-        None => printout
-            .say("There are none: the split is too short for folds, and no other has labels."),
+        None => printout.add_paragraph(
+            "There are none: the split is too short for folds, and no other has labels.",
+        ),
     }
     for other in &sweep.held_out {
-        printout.say(format!("{}: {}", other.set, about_intervals(&other.resampling)));
+        printout.add_paragraph(format!("{}: {}", other.set, about_intervals(&other.resampling)));
     }
     printout.data = data(sweep);
     printout

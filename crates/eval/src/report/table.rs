@@ -1,4 +1,4 @@
-//! A table: a polars frame, and how people are shown each of its columns.
+//! A table is a polars data frame with a display format for each column.
 
 use polars::prelude::{AnyValue, Column, CsvWriter, DataFrame, SerWriter};
 use virgule_core::error::{Error, Result};
@@ -14,7 +14,7 @@ pub struct Table {
 #[derive(Clone)]
 struct Field {
     title: String,
-    /// Its first column in the frame.
+    /// The index of the field's first column in the frame.
     column: usize,
     kind: ColumnKind,
 }
@@ -24,12 +24,12 @@ pub(super) enum ColumnKind {
     Text,
     Count,
     Ratio,
-    /// Of counts.
+    /// A mean of counts.
     Mean,
     PValue,
     /// Three columns, shown as one: the value, and the ends of its interval.
     Estimate,
-    /// The same, with signs.
+    /// Like `Estimate`, but shown with signs.
     Difference,
 }
 
@@ -75,7 +75,7 @@ impl Table {
             .column(part(" high", |estimate| estimate.high))
     }
 
-    /// One table for CSV: this one's rows and then the other's, each under its own columns.
+    /// Stacks two tables for CSV output. Each table's rows stay under its own columns.
     pub(super) fn above(self, below: Self) -> Self {
         let padded = |frame: &DataFrame, rows: usize, shift: usize| -> Vec<_> {
             let pad = |column: &Column| {
@@ -105,7 +105,7 @@ impl Table {
         self.fields.iter().map(|field| field.kind == ColumnKind::Text).collect()
     }
 
-    /// The header and then the rows, as people read them.
+    /// Returns the header and then the rows, formatted for display.
     pub(super) fn cells(&self) -> Vec<Vec<String>> {
         let header = self.fields.iter().map(|field| field.title.clone()).collect();
         let row = |row| self.fields.iter().map(|field| self.cell(field, row)).collect();
@@ -133,27 +133,29 @@ impl Table {
         }
     }
 
-    /// Numbers in full, and text that no spreadsheet takes for a formula.
+    /// Writes CSV with numbers at full precision, and text escaped so that a spreadsheet does not
+    /// read it as a formula.
     pub(super) fn csv(&self) -> Result<String> {
-        let defuse = |column: &Column| {
-            let name = inert(column.name()).into();
+        let escape_column = |column: &Column| {
+            let name = escape_formula(column.name()).into();
             match column.str() {
-                Ok(text) => {
-                    Column::new(name, text.iter().map(|cell| cell.map(inert)).collect::<Vec<_>>())
-                }
+                Ok(text) => Column::new(
+                    name,
+                    text.iter().map(|cell| cell.map(escape_formula)).collect::<Vec<_>>(),
+                ),
                 Err(_) => column.clone().with_name(name),
             }
         };
         let mut bytes = Vec::new();
-        DataFrame::new_infer_height(self.frame.columns().iter().map(defuse).collect())
+        DataFrame::new_infer_height(self.frame.columns().iter().map(escape_column).collect())
             .and_then(|mut frame| CsvWriter::new(&mut bytes).finish(&mut frame))
             .map_err(Error::other)?;
         String::from_utf8(bytes).map_err(Error::other)
     }
 }
 
-/// A lone `-` is a label, and no formula.
-fn inert(text: &str) -> String {
+/// Escapes text that a spreadsheet would read as a formula. A lone `-` is a label, so it is kept.
+fn escape_formula(text: &str) -> String {
     let is_formula = text != "-" && text.trim_start().starts_with(['=', '+', '-', '@']);
     format!("{}{text}", if is_formula { "'" } else { "" })
 }

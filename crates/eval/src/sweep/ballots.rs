@@ -1,5 +1,8 @@
-//! Most words share one ballot, and the rest share a few thousand. So a rule that reads labels
-//! alone decides each distinct ballot once, and a unit is a short list of how often each occurs.
+//! Fast scoring of voting rules that read only labels.
+//!
+//! A *ballot* is the list of labels that the members give to one word. Most words share one ballot,
+//! and the rest share a few thousand. So such a rule decides each distinct ballot once, and a
+//! resampling unit is stored as a short list of how often each ballot occurs.
 
 use rayon::prelude::*;
 use virgule_core::{
@@ -69,7 +72,7 @@ impl Ballots {
         votes: &[Vote],
         marks: &MarkSet,
     ) -> Vec<Vec<f64>> {
-        // Fewer members cast fewer distinct ballots still.
+        // A subset of the members has even fewer distinct ballots.
         let columns = || subset.iter().map(|&member| &self.members[member][..]);
         let (ids, firsts) = distinct(columns(), self.members[0].len(), marks.len());
         let members: Vec<_> =

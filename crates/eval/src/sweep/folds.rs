@@ -3,9 +3,9 @@
 use crate::metrics::{ResamplingUnits, Statistic, sum};
 
 pub(super) struct Folds {
-    /// 1 if the text is too short to divide.
+    /// The number of folds, which is 1 if the text is too short to divide.
     pub count: usize,
-    /// Whether they keep documents whole. A single document is cut into stretches instead.
+    /// Whether the folds keep documents whole. A single document is cut into stretches instead.
     by_document: bool,
     of_unit: Vec<usize>,
 }
@@ -31,15 +31,16 @@ impl Folds {
         (0..self.count).map(Some).chain([None]).collect()
     }
 
-    /// A system's figure without each of [`Self::held_out`], from its and the gold's unit tallies.
-    pub(super) fn scores(&self, system: &[f64], gold: &[f64], figure: Statistic) -> Vec<f64> {
+    /// Computes a system's statistic with each of [`Self::held_out`] left out, from the per-unit
+    /// tallies of the system and the gold.
+    pub(super) fn scores(&self, system: &[f64], gold: &[f64], statistic: Statistic) -> Vec<f64> {
         let width = gold.len() / self.of_unit.len();
         let score = |held_out| {
             let [system, gold] = [system, gold].map(|tallies| {
                 let units = tallies.chunks(width).zip(&self.of_unit);
                 sum(units.filter(|&(_, &fold)| Some(fold) != held_out).map(|(t, _)| t), width)
             });
-            figure.of(&system, &gold)
+            statistic.of(&system, &gold)
         };
         self.held_out().into_iter().map(score).collect()
     }

@@ -1,10 +1,10 @@
-//! What a sweep starts from: trained ensembles, and what their members said of a labelled text.
+//! The inputs of a sweep: trained ensembles, and their members' predictions for a labelled text.
 
 use virgule_core::{prediction::StoredPrediction, spec::EnsembleSpec, text::MarkSet};
 
 use crate::corpus::Document;
 
-/// The run's trained ensemble, or what a point of the grid makes of it.
+/// A trained ensemble: the run's own, or the one from a point of the sweep's grid.
 pub struct GridPoint {
     /// Its `KEY=VALUE` overrides: none for the run itself, which is always the first point.
     pub changes: Vec<String>,
@@ -21,6 +21,7 @@ pub struct LabelledSplit {
     /// The labels, and which of them its corpus uses.
     pub marks: MarkSet,
     pub gold: Vec<Document>,
-    /// By point, then member: its prediction for all the documents, one after another.
+    /// Each member's prediction for all the documents in order, indexed by point and then by
+    /// member.
     pub predictions: Vec<Vec<std::sync::Arc<StoredPrediction>>>,
 }

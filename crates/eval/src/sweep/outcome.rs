@@ -25,6 +25,7 @@ const VERSION: u32 = 1;
 /// The most rows that are tallied and resampled together.
 const BATCH: usize = 32;
 
+/// The results of a sweep on each labelled split.
 #[derive(Debug, Serialize)]
 pub struct Sweep {
     version: u32,
@@ -34,9 +35,10 @@ pub struct Sweep {
     pub fitted_on: SetRows,
     /// How that split is divided, so that a fitted row is scored on words that it did not see.
     pub folds: Option<String>,
-    /// The index of the row with the highest figure. Being chosen flatters that figure.
+    /// The index of the row with the highest score. Selection biases that score upwards.
     pub best: usize,
-    /// What choosing is really worth: each fold is scored by the row that is best on the others.
+    /// The cross-validated score of the selection: each fold is scored by the row that is best on
+    /// the other folds.
     pub chosen_by_folds: Option<RowScores>,
     /// The same rows on the other labelled splits, which nothing was fitted or chosen on.
     pub held_out: Vec<SetRows>,
@@ -44,6 +46,7 @@ pub struct Sweep {
     pub best_ensemble: EnsembleSpec,
 }
 
+/// A sweep's rows, scored on one split.
 #[derive(Debug, Serialize)]
 pub struct SetRows {
     pub set: String,
@@ -68,7 +71,7 @@ impl Sweep {
         let evaluator = RowEvaluator::new(spec, &scorer, Some(&folds), &candidates[0].variant)?;
         let (fitted_on, seen_scores) = evaluator.rows(&dev.name, &candidates)?;
 
-        // Of equal rows, the one with the fewest members, then the first.
+        // Among equal rows, the one with the fewest members wins, and then the first.
         let best_by = |score: &dyn Fn(usize) -> f64| {
             let size = |row: usize| candidates[row].variant.members.len();
             let rank =
@@ -116,8 +119,8 @@ impl SetRows {
         self.rows.iter().all(|row| row.words_per_second.is_some())
     }
 
-    /// The rows that no row both beats and matches in cost, the cheapest first. Where speeds are
-    /// not known, a row's cost is its number of members.
+    /// Returns the Pareto frontier of score against cost, cheapest row first. Where speeds are not
+    /// known, a row's cost is its number of members.
     pub fn frontier(&self, metric: Metric) -> Vec<usize> {
         let timed = self.is_timed();
         let cost = |index: usize| match &self.rows[index] {
@@ -136,7 +139,7 @@ impl SetRows {
 struct RowEvaluator<'a> {
     metric: Metric,
     scorer: &'a Scorer<'a>,
-    /// Given for the split that was fitted on.
+    /// This is set only for the split that was fitted on.
     folds: Option<&'a Folds>,
     resampler: Resampler,
     baseline: Resampled,
@@ -155,7 +158,7 @@ impl<'a> RowEvaluator<'a> {
         Ok(Self { metric: spec.metric, scorer, folds, resampler, baseline })
     }
 
-    /// The rows and, if there are folds, each one's score without each fold.
+    /// Returns the rows and, if there are folds, each row's score with each fold left out.
     fn rows(&self, set: &str, candidates: &[Candidate]) -> Result<(SetRows, Vec<Vec<f64>>)> {
         let mut groups: BTreeMap<_, Vec<usize>> = BTreeMap::new();
         for (index, Candidate { variant, .. }) in candidates.iter().enumerate() {
@@ -219,8 +222,8 @@ impl<'a> RowEvaluator<'a> {
         (RowScores { figures, difference: test.difference }, test)
     }
 
-    /// A fitted row's own fits supply these: its tallies for the other folds have seen the one
-    /// that is to be held out.
+    /// Returns a row's score with each fold left out. A fitted row uses the scores stored with its
+    /// fits, because its tallies for the other folds come from fits that saw the held-out fold.
     fn seen_scores(&self, candidate: &Candidate, tallies: &[f64]) -> Vec<f64> {
         match self.folds {
             Some(folds) if candidate.by_fold.is_empty() => {

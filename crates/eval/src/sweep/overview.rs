@@ -24,12 +24,13 @@ const EXAMPLE_WORDS: Range<usize> = 6..28;
 /// Up to this many members, every subset is plotted.
 const ALL_SUBSETS: usize = 8;
 
+/// How an ensemble's members compare on one set.
 pub struct Overview {
     /// Subsets of the members under the ensemble's own rule: all, then each alone, then others.
     pub subsets: SetRows,
     /// `[members, members]`: F1 over the marks, with one member as the gold.
     pub agreement: Vec<Vec<f64>>,
-    /// The words on which the members differ.
+    /// The number of words on which the members differ.
     pub disputed: usize,
     /// Sentences with such words, evenly spaced through the set.
     pub examples: Vec<Vec<ExampleWord>>,
@@ -38,7 +39,7 @@ pub struct Overview {
 #[derive(Serialize)]
 pub struct ExampleWord {
     text: String,
-    /// Empty for no mark, like all the symbols here.
+    /// The gold mark. Like all the symbols here, it is empty for no mark.
     gold: String,
     voted: String,
     /// Each member's mark. Empty if they all agree.
@@ -98,7 +99,8 @@ impl Overview {
     }
 }
 
-/// Each one's document, that document's first word in the set, and its words in the document.
+/// Finds sentences on which the members differ. Each is given as its document's index, that
+/// document's first word in the set, and its range of words in the document.
 fn disputed_sentences(
     labelled_split: &LabelledSplit,
     differ: impl Fn(&usize) -> bool,

@@ -1,4 +1,4 @@
-//! Which rows a sweep has.
+//! Decides which rows a sweep has.
 
 use std::collections::{BTreeMap, HashSet};
 
@@ -23,14 +23,14 @@ const ALL_SUBSETS: usize = 10;
 /// A rule that reads probabilities takes a pass over every word, so it is tried on the subsets
 /// of at most this many members, and otherwise on the whole ensemble.
 const SUBSETS_BY_WORD: usize = 5;
-/// The most rows times resamples, which bounds time and memory.
+/// The limit on rows times resamples, which bounds time and memory.
 const MAX_WORK: usize = 100_000_000;
 
 /// A row before it is scored.
 pub(super) struct Candidate {
-    /// If anything in it is fitted, then to the whole split.
+    /// The vote. Any fitted parameters in it are fitted to the whole split.
     pub variant: VoteVariant,
-    /// If so, it is also fitted without each fold, and has a score from the other folds alone.
+    /// For a fitted row, the fit without each fold and its score on the other folds alone.
     pub by_fold: Vec<(VoteVariant, f64)>,
     /// A word for what was fitted, where the rule's name does not say it.
     pub tag: Option<&'static str>,
@@ -106,9 +106,10 @@ impl<'a> SweepPlanner<'a> {
     ) -> Result<Self> {
         use Rule::*;
         use TieBreak::*;
-        // What is asked for by name must be possible. Defaults are only tried where they are.
+        // An explicitly requested rule or tie break must be possible. Defaults are tried only where
+        // they are possible.
         for &rule in spec.rules.iter().flatten() {
-            scorer.vote(&whole.ruled_by(if rule == Stacking { LogAverage } else { rule }))?;
+            scorer.vote(&whole.with_rule(if rule == Stacking { LogAverage } else { rule }))?;
         }
         for ties in spec.tie_breaks.iter().flatten() {
             scorer.vote(&whole.with(|vote| vote.tie_break = ties.clone()))?;
@@ -140,9 +141,9 @@ impl<'a> SweepPlanner<'a> {
         let count = whole.members.len();
         let product =
             |table: &BTreeMap<_, Vec<f64>>| table.values().map(|v| v.len() as f64).product::<f64>();
-        let teams =
+        let subset_count =
             if subsets == Subsets::All { 2f64.powi(count as i32) } else { 2. * count as f64 };
-        let rows = teams * ties.len() as f64 * product(&spec.label_weights)
+        let rows = subset_count * ties.len() as f64 * product(&spec.label_weights)
             + spec.member_weights.as_ref().map_or(0., product);
         let most = MAX_WORK / spec.resamples.max(1000);
         if rows > most as f64 {
@@ -155,32 +156,33 @@ impl<'a> SweepPlanner<'a> {
         Ok(Self { spec, whole, soft, subsets, rules, ties })
     }
 
-    /// The settings in which nothing is fitted.
+    /// Returns the variants in which nothing is fitted.
     fn fixed(&self, scorer: &Scorer) -> Result<Vec<VoteVariant>> {
         let small = self.whole.members.len() <= SUBSETS_BY_WORD;
         let own_subsets = match small || !scorer.vote(&self.whole)?.needs_probabilities() {
             true => self.subsets.clone(),
             false => subsets_of(&self.whole.members, Subsets::LeaveOneOut),
         };
-        let mut variants: Vec<_> = own_subsets.iter().map(|team| self.whole.among(team)).collect();
+        let mut variants: Vec<_> =
+            own_subsets.iter().map(|subset| self.whole.among(subset)).collect();
         let label_weights = combinations(&self.spec.label_weights);
-        for team in self.subsets.iter().chain([&self.soft]).filter(|team| !team.is_empty()) {
-            let by_word = self.is_soft(team) && (small || *team == self.soft);
-            let among = self.whole.among(team);
+        for subset in self.subsets.iter().chain([&self.soft]).filter(|subset| !subset.is_empty()) {
+            let by_word = self.is_soft(subset) && (small || *subset == self.soft);
+            let among = self.whole.among(subset);
             for &rule in &self.rules {
-                if matches!(rule, Rule::Average | Rule::LogAverage) && by_word && team.len() > 1 {
-                    variants.push(among.ruled_by(rule));
+                if matches!(rule, Rule::Average | Rule::LogAverage) && by_word && subset.len() > 1 {
+                    variants.push(among.with_rule(rule));
                 }
             }
             if !self.rules.contains(&Rule::Majority) {
                 continue;
             }
             for ties in &self.ties {
-                if *ties == TieBreak::HighestProbability && !(by_word && team.len() > 1) {
+                if *ties == TieBreak::HighestProbability && !(by_word && subset.len() > 1) {
                     continue;
                 }
                 variants.extend(label_weights.iter().map(|weights| {
-                    among.ruled_by(Rule::Majority).with(|vote| {
+                    among.with_rule(Rule::Majority).with(|vote| {
                         vote.tie_break = ties.clone();
                         vote.label_weights.extend(weights.clone());
                         vote.label_weights.retain(|_, weight| *weight != 1.);
@@ -220,8 +222,8 @@ impl<'a> SweepPlanner<'a> {
         tables.into_iter().map(variant).collect()
     }
 
-    /// The settings to fit: the members with probabilities under each rule that reads them and,
-    /// in a small ensemble, each of them alone.
+    /// Returns the variants to fit: the members with probabilities under each rule that reads them
+    /// and, in a small ensemble, each of those members alone.
     fn to_fit(&self) -> Vec<VoteVariant> {
         let rules = self.rules.iter().copied().filter(|&rule| rule != Rule::Majority);
         let fitted = rules.clone().filter(|&rule| self.spec.offsets || rule == Rule::Stacking);
@@ -230,15 +232,16 @@ impl<'a> SweepPlanner<'a> {
         let alone =
             self.soft.chunks(1).filter(|_| self.spec.offsets && small && rules.clone().count() > 0);
         let all = together.chain(alone.map(|member| (member, Rule::LogAverage)));
-        all.map(|(team, rule)| self.whole.among(team).ruled_by(rule)).collect()
+        all.map(|(subset, rule)| self.whole.among(subset).with_rule(rule)).collect()
     }
 
-    fn is_soft(&self, team: &[usize]) -> bool {
-        team.iter().all(|member| self.soft.contains(member))
+    fn is_soft(&self, subset: &[usize]) -> bool {
+        subset.iter().all(|member| self.soft.contains(member))
     }
 }
 
-/// The whole first, then each member alone, then all but one, then any others.
+/// Lists the whole ensemble, then each member alone, then each leave-one-out subset, then any
+/// others.
 fn subsets_of(all: &[usize], which: Subsets) -> Vec<Vec<usize>> {
     let those = |keep: &dyn Fn(usize) -> bool| all.iter().copied().filter(|&m| keep(m)).collect();
     let mut subsets: Vec<Vec<usize>> = vec![all.into()];

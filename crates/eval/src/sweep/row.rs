@@ -11,7 +11,7 @@ use virgule_core::{
 use super::{inputs::GridPoint, plan::Candidate, variant::VoteVariant};
 use crate::metrics::{Difference, Estimate};
 
-/// The chance, over a whole table, of calling any difference real that is not.
+/// The family-wise significance level: the chance of any false positive in a whole table.
 const LEVEL: f64 = 0.05;
 
 #[derive(Debug, Serialize)]
@@ -22,13 +22,13 @@ pub struct SweepRow {
     pub vote: VoteSpec,
     /// The overrides of its point in the grid.
     pub grid: Vec<String>,
-    /// How it differs from the baseline, in words.
+    /// How the row differs from the baseline, in words.
     pub changes: Vec<String>,
     /// Whether anything in it was fitted or searched for.
     pub fitted: bool,
     #[serde(flatten)]
     pub measured: RowScores,
-    /// The p-value, allowing for all the rows.
+    /// The p-value, adjusted for the comparisons of all the rows.
     pub adjusted_p_value: f64,
     pub real: bool,
     pub words_per_second: Option<f64>,
@@ -36,9 +36,9 @@ pub struct SweepRow {
 
 #[derive(Debug)]
 pub struct RowScores {
-    /// In the order of [`Metric::ALL`].
+    /// One estimate for each metric, in the order of [`Metric::ALL`].
     pub(super) figures: [Estimate; 3],
-    /// From the baseline, in the sweep's metric.
+    /// The difference from the baseline, in the sweep's metric.
     pub difference: Difference,
 }
 

@@ -1,4 +1,4 @@
-//! Scores any setting on one split.
+//! Scores any variant of the vote on one split.
 
 use rayon::prelude::*;
 use virgule_core::{
@@ -28,7 +28,7 @@ pub(super) struct Scorer<'a> {
     /// The gold's own tally for each unit.
     pub gold_tallies: Vec<f64>,
     labelled_split: &'a LabelledSplit,
-    /// By point.
+    /// The ballots of each grid point.
     ballots: Vec<Ballots>,
 }
 
@@ -60,7 +60,7 @@ impl<'a> Scorer<'a> {
         variant.members.iter().map(|&member| all[member].as_ref()).collect()
     }
 
-    /// The setting's vote, or an error that names a member which cannot take part in it.
+    /// Returns the variant's vote, or an error that names a member which cannot take part in it.
     pub(super) fn vote(&self, variant: &VoteVariant) -> Result<Vote> {
         let vote = variant.to_vote(self.points)?;
         vote.check_members(
@@ -69,7 +69,8 @@ impl<'a> Scorer<'a> {
         Ok(vote)
     }
 
-    /// Each setting's tally for each unit. They all have the same members, and share the work.
+    /// Returns each variant's tally for each unit. The variants must have the same members, so that
+    /// they can share the work.
     pub(super) fn tallies(&self, variants: &[&VoteVariant]) -> Result<Vec<Vec<f64>>> {
         let Some(first) = variants.first() else { return Ok(Vec::new()) };
         let votes: Vec<_> = variants.iter().map(|s| self.vote(s)).collect::<Result<_>>()?;
@@ -91,7 +92,7 @@ impl<'a> Scorer<'a> {
         Ok(votes.iter().map(tally).collect())
     }
 
-    /// The tallies when each unit is decided by its own choice of `settings`.
+    /// Returns the tallies when each unit is decided by the variant that `choice` picks for it.
     pub(super) fn tallies_by_unit(
         &self,
         variants: &[&VoteVariant],

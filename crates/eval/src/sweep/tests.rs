@@ -44,8 +44,8 @@ fn point(members: usize) -> GridPoint {
     }
 }
 
-/// Six documents, and members that each hear the gold through noise of their own, `skills` times
-/// as loud as it. Their probabilities are the true posteriors.
+/// Simulates six documents, and members that each observe the gold with independent noise. `skills`
+/// are their signal-to-noise ratios. Their probabilities are the true posteriors.
 fn labelled_split(seed: u64, words: usize, skills: &[f32]) -> LabelledSplit {
     let (mut rng, shares) = (StdRng::seed_from_u64(seed), WeightedIndex::new(SHARES).unwrap());
     let gold: Vec<_> = (0..6 * words).map(|_| Label(rng.sample(&shares) as u8)).collect();

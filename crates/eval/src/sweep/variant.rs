@@ -12,7 +12,7 @@ use super::inputs::GridPoint;
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub(super) struct VoteVariant {
     pub point: usize,
-    /// Their places in the point's ensemble, in order.
+    /// The members' indices in the point's ensemble, in order.
     pub members: Vec<usize>,
     pub weights: Vec<f64>,
     pub vote: VoteSpec,
@@ -29,7 +29,8 @@ impl VoteVariant {
             vote: ensemble.vote.clone(),
         };
         variant.vote.label_weights.retain(|_, weight| *weight != 1.);
-        // A trained ensemble spells its tie order out.
+        // A trained ensemble lists its tie order explicitly, so look for the named rule that gives
+        // it.
         for named in [TieBreak::LeastCommon, TieBreak::MostCommon] {
             let same = variant.with(|vote| vote.tie_break = named);
             if same.to_vote(points)?.tie_break() == variant.vote.tie_break {
@@ -46,7 +47,7 @@ impl VoteVariant {
     }
 
     /// The same vote under another rule, with nothing fitted.
-    pub(super) fn ruled_by(&self, rule: Rule) -> Self {
+    pub(super) fn with_rule(&self, rule: Rule) -> Self {
         self.with(|vote| {
             vote.rule = rule;
             vote.offsets.clear();
@@ -60,8 +61,8 @@ impl VoteVariant {
         // is that member with no offsets.
         let is_part = members.len() < self.members.len();
         let rest = match self.vote.rule {
-            Rule::Stacking if is_part => self.ruled_by(Rule::LogAverage),
-            rule if is_part && members.len() == 1 => self.ruled_by(rule),
+            Rule::Stacking if is_part => self.with_rule(Rule::LogAverage),
+            rule if is_part && members.len() == 1 => self.with_rule(rule),
             _ => self.clone(),
         };
         let weights = members.iter().map(|&member| self.weights[member]).collect();
@@ -98,7 +99,7 @@ impl VoteVariant {
         speeds.map(|speed| speed.map(f64::recip)).sum::<Option<f64>>().map(f64::recip)
     }
 
-    /// How it differs from its point's ensemble, `whole`, in words.
+    /// Describes in words how this variant differs from `whole`, its point's ensemble.
     pub(super) fn changes(&self, whole: &Self, points: &[GridPoint]) -> Vec<String> {
         let names: Vec<_> = whole.names(points).collect();
         let absent: Vec<_> = whole.members.iter().filter(|m| !self.members.contains(m)).collect();

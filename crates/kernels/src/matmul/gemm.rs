@@ -18,7 +18,7 @@ pub(crate) fn pack(right: View) -> PackedBMatrix<f32> {
     KERNEL.with(|kernel| kernel.prepack_b(right))
 }
 
-/// `out = scale · left · right`, in the place of what a reused buffer holds.
+/// Computes `out = scale · left · right`, replacing the contents of the reused buffer `out`.
 pub(crate) fn product_into(out: &mut Vec<f32>, left: View, right: Right, scale: f32) {
     let length = left.size(0) * right.cols();
     out.clear();

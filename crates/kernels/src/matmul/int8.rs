@@ -2,8 +2,8 @@
 //! result does not depend on what else is in its batch.
 //!
 //! A transformer has a few channels far larger than the rest, which would leave the others only a
-//! few bits. So both sides are first turned by one Hadamard transform, which spreads each channel
-//! over 16 and leaves their product as it was.
+//! few bits. So both operands first go through the same Hadamard transform, which spreads each
+//! channel over 16 channels and leaves their product unchanged.
 
 use std::{array::from_fn, cell::LazyCell};
 
@@ -21,7 +21,9 @@ use crate::{
     vector::{ROUNDER, largest_of, vectorised},
 };
 
-thread_local!(static KERNEL: LazyCell<GemmExecutor<u8, i8, i32>> = LazyCell::new(GemmExecutor::new));
+thread_local! {
+    static KERNEL: LazyCell<GemmExecutor<u8, i8, i32>> = LazyCell::new(GemmExecutor::new);
+}
 
 const LANES: usize = 8;
 
@@ -59,11 +61,11 @@ impl MatMul for Int8MatMul {
     }
 }
 
-/// A panel of a weight, each channel as `step · byte`.
+/// A quantized panel of a weight matrix. Each channel's values are stored as `step · byte`.
 pub(super) struct QuantizedPanel {
     packed: PackedBMatrix<i8>,
     steps: Vec<f32>,
-    /// Of each channel's rounded weights.
+    /// The sum of each channel's quantized weights.
     sums: Vec<f32>,
 }
 
@@ -95,7 +97,7 @@ impl QuantizedPanel {
     }
 }
 
-/// A layer's input or its output's gradient, each row as `low + step · byte`.
+/// A layer's input or its output's gradient, quantized row by row as `low + step · byte`.
 pub(super) struct QuantizedRows(Vec<QuantizedBlock>);
 
 /// The rows of one tile.
@@ -121,7 +123,8 @@ impl QuantizedRows {
                         let above = largest_of(row, |x| x).max(0.);
                         let step = ((below + above) / 254.).max(f32::MIN_POSITIVE);
                         let per_step = step.recip();
-                        // Zero gets a byte of its own, or the many small values would all err alike.
+                        // Zero must be exactly representable, or the many small values would all
+                        // have the same rounding error.
                         let low = -(below * per_step).ceil() * step;
                         for (byte, value) in bytes.iter_mut().zip(row) {
                             *byte = low_byte((value - low) * per_step);
@@ -136,7 +139,7 @@ impl QuantizedRows {
         Self(x.values.par_chunks(TILE_ROWS * x.columns).map(block).collect())
     }
 
-    /// A tile of `self · weightᵀ`, in the place of what `out` holds.
+    /// Computes a tile of `self · weightᵀ`, replacing the contents of `out`.
     pub(super) fn times(&self, weight: &QuantizedPanel, tile: &Tile, out: &mut Vec<f32>) {
         let QuantizedBlock { packed, ranges } = &self.0[tile.rows.start / TILE_ROWS];
         out.resize(tile.rows.len() * tile.columns.len(), 0.);
@@ -161,12 +164,14 @@ impl QuantizedRows {
     }
 }
 
-/// Each pass of the transform halves a row's blocks, which must stay whole vectors.
+/// The number of passes in the Hadamard transform of a row. Each pass halves the row's blocks,
+/// which must remain whole SIMD vectors.
 fn passes(width: usize) -> u32 {
     width.trailing_zeros().saturating_sub(LANES.ilog2()).min(4)
 }
 
-/// The Hadamard transform among a row's blocks. It doubles a product of two rows with each pass.
+/// Applies the Hadamard transform across a row's blocks. It is not normalised, so each pass doubles
+/// the dot product of two rows.
 #[inline(always)]
 fn hadamard<'a>(row: &[f32], transformed: &'a mut [f32]) -> &'a [f32] {
     transformed.copy_from_slice(row);

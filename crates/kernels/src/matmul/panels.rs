@@ -20,7 +20,8 @@ use super::{
 use crate::{FrozenMatrix, MatrixRef};
 
 /// A frozen matrix in the forms that products read fastest, for each [`Direction`]. Nothing is
-/// allocated until a product needs it, since many matrices, such as a word table, are in none.
+/// allocated until a product needs it, since many matrices, such as the word embeddings, are never
+/// multiplied.
 ///
 /// Packing a panel must not use rayon, whose thread could steal a task that waits for that panel.
 #[derive(Default)]
@@ -48,7 +49,8 @@ impl<'a> WeightRef<'a> {
         }
     }
 
-    /// Says that the weight will be used many times, so that its panels are kept from the first.
+    /// Marks the weight as one that will be used many times, so that its packed panels are kept
+    /// from their first use.
     pub(crate) fn keep_panels(self) {
         if let Self::Frozen(frozen) = self {
             let panels = frozen.panels_for(Direction::Forward);

@@ -9,15 +9,17 @@ use crate::Dense;
 /// A multiple of the rows that the f32 and int8 kernels take at once.
 pub(crate) const TILE_ROWS: usize = 528;
 
-/// So many of a weight's channels make a panel, which stays in the second-level cache.
+/// The number of a weight's channels in one panel, chosen so that a panel stays in the L2 cache.
 pub(crate) const TILE_COLUMNS: usize = 128;
 
+/// A rectangular block of a product's output.
 pub struct Tile {
     pub rows: Range<usize>,
     pub columns: Range<usize>,
 }
 
-/// `fill` puts a tile's values, row by row, in the place of what a buffer holds.
+/// Builds a matrix from tiles, in parallel. `fill` replaces the contents of a buffer with one
+/// tile's values, in row-major order.
 pub(crate) fn by_tiles(
     [rows, columns]: [usize; 2],
     fill: impl Fn(&Tile, &mut Vec<f32>) + Sync,

@@ -1,4 +1,4 @@
-//! A member as a transformers folder.
+//! Converts a member into a folder that transformers can load.
 
 use std::{collections::BTreeMap, path::Path};
 
@@ -21,8 +21,8 @@ use virgule_kernels::{AttentionSpan, FrozenMatrix};
 use super::{BaseCache, Checkpoint, LazyTensor, ModelInfo, TensorFiles, Weights, info::CONFIG_KEY};
 use crate::encoder::{AdapterShape, Family, WeightLocation};
 
-/// Converts a checkpoint's folder, or one member of a trained ensemble's spec. Gives the sub-token
-/// that carries a word's label.
+/// Converts a checkpoint's folder, or one member of a trained ensemble's spec. Returns which of a
+/// word's sub-tokens carries its label.
 pub fn convert(
     source: &Path,
     member: Option<&str>,
@@ -43,7 +43,9 @@ pub fn convert(
             .collect();
         let [chosen] = named[..] else {
             let names: Vec<_> = spec.members.iter().map(|member| member.name.as_str()).collect();
-            refuse!(Setting::Member => "{}: choose a member from {}", source.display(), names.join(", "));
+            refuse!(Setting::Member =>
+                "{}: choose a member from {}", source.display(), names.join(", ")
+            );
         };
         let MemberOrigin::Checkpoint(location, options) = chosen.origin.clone() else {
             refuse!(
@@ -75,8 +77,8 @@ pub fn convert(
 fn write(member: &Checkpoint, marks: &MarkSet, out: &Path, monitor: &Monitor) -> Result<()> {
     if member.head.kind != HeadKind::Linear {
         refuse!(
-            "its head reads two sub-tokens through a hidden layer, and transformers' token classifiers \
-             have one linear layer; train it with head = \"linear\""
+            "its head reads two sub-tokens through a hidden layer, and transformers' token \
+             classifiers have one linear layer; train it with head = \"linear\""
         );
     }
     let derivation = member.training.as_ref().map(|ours| ours.derivation).unwrap_or_default();
@@ -98,7 +100,7 @@ fn write(member: &Checkpoint, marks: &MarkSet, out: &Path, monitor: &Monitor) ->
     }
     let tensors = stacks.into_iter().map(|(name, mut parts)| {
         parts.sort_by_key(|(source, _)| source.index);
-        let shape = their_shape(member, &name, parts[0].1.shape(), parts.len());
+        let shape = transformers_shape(member, &name, parts[0].1.shape(), parts.len());
         (
             name,
             LazyTensor::new(shape, move || {
@@ -132,8 +134,8 @@ fn config(member: &Checkpoint, derivation: Derivation, marks: &MarkSet) -> Resul
     if let Some(width) = derivation.local_attention {
         if member.base.model_config.family.prefix != "roberta." {
             refuse!(
-                "transformers has local attention only as Longformer, which numbers positions as RoBERTa does; \
-                 derive it from a RoBERTa base"
+                "transformers has local attention only as Longformer, which numbers positions as \
+                 RoBERTa does; derive it from a RoBERTa base"
             );
         }
         config["model_type"] = json!("longformer");
@@ -158,7 +160,7 @@ fn config(member: &Checkpoint, derivation: Derivation, marks: &MarkSet) -> Resul
     {
         config[CONFIG_KEY]["global_token"] = json!(true);
     }
-    // These tell of the base's head and number type, not of ours.
+    // These keys describe the base model's head and dtype, not the converted member's.
     let stale =
         ["architectures", "num_labels", "_num_labels", "dtype", "torch_dtype", "_name_or_path"];
     config
@@ -168,14 +170,14 @@ fn config(member: &Checkpoint, derivation: Derivation, marks: &MarkSet) -> Resul
     Ok(config)
 }
 
-/// The weights that the member uses, with a factorised table multiplied out.
+/// The weights that the member uses, with a factorised embedding table multiplied out.
 fn used_weights(member: &Checkpoint) -> Result<Weights> {
     let mut weights = Weights::new();
     member.build(&mut |slot| {
         Ok(weights.entry(slot.name.clone()).or_insert(slot.among(&member.weights)?).clone())
     })?;
 
-    // A token classifier has room for the marks alone.
+    // A transformers token classifier has only one head, so only the head for marks is kept.
     weights.retain(|name, _| !name.starts_with("head.case.") && !name.starts_with("head.ends."));
     if let Some(widen) = weights.remove("embeddings.widen.weight") {
         let bias = weights.remove("embeddings.widen.bias");
@@ -187,8 +189,9 @@ fn used_weights(member: &Checkpoint) -> Result<Weights> {
     Ok(weights)
 }
 
-/// The shape that the base's file gives a weight or, if the weight is new, the plain one.
-fn their_shape(
+/// The shape that a weight has in the base model's file. A new weight gets the usual shape of a
+/// vector or a matrix.
+fn transformers_shape(
     member: &Checkpoint,
     name: &str,
     [rows, columns]: [usize; 2],
@@ -203,7 +206,8 @@ fn their_shape(
     }
 }
 
-/// The tokenizer as we run it: it splits each word as it did in training, whatever class loads it.
+/// Writes the tokenizer as Virgule runs it, so that it splits each word as it did in training,
+/// whichever transformers class loads it.
 fn write_tokenizer(member: &Checkpoint, folder: &Path) -> Result<()> {
     let tokenizer = &member.base.tokenizer;
     let mut json = serde_json::to_value(&tokenizer.inner).map_err(Error::other)?;

@@ -1,4 +1,4 @@
-//! The weights of a Longformer-style encoder, made from those of a plain one.
+//! Derives the weights of a Longformer-style encoder from those of one with full attention.
 
 use virgule_core::spec::Derivation;
 use virgule_kernels::FrozenMatrix;
@@ -8,9 +8,10 @@ use crate::encoder::{Architecture, Positions};
 
 const POSITIONS: &str = "embeddings.positions.weight";
 
-/// The base's weights with what local attention adds, as Longformer was made from RoBERTa: the
-/// position table repeats, and the global projections start as the local ones. This is exact, so
-/// a checkpoint does not store it.
+/// Returns the base model's weights plus those that local attention needs, made as Longformer was
+/// made from RoBERTa: the position embeddings are repeated, and the global projections start as
+/// copies of the local ones. The result can be recomputed exactly, so a checkpoint does not store
+/// it.
 pub fn derive_attention(base: &Weights, derivation: Derivation, derived: &Architecture) -> Weights {
     let mut weights = base.clone();
     let (Some(_), Positions::Learned { rows, first }) =

@@ -11,8 +11,9 @@ use virgule_core::{
 use super::metadata::{METADATA_FILE, WEIGHTS_FILE, digest};
 use crate::checkpoint::{CheckpointMetadata, TensorFiles};
 
+/// The metadata file and the weights file of a Virgule checkpoint.
 pub struct CheckpointFiles {
-    /// The folder that holds them. The path to a base that is a folder starts from here.
+    /// The folder that holds both files. A relative path to a local base model starts from here.
     pub(super) folder: PathBuf,
     metadata: ModelFile,
     weights: ModelFile,

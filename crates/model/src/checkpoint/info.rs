@@ -1,4 +1,4 @@
-//! What can be known of a model without its base's weights.
+//! Information about a model that is available without loading its base model's weights.
 
 use serde::Deserialize;
 use virgule_core::{
@@ -9,25 +9,26 @@ use virgule_core::{
 
 use crate::checkpoint::{BaseCache, CheckpointFiles, ModelConfig, TrainingRecord};
 
-/// Where a converted member's config records what transformers has no key for.
+/// The key in a converted member's `config.json` for the settings that transformers lacks.
 pub(super) const CONFIG_KEY: &str = "virgule";
 
-/// The window of a classifier that does not say what it was trained at.
-const FOREIGN_LENGTH: usize = 512;
+/// The window length for a classifier whose config does not record its training length.
+const DEFAULT_LENGTH: usize = 512;
 
+/// The identity, config and training record of a transformers model or a Virgule checkpoint.
 pub struct ModelInfo {
-    /// With any hub revision pinned.
+    /// The model's location, with the revision pinned if it is on the hub.
     pub location: ModelLocation,
-    /// Tells this model from all others.
+    /// A digest that identifies this model uniquely.
     pub digest: String,
-    /// Its own config or, for a checkpoint of ours, its base's.
+    /// The model's own config or, for a Virgule checkpoint, that of its base model.
     pub model_config: ModelConfig,
-    /// For a checkpoint of ours.
+    /// How the model was trained. Only a Virgule checkpoint has this record.
     pub training: Option<TrainingRecord>,
 }
 
 impl ModelInfo {
-    /// Of a transformers model, or of a checkpoint of ours.
+    /// Describes the transformers model or the Virgule checkpoint at `location`.
     pub fn of(location: &ModelLocation, hub: &dyn Hub) -> Result<Self> {
         let Some((location, files)) = CheckpointFiles::find(location, hub)? else {
             let model_config = ModelConfig::open(location, hub)?;
@@ -44,19 +45,19 @@ impl ModelInfo {
         })
     }
 
-    /// Of `member`'s checkpoint at `place`, which must suit its keys.
+    /// Describes `member`'s checkpoint at `location`, and checks that it suits the member's spec.
     pub fn of_member(member: &MemberSpec, location: &ModelLocation, hub: &dyn Hub) -> Result<Self> {
         let model = Self::of(location, hub)?;
         member.check_merging(model.training.as_ref().map(|ours| &ours.recipe))?;
         Ok(model)
     }
 
-    /// Fetches its base's files, and refuses them unless they load.
+    /// Fetches the base model's files, and returns an error if they do not load.
     pub fn check_files(&self, derivation: Derivation, hub: &dyn Hub) -> Result<()> {
         BaseCache::new(hub).open_for(&self.model_config.base, derivation).map(drop)
     }
 
-    /// The windows that it predicts in, unless they are too long for it.
+    /// Resolves the window size for prediction. Fails if the window is too long for the model.
     pub fn window(&self, spec: WindowSpec) -> Result<WindowSize> {
         let size = spec.size(self.trained_length())?;
         self.model_config.architecture.derive(self.derivation())?.check_length(size.length)?;
@@ -77,7 +78,7 @@ impl ModelInfo {
 impl ModelConfig {
     /// The length that a classifier was trained at, as far as its config tells.
     pub(super) fn trained_length(&self) -> usize {
-        let usual = FOREIGN_LENGTH.min(self.architecture.longest_window().unwrap_or(usize::MAX));
+        let usual = DEFAULT_LENGTH.min(self.architecture.longest_window().unwrap_or(usize::MAX));
         usize::deserialize(&self.json[CONFIG_KEY]["length"]).unwrap_or(usual)
     }
 }

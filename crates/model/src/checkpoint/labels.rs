@@ -1,4 +1,4 @@
-//! Somebody else's labels, in terms of our marks.
+//! Maps the labels of a third-party token classifier to Virgule's marks.
 
 use virgule_core::{
     error::{Error, Result},
@@ -9,7 +9,8 @@ use virgule_core::{
 
 use super::ModelConfig;
 
-/// Names that published models use. The task itself reads `!` and `;` as a stop.
+/// The label names that published models use for each mark. The shared task itself treats `!` and
+/// `;` as a full stop.
 const NAMES: [(&str, &[&str]); 6] = [
     ("0", &["", "O", "OO", "NONE", "EMPTY", "SPACE", "_"]),
     (",", &["COMMA"]),
@@ -19,7 +20,7 @@ const NAMES: [(&str, &[&str]); 6] = [
     (":", &["COLON"]),
 ];
 
-/// Our mark for each of a classifier's `outputs`.
+/// Returns the mark for each of a classifier's `outputs`.
 pub(super) fn marks_of(
     model: &ModelConfig,
     outputs: usize,
@@ -87,7 +88,8 @@ fn known_mark(name: &str, marks: &MarkSet) -> Option<Label> {
         };
         marks.find(name).or_else(|| marks.find(known()?))
     };
-    // A joint label such as `.U` is a mark, then whether the word has a capital. An apostrophe is no mark.
+    // A joint label such as `.U` is a mark followed by whether the word has a capital. An
+    // apostrophe counts as no mark.
     let joint = || {
         name.strip_suffix(['O', 'U'])
             .filter(|mark| mark.len() == 1)

@@ -1,4 +1,4 @@
-//! `member.json`: what a checkpoint of ours is, beside its weights.
+//! `member.json`, the metadata that a Virgule checkpoint stores beside its weights.
 
 use std::path::{Path, PathBuf};
 
@@ -19,6 +19,7 @@ const VERSION: u32 = 1;
 pub(super) const METADATA_FILE: &str = "member.json";
 pub(super) const WEIGHTS_FILE: &str = "member.safetensors";
 
+/// The contents of `member.json`: the base model, the weights' digest and the training record.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct CheckpointMetadata {
     version: u32,
@@ -29,41 +30,42 @@ pub struct CheckpointMetadata {
     pub training: TrainingRecord,
 }
 
-/// How a member came to be.
+/// A record of how a member was trained.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct TrainingRecord {
     pub derivation: Derivation,
     pub labels: MarkSet,
     /// How often each label occurs in the training text.
     pub counts: Vec<u64>,
-    /// Whether it has a casing head.
+    /// Whether the member has a casing head.
     #[serde(default)]
     pub casing: bool,
     pub languages: Vec<String>,
     pub seed: u64,
-    /// Where the training ended. Empty if that is not known.
+    /// The device on which the training ended. Empty if that is not known.
     #[serde(default)]
     pub device: String,
     pub recipe: Recipe,
     pub class_weights: ClassWeights,
-    /// The ensemble that it learnt from, as its spec named it.
+    /// The teacher ensemble that the member was distilled from, as the spec named it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub teacher: Option<String>,
-    /// It begins with that of any checkpoint that the training went on from.
+    /// The loss curve. If training continued from a checkpoint, it begins with that one's curve.
     pub curve: Vec<CurvePoint>,
-    /// How it did on `dev` as it went.
+    /// The scores on the `dev` split during training.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub dev_scores: Vec<DevScore>,
 }
 
-/// Macro F1 or, for a member that knows only sentence ends, their F1.
+/// A score on the `dev` split. It is the macro F1 or, for a member that predicts only sentence
+/// ends, the F1 of those.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct DevScore {
     pub words: u64,
     pub f1: f64,
 }
 
-/// The mean loss since the point before.
+/// A point on the loss curve, which holds the mean loss since the previous point.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct CurvePoint {
     pub words: u64,
@@ -77,7 +79,8 @@ pub(super) enum BaseRecord {
         name: String,
         revision: String,
     },
-    /// Both ways to the folder are kept, so that a checkpoint can move with its base or without.
+    /// Both the absolute and the relative path are stored, so that a checkpoint can be moved with
+    /// or without its base model.
     Folder {
         folder: PathBuf,
         from_here: PathBuf,
@@ -86,7 +89,7 @@ pub(super) enum BaseRecord {
 }
 
 impl BaseRecord {
-    /// For a checkpoint in the folder `here`.
+    /// Records `base` for a checkpoint that is stored in the folder `here`.
     fn new(base: &ModelLocation, revision: &str, here: &Path) -> Self {
         let revision = revision.into();
         match base {
@@ -101,7 +104,7 @@ impl BaseRecord {
 }
 
 impl TrainingRecord {
-    /// Refuses what no training could have written.
+    /// Rejects a record that no training could have written.
     fn check(&self) -> Result<()> {
         let Recipe { adapter_rank, bottleneck, .. } = self.recipe;
         let Derivation { embedding_size, local_attention, .. } = self.derivation;
@@ -152,7 +155,7 @@ impl CheckpointMetadata {
         disk::write_json(&folder.join(METADATA_FILE), &metadata)
     }
 
-    /// What tells this checkpoint from all others.
+    /// The digest of the weights, which identifies this checkpoint uniquely.
     pub fn digest(&self) -> &str {
         &self.weights_digest
     }

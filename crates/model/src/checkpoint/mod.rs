@@ -1,4 +1,5 @@
-//! Models on disk and on the hub: pretrained bases, our checkpoints, and other people's.
+//! Models on disk and on the hub: pretrained base models, Virgule's checkpoints and third-party
+//! token classifiers.
 
 mod convert;
 mod derive;

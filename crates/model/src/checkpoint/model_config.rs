@@ -1,4 +1,4 @@
-//! A transformers model as its `config.json` tells it, before any large file is fetched.
+//! A transformers model as its `config.json` describes it, before any large file is fetched.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -19,8 +19,9 @@ pub(super) const TOKENIZER_FILES: [&str; 2] = ["tokenizer.json", "vocab.txt"];
 const SETTINGS_FILES: [&str; 3] =
     ["tokenizer_config.json", "special_tokens_map.json", "model_args.json"];
 
+/// A transformers model's parsed `config.json`, with access to its other files.
 pub struct ModelConfig {
-    /// With the commit for a revision, or with an absolute path.
+    /// The model's location, pinned to a hub commit or to an absolute path.
     pub base: ModelLocation,
     pub architecture: Architecture,
     pub(super) family: &'static Family,
@@ -39,7 +40,7 @@ impl ModelConfig {
         Ok(Self { base: base.pinned(files.revision()), architecture, family, json, files })
     }
 
-    /// What tells these weights from all others: the hub's commit, or a digest of a folder's files.
+    /// Identifies these weights uniquely, by the hub's commit or by a digest of a folder's files.
     pub fn revision(&self) -> Result<String> {
         if let Some(commit) = self.files.revision() {
             return Ok(commit.into());

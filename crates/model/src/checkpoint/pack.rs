@@ -1,4 +1,4 @@
-//! A trained ensemble as one folder that can be moved, committed or put on the hub.
+//! Packs a trained ensemble into one folder that can be moved, committed or put on the hub.
 
 use std::{fmt::Display, path::Path};
 
@@ -17,8 +17,9 @@ use crate::checkpoint::CheckpointFiles;
 
 const SPEC_FILE: &str = "ensemble.toml";
 
-/// Writes the ensemble's spec into `out`, with a copy of each checkpoint of ours beside it.
-/// With `int8`, their matrices take a byte a value. Returns the bytes of their weights.
+/// Writes the ensemble's spec into `out`, with a copy of each Virgule checkpoint beside it. With
+/// `int8`, matrices are quantized to one byte per value. Returns the total size of the copied
+/// weights in bytes.
 pub fn pack(
     mut spec: EnsembleSpec,
     out: &Path,
@@ -33,7 +34,8 @@ pub fn pack(
             |what: &dyn Display| monitor.note(format!("member `{name}` still needs {what}"));
         match &member.origin {
             MemberOrigin::Untrained(_) => refuse!(
-                "member `{name}` is not trained yet; name the ensemble.toml that `virgule run` wrote"
+                "member `{name}` is not trained yet; name the ensemble.toml that `virgule run` \
+                 wrote"
             ),
             MemberOrigin::Predictions(path) => stays(&path.display()),
             MemberOrigin::Checkpoint(location, options) => {
@@ -55,7 +57,9 @@ pub fn pack(
     }
     let mut outputs = ours.iter().map(|(name, _)| name.as_str()).chain([SPEC_FILE]);
     if let Some(taken) = outputs.find(|name| out.join(name).exists()) {
-        refuse!(Setting::Output => "{} exists; remove it, or choose another output", out.join(taken).display());
+        refuse!(Setting::Output =>
+            "{} exists; remove it, or choose another output", out.join(taken).display()
+        );
     }
     disk::add_to_folder(out, monitor, |staged| {
         disk::write(&staged.join(SPEC_FILE), spec.to_toml(out)?)?;
@@ -75,7 +79,7 @@ fn copy(from: &CheckpointFiles, [staged, folder]: [&Path; 2], int8: bool) -> Res
     for (name, stored) in &tensors.by_name {
         let rows = stored.shape.first().copied().unwrap_or(1);
         let values = tensors.matrix(name, [rows, stored.shape.iter().skip(1).product()])?;
-        // Biases and norms are few, and lose most by rounding.
+        // Biases and norm weights stay in f32: they are few, and quantization harms them most.
         if int8 && rows > 1 {
             weights.extend(LazyTensor::quantized(name, values));
         } else {

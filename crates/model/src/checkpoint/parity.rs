@@ -1,4 +1,5 @@
-//! Every family against transformers, on the checkpoints that `tests/fixtures/models.py` makes.
+//! Compares every family with transformers, on the checkpoints that `tests/fixtures/models.py`
+//! makes.
 
 use std::{
     collections::BTreeMap,
@@ -57,7 +58,8 @@ impl Expected {
         Self { floats: TensorFiles::read(path).unwrap(), integers: integers.collect() }
     }
 
-    /// The last hidden states of all its windows, and the parameters that they depend on.
+    /// Returns the last hidden states of all the fixture's windows, and the parameters that they
+    /// depend on.
     fn encode(
         &self,
         model: &PretrainedModel,

@@ -1,4 +1,4 @@
-//! A transformers model in memory, under our names for its weights.
+//! A transformers model in memory, with its weights under Virgule's names.
 
 use std::{
     collections::{BTreeMap, BTreeSet, HashMap},
@@ -18,9 +18,10 @@ use crate::{
     ops::Weight,
 };
 
-/// By our names. Cloning shares the values.
+/// Weights keyed by Virgule's names for them. Cloning shares the values.
 pub type Weights = BTreeMap<String, FrozenMatrix>;
 
+/// A loaded base model: its config, its tokenizer and its encoder's weights.
 pub struct PretrainedModel {
     pub model_config: ModelConfig,
     pub tokenizer: Arc<Tokenizer>,
@@ -54,7 +55,8 @@ impl PretrainedModel {
         Ok(model)
     }
 
-    /// Reads what the encoder asks for, and refuses a file that holds anything else but heads.
+    /// Reads the weights that the encoder needs. Rejects a file that holds any other weights, apart
+    /// from those of heads.
     fn read_encoder(&self) -> Result<Weights> {
         let (mut weights, mut used) = (Weights::new(), BTreeSet::new());
         let mut find = |slot: WeightSlot| {
@@ -80,7 +82,7 @@ impl PretrainedModel {
             .map_or(Ok(weights), |name| Err(self.tensors.unknown(name)))
     }
 
-    /// A weight's name in the file, and its values.
+    /// Returns a weight's name in the file, and its values.
     pub(super) fn read(&self, slot: &WeightSlot) -> Result<(String, FrozenMatrix)> {
         let source =
             self.model_config.family.source(&slot.name).expect("a family names all of its weights");
@@ -92,7 +94,7 @@ impl PretrainedModel {
         Ok((name.into(), if source.transposed { values.transposed() } else { values }))
     }
 
-    /// A model that was saved with no head has no prefix.
+    /// Returns `name` as the file spells it. A model saved without a head has no name prefix.
     pub(super) fn name_in_file<'a>(&self, name: &'a str) -> &'a str {
         let prefix = self.model_config.family.prefix;
         let prefixed = self.tensors.by_name.keys().any(|name| name.starts_with(prefix));
@@ -100,10 +102,11 @@ impl PretrainedModel {
     }
 }
 
-/// The bases that are open, so that members with one base share its memory and its tokenizer.
+/// A cache of loaded base models, so that members with the same base share its weights and its
+/// tokenizer.
 pub struct BaseCache<'a> {
     pub(super) hub: &'a dyn Hub,
-    /// By location, and by whether the weights were read.
+    /// The models, keyed by location and by whether their weights were read.
     open: HashMap<(ModelLocation, bool), Arc<PretrainedModel>>,
 }
 
@@ -116,7 +119,8 @@ impl<'a> BaseCache<'a> {
         self.open_for(base, Derivation::default())
     }
 
-    /// For an encoder that starts from scratch, the weights are neither fetched nor read.
+    /// Opens `base` for a derived encoder. If that encoder is trained from scratch, the base
+    /// model's weights are neither fetched nor read.
     pub fn open_for(
         &mut self,
         base: &ModelLocation,
@@ -134,7 +138,7 @@ impl<'a> BaseCache<'a> {
 }
 
 impl WeightSlot {
-    /// This slot's weight among `weights`.
+    /// Looks up this slot's weight in `weights`, by name and shape.
     pub fn among(&self, weights: &Weights) -> Result<FrozenMatrix> {
         let found = weights.get(&self.name).filter(|values| values.shape() == self.shape).cloned();
         found.ok_or_else(|| {

@@ -1,26 +1,29 @@
-//! Matrices stored at a byte a value: each run of values is a multiple of its own scale.
+//! Block-wise int8 quantization for stored matrices. Each block of values has its own scale.
 
-/// Values that share a scale.
-const RUN: usize = 128;
+/// The number of values that share one scale.
+const BLOCK: usize = 128;
 
-/// What a matrix's name is followed by in the name of its scales.
+/// The suffix that is added to a matrix's name to name the tensor of its scales.
 pub(super) const SCALES: &str = ":scales";
 
 pub(super) fn scales(values: &[f32]) -> Vec<f32> {
-    values.chunks(RUN).map(|run| run.iter().fold(0., |most, x| x.abs().max(most)) / 127.).collect()
+    values
+        .chunks(BLOCK)
+        .map(|block| block.iter().fold(0., |most, x| x.abs().max(most)) / 127.)
+        .collect()
 }
 
 pub(super) fn round(values: &[f32]) -> Vec<i8> {
-    let runs = values.chunks(RUN).zip(scales(values));
-    // A run of zeros divides to NaN, which is cast to 0.
-    runs.flat_map(|(run, scale)| run.iter().map(move |x| (x / scale).round() as i8)).collect()
+    let blocks = values.chunks(BLOCK).zip(scales(values));
+    // A block of zeros divides to NaN, which is cast to 0.
+    blocks.flat_map(|(block, scale)| block.iter().map(move |x| (x / scale).round() as i8)).collect()
 }
 
-/// None if the scales are not those of so many values.
+/// Dequantizes the values. Returns `None` if the number of scales does not match them.
 pub(super) fn restore(rounded: &[i8], scales: &[f32]) -> Option<Vec<f32>> {
-    let runs = rounded.chunks(RUN).zip(scales);
-    let values = runs.flat_map(|(run, scale)| run.iter().map(move |&x| f32::from(x) * scale));
-    (scales.len() == rounded.len().div_ceil(RUN)).then(|| values.collect())
+    let blocks = rounded.chunks(BLOCK).zip(scales);
+    let values = blocks.flat_map(|(block, scale)| block.iter().map(move |&x| f32::from(x) * scale));
+    (scales.len() == rounded.len().div_ceil(BLOCK)).then(|| values.collect())
 }
 
 #[cfg(test)]
@@ -29,8 +32,8 @@ mod tests {
 
     #[test]
     fn each_value_comes_back_within_half_a_step_of_its_own_run() {
-        let size = |index: usize| [1e3, 0., 1e-3][index / RUN];
-        let values: Vec<_> = (0..2 * RUN + 5).map(|i| (i as f32).sin() * size(i)).collect();
+        let size = |index: usize| [1e3, 0., 1e-3][index / BLOCK];
+        let values: Vec<_> = (0..2 * BLOCK + 5).map(|i| (i as f32).sin() * size(i)).collect();
         let restored = restore(&round(&values), &scales(&values)).unwrap();
         assert_eq!(restored.len(), values.len());
         for (index, (value, restored)) in values.iter().zip(restored).enumerate() {

@@ -21,6 +21,7 @@ use virgule_kernels::{FloatFormat, FrozenMatrix, MappedFile};
 
 use super::{Weights, quantized, quantized::SCALES};
 
+/// The named tensors of one or more weight files.
 #[derive(Default)]
 pub struct TensorFiles {
     /// The last file read, for messages.
@@ -31,7 +32,7 @@ pub struct TensorFiles {
 
 pub(super) struct StoredTensor {
     pub shape: Vec<usize>,
-    /// As one row. None unless it is of a float type that we read.
+    /// The values, flattened to one row. `None` unless the tensor has a supported float type.
     values: Option<FrozenMatrix>,
 }
 
@@ -151,7 +152,8 @@ impl TensorFiles {
         let metadata = HashMap::from([(note[0].into(), note[1].into())]);
         disk::write_at(path, |staged| {
             let failed = |e| Error::writing(path, e);
-            // The crate puts a private file in this one's place, which other users could not read.
+            // The safetensors crate replaces this file with one that other users cannot read, so
+            // the default permissions are noted first and restored afterwards.
             let usual = File::create(staged).and_then(|file| file.metadata()).map_err(failed)?;
             safetensors::serialize_to_file(tensors, Some(metadata), staged)
                 .map_err(|e| Error::writing(path, e))?;
@@ -197,7 +199,7 @@ impl<'a> LazyTensor<'a> {
         weights.clone().into_iter().map(own)
     }
 
-    /// A matrix at a byte a value, and its scales.
+    /// Returns two named tensors: the matrix quantized to int8, and its scales.
     pub(super) fn quantized(name: &str, matrix: FrozenMatrix) -> [(String, Self); 2] {
         let (shape, scales) = (matrix.shape().into(), quantized::scales(&matrix.values()));
         let bytes = Box::new(move || bytemuck::cast_vec(quantized::round(&matrix.values())));

@@ -1,4 +1,4 @@
-//! Words to sub-tokens, one word at a time, as transformers does for text that is already split.
+//! Splits words into sub-tokens one word at a time, as transformers does for pre-split text.
 
 use std::{
     collections::HashMap,
@@ -18,22 +18,25 @@ use virgule_core::{
 
 use super::model_config::{ModelConfig, TOKENIZER_FILES};
 
-/// Distinct words that are remembered at once, so that memory is flat on endless text.
-const REMEMBERED: usize = 50_000;
+/// The most words that the cache holds, so that memory stays bounded on endless text.
+const MAX_CACHED_WORDS: usize = 50_000;
 
-/// A word's sub-tokens. There may be none.
+/// The ids of a word's sub-tokens. The list may be empty.
 pub type SubTokenIds = Arc<[u32]>;
 
+/// A base model's tokenizer, with a cache of the words that it has already split.
 pub struct Tokenizer {
     pub(super) inner: tokenizers::Tokenizer,
-    /// Byte-level vocabularies know a word's start by the space before it.
+    /// Whether to put a space before each word, which is how byte-level vocabularies mark its
+    /// start.
     pub(super) needs_space: bool,
     /// The special sub-tokens before and after a window's text.
     frame: [Vec<u32>; 2],
-    /// Rows of the word table. A tokenizer may know added tokens that lie past them.
+    /// The number of rows in the word embedding table. A tokenizer may have added tokens whose ids
+    /// lie beyond them.
     vocabulary: usize,
-    /// Shared by all members that have this base.
-    known: RwLock<HashMap<Box<str>, SubTokenIds>>,
+    /// The words already tokenized. All members with this base model share the cache.
+    cache: RwLock<HashMap<Box<str>, SubTokenIds>>,
 }
 
 impl Tokenizer {
@@ -61,7 +64,7 @@ impl Tokenizer {
 
     fn new(mut inner: tokenizers::Tokenizer, vocabulary: usize) -> tokenizers::Result<Self> {
         inner.with_padding(None).with_truncation(None)?;
-        // A word that looks like `[SEP]` is still only a word.
+        // A word that looks like `[SEP]` is tokenized as ordinary text, not as a special token.
         inner.set_encode_special_tokens(true);
         let probe = inner.encode("a", true)?;
         let size = tokenizers::Model::get_vocab_size(inner.get_model());
@@ -77,20 +80,20 @@ impl Tokenizer {
         let frame =
             [&probe.get_ids()[..before], &probe.get_ids()[special.len() - after..]].map(Into::into);
         let needs_space = inner.get_pre_tokenizer().is_some_and(is_byte_level);
-        Ok(Self { inner, needs_space, frame, vocabulary, known: RwLock::default() })
+        Ok(Self { inner, needs_space, frame, vocabulary, cache: RwLock::default() })
     }
 
-    /// Like [`Self::split`], for words that come again and again.
+    /// Like [`Self::split`], but caches the result, for words that occur repeatedly.
     pub fn pieces(&self, word: &str) -> Result<SubTokenIds> {
-        if let Some(pieces) = self.known.read().expect("no reader panics").get(word) {
+        if let Some(pieces) = self.cache.read().expect("no reader panics").get(word) {
             return Ok(pieces.clone());
         }
         let pieces = self.split(word)?;
-        let mut known = self.known.write().expect("no writer panics");
-        if known.len() >= REMEMBERED {
-            known.clear();
+        let mut cache = self.cache.write().expect("no writer panics");
+        if cache.len() >= MAX_CACHED_WORDS {
+            cache.clear();
         }
-        known.insert(word.into(), pieces.clone());
+        cache.insert(word.into(), pieces.clone());
         Ok(pieces)
     }
 
@@ -118,7 +121,7 @@ fn is_byte_level(step: &PreTokenizerWrapper) -> bool {
     }
 }
 
-/// BERT's tokenizer, with transformers' defaults where `settings` are silent.
+/// Builds BERT's tokenizer from `vocab.txt`, with transformers' defaults for any missing settings.
 fn from_vocabulary(
     bytes: &[u8],
     settings: &Value,

@@ -1,4 +1,4 @@
-//! A model that is ready to predict: one of our checkpoints, or a transformers token classifier.
+//! A model that is ready to predict: a Virgule checkpoint, or a transformers token classifier.
 
 use std::sync::Arc;
 
@@ -22,19 +22,20 @@ use crate::{
     ops::Weight,
 };
 
+/// A trained model's weights, with the architecture and the head that they belong to.
 pub struct Checkpoint {
     pub base: Arc<PretrainedModel>,
     pub architecture: Architecture,
     pub weights: Weights,
-    /// Those of the weights that it stores itself, if it is ours.
+    /// The weights that a Virgule checkpoint stores itself, rather than taking from its base model.
     pub own: Weights,
     pub adapters: Option<AdapterShape>,
     pub head: HeadShape,
-    /// Our mark for each of the head's outputs.
+    /// The mark for each of the head's outputs.
     pub outputs: Vec<Label>,
     pub label_on: LabelPosition,
     pub trained_length: usize,
-    /// None for somebody else's.
+    /// How the model was trained. `None` for a third-party classifier.
     pub training: Option<TrainingRecord>,
 }
 
@@ -50,13 +51,14 @@ impl Checkpoint {
         };
         if *options != ClassifierOptions::default() {
             refuse!(
-                "{location} is Virgule's own and says how it is read; remove `labels` and `label_on`"
+                "{location} is Virgule's own and says how it is read; remove `labels` and \
+                 `label_on`"
             );
         }
         Self::open_ours(bases, &files, marks)
     }
 
-    /// What a training has made of `base`, with the weights that are its `own`.
+    /// Builds the checkpoint that results from training `base`. `own` holds the trained weights.
     pub fn of_training(
         base: Arc<PretrainedModel>,
         training: TrainingRecord,
@@ -84,7 +86,8 @@ impl Checkpoint {
         })
     }
 
-    /// Adds any low-rank adapters into their weights, which it then shares with no other member.
+    /// Merges any low-rank adapters into the weights that they adapt. Those weights are then no
+    /// longer shared with other members.
     pub fn merge_adapters(&mut self) {
         let Some(AdapterShape::LowRank { scale, .. }) = self.adapters else { return };
         for layer in self.own.keys().filter_map(|name| name.strip_suffix(".adapter_up")) {

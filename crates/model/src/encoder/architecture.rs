@@ -7,42 +7,46 @@ use virgule_core::{
 };
 use virgule_kernels::{Activation, AttentionSpan};
 
-/// Positions that an encoder with derived local attention reaches.
+/// The number of positions that an encoder supports once local attention is derived for it.
 const DERIVED_POSITIONS: usize = 4096;
 
 const MAX_LAYERS: usize = 256;
 const MAX_WIDTH: usize = 1 << 16;
 const MAX_SCRATCH_WIDTH: usize = 4096;
 
+/// The sizes and structural options of an encoder, in the same terms for every family.
 #[derive(Debug, Clone)]
 pub struct Architecture {
     pub vocabulary: usize,
     /// The width of the embeddings, which are projected if it is not `hidden`.
     pub embedding_size: usize,
-    /// The width of a factorised word table, whose rows are widened before anything is added.
+    /// The rank of a factorised word embedding table. Its rows are projected to full width before
+    /// the other embeddings are added.
     pub word_rank: Option<usize>,
     pub token_types: usize,
     pub hidden: usize,
     pub heads: usize,
     pub intermediate: usize,
-    /// How many sub-tokens to each side add a row of a table of their own to the embedding.
+    /// How many neighbouring sub-tokens on each side contribute to a sub-token's embedding. Each
+    /// offset has its own embedding table.
     pub neighbours: usize,
-    /// Bidirectional GRUs between the embeddings and the layers.
+    /// The number of bidirectional GRU layers between the embeddings and the transformer layers.
     pub recurrent_layers: usize,
-    /// One for each layer.
+    /// The attention span of each layer.
     pub spans: Vec<AttentionSpan>,
     pub positions: Positions,
-    /// Buckets of distances, each with a learned bias that all layers share.
+    /// The number of relative position buckets. Each has a learned bias that all layers share.
     pub distance_buckets: Option<usize>,
     pub activation: Activation,
     pub epsilon: f32,
     pub embedding_norm: bool,
-    /// Project the embeddings even if they are as wide as the layers.
+    /// Whether the embeddings are projected even if they are as wide as the layers.
     pub always_project: bool,
-    /// Normalise before each block and once at the end, not after each residual sum.
+    /// Whether the encoder is pre-norm: it normalises before each block and once at the end,
+    /// instead of after each residual sum.
     pub norm_first: bool,
     pub gated: bool,
-    /// All layers have the first one's weights.
+    /// Whether all layers share the first layer's weights.
     pub shared_layers: bool,
     pub attention_bias: bool,
     pub feed_forward_bias: bool,
@@ -51,15 +55,16 @@ pub struct Architecture {
     pub head_transform: Option<(Activation, bool)>,
 }
 
+/// How an encoder represents the positions of sub-tokens.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Positions {
-    /// A table of `rows` rows, in which a window's first sub-token has row `first`.
+    /// Learned embeddings in a table of `rows` rows. A window's first sub-token uses row `first`.
     Learned { rows: usize, first: usize },
-    /// With one base for the angles in full layers, and one in local layers.
+    /// Rotary embeddings, with one base (theta) for full-attention layers and one for local layers.
     Rotary { most: usize, full: f32, local: f32 },
-    /// XLNet's: a sinusoid for each distance, up to `clamp`.
+    /// XLNet's relative encoding, which has a sinusoid for each distance up to `clamp`.
     Relative { clamp: Option<usize> },
-    /// The order is known before attention sees it.
+    /// No position encoding, because the input to attention already reflects the order.
     None,
 }
 
@@ -76,14 +81,14 @@ impl Architecture {
     pub fn check_length(&self, length: usize) -> Result<()> {
         match self.longest_window() {
             Some(most) if length > most => refuse!(
-                "a length of {length} is more than the {most} positions of its base; lower `length`, \
-                 or reach {DERIVED_POSITIONS} with `local_attention`"
+                "a length of {length} is more than the {most} positions of its base; lower \
+                 `length`, or reach {DERIVED_POSITIONS} with `local_attention`"
             ),
             _ => Ok(()),
         }
     }
 
-    /// Refuses sizes that no real model has.
+    /// Rejects sizes that no real model has.
     pub(super) fn check(self) -> Result<Self> {
         let widths = [self.embedding_size, self.hidden, self.heads, self.intermediate];
         if self.vocabulary == 0 || widths.iter().any(|width| !(1..=MAX_WIDTH).contains(width)) {
@@ -96,10 +101,10 @@ impl Architecture {
         Ok(self)
     }
 
-    /// The encoder of a member that has this one as its base.
+    /// Returns the architecture of a member that is derived from this base model.
     pub fn derive(&self, derivation: Derivation) -> Result<Self> {
         if let Some(kind) = derivation.encoder {
-            return self.anew(kind, derivation);
+            return self.scratch_encoder(kind, derivation);
         }
         let mut derived = self.clone();
         if let Some(layers) = derivation.layers {
@@ -122,7 +127,8 @@ impl Architecture {
                 && self.spans.iter().all(|&span| span == AttentionSpan::Full);
             let (Positions::Learned { rows, first }, true) = (self.positions, full) else {
                 refuse!(
-                    "`local_attention` needs a base with full attention and plain learned positions, such as BERT or RoBERTa; leave it out"
+                    "`local_attention` needs a base with full attention and plain learned \
+                     positions, such as BERT or RoBERTa; leave it out"
                 );
             };
             derived.positions =
@@ -132,8 +138,8 @@ impl Architecture {
         Ok(derived)
     }
 
-    /// An encoder that has only this one's vocabulary.
-    fn anew(&self, kind: ScratchEncoder, derivation: Derivation) -> Result<Self> {
+    /// Returns an encoder to train from scratch, which keeps only this one's vocabulary.
+    fn scratch_encoder(&self, kind: ScratchEncoder, derivation: Derivation) -> Result<Self> {
         let is_recurrent = kind == ScratchEncoder::Recurrent;
         let width = derivation.embedding_size.unwrap_or(if is_recurrent { 128 } else { 16 });
         let layers = derivation.layers.unwrap_or(1);

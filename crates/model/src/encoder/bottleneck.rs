@@ -11,7 +11,8 @@ use crate::{
 
 pub(super) struct Bottleneck {
     down: Linear,
-    /// It starts at zero, so that the encoder starts as it was.
+    /// This layer is initialised to zero, so that a new adapter does not change the encoder's
+    /// output.
     up: Linear,
 }
 
@@ -35,7 +36,7 @@ impl Bottleneck {
         }))
     }
 
-    /// `x`, adapted if there is an adapter.
+    /// Applies the adapter to `x`, or returns `x` unchanged if there is no adapter.
     pub(super) fn apply(adapter: Option<&Self>, pass: &ForwardPass, x: Matrix) -> Matrix {
         let Some(Self { down, up }) = adapter else { return x };
         pass.linear(&ops::linear(pass.compute, &x, down, Activation::Gelu), up) + x

@@ -1,8 +1,8 @@
-//! A linear-chain conditional random field over one window's words. With so few labels it is
-//! worked out on the host, whatever the device.
+//! A linear-chain conditional random field over one window's words. There are so few labels that it
+//! is computed on the CPU, whichever device runs the encoder.
 
-/// A path's score is the sum of its labels' and its transitions'. A window is cut from running
-/// text, so its first and last label get no score of their own.
+/// The scores of a CRF. A path's score is the sum of its emission and transition scores. A window
+/// is cut from running text, so there are no start or end scores.
 pub struct Crf<'a> {
     /// `[words, labels]`, with at least one word.
     pub emissions: &'a [f32],
@@ -10,13 +10,13 @@ pub struct Crf<'a> {
     pub transitions: &'a [f32],
 }
 
-/// What the paths come to, each counted by its probability.
+/// The partition function and the marginal probabilities over all label paths.
 pub struct CrfMarginals {
-    /// The logarithm of the sum over all paths of e to their score.
+    /// The log partition function, which is the log-sum-exp of all paths' scores.
     pub log_total: f64,
     /// `[words, labels]`: each label's probability.
     pub labels: Vec<f64>,
-    /// `[before, after]`: how often each transition is taken.
+    /// `[before, after]`: the expected number of times that each transition is taken.
     pub transitions: Vec<f64>,
 }
 
@@ -27,11 +27,11 @@ impl Crf<'_> {
         labels + path.windows(2).map(|pair| self.transition(pair[0], pair[1])).sum::<f64>()
     }
 
-    /// By the forward and backward algorithm.
+    /// Computes the marginals with the forward-backward algorithm.
     pub fn expected(&self) -> CrfMarginals {
         let (labels, words) = (self.labels(), self.words());
-        let forward = self.forward(log_sum);
-        let log_total = log_sum(&forward[words - 1]);
+        let forward = self.forward(log_sum_exp);
+        let log_total = log_sum_exp(&forward[words - 1]);
         let mut backward = vec![vec![0.; labels]; words];
         let mut transitions = vec![0.; labels * labels];
         for word in (1..words).rev() {
@@ -45,7 +45,7 @@ impl Crf<'_> {
                 for (taken, rest) in transitions[before * labels..].iter_mut().zip(&onward) {
                     *taken += (forward[word - 1][before] + rest - log_total).exp();
                 }
-                backward[word - 1][before] = log_sum(&onward);
+                backward[word - 1][before] = log_sum_exp(&onward);
             }
         }
         let through = forward.iter().flatten().zip(backward.iter().flatten());
@@ -53,7 +53,7 @@ impl Crf<'_> {
         CrfMarginals { log_total, labels, transitions }
     }
 
-    /// By Viterbi's algorithm.
+    /// Finds the most probable label path with the Viterbi algorithm.
     pub fn best_path(&self) -> Vec<usize> {
         let mut path: Vec<usize> = Vec::new();
         for reaching in self.forward(highest).iter().rev() {
@@ -67,7 +67,7 @@ impl Crf<'_> {
         path
     }
 
-    /// For each word and label, what `join` makes of the scores of the paths that end there.
+    /// For each word and label, reduces the scores of the paths that end there with `join`.
     fn forward(&self, join: fn(&[f64]) -> f64) -> Vec<Vec<f64>> {
         let mut rows: Vec<Vec<f64>> = Vec::new();
         for word in 0..self.words() {
@@ -107,7 +107,7 @@ fn highest(scores: &[f64]) -> f64 {
     scores.iter().copied().fold(f64::NEG_INFINITY, f64::max)
 }
 
-fn log_sum(scores: &[f64]) -> f64 {
+fn log_sum_exp(scores: &[f64]) -> f64 {
     let most = highest(scores);
     most + scores.iter().map(|score| (score - most).exp()).sum::<f64>().ln()
 }

@@ -1,4 +1,4 @@
-//! From sub-tokens to the first layer's input.
+//! The embedding layer, which turns sub-token ids into the first layer's input.
 
 use virgule_core::error::Result;
 use virgule_kernels::BatchLayout;
@@ -11,11 +11,11 @@ use crate::{
 
 pub(super) struct Embeddings {
     words: Weight,
-    /// For each distance from a sub-token, the table of those that stand there.
+    /// An embedding table for the neighbouring sub-token at each offset.
     neighbours: Vec<(isize, Weight)>,
-    /// The second factor of a factorised word table.
+    /// The second factor of a factorised word embedding table.
     widen: Option<Linear>,
-    /// The table, and the row of a window's first sub-token.
+    /// The position embedding table, and the row that a window's first sub-token uses.
     positions: Option<(Weight, usize)>,
     types: Option<Weight>,
     norm: Option<LayerNorm>,
@@ -71,7 +71,7 @@ impl Embeddings {
     ) -> Matrix {
         let mut x = ops::lookup(pass.compute, &self.words, tokens);
         for (distance, table) in &self.neighbours {
-            // Past a window's edge stands its special sub-token.
+            // A neighbour beyond the window's edge is replaced by the special token at that edge.
             let shifted = layout.windows().flat_map(|rows| {
                 let (first, last) = (rows.start, rows.end - 1);
                 rows.map(move |row| tokens[row.saturating_add_signed(*distance).clamp(first, last)])

@@ -1,4 +1,4 @@
-//! Embeddings, then the layers.
+//! The encoder stack: the embeddings, followed by the layers.
 
 use virgule_core::error::Result;
 use virgule_kernels::BatchLayout;
@@ -20,7 +20,7 @@ pub struct Encoder {
     embeddings: Embeddings,
     recurrent: Vec<Recurrent>,
     buckets: Option<DistanceBuckets>,
-    /// Just one if they share their weights.
+    /// Holds a single layer if all layers share their weights.
     layers: Vec<Layer>,
     final_norm: Option<LayerNorm>,
 }
@@ -49,7 +49,8 @@ impl Encoder {
         })
     }
 
-    /// The last hidden states of the `wanted` rows, which rise. The last layer computes no others.
+    /// Returns the last hidden states of the `wanted` rows, which must be in ascending order. The
+    /// last layer computes only those rows.
     pub fn forward(
         &self,
         pass: &mut ForwardPass,

@@ -1,4 +1,4 @@
-//! From a word's hidden state to a score for each label.
+//! The classification head, which turns a word's hidden state into a logit for each label.
 
 use virgule_core::{
     error::Result,
@@ -16,29 +16,30 @@ use crate::{
 /// The width of the pair head's hidden layer.
 const PAIR_WIDTH: usize = 128;
 
+/// The kind of a classification head, and the outputs that it has.
 #[derive(Debug, Clone, Copy)]
 pub struct HeadShape {
     pub kind: HeadKind,
     pub labels: usize,
-    /// Whether it also tells each word's [`Case`].
+    /// Whether the head also predicts each word's [`Case`].
     pub casing: bool,
-    /// Whether it tells sentence ends apart from the marks.
+    /// Whether the head predicts sentence ends separately from the marks.
     pub ends: bool,
     pub crf: bool,
 }
 
-/// A row for each word.
+/// The head's outputs, with one row for each word.
 pub struct Logits {
     pub marks: Matrix,
     pub cases: Option<Matrix>,
-    /// For going on, and for ending a sentence.
+    /// Two logits per word: the sentence continues, or the sentence ends.
     pub ends: Option<Matrix>,
-    /// Not by word: a CRF's score for each label after each other one.
+    /// A CRF's transition scores. Unlike the other fields, this has one row for each label.
     pub transitions: Option<Matrix>,
 }
 
 impl HeadShape {
-    /// That of transformers' token classifiers.
+    /// The shape of the head in transformers' token classifiers.
     pub fn linear(labels: usize) -> Self {
         Self { kind: HeadKind::Linear, labels, casing: false, ends: false, crf: false }
     }
@@ -48,7 +49,7 @@ impl HeadShape {
         Self { kind: recipe.head, labels, casing, ends, crf: recipe.crf }
     }
 
-    /// How many sub-tokens it reads for a word, from the labelled one on.
+    /// How many sub-tokens the head reads for a word, starting at the labelled one.
     pub(super) fn reach(self) -> usize {
         match self.kind {
             HeadKind::Linear => 1,
@@ -63,7 +64,7 @@ pub(super) struct ClassifierHead {
     output: Linear,
     ends: Option<Linear>,
     transitions: Option<Weight>,
-    /// Beside the hidden layer, whose few units are left to the marks.
+    /// The casing output. It bypasses the hidden layer, whose few units are reserved for the marks.
     case: Option<Linear>,
 }
 
@@ -105,7 +106,7 @@ impl ClassifierHead {
         Ok(Self { transform, hidden: pair, output, ends, transitions, case })
     }
 
-    /// `[words, reach × hidden]` to `[words, labels]`.
+    /// Maps `[words, reach × hidden]` hidden states to `[words, labels]` logits.
     pub(super) fn forward(&self, pass: &mut ForwardPass, mut x: Matrix) -> Logits {
         if let Some(HeadTransform { dense, activation, norm }) = &self.transform {
             x = ops::add_norm(

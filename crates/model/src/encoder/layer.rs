@@ -15,7 +15,7 @@ use crate::{
 
 pub(super) struct Layer {
     attention: SelfAttention,
-    /// A first layer that normalises first has none, as the embeddings have just done so.
+    /// `None` in the first layer of a pre-norm encoder, whose embeddings are already normalised.
     attention_norm: Option<LayerNorm>,
     up: Linear,
     gate: Option<Linear>,
@@ -52,7 +52,7 @@ impl Layer {
         })
     }
 
-    /// `[tokens, hidden]` to the same or, given `only`, to those rows.
+    /// Maps `[tokens, hidden]` to the same shape. If `only` is given, returns only those rows.
     pub(super) fn forward(
         &self,
         pass: &mut ForwardPass,
@@ -61,29 +61,31 @@ impl Layer {
         only: Option<&RowSelection>,
     ) -> Matrix {
         let norm = self.attention_norm.as_ref();
-        let attended = self.attention.forward(pass, &self.enter(pass, x, norm), encodings, only);
+        let attended =
+            self.attention.forward(pass, &self.block_input(pass, x, norm), encodings, only);
         let attended = Bottleneck::apply(self.attention_adapter.as_ref(), pass, attended);
         let x = RowSelection::of(only, pass, x);
-        let x = self.leave(pass, attended, x, norm);
+        let x = self.add_residual(pass, attended, x, norm);
 
-        let input = self.enter(pass, &x, Some(&self.feed_norm));
+        let input = self.block_input(pass, &x, Some(&self.feed_norm));
         let inner = ops::linear(pass.compute, &input, &self.up, self.activation);
         let inner = self.gate.iter().fold(inner, |inner, gate| inner * pass.linear(&input, gate));
         let fed =
             Bottleneck::apply(self.feed_adapter.as_ref(), pass, pass.linear(&inner, &self.down));
-        self.leave(pass, fed, x, Some(&self.feed_norm))
+        self.add_residual(pass, fed, x, Some(&self.feed_norm))
     }
 
-    /// A block's input.
-    fn enter(&self, pass: &ForwardPass, x: &Matrix, norm: Option<&LayerNorm>) -> Matrix {
+    /// Returns a block's input, which is normalised in a pre-norm encoder.
+    fn block_input(&self, pass: &ForwardPass, x: &Matrix, norm: Option<&LayerNorm>) -> Matrix {
         match norm {
             Some(norm) if self.norm_first => ops::add_norm(pass.compute, x, None, norm),
             _ => x.clone(),
         }
     }
 
-    /// A block's output, joined with what went in.
-    fn leave(
+    /// Applies dropout to a block's output and adds the residual. A post-norm encoder then
+    /// normalises the sum.
+    fn add_residual(
         &self,
         pass: &mut ForwardPass,
         output: Matrix,

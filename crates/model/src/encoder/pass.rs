@@ -1,4 +1,4 @@
-//! One forward pass: its device and, in training, its dropout.
+//! The state that all layers share during a forward pass.
 
 use rand::{RngExt, rngs::ChaCha8Rng};
 use virgule_kernels::{Activation, Dropout};
@@ -8,6 +8,7 @@ use crate::{
     ops::{Compute, Linear, Matrix},
 };
 
+/// The state of one forward pass: its device and, in training, its dropout rate and generator.
 pub struct ForwardPass<'a> {
     pub compute: &'a Compute,
     dropout: Option<(f32, ChaCha8Rng)>,
@@ -22,7 +23,7 @@ impl<'a> ForwardPass<'a> {
         Self { compute, dropout: (dropout > 0.).then_some((dropout, random)) }
     }
 
-    /// A fresh mask for the next place that drops.
+    /// Draws a new seed for the next dropout mask. Returns `None` if dropout is off.
     pub(super) fn next_dropout(&mut self) -> Option<Dropout> {
         self.dropout.as_mut().map(|(rate, random)| Dropout { rate: *rate, seed: random.random() })
     }

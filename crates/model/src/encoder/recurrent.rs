@@ -9,7 +9,7 @@ use crate::{
     ops::{Gru, Matrix},
 };
 
-/// Forward, then backward. Each gives half of the hidden state.
+/// The forward GRU and the backward GRU. Each produces half of the hidden state.
 pub(super) struct Recurrent([Gru; 2]);
 
 impl Recurrent {

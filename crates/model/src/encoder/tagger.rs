@@ -1,4 +1,4 @@
-//! An encoder with its head: windows in, a row of logits for each word out.
+//! An encoder with its head, which takes windows and returns a row of logits for each word.
 
 use virgule_core::error::Result;
 use virgule_kernels::BatchLayout;
@@ -6,15 +6,16 @@ use virgule_kernels::BatchLayout;
 use super::{Encoder, ForwardPass, HeadShape, Logits, WeightSource, head::ClassifierHead};
 use crate::ops;
 
-/// What a model reads at once.
+/// One input sequence for the model.
 #[derive(Debug, Clone)]
 pub struct Window {
-    /// With the special ones, of which at least one is at the end.
+    /// The sub-token ids, including the special tokens, of which at least one is at the end.
     pub tokens: Vec<u32>,
-    /// The position of the labelled sub-token of each word that is asked about, rising.
+    /// For each word to predict, the position of its labelled sub-token, in ascending order.
     pub reads: Vec<usize>,
 }
 
+/// A token classifier, made of an encoder and a classification head.
 pub struct Tagger {
     encoder: Encoder,
     head: ClassifierHead,
@@ -30,7 +31,7 @@ impl Tagger {
         })
     }
 
-    /// The windows' words come one after another.
+    /// Returns the logits of all the windows' words, concatenated in the order of the windows.
     pub fn logits(&self, pass: &mut ForwardPass, windows: &[Window]) -> Logits {
         let layout = BatchLayout::new(windows.iter().map(|window| window.tokens.len()));
         let tokens: Vec<_> =

@@ -14,7 +14,7 @@ pub struct WeightSlot {
     pub role: WeightRole,
 }
 
-/// What a weight is for, which decides whether it is trained and how it starts.
+/// What a weight is for, which decides whether it is trained and how it is initialised.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum WeightRole {
     WordTable,
@@ -24,11 +24,12 @@ pub enum WeightRole {
     Head,
 }
 
+/// The kind and size of the adapters that are added to an encoder.
 #[derive(Debug, Clone, Copy)]
 pub enum AdapterShape {
-    /// On every linear layer of the encoder.
+    /// A low-rank adapter (LoRA) on every linear layer of the encoder.
     LowRank { rank: usize, scale: f32 },
-    /// After each block, through a layer this wide.
+    /// A bottleneck adapter of this width after each block.
     Bottleneck(usize),
 }
 
@@ -39,6 +40,7 @@ impl AdapterShape {
     }
 }
 
+/// Provides a model's weights while it is being built, by calling `find` for each one.
 pub struct WeightSource<'a> {
     pub architecture: &'a Architecture,
     pub adapters: Option<AdapterShape>,

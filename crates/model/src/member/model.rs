@@ -22,23 +22,25 @@ use crate::{
     ops::Compute,
 };
 
-/// Sub-tokens in a batch: on a CPU, about what keeps a layer's products fastest.
+/// The number of sub-tokens in a batch. On a CPU, a layer's matrix products are fastest at about
+/// this size.
 const CPU_BATCH: usize = 512;
 const GPU_BATCH: usize = 16_384;
 
+/// A loaded token classifier with its tokenizer and its window size.
 pub struct Member {
     tagger: Tagger,
     compute: Compute,
-    /// Our mark for each of the head's outputs.
+    /// The mark for each of the head's outputs.
     outputs: Vec<Label>,
     pub(super) marks: MarkSet,
     pub(super) subtasks: Subtasks,
-    /// The marks that a text's last word can get. Empty if it is like any other word.
-    closing: Vec<Label>,
+    /// The marks that a text's last word is restricted to. Empty if it is not restricted.
+    final_marks: Vec<Label>,
     pub(super) tokenizer: Arc<Tokenizer>,
     pub(super) label_on: LabelPosition,
     pub size: WindowSize,
-    /// None for somebody else's classifier.
+    /// How the member was trained. `None` for a third-party classifier.
     pub training: Option<TrainingRecord>,
 }
 
@@ -53,7 +55,8 @@ impl Member {
         let mut load = || {
             let MemberOrigin::Checkpoint(location, options) = &spec.origin else {
                 refuse!(
-                    "it is not trained yet; `virgule run` trains it, and writes the ensemble.toml to use here"
+                    "it is not trained yet; `virgule run` trains it, and writes the ensemble.toml \
+                     to use here"
                 )
             };
             let mut checkpoint = Checkpoint::open(bases, location, options, marks)?;
@@ -85,7 +88,7 @@ impl Member {
                 .as_ref()
                 .map(|ours| ours.recipe.subtasks)
                 .unwrap_or_default(),
-            closing: marks
+            final_marks: marks
                 .iter()
                 .filter(|&mark| checkpoint.head.kind == HeadKind::Pair && marks.ends_sentence(mark))
                 .collect(),
@@ -96,7 +99,7 @@ impl Member {
         })
     }
 
-    /// Overrides what it was trained to vote on.
+    /// Overrides the subtasks that the member votes on, which default to those it was trained on.
     fn vote_on(&mut self, subtasks: Option<Subtasks>) -> Result<()> {
         if self.subtasks == Subtasks::Ends && subtasks.is_some_and(|own| own != Subtasks::Ends) {
             refuse!("it was trained on sentence ends alone; take `subtasks` out");
@@ -115,11 +118,11 @@ impl Member {
         }
     }
 
-    pub(super) fn closes_texts(&self) -> bool {
-        !self.closing.is_empty()
+    pub(super) fn forces_sentence_end(&self) -> bool {
+        !self.final_marks.is_empty()
     }
 
-    /// Starts on a new text.
+    /// Starts a prediction stream for a new text.
     pub fn stream(self: &Arc<Self>, monitor: &Monitor) -> ModelStream {
         ModelStream::new(self.clone(), monitor.clone())
     }
@@ -134,16 +137,17 @@ impl Member {
         Box::new(self.stream(monitor)).finish(&words, Ending::EndOfText)
     }
 
-    /// `windows` in the groups that are run at once. The groups do not depend on the threads.
+    /// Splits `windows` into batches. The batches do not depend on the number of threads.
     pub fn batches<'a>(&self, windows: &'a [Window]) -> std::slice::Chunks<'a, Window> {
         let tokens = if self.compute.is_tuned() { CPU_BATCH } else { GPU_BATCH };
         windows.chunks((tokens / self.size.length).max(1))
     }
 
-    /// Lets the last word of `prediction` end a sentence, as every text's last word does. A head
-    /// that reads the next sub-token cannot know this: in training it met the closing one wherever
-    /// a window was cut, nearly always in mid-sentence. A linear head is left as transformers runs it.
-    pub(super) fn close(&self, prediction: &mut Prediction) {
+    /// Forces the last word of `prediction` to end a sentence, as every text's last word does. A
+    /// head that reads the next sub-token cannot learn this: in training it saw the closing special
+    /// token wherever a window was cut, nearly always in mid-sentence. A linear head is left alone,
+    /// so that it behaves as it does in transformers.
+    pub(super) fn force_sentence_end(&self, prediction: &mut Prediction) {
         let HeadPrediction { labels, probabilities: Some(all), .. } = &mut prediction[Head::Mark]
         else {
             return;
@@ -153,26 +157,26 @@ impl Member {
             return;
         };
         let odds = |mark: &Label| row[mark.index()].max(f32::MIN_POSITIVE);
-        let closing: Vec<_> = self.closing.iter().map(|mark| (*mark, odds(mark))).collect();
-        let Some(best) = closing.iter().max_by(|a, b| a.1.total_cmp(&b.1)) else { return };
-        let total: f32 = closing.iter().map(|(_, odds)| odds).sum();
+        let final_marks: Vec<_> = self.final_marks.iter().map(|mark| (*mark, odds(mark))).collect();
+        let Some(best) = final_marks.iter().max_by(|a, b| a.1.total_cmp(&b.1)) else { return };
+        let total: f32 = final_marks.iter().map(|(_, odds)| odds).sum();
         *label = best.0;
 
         row.fill(0.);
-        closing.iter().for_each(|(mark, odds)| row[mark.index()] = odds / total);
+        final_marks.iter().for_each(|(mark, odds)| row[mark.index()] = odds / total);
         let HeadPrediction { labels, probabilities, .. } = &mut prediction[Head::SentenceEnd];
         if let Some((label, [.., no, yes])) = labels.last_mut().zip(probabilities.as_deref_mut()) {
             (*label, *no, *yes) = (true.into(), 0., 1.);
         }
     }
 
-    /// The prediction for the words that `windows` ask about.
+    /// Runs the model on `windows`, and returns the prediction for the words that they select.
     pub(super) fn run(&self, windows: &[Window], monitor: &Monitor) -> Result<Prediction> {
         let run = |(index, batch)| {
             (index, monitor.check_cancelled().and_then(|()| self.run_batch(batch)))
         };
         let batches = self.batches(windows).enumerate();
-        // Bridging hands each thread one batch at a time, so that few are in memory at once.
+        // `par_bridge` gives each thread one batch at a time, so that few are in memory at once.
         let mut parts: Vec<_> = if self.compute.is_tuned() {
             batches.par_bridge().map(run).collect()
         } else {
@@ -191,12 +195,14 @@ impl Member {
             self.tagger.logits(&mut ForwardPass::predicting(&self.compute), batch);
         let logits = ops::values(marks);
         if !logits.iter().all(|logit| logit.is_finite()) {
-            refuse!(Setting::Precision.to("f32") => "the model gave a score that is not a number; its weights are broken, or need more precision"
+            refuse!(Setting::Precision.to("f32") =>
+                "the model gave a score that is not a number; its weights are broken, or need more \
+                 precision"
             );
         }
         let (best, by_output) = match transitions.map(ops::values) {
-            Some(transitions) => along_chains(&logits, &transitions, batch),
-            None => word_by_word(&logits, self.outputs.len()),
+            Some(transitions) => decode_crf(&logits, &transitions, batch),
+            None => decode_softmax(&logits, self.outputs.len()),
         };
         let mut probabilities = vec![0.; best.len() * self.marks.len()];
         let rows = probabilities.chunks_mut(self.marks.len());
@@ -208,7 +214,7 @@ impl Member {
         let mut prediction = Prediction::default().with(Head::Mark, marks);
         for (head, logits) in [(Head::Case, cases), (Head::SentenceEnd, ends)] {
             let Some(logits) = logits.map(ops::values) else { continue };
-            let (best, probabilities) = word_by_word(&logits, head.label_count(&self.marks));
+            let (best, probabilities) = decode_softmax(&logits, head.label_count(&self.marks));
             prediction[head].labels = best.into_iter().map(|output| Label(output as u8)).collect();
             prediction[head].probabilities = Some(probabilities);
         }
@@ -216,26 +222,23 @@ impl Member {
     }
 }
 
-/// Each word's best output, and the probability of each.
-fn word_by_word(logits: &[f32], outputs: usize) -> (Vec<usize>, Vec<f32>) {
+/// Returns each word's most probable output, and the probabilities of all its outputs.
+fn decode_softmax(logits: &[f32], outputs: usize) -> (Vec<usize>, Vec<f32>) {
     let softmax = |row: &[f32]| {
-        let most = row[highest(row)];
+        let most = row[argmax(row)];
         let odds = row.iter().map(|logit| (logit - most).exp());
         let total: f32 = odds.clone().sum();
         odds.map(|odds| odds / total).collect::<Vec<_>>()
     };
     (
-        logits.chunks(outputs).map(highest).collect(),
+        logits.chunks(outputs).map(argmax).collect(),
         logits.chunks(outputs).flat_map(softmax).collect(),
     )
 }
 
-/// The same for a CRF: the best path through the words that each window decides, and the marginals.
-fn along_chains(
-    mut logits: &[f32],
-    transitions: &[f32],
-    batch: &[Window],
-) -> (Vec<usize>, Vec<f32>) {
+/// Like `decode_softmax`, for a CRF. Returns the best path through each window's predicted words,
+/// and the marginal probabilities.
+fn decode_crf(mut logits: &[f32], transitions: &[f32], batch: &[Window]) -> (Vec<usize>, Vec<f32>) {
     let (mut best, mut probabilities) = (Vec::new(), Vec::new());
     for window in batch {
         let emissions;
@@ -247,7 +250,7 @@ fn along_chains(
     (best, probabilities)
 }
 
-/// The position of the first of the highest.
-fn highest(logits: &[f32]) -> usize {
+/// The index of the highest logit, or of the first one in a tie.
+fn argmax(logits: &[f32]) -> usize {
     (0..logits.len()).fold(0, |best, i| if logits[i] > logits[best] { i } else { best })
 }

@@ -1,4 +1,4 @@
-//! A member's way through one text. However the words are chunked, the predictions are the same.
+//! Runs a member over one text. The predictions are the same however the words are chunked.
 
 use std::{collections::VecDeque, sync::Arc};
 
@@ -16,17 +16,19 @@ use super::{
 };
 use crate::{checkpoint::SubTokenIds, encoder::Window};
 
-/// So many of a text's first words are read again after its last.
+/// This many of a text's first words are appended after its last word, as right context.
 const OPENING_WORDS: usize = 8;
 
+/// A member's state within one text. It buffers words until they fill a window.
 pub struct ModelStream {
     member: Arc<Member>,
     monitor: Monitor,
     windower: Windower,
-    /// The words from number `first` on. Words with no sub-token are not counted or held.
+    /// The sub-tokens of the words from index `first` on. Words with no sub-token are neither
+    /// counted nor stored.
     held: VecDeque<SubTokenIds>,
     first: usize,
-    /// Cut, but not yet run.
+    /// The windows that are complete but have not been run yet.
     windows: Vec<Window>,
     /// For each word with no prediction yet, whether it has a sub-token.
     waiting: VecDeque<bool>,
@@ -53,7 +55,7 @@ impl ModelStream {
             let pieces = self.member.tokenizer.pieces(&word.text)?;
             self.waiting.push_back(!pieces.is_empty());
             if !pieces.is_empty() {
-                if self.opening.len() < OPENING_WORDS && self.member.closes_texts() {
+                if self.opening.len() < OPENING_WORDS && self.member.forces_sentence_end() {
                     self.opening.push(pieces.clone());
                 }
                 self.hold(pieces);
@@ -70,9 +72,10 @@ impl ModelStream {
         self.held.push_back(pieces);
     }
 
-    /// Cuts the last windows, and gives the number of words in them that are not the text's.
-    /// A member tells `?` from `.` well only where a next sentence follows, as one always did in
-    /// training. The text's own opening stands in for it, in whatever language.
+    /// Appends the text's first words as context, cuts the last windows, and returns the number of
+    /// words appended. A member distinguishes `?` from `.` well only when another sentence follows,
+    /// as one always did in training. The text's own opening serves as that sentence, which works
+    /// in any language.
     fn end(&mut self) -> usize {
         let opening = std::mem::take(&mut self.opening);
         let added = opening.len();
@@ -81,7 +84,7 @@ impl ModelStream {
         added
     }
 
-    /// The windows that it would run for a whole text of these `words`.
+    /// Returns the windows that the member would run if `words` were a whole text.
     pub fn into_windows(mut self, words: &[InputWord]) -> Result<Vec<Window>> {
         self.add(words)?;
         self.end();
@@ -92,8 +95,9 @@ impl ModelStream {
         self.member.run(&std::mem::take(&mut self.windows), &self.monitor)
     }
 
-    /// Puts the waiting words that have no sub-token back among the `decided` ones. The model cannot
-    /// see such a word, so it gets no label from any head, and changes nothing for the others.
+    /// Reinserts the waiting words that have no sub-token among the `decided` ones. The model
+    /// cannot see such a word, so it gets no label from any head and does not affect the other
+    /// words.
     fn with_unseen_words(&mut self, decided: &Prediction) -> Prediction {
         let (mut rows, mut next_row) = (Vec::new(), 0..decided.words());
         while let Some(is_seen) =
@@ -157,7 +161,7 @@ impl MemberStream for ModelStream {
         let added = self.end();
         let mut decided = self.run_windows()?;
         decided = decided.take_first(decided.words() - added);
-        self.member.close(&mut decided);
+        self.member.force_sentence_end(&mut decided);
         Ok(self.with_unseen_words(&decided))
     }
 }

@@ -1,4 +1,4 @@
-//! Members against transformers' token classifiers, from `tests/fixtures/classifiers.py`.
+//! Compares members with transformers' token classifiers, from `tests/fixtures/classifiers.py`.
 
 use std::path::Path;
 
@@ -29,7 +29,7 @@ struct Expected {
 
 fn classifier(
     name: &str,
-    reading: &ClassifierOptions,
+    options: &ClassifierOptions,
     window: WindowSpec,
 ) -> (std::sync::Arc<Member>, Expected) {
     let folder =
@@ -39,7 +39,7 @@ fn classifier(
     let checkpoint = Checkpoint::open(
         &mut BaseCache::new(&virgule_hub::HubClient::new(&Monitor::default())),
         &ModelLocation::Folder { folder },
-        reading,
+        options,
         &marks,
     )
     .unwrap();
@@ -77,8 +77,8 @@ fn classifiers_label_words_as_transformers_does() {
         ("vocab-accents", &unnamed),
         ("vocab-cased", &plain),
     ];
-    for (name, reading) in cases {
-        let (member, expected) = classifier(name, reading, WindowSpec::default());
+    for (name, options) in cases {
+        let (member, expected) = classifier(name, options, WindowSpec::default());
         for (word, ids) in expected.words.iter().zip(expected.ids.iter().flatten()) {
             assert_eq!(*member.tokenizer.pieces(word).unwrap(), ids[..], "{name}: {word}");
         }

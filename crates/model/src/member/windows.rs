@@ -6,23 +6,23 @@ use virgule_core::spec::{LabelPosition, WindowSize};
 
 use crate::{checkpoint::Tokenizer, encoder::Window};
 
-/// One window, in numbers of words.
+/// The extent of one window, as ranges of word indices.
 #[derive(Debug, Clone, PartialEq)]
 pub struct WindowSpan {
     pub words: Range<usize>,
-    /// The words that this window decides. Its neighbours decide the others.
+    /// The words whose predictions come from this window. Neighbouring windows predict the others.
     pub kept: Range<usize>,
 }
 
-/// Fills windows greedily from the left. Each shares up to `overlap` sub-tokens with the next,
-/// and the seam between their kept words lies as near the middle of those as a word's end does.
+/// Fills windows greedily from the left. Each shares up to `overlap` sub-tokens with the next. The
+/// boundary between their kept words is the word boundary nearest the middle of the overlap.
 #[derive(Clone)]
 pub struct Windower {
     size: WindowSize,
-    /// The sub-tokens of each word in the open window, and their sum.
+    /// The number of sub-tokens in each word of the current window, and their sum.
     lengths: VecDeque<usize>,
     filled: usize,
-    /// The open window's first word, and the first that it decides.
+    /// The index of the current window's first word, and that of its first kept word.
     start: usize,
     kept_from: usize,
 }
@@ -32,7 +32,8 @@ impl Windower {
         Self { size, lengths: VecDeque::new(), filled: 0, start: 0, kept_from: 0 }
     }
 
-    /// Takes the next word, of `length` sub-tokens. Gives the window that it did not fit in.
+    /// Adds the next word, which has `length` sub-tokens. If it does not fit in the current window,
+    /// returns that completed window.
     pub fn push(&mut self, length: usize) -> Option<WindowSpan> {
         let length = length.min(self.size.room());
         let cut = (self.filled + length > self.size.room()).then(|| self.close(length));
@@ -48,7 +49,7 @@ impl Windower {
             .then_some(WindowSpan { words: self.start..end, kept: self.kept_from..end })
     }
 
-    /// The first word that a window to come can hold.
+    /// The index of the first word that a future window can contain.
     pub(super) fn start(&self) -> usize {
         self.start
     }
@@ -59,19 +60,20 @@ impl Windower {
             self.filled -= self.lengths.pop_front().expect("the sum is of these lengths");
             self.start += 1;
         }
-        // A shared word stays with the closing window if its middle is in the overlap's first half.
+        // A word in the overlap is kept by the earlier window if its middle lies in the overlap's
+        // first half.
         let mut before = 0;
         let staying = self.lengths.iter().take_while(|&&length| {
             before += length;
             2 * before - length <= self.filled
         });
-        let seam = (self.start + staying.count()).max(self.kept_from);
-        WindowSpan { words, kept: std::mem::replace(&mut self.kept_from, seam)..seam }
+        let boundary = (self.start + staying.count()).max(self.kept_from);
+        WindowSpan { words, kept: std::mem::replace(&mut self.kept_from, boundary)..boundary }
     }
 }
 
-/// A window of `words`, none of them empty, that asks about those numbered `kept`.
-/// A word too long for any window loses its middle.
+/// Builds the model's input from `words`, each of which must have a sub-token. The words with
+/// indices in `kept` are the ones to predict. A word too long for any window loses its middle.
 pub fn frame<'a>(
     tokenizer: &Tokenizer,
     words: impl Iterator<Item = &'a [u32]>,
@@ -143,16 +145,18 @@ mod tests {
                         "{case}"
                     );
                 }
-                // With more overlap or longer words, a window between two others may decide nothing.
+                // With more overlap or longer words, a window between two others may keep no words.
                 for pair in cuts.windows(2).filter(|_| 2 * (overlap + longest) <= room) {
-                    let (shared, seam) = (pair[1].words.start..pair[0].words.end, pair[0].kept.end);
+                    let (shared, boundary) =
+                        (pair[1].words.start..pair[0].words.end, pair[0].kept.end);
                     assert!(
                         tokens(shared.clone()) <= overlap
                             && tokens(shared.clone()) + longest > overlap,
                         "{case}"
                     );
                     assert!(
-                        tokens(shared.start..seam).abs_diff(tokens(seam..shared.end)) <= longest,
+                        tokens(shared.start..boundary).abs_diff(tokens(boundary..shared.end))
+                            <= longest,
                         "{case}"
                     );
                 }

@@ -33,7 +33,7 @@ pub fn adamw(
     })
 }
 
-/// The length of all the gradients taken as one vector.
+/// The L2 norm of all the gradients taken as one vector.
 pub fn global_norm<'a>(compute: &Compute, gradients: impl Iterator<Item = &'a Matrix>) -> f64 {
     let squares: f64 = if compute.is_tuned() {
         gradients.map(|g| sum_of_squares(HostMatrix::of(g.clone()).borrowed().values)).sum()

@@ -8,7 +8,7 @@ use virgule_kernels::{
 
 use super::{Compute, Matrix, autodiff::GraphNode, dropout::dropout_factors, host::HostMatrix};
 
-/// Who attends to whom.
+/// Describes one attention call: which queries attend to which keys, and with what options.
 pub struct AttentionPlan<'a> {
     pub heads: usize,
     pub queries: &'a BatchLayout,
@@ -18,15 +18,16 @@ pub struct AttentionPlan<'a> {
     pub dropout: Option<Dropout>,
 }
 
-/// What a score gains from the distance, which is the query's position minus the key's. Tables
-/// have a row for each distance, rising from `1 - longest` to `longest - 1`.
+/// The term that relative position adds to an attention score. The distance is the query's position
+/// minus the key's. Tables have a row for each distance, from `1 - longest` up to `longest - 1`.
 #[derive(Clone)]
 pub enum RelativePositions {
     None,
     /// MPNet: `[distances, heads]`, added to the scaled score.
     Bias(Box<Matrix>),
-    /// XLNet: two more queries. One meets a key for the distance. The other meets a key for
-    /// whether both sub-tokens are of one segment; a window's last sub-token is a segment alone.
+    /// XLNet: two more pairs of queries and keys. The first has a key for each distance. The second
+    /// has a key for whether both sub-tokens are in the same segment. A window's last sub-token is
+    /// a segment of its own.
     Keys {
         distance: Box<[Matrix; 2]>,
         segment: Box<[Matrix; 2]>,
@@ -78,7 +79,7 @@ fn plain(compute: &Compute, [query, key, value]: [&Matrix; 3], plan: &AttentionP
     let key_at = tiles.by_key(|tile, index| tile.keys[index.min(tile.keys.len() - 1)]);
     let distance = query_at.clone() - key_at.clone();
     let distance_row = || (distance.clone() + (plan.keys.longest() as i32 - 1)).expand(shape);
-    let meet = |[query, table]: &[Matrix; 2], row: Tensor<4, Int>| {
+    let relative_scores = |[query, table]: &[Matrix; 2], row: Tensor<4, Int>| {
         let table = table.clone().reshape([1, table.dims()[0], heads, width / heads]);
         compute.matmul(queries(query), table.permute([0, 2, 3, 1])).gather(3, row)
     };
@@ -98,8 +99,8 @@ fn plain(compute: &Compute, [query, key, value]: [&Matrix; 3], plan: &AttentionP
                     tile.keys.get(index).map_or(0, |&key| is_last(tile, key))
                 });
             scores = scores
-                + meet(distance, distance_row())
-                + meet(segment, differs.abs().expand(shape));
+                + relative_scores(distance, distance_row())
+                + relative_scores(segment, differs.abs().expand(shape));
         }
     }
 
@@ -121,7 +122,7 @@ fn plain(compute: &Compute, [query, key, value]: [&Matrix; 3], plan: &AttentionP
     )
 }
 
-/// Tiles filled up to one size by repeating their last query and their last key.
+/// Attention tiles, padded to one size by repeating their last query and their last key.
 struct Padded<'a> {
     compute: &'a Compute,
     tiles: Vec<AttentionTile>,
@@ -144,7 +145,7 @@ impl<'a> Padded<'a> {
         Self { compute, tiles, height, width, query_rows, key_rows }
     }
 
-    /// `[tiles, 1, queries, 1]`, from each query's row.
+    /// Builds a `[tiles, 1, queries, 1]` tensor by calling `value` with each query's row.
     fn by_query(&self, value: impl Fn(&AttentionTile, usize) -> usize) -> Tensor<4, Int> {
         let values = self
             .query_rows
@@ -154,7 +155,7 @@ impl<'a> Padded<'a> {
         self.compute.integers(values, [self.tiles.len(), 1, self.height, 1])
     }
 
-    /// `[tiles, 1, 1, keys]`, from each key's index in its tile.
+    /// Builds a `[tiles, 1, 1, keys]` tensor by calling `value` with each key's index in its tile.
     fn by_key(&self, value: impl Fn(&AttentionTile, usize) -> usize) -> Tensor<4, Int> {
         let values =
             (0..self.key_rows.len()).map(|i| value(&self.tiles[i / self.width], i % self.width));

@@ -21,7 +21,7 @@ pub enum Device {
     /// The first GPU that a compiled-in backend finds, else the CPU.
     #[default]
     Auto,
-    /// The tuned CPU path.
+    /// The CPU, with Virgule's own tuned kernels.
     Cpu,
     /// An NVIDIA GPU by its index. Needs the `cuda` feature.
     Cuda(usize),
@@ -53,15 +53,15 @@ pub enum Precision {
 pub struct Compute {
     pub device: Device,
     pub precision: Precision,
-    /// Whether the user named the precision, so that no spec changes it.
+    /// Whether the user chose the precision explicitly, in which case no spec overrides it.
     is_chosen: bool,
     backend: burn_tensor::Device,
-    /// Whether operations take the tuned path.
+    /// Whether operations use the tuned CPU kernels.
     tuned: bool,
 }
 
 impl Compute {
-    /// With no `precision`, f32 unless an ensemble asks for int8.
+    /// Opens `device`. Without a `precision`, it computes in f32 unless an ensemble asks for int8.
     pub fn open(device: Device, precision: Option<Precision>) -> Result<Self> {
         if device == Device::Auto {
             let gpus = [Device::Cuda(0), Device::TchCuda(0), Device::Wgpu];
@@ -90,7 +90,8 @@ impl Compute {
         Err(Error::input(problem).because(Reason::Device).hint(Setting::Precision.to(precision)))
     }
 
-    /// A device that this machine need not have: to plan for, and not to work on.
+    /// Describes a device without opening it, so this machine need not have it. The result is for
+    /// planning only, not for computation.
     pub fn named(device: Device, precision: Option<Precision>) -> Self {
         Self {
             device,
@@ -101,7 +102,7 @@ impl Compute {
         }
     }
 
-    /// Like [`Self::open`], but for `auto` every GPU of the kind that it finds.
+    /// Like [`Self::open`], but `auto` opens every GPU of the first kind that it finds.
     pub fn open_all(device: Device, precision: Option<Precision>) -> Result<Vec<Self>> {
         let first = Self::open(device, precision)?;
         let numbered = match first.device {
@@ -122,8 +123,8 @@ impl Compute {
         Self::named(Device::Cpu, Some(Precision::F32))
     }
 
-    /// The plain operations: on the device that `make test-tch` and its like name, else on burn's
-    /// own CPU backend.
+    /// Uses plain burn operations instead of the tuned kernels. They run on the device that a
+    /// target such as `make test-tch` names, or else on burn's own CPU backend.
     #[cfg(test)]
     pub fn plain() -> Self {
         match std::env::var("VIRGULE_TEST_DEVICE") {
@@ -132,7 +133,8 @@ impl Compute {
         }
     }
 
-    /// Whether batches are best run side by side on the host's threads.
+    /// Whether the tuned CPU kernels are used, in which case batches are best run in parallel on
+    /// the host's threads.
     pub fn is_tuned(&self) -> bool {
         self.tuned
     }
@@ -146,8 +148,8 @@ impl Compute {
         })
     }
 
-    /// Runs a long chain of operations. The tuned ones each fork and join, which costs far less from
-    /// inside rayon's pool. Other backends keep their queue of work on the calling thread.
+    /// Runs a long chain of operations. Each tuned kernel forks and joins, which costs far less
+    /// from inside rayon's pool. Other backends keep their queue of work on the calling thread.
     pub fn run<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
         if self.tuned { rayon::scope(|_| work()) } else { work() }
     }
@@ -162,7 +164,7 @@ impl Compute {
         !self.tuned
     }
 
-    /// The same device for training, where it is for the recipe to ask for `int8`.
+    /// Returns this device set up for training. On the CPU, the recipe alone decides on `int8`.
     pub fn for_training(&self, int8: bool) -> Self {
         let precision = match (self.tuned, int8) {
             (true, true) => Precision::Int8,
@@ -172,7 +174,8 @@ impl Compute {
         Self { precision, is_chosen: true, ..self.clone() }
     }
 
-    /// The same device for an ensemble that may ask for `int8`.
+    /// Returns this device set up for prediction. An ensemble's request for `int8` applies on the
+    /// CPU, unless the user chose a precision.
     pub fn for_prediction(&self, int8: bool) -> Self {
         let applies = int8 && self.tuned && !self.is_chosen;
         Self { precision: if applies { Precision::Int8 } else { self.precision }, ..self.clone() }
@@ -218,10 +221,10 @@ fn backend(device: Device) -> Result<burn_tensor::Device> {
         Device::Auto | Device::Cpu => Ok(Backend::flex()),
         #[cfg(feature = "cuda")]
         Device::Cuda(index) => {
-            present(Backend::cuda(index), device, "check the driver with nvidia-smi")
+            probe_device(Backend::cuda(index), device, "check the driver with nvidia-smi")
         }
         #[cfg(feature = "wgpu")]
-        Device::Wgpu => present(
+        Device::Wgpu => probe_device(
             Backend::wgpu(Default::default()),
             device,
             "install a Vulkan driver for your GPU",
@@ -229,7 +232,7 @@ fn backend(device: Device) -> Result<burn_tensor::Device> {
         #[cfg(feature = "tch")]
         Device::Tch => Ok(Backend::libtorch()),
         #[cfg(feature = "tch")]
-        Device::TchCuda(index) => present(
+        Device::TchCuda(index) => probe_device(
             Backend::libtorch_cuda(index),
             device,
             "check the driver, and that libtorch is a CUDA build",
@@ -239,20 +242,21 @@ fn backend(device: Device) -> Result<burn_tensor::Device> {
             let name = device.to_string();
             let feature = name.split(['-', ':']).next().unwrap_or_default();
             Err(unusable(format!(
-                "this build has no {device} device; install it again with the cargo feature `{feature}`"
+                "this build has no {device} device; install it again with the cargo feature \
+                 `{feature}`"
             )))
         }
     }
 }
 
-/// Tries the device out, since burn reports an absent one only by panicking on first use.
+/// Probes the device, since burn reports a missing one only by panicking on first use.
 #[cfg(any(feature = "cuda", feature = "wgpu", feature = "tch"))]
-fn present(
+fn probe_device(
     backend: burn_tensor::Device,
     device: Device,
     remedy: &str,
 ) -> Result<burn_tensor::Device> {
-    match survives(|| drop(super::values(Matrix::ones([1, 1], &backend)))) {
+    match runs_without_panic(|| drop(super::values(Matrix::ones([1, 1], &backend)))) {
         true => Ok(backend),
         false => Err(unusable(format!("no {device} device was found; {remedy}"))),
     }
@@ -261,7 +265,7 @@ fn present(
 /// Whether `probe` returns without a panic. The panic hook belongs to the program, so it is left
 /// as it is, and a program that wants a silent probe installs its own.
 #[cfg(any(test, feature = "cuda", feature = "wgpu", feature = "tch"))]
-fn survives(probe: impl FnOnce()) -> bool {
+fn runs_without_panic(probe: impl FnOnce()) -> bool {
     std::panic::catch_unwind(std::panic::AssertUnwindSafe(probe)).is_ok()
 }
 
@@ -271,7 +275,7 @@ fn unusable(problem: String) -> Error {
 }
 
 impl Device {
-    /// What `auto` stands for on a machine that is not this one.
+    /// Resolves `auto` for another machine, given whether that machine has a GPU.
     #[doc(hidden)]
     pub fn elsewhere(self, has_gpu: bool) -> Result<Self> {
         let built = [
@@ -284,7 +288,8 @@ impl Device {
             _ if !has_gpu => Ok(Self::Cpu),
             Some((_, gpu)) => Ok(gpu),
             None => refuse!(
-                "this build has no GPU backend; install it again with the cargo feature `cuda`, or set slurm.gpus = 0"
+                "this build has no GPU backend; install it again with the cargo feature `cuda`, or \
+                 set slurm.gpus = 0"
             ),
         }
     }
@@ -353,8 +358,8 @@ mod tests {
             true => HEARD.store(true, Ordering::Relaxed),
             false => usual(panic),
         }));
-        assert!(super::survives(|| {}));
-        assert!(!super::survives(|| panic::panic_any(NoDevice)));
+        assert!(super::runs_without_panic(|| {}));
+        assert!(!super::runs_without_panic(|| panic::panic_any(NoDevice)));
         assert!(HEARD.load(Ordering::Relaxed));
     }
 }

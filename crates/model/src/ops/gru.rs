@@ -1,18 +1,19 @@
-//! A gated recurrent unit (Cho and others, 2014), run over all windows side by side.
+//! A gated recurrent unit (Cho and others, 2014), run over all windows of a batch at once.
 
 use burn_tensor::activation::sigmoid;
 use virgule_kernels::{Activation, BatchLayout};
 
 use super::{Compute, Linear, Matrix, linear, rows};
 
-/// Each layer's outputs are the reset gate's, the update gate's and the candidate's, as in PyTorch.
+/// The weights of one GRU direction. Each linear layer outputs the reset gate, the update gate and
+/// the candidate state in that order, as in PyTorch.
 pub struct Gru {
     pub input: Linear,
     pub state: Linear,
     pub is_backward: bool,
 }
 
-/// The state after each row of `x`. Each window starts from zeros.
+/// Returns the hidden state after each row of `x`. Each window starts from a zero state.
 pub fn gru(compute: &Compute, x: &Matrix, layout: &BatchLayout, unit: &Gru) -> Matrix {
     let inputs = linear(compute, x, &unit.input, Activation::None);
     let (windows, width): (Vec<_>, _) = (layout.windows().collect(), inputs.dims()[1] / 3);
@@ -52,8 +53,9 @@ mod tests {
         (0..count).map(|index| (index as f32 * 1.7 + seed).sin()).collect()
     }
 
-    /// The textbook's equations on one window of rows two wide, with a state as wide.
-    fn twin<'a>(window: impl Iterator<Item = &'a [f32]>) -> Vec<[f32; 2]> {
+    /// A reference GRU from the textbook equations, for one window with inputs and state of width
+    /// 2.
+    fn reference_gru<'a>(window: impl Iterator<Item = &'a [f32]>) -> Vec<[f32; 2]> {
         let gate = |seed: f32, output: usize, x: &[f32]| {
             let weights = numbers(12, seed);
             weights[2 * output] * x[0] + weights[2 * output + 1] * x[1] + numbers(6, -seed)[output]
@@ -72,7 +74,7 @@ mod tests {
     }
 
     #[test]
-    fn windows_of_unlike_lengths_equal_the_twin_in_both_directions() {
+    fn windows_of_different_lengths_match_the_reference_in_both_directions() {
         let layer = |seed: f32| Linear {
             weight: Weight::Frozen(FrozenMatrix::new(numbers(12, seed), [6, 2])),
             bias: Some(Weight::Frozen(FrozenMatrix::new(numbers(6, -seed), [1, 6]))),
@@ -86,7 +88,11 @@ mod tests {
             let found = values(gru(&compute, &compute.matrix(x.clone(), [9, 2]), &layout, &unit));
             let expected = layout.windows().flat_map(|rows| {
                 let rows = x[2 * rows.start..2 * rows.end].chunks(2);
-                if is_backward { twin(rows.rev()).into_iter().rev().collect() } else { twin(rows) }
+                if is_backward {
+                    reference_gru(rows.rev()).into_iter().rev().collect()
+                } else {
+                    reference_gru(rows)
+                }
             });
             let expected: Vec<_> = expected.flatten().collect();
             assert_eq!(found.len(), expected.len());

@@ -12,7 +12,7 @@ use super::Matrix;
 pub(super) struct HostMatrix(pub FlexTensor);
 
 impl HostMatrix {
-    /// The values of a matrix that tracks no gradient.
+    /// Takes the values of a matrix, which must not be tracking gradients.
     pub(super) fn of(matrix: Matrix) -> Self {
         matrix.try_into_primitive::<Flex>().expect("the tuned path has only CPU tensors").into()
     }
@@ -30,7 +30,7 @@ impl HostMatrix {
         matrix.as_ref().map(Self::borrowed)
     }
 
-    /// Copies the values first if they are shared.
+    /// Returns the values for writing, and copies them first if they are shared.
     pub(super) fn values_mut(&mut self) -> &mut [f32] {
         let (start, length) = (self.0.layout().start_offset(), self.borrowed().values.len());
         &mut self.0.storage_mut()[start..][..length]

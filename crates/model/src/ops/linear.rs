@@ -12,7 +12,8 @@ pub struct Linear {
     pub adapter: Option<Adapter>,
 }
 
-/// A low-rank change `scale · up · down`. It stays apart, so members can share the weight.
+/// A low-rank update `scale · up · down`. It is kept separate from the weight, so that members can
+/// share the weight.
 #[derive(Clone)]
 pub struct Adapter {
     /// `[rank, inputs]`

@@ -1,12 +1,12 @@
-//! Rotary positions.
+//! Rotary position embeddings.
 
 use burn_tensor::Tensor;
 use virgule_kernels::RotaryTable;
 
 use super::{Compute, Matrix, autodiff::GraphNode, host::HostMatrix};
 
-/// Turns every head of each row by that row's position. Value `i` of a head's first half pairs
-/// with value `i` of its second.
+/// Rotates every head of each row according to that row's position. Value `i` of a head's first
+/// half is paired with value `i` of its second half.
 pub fn rotate(
     compute: &Compute,
     x: &Matrix,

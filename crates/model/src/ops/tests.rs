@@ -1,4 +1,5 @@
-//! The tuned operations against the plain ones, in values and gradients, on seeded odd shapes.
+//! Compares the values and gradients of the tuned kernels with those of plain burn operations, on
+//! seeded, irregular shapes.
 
 use rand::{RngExt, SeedableRng, rngs::ChaCha8Rng};
 use virgule_kernels::{
@@ -252,8 +253,9 @@ fn int8_keeps_small_channels_beside_a_huge_one() {
         let layer = Linear { weight, bias: None, adapter: None };
         values(linear(&compute, &compute.matrix(x, [9, 384]), &layer, Activation::None))
     });
-    // Rounded as they stand, in steps of 1.6, the small ones would err by about 0.8 of their size.
-    // Turned, they err by 0.3, or by 0.5 on a processor whose kernel takes only 7-bit weights.
+    // Quantized directly, in steps of 1.6, the small channels would have a relative error of about
+    // 0.8. After rotation the error is 0.3, or 0.5 on a processor whose kernel takes only 7-bit
+    // weights.
     let power = |values: &mut dyn Iterator<Item = f32>| values.map(|x| x * x).sum::<f32>().sqrt();
     let error = power(&mut found.iter().zip(&expected).map(|(a, b)| a - b));
     let most = if Int8MatMul::has_8_bit_weights() { 0.4 } else { 0.6 };

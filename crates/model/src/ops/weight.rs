@@ -1,4 +1,4 @@
-//! A layer's numbers: frozen and shared, or being trained.
+//! A layer's weights, which are either frozen and shared, or being trained.
 
 use std::sync::{Arc, Mutex, MutexGuard};
 

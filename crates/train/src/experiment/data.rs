@@ -18,17 +18,19 @@ use super::store::CorpusCache;
 const TRAIN: &str = "train";
 const DEV: &str = "dev";
 
+/// The sets that one ensemble trains on and predicts.
 pub struct EnsembleData {
     pub languages: Vec<String>,
-    /// The `train` sets of all its languages. Empty if no member is trained.
+    /// The `train` sets of all the ensemble's languages. It is empty if no member is trained.
     pub train: DataSet,
     /// One for each `LANG/SPLIT` to predict, or `NAME/LANG/SPLIT` of a named corpus.
     pub sets: Vec<DataSet>,
-    /// The `dev` sets beside those of `train`. Empty unless a member is scored as it trains.
+    /// The `dev` sets that go with the `train` sets. It is empty unless a member is evaluated
+    /// during training.
     pub dev: Vec<DataSet>,
 }
 
-/// Some documents, which have all been read once and found sound.
+/// A set of documents that have all been read once without error.
 #[derive(Serialize, Deserialize)]
 pub struct DataSet {
     pub name: String,
@@ -36,29 +38,32 @@ pub struct DataSet {
     pub documents: Vec<String>,
     pub words: u64,
     pub labelled: bool,
-    /// Of their names and rows, so that line endings and the like do not count.
+    /// A hash of the documents' names and rows, so that line endings and the like do not affect it.
     pub digest: String,
 }
 
 impl EnsembleData {
     pub fn select(
         corpora: &Corpora,
-        group: &ExperimentEnsemble,
+        experiment_ensemble: &ExperimentEnsemble,
         corpus_cache: &mut CorpusCache,
     ) -> Result<Self> {
-        let mut trainees =
-            group.ensemble.members.iter().filter_map(|member| match &member.origin {
+        let mut training_specs =
+            experiment_ensemble.ensemble.members.iter().filter_map(|member| match &member.origin {
                 MemberOrigin::Untrained(training_spec) => Some(training_spec),
                 _ => None,
             });
-        let trains = trainees.clone().next().is_some();
-        let evaluates = trainees.any(|training_spec| training_spec.recipe.evaluation.is_some());
+        let trains = training_specs.clone().next().is_some();
+        let evaluates =
+            training_specs.any(|training_spec| training_spec.recipe.evaluation.is_some());
         let (mut languages, mut train, mut sets, mut dev) =
             (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         for corpus in corpora.iter() {
             let trains = trains && corpus.spec.is_trained_on();
             let present = corpus.languages_and_splits()?;
-            for language in languages_of(corpus, &present, group, corpora.iter().count()) {
+            for language in
+                languages_of(corpus, &present, experiment_ensemble, corpora.iter().count())
+            {
                 let set = |split: &str| corpus.set(&present, &language, split);
                 if trains {
                     train.extend(corpora.documents(&set(TRAIN)?));
@@ -78,7 +83,7 @@ impl EnsembleData {
         if trains && train.is_empty() || languages.is_empty() {
             refuse!(
                 "{} has no text to train on; give a corpus of its language a weight above 0",
-                group.path.display()
+                experiment_ensemble.path.display()
             );
         }
         if evaluates && dev.is_empty() {
@@ -86,7 +91,7 @@ impl EnsembleData {
                 "the corpus has no {DEV} to score a training on; add one, or set train.evaluate_every = 0"
             );
         }
-        let marks = &group.ensemble.marks;
+        let marks = &experiment_ensemble.ensemble.marks;
         let mut read =
             |set: &String| DataSet::read(corpora, set, corpora.documents(set), marks, corpus_cache);
         let sets = sets.iter().map(&mut read).collect::<Result<_>>()?;
@@ -100,21 +105,23 @@ impl EnsembleData {
     }
 }
 
-/// The languages that `team` takes from one of so many `corpora`.
+/// Returns the languages that an ensemble takes from `corpus`. `corpora` is the number of corpora.
 fn languages_of(
     corpus: &Corpus,
     present: &[(String, String)],
-    group: &ExperimentEnsemble,
+    experiment_ensemble: &ExperimentEnsemble,
     corpora: usize,
 ) -> Vec<String> {
     let mut languages = corpus.spec.languages.clone();
     if languages.is_empty() {
-        // A lone corpus must have every team's language; of several, each gives what it has.
-        let needed = group.folder.iter().filter(|_| corpora == 1);
+        // A single corpus must have every ensemble's language. With several, each gives what it
+        // has.
+        let needed = experiment_ensemble.folder.iter().filter(|_| corpora == 1);
         let all: BTreeSet<_> = present.iter().map(|(language, _)| language).chain(needed).collect();
         languages.extend(all.into_iter().cloned());
     }
-    languages.retain(|language| group.folder.as_ref().is_none_or(|own| own == language));
+    languages
+        .retain(|language| experiment_ensemble.folder.as_ref().is_none_or(|own| own == language));
     languages
 }
 
@@ -143,7 +150,8 @@ impl DataSet {
         Ok(Self { documents, ..known })
     }
 
-    /// The names and documents of a set in a manifest, which must be as the run found them.
+    /// Reads the names and documents of a set in a manifest, and refuses them if they have changed
+    /// since the run.
     pub fn read_again(
         &self,
         corpora: &Corpora,
@@ -159,7 +167,7 @@ impl DataSet {
         Ok((now.documents, documents))
     }
 
-    /// Also gives what `keep` makes of each document.
+    /// Reads the set, and also returns the result of `keep` for each document.
     fn read_keeping<T: Send>(
         corpora: &Corpora,
         name: &str,

@@ -16,16 +16,18 @@ use super::{
 };
 use crate::{memory::free_memory, training::CostModel};
 
-/// About what English and the task's other languages come to in the usual vocabularies.
+/// The approximate number of sub-tokens per word for the task's languages in the usual
+/// vocabularies.
 const TOKENS_A_WORD: f64 = 1.25;
 
-/// The program, a tokenizer and the allocator's slack.
+/// Memory for the program, a tokenizer and the allocator's overhead.
 const OTHER_BYTES: u64 = 400 << 20;
 const BYTES_A_TRAINING_WORD: u64 = 9;
 
+/// The downloads, memory and time that a plan is expected to need.
 pub struct RunEstimate {
     pub steps: Vec<StepEstimate>,
-    /// By model, where anything is left to download.
+    /// The bytes left to download, for each model that has any.
     pub downloads: BTreeMap<String, u64>,
     pub available_memory: Option<u64>,
 }
@@ -41,15 +43,15 @@ impl RunEstimate {
     /// Times a few layers of each model that has work left.
     pub fn new(plan: &Plan, with_predictions: bool, only: Option<&str>) -> Result<Self> {
         plan.jobs(with_predictions, only)?;
-        let mut forecast = Self {
+        let mut estimate = Self {
             steps: Vec::new(),
             downloads: BTreeMap::new(),
             available_memory: free_memory(plan.compute),
         };
-        for (group, member) in plan.members(only) {
-            forecast.add_training(plan, group, member)?;
+        for (ensemble, member) in plan.members(only) {
+            estimate.add_training(plan, ensemble, member)?;
             if with_predictions {
-                forecast.add_predictions(plan, group, member)?;
+                estimate.add_predictions(plan, ensemble, member)?;
             }
             if let Some(model) = &member.model {
                 let derivation = member
@@ -57,12 +59,12 @@ impl RunEstimate {
                     .as_ref()
                     .map_or(model.derivation(), |(training_spec, _)| training_spec.derivation);
                 let most =
-                    forecast.downloads.entry(model.model_config.base.to_string()).or_default();
+                    estimate.downloads.entry(model.model_config.base.to_string()).or_default();
                 *most = model.model_config.download_size(derivation)?.max(*most);
             }
         }
-        forecast.downloads.retain(|_, bytes| *bytes > 0);
-        Ok(forecast)
+        estimate.downloads.retain(|_, bytes| *bytes > 0);
+        Ok(estimate)
     }
 
     /// Refuses a training that cannot fit on the smallest of `devices`, which it might be given.
@@ -70,8 +72,8 @@ impl RunEstimate {
         let Some(available) = devices.iter().filter_map(free_memory).min() else {
             return Ok(());
         };
-        for (group, member) in plan.members(only) {
-            if let Some((recipe, [fixed, batch])) = training_memory(plan, group, member)?
+        for (ensemble, member) in plan.members(only) {
+            if let Some((recipe, [fixed, batch])) = training_memory(plan, ensemble, member)?
                 && fixed + batch > available
             {
                 refuse!(
@@ -89,7 +91,7 @@ impl RunEstimate {
     fn add_training(
         &mut self,
         plan: &Plan,
-        group: &EnsemblePlan,
+        ensemble: &EnsemblePlan,
         member: &MemberPlan,
     ) -> Result<()> {
         let (Some((training_spec, step)), Some(base)) = (&member.training, &member.model) else {
@@ -101,11 +103,11 @@ impl RunEstimate {
             memory: None,
             time: None,
         };
-        if let Some((recipe, [fixed, batch])) = training_memory(plan, group, member)? {
+        if let Some((recipe, [fixed, batch])) = training_memory(plan, ensemble, member)? {
             let words = match recipe.budget {
                 Budget::Words(words) => words as f64,
                 Budget::Epochs(epochs) => {
-                    f64::from(epochs) * group.data.train.words as f64 / (1. - recipe.rare_share)
+                    f64::from(epochs) * ensemble.data.train.words as f64 / (1. - recipe.rare_share)
                 }
             };
             let cost = CostModel {
@@ -124,7 +126,7 @@ impl RunEstimate {
     fn add_predictions(
         &mut self,
         plan: &Plan,
-        group: &EnsemblePlan,
+        ensemble: &EnsemblePlan,
         member: &MemberPlan,
     ) -> Result<()> {
         let mut seconds_a_word = None;
@@ -146,12 +148,12 @@ impl RunEstimate {
                 tokens_a_word
                     * CostModel {
                         architecture: &architecture,
-                        compute: &plan.compute.for_prediction(group.spec.ensemble.int8),
+                        compute: &plan.compute.for_prediction(ensemble.spec.ensemble.int8),
                     }
                     .predicting_seconds_a_token(size.length)?,
             );
         }
-        for (set, step) in group.data.sets.iter().zip(&member.predictions) {
+        for (set, step) in ensemble.data.sets.iter().zip(&member.predictions) {
             let time = seconds_a_word
                 .filter(|_| !step.is_done())
                 .map(|seconds| Duration::from_secs_f64(seconds * set.words as f64));
@@ -166,10 +168,11 @@ impl RunEstimate {
     }
 }
 
-/// For a member that has yet to train: its recipe, and its bytes apart from the batch and for it.
+/// For a member that is not yet trained, returns its recipe, its fixed memory and its memory for a
+/// batch, in bytes.
 pub(super) fn training_memory<'a>(
     plan: &Plan,
-    group: &EnsemblePlan,
+    ensemble: &EnsemblePlan,
     member: &MemberPlan<'a>,
 ) -> Result<Option<(&'a Recipe, [u64; 2])>> {
     let (Some((training_spec, step)), Some(base)) = (&member.training, &member.model) else {
@@ -178,11 +181,11 @@ pub(super) fn training_memory<'a>(
     let architecture = &base.model_config.architecture.derive(training_spec.derivation)?;
     let [weights, batch] =
         CostModel { architecture, compute: plan.compute }.training_memory(&training_spec.recipe);
-    let fixed = weights + OTHER_BYTES + BYTES_A_TRAINING_WORD * group.data.train.words;
+    let fixed = weights + OTHER_BYTES + BYTES_A_TRAINING_WORD * ensemble.data.train.words;
     Ok((!step.is_done()).then_some((&training_spec.recipe, [fixed, batch])))
 }
 
-/// The setting that makes a `batch` of so many bytes fit in `room`.
+/// Suggests a setting that makes a batch of `batch` bytes fit in `room` bytes.
 fn remedy(recipe: &Recipe, batch: u64, room: u64) -> String {
     let windows = room * recipe.batch_size.div_ceil(recipe.accumulate) as u64 / batch;
     match (windows, recipe.adapter_rank) {

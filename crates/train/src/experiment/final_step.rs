@@ -1,4 +1,4 @@
-//! The last step, which makes a run's results unless they are those of its plan already.
+//! The last step of a run, which writes the results unless they are already up to date.
 
 use std::path::Path;
 
@@ -31,7 +31,8 @@ impl Run<'_> {
             let scores = self.write_results(monitor)?;
             self.write_manifest()?;
             disk::write(&out.join("report.html"), crate::report::page(plan, &scores)?)?;
-            let ensembles = plan.ensembles.iter().map(|group| out.join(ensemble_file(group.spec)));
+            let ensembles =
+                plan.ensembles.iter().map(|ensemble| out.join(ensemble_file(ensemble.spec)));
             let outputs: Vec<_> = ensembles
                 .chain(RESULTS.map(|name| out.join(name)))
                 .filter(|path| path.exists())
@@ -44,7 +45,7 @@ impl Run<'_> {
 }
 
 impl Plan<'_> {
-    /// Why the results are not those of this plan, unless they are.
+    /// Returns why the results are out of date for this plan, or `None` if they are up to date.
     pub(super) fn results_fault(&self) -> Result<Option<String>> {
         let Some(checksums) = StepChecksums::read(&self.out.join(RESULTS_CHECKSUMS))? else {
             return Ok(Some("nothing records what they were made from".into()));
@@ -71,13 +72,16 @@ impl Plan<'_> {
             let place = own.model.as_ref().map(|model| &model.location);
             json!([own.title, own.spec.weight, own.spec.window, own.spec.subtasks, place, files])
         });
-        let (spec, ensembles) = (self.spec, self.ensembles.iter().map(|group| group.spec));
+        let (spec, ensembles) = (self.spec, self.ensembles.iter().map(|ensemble| ensemble.spec));
         let corpora: Vec<_> = spec.corpora.iter().map(CorpusSpec::resolved).collect();
-        let files: Vec<_> = ensembles.clone().map(|group| disk::resolve(&group.path)).collect();
+        let files: Vec<_> =
+            ensembles.clone().map(|ensemble| disk::resolve(&ensemble.path)).collect();
         Ok(StepInputs::new(json!({
             "the members' steps": steps,
             "the members": members.collect::<Vec<_>>(),
-            "vote": ensembles.map(|group| json!([group.ensemble.vote, group.ensemble.int8])).collect::<Vec<_>>(),
+            "vote": ensembles
+                .map(|own| json!([own.ensemble.vote, own.ensemble.int8]))
+                .collect::<Vec<_>>(),
             "corpus": corpora,
             "sweep": [spec.sweep],
             "the command": [spec.source, files, spec.seed, spec.save_every, self.compute.device.to_string()],

@@ -33,7 +33,7 @@ pub struct FinishedRun {
     pub(super) monitor: Monitor,
 }
 
-/// For each member, its predicting step for each of the team's sets.
+/// For each member, the folder of its prediction step for each of the ensemble's sets.
 pub(super) type Steps = Vec<Vec<PathBuf>>;
 
 impl FinishedRun {
@@ -51,13 +51,15 @@ impl FinishedRun {
             }) else {
                 let names: Vec<_> =
                     manifest.corpora.iter().flat_map(|spec| spec.name.clone()).collect();
-                refuse!(Setting::Corpus => "write a moved corpus as NAME=DIR, with one of: {}", names.join(", "));
+                refuse!(Setting::Corpus =>
+                    "write a moved corpus as NAME=DIR, with one of: {}", names.join(", "));
             };
             spec.path = disk::resolve(path);
         }
         if let Some(spec) = specs.iter().find(|spec| !spec.path.exists()) {
             let value = spec.name.as_ref().map_or("DIR".into(), |name| format!("{name}=DIR"));
-            refuse!(Setting::Corpus.to(value) => "the run's corpus is not at {}; say where it is now", spec.path.display());
+            refuse!(Setting::Corpus.to(value) =>
+                "the run's corpus is not at {}; say where it is now", spec.path.display());
         }
         Ok(Self {
             folder: folder.into(),
@@ -76,9 +78,9 @@ impl FinishedRun {
         compute: impl FnOnce() -> Result<Compute>,
     ) -> Result<Sweep> {
         let index = self.choose_ensemble(language)?;
-        let group = &self.manifest.ensembles[index];
-        let (point, steps) = self.own_point(group)?;
-        let members = self.manifest.ensembles.iter().flat_map(|group| &group.members);
+        let record = &self.manifest.ensembles[index];
+        let (point, steps) = self.own_point(record)?;
+        let members = self.manifest.ensembles.iter().flat_map(|record| &record.members);
         let members: Vec<_> = members.map(|member| member.name.as_str()).collect();
         let spec = self.manifest.spec.sweep.reload(
             &self.manifest.spec.source,
@@ -87,7 +89,7 @@ impl FinishedRun {
             &point.ensemble.marks,
             &self.monitor,
         )?;
-        let splits = labelled_splits(group, language);
+        let splits = labelled_splits(record, language);
         let is_dev =
             |name: &String| name == &spec.split || name.rsplit('/').next() == Some(&spec.split);
         let mut others: Vec<_> = splits.iter().collect();
@@ -122,7 +124,7 @@ impl FinishedRun {
             ));
         }
         let load =
-            |sets: &[usize]| self.labelled_split(group, sets, &steps, &points[0].ensemble.marks);
+            |sets: &[usize]| self.labelled_split(record, sets, &steps, &points[0].ensemble.marks);
         Sweep::run(
             &spec,
             &points,
@@ -132,12 +134,12 @@ impl FinishedRun {
         )
     }
 
-    /// Refuses to write over anything but a trained ensemble's spec, or over the run's own.
+    /// Refuses to overwrite the run's own specs, or any file that is not a trained ensemble's spec.
     pub fn check_output(&self, path: &Path) -> Result<()> {
         let is_trained = |spec: EnsembleSpec| {
             spec.members.iter().all(|member| !matches!(member.origin, MemberOrigin::Untrained(_)))
         };
-        let own = |group: &EnsembleRecord| [self.folder.join(&group.file), group.source.clone()];
+        let own = |record: &EnsembleRecord| [self.folder.join(&record.file), record.source.clone()];
         let mut own = self.manifest.ensembles.iter().flat_map(own);
         if own.any(|own| disk::resolve(&own) == disk::resolve(path))
             || (path.exists() && !EnsembleSpec::load(path).is_ok_and(is_trained))
@@ -147,18 +149,18 @@ impl FinishedRun {
         Ok(())
     }
 
-    /// One for each labelled set.
+    /// Returns an overview of each labelled set.
     pub fn overviews(&self, scores: &Scores) -> Result<Vec<Overview>> {
         let mut overviews = Vec::new();
-        for group in &self.manifest.ensembles {
-            let (point, steps) = self.own_point(group)?;
-            for set in
-                (0..group.sets.len()).filter(|&set| scores.sets.contains_key(&group.sets[set].name))
+        for record in &self.manifest.ensembles {
+            let (point, steps) = self.own_point(record)?;
+            for set in (0..record.sets.len())
+                .filter(|&set| scores.sets.contains_key(&record.sets[set].name))
             {
                 let steps = std::slice::from_ref(&steps);
                 overviews.push(Overview::new(
                     &point,
-                    self.labelled_split(group, &[set], steps, &point.ensemble.marks)?,
+                    self.labelled_split(record, &[set], steps, &point.ensemble.marks)?,
                     &self.monitor,
                 )?);
             }
@@ -168,11 +170,11 @@ impl FinishedRun {
 
     fn choose_ensemble(&self, language: Option<&str>) -> Result<usize> {
         let ensembles = &self.manifest.ensembles;
-        let all: Vec<_> = ensembles.iter().flat_map(|group| group.languages.clone()).collect();
-        let speaks = |group: &EnsembleRecord| {
-            language.is_none_or(|l| group.languages.iter().any(|own| own == l))
+        let all: Vec<_> = ensembles.iter().flat_map(|record| record.languages.clone()).collect();
+        let has_language = |record: &EnsembleRecord| {
+            language.is_none_or(|l| record.languages.iter().any(|own| own == l))
         };
-        let Some(index) = ensembles.iter().position(speaks) else {
+        let Some(index) = ensembles.iter().position(has_language) else {
             refuse!("the run has no such language; choose from: {}", all.join(", "));
         };
         if language.is_none() && ensembles.len() > 1 {
@@ -183,13 +185,14 @@ impl FinishedRun {
         Ok(index)
     }
 
-    fn own_point(&self, group: &EnsembleRecord) -> Result<(GridPoint, Steps)> {
+    fn own_point(&self, record: &EnsembleRecord) -> Result<(GridPoint, Steps)> {
         let in_run = |steps: &[PathBuf]| steps.iter().map(|step| self.folder.join(step)).collect();
-        let steps: Steps = group.members.iter().map(|member| in_run(&member.predictions)).collect();
+        let steps: Steps =
+            record.members.iter().map(|member| in_run(&member.predictions)).collect();
         let point = GridPoint {
             changes: Vec::new(),
-            ensemble: group.ensemble(&self.folder)?,
-            counts: group.training_counts.clone(),
+            ensemble: record.ensemble(&self.folder)?,
+            counts: record.training_counts.clone(),
             words_per_second: steps.iter().map(|own| Timing::words_per_second(own)).collect(),
         };
         Ok((point, steps))
@@ -198,14 +201,14 @@ impl FinishedRun {
     /// Reads `sets` as one text, with every point's predictions for it.
     fn labelled_split(
         &self,
-        group: &EnsembleRecord,
+        record: &EnsembleRecord,
         sets: &[usize],
         points: &[Steps],
         marks: &MarkSet,
     ) -> Result<LabelledSplit> {
         let (mut gold, mut files) = (Vec::<Document>::new(), Vec::new());
         for &set in sets {
-            let (names, documents) = group.sets[set].read_again(&self.corpora, marks)?;
+            let (names, documents) = record.sets[set].read_again(&self.corpora, marks)?;
             files.extend(names.into_iter().map(|name| (set, name)));
             gold.extend(documents);
         }
@@ -216,7 +219,8 @@ impl FinishedRun {
             for ((set, name), document) in files.iter().zip(&gold) {
                 let path = stored(&steps[*set], name);
                 let mut read = StoredPrediction::read(&path, document.len(), marks)?;
-                // No score of a sweep depends on the capitals, and they would double its memory.
+                // No score of a sweep depends on the case predictions, and they would double its
+                // memory.
                 read[Head::Case] = HeadPrediction::default();
                 all.append(read);
                 all.reserve(words);
@@ -229,7 +233,7 @@ impl FinishedRun {
         let loaded: HashMap<_, _> = loaded.collect::<Result<_>>()?;
         let members =
             |point: &Steps| point.iter().map(|steps| Arc::clone(&loaded[steps])).collect();
-        let names: Vec<_> = sets.iter().map(|&set| group.sets[set].name.as_str()).collect();
+        let names: Vec<_> = sets.iter().map(|&set| record.sets[set].name.as_str()).collect();
         Ok(LabelledSplit {
             name: names.join("+"),
             marks: self.corpora.scored_marks(names[0], marks),
@@ -239,11 +243,11 @@ impl FinishedRun {
     }
 }
 
-/// Each split's name, after its corpus's if that has one, and its places among the team's sets:
-/// one a language.
-fn labelled_splits(group: &EnsembleRecord, language: Option<&str>) -> Vec<(String, Vec<usize>)> {
+/// Returns each labelled split's name, prefixed by its corpus's name if there is one, and its
+/// indices among the ensemble's sets, one per language.
+fn labelled_splits(record: &EnsembleRecord, language: Option<&str>) -> Vec<(String, Vec<usize>)> {
     let mut splits: Vec<(String, Vec<usize>)> = Vec::new();
-    for (index, set) in group.sets.iter().enumerate().filter(|(_, set)| set.labelled) {
+    for (index, set) in record.sets.iter().enumerate().filter(|(_, set)| set.labelled) {
         let parts: Vec<_> = set.name.split('/').collect();
         let [corpus @ .., own, split] = &parts[..] else { continue };
         let name = [corpus, &[split]].concat().join("/");

@@ -1,5 +1,5 @@
-//! Settings that need new predictions or training. Each point is the run's experiment with some
-//! keys changed, carried out in the run's own store, so only the steps that it changes are new.
+//! Sweeps over settings that need new predictions or training. Each point is the run's experiment
+//! with some keys changed. It runs in the same store, so only the steps that it changes are new.
 
 use virgule_core::{
     error::{Error, Result},
@@ -14,11 +14,11 @@ use super::finished::{FinishedRun, Steps};
 use crate::experiment::{EnsemblePlan, Plan, Run, Timing};
 
 impl FinishedRun {
-    /// Trains and predicts what each point lacks, for the team at `team` whose own point is `own`.
+    /// Runs the steps that each point lacks, for the ensemble at `index`, whose baseline is `own`.
     pub(super) fn grid(
         &self,
         spec: &SweepSpec,
-        group: usize,
+        index: usize,
         own: &GridPoint,
         compute: &Compute,
     ) -> Result<Vec<(GridPoint, Steps)>> {
@@ -34,7 +34,7 @@ impl FinishedRun {
         };
         self.check_unchanged(
             &Plan::new(&load(&[])?, &self.folder, compute, &self.monitor)?,
-            group,
+            index,
             own,
         )?;
 
@@ -53,29 +53,33 @@ impl FinishedRun {
                 plans.len(),
                 changes.join(", ")
             ));
-            let group = &plan.ensembles[group];
-            Run::steps_of(plan, group)?;
-            let ((ensemble, counts), steps) = (group.trained()?, steps(group));
+            let ensemble = &plan.ensembles[index];
+            Run::steps_of(plan, ensemble)?;
+            let ((ensemble, counts), steps) = (ensemble.trained()?, steps(ensemble));
             let words_per_second = steps.iter().map(|own| Timing::words_per_second(own)).collect();
             points.push((GridPoint { changes, ensemble, counts, words_per_second }, steps));
         }
         Ok(points)
     }
 
-    /// A point must differ from the baseline by its own keys alone.
-    fn check_unchanged(&self, plan: &Plan, group: usize, own: &GridPoint) -> Result<()> {
-        let recorded = self.manifest.ensembles[group].members.iter();
+    /// Checks that the spec still gives this run, so that a point differs from the baseline only by
+    /// its own keys.
+    fn check_unchanged(&self, plan: &Plan, index: usize, own: &GridPoint) -> Result<()> {
+        let recorded = self.manifest.ensembles[index].members.iter();
         let recorded: Steps =
             recorded.map(|m| m.predictions.iter().map(|s| self.folder.join(s)).collect()).collect();
-        if let Some(group) = plan.ensembles.get(group).filter(|group| steps(group) == recorded) {
-            let (now, _) = group.trained()?;
+        if let Some(ensemble) =
+            plan.ensembles.get(index).filter(|ensemble| steps(ensemble) == recorded)
+        {
+            let (now, _) = ensemble.trained()?;
             let weights =
                 |spec: &EnsembleSpec| spec.members.iter().map(|m| m.weight).collect::<Vec<_>>();
             if now.vote == own.ensemble.vote && weights(&now) == weights(&own.ensemble) {
                 return Ok(());
             }
         }
-        refuse!(Setting::Precision.to(&self.manifest.precision) => "{} no longer gives this run, so a grid would mix two experiments; run it again, and \
+        refuse!(Setting::Precision.to(&self.manifest.precision) =>
+            "{} no longer gives this run, so a grid would mix two experiments; run it again, and \
              sweep with the run's precision, {}",
             self.manifest.spec.source.path.display(),
             self.manifest.precision
@@ -83,8 +87,8 @@ impl FinishedRun {
     }
 }
 
-fn steps(group: &EnsemblePlan) -> Steps {
-    group
+fn steps(ensemble: &EnsemblePlan) -> Steps {
+    ensemble
         .members
         .iter()
         .map(|member| member.predictions.iter().map(|step| step.folder.clone()).collect())

@@ -1,4 +1,4 @@
-//! The local executor: members side by side, one to a device, within the memory there is.
+//! The local executor runs members in parallel, one per device, within the available memory.
 
 use std::{
     collections::HashMap,
@@ -16,7 +16,7 @@ use super::{
 };
 use crate::memory::free_memory;
 
-/// Does every job, whichever fail.
+/// Runs every job, even if some fail.
 pub(super) fn execute(plan: &Plan, jobs: &[MemberJob], devices: &[Compute]) -> Result<()> {
     let (context, queue) = (RunContext::new(plan), Mutex::new(jobs.iter()));
     let budgets: HashMap<_, _> = devices
@@ -24,7 +24,7 @@ pub(super) fn execute(plan: &Plan, jobs: &[MemberJob], devices: &[Compute]) -> R
         .map(|compute| (compute.device.to_string(), MemoryBudget::new(free_memory(compute))))
         .collect();
     let work = |job: MemberJob, compute: &Compute| {
-        let needed = training_memory(plan, job.group, job.member)?
+        let needed = training_memory(plan, job.ensemble, job.member)?
             .map_or(0, |(_, [fixed, batch])| fixed + batch);
         budgets[&compute.device.to_string()].with(needed, || {
             plan.monitor.check_cancelled().and_then(|()| context.work(job, compute))
@@ -65,14 +65,14 @@ pub(super) fn execute(plan: &Plan, jobs: &[MemberJob], devices: &[Compute]) -> R
     }
 }
 
-/// One device's memory, as those that work on it share it.
+/// One device's memory, shared by the jobs that run on it.
 struct MemoryBudget {
     bytes: u64,
     taken: Mutex<u64>,
     freed: Condvar,
 }
 
-/// Gives its bytes back when it is dropped.
+/// Returns its bytes to the budget when it is dropped.
 struct MemoryReservation<'a>(&'a MemoryBudget, u64);
 
 impl MemoryBudget {
@@ -80,12 +80,12 @@ impl MemoryBudget {
         Self { bytes: bytes.unwrap_or(u64::MAX), taken: Mutex::new(0), freed: Condvar::new() }
     }
 
-    /// Waits until `bytes` are free, or nothing else is at work.
+    /// Runs `work` once `bytes` are free, or once nothing else is running.
     fn with<T>(&self, bytes: u64, work: impl FnOnce() -> T) -> T {
         let taken = self.taken.lock().unwrap_or_else(PoisonError::into_inner);
         let is_full = |taken: &mut u64| *taken > 0 && taken.saturating_add(bytes) > self.bytes;
         *self.freed.wait_while(taken, is_full).unwrap_or_else(PoisonError::into_inner) += bytes;
-        let _claim = MemoryReservation(self, bytes);
+        let _reservation = MemoryReservation(self, bytes);
         work()
     }
 }
@@ -108,11 +108,11 @@ mod tests {
 
     #[test]
     fn work_that_fits_goes_side_by_side_and_the_rest_waits() {
-        let (room, in_use, both) =
+        let (budget, in_use, both) =
             (MemoryBudget::new(Some(10)), AtomicU64::new(0), Barrier::new(2));
         thread::scope(|scope| {
-            scope.spawn(|| room.with(5, || both.wait()));
-            room.with(5, || both.wait());
+            scope.spawn(|| budget.with(5, || both.wait()));
+            budget.with(5, || both.wait());
         });
         let work = |bytes| {
             let now = in_use.fetch_add(bytes, SeqCst) + bytes;
@@ -122,8 +122,8 @@ mod tests {
         };
         thread::scope(|scope| {
             for bytes in [4, 4, 7, 12] {
-                let (room, work) = (&room, &work);
-                scope.spawn(move || (0..200).for_each(|_| room.with(bytes, || work(bytes))));
+                let (budget, work) = (&budget, &work);
+                scope.spawn(move || (0..200).for_each(|_| budget.with(bytes, || work(bytes))));
             }
         });
     }

@@ -22,13 +22,13 @@ use super::{
 
 const VERSION: u32 = 1;
 
-/// The part of it that a sweep reads back.
+/// The part of `manifest.json` that a sweep reads back.
 #[derive(Deserialize)]
 pub struct Manifest {
     pub device: String,
     pub precision: String,
     pub spec: SpecRecord,
-    /// With absolute paths.
+    /// The corpora, with absolute paths.
     pub corpora: Vec<CorpusSpec>,
     pub ensembles: Vec<EnsembleRecord>,
 }
@@ -39,7 +39,7 @@ pub struct SpecRecord {
     pub source: Invocation,
 }
 
-/// Its paths start from the run's folder.
+/// An ensemble in the manifest. Its paths are relative to the run's folder.
 #[derive(Deserialize)]
 pub struct EnsembleRecord {
     pub file: PathBuf,
@@ -56,7 +56,7 @@ pub struct EnsembleRecord {
 pub struct MemberRecord {
     pub name: String,
     pub training: Option<PathBuf>,
-    /// A step for each set.
+    /// The folder of the prediction step for each set.
     pub predictions: Vec<PathBuf>,
 }
 
@@ -75,9 +75,12 @@ impl Manifest {
             Error::input(format!("{}: {cause}; run the experiment again", path.display()))
         };
         let manifest = Self::deserialize(json).map_err(|e| damaged(&e))?;
-        let is_whole = |group: &EnsembleRecord| {
-            !group.languages.is_empty()
-                && group.members.iter().all(|member| member.predictions.len() == group.sets.len())
+        let is_whole = |ensemble: &EnsembleRecord| {
+            !ensemble.languages.is_empty()
+                && ensemble
+                    .members
+                    .iter()
+                    .all(|member| member.predictions.len() == ensemble.sets.len())
         };
         let is_whole = !manifest.corpora.is_empty()
             && !manifest.ensembles.is_empty()
@@ -107,12 +110,12 @@ impl Run<'_> {
     pub(super) fn write_manifest(&self) -> Result<()> {
         let plan = self.plan;
         let mut corpus = blake3::Hasher::new();
-        for group in &plan.ensembles {
-            group
+        for ensemble in &plan.ensembles {
+            ensemble
                 .data
                 .sets
                 .iter()
-                .chain([&group.data.train])
+                .chain([&ensemble.data.train])
                 .for_each(|set| _ = corpus.update(set.digest.as_bytes()));
         }
         let manifest = json!({
@@ -124,12 +127,15 @@ impl Run<'_> {
             "spec": plan.spec,
             "corpora": plan.spec.corpora.iter().map(CorpusSpec::resolved).collect::<Vec<_>>(),
             "corpus_digest": corpus.finalize().to_string(),
-            "ensembles": plan.ensembles.iter().map(|group| self.describe_ensemble(group)).collect::<Result<Vec<_>>>()?,
+            "ensembles": plan.ensembles
+                .iter()
+                .map(|ensemble| self.describe_ensemble(ensemble))
+                .collect::<Result<Vec<_>>>()?,
         });
         disk::write_json(&plan.out.join("manifest.json"), &manifest)
     }
 
-    fn describe_ensemble(&self, group: &EnsemblePlan) -> Result<Value> {
+    fn describe_ensemble(&self, ensemble: &EnsemblePlan) -> Result<Value> {
         let step = |step: &super::Step| disk::relative(&step.folder, &self.plan.out);
         let member = |member: &MemberPlan| {
             json!({
@@ -141,14 +147,14 @@ impl Run<'_> {
             })
         };
         Ok(json!({
-            "file": ensemble_file(group.spec),
-            "file_digest": digest(&self.plan.out.join(ensemble_file(group.spec)))?,
-            "source": disk::resolve(&group.spec.path),
-            "training_counts": group.trained()?.1,
-            "languages": group.data.languages,
-            "train": group.data.train,
-            "sets": group.data.sets,
-            "members": group.members.iter().map(member).collect::<Vec<_>>(),
+            "file": ensemble_file(ensemble.spec),
+            "file_digest": digest(&self.plan.out.join(ensemble_file(ensemble.spec)))?,
+            "source": disk::resolve(&ensemble.spec.path),
+            "training_counts": ensemble.trained()?.1,
+            "languages": ensemble.data.languages,
+            "train": ensemble.data.train,
+            "sets": ensemble.data.sets,
+            "members": ensemble.members.iter().map(member).collect::<Vec<_>>(),
         }))
     }
 }

@@ -1,4 +1,4 @@
-//! An experiment as a list of steps, the folder that keeps their results, and who carries them out.
+//! Plans an experiment as a list of steps, runs them locally or on Slurm, and stores their results.
 
 mod data;
 mod estimate;

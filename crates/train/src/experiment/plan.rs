@@ -1,4 +1,4 @@
-//! Every step of an experiment, with all that can be checked before any training checked.
+//! Lists every step of an experiment, and checks all that can be checked before training starts.
 
 use std::path::{Path, PathBuf};
 
@@ -27,10 +27,11 @@ use super::{
 };
 use crate::training::{InitialWeights, Teacher};
 
-/// What a run leaves for its user, beside each team's ensemble.
+/// The results that a run writes, apart from each trained ensemble's spec.
 pub(super) const RESULTS: [&str; 5] =
     ["predictions", "scores.json", "manifest.json", "submission.zip", "report.html"];
 
+/// Every step of an experiment, and what is needed to run them.
 pub struct Plan<'a> {
     pub spec: &'a ExperimentSpec,
     pub out: PathBuf,
@@ -50,12 +51,12 @@ pub struct EnsemblePlan<'a> {
 
 pub struct MemberPlan<'a> {
     pub spec: &'a MemberSpec,
-    /// Its name, after its language if each has its own ensemble.
+    /// The member's name, prefixed by its language if each language has its own ensemble.
     pub title: String,
-    /// The model that it is, or starts from, and that model's revision. None for TSV files.
+    /// The model that the member is or starts from, with its revision. It is `None` for TSV files.
     pub model: Option<ModelInfo>,
     pub training: Option<(&'a TrainingSpec, Step)>,
-    /// One for each of the team's sets.
+    /// One step for each of the ensemble's sets.
     pub predictions: Vec<Step>,
 }
 
@@ -73,7 +74,9 @@ impl<'a> Plan<'a> {
         let data: Vec<_> = spec
             .ensembles
             .iter()
-            .map(|group| EnsembleData::select(&corpora, group, &mut corpus_cache))
+            .map(|experiment_ensemble| {
+                EnsembleData::select(&corpora, experiment_ensemble, &mut corpus_cache)
+            })
             .collect::<Result<_>>()?;
         let mut plan = Self {
             spec,
@@ -85,28 +88,37 @@ impl<'a> Plan<'a> {
             ensembles: Vec::new(),
             corpus_cache,
         };
-        for (group, data) in spec.ensembles.iter().zip(data) {
-            let (vote, members) = (Vote::of(&group.ensemble, None)?, &group.ensemble.members);
+        for (experiment_ensemble, data) in spec.ensembles.iter().zip(data) {
+            let (vote, members) = (
+                Vote::of(&experiment_ensemble.ensemble, None)?,
+                &experiment_ensemble.ensemble.members,
+            );
             vote.check_members(members.iter().map(MemberSpec::suits_every_rule))?;
             let member = |member: &'a MemberSpec| {
-                plan.member(group, &data, member)
+                plan.member(experiment_ensemble, &data, member)
                     .map_err(|e| e.at(format!("member `{}`", member.name)))
             };
             let members = members.iter().map(member).collect::<Result<_>>()?;
-            plan.ensembles.push(EnsemblePlan { spec: group, data, members });
+            plan.ensembles.push(EnsemblePlan { spec: experiment_ensemble, data, members });
         }
         Ok(plan)
     }
 
     fn member(
         &self,
-        group: &ExperimentEnsemble,
+        experiment_ensemble: &ExperimentEnsemble,
         data: &EnsembleData,
         spec: &'a MemberSpec,
     ) -> Result<MemberPlan<'a>> {
-        let title = group.folder.iter().chain([&spec.name]).cloned().collect::<Vec<_>>().join("-");
+        let title = experiment_ensemble
+            .folder
+            .iter()
+            .chain([&spec.name])
+            .cloned()
+            .collect::<Vec<_>>()
+            .join("-");
         let (mut model, mut training) = (None, None);
-        let marks = &group.ensemble.marks;
+        let marks = &experiment_ensemble.ensemble.marks;
         let (source, window) = match &spec.origin {
             MemberOrigin::Untrained(training_spec) => {
                 let base = model.insert(ModelInfo::of(&training_spec.base, &self.hub)?);
@@ -130,8 +142,9 @@ impl<'a> Plan<'a> {
                 let files = PredictionFiles::open(path, spec.subtasks, marks, self.monitor)?;
                 let mut digest = blake3::Hasher::new();
                 for name in data.sets.iter().flat_map(|set| &set.documents) {
-                    let said = files.predict(&self.corpora.read(name, marks)?)?;
-                    let labels = [Head::Mark, Head::SentenceEnd].map(|head| &said[head].labels);
+                    let prediction = files.predict(&self.corpora.read(name, marks)?)?;
+                    let labels =
+                        [Head::Mark, Head::SentenceEnd].map(|head| &prediction[head].labels);
                     digest.update(
                         &labels.into_iter().flatten().map(|label| label.0).collect::<Vec<_>>(),
                     );
@@ -139,7 +152,8 @@ impl<'a> Plan<'a> {
                 (vec![json!(digest.finalize().to_string())], None)
             }
         };
-        let precision = self.compute.for_prediction(group.ensemble.int8).precision.to_string();
+        let precision =
+            self.compute.for_prediction(experiment_ensemble.ensemble.int8).precision.to_string();
         let subtasks = spec.subtasks.filter(|_| training.is_none());
         let mut keyed: Vec<_> =
             source.iter().cloned().chain(window.map(|size| json!(size))).collect();
@@ -161,7 +175,7 @@ impl<'a> Plan<'a> {
         Ok(MemberPlan { spec, predictions: predictions.collect(), title, model, training })
     }
 
-    /// Its key holds all that decides a member's weights.
+    /// Builds a member's training step. Its key covers everything that determines the weights.
     fn training(
         &self,
         title: &str,
@@ -208,7 +222,7 @@ impl<'a> Plan<'a> {
         Ok(Step::new(&self.out, format!("train-{title}"), keyed, inputs))
     }
 
-    /// Every member with its team, or `only` those of that name or title.
+    /// Iterates over every member with its ensemble, or `only` over those of that name or title.
     pub(super) fn members(
         &self,
         only: Option<&str>,
@@ -216,7 +230,7 @@ impl<'a> Plan<'a> {
         let all = self
             .ensembles
             .iter()
-            .flat_map(|group| group.members.iter().map(move |own| (group, own)));
+            .flat_map(|ensemble| ensemble.members.iter().map(move |own| (ensemble, own)));
         all.filter(move |(_, own)| {
             only.is_none_or(|name| own.spec.name == name || own.title == name)
         })
@@ -240,7 +254,7 @@ impl<'a> Plan<'a> {
     }
 }
 
-/// Refuses a folder in which a run would write over its own input, or over somebody's files.
+/// Refuses a folder in which a run would overwrite its own input, or files that no run wrote.
 fn check_output(spec: &ExperimentSpec, out: &Path) -> Result<()> {
     for corpus in &spec.corpora {
         disk::keep_apart(&corpus.path, out)?;
@@ -249,11 +263,18 @@ fn check_output(spec: &ExperimentSpec, out: &Path) -> Result<()> {
     if out.is_file() {
         refuse!("{} is a file; name a folder for the run", out.display());
     }
-    let mut outputs: Vec<_> =
-        spec.ensembles.iter().map(|group| out.join(ensemble_file(group))).collect();
-    for (group, output) in spec.ensembles.iter().zip(&outputs) {
-        disk::keep_apart(&group.path, output)?;
-        for member in spec.ensembles.iter().flat_map(|group| &group.ensemble.members) {
+    let mut outputs: Vec<_> = spec
+        .ensembles
+        .iter()
+        .map(|experiment_ensemble| out.join(ensemble_file(experiment_ensemble)))
+        .collect();
+    for (experiment_ensemble, output) in spec.ensembles.iter().zip(&outputs) {
+        disk::keep_apart(&experiment_ensemble.path, output)?;
+        for member in spec
+            .ensembles
+            .iter()
+            .flat_map(|experiment_ensemble| &experiment_ensemble.ensemble.members)
+        {
             if let MemberOrigin::Untrained(TrainingSpec {
                 teacher_spec: Some(teacher_spec), ..
             }) = &member.origin
@@ -265,15 +286,16 @@ fn check_output(spec: &ExperimentSpec, out: &Path) -> Result<()> {
     outputs.extend(RESULTS.map(|name| out.join(name)));
     match outputs.iter().find(|output| output.exists()) {
         Some(taken) if !out.join("steps").is_dir() => {
-            refuse!(Setting::Output => "{} exists, and no run wrote it; choose another output", taken.display())
+            refuse!(Setting::Output =>
+                "{} exists, and no run wrote it; choose another output", taken.display())
         }
         _ => Ok(()),
     }
 }
 
-/// Where a team's trained ensemble is written, within the run.
-pub fn ensemble_file(group: &ExperimentEnsemble) -> PathBuf {
-    Path::new(group.folder.as_deref().unwrap_or("")).join("ensemble.toml")
+/// The path of a trained ensemble's spec, relative to the run's folder.
+pub fn ensemble_file(experiment_ensemble: &ExperimentEnsemble) -> PathBuf {
+    Path::new(experiment_ensemble.folder.as_deref().unwrap_or("")).join("ensemble.toml")
 }
 
 impl MemberPlan<'_> {
@@ -281,7 +303,7 @@ impl MemberPlan<'_> {
         self.training.iter().map(|(_, step)| step).chain(&self.predictions)
     }
 
-    /// The name of the job that does them.
+    /// The name of the job that runs the member's steps.
     pub(super) fn job(&self) -> String {
         format!("member-{}", self.title)
     }

@@ -26,7 +26,8 @@ use super::{
 };
 
 impl EnsemblePlan<'_> {
-    /// Its ensemble once trained, tie order included, and how often each label occurs in training.
+    /// Returns the trained ensemble's spec, tie order included, and how often each label occurs in
+    /// training.
     pub fn trained(&self) -> Result<(EnsembleSpec, Option<Vec<u64>>)> {
         let mut trainings = Vec::new();
         for member in &self.members {
@@ -41,7 +42,7 @@ impl EnsemblePlan<'_> {
 }
 
 impl MemberPlan<'_> {
-    /// None for a member that Virgule did not train.
+    /// Returns `None` for a member that Virgule did not train.
     pub fn how_trained(&self) -> Result<Option<TrainingRecord>> {
         Ok(match &self.training {
             Some((_, step)) => Some(CheckpointFiles::in_folder(&step.folder).metadata()?.training),
@@ -55,17 +56,20 @@ impl Run<'_> {
         let out = &self.plan.out;
         let mut scores = Scores::default();
         disk::replace_folder(&out.join("predictions"), |folder| {
-            for group in &self.plan.ensembles {
-                let vote = Arc::new(self.write_ensemble(group)?);
-                for (index, set) in group.data.sets.iter().enumerate() {
-                    let counts = self.vote_on(group, &vote, index, set, folder)?;
-                    let members =
-                        group.members.iter().map(|member| member.spec.name.as_str()).zip(&counts);
+            for ensemble in &self.plan.ensembles {
+                let vote = Arc::new(self.write_ensemble(ensemble)?);
+                for (index, set) in ensemble.data.sets.iter().enumerate() {
+                    let counts = self.vote_on(ensemble, &vote, index, set, folder)?;
+                    let members = ensemble
+                        .members
+                        .iter()
+                        .map(|member| member.spec.name.as_str())
+                        .zip(&counts);
                     scores.add(
                         &set.name,
-                        &counts[group.members.len()],
+                        &counts[ensemble.members.len()],
                         members,
-                        &self.plan.corpora.scored_marks(&set.name, &group.spec.ensemble.marks),
+                        &self.plan.corpora.scored_marks(&set.name, &ensemble.spec.ensemble.marks),
                     );
                 }
             }
@@ -76,7 +80,8 @@ impl Run<'_> {
         Ok(scores)
     }
 
-    /// The organisers' zip has no place for a corpus's name, so it is of the first with a set.
+    /// The organisers' format has no place for a corpus's name, so the zip covers only the first
+    /// corpus that has a predicted set.
     fn write_submission(&self, monitor: &Monitor) -> Result<()> {
         let voted = self.plan.out.join("predictions/ensemble");
         let folder = |corpus: &Corpus| voted.join(corpus.spec.full_name(""));
@@ -94,24 +99,24 @@ impl Run<'_> {
         .map(drop)
     }
 
-    /// Writes the team's `ensemble.toml`, and gives its vote.
-    pub(super) fn write_ensemble(&self, group: &EnsemblePlan) -> Result<Vote> {
-        let (trained, _) = group.trained()?;
-        trained.save(&self.plan.out.join(ensemble_file(group.spec)))?;
+    /// Writes the ensemble's `ensemble.toml` and returns its vote.
+    pub(super) fn write_ensemble(&self, ensemble: &EnsemblePlan) -> Result<Vote> {
+        let (trained, _) = ensemble.trained()?;
+        trained.save(&self.plan.out.join(ensemble_file(ensemble.spec)))?;
         Vote::of(&trained, None)
     }
 
     /// Writes each member's files for a set, then the vote's, and gives their counts in that order.
     fn vote_on(
         &self,
-        group: &EnsemblePlan,
+        ensemble: &EnsemblePlan,
         vote: &Arc<Vote>,
         index: usize,
         set: &DataSet,
         folder: &Path,
     ) -> Result<Vec<Counts>> {
-        let marks = &group.spec.ensemble.marks;
-        let systems: Vec<_> = group
+        let marks = &ensemble.spec.ensemble.marks;
+        let systems: Vec<_> = ensemble
             .members
             .iter()
             .map(|member| member.spec.name.as_str())
@@ -120,7 +125,7 @@ impl Run<'_> {
         let count_document = |name: &String| {
             let gold = self.plan.corpora.read(name, marks)?;
             let mut members: Vec<Box<dyn MemberStream>> = Vec::new();
-            for member in &group.members {
+            for member in &ensemble.members {
                 let path = stored(&member.predictions[index].folder, name);
                 members.push(Box::new(Prediction::from(StoredPrediction::read(
                     &path,

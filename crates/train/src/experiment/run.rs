@@ -15,6 +15,7 @@ use super::{
 };
 use crate::training::Teacher;
 
+/// A plan in progress, which holds the lock on its folder.
 pub struct Run<'a> {
     pub(super) plan: &'a Plan<'a>,
     _lock: Lock,
@@ -30,7 +31,7 @@ impl<'a> Run<'a> {
         run.write_trained_ensembles()
     }
 
-    /// The whole experiment.
+    /// Runs the whole experiment.
     pub fn complete(plan: &'a Plan, devices: &[Compute]) -> Result<Scores> {
         let jobs = plan.jobs(true, None)?;
         RunEstimate::check_memory(plan, devices, None)?;
@@ -39,19 +40,20 @@ impl<'a> Run<'a> {
         run.results()
     }
 
-    /// Only the steps of one team, which leaves the run's results as they are.
-    pub fn steps_of(plan: &'a Plan, group: &'a EnsemblePlan) -> Result<()> {
+    /// Runs only the steps of one ensemble, and leaves the run's results as they are.
+    pub fn steps_of(plan: &'a Plan, ensemble: &'a EnsemblePlan) -> Result<()> {
         RunEstimate::check_memory(plan, slice::from_ref(plan.compute), None)?;
         let _lock = Lock::run(&plan.out)?;
-        let jobs: Vec<_> = group
+        let jobs: Vec<_> = ensemble
             .members
             .iter()
-            .map(|member| MemberJob { group, member, predicts: true })
+            .map(|member| MemberJob { ensemble, member, predicts: true })
             .collect();
         local::execute(plan, &jobs, slice::from_ref(plan.compute))
     }
 
-    /// One member's steps, beside any other's, for a run that has begun elsewhere.
+    /// Runs one member's steps, for a run that another process began. Other members may run at the
+    /// same time.
     pub(super) fn member(plan: &'a Plan, title: &str, predicts: bool) -> Result<()> {
         let jobs = plan.jobs(predicts, Some(title))?;
         RunEstimate::check_memory(plan, slice::from_ref(plan.compute), Some(title))?;
@@ -60,7 +62,7 @@ impl<'a> Run<'a> {
         if predicts { Ok(()) } else { run.write_trained_ensembles() }
     }
 
-    /// The results of steps that have been done elsewhere.
+    /// Writes the results once other processes have finished the steps.
     pub(super) fn conclude(plan: &'a Plan) -> Result<Scores> {
         let run = Self { plan, _lock: Lock::run(&plan.out)? };
         let mut steps = plan.members(None).flat_map(|(_, member)| member.steps());
@@ -74,7 +76,7 @@ impl<'a> Run<'a> {
         run.results()
     }
 
-    /// Takes the folder, or with `only` one member a part of it, and records what is asked of it.
+    /// Locks the run's folder and records the plan. With `only`, the lock is shared.
     pub(super) fn begin(plan: &'a Plan, only: Option<&str>) -> Result<Self> {
         // A base that cannot be read is better found now than after days of training the others.
         for (_, member) in plan.members(only) {
@@ -82,11 +84,11 @@ impl<'a> Run<'a> {
                 && !step.is_done()
             {
                 base.check_files(training_spec.derivation, &plan.hub)
-                    .map_err(|e| member.blame(e))?;
+                    .map_err(|e| member.add_context(e))?;
                 let mut teacher = training_spec.teacher_spec.iter();
                 teacher
                     .try_for_each(|own| Teacher::check_files(own, plan.monitor))
-                    .map_err(|e| member.blame(e.at("teacher")))?;
+                    .map_err(|e| member.add_context(e.at("teacher")))?;
             }
         }
         let lock = if only.is_some() { Lock::part_of_run } else { Lock::run }(&plan.out)?;
@@ -98,16 +100,16 @@ impl<'a> Run<'a> {
 
     fn write_trained_ensembles(&self) -> Result<()> {
         let out = &self.plan.out;
-        for group in &self.plan.ensembles {
-            if group
+        for ensemble in &self.plan.ensembles {
+            if ensemble
                 .members
                 .iter()
                 .flat_map(|member| &member.training)
                 .all(|(_, step)| step.is_done())
             {
-                let file = out.join(ensemble_file(group.spec));
+                let file = out.join(ensemble_file(ensemble.spec));
                 let before = fs::read(&file).ok();
-                self.write_ensemble(group)?;
+                self.write_ensemble(ensemble)?;
                 if out.join("scores.json").exists() && fs::read(&file).ok() != before {
                     self.plan.monitor.note(
                         "the scores and the submission are of the ensemble before; `run` renews them",
@@ -120,17 +122,20 @@ impl<'a> Run<'a> {
 }
 
 impl<'a> Plan<'a> {
-    /// A job for each member that has work of this kind, or `only` for those of that name.
+    /// Returns a job for each member that has work of this kind, or `only` for those of that name.
     pub(super) fn jobs(&'a self, predicts: bool, only: Option<&str>) -> Result<Vec<MemberJob<'a>>> {
-        if predicts && self.ensembles.iter().any(|group| group.data.sets.is_empty()) {
+        if predicts && self.ensembles.iter().any(|ensemble| ensemble.data.sets.is_empty()) {
             refuse!(
                 "{} has nothing to predict; add a split beside train, or use `virgule train`",
                 self.corpora.first().tree.path().display()
             );
         }
         let jobs = |only| {
-            let jobs =
-                self.members(only).map(|(group, member)| MemberJob { group, member, predicts });
+            let jobs = self.members(only).map(|(ensemble, member)| MemberJob {
+                ensemble,
+                member,
+                predicts,
+            });
             jobs.filter(|job| predicts || job.member.training.is_some()).collect::<Vec<_>>()
         };
         let mut chosen = jobs(only);

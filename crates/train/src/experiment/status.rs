@@ -1,4 +1,4 @@
-//! Where each step of a run stands, against its spec as that is now. Nothing is written.
+//! Reports the state of each step of a run against the current spec. Nothing is written.
 
 use std::{
     collections::BTreeMap,
@@ -23,7 +23,7 @@ use super::{
 
 #[derive(Serialize)]
 pub struct Status {
-    /// In the order in which each member does them, and then the results.
+    /// Each member's steps in the order in which they run, followed by the results step.
     pub steps: Vec<StepStatus>,
 }
 
@@ -52,7 +52,7 @@ pub enum StepState {
 struct StoredStep {
     entry: PlannedStep,
     is_done: bool,
-    /// Why what the store has of it will not do, if it has anything.
+    /// Why the step's stored output is out of date or damaged, if it is.
     stale: Option<String>,
 }
 
@@ -68,13 +68,13 @@ impl Status {
         })?;
         let mut status = Self { steps: Vec::new() };
         for stored in stored_steps {
-            let step = status.judge(run, stored, &record, &queued);
+            let step = status.step_status(run, stored, &record, &queued);
             status.steps.push(step);
         }
         Ok(status)
     }
 
-    /// An error for each step that `is_asked`, by its title and its job, and is not done.
+    /// Returns an error for each unfinished step that `is_asked` selects by title and job.
     pub(super) fn undone(self, is_asked: impl Fn(&str, &str) -> bool) -> Vec<Error> {
         let undone = self
             .steps
@@ -83,7 +83,7 @@ impl Status {
         undone.map(|step| Error::other(step.why.unwrap_or_default()).at(step.name)).collect()
     }
 
-    fn judge(
+    fn step_status(
         &self,
         run: &Path,
         stored: StoredStep,
@@ -96,20 +96,21 @@ impl Status {
             .iter()
             .find(|step| step.state != StepState::Done && (step.job == job || job == RESULTS_JOB));
         let in_queue = queued.get(&job).filter(|own| own.state != JobState::Ended);
-        let is_at_work = Lock::is_on_job(run, &job)
+        let is_active = Lock::is_on_job(run, &job)
             || in_queue.is_some_and(|own| own.state == JobState::Running);
-        // What is at work was started from the spec as it was then.
+        // A running step was started from the spec as it was recorded, which may since have
+        // changed.
         let recorded = record
             .steps
             .iter()
-            .find(|entry| entry.title == title && is_at_work)
+            .find(|entry| entry.title == title && is_active)
             .map(|entry| &entry.folder);
         let step_log = StepLog::of(run, recorded.unwrap_or(&folder));
         let progress = step_log.progress();
         let has_begun = progress.is_some();
         let progress = progress.unwrap_or_default();
         let reached = progress.share_done.map(|share| format!("{:.0}% done", 100. * share));
-        let is_running = is_at_work
+        let is_running = is_active
             && progress.error.is_none()
             && (has_begun
                 || (before.is_none() && !is_done && recorded.is_none_or(|own| *own == folder)));
@@ -144,13 +145,14 @@ impl Status {
     }
 }
 
-/// A run of the first release has only its manifest.
+/// Reads a run's plan record. A run of the first release has none, so it is rebuilt from the
+/// manifest.
 pub(super) fn record_of(run: &Path) -> Result<PlanRecord> {
     match PlanRecord::read(run)? {
         Some(record) => Ok(record),
         None if run.join("manifest.json").is_file() => {
             let Manifest { spec, device, precision, ensembles, .. } = Manifest::read(run)?;
-            let members = ensembles.into_iter().flat_map(|group| group.members);
+            let members = ensembles.into_iter().flat_map(|ensemble| ensemble.members);
             let entries = members.flat_map(|member| {
                 member.training.into_iter().chain(member.predictions).map(move |folder| {
                     let name = folder.file_name().unwrap_or_default().to_string_lossy();
@@ -187,11 +189,11 @@ fn against_spec(run: &Path, record: &PlanRecord, monitor: &Monitor) -> Result<Ve
             stored_steps.push(stored);
         }
     }
-    let unsound = stored_steps
+    let unfinished = stored_steps
         .iter()
         .find(|stored| !stored.is_done)
         .map(|own| format!("{} is to be done", own.entry.title));
-    stored_steps.push(StoredStep::of_results(run, unsound.or(plan.results_fault()?)));
+    stored_steps.push(StoredStep::of_results(run, unfinished.or(plan.results_fault()?)));
     Ok(stored_steps)
 }
 

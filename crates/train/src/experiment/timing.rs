@@ -13,7 +13,7 @@ use virgule_model::ops::Compute;
 const FILE: &str = "timing.json";
 const VERSION: u32 = 1;
 
-/// Loading the model is not counted.
+/// The time that a prediction step took, without loading the model.
 #[derive(Serialize, Deserialize)]
 pub struct Timing {
     version: u32,

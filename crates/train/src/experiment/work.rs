@@ -1,4 +1,4 @@
-//! One member's steps: the same on every executor.
+//! Runs one member's steps. Every executor uses this code.
 
 use std::{
     fs,
@@ -35,15 +35,15 @@ use crate::{
 /// What the members of a plan share while they work.
 pub(super) struct RunContext<'a> {
     plan: &'a Plan<'a>,
-    /// The runs of other experiments beside this one.
+    /// The runs of other experiments in the same parent folder.
     neighbours: OnceLock<Vec<PathBuf>>,
-    /// The text that was read last, by its digest.
+    /// The most recently read training text, with its digest.
     text: Mutex<Option<(String, Arc<TrainingText>)>>,
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct MemberJob<'a> {
-    pub group: &'a EnsemblePlan<'a>,
+    pub ensemble: &'a EnsemblePlan<'a>,
     pub member: &'a MemberPlan<'a>,
     pub predicts: bool,
 }
@@ -56,32 +56,36 @@ impl<'a> RunContext<'a> {
     /// Does the job's steps that are not done.
     pub(super) fn work(&self, job: MemberJob, compute: &Compute) -> Result<()> {
         let _lock = Lock::job(&self.plan.out, &job.member.job())?;
-        // Predictions with no seal do not say which weights made them, so they count only beside
-        // a checkpoint that is as old.
+        // Predictions without checksums do not record which weights made them, so they are trusted
+        // only if the checkpoint has no checksums either.
         let is_old = job.member.training.iter().all(|(_, step)| step.lacks_checksums());
         self.train(job, compute)?;
         if job.predicts { self.predict(job, compute, is_old) } else { Ok(()) }
     }
 
-    fn train(&self, MemberJob { group, member, .. }: MemberJob, compute: &Compute) -> Result<()> {
+    fn train(
+        &self,
+        MemberJob { ensemble, member, .. }: MemberJob,
+        compute: &Compute,
+    ) -> Result<()> {
         let (Some((training_spec, step)), Some(base)) = (&member.training, &member.model) else {
             return Ok(());
         };
         let (Plan { spec, corpora, out, monitor, .. }, title) = (self.plan, &member.title);
-        if self.has(step, "", || {
+        if self.reuse_if_intact(step, "", || {
             CheckpointFiles::in_folder(&step.folder).verified_metadata().map(drop)
         })? {
             monitor.note(format!("{title}: trained already"));
-            return follow_base(step, &base.model_config.base);
+            return update_base_location(step, &base.model_config.base);
         }
         let train = |monitor: &Monitor| {
-            let dev_sets: Vec<_> = group.data.dev.iter().map(|set| set.name.as_str()).collect();
+            let dev_sets: Vec<_> = ensemble.data.dev.iter().map(|set| set.name.as_str()).collect();
             let dev = training_spec
                 .recipe
                 .evaluation
                 .map(|own| DevText::read(corpora, &dev_sets, own.words, spec.marks()));
-            let (text, dev) = (&*self.text(&group.data.train)?, dev.transpose()?);
-            let (name, languages) = (&member.spec.name, &group.data.languages);
+            let (text, dev) = (&*self.text(&ensemble.data.train)?, dev.transpose()?);
+            let (name, languages) = (&member.spec.name, &ensemble.data.languages);
             let training_plan = TrainingPlan {
                 name,
                 training_spec,
@@ -99,20 +103,20 @@ impl<'a> RunContext<'a> {
             Ok(())
         };
         StepLog::of(out, &step.folder)
-            .keep(monitor, |monitor| train(monitor).map_err(|e| member.blame(e)))
+            .keep(monitor, |monitor| train(monitor).map_err(|e| member.add_context(e)))
     }
 
     fn predict(
         &self,
-        MemberJob { group, member, .. }: MemberJob,
+        MemberJob { ensemble, member, .. }: MemberJob,
         compute: &Compute,
         is_old: bool,
     ) -> Result<()> {
         let (Plan { spec, corpora, out, monitor, hub, .. }, title) = (self.plan, &member.title);
         let (compute, from) =
-            (&compute.for_prediction(group.spec.ensemble.int8), member.weights_digest()?);
+            (&compute.for_prediction(ensemble.spec.ensemble.int8), member.weights_digest()?);
         let mut predictor = None;
-        for (set, step) in group.data.sets.iter().zip(&member.predictions) {
+        for (set, step) in ensemble.data.sets.iter().zip(&member.predictions) {
             let read = |name: &String| {
                 let words = corpora.read(name, spec.marks())?.len();
                 StoredPrediction::read(&stored(&step.folder, name), words, spec.marks()).map(drop)
@@ -121,7 +125,7 @@ impl<'a> RunContext<'a> {
                 true => set.documents.iter().try_for_each(read),
                 false => Err(Error::input("it has no checksums")),
             };
-            if self.has(step, &from, check)? {
+            if self.reuse_if_intact(step, &from, check)? {
                 continue;
             }
             let mut predict = |folder: &Path, monitor: &Monitor| {
@@ -150,7 +154,7 @@ impl<'a> RunContext<'a> {
                         .and_then(|stream| {
                             stream.finish(&document.input_words(), Ending::EndOfText)
                         })
-                        .map_err(|e| member.blame(e))?;
+                        .map_err(|e| member.add_context(e))?;
                     StoredPrediction::from(&prediction)
                         .write(&stored(folder, name), spec.marks())?;
                     progress.advance(prediction.words() as u64, "");
@@ -171,9 +175,14 @@ impl<'a> RunContext<'a> {
         Ok(())
     }
 
-    /// Whether the step is done and sound, here or in a neighbour that it is then copied from.
-    /// `check` looks over a step that has no seal.
-    fn has(&self, step: &Step, from: &str, check: impl FnOnce() -> Result<()>) -> Result<bool> {
+    /// Whether the step is done and intact, either here or in a neighbouring run, from which it is
+    /// then copied. `check` validates a step that has no checksums.
+    fn reuse_if_intact(
+        &self,
+        step: &Step,
+        from: &str,
+        check: impl FnOnce() -> Result<()>,
+    ) -> Result<bool> {
         let monitor = self.plan.monitor;
         let fault = match Step::condition(&step.folder, Some(from))? {
             StepCondition::Intact => {
@@ -216,20 +225,22 @@ impl<'a> RunContext<'a> {
 }
 
 impl MemberPlan<'_> {
-    /// What its predictions must have been made from. Empty unless this run trains it.
+    /// The digest of the weights that the member's predictions must come from. It is empty unless
+    /// this run trains the member.
     pub(super) fn weights_digest(&self) -> Result<String> {
         let Some((_, step)) = &self.training else { return Ok(String::new()) };
         Ok(CheckpointFiles::in_folder(&step.folder).metadata()?.digest().into())
     }
 
-    pub(super) fn blame(&self, error: Error) -> Error {
+    pub(super) fn add_context(&self, error: Error) -> Error {
         error.at(format!("member `{}`", self.title))
     }
 }
 
-/// A key holds what a base's folder holds, and not where it is. So a checkpoint that is older than
-/// a move, or is a neighbour's, may name another place.
-fn follow_base(step: &Step, base: &ModelLocation) -> Result<()> {
+/// Points a checkpoint at its base's current folder. A step's key covers the base's contents but
+/// not its location, so a checkpoint may name another folder if the base has moved or if it was
+/// copied from another run.
+fn update_base_location(step: &Step, base: &ModelLocation) -> Result<()> {
     let named = CheckpointFiles::in_folder(&step.folder).metadata()?.base(&step.folder).0;
     if !matches!(named, ModelLocation::Folder { .. }) || named.pinned(None) == *base {
         return Ok(());
@@ -243,7 +254,8 @@ fn follow_base(step: &Step, base: &ModelLocation) -> Result<()> {
     })
 }
 
-/// A second run of the same experiment is a replication, and does its own work.
+/// Lists the neighbouring runs whose steps may be reused. A second run of the same experiment
+/// reuses nothing, so that it can serve as a replication.
 fn neighbours(plan: &Plan) -> Vec<PathBuf> {
     let own = disk::resolve(&plan.out);
     let beside = own.parent().and_then(|parent| fs::read_dir(parent).ok()).into_iter().flatten();

@@ -9,13 +9,13 @@ use crate::experiment::{FinishedRun, Plan};
 pub(crate) fn page(plan: &Plan, scores: &Scores) -> Result<String> {
     let overviews = FinishedRun::open(&plan.out, &[], plan.monitor)?.overviews(scores)?;
     let mut curves = Vec::new();
-    for group in &plan.ensembles {
+    for ensemble in &plan.ensembles {
         let mut members = Vec::new();
-        for member in &group.members {
+        for member in &ensemble.members {
             let curve = member.how_trained()?.into_iter().flat_map(|training| training.curve);
             members.push((&*member.spec.name, curve.map(|own| (own.words, own.loss)).collect()));
         }
-        curves.push(LossCurves { language: group.spec.folder.as_deref(), members });
+        curves.push(LossCurves { language: ensemble.spec.folder.as_deref(), members });
     }
     virgule_eval::report::page(&plan.spec.name, scores, &overviews, &curves)
 }

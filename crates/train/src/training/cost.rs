@@ -1,4 +1,4 @@
-//! What training and prediction will take, known from the base's config alone.
+//! Estimates the memory and time of training and prediction from the base's config alone.
 
 use std::time::Instant;
 
@@ -19,7 +19,7 @@ use super::{
     trainer::{Initializer, LossWeights, Trainer, is_trained},
 };
 
-/// Layers of the stand-in model that is timed: one round of ModernBERT's pattern.
+/// The number of layers in the small model that is timed: one cycle of ModernBERT's layer pattern.
 const TIMED_LAYERS: usize = 3;
 
 /// Sub-tokens of the timed batch on a CPU, where a larger one is no faster.
@@ -34,7 +34,8 @@ pub struct CostModel<'a> {
 }
 
 impl CostModel<'_> {
-    /// Bytes for the weights with the optimiser's state, and for one part of a batch.
+    /// Returns the bytes for the weights with the optimiser's state, and the bytes for one
+    /// micro-batch.
     pub fn training_memory(&self, recipe: &Recipe) -> [u64; 2] {
         let shape = self.architecture;
         // A trained weight has a gradient and two moments; a frozen one is packed for both passes.
@@ -69,8 +70,8 @@ impl CostModel<'_> {
             Randomness { seed: 0, member: "" },
         );
         let start = Initializer {
-            architecture: &self.stand_in(),
-            pretrained: &filler,
+            architecture: &self.timed_architecture(),
+            pretrained: &dummy_weights,
             earlier: &Default::default(),
             randomness,
             counts: &[1; 2],
@@ -93,9 +94,9 @@ impl CostModel<'_> {
     }
 
     pub fn predicting_seconds_a_token(&self, length: usize) -> Result<f64> {
-        let find = &mut |slot| filler(&slot).map(Weight::Frozen);
+        let find = &mut |slot| dummy_weights(&slot).map(Weight::Frozen);
         let mut weight_source =
-            WeightSource { architecture: &self.stand_in(), adapters: None, find };
+            WeightSource { architecture: &self.timed_architecture(), adapters: None, find };
         let tagger = Tagger::new(&mut weight_source, HeadShape::linear(2))?;
         let windows = self.timed_windows(length, 16);
         self.time(&windows, || {
@@ -104,8 +105,8 @@ impl CostModel<'_> {
         })
     }
 
-    /// A few layers of the same shape.
-    fn stand_in(&self) -> Architecture {
+    /// The same architecture with only a few layers.
+    fn timed_architecture(&self) -> Architecture {
         let mut short = Architecture { vocabulary: 1, ..self.architecture.clone() };
         short.spans.truncate(TIMED_LAYERS);
         short
@@ -117,7 +118,8 @@ impl CostModel<'_> {
         vec![Window { tokens: vec![0; length], reads: (0..length - 1).collect() }; count]
     }
 
-    /// The whole model's seconds for a sub-token, from the stand-in's `work` on `windows`.
+    /// Times the small model's `work` on `windows`, and scales it to the whole model's seconds per
+    /// sub-token.
     fn time(&self, windows: &[Window], mut work: impl FnMut() -> Result<()>) -> Result<f64> {
         // The first pass also packs weights, or compiles kernels.
         work()?;
@@ -129,7 +131,7 @@ impl CostModel<'_> {
             / (layers.min(TIMED_LAYERS) * tokens) as f64)
     }
 
-    /// The number of values in the weights of some parts.
+    /// Counts the parameters in the weights whose role is `counted`.
     fn count(&self, recipe: &Recipe, counted: impl Fn(WeightRole) -> bool) -> usize {
         let mut values = 0;
         let find = &mut |slot: WeightSlot| {
@@ -147,8 +149,8 @@ impl CostModel<'_> {
     }
 }
 
-/// Values that cost what real ones do.
-fn filler(slot: &WeightSlot) -> Result<FrozenMatrix> {
+/// Dummy weights that take as long to compute with as real ones.
+fn dummy_weights(slot: &WeightSlot) -> Result<FrozenMatrix> {
     let values = (0..slot.shape[0] * slot.shape[1]).map(|i| (i % 17) as f32 / 400. - 0.02);
     Ok(FrozenMatrix::new(values.collect(), slot.shape))
 }

@@ -16,7 +16,8 @@ const PASSAGE: usize = 1000;
 pub struct DevText(Vec<(MarkSet, Vec<Document>)>);
 
 impl DevText {
-    /// About so many `words`: from each of `sets` as many, which open evenly spaced documents.
+    /// Reads about `words` words, shared equally among `sets`, from the starts of evenly spaced
+    /// documents.
     pub fn read(corpora: &Corpora, sets: &[&str], words: usize, marks: &MarkSet) -> Result<Self> {
         let read = |set: &&str| {
             let (names, words) = (corpora.documents(set), words.div_ceil(sets.len()));
@@ -34,7 +35,8 @@ impl DevText {
         sets.iter().map(read).collect::<Result<_>>().map(Self)
     }
 
-    /// The mean over the sets of macro F1 or, if that is all it knows, of sentence-end F1.
+    /// Returns the mean macro F1 over the sets, or the mean sentence-end F1 for a member that
+    /// predicts only sentence ends.
     pub(super) fn score(
         &self,
         member: &Arc<Member>,

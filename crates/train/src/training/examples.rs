@@ -22,14 +22,14 @@ use virgule_model::{
 
 use super::TrainingText;
 
-/// Sub-tokens that follow a rare mark in a window drawn around it, at least.
+/// The minimum number of sub-tokens after a rare mark in a window that is drawn around it.
 const AFTER_RARE_MARK: usize = 8;
 
-/// A window, and what is known of each word that it asks about.
+/// A training example: a window and the targets for each word that it labels.
 pub(super) struct Example<'a> {
     pub window: Window,
     pub golds: Vec<GoldLabels>,
-    /// The marks that its corpus does not label.
+    /// The marks that the example's corpus does not label.
     pub unlabelled: &'a [Label],
     /// `[words, labels]`: a teacher's probabilities. Empty without a teacher.
     pub teacher_probabilities: Vec<f32>,
@@ -37,7 +37,7 @@ pub(super) struct Example<'a> {
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct GoldLabels {
-    /// Among the labels of the member's main head.
+    /// The gold label for the member's main head.
     pub label: Label,
     pub ends_sentence: bool,
     pub case: Option<Case>,
@@ -48,7 +48,7 @@ pub(super) struct TokenizedCorpus<'a> {
     text: &'a TrainingText,
     recipe: &'a Recipe,
     tokenizer: Arc<Tokenizer>,
-    /// For each word of the lexicon.
+    /// The sub-tokens of each word in the lexicon.
     pieces: Vec<SubTokenIds>,
     size: WindowSize,
 }
@@ -154,7 +154,7 @@ impl<'a> TokenizedCorpus<'a> {
         Example { window, golds, unlabelled, teacher_probabilities: Vec::new() }
     }
 
-    /// The words that a lesson asks about.
+    /// Returns the words that the example for this range labels.
     pub(super) fn passage(&self, words: Range<usize>) -> Vec<&'a str> {
         self.seen(words).map(|word| &*self.text.lexicon[self.text.words[word] as usize]).collect()
     }
@@ -172,7 +172,7 @@ impl<'a> TokenizedCorpus<'a> {
         counts
     }
 
-    /// For each rare mark that is labelled among `words` at all, those that have it.
+    /// For each rare mark that is labelled anywhere in `words`, returns the words that have it.
     fn rare_words(&self, words: Range<usize>) -> Vec<Vec<u32>> {
         let marks =
             self.recipe.rare_marks.iter().filter_map(|symbol| self.text.labels.find(symbol));
@@ -201,7 +201,7 @@ impl<'a> TokenizedCorpus<'a> {
         tiles
     }
 
-    /// As many words from `start` on as fit, within its document.
+    /// Returns the longest window that starts at `start` and stays within its document.
     fn from(&self, start: usize) -> Range<usize> {
         let (mut windower, end) = (Windower::new(self.size), self.text.document_of(start).end);
         start

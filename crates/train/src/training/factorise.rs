@@ -1,4 +1,4 @@
-//! The narrow word table of an ELECTRA-style encoder, made from a base's wide one.
+//! Factorises a base's word embeddings into the low-rank embeddings of an ELECTRA-style encoder.
 
 use nalgebra::DMatrix;
 use virgule_kernels::FrozenMatrix;
@@ -9,9 +9,9 @@ const WORDS: &str = "embeddings.words.weight";
 /// Rows of the word table that are held in memory at once.
 const CHUNK: usize = 4096;
 
-/// The word table as a narrow one and a projection: its principal components, with each row
-/// weighted by `importance`, so that the sub-tokens of the training text lose least. Rounding
-/// makes this differ between machines, so a checkpoint stores it.
+/// Factorises the embedding table into a narrow table and a projection, by principal components.
+/// Each row is weighted by `importance`, so that the sub-tokens of the training text lose least.
+/// Rounding makes the result differ between machines, so a checkpoint stores it.
 pub fn factorise_words(base: &Weights, rank: usize, importance: &[f32]) -> Weights {
     let table = &base[WORDS];
     let [words, width] = table.shape();

@@ -23,7 +23,8 @@ pub struct InitialWeights {
 }
 
 impl InitialWeights {
-    /// For a member of this `derivation`, whose main head has these `labels`.
+    /// Loads the initial weights for a member of this `derivation`, whose main head has these
+    /// `labels`.
     pub(super) fn open(
         model: &ModelInfo,
         derivation: Derivation,
@@ -47,7 +48,7 @@ impl InitialWeights {
         Ok(Self { base, earlier: Some(earlier), own })
     }
 
-    /// The words that it has been trained on.
+    /// The number of words that the initial weights have been trained on.
     pub(super) fn words(&self) -> u64 {
         self.earlier
             .iter()
@@ -56,8 +57,7 @@ impl InitialWeights {
             .sum()
     }
 
-    /// Refuses a trainee in which the weights of its base, if that is a checkpoint, would not mean
-    /// what they did.
+    /// If the base is a checkpoint, refuses settings that would change the meaning of its weights.
     pub fn check(model: &ModelInfo, training_spec: &TrainingSpec) -> Result<()> {
         let Some(TrainingRecord { derivation, recipe, .. }) = &model.training else {
             return Ok(());

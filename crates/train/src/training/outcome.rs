@@ -1,4 +1,4 @@
-//! What a training has come to: its scores on `dev`, and its checkpoints.
+//! Evaluates a member on `dev` during training, and writes its checkpoints.
 
 use std::{collections::BTreeMap, path::Path, sync::Arc};
 
@@ -11,12 +11,12 @@ use virgule_model::{
 
 use super::{TrainingLoop, TrainingPlan, state::lazy_tensor};
 
-/// The folder, within a step whose checkpoint is the best on `dev`, of the last.
+/// The subfolder that holds the last checkpoint when a step's main checkpoint is the best on `dev`.
 pub const LAST: &str = "last";
 
 impl TrainingLoop<'_> {
-    /// Scores the member on `dev` if that is due. False once its patience has run out.
-    pub(super) fn is_worth_going_on(&mut self) -> Result<bool> {
+    /// Scores the member on `dev` if that is due. Returns false when training should stop early.
+    pub(super) fn evaluate_if_due(&mut self) -> Result<bool> {
         let TrainingPlan { name, training_spec, text, dev, .. } = self.training_plan;
         let Some((evaluation, dev)) = training_spec.recipe.evaluation.zip(dev) else {
             return Ok(true);
@@ -26,7 +26,7 @@ impl TrainingLoop<'_> {
         if words > scored_at && (is_last || words / evaluation.every > scored_at / evaluation.every)
         {
             let trained = self.trainer.weights();
-            let own = self.carried.clone().into_iter().chain(trained.clone()).collect();
+            let own = self.inherited.clone().into_iter().chain(trained.clone()).collect();
             let now = Checkpoint::of_training(
                 self.initial.base.clone(),
                 self.training(),
@@ -49,14 +49,14 @@ impl TrainingLoop<'_> {
         let since_best =
             (0..scores.len()).rev().max_by(|&a, &b| scores[a].f1.total_cmp(&scores[b].f1));
         let since_best = since_best.map_or(0, |best| scores.len() - 1 - best);
-        let is_spent =
+        let should_stop =
             !is_last && evaluation.patience.is_some_and(|patience| since_best >= patience);
-        if is_spent {
+        if should_stop {
             self.monitor.note(format!(
                 "{name}: stopping early, as {since_best} score(s) in a row were no better"
             ));
         }
-        Ok(!is_spent)
+        Ok(!should_stop)
     }
 
     /// Writes the checkpoint into `staged`, which is about to be renamed to `folder`.
@@ -75,8 +75,8 @@ impl TrainingLoop<'_> {
         folders: [&Path; 2],
         trained: impl Iterator<Item = (String, LazyTensor<'static>)>,
     ) -> Result<()> {
-        // A weight that was trained takes the place of its first value.
-        let weights: BTreeMap<_, _> = LazyTensor::all(&self.carried).chain(trained).collect();
+        // A trained weight replaces its initial value.
+        let weights: BTreeMap<_, _> = LazyTensor::all(&self.inherited).chain(trained).collect();
         let base = &self.initial.base.model_config;
         CheckpointMetadata::write(folders, &base.base, &base.revision()?, self.training(), weights)
     }

@@ -1,4 +1,4 @@
-//! What decides a member's weights.
+//! Everything that determines a member's trained weights.
 
 use virgule_core::{
     spec::{ClassWeights, Subtasks, TrainingSpec},
@@ -13,7 +13,7 @@ pub struct TrainingPlan<'a> {
     pub training_spec: &'a TrainingSpec,
     pub seed: u64,
     pub text: &'a TrainingText,
-    /// What it is scored on as it goes, if at all.
+    /// The text that the member is evaluated on during training, if any.
     pub dev: Option<&'a DevText>,
     pub languages: &'a [String],
 }
@@ -23,12 +23,12 @@ impl<'a> TrainingPlan<'a> {
         Randomness { seed: self.seed, member: self.name }
     }
 
-    /// Those of its main head.
+    /// The labels of the member's main head.
     pub(super) fn labels(self) -> MarkSet {
         self.training_spec.recipe.labels(&self.text.labels)
     }
 
-    /// How often each of them occurs.
+    /// How often each label of the main head occurs.
     pub(super) fn counts(self) -> Vec<u64> {
         if self.training_spec.recipe.subtasks != Subtasks::Ends {
             return self.text.counts.clone();
@@ -47,7 +47,7 @@ impl<'a> TrainingPlan<'a> {
     pub(super) fn class_weights(self) -> Vec<f32> {
         let (labels, counts) = (self.labels(), self.counts());
         let weight = |label: Label| match &self.training_spec.class_weights {
-            // Only a teacher can ask for a label that the text lacks.
+            // Only a teacher can give weight to a label that the text lacks.
             ClassWeights::Inverse if counts[label.index()] == 0 => 1.,
             ClassWeights::Inverse => self.text.len() as f64 / counts[label.index()] as f64,
             ClassWeights::Listed(weights) => {

@@ -1,4 +1,4 @@
-//! The learning rate: a linear rise, then a linear fall to nothing.
+//! The learning rate schedule: linear warm-up, then linear decay to zero.
 
 /// The share of the peak rate at `step`, counted from 0, as transformers' linear schedule has it.
 pub(super) fn rate_share(step: usize, steps: usize, warmup: f64) -> f64 {

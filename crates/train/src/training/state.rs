@@ -1,4 +1,4 @@
-//! A training's state on disk, from which it goes on exactly where it was.
+//! Saves and restores the training state, so that training resumes exactly where it stopped.
 
 use std::{collections::BTreeMap, path::Path};
 
@@ -25,7 +25,7 @@ const MOMENTS: [&str; 2] = ["mean", "square"];
 /// How far a training has come.
 #[derive(Default, Clone, Serialize, Deserialize)]
 pub(super) struct TrainingProgress {
-    /// Steps done.
+    /// The number of steps done.
     pub step: usize,
     pub words: u64,
     pub curve: Vec<CurvePoint>,
@@ -44,7 +44,7 @@ struct StateHeader {
     #[serde(rename = "place")]
     progress: TrainingProgress,
     loss_scale: f32,
-    /// Of the rest of the header, and of the tensors. The first release wrote none.
+    /// A hash of the rest of the header and of the tensors. The first release wrote none.
     digest: Option<String>,
 }
 
@@ -83,7 +83,7 @@ impl Trainer<'_> {
         )
     }
 
-    /// Changes nothing if the file cannot be used.
+    /// Restores the state from `path`. Nothing changes if the file cannot be used.
     pub(super) fn restore(&mut self, path: &Path) -> Result<TrainingProgress> {
         let file = TensorFiles::read(path)?;
         let header = file

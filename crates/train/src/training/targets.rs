@@ -1,4 +1,4 @@
-//! What the heads should say about a batch, as weights on their log probabilities.
+//! The training loss, with each head's targets expressed as weights on its log probabilities.
 
 use virgule_core::text::Case;
 use virgule_model::{
@@ -11,9 +11,9 @@ use super::examples::{Example, GoldLabels};
 
 /// Added to the logit of a mark that a corpus does not label, which then has no probability and
 /// gets no gradient. It is within the range of f16.
-const RULED_OUT: f32 = -1e4;
+const MASKED_LOGIT: f32 = -1e4;
 
-/// The loss of one batch. Its parts add up to it, however it is split.
+/// The loss of one batch. The losses of its micro-batches add up to it, however it is split.
 pub(super) struct Targets<'a> {
     class_weights: &'a [f32],
     /// What a gold mark, a teacher's probability, a gold case and a sentence end are multiplied by.
@@ -54,9 +54,7 @@ impl<'a> Targets<'a> {
 
     pub(super) fn loss(&self, compute: &Compute, part: &[Example], logits: Logits) -> Matrix {
         let mut loss = match logits.transitions {
-            Some(transitions) => {
-                self.chain_loss(compute, part, [logits.marks.clone(), transitions])
-            }
+            Some(transitions) => self.crf_loss(compute, part, [logits.marks.clone(), transitions]),
             None => self.gold_loss(compute, part, &logits.marks),
         };
         if self.teacher_share > 0. {
@@ -82,9 +80,10 @@ impl<'a> Targets<'a> {
         loss
     }
 
-    /// A CRF's negative log likelihood. Its gradient is the expected counts less the gold's, which
-    /// the host works out; the device gets the linear function that has this value and this slope.
-    fn chain_loss(&self, compute: &Compute, part: &[Example], scores: [Matrix; 2]) -> Matrix {
+    /// Computes a CRF's negative log likelihood. The host works out its gradient, which is the
+    /// expected counts minus the gold counts. The device gets a linear function with the same value
+    /// and gradient.
+    fn crf_loss(&self, compute: &Compute, part: &[Example], scores: [Matrix; 2]) -> Matrix {
         let [logits, transitions] = scores.clone().map(ops::values);
         let (labels, mut rest) = (self.class_weights.len(), &logits[..]);
         let (mut loss, mut by_label, mut by_transition) =
@@ -92,7 +91,7 @@ impl<'a> Targets<'a> {
         for Example { golds, unlabelled, .. } in part {
             let mut emissions = rest.split_off(..golds.len() * labels).unwrap_or_default().to_vec();
             for row in emissions.chunks_mut(labels) {
-                unlabelled.iter().for_each(|mark| row[mark.index()] = RULED_OUT);
+                unlabelled.iter().for_each(|mark| row[mark.index()] = MASKED_LOGIT);
             }
             let label = |gold: &GoldLabels| {
                 if unlabelled.contains(&gold.label) { 0 } else { gold.label.index() }
@@ -125,11 +124,11 @@ impl<'a> Targets<'a> {
                     let is_labelled = example.unlabelled.iter().all(|mark| mark.index() != label);
                     let is_target = is_labelled && label == gold.label.index();
                     targets.push(if is_target { weight * self.gold_share } else { 0. });
-                    shifts.push(if is_labelled { 0. } else { RULED_OUT });
+                    shifts.push(if is_labelled { 0. } else { MASKED_LOGIT });
                 }
             }
         }
-        if !shifts.contains(&RULED_OUT) {
+        if !shifts.contains(&MASKED_LOGIT) {
             return ops::cross_entropy(compute, logits, targets);
         }
         ops::cross_entropy(
@@ -191,7 +190,7 @@ mod tests {
         };
         let batch = [example(&[0, 1, 1]), example(&[1, 0])];
         let loss = |scores: [Matrix; 2]| {
-            Targets::new(&batch, &[1.; 2], 0., 1.).chain_loss(&compute, &batch, scores)
+            Targets::new(&batch, &[1.; 2], 0., 1.).crf_loss(&compute, &batch, scores)
         };
         let split = |all: &[f32]| {
             [compute.matrix(all[..10].into(), [5, 2]), compute.matrix(all[10..].into(), [2, 2])]

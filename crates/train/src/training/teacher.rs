@@ -21,7 +21,7 @@ pub struct Teacher {
 }
 
 impl Teacher {
-    /// All that decides what it teaches. Downloads no weights.
+    /// Returns everything that determines the teacher's targets. No weights are downloaded.
     pub fn identify(teacher_spec: &TeacherSpec, marks: &MarkSet, hub: &dyn Hub) -> Result<Value> {
         let spec = EnsembleSpec::load(&teacher_spec.ensemble)?;
         if spec.marks != *marks {
@@ -73,8 +73,8 @@ impl Teacher {
         Ok(Self { ensemble, monitor: monitor.clone() })
     }
 
-    /// `[words, labels]` for each passage. It reads only what its pupil will, so that it teaches
-    /// nothing which the pupil could not know.
+    /// Returns `[words, labels]` probabilities for each passage. The teacher reads only the words
+    /// that the student will, so that its targets rely on nothing the student cannot see.
     pub(super) fn probabilities(&self, passages: &[Vec<&str>]) -> Result<Vec<Vec<f32>>> {
         let read = |words: &Vec<&str>| {
             let words: Vec<_> = words.iter().copied().map(InputWord::from).collect();

@@ -10,7 +10,7 @@ use virgule_core::{
 };
 use virgule_eval::corpus::{Corpora, Document};
 
-/// Documents that are parsed side by side.
+/// The number of documents that are parsed in parallel.
 const DOCUMENTS_AT_ONCE: usize = 32;
 
 pub struct TrainingText {
@@ -35,7 +35,7 @@ pub struct TrainingText {
 /// The words of one corpus.
 pub(super) struct CorpusRange {
     pub words: Range<usize>,
-    /// How often a window is drawn from it. None draws by size.
+    /// The corpus's sampling weight. With `None`, windows are drawn in proportion to its size.
     pub weight: Option<f64>,
     pub unlabelled: Vec<Label>,
 }

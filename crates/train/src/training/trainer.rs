@@ -1,4 +1,4 @@
-//! A model in training, and one step of it.
+//! Holds a model during training, and takes one optimiser step at a time.
 
 use rand::{RngExt, rngs::ChaCha8Rng};
 use rand_distr::StandardNormal;
@@ -20,10 +20,11 @@ use virgule_model::{
 
 use super::{examples::Example, random::Randomness, targets::Targets};
 
-/// What the loss is multiplied by at first in f16, so that small gradients do not vanish.
+/// The initial loss scale in f16, which keeps small gradients from underflowing.
 const F16_LOSS_SCALE: f32 = 1024.;
 
-/// The scale halves when a gradient overflows, which skips that step, and doubles this often.
+/// The loss scale doubles after this many steps. When a gradient overflows, the scale halves and
+/// the step is skipped.
 const F16_GROWTH_STEPS: usize = 1000;
 
 pub(super) struct Trainer<'a> {
@@ -42,9 +43,9 @@ pub(super) struct TrainedWeight {
 }
 
 pub(super) struct LossWeights {
-    /// For each label.
+    /// The class weight of each label.
     pub classes: Vec<f32>,
-    /// The teacher's share, or 0.
+    /// The teacher's share of the loss, or 0 without a teacher.
     pub teacher: f32,
 }
 
@@ -52,12 +53,12 @@ pub(super) struct LossWeights {
 pub(super) struct Initializer<'a> {
     pub architecture: &'a Architecture,
     pub pretrained: &'a dyn Fn(&WeightSlot) -> Result<FrozenMatrix>,
-    /// What an earlier training left, which goes before any other first value.
+    /// The weights from an earlier training, which take precedence over any other initial value.
     pub earlier: &'a Weights,
     pub randomness: Randomness<'a>,
     /// How often each label occurs in training.
     pub counts: &'a [u64],
-    /// The same for each case. None trains no casing head.
+    /// How often each case occurs. With `None`, no casing head is trained.
     pub case_counts: Option<&'a [u64]>,
 }
 
@@ -139,7 +140,8 @@ impl<'a> Trainer<'a> {
         Ok(loss)
     }
 
-    /// The batch's weighted mean loss and its gradients, the same however many parts it is run in.
+    /// Returns the batch's weighted mean loss and its gradients, which do not depend on the number
+    /// of micro-batches.
     fn gradients(
         &self,
         batch: &[Example],
@@ -149,9 +151,9 @@ impl<'a> Trainer<'a> {
         let targets = Targets::new(batch, &weights.classes, weights.teacher, self.loss_scale);
         let mut pass = ForwardPass::training(&self.compute, self.recipe.dropout, random);
         let (mut loss, mut sums) = (0., vec![None::<Matrix>; self.trained.len()]);
-        for role in batch.chunks(self.recipe.batch_size.div_ceil(self.recipe.accumulate)) {
-            let windows: Vec<_> = role.iter().map(|example| example.window.clone()).collect();
-            let scaled = targets.loss(&self.compute, role, self.tagger.logits(&mut pass, &windows));
+        for part in batch.chunks(self.recipe.batch_size.div_ceil(self.recipe.accumulate)) {
+            let windows: Vec<_> = part.iter().map(|example| example.window.clone()).collect();
+            let scaled = targets.loss(&self.compute, part, self.tagger.logits(&mut pass, &windows));
             let mut gradients = scaled.backward();
             loss += f64::from(ops::values(scaled)[0] / self.loss_scale);
             for (sum, trained) in sums.iter_mut().zip(&self.trained) {
@@ -205,11 +207,11 @@ impl Initializer<'_> {
     }
 }
 
-/// What stands for a pretrained weight in an encoder that starts from scratch.
+/// Initialises a weight of an encoder that is trained from scratch.
 pub(super) fn from_scratch(slot: &WeightSlot, randomness: Randomness) -> FrozenMatrix {
     let (mut random, [rows, columns]) = (randomness.for_purpose(&slot.name), slot.shape);
     let bound = (columns as f32).sqrt().recip();
-    // A word that training never meets then says next to nothing.
+    // Embeddings start small, so that a word which training never sees has little effect.
     let bound = if slot.role == WeightRole::WordTable { bound / 4. } else { bound };
     let value = |_| match &slot.name {
         name if name.ends_with(".bias") => 0.,

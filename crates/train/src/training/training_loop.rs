@@ -29,15 +29,15 @@ use super::{
     trainer::{Initializer, LossWeights, Trainer, from_scratch},
 };
 
-/// Points in a training curve, at most.
+/// The maximum number of points in a loss curve.
 const CURVE_POINTS: usize = 100;
 
 pub struct TrainingLoop<'a> {
     pub(super) training_plan: TrainingPlan<'a>,
     pub(super) initial: InitialWeights,
-    /// What the checkpoint holds even if it is not trained: the factors of a narrowed word table,
+    /// Weights that the checkpoint holds even if they are not trained: the factorised embeddings,
     /// or the weights of an earlier training.
-    pub(super) carried: Weights,
+    pub(super) inherited: Weights,
     teacher: Option<Teacher>,
     pub(super) trainer: Trainer<'a>,
     corpus: TokenizedCorpus<'a>,
@@ -77,10 +77,11 @@ impl<'a> TrainingLoop<'a> {
         }
         let corpus = TokenizedCorpus::new(training_plan.text, recipe, base.tokenizer.clone())?;
         let to_factorise = architecture.word_rank.filter(|_| initial.earlier.is_none());
-        let mut carried = to_factorise.map_or_else(
+        let mut inherited = to_factorise.map_or_else(
             || initial.own.clone(),
             |rank| {
-                // The root lets frequent sub-tokens count for more without drowning out the rest.
+                // The square root lets frequent sub-tokens count for more without drowning out the
+                // rest.
                 let importance = corpus
                     .token_counts(architecture.vocabulary)
                     .into_iter()
@@ -88,16 +89,18 @@ impl<'a> TrainingLoop<'a> {
                 factorise_words(&base.weights, rank, &importance.collect::<Vec<_>>())
             },
         );
-        // A head that learns nothing more would no longer fit the encoder below it.
-        carried.retain(|name, _| !name.starts_with("head."));
+        // An earlier head that is not trained further would no longer fit the encoder below it.
+        inherited.retain(|name, _| !name.starts_with("head."));
         let had_casing = initial.earlier.as_ref().is_some_and(|earlier| earlier.casing);
         if had_casing && training_plan.case_counts().is_none() && !recipe.marks_only {
-            monitor.note(format!("{}: it will lose its casing head, as the corpus has no cased text; to keep it, set corpus.text",
+            monitor.note(format!(
+                "{}: it will lose its casing head, as the corpus has no cased text; to keep it, \
+                 set corpus.text",
                 training_plan.name
             ));
         }
         let mut weights = derive_attention(&base.weights, *derivation, architecture);
-        weights.extend(carried.clone());
+        weights.extend(inherited.clone());
         let (randomness, counts) = (training_plan.randomness(), &training_plan.counts());
         let trainer = Trainer::new(
             &Initializer {
@@ -114,7 +117,8 @@ impl<'a> TrainingLoop<'a> {
             recipe,
             compute,
         )?;
-        // With the same seed, a training that goes on from another still reads other windows.
+        // A training that continues from a checkpoint draws different windows, even with the same
+        // seed.
         let batches =
             corpus.plan(randomness.for_purpose(&format!("windows after {}", initial.words())));
         let teacher = teacher_spec.as_ref().map(|teacher_spec| {
@@ -125,7 +129,7 @@ impl<'a> TrainingLoop<'a> {
         Ok(Self {
             training_plan,
             initial,
-            carried,
+            inherited,
             teacher,
             trainer,
             corpus,
@@ -139,8 +143,8 @@ impl<'a> TrainingLoop<'a> {
         })
     }
 
-    /// Trains to the end, from the state in `state` if there is one. It saves there now and then,
-    /// and when it is told to stop.
+    /// Trains to the end, resuming from the file `state` if it exists. The state is saved there
+    /// periodically and on cancellation.
     pub fn run(&mut self, state: &Path, save_every: Duration) -> Result<()> {
         let name = self.training_plan.name;
         if state.exists() {
@@ -160,7 +164,7 @@ impl<'a> TrainingLoop<'a> {
                 Err(error) => return Err(error),
             }
         }
-        let ended = self.go_on(state, save_every);
+        let ended = self.run_steps(state, save_every);
         if ended.is_err() && self.monitor.is_cancelled() {
             self.trainer
                 .save(&self.progress, state)
@@ -174,7 +178,7 @@ impl<'a> TrainingLoop<'a> {
         ended
     }
 
-    fn go_on(&mut self, state: &Path, save_every: Duration) -> Result<()> {
+    fn run_steps(&mut self, state: &Path, save_every: Duration) -> Result<()> {
         let bar = self.monitor.progress(
             self.training_plan.name,
             Unit::Words,
@@ -182,7 +186,7 @@ impl<'a> TrainingLoop<'a> {
             self.words(),
         );
         let (mut saved, mut shown_loss) = (Instant::now(), None);
-        while self.is_worth_going_on()?
+        while self.evaluate_if_due()?
             && let Some((words, loss)) = self.step()?
         {
             let smoothed = *shown_loss.insert(0.95 * shown_loss.unwrap_or(loss) + 0.05 * loss);
@@ -228,7 +232,7 @@ impl<'a> TrainingLoop<'a> {
         self.progress.words
     }
 
-    /// The words of the whole training.
+    /// The number of words in the whole training.
     fn words(&self) -> u64 {
         self.batches.iter().map(|window| window.len() as u64).sum()
     }

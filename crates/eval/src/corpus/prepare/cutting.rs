@@ -1,4 +1,4 @@
-//! A file of any length as documents of a length that fits in memory, cut where sentences end.
+//! Cuts a file of any length, at sentence ends, into documents that fit in memory.
 
 use std::io::Read;
 
@@ -11,16 +11,16 @@ use virgule_transcript::{Utf8Decoder, range_in};
 
 use super::{InputFormat, iwslt};
 
-/// Enough of a file to tell its kind by.
+/// How much of a file is read to detect its format.
 const START_BYTES: usize = 1 << 12;
 
-/// The most that is held at once.
+/// The most text that is buffered at once.
 const MAX_BYTES: usize = 128 << 20;
 
 pub(super) struct DocumentSplitter<R> {
     decoder: Utf8Decoder<R>,
     held: String,
-    /// The tokens in `held`, or a few more.
+    /// The number of tokens in `held`. It may be a slight overestimate.
     tokens: usize,
     lines_before: usize,
     has_ended: bool,
@@ -38,7 +38,7 @@ impl<R: Read> DocumentSplitter<R> {
             has_given: false,
         };
         while splitter.held.len() < START_BYTES && !splitter.has_ended {
-            splitter.read_on()?;
+            splitter.read_chunk()?;
         }
         Ok(splitter)
     }
@@ -47,7 +47,8 @@ impl<R: Read> DocumentSplitter<R> {
         &self.held
     }
 
-    /// The next document, of at most so many `words` if its kind can be cut, and the lines before it.
+    /// Returns the next document and the number of lines before it. If the format can be cut, the
+    /// document has at most `words` words.
     pub(super) fn next(
         &mut self,
         kind: InputFormat,
@@ -69,7 +70,7 @@ impl<R: Read> DocumentSplitter<R> {
             } else if self.has_ended {
                 break self.held.len();
             } else {
-                self.read_on()?;
+                self.read_chunk()?;
             }
         };
         if self.has_ended && self.has_given && self.held.trim().is_empty() {
@@ -83,7 +84,7 @@ impl<R: Read> DocumentSplitter<R> {
         Ok(Some((document, lines_before)))
     }
 
-    fn read_on(&mut self) -> Result<()> {
+    fn read_chunk(&mut self) -> Result<()> {
         match self.decoder.next_chunk()? {
             Some(chunk) => {
                 self.tokens += chunk.split_whitespace().count();
@@ -98,7 +99,7 @@ impl<R: Read> DocumentSplitter<R> {
     }
 }
 
-/// The best place to cut `text`, which ends between two tokens, in its latter half.
+/// Finds the best place to cut in the second half of `text`, which ends between two tokens.
 fn last_end(text: &str, kind: InputFormat) -> usize {
     let after = |part: &str| range_in(text, part).end;
     let lines = || {

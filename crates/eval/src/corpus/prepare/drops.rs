@@ -1,4 +1,4 @@
-//! What preparing leaves out, and why.
+//! Counts what is dropped while a corpus is prepared, by reason.
 
 use std::collections::BTreeMap;
 
@@ -34,25 +34,25 @@ pub(super) enum DropReason {
 pub struct DropCounts(BTreeMap<DropReason, u64>);
 
 impl DropCounts {
-    pub(super) fn add(&mut self, loss: DropReason, count: u64) {
+    pub(super) fn add(&mut self, reason: DropReason, count: u64) {
         if count > 0 {
-            *self.0.entry(loss).or_default() += count;
+            *self.0.entry(reason).or_default() += count;
         }
     }
 
-    pub(super) fn has(&self, loss: DropReason) -> bool {
-        self.0.contains_key(&loss)
+    pub(super) fn has(&self, reason: DropReason) -> bool {
+        self.0.contains_key(&reason)
     }
 
     pub(super) fn join(mut self, other: Self) -> Self {
-        other.0.into_iter().for_each(|(loss, count)| self.add(loss, count));
+        other.0.into_iter().for_each(|(reason, count)| self.add(reason, count));
         self
     }
 
-    /// A phrase for each kind.
+    /// Describes the count for each reason in a phrase.
     pub fn phrases(&self) -> impl Iterator<Item = String> {
-        self.0.iter().map(|(loss, &count)| {
-            let what = match loss {
+        self.0.iter().map(|(reason, &count)| {
+            let what = match reason {
                 DropReason::OtherFile => "file(s) of a kind that is not read",
                 DropReason::NoWords => "document(s) with no word left",
                 DropReason::ShortDocument => "document(s) of one sentence",
@@ -68,7 +68,7 @@ impl DropCounts {
         })
     }
 
-    /// To follow an error's message.
+    /// Formats the counts as lines to append to an error message.
     pub(super) fn in_brief(&self) -> String {
         self.phrases().map(|phrase| format!("\n  dropped {phrase}")).collect()
     }

@@ -1,4 +1,4 @@
-//! The files, folders and zips that are named, read one after another.
+//! Reads the input files, folders and zips one after another.
 
 use std::{
     collections::HashSet,
@@ -21,21 +21,21 @@ use super::{
     raw_document::RawDocument,
 };
 use crate::corpus::{
-    archive::{Archive, is_litter},
+    archive::{Archive, is_hidden},
     tree::{has_extension, natural_key},
 };
 
-/// What is read from a folder or a zip, beside files with no extension.
+/// The extensions that are read from a folder or a zip. Files with no extension are read too.
 const EXTENSIONS: [&str; 8] = ["txt", "text", "md", "tsv", "srt", "vtt", "xml", "zip"];
-const PAPERWORK: [&str; 4] = ["readme", "license", "licence", "info"];
+const SKIPPED_STEMS: [&str; 4] = ["readme", "license", "licence", "info"];
 
-/// So many of the files that are left out are named.
-const NAMED: u64 = 20;
+/// The number of skipped files that are reported by name.
+const MAX_REPORTED: u64 = 20;
 
 pub(super) struct InputFiles {
     files: Vec<PathBuf>,
     left_out: u64,
-    /// The names that documents have, in lower case.
+    /// The document names that are already in use, in lower case.
     taken: HashSet<String>,
     monitor: Monitor,
 }
@@ -54,7 +54,7 @@ impl InputFiles {
                 .sort_by_key(|entry| natural_key(&entry.file_name().to_string_lossy()))
                 .into_iter()
                 .filter_entry(|entry| {
-                    entry.depth() == 0 || !is_litter(&entry.file_name().to_string_lossy())
+                    entry.depth() == 0 || !is_hidden(&entry.file_name().to_string_lossy())
                 });
             for entry in walk {
                 let entry = entry.map_err(|e| {
@@ -92,9 +92,9 @@ impl InputFiles {
         for path in files {
             if !has_extension(&path.to_string_lossy(), "zip") {
                 let file = File::open(&path).map_err(|e| Error::reading(&path, e))?;
-                self.read_file(&path, file, settings, &mut |passage| {
-                    progress.advance(passage.text.len() as u64, "");
-                    take(passage)
+                self.read_file(&path, file, settings, &mut |raw| {
+                    progress.advance(raw.text.len() as u64, "");
+                    take(raw)
                 })?;
                 continue;
             }
@@ -126,7 +126,7 @@ impl InputFiles {
         let mut splitter = DocumentSplitter::new(Utf8Decoder::new(file)).map_err(here)?;
         let kind = settings
             .kind
-            .map_or_else(|| InputFormat::tell(path, splitter.start()), Ok)
+            .map_or_else(|| InputFormat::detect(path, splitter.start()), Ok)
             .map_err(here)?;
         let mut number = 0;
         while let Some((text, lines_before)) =
@@ -138,7 +138,7 @@ impl InputFiles {
         Ok(())
     }
 
-    /// The file's own name, with a number from the second time on.
+    /// Names a document after its file, and adds a number if that name is taken.
     fn unused_name(&mut self, path: &Path, number: &mut usize) -> String {
         let plain = |c: char| if c.is_alphanumeric() || "-+".contains(c) { c } else { '_' };
         let stem: String = path
@@ -167,7 +167,7 @@ impl InputFiles {
             names.iter().any(|name| part.eq_ignore_ascii_case(name))
         };
         let is_read = path.extension().is_none_or(|own| is_among(own, &EXTENSIONS))
-            && !is_among(path.file_stem().unwrap_or_default(), &PAPERWORK);
+            && !is_among(path.file_stem().unwrap_or_default(), &SKIPPED_STEMS);
         if !is_read {
             self.leave_out(path);
         }
@@ -176,12 +176,12 @@ impl InputFiles {
 
     fn leave_out(&mut self, path: &Path) {
         self.left_out += 1;
-        if self.left_out <= NAMED {
+        if self.left_out <= MAX_REPORTED {
             self.monitor.note(format!(
                 "{}: left out for its name; to read it as text, name it as an input",
                 path.display()
             ));
-        } else if self.left_out == NAMED + 1 {
+        } else if self.left_out == MAX_REPORTED + 1 {
             self.monitor.note("More such files are only counted.");
         }
     }

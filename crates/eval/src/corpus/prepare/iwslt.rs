@@ -27,13 +27,13 @@ const LABELS: [(&str, Option<char>); 11] = [
     ("DASH", Some('-')),
 ];
 
-/// What may divide the columns, and pad a row.
+/// The characters that may separate the columns or pad a row.
 const SEPARATORS: [char; 5] = ['\t', ' ', ',', ';', '|'];
 
-/// More lines than these above the first row are no title.
+/// The most lines above the first row that are skipped as a title.
 const TITLE_LINES: u64 = 10;
 
-/// Whether most of a file's first lines are such rows, with their columns in any order.
+/// Whether most of a file's first lines are IWSLT rows, with their columns in any order.
 pub(super) fn is_start(start: &str) -> bool {
     let lines = start.split(is_line_break).filter(|line| !is_blank(line)).take(50);
     let has_label = |line: &str| {
@@ -68,7 +68,9 @@ pub(super) fn rows(
                 title_lines += 1;
                 continue;
             }
-            refuse!(Setting::Format.to("text") => "line {number}: {} is not a word, a tab and O, COMMA, PERIOD or QUESTION; mend that line, or have the file read as plain text",
+            refuse!(Setting::Format.to("text") =>
+                "line {number}: {} is not a word, a tab and O, COMMA, PERIOD or QUESTION; mend \
+                 that line, or have the file read as plain text",
                 quote(line)
             );
         };
@@ -96,7 +98,8 @@ pub(super) fn rows(
     Ok(rows)
 }
 
-/// Which of the columns between tabs holds the labels: by the first lines, and else the second.
+/// Guesses from the first lines which tab-separated column holds the labels. The default is the
+/// second.
 fn label_column(text: &str) -> usize {
     let lines = text.split(is_line_break).take(50);
     let count = |&column: &usize| {
@@ -106,7 +109,7 @@ fn label_column(text: &str) -> usize {
     [3, 2, 0, 1].into_iter().max_by_key(count).unwrap_or(1)
 }
 
-/// The label and the word beside it, in their usual order and without any other column.
+/// Rewrites a line as a word followed by its label, and drops any other column.
 fn in_order(line: &str, label_column: usize) -> String {
     let cell = |column| line.split('\t').nth(column);
     match (cell(label_column.checked_sub(1).unwrap_or(1)), cell(label_column)) {
@@ -115,7 +118,7 @@ fn in_order(line: &str, label_column: usize) -> String {
     }
 }
 
-/// None unless `label` is one.
+/// Returns the mark that `label` stands for, or `None` if it is not a known label.
 fn mark_of(label: &str) -> Option<Option<char>> {
     LABELS.iter().find(|(name, _)| name.eq_ignore_ascii_case(label)).map(|(_, mark)| *mark)
 }
@@ -140,7 +143,7 @@ fn cells(line: &str) -> Option<(&str, Option<char>)> {
         word
     };
     let mark = mark_of(label)?;
-    // Only between tabs can a cell be told to hold several words.
+    // A cell may hold several words only if the columns are separated by tabs.
     let is_divided = |c: char| c == '\t' || (c.is_whitespace() && !row[at..].starts_with('\t'));
     Some((bare(word), mark)).filter(|(word, _)| !word.contains(is_divided))
 }

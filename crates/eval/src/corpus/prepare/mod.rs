@@ -1,5 +1,6 @@
-//! Ordinary punctuated text into the task's tree. One thread reads and cuts the inputs, and the
-//! others turn each document into rows. All lands in a staging folder, and is then dealt into splits.
+//! Converts ordinary punctuated text into a corpus in the task's format. One thread reads and cuts
+//! the inputs, and the others turn each document into rows. The documents are written to a staging
+//! folder and then assigned to splits.
 
 mod cutting;
 mod drops;
@@ -40,30 +41,32 @@ use self::{
 };
 pub use self::{raw_document::InputFormat, splitting::Splitting};
 
-/// Documents that wait between the reader and the workers.
+/// The number of documents that may be queued between the reader and the workers.
 const QUEUE: usize = 4;
 
-/// Where documents wait for their split. No split can have this name.
+/// The folder that holds documents until they are assigned to a split. No split can have this name.
 const WAITING: &str = ".waiting";
 
+/// The settings for converting punctuated text into a corpus.
 pub struct Preparation {
     pub language: String,
     pub marks: MarkSet,
-    /// None lets each file tell.
+    /// The format of the inputs. With `None`, it is detected for each file.
     pub kind: Option<InputFormat>,
-    /// Whether to drop what the organisers dropped. None does so in OPUS's files alone.
+    /// Whether to drop what the organisers dropped. With `None`, this applies only to OPUS files.
     pub task_rules: Option<bool>,
     pub document_words: usize,
     pub splitting: Splitting,
     pub monitor: Monitor,
 }
 
+/// A summary of what a [`Preparation`] wrote and dropped.
 #[derive(Serialize)]
 pub struct Prepared {
-    /// By `LANG/SPLIT`.
+    /// The size of each set, keyed by `LANG/SPLIT`.
     pub sets: BTreeMap<String, SetSize>,
     pub dropped: DropCounts,
-    /// Documents that have the words of an earlier one, and lie in its split.
+    /// The number of documents with the same words as an earlier one. They go into the same split.
     pub repeated_documents: usize,
 }
 
@@ -83,29 +86,31 @@ impl Preparation {
             refuse!("{name:?} is not a folder's name; use letters, digits, `-` and `_`");
         }
         inputs.iter().try_for_each(|input| disk::keep_apart(input, out))?;
-        let home = out.join(&self.language);
+        let language_folder = out.join(&self.language);
         let is_taken =
             |folder: &PathBuf| fs::read_dir(folder).is_ok_and(|mut all| all.next().is_some());
-        if let Some(taken) = splits.iter().map(|split| home.join(split)).find(is_taken) {
-            refuse!(Setting::Output => "{} has files already; remove it, or choose another output", taken.display());
+        if let Some(taken) = splits.iter().map(|split| language_folder.join(split)).find(is_taken) {
+            refuse!(Setting::Output =>
+                "{} has files already; remove it, or choose another output", taken.display());
         }
-        let earlier = self.splitting.survey(&home, &self.marks)?;
+        let earlier = self.splitting.read_existing(&language_folder, &self.marks)?;
         let inputs = InputFiles::list(inputs, &self.monitor)?;
         disk::add_to_folder(out, &self.monitor, |staging| {
-            let home = staging.join(&self.language);
-            let waiting = home.join(WAITING);
+            let language_folder = staging.join(&self.language);
+            let waiting = language_folder.join(WAITING);
             fs::create_dir_all(&waiting).map_err(|e| Error::writing(out, e))?;
             let (staged, mut dropped) = self.stage(inputs, &waiting, &earlier)?;
-            let (dealt, repeated_documents) = self.splitting.deal(staged, &earlier, &mut dropped);
-            if dealt.is_empty() {
+            let (assigned, repeated_documents) =
+                self.splitting.assign(staged, &earlier, &mut dropped);
+            if assigned.is_empty() {
                 refuse!("no document is left to write; check the input{}", dropped.in_brief());
             }
             let mut sets: BTreeMap<_, SetSize> = BTreeMap::new();
-            for (split, document) in dealt {
+            for (split, document) in assigned {
                 let size = sets.entry(format!("{}/{split}", self.language)).or_default();
                 (size.documents, size.words) = (size.documents + 1, size.words + document.words);
                 document
-                    .move_into(&waiting, &home.join(split))
+                    .move_into(&waiting, &language_folder.join(split))
                     .map_err(|e| Error::writing(out, e))?;
             }
             fs::remove_dir_all(waiting).map_err(|e| Error::writing(out, e))?;
@@ -120,22 +125,20 @@ impl Preparation {
         earlier: &splitting::ExistingSplits,
     ) -> Result<(Vec<StagedDocument>, DropCounts)> {
         let language = Language::new(&self.language);
-        let stage = |passage: RawDocument| {
-            let (rows, mut drops) = passage.rows(self, &language)?;
+        let stage = |raw: RawDocument| {
+            let (rows, mut drops) = raw.rows(self, &language)?;
             if rows.is_empty() {
                 drops.add(DropReason::NoWords, u64::from(!drops.has(DropReason::ShortDocument)));
                 return Ok((None, drops));
             }
-            Ok((
-                Some(StagedDocument::write(passage.name, &rows, folder, &self.marks, earlier)?),
-                drops,
-            ))
+            Ok((Some(StagedDocument::write(raw.name, &rows, folder, &self.marks, earlier)?), drops))
         };
         let (sender, receiver) = mpsc::sync_channel(QUEUE);
         let (read, staged) = thread::scope(|scope| {
-            // Sending fails only when a worker has failed, whose error then counts.
+            // Sending fails only when a worker has failed, and the worker's error is the one
+            // reported.
             let reader = scope.spawn(move || {
-                inputs.read(self, &mut |passage| sender.send(passage).map_err(Error::other))
+                inputs.read(self, &mut |raw| sender.send(raw).map_err(Error::other))
             });
             let staged: Result<Vec<_>> = receiver.into_iter().par_bridge().map(stage).collect();
             (reader.join().expect("reading does not panic"), staged)

@@ -22,11 +22,11 @@ use crate::corpus::{
     tree::has_extension,
 };
 
-/// The organisers kept no shorter sentence, and no document with fewer sentences.
+/// The organisers dropped shorter sentences, and documents with fewer sentences.
 const FEWEST_WORDS: usize = 3;
 const FEWEST_SENTENCES: usize = 2;
 
-/// A text of this many words with no mark before its last was never punctuated.
+/// A longer text with no mark before its last word is taken to be unpunctuated.
 const UNPUNCTUATED: usize = 100;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -46,7 +46,7 @@ pub enum InputFormat {
 }
 
 pub(super) struct RawDocument {
-    /// What its files will be called.
+    /// The name of the document's output files.
     pub name: String,
     pub file: PathBuf,
     pub lines_before: usize,
@@ -55,8 +55,8 @@ pub(super) struct RawDocument {
 }
 
 impl InputFormat {
-    /// By a file's name, or else its `start`.
-    pub(super) fn tell(path: &Path, start: &str) -> Result<Self> {
+    /// Detects the format from the file's name or, failing that, from the `start` of its text.
+    pub(super) fn detect(path: &Path, start: &str) -> Result<Self> {
         let is_xml = has_extension(&path.to_string_lossy(), "xml")
             || start.trim_start_matches('\u{feff}').trim_start().starts_with("<?xml");
         let claimed = Format::from_path(path).filter(|&format| format != Format::Kaldi);
@@ -76,7 +76,9 @@ impl InputFormat {
             Format::Text if iwslt::is_start(start) => Self::Iwslt,
             Format::Text => Self::Text,
             _ => {
-                refuse!(Setting::Format.to("text") => "this is a recogniser's output; give text that people punctuated, or have it read as plain text"
+                refuse!(Setting::Format.to("text") =>
+                    "this is a recogniser's output; give text that people punctuated, or have it \
+                     read as plain text"
                 )
             }
         })

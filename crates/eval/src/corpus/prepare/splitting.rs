@@ -20,16 +20,17 @@ use crate::corpus::{CorpusTree, Document, rows::LabelledWord};
 
 const SURPRISE: &str = "surprise_test";
 
+/// How prepared documents are assigned to splits.
 pub enum Splitting {
     /// A share of the documents is `test`, a share of the rest `dev`, and the others `train`.
     Seeded { test: f64, dev: f64, seed: u64 },
-    /// All go to the split of this name.
+    /// All documents go to the split of this name.
     One(String),
-    /// So many are kept: those with the largest share of words that `test` lacks.
+    /// Keeps this many documents: those with the largest share of words that `test` lacks.
     Surprise(usize),
 }
 
-/// Of a document's words alone, so that its marks and capitals make no difference.
+/// A hash of a document's words alone, so that its marks and capitals make no difference.
 type Digest = [u8; 32];
 
 /// What the language's other splits hold already.
@@ -40,7 +41,7 @@ pub(super) struct ExistingSplits {
     test_vocabulary: HashSet<String>,
 }
 
-/// A document that is written, and waits for its split.
+/// A document that has been written but not yet assigned to a split.
 pub(super) struct StagedDocument {
     name: String,
     pub words: u64,
@@ -51,7 +52,7 @@ pub(super) struct StagedDocument {
 }
 
 impl Splitting {
-    /// Those that it may write.
+    /// The names of the splits that may be written.
     pub fn splits(&self) -> Vec<&str> {
         match self {
             Self::Seeded { test, dev, .. } => {
@@ -63,11 +64,15 @@ impl Splitting {
         }
     }
 
-    /// `home` is the language's folder.
-    pub(super) fn survey(&self, home: &Path, marks: &MarkSet) -> Result<ExistingSplits> {
+    /// Reads the splits that already exist in `home`, the language's folder.
+    pub(super) fn read_existing(
+        &self,
+        language_folder: &Path,
+        marks: &MarkSet,
+    ) -> Result<ExistingSplits> {
         let (mut earlier, needs_vocabulary) =
             (ExistingSplits::default(), matches!(self, Self::Surprise(_)));
-        if let Some(tree) = CorpusTree::open_if_any(home)? {
+        if let Some(tree) = CorpusTree::open_if_any(language_folder)? {
             for names in tree.names().chunks(64) {
                 let documents: Vec<_> =
                     names.par_iter().map(|name| tree.read(name, marks)).collect();
@@ -81,21 +86,22 @@ impl Splitting {
             }
         }
         if needs_vocabulary && earlier.test_vocabulary.is_empty() {
-            refuse!(Setting::Surprise => "a surprise test is compared with {}, which has no words; prepare that first",
-                home.join("test").display()
+            refuse!(Setting::Surprise =>
+                "a surprise test is compared with {}, which has no words; prepare that first",
+                language_folder.join("test").display()
             );
         }
         Ok(earlier)
     }
 
-    /// Each document that is kept with its split, and how many of them repeat another.
-    pub(super) fn deal(
+    /// Returns each kept document with its split, and the number of documents that repeat another.
+    pub(super) fn assign(
         &self,
         staged: Vec<StagedDocument>,
         earlier: &ExistingSplits,
         drops: &mut DropCounts,
     ) -> (Vec<(&str, StagedDocument)>, usize) {
-        // By their digests, so that neither the inputs' order nor the threads' matters.
+        // Documents are ordered by digest, so the result does not depend on input or thread order.
         let mut groups: BTreeMap<Digest, Vec<StagedDocument>> = BTreeMap::new();
         for document in staged {
             match earlier.documents.contains(&document.digest) {
@@ -112,7 +118,7 @@ impl Splitting {
             }
             &Self::Seeded { test, dev, seed } => {
                 groups.shuffle(&mut ChaCha8Rng::seed_from_u64(seed));
-                // Of very few documents, `train` gets the first and `dev` the second.
+                // With very few documents, `train` gets the first and `dev` the second.
                 let part = |share: f64, of: usize, spared: usize| {
                     let count = ((share * of as f64).round() as usize).max(usize::from(share > 0.));
                     count.min(of.saturating_sub(spared))
@@ -127,16 +133,16 @@ impl Splitting {
         };
         let mut splits =
             quotas.into_iter().flat_map(|(split, count)| std::iter::repeat_n(split, count));
-        let (mut dealt, mut repeated) = (Vec::new(), 0);
+        let (mut assigned, mut repeated) = (Vec::new(), 0);
         for group in groups {
             let Some(split) = splits.next() else {
                 drops.add(DropReason::Unsurprising, group.len() as u64);
                 continue;
             };
             repeated += group.len() - 1;
-            dealt.extend(group.into_iter().map(|document| (split, document)));
+            assigned.extend(group.into_iter().map(|document| (split, document)));
         }
-        (dealt, repeated)
+        (assigned, repeated)
     }
 }
 
@@ -177,7 +183,7 @@ impl StagedDocument {
     }
 }
 
-/// The rows with their capitals, a sentence a line.
+/// Writes the rows as text with their capitals, one sentence per line.
 fn cased_text(rows: &[LabelledWord], marks: &MarkSet) -> String {
     let mut text = String::new();
     for row in rows {

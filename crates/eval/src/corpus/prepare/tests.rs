@@ -17,17 +17,17 @@ fn settings() -> Preparation {
     }
 }
 
-/// The rows run together, and what was dropped.
+/// Returns the prepared rows as one string, and a description of what was dropped.
 fn prepare(settings: &Preparation, file: &str, text: &str) -> Result<(String, String)> {
-    let kind = settings.kind.map_or_else(|| InputFormat::tell(Path::new(file), text), Ok)?;
-    let passage = RawDocument {
+    let kind = settings.kind.map_or_else(|| InputFormat::detect(Path::new(file), text), Ok)?;
+    let raw = RawDocument {
         name: String::new(),
         file: file.into(),
         lines_before: 0,
         kind,
         text: text.into(),
     };
-    let (rows, drops) = passage.rows(settings, &Language::new(&settings.language))?;
+    let (rows, drops) = raw.rows(settings, &Language::new(&settings.language))?;
     let rows =
         Document::of_rows(&rows).to_tsv(&settings.marks).replace('\t', "").replace('\n', " ");
     Ok((rows.trim().into(), drops.phrases().collect::<Vec<_>>().join("; ")))

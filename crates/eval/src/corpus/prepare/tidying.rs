@@ -1,4 +1,5 @@
-//! What writers' text has and a recogniser's has not: markup, and marks with no space around them.
+//! Cleans up what written text has and a speech recogniser's output lacks: markup, and marks with
+//! no space around them.
 
 use virgule_core::text::is_line_break;
 
@@ -6,7 +7,7 @@ use virgule_core::text::is_line_break;
 const CUE_WORDS: usize = 4;
 const CUE_BYTES: usize = 200;
 
-/// With a space after each dash or ellipsis that joins two words, as in `came—and`.
+/// Adds a space after each dash or ellipsis that joins two words, as in `came—and`.
 pub(super) fn spaced(text: &str) -> String {
     ["—", "--", "...", "…"].into_iter().fold(text.into(), |text: String, mark| {
         let mut spaced = String::with_capacity(text.len());
@@ -24,8 +25,8 @@ pub(super) fn spaced(text: &str) -> String {
     })
 }
 
-/// Prose without its cues, tags and Markdown, and how many words went with them. A heading and an
-/// item of a list get a blank line around them.
+/// Removes cues, tags and Markdown from prose, and counts the words removed with them. Headings and
+/// list items are set off by blank lines.
 pub(super) fn plain(text: &str) -> (String, u64) {
     let (mut plain, mut dropped) = (String::with_capacity(text.len()), 0);
     for line in text.split_inclusive(is_line_break) {
@@ -82,7 +83,7 @@ fn without_cues(mut line: &str, plain: &mut String) -> u64 {
         match opener {
             "<" if is_tag => dropped += 1,
             "<" => plain.extend([opener, inside, ">"]),
-            // A link's words, the `[T]` of `[T]he`, and whatever is too long for a cue.
+            // Keep a link's words, the `[T]` of `[T]he`, and anything too long to be a cue.
             _ if link.is_some() || after.starts_with(char::is_alphabetic) || words > CUE_WORDS => {
                 *plain += inside
             }

@@ -21,15 +21,15 @@ use crate::{
     sweep::{Overview, SweepRow},
 };
 
-/// A curve is drawn through the means of this many stretches, as single steps are mostly noise.
+/// A loss curve is averaged down to this many points, because single steps are mostly noise.
 const CURVE_POINTS: usize = 25;
 
 /// The training loss of one ensemble's members.
 pub struct LossCurves<'a> {
     /// The ensemble's language, if each language has its own.
     pub language: Option<&'a str>,
-    /// Each member's name, and its mean loss after so many words. The curve is empty for a member
-    /// that Virgule did not train.
+    /// Each member's name and its curve of (words trained on, mean loss). The curve is empty for a
+    /// member that Virgule did not train.
     pub members: Vec<(&'a str, Vec<(u64, f64)>)>,
 }
 
@@ -75,7 +75,8 @@ fn section(set: &SetScores, overview: &Overview) -> Result<Value> {
         about_intervals => about_intervals(&set.ensemble.resampling),
         legend => legend(systems().map(|(name, colour, _)| (name, colour))),
         scores => scores(set, &overview.subsets.rows).cells(),
-        sentence_end => intervals("sentence-end F1", "sentence_end/f1", paper.map(|p| p.sentence_end))?,
+        sentence_end =>
+            intervals("sentence-end F1", "sentence_end/f1", paper.map(|p| p.sentence_end))?,
         macro_f1 => intervals("macro F1", "macro_f1", paper.map(|p| p.macro_f1))?,
         by_label => Value::from_safe_string(plots::by_label(&labels, &by_label)?),
         confusion => confusion(&set.ensemble),
@@ -87,7 +88,7 @@ fn section(set: &SetScores, overview: &Overview) -> Result<Value> {
     })
 }
 
-/// `rows` starts with the ensemble's, and has one for each member alone.
+/// `rows` starts with the ensemble's row, and has a row for each member alone.
 fn scores(set: &SetScores, rows: &[SweepRow]) -> Table {
     let estimates = |path| set.systems().map(move |(_, score)| score.estimate(path));
     let alone =

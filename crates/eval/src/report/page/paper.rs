@@ -18,7 +18,7 @@ pub(super) struct Published {
     pub macro_f1: f64,
 }
 
-/// The figures for the task's set of the same `LANG/SPLIT` as `set`.
+/// Returns the published scores for the task's set with the same `LANG/SPLIT` as `set`.
 pub(super) fn published(set: &str) -> Option<Published> {
     let mut parts = set.rsplit('/');
     let (split, language) = (parts.next()?, parts.next()?);

@@ -11,7 +11,7 @@ use virgule_core::error::{Error, Result};
 
 use crate::metrics::Estimate;
 
-/// Narrow enough for its text to be read on a phone.
+/// A chart is narrow enough for its text to be read on a phone.
 const WIDTH: u32 = 440;
 const FONT: (&str, u32) = ("sans-serif", 16);
 pub(super) const INK: RGBColor = RGBColor(28, 28, 32);
@@ -197,7 +197,7 @@ fn anchored(across: HPos, down: VPos) -> TextStyle<'static> {
     FONT.into_font().color(&INK).pos(Pos::new(across, down))
 }
 
-/// A tick's number, without the noise of its arithmetic.
+/// Formats a tick's number without floating-point noise.
 fn plain(number: &f64) -> String {
     ((number * 1e4).round() / 1e4).to_string()
 }

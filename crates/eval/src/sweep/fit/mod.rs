@@ -12,15 +12,16 @@ use self::sample::SampledWord;
 use super::{folds::Folds, plan::Candidate, scorer::Scorer, variant::VoteVariant};
 use crate::metrics::Statistic;
 
-/// Fits `setting` without each fold, and to the whole split. Gives it as it then is and, if
-/// `with_offsets`, with fitted offsets; a rule that needs no fit is given only with them.
+/// Fits `variant` once without each fold, and once to the whole split. Returns the fitted variant
+/// and, if `with_offsets`, the same with fitted offsets. A rule that needs no fit is returned only
+/// with offsets.
 pub(super) fn fit(
     variant: &VoteVariant,
     with_offsets: bool,
     sample: &Sample,
     scorer: &Scorer,
     folds: &Folds,
-    figure: Statistic,
+    statistic: Statistic,
 ) -> Result<Vec<Candidate>> {
     let fit_to = |words: &[SampledWord]| -> Result<Vec<VoteVariant>> {
         let mut fits = Vec::new();
@@ -29,17 +30,17 @@ pub(super) fn fit(
         }
         if with_offsets {
             let plain = fits.last().unwrap_or(variant);
-            fits.push(offsets::Search::new(plain, words, scorer, figure)?.run(plain));
+            fits.push(offsets::Search::new(plain, words, scorer, statistic)?.run(plain));
         }
         Ok(fits)
     };
-    // A fit flatters itself on its own words. So to be ranked among the other rows, it is made
-    // once more on each half of them, and scored on the other half.
+    // A fit scores too well on the words that it was fitted to. So to rank it among the other rows,
+    // it is fitted again on each half of those words and scored on the other half.
     let fit_without = |held_out: Option<usize>| {
         let words = sample.without(held_out);
         let (early, late) = words.split_at(words.len() / 2);
         let halves = fit_to(late)?.into_iter().zip(fit_to(early)?);
-        let scores = halves.map(|(a, b)| score([(&a, early), (&b, late)], scorer, figure));
+        let scores = halves.map(|(a, b)| score([(&a, early), (&b, late)], scorer, statistic));
         fit_to(&words)?.into_iter().zip(scores).map(|(fit, score)| Ok((fit, score?))).collect()
     };
     let fits: Vec<Vec<_>> =
@@ -51,11 +52,11 @@ pub(super) fn fit(
     Ok((0..fits[0].len()).map(candidate).collect())
 }
 
-/// The figure when each part of a sample is decided by its own setting.
+/// Computes the statistic when each part of a sample is decided by its own variant.
 fn score(
     parts: [(&VoteVariant, &[SampledWord]); 2],
     scorer: &Scorer,
-    figure: Statistic,
+    statistic: Statistic,
 ) -> Result<f64> {
     let classes = &scorer.classes;
     let [mut tally, mut gold] = [(); 2].map(|()| vec![0.; classes.width()]);
@@ -68,10 +69,11 @@ fn score(
             classes.add(&mut tally, label, voted, word.weight);
         }
     }
-    Ok(figure.of(&tally, &gold))
+    Ok(statistic.of(&tally, &gold))
 }
 
-/// A fitted number as it is written into a spec, and therefore as it is scored.
+/// Rounds a fitted number as it will be written into a spec, so that the written value is the one
+/// scored.
 fn rounded(number: f64) -> f64 {
     (number * 1e4).round() / 1e4
 }

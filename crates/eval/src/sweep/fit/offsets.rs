@@ -1,4 +1,4 @@
-//! Offsets that raise the metric itself, found for one label at a time.
+//! Searches for the offsets that maximise the metric, one label at a time.
 
 use virgule_core::{error::Result, text::Label};
 
@@ -17,9 +17,9 @@ const ROUNDS: usize = 2;
 pub(super) struct Search<'a> {
     words: &'a [SampledWord],
     scorer: &'a Scorer<'a>,
-    figure: Statistic,
+    statistic: Statistic,
     gold: Vec<f64>,
-    /// `[words, labels]`, with the offsets so far.
+    /// The `[words, labels]` scores, including the offsets found so far.
     scores: Vec<f64>,
 }
 
@@ -28,7 +28,7 @@ impl<'a> Search<'a> {
         variant: &VoteVariant,
         words: &'a [SampledWord],
         scorer: &'a Scorer,
-        figure: Statistic,
+        statistic: Statistic,
     ) -> Result<Self> {
         let (vote, members) = (scorer.vote(variant)?, scorer.members(variant));
         let mut scores = vec![0.; words.len() * scorer.marks.len()];
@@ -38,16 +38,17 @@ impl<'a> Search<'a> {
             let label = scorer.gold[word.index];
             scorer.classes.add(&mut gold, label, label, word.weight);
         }
-        Ok(Self { words, scorer, figure, gold, scores })
+        Ok(Self { words, scorer, statistic, gold, scores })
     }
 
-    /// `setting` with the best offsets. Only their differences matter, so that of "no mark" stays.
+    /// Returns `variant` with the best offsets. Only their differences matter, so the offset of "no
+    /// mark" is left unchanged.
     pub(super) fn run(mut self, variant: &VoteVariant) -> VoteVariant {
         let (marks, mut variant) = (self.scorer.marks, variant.clone());
         let fitted = marks.iter().skip(1).filter(|&mark| marks.is_labelled(mark));
         for mark in (0..ROUNDS).flat_map(|_| fitted.clone()) {
             let scores = self.scores_by_shift(mark);
-            // Of equally good shifts, the smallest.
+            // Among equally good shifts, the smallest wins.
             let rank = |&a: &usize, &b: &usize| {
                 scores[a].total_cmp(&scores[b]).then(b.abs_diff(STEPS).cmp(&a.abs_diff(STEPS)))
             };
@@ -60,8 +61,9 @@ impl<'a> Search<'a> {
         variant
     }
 
-    /// The figure for each shift of `mark`'s offset, from the lowest to the highest. As the offset
-    /// rises, each word passes once from its best other label to `mark`, so one pass serves all.
+    /// Computes the statistic for each shift of `mark`'s offset, from the lowest to the highest. As
+    /// the offset rises, each word switches once from its best other label to `mark`, so one pass
+    /// over the words covers all shifts.
     fn scores_by_shift(&self, mark: Label) -> Vec<f64> {
         let Scorer { marks, classes, gold, .. } = self.scorer;
         let label = |mark: Label| -> WordLabels { (mark, marks.ends_sentence(mark)) };
@@ -80,7 +82,7 @@ impl<'a> Search<'a> {
         }
         let score = |gain: &Vec<f64>| {
             tally.iter_mut().zip(gain).for_each(|(count, gain)| *count += gain);
-            self.figure.of(&tally, &self.gold)
+            self.statistic.of(&tally, &self.gold)
         };
         gains.iter().map(score).collect()
     }

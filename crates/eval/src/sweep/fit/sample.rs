@@ -1,15 +1,18 @@
-//! The words that a fit looks at. A few dozen numbers do not need millions of them.
+//! A stratified sample of words to fit on. Fitting a few dozen parameters does not need millions of
+//! words.
 
 use rayon::prelude::*;
 use virgule_core::{prediction::StoredPrediction, text::Label};
 
 use crate::sweep::{folds::Folds, scorer::Scorer};
 
-/// The most words of one kind: the same gold label, and all members sure of it or not.
-const MOST_OF_A_KIND: usize = 6000;
-const SURE: f32 = 0.95;
+/// The most words sampled from one stratum. A stratum is defined by the gold label and by whether
+/// all members are confident of it.
+const MAX_PER_STRATUM: usize = 6000;
+const CONFIDENT: f32 = 0.95;
 
-/// Every rare or doubtful word of a small text, and evenly spaced ones of the common kinds.
+/// Holds every rare or doubtful word of a small text, and evenly spaced words from the large
+/// strata.
 pub(in crate::sweep) struct Sample(Vec<SampledWord>);
 
 #[derive(Clone, Copy)]
@@ -21,37 +24,37 @@ pub(super) struct SampledWord {
 }
 
 impl Sample {
-    /// `members` have probabilities.
+    /// All `members` must have probabilities.
     pub(in crate::sweep) fn new(
         members: &[&StoredPrediction],
         scorer: &Scorer,
         folds: &Folds,
     ) -> Self {
-        let (labels, sure) = (scorer.marks.len(), half::f16::from_f32(SURE));
-        let kind = |(word, (gold, _)): (usize, &(Label, bool))| {
+        let (labels, sure) = (scorer.marks.len(), half::f16::from_f32(CONFIDENT));
+        let stratum = |(word, (gold, _)): (usize, &(Label, bool))| {
             let is_sure = |member: &&StoredPrediction| {
                 member.marks().probabilities_of(word, labels)[gold.index()] > sure
             };
             2 * u16::from(gold.0) + u16::from(members.iter().all(is_sure))
         };
-        let kinds: Vec<_> = scorer.gold.par_iter().enumerate().map(kind).collect();
+        let strata: Vec<_> = scorer.gold.par_iter().enumerate().map(stratum).collect();
         let mut counts = vec![0usize; 2 * labels];
-        kinds.iter().for_each(|&kind| counts[usize::from(kind)] += 1);
-        let strides: Vec<_> = counts.iter().map(|count| count.div_ceil(MOST_OF_A_KIND)).collect();
+        strata.iter().for_each(|&stratum| counts[usize::from(stratum)] += 1);
+        let strides: Vec<_> = counts.iter().map(|count| count.div_ceil(MAX_PER_STRATUM)).collect();
 
         let (mut words, mut to_skip) = (Vec::new(), vec![0; 2 * labels]);
         for (unit, range) in scorer.units.ranges.iter().enumerate() {
             for index in range.clone() {
-                let kind = usize::from(kinds[index]);
-                if to_skip[kind] == 0 {
-                    to_skip[kind] = strides[kind];
+                let stratum = usize::from(strata[index]);
+                if to_skip[stratum] == 0 {
+                    to_skip[stratum] = strides[stratum];
                     words.push(SampledWord {
                         index,
-                        weight: strides[kind] as f64,
+                        weight: strides[stratum] as f64,
                         fold: folds.of(unit),
                     });
                 }
-                to_skip[kind] -= 1;
+                to_skip[stratum] -= 1;
             }
         }
         Self(words)

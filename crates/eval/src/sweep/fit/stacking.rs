@@ -1,7 +1,8 @@
 //! Stacking: a multinomial logistic regression on the members' log probabilities.
 //!
 //! A label's score is its bias plus a weighted sum of the members' log probabilities of it.
-//! The likelihood is concave and there are few weights, so Newton's method finds them in a few steps.
+//! The likelihood is concave and there are few weights, so Newton's method finds them in a few
+//! steps.
 
 use nalgebra::{DMatrix, DVector};
 use virgule_core::{prediction::PROBABILITY_TABLES, text::Label};
@@ -9,23 +10,25 @@ use virgule_core::{prediction::PROBABILITY_TABLES, text::Label};
 use super::{rounded, sample::SampledWord};
 use crate::sweep::{scorer::Scorer, variant::VoteVariant};
 
-/// How hard the weights are pulled towards the log-average, which rare labels then stay near.
-const PULL: f64 = 1.;
+/// The strength of the L2 penalty towards the log-average rule. Rare labels' weights stay near that
+/// rule.
+const L2_PENALTY: f64 = 1.;
 const MAX_STEPS: usize = 30;
 /// A step that gains less log likelihood than this, over all the words, is the last.
-const ENOUGH: f64 = 0.05;
-/// Words in one product for the curvature.
+const MIN_GAIN: f64 = 0.05;
+/// The number of words in one matrix product when the Hessian is computed.
 const CHUNK: usize = 512;
 
 struct Regression<'a> {
     words: &'a [SampledWord],
     gold: Vec<usize>,
-    /// The labels that the gold was written without, whose weights stay as they start.
+    /// The labels that the corpus does not use. Their weights keep their initial values.
     unlabelled: Vec<usize>,
     /// `[words, labels, inputs]`: each member's log probability, then 1 for the bias.
     features: Vec<f64>,
     inputs: usize,
-    /// `[labels, inputs]`, like all weights here.
+    /// The initial weights, which the penalty pulls towards. All weights here are `[labels,
+    /// inputs]`.
     prior: DVector<f64>,
 }
 
@@ -80,7 +83,7 @@ impl Regression<'_> {
                 }
                 step /= 2.;
             }
-            if before - loss < ENOUGH {
+            if before - loss < MIN_GAIN {
                 break;
             }
         }
@@ -93,7 +96,7 @@ impl Regression<'_> {
         let by_label = weights.as_slice().chunks(self.inputs).cycle();
         let dot = |(x, w): (&[f64], &[f64])| x.iter().zip(w).map(|(x, w)| x * w).sum::<f64>();
         let mut scores: Vec<_> = self.features.chunks(self.inputs).zip(by_label).map(dot).collect();
-        let mut loss = PULL / 2. * (weights - &self.prior).norm_squared();
+        let mut loss = L2_PENALTY / 2. * (weights - &self.prior).norm_squared();
         for ((scores, word), &gold) in scores.chunks_mut(labels).zip(self.words).zip(&self.gold) {
             self.unlabelled.iter().for_each(|&label| scores[label] = f64::NEG_INFINITY);
             let most = scores.iter().copied().fold(f64::NEG_INFINITY, f64::max);
@@ -106,13 +109,13 @@ impl Regression<'_> {
         (loss, scores)
     }
 
-    /// The gradient divided by the curvature.
+    /// Returns the inverse Hessian times the gradient.
     fn newton_step(&self, weights: &DVector<f64>, probabilities: &[f64]) -> Option<DVector<f64>> {
         let (size, inputs, labels) = (weights.len(), self.inputs, weights.len() / self.inputs);
-        let mut gradient = PULL * (weights - &self.prior);
-        let mut curvature = PULL * DMatrix::identity(size, size);
+        let mut gradient = L2_PENALTY * (weights - &self.prior);
+        let mut hessian = L2_PENALTY * DMatrix::identity(size, size);
         for (chunk, features) in self.features.chunks(CHUNK * size).enumerate() {
-            // A column for each word. A softmax's curvature is diag(p) - p pᵀ.
+            // There is a column for each word. The Hessian of a softmax is diag(p) - p pᵀ.
             let mut plain = DMatrix::from_column_slice(size, features.len() / size, features);
             let mut scaled = plain.clone();
             let columns = plain
@@ -131,12 +134,12 @@ impl Regression<'_> {
                 }
             }
             let transposed = scaled.transpose();
-            curvature.gemm(-1., &scaled, &transposed, 1.);
+            hessian.gemm(-1., &scaled, &transposed, 1.);
             for at in (0..size).step_by(inputs) {
-                let mut block = curvature.view_mut((at, at), (inputs, inputs));
+                let mut block = hessian.view_mut((at, at), (inputs, inputs));
                 block.gemm(1., &plain.rows(at, inputs), &transposed.columns(at, inputs), 1.);
             }
         }
-        Some(curvature.cholesky()?.solve(&gradient))
+        Some(hessian.cholesky()?.solve(&gradient))
     }
 }

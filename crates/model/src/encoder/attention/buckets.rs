@@ -1,4 +1,4 @@
-//! MPNet's bias for each bucket of distances.
+//! MPNet's relative position bias, which is learned for each bucket of distances.
 
 use std::ops::Range;
 
@@ -23,13 +23,13 @@ impl DistanceBuckets {
             .map(Self)
     }
 
-    /// `[distances, heads]`
+    /// Returns the biases as a `[distances, heads]` matrix.
     pub(super) fn biases(&self, compute: &Compute, distances: Range<isize>) -> Matrix {
         ops::lookup(compute, &self.0, &distances.map(bucket).collect::<Vec<_>>())
     }
 }
 
-/// Sixteen buckets to each side: one for each distance below 8, then two for each doubling.
+/// Each direction has sixteen buckets: one for each distance below 8, then two for each doubling.
 fn bucket(distance: isize) -> usize {
     let far = distance.unsigned_abs();
     let on_side = if far < 8 { far } else { ((far * far).ilog2() as usize + 2).min(15) };

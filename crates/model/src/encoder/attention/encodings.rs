@@ -1,4 +1,4 @@
-//! What all layers need to know about a batch's positions, worked out once.
+//! The position encodings of a batch, which are computed once and shared by all layers.
 
 use virgule_kernels::{AttentionSpan, BatchLayout, RotaryTable};
 
@@ -11,7 +11,7 @@ use crate::{
 
 pub(in crate::encoder) struct PositionEncodings<'a> {
     pub(super) layout: &'a BatchLayout,
-    /// For full layers, and for local ones.
+    /// The rotary tables for full-attention layers and for local layers, in that order.
     rotations: Option<[RotaryTable; 2]>,
     /// A row for each distance: MPNet's biases, or XLNet's sinusoids.
     pub(super) by_distance: Option<Matrix>,

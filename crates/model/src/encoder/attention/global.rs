@@ -1,4 +1,5 @@
-//! Longformer's global token: a window's first sub-token sees all of it, through its own projections.
+//! Longformer's global token. A window's first sub-token attends to the whole window, through its
+//! own projections.
 
 use virgule_core::error::Result;
 use virgule_kernels::AttentionSpan;
@@ -17,12 +18,13 @@ impl GlobalToken {
         projections(weight_source, &format!("{prefix}global_")).map(Self)
     }
 
-    /// Replaces the first sub-tokens' rows in `mixed`, which is the result of `local`.
+    /// Replaces the row of each window's first sub-token in `mixed`, which is the output of the
+    /// `local` attention.
     pub(super) fn forward(
         &self,
         pass: &mut ForwardPass,
         mixed: Matrix,
-        [asking, x]: [&Matrix; 2],
+        [query_input, x]: [&Matrix; 2],
         local: &AttentionPlan,
     ) -> Matrix {
         let mut order: Vec<_> = (0..local.queries.positions.len()).collect();
@@ -32,7 +34,7 @@ impl GlobalToken {
             return mixed;
         }
         let [query, key, value] =
-            project(pass, &self.0, &ops::rows(pass.compute, asking, &firsts), x);
+            project(pass, &self.0, &ops::rows(pass.compute, query_input, &firsts), x);
         let plan = AttentionPlan {
             queries: &local.queries.select(&firsts),
             span: AttentionSpan::Full,

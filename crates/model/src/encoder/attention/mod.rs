@@ -18,7 +18,7 @@ use crate::{
 };
 
 pub(super) struct SelfAttention {
-    /// For the queries, the keys and the values.
+    /// The query, key and value projections.
     projections: [Linear; 3],
     output: Linear,
     heads: usize,
@@ -47,7 +47,7 @@ impl SelfAttention {
         })
     }
 
-    /// Every row of `x` is a key. The queries are all rows too, or `only` some.
+    /// Every row of `x` is a key. Every row is also a query, unless `only` selects some of them.
     pub(super) fn forward(
         &self,
         pass: &mut ForwardPass,
@@ -57,8 +57,8 @@ impl SelfAttention {
     ) -> Matrix {
         let (keys, queries) =
             (encodings.layout, only.map_or(encodings.layout, |only| &only.layout));
-        let asking = RowSelection::of(only, pass, x);
-        let [mut query, mut key, value] = project(pass, &self.projections, &asking, x);
+        let query_input = RowSelection::of(only, pass, x);
+        let [mut query, mut key, value] = project(pass, &self.projections, &query_input, x);
         if let Some(rotation) = encodings.rotation(self.span) {
             query = ops::rotate(pass.compute, &query, &queries.positions, rotation);
             key = ops::rotate(pass.compute, &key, &keys.positions, rotation);
@@ -78,7 +78,7 @@ impl SelfAttention {
         };
         let mut mixed = ops::attention(pass.compute, [&query, &key, &value], &plan);
         if let Some(global) = &self.global {
-            mixed = global.forward(pass, mixed, [&asking, x], &plan);
+            mixed = global.forward(pass, mixed, [&query_input, x], &plan);
         }
         pass.linear(&mixed, &self.output)
     }
@@ -95,8 +95,8 @@ fn projections(weight_source: &mut WeightSource, prefix: &str) -> Result<[Linear
 fn project(
     pass: &ForwardPass,
     [query, key, value]: &[Linear; 3],
-    asking: &Matrix,
+    query_input: &Matrix,
     x: &Matrix,
 ) -> [Matrix; 3] {
-    [pass.linear(asking, query), pass.linear(x, key), pass.linear(x, value)]
+    [pass.linear(query_input, query), pass.linear(x, key), pass.linear(x, value)]
 }

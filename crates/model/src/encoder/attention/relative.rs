@@ -10,11 +10,11 @@ use crate::{
 };
 
 pub(super) struct RelativeKeys {
-    /// From a distance's sinusoid to its key.
+    /// Projects a distance's sinusoid to its key.
     distance_key: Linear,
-    /// For the same segment, and for the other.
+    /// Two keys: one for sub-tokens in the same segment, and one for those in different segments.
     segment_keys: Weight,
-    /// Added to the query for each of the three terms.
+    /// The bias that is added to the query for each of the three terms.
     biases: [Weight; 3],
 }
 
@@ -33,7 +33,7 @@ impl RelativeKeys {
         })
     }
 
-    /// The query for the content term, and the other two terms.
+    /// Returns the query for the content term, and the inputs of the distance and segment terms.
     pub(super) fn forward(
         &self,
         pass: &ForwardPass,

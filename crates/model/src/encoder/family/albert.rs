@@ -1,4 +1,4 @@
-//! ALBERT: narrow embeddings, and one layer that is run again and again.
+//! ALBERT has narrow embeddings, and one layer whose weights are reused at every depth.
 
 use serde::Deserialize;
 use virgule_core::{error::Result, refuse};

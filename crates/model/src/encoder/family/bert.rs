@@ -75,7 +75,7 @@ impl Config {
         })
     }
 
-    /// For a family that has other words for these sizes, and no token types.
+    /// Builds a config for a family that has other names for these sizes, and no token types.
     pub(super) fn of_sizes(
         [vocabulary, hidden, layers, heads, intermediate, positions]: [usize; 6],
     ) -> Self {

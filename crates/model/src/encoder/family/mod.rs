@@ -31,22 +31,24 @@ enum Config {
     Modernbert(modernbert::Config),
 }
 
-/// Pairs of our name and theirs, for a weight or for a module with its `.weight` and `.bias`.
-/// `#` is the layer's number. Where several of ours have one name, they stack them in this order.
+/// Pairs of Virgule's name and transformers' name, for a weight or for a module with its `.weight`
+/// and `.bias`. `#` stands for the layer's number. If several entries have the same transformers
+/// name, that tensor holds their weights stacked in the order of the entries.
 type Names = &'static [(&'static str, &'static str)];
 
+/// How one family of pretrained encoders names and stores its weights.
 pub struct Family {
-    /// What comes before the encoder's names in a model that has a head.
+    /// The prefix of the encoder's weight names in a model that has a head.
     pub prefix: &'static str,
-    /// The first entry for a name holds.
+    /// The name tables. If a name occurs more than once, its first entry is used.
     names: &'static [Names],
-    /// The starts of the names of pre-training heads, which are not read.
+    /// The name prefixes of pre-training heads, which are not read.
     ignored: &'static [&'static str],
-    /// Our names of matrices that they store as `[inputs, outputs]`.
+    /// Virgule's names for the matrices that transformers stores as `[inputs, outputs]`.
     transposed: &'static [&'static str],
 }
 
-/// The names that lie outside the prefix.
+/// The names of the head's weights, which do not take the family's prefix.
 const HEADS: Names = &[
     ("head.output", "classifier"),
     ("transform.dense", "head.dense"),
@@ -62,12 +64,12 @@ const ALWAYS_IGNORED: &[&str] = &[
     "embeddings.token_type_ids",
 ];
 
-/// Where one of our weights is in a family's file.
+/// Where one of Virgule's weights is stored in a family's file.
 #[derive(Debug, PartialEq)]
 pub struct WeightLocation {
-    /// With the prefix, if it has one.
+    /// The tensor's name, including the family's prefix if it takes one.
     pub name: String,
-    /// It is matrix number `index` of `count` that are stacked under that name.
+    /// The weight is matrix number `index` of the `count` that are stacked in that tensor.
     pub index: usize,
     pub count: usize,
     pub transposed: bool,
@@ -92,7 +94,8 @@ impl Family {
         Ok((family, architecture?.check()?))
     }
 
-    /// None for a weight that the family does not have, such as an adapter.
+    /// Locates the weight that Virgule calls `ours`. Returns `None` for a weight that the family
+    /// does not have, such as an adapter.
     pub fn source(&self, ours: &str) -> Option<WeightLocation> {
         let layer =
             ours.strip_prefix("layer.").and_then(|rest| rest.split('.').next()).unwrap_or("#");

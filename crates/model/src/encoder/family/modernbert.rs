@@ -1,4 +1,5 @@
-//! ModernBERT: rotary positions, local layers between full ones, gates, and norms first.
+//! ModernBERT has rotary positions, local attention layers between the full ones, gated
+//! feed-forward blocks and pre-norm.
 
 use serde::Deserialize;
 use virgule_core::{error::Result, refuse};

@@ -1,4 +1,4 @@
-//! RoBERTa, XLM-RoBERTa and CamemBERT: BERT with positions that start after the padding's id.
+//! RoBERTa, XLM-RoBERTa and CamemBERT: BERT with position ids that start after the padding id.
 
 use serde::Deserialize;
 use virgule_core::error::Result;

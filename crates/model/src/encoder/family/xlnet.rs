@@ -1,6 +1,6 @@
-//! XLNet, as it is fine-tuned: relative attention over content alone, with no memory.
-//! Its special tokens come last, which the tokenizer sees to, and it pads on the left, which a
-//! batch with no padding need not know.
+//! XLNet as it is used in fine-tuning: relative attention over the content stream alone, with no
+//! memory. Its special tokens come last, which the tokenizer handles. It pads on the left, which
+//! does not matter here because batches have no padding.
 
 use serde::Deserialize;
 use virgule_core::{error::Result, refuse};

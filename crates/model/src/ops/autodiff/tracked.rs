@@ -19,14 +19,14 @@ use crate::ops::{Matrix, host::HostMatrix};
 
 type Tracked = FloatTensor<Autodiff<Flex>>;
 
-/// One operation's place in the graph. It has `N` inputs, some of which may be absent.
+/// One operation's node in the autodiff graph. It has `N` inputs, some of which may be absent.
 pub(in crate::ops) struct GraphNode<const N: usize> {
     tracked: [Option<Tracked>; N],
     context: DispatchAutodiffContext,
 }
 
 impl<const N: usize> GraphNode<N> {
-    /// Splits `matrices` into their values and their places in the graph.
+    /// Splits `matrices` into their values and a node that tracks them in the graph.
     pub(in crate::ops) fn split(matrices: [Option<&Matrix>; N]) -> ([Option<HostMatrix>; N], Self) {
         let mut inputs =
             Self { tracked: [const { None }; N], context: DispatchAutodiffContext::Disabled };
@@ -50,12 +50,12 @@ impl<const N: usize> GraphNode<N> {
         (values, inputs)
     }
 
-    /// Which inputs want a gradient.
+    /// Which inputs require a gradient.
     pub(in crate::ops) fn wanted(&self) -> [bool; N] {
         self.tracked.each_ref().map(Option::is_some)
     }
 
-    /// Enters `output` in the graph. `backward` takes its gradient to those of the inputs.
+    /// Adds `output` to the graph. `backward` maps the output's gradient to the inputs' gradients.
     pub(in crate::ops) fn finish(
         self,
         output: HostMatrix,

@@ -19,15 +19,15 @@ use super::{
     work::MemberJob,
 };
 
-/// Between two looks at the queue: little at first, and then more, to spare the controller.
+/// The pause between polls of the queue starts short and grows, to spare the Slurm controller.
 const FIRST_PAUSE: Duration = Duration::from_secs(1);
 const LONGEST_PAUSE: Duration = Duration::from_secs(30);
 
-/// Looks in a row that may fail, as they do while a controller restarts.
+/// The number of polls in a row that may fail, as they do while a controller restarts.
 const FAILURES: u32 = 5;
 
-/// Submits what is not done, and gives each job's name and number. With `predicts`, that is the
-/// whole run; without, the training of all members or of `only` one.
+/// Submits the unfinished steps, and returns each job's name and number. With `predicts`, it
+/// submits the whole run. Otherwise it submits the training of all members or of `only` one.
 pub fn submit(plan: &Plan, predicts: bool, only: Option<&str>) -> Result<Vec<(String, u64)>> {
     let scripts = scripts(plan, predicts, only)?;
     // The nodes may have no network, so the bases are fetched here.
@@ -37,7 +37,8 @@ pub fn submit(plan: &Plan, predicts: bool, only: Option<&str>) -> Result<Vec<(St
             .iter()
             .try_for_each(|model| model.check_files(model.derivation(), &plan.hub))?;
     }
-    // A job may start at once, and must find the folder free. Only another submission is kept out.
+    // A job may start at once and must find the folder unlocked, so this lock excludes only other
+    // submissions.
     let _submitting = Lock::job(&plan.out, "submit")?;
     drop(Run::begin(plan, only)?);
     let (mut record, mut submitted) = (plan.record(), Vec::new());
@@ -53,7 +54,7 @@ pub fn submit(plan: &Plan, predicts: bool, only: Option<&str>) -> Result<Vec<(St
             record.write(&plan.out)
         });
         if let Err(error) = recorded {
-            // Half a run would only use up the allocation.
+            // A partly submitted run would only use up the allocation.
             stop(submitted.iter().map(|(_, number)| *number))?;
             return Err(error);
         }
@@ -66,7 +67,7 @@ pub fn describe(plan: &Plan, predicts: bool, only: Option<&str>) -> Result<Strin
     Ok(scripts(plan, predicts, only)?.iter().map(Script::to_string).collect::<Vec<_>>().join("\n"))
 }
 
-/// What a submitted job does.
+/// Does the work of a submitted job.
 pub fn work(plan: &Plan, job: &str, predicts: bool) -> Result<Option<Scores>> {
     let Some(title) = job.strip_prefix("member-") else {
         return Run::conclude(plan).map(Some);
@@ -100,7 +101,7 @@ pub fn needs_no_device(job: &str) -> bool {
     job == RESULTS_JOB
 }
 
-/// Returns once none of the run's jobs is left in the queue. An error unless their steps are done.
+/// Waits until none of the run's jobs is left in the queue, and fails unless their steps are done.
 pub fn wait(plan: &Plan, jobs: &[(String, u64)], predicts: bool) -> Result<()> {
     let (mut pause, mut failures) = (FIRST_PAUSE, 0);
     loop {
@@ -124,14 +125,15 @@ pub fn wait(plan: &Plan, jobs: &[(String, u64)], predicts: bool) -> Result<()> {
     }
 }
 
-/// Cancels the run's jobs, and gives their number. A training saves its state first.
+/// Cancels the run's jobs and returns how many there were. A training job saves its state first.
 pub fn cancel(run: &Path) -> Result<usize> {
     record_of(run)?;
     let active = active(run)?;
     stop(active.iter().copied()).map(|()| active.len())
 }
 
-/// Refuses a run that still has jobs. Where Slurm cannot be asked, the locks are all there is.
+/// Refuses a run that still has jobs. If Slurm cannot be queried, only the file locks protect the
+/// run.
 pub(super) fn check_idle(run: &Path) -> Result<()> {
     PlanRecord::read(run)?;
     match active(run) {

@@ -13,7 +13,7 @@ use virgule_core::error::{Error, Result};
 pub struct QueuedJob {
     pub number: u64,
     pub state: JobState,
-    /// As in `Slurm job 7 is PENDING (Resources)`.
+    /// A description such as `Slurm job 7 is PENDING (Resources)`.
     pub description: String,
 }
 
@@ -22,7 +22,7 @@ pub enum JobState {
     Pending,
     Running,
     Failed,
-    /// By itself or by its owner.
+    /// The job completed or was cancelled.
     Ended,
 }
 
@@ -30,7 +30,7 @@ pub(super) fn name_in_queue(job: &str) -> String {
     format!("virgule-{job}")
 }
 
-/// Those of `jobs`, by name and number, that the controller still knows.
+/// Looks up `jobs` by name and number, and returns those that the controller still knows.
 pub fn queued(jobs: &BTreeMap<String, u64>) -> Result<BTreeMap<String, QueuedJob>> {
     if jobs.is_empty() {
         return Ok(BTreeMap::new());
@@ -39,7 +39,7 @@ pub fn queued(jobs: &BTreeMap<String, u64>) -> Result<BTreeMap<String, QueuedJob
     let flags = ["--me", "--all", "--noheader", "--states=all", "--format=%i|%j|%T|%r"];
     let listing = call("squeue", &flags.map(Into::into), "")?;
     let find = |(job, &number): (&String, &u64)| {
-        // Numbers come round again, so the name must fit too.
+        // Slurm reuses job numbers, so the name must match too.
         let start = format!("{number}|{}|", name_in_queue(job));
         let (state, reason) =
             listing.lines().find_map(|line| line.strip_prefix(&start))?.split_once('|')?;
@@ -50,7 +50,7 @@ pub fn queued(jobs: &BTreeMap<String, u64>) -> Result<BTreeMap<String, QueuedJob
     Ok(jobs.iter().filter_map(find).collect())
 }
 
-/// By the job state codes of `man squeue`. A pre-empted job that is requeued is `PENDING`.
+/// Parses the job state codes of `man squeue`. A pre-empted job that is requeued is `PENDING`.
 fn parse_state(state: &str) -> JobState {
     match state {
         "RUNNING" | "COMPLETING" | "SIGNALING" | "STAGE_OUT" | "RESIZING" => JobState::Running,
@@ -61,7 +61,7 @@ fn parse_state(state: &str) -> JobState {
     }
 }
 
-/// Gives what `program` prints.
+/// Runs `program` and returns its standard output.
 pub(super) fn call(program: &str, arguments: &[String], input: &str) -> Result<String> {
     let unable = |e| {
         Error::other(format!("cannot run {program}: {e}; is this a Slurm cluster's login node?"))
@@ -77,7 +77,7 @@ pub(super) fn call(program: &str, arguments: &[String], input: &str) -> Result<S
         .filter(is_default)
         .for_each(|name| _ = command.env_remove(name));
     let mut child = command.spawn().map_err(unable)?;
-    // One that has refused its flags reads nothing, and says why below.
+    // A program that rejects its flags reads no input. Its error is reported below.
     let _ = child.stdin.take().map(|mut stdin| stdin.write_all(input.as_bytes()));
     let output = child.wait_with_output().map_err(unable)?;
     if !output.status.success() {

@@ -22,7 +22,7 @@ pub(super) struct Script {
 }
 
 impl Script {
-    /// `member` names whose resources it asks for. None is the vote.
+    /// The job asks for the resources of `member`. `None` stands for the job that votes.
     pub(super) fn new(
         plan: &Plan,
         job: &str,
@@ -64,7 +64,7 @@ impl Script {
         Ok(Self { job: job.into(), flags, text })
     }
 
-    /// Gives the job's number. It starts once the jobs that it comes `after` have succeeded.
+    /// Submits the job and returns its number. It starts once the jobs in `after` have succeeded.
     pub(super) fn submit(&self, after: &[u64]) -> Result<u64> {
         let mut flags = self.flags.clone();
         if !after.is_empty() {

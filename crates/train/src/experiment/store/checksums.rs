@@ -18,7 +18,7 @@ use super::REVISION;
 
 const VERSION: u32 = 1;
 
-/// What decides a step, by the names under which a user knows it.
+/// The inputs that determine a step, under the names that a user knows them by.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct StepInputs(BTreeMap<String, Value>);
 
@@ -26,13 +26,13 @@ pub struct StepInputs(BTreeMap<String, Value>);
 pub struct StepChecksums {
     version: u32,
     pub inputs: StepInputs,
-    /// The digest of what it read from earlier steps.
+    /// The digest of what the step read from earlier steps.
     pub from: String,
     files: BTreeMap<PathBuf, String>,
 }
 
 impl StepInputs {
-    /// The fields of a JSON object. Those of an object within it go by dotted names.
+    /// Takes the fields of a JSON object. The fields of a nested object get dotted names.
     pub fn new(fields: Value) -> Self {
         let mut inputs = BTreeMap::from([("Virgule's own revision".into(), REVISION.into())]);
         for (name, value) in fields.as_object().into_iter().flatten() {
@@ -45,7 +45,7 @@ impl StepInputs {
         Self(inputs)
     }
 
-    /// The names of those that differ.
+    /// Returns the names of the inputs that differ from `before`.
     pub fn changes(&self, before: &Self) -> Vec<String> {
         let names: std::collections::BTreeSet<_> = self.0.keys().chain(before.0.keys()).collect();
         names
@@ -57,7 +57,7 @@ impl StepInputs {
 }
 
 impl StepChecksums {
-    /// Over the files in and under `outputs`, which lie within `root`.
+    /// Hashes the files in and under `outputs`, which must lie within `root`.
     pub fn new(inputs: &StepInputs, from: &str, root: &Path, outputs: &[PathBuf]) -> Result<Self> {
         let mut paths = Vec::new();
         for entry in outputs.iter().flat_map(walkdir::WalkDir::new) {
@@ -76,13 +76,13 @@ impl StepChecksums {
         disk::write_json(path, self)
     }
 
-    /// None if it is missing or damaged. One from a later release is an error.
+    /// Returns `None` if the file is missing or damaged. A file from a later release is an error.
     pub fn read(path: &Path) -> Result<Option<Self>> {
         disk::read_versioned(path, VERSION)
     }
 
-    /// The first of its files that is gone or is not as it was written. A file that cannot be read
-    /// just now is an error instead, since the work in it may be whole.
+    /// Returns the first file that is missing or has changed. A file that cannot be read just now
+    /// is an error instead, since it may still be intact.
     pub fn broken_file(&self, root: &Path) -> Result<Option<PathBuf>> {
         let files: Vec<_> =
             self.files.iter().map(|(name, digest)| (root.join(name), digest)).collect();
@@ -96,7 +96,7 @@ impl StepChecksums {
         files.into_par_iter().find_map_first(fault).transpose()
     }
 
-    /// Tells its files' contents from any others.
+    /// Returns one digest of the contents of all the files.
     pub fn digest(&self) -> String {
         blake3::hash(self.files.values().map(String::as_str).collect::<String>().as_bytes())
             .to_string()
@@ -107,7 +107,7 @@ fn digest(path: &Path) -> std::io::Result<String> {
     Ok(blake3::Hasher::new().update_reader(File::open(path)?)?.finalize().to_string())
 }
 
-/// A recipe's field under the spec's keys that set it.
+/// Maps a recipe's field to the spec keys that set it.
 fn as_written(name: &str) -> &str {
     match name {
         "train.budget" => "train.words or epochs",

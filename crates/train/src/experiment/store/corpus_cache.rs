@@ -1,4 +1,4 @@
-//! A cache of what parsing a corpus came to, by the digest of its bytes.
+//! Caches the results of parsing a corpus, keyed by the digest of its bytes.
 
 use std::{collections::BTreeMap, path::Path};
 
@@ -21,7 +21,7 @@ pub struct CorpusCache {
 struct CacheFile {
     version: u32,
     entries: BTreeMap<String, Value>,
-    /// Of the entries, and of the release that made them.
+    /// A hash of the entries and of the release that made them.
     digest: String,
 }
 
@@ -51,7 +51,7 @@ impl CorpusCache {
         Ok(value)
     }
 
-    /// Keeps the entries that were asked for.
+    /// Saves only the entries that were used.
     pub fn save(&self, run: &Path) -> Result<()> {
         if self.used == self.known {
             return Ok(());

@@ -1,4 +1,4 @@
-//! Keeps processes out of each other's way. The system lifts a lock when its process ends, however.
+//! File locks between processes. The system releases a lock when its process ends for any reason.
 
 use std::{
     fs,
@@ -14,7 +14,7 @@ use virgule_core::{
     message::Setting,
 };
 
-/// `status` holds a lock for a moment to look at it, so one refusal is not the last word.
+/// `status` takes a lock briefly to test it, so a failed attempt is retried.
 const TRIES: u32 = 10;
 const PAUSE: Duration = Duration::from_millis(20);
 
@@ -34,12 +34,12 @@ impl Lock {
         Ok(lock)
     }
 
-    /// Lets in only those that work on single members too.
+    /// Takes a shared lock, which admits only other processes that work on single members.
     pub fn part_of_run(run: &Path) -> Result<Self> {
         Ok(Self::take(run, run.join("steps/.lock"), File::try_lock_shared)?.0)
     }
 
-    /// On one job: a member's steps, or the results.
+    /// Locks one job: a member's steps, or the results.
     pub fn job(run: &Path, job: &str) -> Result<Self> {
         Ok(Self::take(run, job_file(run, job), File::try_lock)?.0)
     }
@@ -49,8 +49,8 @@ impl Lock {
         file.is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
     }
 
-    /// Also gives whether the file system has locks. Some network ones have none, and steps are
-    /// still renamed into place there.
+    /// Also returns whether the file system supports locks. Some network file systems do not, and
+    /// steps are still renamed into place there.
     fn take(
         run: &Path,
         path: PathBuf,

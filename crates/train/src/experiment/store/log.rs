@@ -1,4 +1,4 @@
-//! A step's log, and how far it has come. No step fails for want of either.
+//! A step's log and progress files. A step never fails because either cannot be written.
 
 use std::{
     fs,
@@ -26,7 +26,7 @@ pub struct StepLog {
     last_written: Mutex<Option<Instant>>,
 }
 
-/// The last word from a step that has begun and not ended.
+/// The latest progress of a step that has started but not finished.
 #[derive(Default, Serialize, Deserialize)]
 pub struct StepProgress {
     version: u32,
@@ -36,7 +36,7 @@ pub struct StepProgress {
 }
 
 impl StepLog {
-    /// Of the step with this `folder`.
+    /// Returns the log of the step with this `folder`.
     pub fn of(run: &Path, folder: &Path) -> Self {
         let name = Path::new(folder.file_name().unwrap_or_default()).with_added_extension("log");
         Self { log: run.join("logs").join(name), last_written: Mutex::default() }
@@ -73,7 +73,8 @@ impl StepLog {
     }
 
     fn write(&self, progress: StepProgress) {
-        // Written in place: a reader that meets half of it has no news this once.
+        // The file is written in place. A reader that sees half of it just gets no progress that
+        // time.
         let json = serde_json::to_string(&StepProgress { version: VERSION, ..progress })
             .unwrap_or_default();
         let _ = fs::write(self.progress_file(), json);

@@ -1,4 +1,4 @@
-//! A run's folder as the store of its steps: what is done, who works there, and what they report.
+//! A run's folder as the store of its steps, with their checksums, locks and logs.
 
 mod checksums;
 mod corpus_cache;

@@ -1,4 +1,4 @@
-//! `steps/plan.json`: what was last asked of a run, finished or not.
+//! `steps/plan.json` records a run's latest plan, whether or not it has finished.
 
 use std::{
     collections::BTreeMap,
@@ -16,7 +16,7 @@ pub struct PlanRecord {
     version: u32,
     pub source: Invocation,
     pub device: String,
-    /// None if the user named none.
+    /// This is `None` if the user did not choose a precision.
     pub precision: Option<String>,
     pub steps: Vec<PlannedStep>,
     /// Slurm's number for each job that was submitted.
@@ -26,9 +26,9 @@ pub struct PlanRecord {
 #[derive(Clone, Serialize, Deserialize)]
 pub struct PlannedStep {
     pub title: String,
-    /// The job that does it.
+    /// The job that runs the step.
     pub job: String,
-    /// Within the run.
+    /// The step's folder, relative to the run's folder.
     pub folder: PathBuf,
 }
 
@@ -42,7 +42,7 @@ impl PlanRecord {
         Self { version: VERSION, source, device, precision, steps, slurm: BTreeMap::new() }
     }
 
-    /// None if it is missing or damaged. One from a later release is an error.
+    /// Returns `None` if the file is missing or damaged. A file from a later release is an error.
     pub fn read(run: &Path) -> Result<Option<Self>> {
         disk::read_versioned(&run.join(FILE), VERSION)
     }

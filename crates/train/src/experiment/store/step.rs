@@ -1,5 +1,5 @@
-//! A step is one folder, named for a digest of all that goes into it, and renamed into place when
-//! whole. So it is never stale, and its seal tells if it has been damaged since.
+//! A step is one folder, named for a digest of all its inputs and renamed into place when it is
+//! complete. So it is never stale, and its checksums show whether it has been damaged since.
 
 use std::{
     fs,
@@ -18,6 +18,7 @@ use super::{REVISION, StepChecksums, StepInputs};
 const KEY_LENGTH: usize = 16;
 const CHECKSUMS_FILE: &str = "step.json";
 
+/// A unit of work whose output is one folder in the run.
 #[derive(Debug, Clone)]
 pub struct Step {
     pub key: String,
@@ -31,9 +32,9 @@ pub struct Step {
 pub enum StepCondition {
     Absent,
     Intact,
-    /// As the first release left it.
+    /// The step has no checksums, as the first release wrote none.
     Unchecked,
-    /// With the reason.
+    /// The step cannot be used, for the given reason.
     Unusable(String),
 }
 
@@ -56,7 +57,7 @@ impl Step {
         title.starts_with("train-")
     }
 
-    /// Without a look inside.
+    /// Whether the step's folder exists. Its contents are not checked.
     pub fn is_done(&self) -> bool {
         self.folder.is_dir()
     }
@@ -73,7 +74,8 @@ impl Step {
         }
     }
 
-    /// Reads all its files. `from` is the digest that its seal must name, if that is known.
+    /// Verifies all the step's files. If given, `from` is the digest of earlier steps that its
+    /// checksums must record.
     pub(in crate::experiment) fn condition(
         folder: &Path,
         from: Option<&str>,
@@ -95,7 +97,7 @@ impl Step {
         })
     }
 
-    /// Tells what it holds from anything else. Empty if it has no seal.
+    /// Returns a digest of the step's files, or an empty string if it has no checksums.
     pub(in crate::experiment) fn contents(&self) -> Result<String> {
         Ok(StepChecksums::read(&self.folder.join(CHECKSUMS_FILE))?
             .map(|checksums| checksums.digest())
@@ -118,7 +120,7 @@ impl Step {
         self.folder.with_added_extension("state")
     }
 
-    /// Lets `fill` write the step's files.
+    /// Lets `fill` write the step's files, then adds checksums and moves the folder into place.
     pub(in crate::experiment) fn finish(
         &self,
         from: &str,
@@ -136,7 +138,8 @@ impl Step {
             .write(&folder.join(CHECKSUMS_FILE))
     }
 
-    /// Lets `change` edit its files. A crash in between leaves it unsealed, and not damaged.
+    /// Lets `change` edit the step's files. A crash in between leaves the step without checksums,
+    /// so it does not count as damaged.
     pub(in crate::experiment) fn amend(&self, change: impl FnOnce() -> Result<()>) -> Result<()> {
         fs::remove_file(self.folder.join(CHECKSUMS_FILE))
             .map_err(|e| Error::writing(&self.folder, e))?;
@@ -144,11 +147,11 @@ impl Step {
     }
 
     pub(in crate::experiment) fn forget_state(&self) {
-        // There is none unless the step was long.
+        // There is no state file unless the step was long.
         let _ = fs::remove_file(self.state());
     }
 
-    /// Copies the step from another `run`, if that has it whole.
+    /// Copies the step from another `run`, if that run has an intact copy.
     pub(in crate::experiment) fn take_from(&self, run: &Path, from: &str) -> Result<bool> {
         let is_intact = |folder: &Path| {
             Self::condition(folder, Some(from)).is_ok_and(|own| own == StepCondition::Intact)
@@ -195,7 +198,8 @@ mod tests {
             Step::new(run.path(), "train-a".into(), 1, StepInputs::new(serde_json::json!({})));
         step.finish("", |folder| disk::write(&folder.join("weights"), "days of work")).unwrap();
         for name in ["weights", CHECKSUMS_FILE] {
-            // A link to itself fails to open even for root, as a file on a stalled network drive does.
+            // A link to itself fails to open even for root, as a file on a stalled network drive
+            // does.
             let (path, aside) = (step.folder.join(name), run.path().join("aside"));
             fs::rename(&path, &aside).unwrap();
             std::os::unix::fs::symlink(&path, &path).unwrap();
