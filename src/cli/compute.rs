@@ -35,7 +35,7 @@ impl Args {
 
     /// Describes the device for work that runs on another machine, which may have a GPU.
     pub(super) fn elsewhere(&self, has_gpu: bool) -> Result<Compute> {
-        Ok(Compute::named(self.only()?.elsewhere(has_gpu)?, self.precision))
+        Ok(Compute::unopened(self.only()?.elsewhere(has_gpu)?, self.precision))
     }
 
     fn only(&self) -> Result<Device> {

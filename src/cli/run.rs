@@ -114,10 +114,10 @@ impl Args {
 }
 
 fn print_scores(plan: &Plan, scores: &Scores) -> Result<()> {
-    for group in &plan.ensembles {
+    for ensemble in &plan.ensembles {
         plan.monitor.note(format!(
             "To use it: --ensemble {}",
-            plan.out.join(ensemble_file(group.spec)).display()
+            plan.out.join(ensemble_file(ensemble.spec)).display()
         ));
     }
     let [zip, page] = ["submission.zip", "report.html"].map(|name| plan.out.join(name));
@@ -130,7 +130,7 @@ fn print_scores(plan: &Plan, scores: &Scores) -> Result<()> {
 }
 
 fn print_trained(plan: &Plan) -> Result<()> {
-    let members = plan.ensembles.iter().flat_map(|group| &group.members);
+    let members = plan.ensembles.iter().flat_map(|ensemble| &ensemble.members);
     let trained = members
         .filter_map(|member| Some((&member.title, &member.training.as_ref()?.1)))
         .filter(|(_, step)| step.is_done());

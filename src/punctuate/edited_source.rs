@@ -44,7 +44,8 @@ impl EditedSource {
         let speech = &transcript.speech;
         let spoken: Vec<_> =
             finished.iter().flat_map(|s| shifted(s.piece.start, &s.edits)).collect();
-        let mut edits: Vec<_> = spoken.iter().flat_map(|edit| speech.carry_back(edit)).collect();
+        let mut edits: Vec<_> =
+            spoken.iter().flat_map(|edit| speech.to_source_edits(edit)).collect();
         let mut unaligned = 0;
         for repeat in &transcript.repeats {
             let original = &speech.text()[repeat.of.clone()];
@@ -137,7 +138,7 @@ fn copy_edits(repeat: &RepeatedText, original: &str, spoken: &[Edit]) -> Vec<Edi
     };
     let until = |offset| spoken.partition_point(|edit| edit.range.end <= offset);
     let own = spoken[until(repeat.of.start)..until(repeat.of.end)].iter().filter_map(copy);
-    own.flat_map(|edit| repeat.view.carry_back(&edit).collect::<Vec<_>>()).collect()
+    own.flat_map(|edit| repeat.view.to_source_edits(&edit).collect::<Vec<_>>()).collect()
 }
 
 /// Aligns the words of `repeat` with those of the original text, and edits each one like its
@@ -163,7 +164,7 @@ fn edit_aligned_copy(
         let (word, piece) = copies[copy];
         for edit in shifted(piece.start, &pipeline.rules.edits(piece, word, originals[original].1))
         {
-            edits.extend(repeat.view.carry_back(&edit));
+            edits.extend(repeat.view.to_source_edits(&edit));
         }
     }
     Ok(copies.len() - pairs.len())

@@ -54,7 +54,7 @@ impl Pipeline {
             splitter: Splitter::default()
                 .each_line_is_a_text(options.lines)
                 .times_are_speech(!is_plain)
-                .hasty(is_plain && options.lookahead == Some(0)),
+                .eager(is_plain && options.lookahead == Some(0)),
             rules: EditRules::new(options, voters.marks())?,
             scheduler: Scheduler::new(
                 voters.clone(),

@@ -6,8 +6,8 @@ use virgule_core::{
     message::Setting,
     refuse,
     text::{
-        Case, Label, Language, MarkSet, TextPiece, WordSpan, WrittenMark, is_line_break, lower,
-        open_sentence,
+        Case, Label, Language, MarkSet, TextPiece, WordSpan, WrittenMark, capitalise_first_word,
+        is_line_break, lower,
     },
 };
 use virgule_transcript::Edit;
@@ -72,7 +72,7 @@ impl EditRules {
         position: &mut Position,
     ) -> WordEdit {
         let ends_turn = !piece.turns.is_empty();
-        let mark = if word.runs_on { Label::NONE } else { self.choose(&vote, ends_turn) };
+        let mark = if word.number_continues { Label::NONE } else { self.choose(&vote, ends_turn) };
         let kept = word.marks.iter().rfind(|written| self.keeps(piece, written));
         let ends_sentence = ends_turn
             || kept
@@ -192,6 +192,6 @@ impl EditRules {
             voted => voted.unwrap_or(Case::Lower),
         };
         let cased = case.apply(&plain);
-        if word_edit.position.opens_sentence { open_sentence(&cased) } else { cased }
+        if word_edit.position.opens_sentence { capitalise_first_word(&cased) } else { cased }
     }
 }

@@ -36,7 +36,7 @@ pub fn read_json<T: serde::de::DeserializeOwned>(path: &Path) -> Result<T> {
 /// and an error if it cannot be read just now or its version is later than `ours`.
 pub fn read_versioned<T: serde::de::DeserializeOwned>(path: &Path, ours: u32) -> Result<Option<T>> {
     let json: serde_json::Value = match read_json(path) {
-        Err(error) if error.shows_loss() => return Ok(None),
+        Err(error) if error.is_missing_or_corrupt() => return Ok(None),
         read => read?,
     };
     check_version(path, &json, ours)?;
@@ -152,7 +152,7 @@ pub fn add_to_folder<T>(
 
 /// Refuses an output that is `input` or lies inside it, where it would overwrite the input or
 /// be read as part of it next time.
-pub fn keep_apart(input: &Path, output: &Path) -> Result<()> {
+pub fn check_output_outside(input: &Path, output: &Path) -> Result<()> {
     if resolve(output).starts_with(resolve(input)) {
         refuse!(Setting::Output =>
             "the output {} is, or lies inside, the input {}; choose another output",

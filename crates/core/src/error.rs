@@ -148,7 +148,7 @@ impl Error {
     /// Whether this error shows that a stored file is gone or unusable, so that nothing is lost by
     /// making the file again. A failed read does not show that, and a file from a later release
     /// must not be replaced.
-    pub fn shows_loss(&self) -> bool {
+    pub fn is_missing_or_corrupt(&self) -> bool {
         matches!(self.reason, Reason::Invalid | Reason::NotFound | Reason::Damaged)
     }
 }
@@ -179,7 +179,7 @@ mod tests {
 
     #[test]
     fn the_reason_does_not_depend_on_the_text() {
-        assert!(Error::input("the word is: upgrade Virgule").shows_loss());
+        assert!(Error::input("the word is: upgrade Virgule").is_missing_or_corrupt());
         let newer = Error::newer_format("it is of version 2").at("a file").then(", or not");
         assert_eq!(newer.reason(), Reason::NewerFormat);
         assert_eq!(

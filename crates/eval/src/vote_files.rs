@@ -40,8 +40,8 @@ pub fn vote_on_files(
         .map(|(tree, (.., named))| named.map_or_else(|| subtasks_of(tree, &marks, monitor), Ok));
     let subtasks: Vec<_> = subtasks.collect::<Result<_>>()?;
     for input in inputs {
-        disk::keep_apart(input, out)?;
-        names[0].iter().try_for_each(|name| disk::keep_apart(input, &out.join(name)))?;
+        disk::check_output_outside(input, out)?;
+        names[0].iter().try_for_each(|name| disk::check_output_outside(input, &out.join(name)))?;
     }
     disk::add_to_folder(out, monitor, |folder| {
         let vote_on = |index: usize| {

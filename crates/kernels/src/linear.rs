@@ -55,7 +55,7 @@ impl LinearKernel<'_> {
     }
 
     /// The gradients of x, the bias and the weight, where they are wanted, and then those of the
-    /// adapter's `down` and `up`. `dy` has been through [`SavedForBackward::undo_activation`].
+    /// adapter's `down` and `up`. `dy` has been through [`SavedForBackward::through_activation`].
     pub fn backward(
         &self,
         x: MatrixRef,
@@ -131,7 +131,7 @@ impl LinearKernel<'_> {
 impl SavedForBackward {
     /// Turns the gradient of the layer's output into the gradient before its activation. `dy` is
     /// called only if there is an activation, since the caller may have to copy it.
-    pub fn undo_activation<'a>(&mut self, dy: impl FnOnce() -> &'a mut [f32]) {
+    pub fn through_activation<'a>(&mut self, dy: impl FnOnce() -> &'a mut [f32]) {
         if let Some(derivatives) = self.derivatives.take() {
             multiply(dy(), derivatives.borrowed());
         }

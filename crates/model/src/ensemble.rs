@@ -60,6 +60,6 @@ pub fn ensemble_vote<'a>(
 ) -> Result<Vote> {
     let trainings = models.into_iter().filter_map(|model| model.training.as_ref());
     let vote = Vote::of(spec, training_counts(trainings, &spec.marks)?.as_deref())?;
-    vote.check_members(spec.members.iter().map(MemberSpec::suits_every_rule))?;
+    vote.check_members(spec.members.iter().map(MemberSpec::supports_every_rule))?;
     Ok(vote)
 }

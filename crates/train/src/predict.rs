@@ -94,11 +94,17 @@ pub fn label_files(
     out: &Path,
     monitor: &Monitor,
 ) -> Result<u64> {
-    disk::keep_apart(input.path(), out)?;
-    input.names().iter().try_for_each(|name| disk::keep_apart(input.path(), &out.join(name)))?;
+    disk::check_output_outside(input.path(), out)?;
+    input
+        .names()
+        .iter()
+        .try_for_each(|name| disk::check_output_outside(input.path(), &out.join(name)))?;
     for member in &spec.members {
         if let MemberOrigin::Predictions(files) = &member.origin {
-            input.names().iter().try_for_each(|name| disk::keep_apart(files, &out.join(name)))?;
+            input
+                .names()
+                .iter()
+                .try_for_each(|name| disk::check_output_outside(files, &out.join(name)))?;
         }
     }
     // A bad file is found before the slow work, and not after it.

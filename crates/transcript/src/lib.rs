@@ -10,7 +10,7 @@
 //! let speech = Transcript::read(source, Format::Srt, None, 0)?.speech;
 //! assert_eq!(speech.text(), "hello there");
 //!
-//! let edits: Vec<_> = speech.carry_back(&Edit::new(5..5, ",")).collect();
+//! let edits: Vec<_> = speech.to_source_edits(&Edit::new(5..5, ",")).collect();
 //! assert!(splice(source, &edits).ends_with("<i>hello,</i> there\n"));
 //! # Ok::<(), virgule_core::error::Error>(())
 //! ```
@@ -162,7 +162,8 @@ impl Transcript {
     fn add_word_time(&mut self, place: Range<usize>, time: Range<f64>) {
         let text = self.speech.text();
         let is_joined = |at: usize| {
-            !text[..at].ends_with(char::is_whitespace)
+            self.ends.last() != Some(&at)
+                && !text[..at].ends_with(char::is_whitespace)
                 && !text[at..].starts_with(char::is_whitespace)
         };
         match self.word_times.last_mut() {

@@ -64,7 +64,7 @@ impl MappedText {
     }
 
     /// Converts an edit of the view into edits of the source, which leave any tags in place.
-    pub fn carry_back(&self, edit: &Edit) -> impl Iterator<Item = Edit> {
+    pub fn to_source_edits(&self, edit: &Edit) -> impl Iterator<Item = Edit> {
         let mut text = edit.text.clone();
         let parts = self.parts(edit.range.clone());
         parts.map(move |range| Edit { range, text: std::mem::take(&mut text) })

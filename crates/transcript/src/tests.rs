@@ -16,7 +16,11 @@ fn timed(source: &str, format: Format) -> String {
 #[test]
 fn a_ctm_times_each_word_of_each_channel() {
     let source = "call A 1 0.5 so\ncall B 0.25 0.25 yes\ncall A * * um\ncall A 2 1 why\n";
-    assert_eq!(timed(source, Format::Ctm), "so@1.0..1.5 um why@2.0..3.0 yes@0.25..0.5");
+    let transcript = Transcript::read(source, Format::Ctm, None, 0).unwrap();
+    // The second channel's text follows the first with no space between them.
+    assert_eq!(transcript.speech.text(), "so um whyyes");
+    let times = [0, 3, 6, 9].map(|offset| transcript.word_time_at(offset));
+    assert_eq!(times, [Some(1.0..1.5), None, Some(2.0..3.0), Some(0.25..0.5)]);
 }
 
 #[test]

@@ -166,7 +166,7 @@ fn a_forbidden_mark_gives_way_to_its_like() {
     assert_eq!(with("?"), "So this why? Yes");
     assert_eq!(with(""), "So this why yes");
     assert_eq!(run(&always("."), "so\n>> yes", Options::new().marks("?")), "So\n>> Yes");
-    assert!(refusal("so", Options::new().marks(".!")).contains("does not know '!'"));
+    assert!(refusal("so", Options::new().marks(".!")).contains("does not know the mark '!'"));
 }
 
 #[test]
@@ -174,7 +174,7 @@ fn shouting_is_lowered_only_on_request() {
     let (punctuator, source) = (knowing("Rome."), "I SAW ROME THEN WWW.EXAMPLE.COM");
     let kept = punctuator.punctuate_with(source, &Options::new()).unwrap();
     assert_eq!(kept.text, "I SAW ROME. THEN WWW.EXAMPLE.COM");
-    assert!(matches!(&kept.advice[..], [hint] if hint.contains("--recase")));
+    assert!(matches!(&kept.advice[..], [hint] if hint.contains("recasing")));
     assert_eq!(
         run(&punctuator, source, Options::new().recase(true)),
         "I saw Rome. Then WWW.EXAMPLE.COM"
@@ -186,7 +186,7 @@ fn marks_are_replaced_only_on_request() {
     let (punctuator, source) =
         (knowing("late. Ann end."), "it got. Late so, - we met. Ann in the u.k. end.");
     let kept = punctuator.punctuate_with(source, &Options::new()).unwrap();
-    assert!(matches!(&kept.advice[..], [hint] if hint.contains("--repunctuate")));
+    assert!(matches!(&kept.advice[..], [hint] if hint.contains("repunctuating")));
     let replaced = punctuator.punctuate_with(source, &Options::new().repunctuate(true)).unwrap();
     assert_eq!(replaced.text, "It got late. So we met Ann in the u.k. end.");
     assert!(replaced.advice.is_empty());
@@ -227,7 +227,7 @@ fn layouts_break_where_they_say() {
 fn json_lists_each_word_with_its_votes() {
     let listed = |source| run(&always("?"), source, Options::new().layout(Layout::Json));
     let expected = serde_json::json!({"version": 1, "members": ["sure", "silent"], "words": [{
-        "word": "où", "start": 2, "end": 5, "text": "\"Où\"?", "mark": "?", "confidence": 0.55,
+        "word": "où", "start": 2, "end": 5, "text": "\"Où\"?", "mark": "?", "confidence": 0.5312,
         "ends_sentence": true, "votes": {"sure": "?", "silent": "0"},
     }]});
     assert_eq!(serde_json::from_str::<serde_json::Value>(&listed(" \"où\"")).unwrap(), expected);

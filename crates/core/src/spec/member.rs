@@ -27,7 +27,7 @@ pub struct MemberSpec {
 impl MemberSpec {
     /// Whether the member works with every voting rule. It does if it has probabilities, or if it
     /// does not vote on the marks.
-    pub fn suits_every_rule(&self) -> bool {
+    pub fn supports_every_rule(&self) -> bool {
         !matches!(self.origin, MemberOrigin::Predictions(_))
             || self.subtasks == Some(Subtasks::Ends)
     }

@@ -57,7 +57,7 @@ impl WindowSpec {
 
 impl WindowSize {
     /// The number of sub-tokens of text that fit in a window, not counting the special tokens.
-    pub fn room(self) -> usize {
+    pub fn text_tokens(self) -> usize {
         self.length - SPECIAL_TOKENS
     }
 }

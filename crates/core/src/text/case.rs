@@ -87,7 +87,7 @@ impl Case {
 }
 
 /// Capitalises `word` as the first word of a sentence. `iPhone` and addresses stay as they are.
-pub fn open_sentence(word: &str) -> String {
+pub fn capitalise_first_word(word: &str) -> String {
     let has_inner_capital = word.chars().take_while(|c| c.is_alphabetic()).any(char::is_uppercase);
     if has_inner_capital || is_address(word) { word.into() } else { capitalise_first(word) }
 }
@@ -166,10 +166,10 @@ mod tests {
     fn some_words_take_no_capital() {
         for word in ["iPhone", "ann@example.org", "www.example.org", "notes.txt", "ß", "µ", "ﬁ"]
         {
-            assert_eq!(open_sentence(word), word);
+            assert_eq!(capitalise_first_word(word), word);
             assert_eq!(Case::Upper.apply(word), word);
         }
-        assert_eq!(open_sentence("l'Europe"), "L'Europe");
+        assert_eq!(capitalise_first_word("l'Europe"), "L'Europe");
         assert_eq!(Case::Upper.apply("straße"), "STRAßE");
     }
 

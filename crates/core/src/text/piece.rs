@@ -30,7 +30,7 @@ pub struct WordSpan {
     /// The marks that it has already.
     pub marks: Vec<WrittenMark>,
     /// Whether the next word carries on the same number, as in `10 000` with a no-break space.
-    pub runs_on: bool,
+    pub number_continues: bool,
 }
 
 /// A run of punctuation that the input already has.

@@ -40,7 +40,7 @@ pub struct Splitter {
     pub language: Language,
     each_line_is_a_text: bool,
     times_are_speech: bool,
-    hasty: bool,
+    eager: bool,
     text_kind: TextKind,
     events: Vec<SplitEvent>,
     piece: TextPiece,
@@ -100,8 +100,8 @@ impl Splitter {
     }
 
     /// Emits a word's piece at once, without waiting for a mark that may follow after a space.
-    pub fn hasty(self, hasty: bool) -> Self {
-        Self { hasty, ..self }
+    pub fn eager(self, eager: bool) -> Self {
+        Self { eager, ..self }
     }
 
     pub fn push(&mut self, text: &str) -> Result<()> {
@@ -244,7 +244,7 @@ impl Splitter {
     fn word(&mut self, token: &str, range: Range<usize>) {
         if let Some(last) = &mut self.piece.word {
             let (before, gap) = self.piece.text.split_at(last.range.end);
-            last.runs_on = before.ends_with(char::is_numeric)
+            last.number_continues = before.ends_with(char::is_numeric)
                 && gap.chars().all(is_no_break_space)
                 && token.starts_with(char::is_numeric);
         }
@@ -257,10 +257,10 @@ impl Splitter {
         });
         let marks = find_marks(token, range.end);
         self.piece.word =
-            Some(WordSpan { range, normal, slot: token.len(), marks, runs_on: false });
+            Some(WordSpan { range, normal, slot: token.len(), marks, number_continues: false });
         self.piece.text += token;
         (self.state.has_speech, self.state.line_has_speech) = (true, true);
-        if self.hasty {
+        if self.eager {
             self.cut();
         }
     }

@@ -24,8 +24,8 @@ pub fn export(
     marks: &MarkSet,
     out: &Path,
 ) -> Result<Vec<(String, usize)>> {
-    disk::keep_apart(predicted.path(), out)?;
-    disk::keep_apart(gold.path(), out)?;
+    disk::check_output_outside(predicted.path(), out)?;
+    disk::check_output_outside(gold.path(), out)?;
     if out.is_dir() {
         refuse!("{} is a folder; name the zip to write", out.display());
     }

@@ -59,7 +59,7 @@ pub fn convert(
     checkpoint.merge_adapters();
     for input in [&location, &checkpoint.base.model_config.base] {
         if let ModelLocation::Folder { folder } = input {
-            disk::keep_apart(folder, out)?;
+            disk::check_output_outside(folder, out)?;
         }
     }
     let earlier = disk::read_json::<Value>(&out.join("config.json"));
@@ -174,7 +174,7 @@ fn config(member: &Checkpoint, derivation: Derivation, marks: &MarkSet) -> Resul
 fn used_weights(member: &Checkpoint) -> Result<Weights> {
     let mut weights = Weights::new();
     member.build(&mut |slot| {
-        Ok(weights.entry(slot.name.clone()).or_insert(slot.among(&member.weights)?).clone())
+        Ok(weights.entry(slot.name.clone()).or_insert(slot.find_in(&member.weights)?).clone())
     })?;
 
     // A transformers token classifier has only one head, so only the head for marks is kept.

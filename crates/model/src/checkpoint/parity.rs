@@ -68,7 +68,7 @@ impl Expected {
     ) -> (Matrix, Vec<(WeightSlot, Parameter)>) {
         let mut parameters = Vec::new();
         let find = &mut |slot: WeightSlot| {
-            let values = slot.among(&model.weights)?;
+            let values = slot.find_in(&model.weights)?;
             if !trained {
                 return Ok(Weight::Frozen(values));
             }
@@ -228,7 +228,7 @@ fn real_hidden_states_are_transformers() {
             );
             let window = |ids: &Vec<usize>| crate::encoder::Window {
                 tokens: ids.iter().map(|&id| id as u32).collect(),
-                reads: (0..ids.len()).collect(),
+                label_positions: (0..ids.len()).collect(),
             };
             let windows: Vec<_> = expected.integers.values().map(window).collect();
             let logits = classifier

@@ -139,7 +139,7 @@ impl<'a> BaseCache<'a> {
 
 impl WeightSlot {
     /// Looks up this slot's weight in `weights`, by name and shape.
-    pub fn among(&self, weights: &Weights) -> Result<FrozenMatrix> {
+    pub fn find_in(&self, weights: &Weights) -> Result<FrozenMatrix> {
         let found = weights.get(&self.name).filter(|values| values.shape() == self.shape).cloned();
         found.ok_or_else(|| {
             Error::input(format!("the weight `{}` of shape {:?} is missing", self.name, self.shape))

@@ -101,7 +101,7 @@ impl Checkpoint {
     }
 
     pub fn tagger(&self) -> Result<Tagger> {
-        self.build(&mut |slot| slot.among(&self.weights))
+        self.build(&mut |slot| slot.find_in(&self.weights))
     }
 
     pub(super) fn build(
@@ -128,7 +128,7 @@ impl Checkpoint {
         }
         let mut checkpoint = Self::of_training(base, metadata.training, Weights::new(), marks)?;
         let (stored, mut own) = (files.tensors()?, Weights::new());
-        checkpoint.build(&mut |slot| match slot.among(&checkpoint.weights) {
+        checkpoint.build(&mut |slot| match slot.find_in(&checkpoint.weights) {
             Ok(values) if !stored.by_name.contains_key(&slot.name) => Ok(values),
             _ => Ok(own
                 .entry(slot.name.clone())

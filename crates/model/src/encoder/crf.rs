@@ -28,7 +28,7 @@ impl Crf<'_> {
     }
 
     /// Computes the marginals with the forward-backward algorithm.
-    pub fn expected(&self) -> CrfMarginals {
+    pub fn marginals(&self) -> CrfMarginals {
         let (labels, words) = (self.labels(), self.words());
         let forward = self.forward(log_sum_exp);
         let log_total = log_sum_exp(&forward[words - 1]);
@@ -148,7 +148,7 @@ mod tests {
             }
             let total: f64 = paths.iter().map(|(_, weight)| weight).sum();
 
-            let expected = chain.expected();
+            let expected = chain.marginals();
             let (any, weight) = paths.choose(&mut random).unwrap();
             assert!((chain.score(any) - expected.log_total - (weight / total).ln()).abs() < 1e-9);
             let found = expected.labels.iter().chain(&expected.transitions);

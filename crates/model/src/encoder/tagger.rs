@@ -12,7 +12,7 @@ pub struct Window {
     /// The sub-token ids, including the special tokens, of which at least one is at the end.
     pub tokens: Vec<u32>,
     /// For each word to predict, the position of its labelled sub-token, in ascending order.
-    pub reads: Vec<usize>,
+    pub label_positions: Vec<usize>,
 }
 
 /// A token classifier, made of an encoder and a classification head.
@@ -40,7 +40,10 @@ impl Tagger {
         let mut read = Vec::new();
         for (window, rows) in windows.iter().zip(layout.windows()) {
             read.extend(
-                window.reads.iter().flat_map(|at| rows.start + at..rows.start + at + reach),
+                window
+                    .label_positions
+                    .iter()
+                    .flat_map(|at| rows.start + at..rows.start + at + reach),
             );
         }
         let mut wanted = read.clone();

@@ -242,10 +242,11 @@ fn decode_crf(mut logits: &[f32], transitions: &[f32], batch: &[Window]) -> (Vec
     let (mut best, mut probabilities) = (Vec::new(), Vec::new());
     for window in batch {
         let emissions;
-        (emissions, logits) = logits.split_at(window.reads.len() * transitions.len().isqrt());
+        (emissions, logits) =
+            logits.split_at(window.label_positions.len() * transitions.len().isqrt());
         let chain = Crf { emissions, transitions };
         best.extend(chain.best_path());
-        probabilities.extend(chain.expected().labels.into_iter().map(|p| p as f32));
+        probabilities.extend(chain.marginals().labels.into_iter().map(|p| p as f32));
     }
     (best, probabilities)
 }

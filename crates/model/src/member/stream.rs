@@ -139,7 +139,7 @@ impl ModelStream {
             tokenizer,
             pieces,
             kept.start - words.start..kept.end - words.start,
-            size.room(),
+            size.text_tokens(),
             *label_on,
         ));
     }

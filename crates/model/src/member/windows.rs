@@ -35,8 +35,8 @@ impl Windower {
     /// Adds the next word, which has `length` sub-tokens. If it does not fit in the current window,
     /// returns that completed window.
     pub fn push(&mut self, length: usize) -> Option<WindowSpan> {
-        let length = length.min(self.size.room());
-        let cut = (self.filled + length > self.size.room()).then(|| self.close(length));
+        let length = length.min(self.size.text_tokens());
+        let cut = (self.filled + length > self.size.text_tokens()).then(|| self.close(length));
         self.lengths.push_back(length);
         self.filled += length;
         cut.filter(|cut| !cut.kept.is_empty())
@@ -56,7 +56,7 @@ impl Windower {
 
     fn close(&mut self, next_length: usize) -> WindowSpan {
         let words = self.start..self.start + self.lengths.len();
-        while self.filled > self.size.overlap.min(self.size.room() - next_length) {
+        while self.filled > self.size.overlap.min(self.size.text_tokens() - next_length) {
             self.filled -= self.lengths.pop_front().expect("the sum is of these lengths");
             self.start += 1;
         }
@@ -82,13 +82,14 @@ pub fn frame<'a>(
     label_on: LabelPosition,
 ) -> Window {
     let [before, after] = tokenizer.frame();
-    let mut window = Window { tokens: before.clone(), reads: Vec::with_capacity(kept.len()) };
+    let mut window =
+        Window { tokens: before.clone(), label_positions: Vec::with_capacity(kept.len()) };
     for (index, pieces) in words.enumerate() {
         let first = window.tokens.len();
         let (last, rest) = pieces.split_last().expect("a word in a window has a sub-token");
         window.tokens.extend(rest.iter().take(room - 1).chain([last]));
         if kept.contains(&index) {
-            window.reads.push(if label_on == LabelPosition::First {
+            window.label_positions.push(if label_on == LabelPosition::First {
                 first
             } else {
                 window.tokens.len() - 1

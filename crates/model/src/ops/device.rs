@@ -71,7 +71,7 @@ impl Compute {
                 .find_map(usable)
                 .map_or_else(|| Self::open(Device::Cpu, precision), Ok);
         }
-        let compute = Self { backend: backend(device)?, ..Self::named(device, precision) };
+        let compute = Self { backend: backend(device)?, ..Self::unopened(device, precision) };
         let precision = compute.precision;
         let (problem, precision) = match (precision, compute.half()) {
             (Precision::Int8, _) if !compute.tuned => (
@@ -92,7 +92,7 @@ impl Compute {
 
     /// Describes a device without opening it, so this machine need not have it. The result is for
     /// planning only, not for computation.
-    pub fn named(device: Device, precision: Option<Precision>) -> Self {
+    pub fn unopened(device: Device, precision: Option<Precision>) -> Self {
         Self {
             device,
             precision: precision.unwrap_or_default(),
@@ -120,7 +120,7 @@ impl Compute {
 
     /// The tuned CPU path in f32.
     pub fn cpu() -> Self {
-        Self::named(Device::Cpu, Some(Precision::F32))
+        Self::unopened(Device::Cpu, Some(Precision::F32))
     }
 
     /// Uses plain burn operations instead of the tuned kernels. They run on the device that a

@@ -66,7 +66,7 @@ fn tuned(
     }
     let (y, mut saved) = layer.kernel().forward_for_training(x.borrowed(), bias, activation);
     node.finish(y.into(), move |mut dy| {
-        saved.undo_activation(|| dy.values_mut());
+        saved.through_activation(|| dy.values_mut());
         let wanted = [for_x, for_bias, for_weight];
         let gradients = layer.kernel().backward(x.borrowed(), &saved, dy.borrowed(), wanted);
         gradients.map(|d| d.map(Into::into))

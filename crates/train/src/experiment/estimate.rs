@@ -143,7 +143,7 @@ impl RunEstimate {
                 member.spec.window.size(length)?,
             );
             let tokens_a_word =
-                TOKENS_A_WORD * size.length as f64 / (size.room() - size.overlap) as f64;
+                TOKENS_A_WORD * size.length as f64 / (size.text_tokens() - size.overlap) as f64;
             seconds_a_word = Some(
                 tokens_a_word
                     * CostModel {

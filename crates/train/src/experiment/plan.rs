@@ -93,7 +93,7 @@ impl<'a> Plan<'a> {
                 Vote::of(&experiment_ensemble.ensemble, None)?,
                 &experiment_ensemble.ensemble.members,
             );
-            vote.check_members(members.iter().map(MemberSpec::suits_every_rule))?;
+            vote.check_members(members.iter().map(MemberSpec::supports_every_rule))?;
             let member = |member: &'a MemberSpec| {
                 plan.member(experiment_ensemble, &data, member)
                     .map_err(|e| e.at(format!("member `{}`", member.name)))
@@ -138,7 +138,7 @@ impl<'a> Plan<'a> {
                 )
             }
             MemberOrigin::Predictions(path) => {
-                disk::keep_apart(&self.out.join("predictions"), path)?;
+                disk::check_output_outside(&self.out.join("predictions"), path)?;
                 let files = PredictionFiles::open(path, spec.subtasks, marks, self.monitor)?;
                 let mut digest = blake3::Hasher::new();
                 for name in data.sets.iter().flat_map(|set| &set.documents) {
@@ -257,8 +257,8 @@ impl<'a> Plan<'a> {
 /// Refuses a folder in which a run would overwrite its own input, or files that no run wrote.
 fn check_output(spec: &ExperimentSpec, out: &Path) -> Result<()> {
     for corpus in &spec.corpora {
-        disk::keep_apart(&corpus.path, out)?;
-        disk::keep_apart(&out.join("predictions"), &corpus.path)?;
+        disk::check_output_outside(&corpus.path, out)?;
+        disk::check_output_outside(&out.join("predictions"), &corpus.path)?;
     }
     if out.is_file() {
         refuse!("{} is a file; name a folder for the run", out.display());
@@ -269,7 +269,7 @@ fn check_output(spec: &ExperimentSpec, out: &Path) -> Result<()> {
         .map(|experiment_ensemble| out.join(ensemble_file(experiment_ensemble)))
         .collect();
     for (experiment_ensemble, output) in spec.ensembles.iter().zip(&outputs) {
-        disk::keep_apart(&experiment_ensemble.path, output)?;
+        disk::check_output_outside(&experiment_ensemble.path, output)?;
         for member in spec
             .ensembles
             .iter()
@@ -279,7 +279,7 @@ fn check_output(spec: &ExperimentSpec, out: &Path) -> Result<()> {
                 teacher_spec: Some(teacher_spec), ..
             }) = &member.origin
             {
-                disk::keep_apart(&teacher_spec.ensemble, output)?;
+                disk::check_output_outside(&teacher_spec.ensemble, output)?;
             }
         }
     }

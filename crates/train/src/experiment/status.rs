@@ -168,7 +168,7 @@ pub(super) fn record_of(run: &Path) -> Result<PlanRecord> {
 
 fn against_spec(run: &Path, record: &PlanRecord, monitor: &Monitor) -> Result<Vec<StoredStep>> {
     let spec = ExperimentSpec::load(&record.source.path, &record.source.overrides)?;
-    let compute = Compute::named(
+    let compute = Compute::unopened(
         record.device.parse()?,
         record.precision.as_deref().map(str::parse).transpose()?,
     );

@@ -191,7 +191,7 @@ impl<'a> RunContext<'a> {
             }
             StepCondition::Unchecked => match check() {
                 Ok(()) => return step.write_checksums(&step.folder, from).map(|()| true),
-                Err(error) if error.shows_loss() => Some(error.to_string()),
+                Err(error) if error.is_missing_or_corrupt() => Some(error.to_string()),
                 Err(error) => return Err(error),
             },
             StepCondition::Unusable(why) => Some(why),

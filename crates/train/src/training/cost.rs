@@ -82,7 +82,7 @@ impl CostModel<'_> {
             .iter()
             .map(|window| Example {
                 window: window.clone(),
-                golds: vec![GoldLabels::default(); window.reads.len()],
+                golds: vec![GoldLabels::default(); window.label_positions.len()],
                 unlabelled: &[],
                 teacher_probabilities: Vec::new(),
             })
@@ -115,7 +115,7 @@ impl CostModel<'_> {
     fn timed_windows(&self, length: usize, batch: usize) -> Vec<Window> {
         let count =
             if self.compute.is_tuned() { (TIMED_TOKENS / length).clamp(1, batch) } else { batch };
-        vec![Window { tokens: vec![0; length], reads: (0..length - 1).collect() }; count]
+        vec![Window { tokens: vec![0; length], label_positions: (0..length - 1).collect() }; count]
     }
 
     /// Times the small model's `work` on `windows`, and scales it to the whole model's seconds per

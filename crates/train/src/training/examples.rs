@@ -149,8 +149,13 @@ impl<'a> TokenizedCorpus<'a> {
         let seen = self.seen(words);
         let golds: Vec<_> = seen.clone().map(gold).collect();
         let pieces = seen.map(|word| &*self.pieces[self.text.words[word] as usize]);
-        let window =
-            frame(&self.tokenizer, pieces, 0..golds.len(), self.size.room(), self.recipe.label_on);
+        let window = frame(
+            &self.tokenizer,
+            pieces,
+            0..golds.len(),
+            self.size.text_tokens(),
+            self.recipe.label_on,
+        );
         Example { window, golds, unlabelled, teacher_probabilities: Vec::new() }
     }
 
@@ -212,7 +217,7 @@ impl<'a> TokenizedCorpus<'a> {
 
     /// A window in which `word` ends between a third of the way in and a little before the end.
     fn around(&self, word: usize, random: &mut ChaCha8Rng) -> Range<usize> {
-        let room = self.size.room();
+        let room = self.size.text_tokens();
         let reach =
             random.random_range(room / 3..=room.saturating_sub(AFTER_RARE_MARK).max(room / 2));
         let mut tokens = self.length(word);

@@ -98,7 +98,7 @@ impl<'a> Targets<'a> {
             };
             let path: Vec<_> = golds.iter().map(label).collect();
             let chain = Crf { emissions: &emissions, transitions: &transitions };
-            let mut expected = chain.expected();
+            let mut expected = chain.marginals();
             loss += expected.log_total - chain.score(&path);
             expected.labels.chunks_mut(labels).zip(&path).for_each(|(row, &gold)| row[gold] -= 1.);
             path.windows(2).for_each(|pair| expected.transitions[pair[0] * labels + pair[1]] -= 1.);
@@ -149,7 +149,7 @@ mod tests {
     fn loss(unlabelled: &[Label], teacher_probabilities: &[f32], teacher_weight: f32) -> f32 {
         let compute = Compute::cpu();
         let batch = [Example {
-            window: Window { tokens: Vec::new(), reads: Vec::new() },
+            window: Window { tokens: Vec::new(), label_positions: Vec::new() },
             golds: vec![GoldLabels { label: Label(1), ..GoldLabels::default() }],
             unlabelled,
             teacher_probabilities: teacher_probabilities.into(),
@@ -180,7 +180,7 @@ mod tests {
     fn a_chains_gradient_is_the_slope_of_its_loss() {
         let compute = Compute::cpu();
         let example = |labels: &[u8]| Example {
-            window: Window { tokens: Vec::new(), reads: Vec::new() },
+            window: Window { tokens: Vec::new(), label_positions: Vec::new() },
             golds: labels
                 .iter()
                 .map(|&label| GoldLabels { label: Label(label), ..GoldLabels::default() })

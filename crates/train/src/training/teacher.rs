@@ -25,7 +25,7 @@ impl Teacher {
     pub fn identify(teacher_spec: &TeacherSpec, marks: &MarkSet, hub: &dyn Hub) -> Result<Value> {
         let spec = EnsembleSpec::load(&teacher_spec.ensemble)?;
         if spec.marks != *marks {
-            refuse!("its `marks` are not its pupil's; list the same in both");
+            refuse!("its `marks` are not its student's; list the same in both");
         }
         let mut members = Vec::new();
         for member in &spec.members {

@@ -176,7 +176,7 @@ pub(super) fn is_trained(role: WeightRole, recipe: &Recipe) -> bool {
 
 impl Initializer<'_> {
     fn values(&self, slot: &WeightSlot, head: HeadKind) -> Result<Vec<f32>> {
-        if let Ok(earlier) = slot.among(self.earlier) {
+        if let Ok(earlier) = slot.find_in(self.earlier) {
             return Ok(earlier.values().into());
         }
         let mut random = self.randomness.for_purpose(&slot.name);

@@ -107,7 +107,7 @@ impl<'a> TrainingLoop<'a> {
                 architecture,
                 pretrained: &|slot| match derivation.encoder {
                     Some(_) => Ok(from_scratch(slot, randomness)),
-                    None => slot.among(&weights),
+                    None => slot.find_in(&weights),
                 },
                 earlier: &initial.own,
                 randomness,
@@ -158,7 +158,7 @@ impl<'a> TrainingLoop<'a> {
                     ));
                     self.progress = progress;
                 }
-                Err(error) if error.shows_loss() => {
+                Err(error) if error.is_missing_or_corrupt() => {
                     self.monitor.note(format!("{name}: starting again, because {error}"))
                 }
                 Err(error) => return Err(error),

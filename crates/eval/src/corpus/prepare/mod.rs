@@ -85,7 +85,7 @@ impl Preparation {
         {
             refuse!("{name:?} is not a folder's name; use letters, digits, `-` and `_`");
         }
-        inputs.iter().try_for_each(|input| disk::keep_apart(input, out))?;
+        inputs.iter().try_for_each(|input| disk::check_output_outside(input, out))?;
         let language_folder = out.join(&self.language);
         let is_taken =
             |folder: &PathBuf| fs::read_dir(folder).is_ok_and(|mut all| all.next().is_some());

@@ -22,7 +22,7 @@ pub(super) fn rows(
     let fault = |offset: u64, cause: &dyn std::fmt::Display| {
         let line = xml.bytes().take(offset as usize).filter(|&byte| byte == b'\n').count() + 1;
         Error::input(format!(
-            "line {line}: this is not sound XML ({cause}); mend it, or fetch it again"
+            "line {line}: this is not valid XML ({cause}); mend it, or fetch it again"
         ))
     };
     let (mut rows, mut sentence, mut has_tokens) = (Vec::new(), None::<String>, false);

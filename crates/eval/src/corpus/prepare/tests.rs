@@ -111,7 +111,7 @@ fn opus_follows_the_organisers_rules_unless_told_otherwise() {
         prepare(&settings(), "a.xml", "<document><s>One. Only here</s></document>").unwrap();
     assert_eq!(short, (String::new(), "1 document(s) of one sentence".into()));
     let error = prepare(&settings(), "a.xml", &xml[..xml.len() - 11]).unwrap_err().to_string();
-    assert!(error.starts_with("a.xml: line 7: this is not sound XML (it is cut off)"), "{error}");
+    assert!(error.starts_with("a.xml: line 7: this is not valid XML (it is cut off)"), "{error}");
 }
 
 #[test]

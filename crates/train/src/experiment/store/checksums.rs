@@ -90,7 +90,7 @@ impl StepChecksums {
             .map_err(|e| Error::reading(&path, e))
         {
             Ok(found) if found == *written => None,
-            Err(error) if !error.shows_loss() => Some(Err(error)),
+            Err(error) if !error.is_missing_or_corrupt() => Some(Err(error)),
             _ => Some(Ok(path)),
         };
         files.into_par_iter().find_map_first(fault).transpose()
