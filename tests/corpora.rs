@@ -71,7 +71,7 @@ fn the_surprise_set_is_what_overlaps_least_with_test() {
     sandbox.write("ted.zip", zip(&talks.each_ref().map(|(name, text)| (*name, text.as_str()))));
     sandbox.write("sitting.txt", "Now we vote.");
     let pick = "corpus prepare ted.zip --out sepp --language en --surprise 2";
-    sandbox.refuses(pick, "prepare it first");
+    sandbox.refuses(pick, "prepare that first (--surprise)");
     sandbox.run("corpus prepare sitting.txt --out sepp --language en --split test");
     assert!(sandbox.run(pick).contains("Dropped 1 document(s) whose words"));
     assert_eq!(splits(&sandbox, "sepp").into_keys().collect::<Vec<_>>(), ["2", "3", "sitting"]);

@@ -108,7 +108,7 @@ fn convert_says_why_a_member_has_no_equivalent() {
     let local = member("local", "bert", "local_attention = 8\ntrain = { head = 'linear' }");
     let sandbox = project(&(member("pair", "bert", "") + &local));
     sandbox.run("train experiment.toml --out run");
-    sandbox.refuses("convert run/ensemble.toml --out converted", "--member: pair, local");
+    sandbox.refuses("convert run/ensemble.toml --out converted", "pair, local (--member)");
     sandbox.refuses("convert run/ensemble.toml --member pair --out converted", "head = \"linear\"");
     sandbox.refuses(
         &format!("convert {} --out converted", sandbox.step("run", "train-local")),

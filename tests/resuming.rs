@@ -148,7 +148,7 @@ fn any_damaged_file_is_made_again() {
     }
     flip(&sandbox.path(&files[3]));
     fs::remove_file(sandbox.path(&format!("{predicted}/step.json"))).unwrap();
-    assert!(sandbox.log("run experiment.toml --out run").contains("it has no seal"));
+    assert!(sandbox.log("run experiment.toml --out run").contains("it has no checksums"));
     assert!(sandbox.outcome("run") == outcome);
 }
 

@@ -54,8 +54,8 @@ fn a_bad_ensemble_is_refused_with_its_line() {
 fn a_bad_setting_is_refused_with_its_flag() {
     let sandbox = project(&member("a", "bert", ""));
     let cases = [
-        ("--set train.word=5", "--set train.word=5: unknown key `word`; did you mean `words`?"),
-        ("--set train.learning_rate=-1", "--set train.learning_rate=-1: train.learning_rate"),
+        ("--set train.word=5", "train.word=5 (--set): unknown key `word`; did you mean `words`?"),
+        ("--set train.learning_rate=-1", "train.learning_rate=-1 (--set): train.learning_rate"),
         ("--set member.b.base=x", "the members are a"),
         ("--set seed", "KEY=VALUE"),
         ("--set version=2", "upgrade Virgule"),
@@ -63,14 +63,14 @@ fn a_bad_setting_is_refused_with_its_flag() {
         ("--set corpus.path=corpus/en", "holds no LANG/SPLIT/N.tsv"),
         ("--set corpus.languages=['de']", "has no de/train"),
         ("--set corpus.splits=['test']", "has no en/test"),
-        ("--out corpus", "choose another --out"),
+        ("--out corpus", "choose another output (--out)"),
         ("--precision f16", "--precision f32"),
     ];
     for (flags, message) in cases {
         sandbox.refuses(&format!("run experiment.toml {flags}"), message);
     }
     #[cfg(not(feature = "cuda"))]
-    sandbox.refuses("run experiment.toml --device cuda", "--features cuda");
+    sandbox.refuses("run experiment.toml --device cuda", "the cargo feature `cuda`");
     assert!(!sandbox.path("runs").exists());
 }
 
@@ -109,18 +109,18 @@ fn predict_never_writes_over_its_input() {
     sandbox.run("train experiment.toml --out run");
     sandbox.refuses(
         "predict run/ensemble.toml corpus/en/dev --out corpus/en/dev/",
-        "choose another --out",
+        "choose another output (--out)",
     );
     sandbox.refuses(
         "predict run/ensemble.toml corpus/en/dev/1.tsv --out corpus/en/dev",
-        "choose another --out",
+        "choose another output (--out)",
     );
 }
 
 #[test]
 fn a_run_never_writes_over_other_files() {
     let sandbox = project(&member("a", "bert", "train.head = 'linear'"));
-    sandbox.refuses("run experiment.toml --out .", "ensemble.toml; choose another --out");
+    sandbox.refuses("run experiment.toml --out .", "ensemble.toml; choose another output (--out)");
     sandbox.write("mine/predictions/notes.txt", "mine");
     sandbox.refuses("run experiment.toml --out mine", "no run wrote it");
     sandbox.run("run experiment.toml --out run");
@@ -128,7 +128,7 @@ fn a_run_never_writes_over_other_files() {
     sandbox.write("rival.toml", "[[member]]\nname = 'rival'\npredictions = 'run/predictions/a'");
     sandbox.refuses(
         "predict rival.toml corpus/en/dev --out run/predictions/a/en/dev",
-        "choose another --out",
+        "choose another output (--out)",
     );
     assert!(
         sandbox.log("train experiment.toml --out run --set seed=2").contains("ensemble before")

@@ -213,7 +213,7 @@ fn a_sweep_that_would_mislead_is_refused() {
     let expected = sandbox.run("sweep run");
     std::fs::remove_file(sandbox.path("experiment.toml")).unwrap();
     std::fs::rename(sandbox.path("corpus"), sandbox.path("moved")).unwrap();
-    sandbox.refuses("sweep run", "name it with --corpus");
+    sandbox.refuses("sweep run", "(--corpus DIR)");
     assert_eq!(sandbox.run("sweep run --corpus moved"), expected);
     sandbox.refuses("sweep run --corpus b", "not the text that the run predicted");
     sandbox.write("run/ensemble.toml", sandbox.read("run/ensemble.toml") + "weight = 2\n");

@@ -133,7 +133,7 @@ fn a_member_learns_from_its_teacher_what_the_labels_do_not_say() {
     }
     sandbox
         .refuses("run experiment.toml --set member.pupil.teacher=ensemble.toml", "no checkpoint");
-    sandbox.refuses("run experiment.toml --out teacher", "choose another --out");
+    sandbox.refuses("run experiment.toml --out teacher", "choose another output (--out)");
 }
 
 #[test]
@@ -145,7 +145,7 @@ fn a_packed_ensemble_stands_alone() {
     sandbox.run("pack run/ensemble.toml --out exact");
     sandbox.run("pack run/ensemble.toml --out small --int8");
     sandbox.refuses("pack run/ensemble.toml --out .", "ensemble.toml exists");
-    sandbox.refuses("pack small/ensemble.toml --out small", "choose another --out");
+    sandbox.refuses("pack small/ensemble.toml --out small", "choose another output (--out)");
     sandbox.refuses("pack ensemble.toml --out new", "not trained yet");
     fs::remove_dir_all(sandbox.path("run")).unwrap();
 

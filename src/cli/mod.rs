@@ -27,7 +27,7 @@ use std::{fmt::Display, io, io::Write, process, process::ExitCode, sync::Arc};
 
 use clap::{CommandFactory, Parser, Subcommand};
 use virgule_core::{
-    error::{Error, ErrorKind, Result},
+    error::{Error, ErrorKind, Reason, Result},
     monitor::Monitor,
 };
 
@@ -117,7 +117,10 @@ enum Command {
 
 /// Runs the `virgule` command.
 pub fn main() -> ExitCode {
-    let Err(error) = run(Cli::parse()) else { return ExitCode::SUCCESS };
+    let Err(mut error) = run(Cli::parse()) else { return ExitCode::SUCCESS };
+    if error.reason() == Reason::Cancelled {
+        error = error.then("; run it again to go on");
+    }
     // If standard error is closed, only the exit code can report the failure.
     let _ = writeln!(io::stderr(), "error: {}", hints::with_flags(&error.message()));
     ExitCode::from(if error.kind() == ErrorKind::Input { 2 } else { 1 })

@@ -188,7 +188,9 @@ pub fn relative(path: &Path, from: &Path) -> PathBuf {
 /// Removes what a killed process was writing in `folder`. Nobody else may be writing there.
 pub fn clear_leftovers(folder: &Path) {
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-        if entry.file_name().to_string_lossy().starts_with(STAGING_PREFIX) {
+        // Halfway through `replace_folder`, the staging folder holds the only copy of the old one.
+        let is_halfway = ["old", "new"].iter().all(|name| entry.path().join(name).is_dir());
+        if entry.file_name().to_string_lossy().starts_with(STAGING_PREFIX) && !is_halfway {
             // A failure is ignored, because a leftover folder only takes up disk space.
             let _ = fs::remove_dir_all(entry.path());
         }

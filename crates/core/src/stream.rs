@@ -63,6 +63,8 @@ pub struct EnsembleStream {
     members: Vec<Box<dyn MemberStream>>,
     /// What each member has predicted for words that another member has yet to reach.
     pending: Vec<Prediction>,
+    /// The fewest members that one parallel task takes.
+    members_per_task: usize,
 }
 
 /// The result of the vote on a run of words.
@@ -75,18 +77,29 @@ pub struct Voted {
 impl EnsembleStream {
     /// `members` are in the order in which `vote` lists them.
     pub fn new(vote: Arc<Vote>, members: Vec<Box<dyn MemberStream>>) -> Self {
-        Self { vote, pending: vec![Prediction::default(); members.len()], members }
+        Self {
+            vote,
+            pending: vec![Prediction::default(); members.len()],
+            members,
+            members_per_task: 1,
+        }
+    }
+
+    /// Lets the members read one after another, for a device whose memory they share.
+    pub fn in_turn(self, in_turn: bool) -> Self {
+        Self { members_per_task: if in_turn { usize::MAX } else { 1 }, ..self }
     }
 
     /// Reads more words, and votes on those that every member has now predicted.
     pub fn push(&mut self, words: &[InputWord]) -> Result<Voted> {
-        let predictions = self.members.par_iter_mut().map(|member| member.push(words)).collect();
+        let members = self.members.par_iter_mut().with_min_len(self.members_per_task);
+        let predictions = members.map(|member| member.push(words)).collect();
         self.vote_on(predictions)
     }
 
     /// Reads the last words, and votes on all that remain.
     pub fn finish(mut self, words: &[InputWord], ending: Ending) -> Result<Voted> {
-        let members = self.members.par_drain(..);
+        let members = self.members.par_drain(..).with_min_len(self.members_per_task);
         let predictions = members.map(|member| member.finish(words, ending)).collect();
         self.vote_on(predictions)
     }

@@ -1,6 +1,9 @@
 //! A vote over other systems' TSV files.
 
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use rayon::prelude::*;
 use virgule_core::{
@@ -9,6 +12,7 @@ use virgule_core::{
     monitor::Monitor,
     refuse,
     spec::{EnsembleSpec, MemberSpec, Subtasks, VoteSpec},
+    stream::{Ending, EnsembleStream, MemberStream},
     text::{Label, MarkSet},
     vote::Vote,
 };
@@ -31,6 +35,7 @@ pub fn vote_on_files(
         Vote::new(&spec, &marks, voters.iter().map(|(name, w, _)| (name.as_str(), *w)), None)?;
     vote.check_members(inputs.iter().map(|_| false))?;
 
+    let vote = Arc::new(vote);
     let trees: Vec<_> =
         inputs.iter().map(|input| CorpusTree::open(input)).collect::<Result<_>>()?;
     let names: Vec<_> = trees.iter().map(|tree| names(&trees[0], tree)).collect::<Result<_>>()?;
@@ -46,13 +51,15 @@ pub fn vote_on_files(
     disk::add_to_folder(out, monitor, |folder| {
         let vote_on = |index: usize| {
             let first = trees[0].read(&names[0][index], &marks)?;
-            let mut members = Vec::new();
+            let mut members: Vec<Box<dyn MemberStream>> = Vec::new();
             for ((tree, names), subtasks) in trees.iter().zip(&names).zip(&subtasks) {
                 let document = tree.read(&names[index], &marks)?;
                 document.check_against(&first)?;
-                members.push(document.into_prediction(*subtasks, &marks));
+                members.push(Box::new(document.into_prediction(*subtasks, &marks)));
             }
-            let voted = Document::of_prediction(first.words, &vote.decide(&members)?, &marks);
+            let stream = EnsembleStream::new(vote.clone(), members);
+            let voted = stream.finish(&first.input_words(), Ending::EndOfText)?.ensemble;
+            let voted = Document::of_prediction(first.words, &voted, &marks);
             voted.write(&folder.join(&names[0][index]), &marks)
         };
         // If there are several errors, the same one is reported every time.

@@ -6,6 +6,7 @@
 use std::{
     fs,
     fs::{File, TryLockError},
+    hash::{BuildHasher, RandomState},
     io,
     io::{BufRead, BufReader},
     path::{Path, PathBuf},
@@ -29,6 +30,8 @@ pub(super) struct Cache {
 /// A blob that no other process may write for as long as this value lives.
 pub(super) struct LockedBlob {
     path: PathBuf,
+    /// The file that a download is written to.
+    incomplete: PathBuf,
     _lock: File,
 }
 
@@ -40,25 +43,21 @@ impl LockedBlob {
     /// An empty file to download into.
     pub(super) fn create(&self) -> io::Result<File> {
         fs::create_dir_all(self.path.parent().unwrap_or(&self.path))?;
-        File::create(self.incomplete())
+        File::create(&self.incomplete)
     }
 
     /// Renames a finished download to the blob's name.
     pub(super) fn complete(&self, download: File) -> io::Result<()> {
         download.sync_all()?;
         drop(download);
-        fs::rename(self.incomplete(), &self.path)
-    }
-
-    fn incomplete(&self) -> PathBuf {
-        self.path.with_added_extension("incomplete")
+        fs::rename(&self.incomplete, &self.path)
     }
 }
 
 impl Drop for LockedBlob {
     fn drop(&mut self) {
         // There is such a file only after a download that failed.
-        let _ = fs::remove_file(self.incomplete());
+        let _ = fs::remove_file(&self.incomplete);
     }
 }
 
@@ -141,11 +140,18 @@ impl Cache {
         let path = self.locks.join(digest).with_added_extension("lock");
         let open = |()| File::options().append(true).create(true).open(&path);
         let lock = fs::create_dir_all(&self.locks).and_then(open).map_err(Failure::Disk)?;
-        if matches!(lock.try_lock(), Err(TryLockError::WouldBlock)) {
-            waiting();
-            lock.lock().map_err(Failure::Disk)?;
-        }
-        Ok(LockedBlob { path: self.folder.join("blobs").join(digest), _lock: lock })
+        let suffix = match lock.try_lock() {
+            Ok(()) => String::new(),
+            Err(TryLockError::WouldBlock) => {
+                waiting();
+                lock.lock().map(|()| String::new()).map_err(Failure::Disk)?
+            }
+            // Without a lock, downloads that run at once must not write to the same file.
+            Err(TryLockError::Error(_)) => format!(".{:x}", RandomState::new().hash_one(digest)),
+        };
+        let blobs = self.folder.join("blobs");
+        let incomplete = blobs.join(format!("{digest}{suffix}.incomplete"));
+        Ok(LockedBlob { path: blobs.join(digest), incomplete, _lock: lock })
     }
 
     /// Puts `blob` into a snapshot as `name`, unless that is there, and returns its path.

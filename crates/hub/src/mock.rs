@@ -105,7 +105,7 @@ fn answer(request: Request, origin: &str, state: &mut State) {
         }
         Some(Fault::Unavailable | Fault::BodyIsErrorPage) => (503, vec![], "try later".into()),
         // tiny_http cannot close a connection, so the stream breaks off into noise instead.
-        Some(Fault::BodyCut) => return send_a_part(request, "noise"),
+        Some(Fault::BodyCut) => return send_a_part(request, "noise\r\n"),
         Some(Fault::BodyStalls) => return send_a_part(request, ""),
     };
     let mut response = Response::from_string(body).with_status_code(status);

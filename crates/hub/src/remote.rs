@@ -229,7 +229,7 @@ impl Remote {
             return Err(Failure::Offline);
         }
         self.monitor.check_cancelled().map_err(Failure::Cancelled)?;
-        let mut request = self.agent.get_or_init(|| http::agent(*timeout)).get(address);
+        let mut request = self.agent.get_or_init(|| http::agent(address, *timeout)).get(address);
         if let Some(token) = token {
             request = request.header("authorization", format!("Bearer {token}"));
         }

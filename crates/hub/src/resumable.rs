@@ -78,7 +78,7 @@ impl ResumableDownload<'_> {
     }
 
     fn complete(&self, file: &mut File) -> Result<()> {
-        let agent = http::agent(TIMEOUT);
+        let agent = http::agent(self.url, TIMEOUT);
         let (mut furthest, mut failures) = (0, 0);
         loop {
             let cause = match self.try_once(&agent, file) {

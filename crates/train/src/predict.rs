@@ -64,6 +64,7 @@ impl Predictor {
 pub(crate) struct DocumentEnsemble {
     pub members: Vec<Predictor>,
     vote: Arc<Vote>,
+    is_on_cpu: bool,
 }
 
 impl DocumentEnsemble {
@@ -73,7 +74,7 @@ impl DocumentEnsemble {
         let load = |member| Predictor::load(member, &spec.marks, bases, &compute, monitor);
         let members: Vec<_> = spec.members.iter().map(load).collect::<Result<_>>()?;
         let vote = Arc::new(ensemble_vote(spec, members.iter().filter_map(Predictor::model))?);
-        Ok(Self { members, vote })
+        Ok(Self { members, vote, is_on_cpu: compute.is_tuned() })
     }
 
     pub(crate) fn predict(&self, document: &Document, monitor: &Monitor) -> Result<Prediction> {
@@ -82,7 +83,10 @@ impl DocumentEnsemble {
         };
         let members = self.members.iter().zip(self.vote.member_names()).map(start);
         let stream = EnsembleStream::new(self.vote.clone(), members.collect::<Result<_>>()?);
-        Ok(stream.finish(&document.input_words(), Ending::EndOfText)?.ensemble)
+        Ok(stream
+            .in_turn(!self.is_on_cpu)
+            .finish(&document.input_words(), Ending::EndOfText)?
+            .ensemble)
     }
 }
 

@@ -6,7 +6,10 @@ use std::{
     thread,
 };
 
-use virgule_core::error::{Error, Result};
+use virgule_core::{
+    error::{Error, Result},
+    message::Message,
+};
 use virgule_model::ops::Compute;
 
 use super::{
@@ -35,8 +38,8 @@ pub(super) fn execute(plan: &Plan, jobs: &[MemberJob], devices: &[Compute]) -> R
         while let Some(&job) = { queue.lock().unwrap_or_else(PoisonError::into_inner).next() } {
             let Err(error) = work(job, compute) else { continue };
             if jobs.len() > 1 && !plan.monitor.is_cancelled() {
-                plan.monitor
-                    .note(format!("{}: failed, and the others go on: {error}", job.member.title));
+                let heading = format!("{}: failed, and the others go on: ", job.member.title);
+                plan.monitor.note(Message::from(heading).then(error.message()));
             }
             errors.push(error);
         }
