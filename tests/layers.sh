@@ -20,6 +20,9 @@ never() {
     fi
 }
 
+for name in en en-fast multilingual; do
+    never "$burn|$network|virgule-core" -p "virgule-$name"
+done
 never "$burn|$network|virgule-(transcript|kernels|model|eval|train)" -p virgule-core
 never "$burn|$network|virgule-(kernels|model|eval|train)" -p virgule-transcript
 never "$burn|$network|virgule-(model|eval|train)" -p virgule-kernels

@@ -58,6 +58,8 @@ fn a_bad_setting_is_refused_with_its_flag() {
         ("--set train.learning_rate=-1", "train.learning_rate=-1 (--set): train.learning_rate"),
         ("--set member.b.base=x", "the members are a"),
         ("--set seed", "KEY=VALUE"),
+        ("--set words=5", "unknown key `words`. Known here: version"),
+        ("--set train.words=5k", "write a whole number in digits"),
         ("--set version=2", "upgrade Virgule"),
         ("--set corpus.path=nowhere", "there is no"),
         ("--set corpus.path=corpus/en", "holds no LANG/SPLIT/N.tsv"),

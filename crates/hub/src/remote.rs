@@ -170,8 +170,8 @@ impl Remote {
                 "this model is gated; accept its terms at {endpoint}/{name}, then {log_in}"
             )),
             Failure::Forbidden => Error::input(format!(
-                "{endpoint} refuses access (403); check that your token and your network allow \
-                 this model, or name a folder that holds a copy"
+                "{endpoint} refuses access (403); check the name, and that your token and your \
+                 network allow this model, or name a folder that holds a copy"
             )),
             Failure::RateLimited(wait) => Error::other(format!(
                 "the hub's rate limit is reached; try again in {}, or {log_in} for a higher one",

@@ -149,7 +149,11 @@ fn explain(message: &str) -> String {
                 .into();
         }
         _ if message.ends_with("expected a sequence") => {
-            return format!("{message}; write a list, as in [\"en\"] or [\",\", \".\"]");
+            let remedy = "write a list, as in [\"en\"], which a shell needs in single quotes";
+            return format!("{message}; {remedy}");
+        }
+        _ if message.ends_with("expected u64") || message.ends_with("expected usize") => {
+            return format!("{message}; write a whole number in digits, as in 5000");
         }
         _ if message.starts_with("unknown field") => "key",
         _ if message.starts_with("unknown variant") => "value",
@@ -159,6 +163,10 @@ fn explain(message: &str) -> String {
     let Some((unknown, known)) = names.split_first() else { return message.into() };
     let likeness = |name: &str| strsim::jaro_winkler(&unknown.to_lowercase(), name);
     match known.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
+        // A name this unlike the others is no typing mistake. It may belong in another table.
+        Some(nearest) if likeness(nearest) < 0.75 => {
+            format!("unknown {kind} `{unknown}`. Known here: {}", known.join(", "))
+        }
         Some(nearest) => format!(
             "unknown {kind} `{unknown}`; did you mean `{nearest}`? Known here: {}",
             known.join(", ")
