@@ -19,6 +19,7 @@ fn flag(setting: Setting) -> &'static str {
         Setting::Format => "--format",
         Setting::InPlace => "--in-place",
         Setting::Language => "--language",
+        Setting::Layout => "--to",
         Setting::Lookahead => "--lookahead",
         Setting::Marks => "--marks",
         Setting::Member => "--member",

@@ -75,13 +75,54 @@ pub fn write_with(
         fill(&mut file)?;
         file.flush().map_err(|e| Error::writing(path, e))
     };
-    // A rename would replace a pipe or a device with a regular file.
-    let is_stream = fs::metadata(path).is_ok_and(|found| !found.is_file() && !found.is_dir());
-    if is_stream || path == "/dev/stdout" {
+    if is_stream(path) {
         write_to(File::options().append(true).open(path))
     } else {
         write_at(path, |staged| write_to(File::create(staged)))
     }
+}
+
+/// Like [`write_with`], for a `fill` that takes long. It writes to a file that has no name, so a
+/// signal leaves nothing behind. A file that is replaced keeps its permissions and its owner.
+pub fn write_slowly(
+    path: &Path,
+    monitor: &Monitor,
+    fill: impl FnOnce(&mut BufWriter<File>) -> Result<()>,
+) -> Result<()> {
+    if is_stream(path) {
+        return write_with(path, fill);
+    }
+    let failed = |cause| Error::writing(path, cause);
+    let target = resolve(path);
+    let folder = target.parent().unwrap_or(&target);
+    let unnamed = fs::create_dir_all(folder).and_then(|()| tempfile::tempfile_in(folder));
+    let mut unnamed = BufWriter::new(unnamed.map_err(failed)?);
+    fill(&mut unnamed)?;
+    io::Seek::rewind(&mut unnamed).map_err(failed)?;
+
+    let _deferral = monitor.defer_exit();
+    write_with(path, |file| {
+        let file = file.get_mut();
+        if let Some(old) = fs::metadata(path).ok().filter(fs::Metadata::is_file) {
+            #[cfg(unix)]
+            {
+                use std::os::unix::fs::{MetadataExt, fchown};
+                let group = fchown(&*file, None, Some(old.gid()));
+                if let Err(cause) = group.and(fchown(&*file, Some(old.uid()), None)) {
+                    let name = path.display();
+                    monitor.note(format!("warning: {name} cannot keep its owner: {cause}"));
+                }
+            }
+            file.set_permissions(old.permissions()).map_err(failed)?;
+        }
+        io::copy(unnamed.get_mut(), file).map(drop).map_err(failed)
+    })
+}
+
+/// Whether `path` is a pipe or a device, which a rename would replace with a regular file.
+fn is_stream(path: &Path) -> bool {
+    fs::metadata(path).is_ok_and(|found| !found.is_file() && !found.is_dir())
+        || path == "/dev/stdout"
 }
 
 /// Like [`write_with`], for a writer that wants a path.

@@ -15,6 +15,7 @@ pub enum Setting {
     Format,
     InPlace,
     Language,
+    Layout,
     Lookahead,
     Marks,
     Member,

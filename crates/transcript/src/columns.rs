@@ -4,7 +4,7 @@ use std::{collections::HashMap, ops::Range};
 
 use virgule_core::{error::Result, message::Setting, refuse};
 
-use super::{MappedText, PassageContext, Transcript, excerpt, lines, range_in};
+use super::{Edit, MappedText, PassageContext, Transcript, excerpt, lines, range_in, word_entries::{WordEntry, rounded}};
 
 /// `recording channel start duration word [confidence …]`
 struct CtmRow<'a> {
@@ -43,7 +43,7 @@ pub(super) fn looks_like_ctm(start: &str) -> bool {
 }
 
 pub(super) fn read_ctm(source: &str, transcript: &mut Transcript) -> Result<()> {
-    let mut channels: Vec<Vec<CtmRow>> = Vec::new();
+    let mut channels: Vec<Vec<&str>> = Vec::new();
     let mut known = HashMap::new();
     for line in lines(source).filter(|line| is_row(line.text)) {
         let Some(row) = CtmRow::parse(line.text) else {
@@ -56,32 +56,48 @@ pub(super) fn read_ctm(source: &str, transcript: &mut Transcript) -> Result<()> 
         };
         let index = *known.entry(row.channel).or_insert(channels.len());
         channels.resize_with(known.len(), Vec::new);
-        channels[index].push(row);
+        channels[index].push(line.text);
+        Transcript::check_size(line.number + 4 * known.len())?;
     }
-    for rows in channels {
-        for CtmRow { time, word, .. } in rows {
-            let word = MappedText::of(source, range_in(source, word));
-            let word_times = time.iter().map(|time| (0..word.text().len(), time.clone())).collect();
-            transcript.add(
-                ' ',
-                &word,
-                PassageContext { time, word_times, ..PassageContext::default() },
-            );
+    let mut channel_counts = HashMap::<_, usize>::new();
+    known.into_keys().for_each(|(recording, _)| *channel_counts.entry(recording).or_default() += 1);
+    transcript.recordings = channel_counts.len();
+    for lines in channels {
+        let mut previous = None;
+        for (line, row) in lines.into_iter().filter_map(|line| Some((line, CtmRow::parse(line)?))) {
+            let (whole, word) = (range_in(source, line), range_in(source, row.word));
+            let view = MappedText::of(source, word.clone());
+            let previous = previous.replace(transcript.entries.len());
+            transcript.entries.push(WordEntry { whole, word, previous, has_id: false });
+            // A recording with several channels has a speaker on each.
+            let (recording, channel) = row.channel;
+            let speaker = (channel_counts[recording] > 1).then(|| channel.into());
+            let context = PassageContext { speaker, ..PassageContext::of_word(&view, row.time) };
+            transcript.add(' ', &view, context)?;
         }
         transcript.end_text();
     }
     Ok(())
 }
 
+/// The edit that makes the CTM row `first` last until the end of `last`. Both are slices of
+/// `source`.
+pub(super) fn extend(source: &str, first: &str, last: &str) -> Vec<Edit> {
+    let edit = || {
+        let duration = CtmRow::parse(last)?.time?.end - CtmRow::parse(first)?.time?.start;
+        let column = first.split_ascii_whitespace().nth(3)?;
+        Some(Edit::new(range_in(source, column), format!("{:?}", rounded(duration))))
+    };
+    edit().into_iter().collect()
+}
+
 /// Reads lines of the form `utterance word word …`. A line with only a name is an utterance in
 /// which nothing was heard.
-pub(super) fn read_kaldi(source: &str, transcript: &mut Transcript) {
+pub(super) fn read_kaldi(source: &str, transcript: &mut Transcript) -> Result<()> {
     for (_, words) in lines(source).filter_map(|line| line.text.split_once([' ', '\t'])) {
-        transcript.add(
-            ' ',
-            &MappedText::of(source, range_in(source, words)),
-            PassageContext::default(),
-        );
+        let words = MappedText::of(source, range_in(source, words));
+        transcript.add(' ', &words, PassageContext::default())?;
         transcript.end_text();
     }
+    Ok(())
 }

@@ -8,7 +8,7 @@ use virgule_core::{
     text::is_line_break,
 };
 
-use super::{columns, lines, subtitles};
+use super::{MAX_NESTING, columns, lines, subtitles, timed_lines};
 
 /// A first line of this many bytes is too long to be a cue's number or a row of CTM.
 const LONG_LINE: usize = 1 << 10;
@@ -17,7 +17,7 @@ const LONG_LINE: usize = 1 << 10;
 const MAX_START: usize = 1 << 20;
 
 /// The file format of a transcript. The output has the same format as the input. It is parsed from
-/// `text`, `srt`, `vtt`, `json`, `jsonl`, `ctm` or `kaldi`.
+/// `text`, `srt`, `vtt`, `json`, `jsonl`, `ctm`, `kaldi`, `xml`, `ass`, `sbv`, `lrc` or `tsv`.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Format {
@@ -28,7 +28,7 @@ pub enum Format {
     Srt,
     /// WebVTT subtitles, YouTube's rolling captions included.
     WebVtt,
-    /// Whisper's or Vosk's JSON.
+    /// A recogniser's JSON, or YouTube's json3 captions.
     Json,
     /// JSON Lines: a text in each record.
     JsonLines,
@@ -36,6 +36,16 @@ pub enum Format {
     Ctm,
     /// Kaldi's text: an utterance a line, after its name.
     Kaldi,
+    /// TTML, or YouTube's srv1, srv2 or srv3 captions.
+    Xml,
+    /// Advanced SubStation Alpha, or SubStation Alpha.
+    Ass,
+    /// YouTube's SubViewer captions.
+    Sbv,
+    /// Lyrics, with a time before each line.
+    Lrc,
+    /// Whisper's table of `start`, `end` and `text`, with tabs between the columns.
+    Tsv,
 }
 
 impl Format {
@@ -45,7 +55,8 @@ impl Format {
         let Some(extension) = path.extension() else {
             return (path.file_name()? == "text").then_some(Self::Kaldi);
         };
-        extension.to_str()?.parse().ok().filter(|&format| format != Self::Text)
+        // Most tables are not Whisper's, so only the header can tell.
+        extension.to_str()?.parse().ok().filter(|format| !matches!(format, Self::Text | Self::Tsv))
     }
 }
 
@@ -69,11 +80,21 @@ impl Format {
     pub fn from_start(start: &str) -> Self {
         let mut filled =
             lines(start).map(|line| line.text).filter(|line| !line.is_empty()).peekable();
-        let opening: String = start.chars().filter(char::is_ascii_graphic).take(3).collect();
-        let Some(first) = filled.peek() else { return Self::Text };
+        let opening: String = start.chars().filter(char::is_ascii_graphic).take(MAX_NESTING).collect();
+        let Some(&first) = filled.peek() else { return Self::Text };
         if first.starts_with("WEBVTT") {
             Self::WebVtt
-        } else if opening.trim_start_matches('[').starts_with("{\"") {
+        } else if is_xml(first) {
+            Self::Xml
+        } else if ["[Script Info]", "[Events]"].iter().any(|it| first.eq_ignore_ascii_case(it)) {
+            Self::Ass
+        } else if timed_lines::sbv_timing(first).is_some() {
+            Self::Sbv
+        } else if timed_lines::looks_like_lrc(first) {
+            Self::Lrc
+        } else if timed_lines::tsv_columns(first).is_some() {
+            Self::Tsv
+        } else if is_json(&opening) {
             let is_record = first.starts_with('{') && first.ends_with('}');
             let vosk_keys = ["\"result\"", "\"partial\"", "\"alternatives\""];
             if is_record && !vosk_keys.iter().any(|key| first.contains(key)) {
@@ -94,6 +115,42 @@ impl Format {
         }
     }
 
+    /// The name of the format that `start` is in, if that is structured and Virgule does not read
+    /// it. Ask this only of input that [`Self::from_start`] takes for plain text.
+    pub fn unreadable_from_start(start: &str) -> Option<&'static str> {
+        let first = lines(start).map(|line| line.text).find(|line| columns::is_row(line))?;
+        let is_number = |cell: &str| cell.trim().trim_matches('"').parse::<f64>().is_ok();
+        let is_heading = |cell: &str| {
+            let cell = cell.trim_matches('"').to_lowercase();
+            ["start", "end", "start_time", "end_time", "text", "speaker", "word"].contains(&&*cell)
+        };
+        let is_table = |separator| {
+            let cells = || first.split(separator).take(LONG_LINE);
+            let numbers = cells().filter(|cell| is_number(cell) || subtitles::seconds(cell).is_some());
+            cells().filter(|cell| is_heading(cell)).count() >= 2
+                || (separator == '\t' && numbers.count() >= 2)
+        };
+        let words: Vec<_> = first.split_whitespace().take(6).collect();
+        let is_time = |word: &&str| word.contains('.') && is_number(word);
+        let frames = first.strip_prefix('{').and_then(|rest| rest.split_once("}{"));
+        let signatures = [
+            ("File type = \"ooTextFile", "a Praat TextGrid"),
+            ("{\\rtf", "RTF"),
+            ("%PDF", "PDF"),
+            ("Scenarist_SCC", "SCC"),
+        ];
+        let named = signatures.iter().find(|(signature, _)| first.starts_with(signature));
+        named.map(|(_, name)| *name).or(if ['\t', ',', ';', '|'].into_iter().any(is_table) {
+            Some("a table")
+        } else if frames.is_some_and(|(frame, _)| is_number(frame)) {
+            Some("MicroDVD")
+        } else if words.get(3..5).is_some_and(|times| times.iter().all(is_time)) && words[1].len() <= 2 && !words[1].contains(char::is_lowercase) {
+            Some("STM or RTTM")
+        } else {
+            None
+        })
+    }
+
     /// Whether each line can be read without the others.
     pub fn has_records(self) -> bool {
         matches!(self, Self::JsonLines | Self::Kaldi)
@@ -108,12 +165,32 @@ impl Format {
     /// escaped.
     pub fn escape(self, text: &str, replaced: &str) -> String {
         let is_json = matches!(self, Self::Json | Self::JsonLines);
-        if is_json && (replaced.starts_with("\\u") || text.contains(['"', '\\'])) {
+        if is_json && (replaced.starts_with("\\u") || text.contains(|c| matches!(c, '"' | '\\' | ..' '))) {
             text.encode_utf16().map(|unit| format!("\\u{unit:04x}")).collect()
+        } else if matches!(self, Self::Xml | Self::WebVtt) {
+            html_escape::encode_text(text).into()
         } else {
             text.into()
         }
     }
+}
+
+/// Whether `line` opens an XML or HTML document. A recogniser's `<unk>` or `<s>` does not.
+fn is_xml(line: &str) -> bool {
+    let Some(tag) = line.strip_prefix('<').and_then(|rest| rest.split('>').next()) else { return false };
+    let name = tag.split_whitespace().next().unwrap_or_default().to_lowercase();
+    let roots = ["?xml", "!doctype", "!--", "tt", "tt:tt", "transcript", "timedtext", "html", "sami"];
+    let is_inline = ["font", "span", "i", "b", "u", "a"].contains(&&*name);
+    let has_child = line[1 + tag.len()..].starts_with("><") && line.contains(&format!("</{name}>"));
+    roots.contains(&&*name) || (!is_inline && (tag.contains("=\"") || has_child))
+}
+
+/// Whether `opening`, which has no spaces, opens a JSON object, or arrays of objects or strings.
+fn is_json(opening: &str) -> bool {
+    let inside = opening.trim_start_matches('[');
+    let depth = opening.len() - inside.len();
+    let is_list = inside.starts_with('"') && (inside.contains("\",") || inside.contains("\"]"));
+    inside.starts_with("{\"") || (depth > 0 && is_list) || (depth > 1 && inside.starts_with(char::is_numeric))
 }
 
 impl FromStr for Format {
@@ -124,11 +201,16 @@ impl FromStr for Format {
             "text" | "txt" => Self::Text,
             "srt" => Self::Srt,
             "vtt" | "webvtt" => Self::WebVtt,
-            "json" | "whisper" | "vosk" => Self::Json,
+            "json" | "json3" | "whisper" | "vosk" => Self::Json,
             "jsonl" | "ndjson" => Self::JsonLines,
             "ctm" => Self::Ctm,
             "kaldi" => Self::Kaldi,
-            _ => refuse!("use text, srt, vtt, json, jsonl, ctm or kaldi"),
+            "xml" | "ttml" | "dfxp" | "srv1" | "srv2" | "srv3" => Self::Xml,
+            "ass" | "ssa" => Self::Ass,
+            "sbv" => Self::Sbv,
+            "lrc" => Self::Lrc,
+            "tsv" => Self::Tsv,
+            _ => refuse!("use text, srt, vtt, json, jsonl, ctm, kaldi, xml, ass, sbv, lrc or tsv"),
         })
     }
 }

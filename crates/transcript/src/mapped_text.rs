@@ -5,18 +5,19 @@ use std::ops::Range;
 use super::Edit;
 
 /// Text that is extracted from a source (the *view*), and the source range of each part of it.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct MappedText {
     text: String,
     /// The mapped ranges, in order. The separators between passages belong to none of them.
     runs: Vec<MappedRange>,
 }
 
-/// A stretch of the view that is a copy of the source, or one escape in it.
+/// A stretch of the view that is a copy of the source, or one escape in it. An escape is always
+/// longer than its meaning.
+#[derive(Clone)]
 struct MappedRange {
-    view: Range<usize>,
-    source: Range<usize>,
-    is_escape: bool,
+    view: Range<u32>,
+    source: Range<u32>,
 }
 
 impl MappedText {
@@ -32,12 +33,12 @@ impl MappedText {
     }
 
     pub(super) fn copy(&mut self, source: &str, range: Range<usize>) {
-        self.push(&source[range.clone()], range, false);
+        self.push(&source[range.clone()], range);
     }
 
     /// Adds what the escape at `source` means.
     pub(super) fn unescape(&mut self, meaning: &str, source: Range<usize>) {
-        self.push(meaning, source, true);
+        self.push(meaning, source);
     }
 
     /// Adds a space that the source only implies.
@@ -46,12 +47,11 @@ impl MappedText {
     }
 
     pub(super) fn append(&mut self, other: &Self) {
-        let shift = self.text.len();
+        let shift = self.text.len() as u32;
         self.text += &other.text;
         self.runs.extend(other.runs.iter().map(|run| MappedRange {
             view: run.view.start + shift..run.view.end + shift,
             source: run.source.clone(),
-            is_escape: run.is_escape,
         }));
     }
 
@@ -72,22 +72,22 @@ impl MappedText {
 
     fn parts(&self, range: Range<usize>) -> impl Iterator<Item = Range<usize>> {
         let reach = range.start + usize::from(!range.is_empty());
-        let first = self.runs.partition_point(|run| run.view.end < reach);
-        let runs = self.runs[first..].iter().take_while(move |run| run.view.start < range.end);
-        runs.map(move |run| {
-            let place = |offset: usize| match offset.saturating_sub(run.view.start) {
-                0 => run.source.start,
-                _ if run.is_escape => run.source.end,
-                inside => run.source.start + inside.min(run.view.len()),
+        let first = self.runs.partition_point(|run| (run.view.end as usize) < reach);
+        let runs = self.runs[first..].iter();
+        runs.take_while(move |run| (run.view.start as usize) < range.end).map(move |run| {
+            let place = |offset: usize| match offset.saturating_sub(run.view.start as usize) {
+                0 => run.source.start as usize,
+                _ if run.view.len() != run.source.len() => run.source.end as usize,
+                inside => run.source.start as usize + inside.min(run.view.len()),
             };
             place(range.start)..place(range.end)
         })
     }
 
-    fn push(&mut self, text: &str, source: Range<usize>, is_escape: bool) {
+    fn push(&mut self, text: &str, source: Range<usize>) {
         if !text.is_empty() {
-            let view = self.text.len()..self.text.len() + text.len();
-            self.runs.push(MappedRange { view, source, is_escape });
+            let view = self.text.len() as u32..(self.text.len() + text.len()) as u32;
+            self.runs.push(MappedRange { view, source: source.start as u32..source.end as u32 });
             self.text += text;
         }
     }

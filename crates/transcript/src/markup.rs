@@ -22,11 +22,13 @@ pub(super) struct CueLine {
     pub time_tags: Vec<(usize, f64)>,
     /// Where its tags are in the view.
     pub tags: Vec<usize>,
+    /// Whether a space stands before the line.
+    pub is_indented: bool,
 }
 
 impl CueLine {
     pub(super) fn read(source: &str, range: Range<usize>) -> Self {
-        let mut line = Self::default();
+        let mut line = Self { is_indented: source[..range.start].ends_with(' '), ..Self::default() };
         let (mut copied, mut at) = (range.start, range.start);
         // In `C:\home\News`, a backslash starts no code.
         let is_path = |token: &str| token.get(1..3) == Some(":\\");

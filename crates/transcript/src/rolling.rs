@@ -1,6 +1,6 @@
 //! Captions that show a line again: scrolled up above the next, or with another word highlighted.
 
-use super::subtitles::Cue;
+use super::captions::Cue;
 
 /// A cue shorter than this is a sign of rolling captions: YouTube holds a finished line in a cue of
 /// 10 ms before it scrolls.
@@ -9,29 +9,35 @@ const BRIEF_CUE_SECONDS: f64 = 0.05;
 /// The most lines that captions keep on the screen.
 const MAX_ROWS: usize = 8;
 
-/// For each cue, counts how many of its first lines repeat the last lines of the cue before. All
-/// counts are 0 unless the whole file has rolling captions, since people do say the same thing
-/// twice.
-pub(super) fn repeated_lines(cues: &[Cue]) -> Vec<usize> {
-    let mut repeats = vec![0; cues.len()];
-    let mut rolls = false;
-    for (index, (before, cue)) in cues.iter().zip(cues.iter().skip(1)).enumerate() {
+/// Tells whether a whole file has rolling captions. One repeated line does not show that, since
+/// people do say the same thing twice.
+#[derive(Default)]
+pub(super) struct Survey {
+    cues: usize,
+    repeating: usize,
+    has_sign: bool,
+}
+
+impl Survey {
+    pub(super) fn observe(&mut self, before: &Cue, cue: &Cue) {
+        self.cues += 1;
         let count = overlap(before, cue);
-        repeats[index + 1] = count;
         if count > 0 {
             let scrolls = count < cue.lines.len();
             let is_restyled = cue.lines[0].tags != before.lines[before.lines.len() - count].tags;
-            rolls |= scrolls || is_restyled || cue.time.end - cue.time.start < BRIEF_CUE_SECONDS;
+            let is_brief = cue.time.end - cue.time.start < BRIEF_CUE_SECONDS;
+            self.has_sign |= scrolls || is_restyled || is_brief;
+            self.repeating += 1;
         }
     }
-    let repeating = repeats.iter().filter(|&&count| count > 0).count();
-    if !rolls || repeating * 3 < cues.len() {
-        repeats.fill(0);
+
+    pub(super) fn rolls(&self) -> bool {
+        self.has_sign && self.repeating * 3 >= self.cues
     }
-    repeats
 }
 
-fn overlap(before: &Cue, cue: &Cue) -> usize {
+/// Counts how many of a cue's first lines repeat the last lines of the cue `before`.
+pub(super) fn overlap(before: &Cue, cue: &Cue) -> usize {
     let repeats = |&count: &usize| {
         let earlier = &before.lines[before.lines.len() - count..];
         earlier.iter().zip(&cue.lines).all(|(earlier, line)| {

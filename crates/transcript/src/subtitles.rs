@@ -4,22 +4,51 @@ use std::ops::Range;
 
 use virgule_core::{error::Result, message::Setting, refuse, text::Language};
 
-use super::{
-    Format, PassageContext, RepeatedText, SourceLine, Transcript, excerpt, lines, markup::CueLine,
-    rolling,
-};
+use super::{SourceLine, captions::{Cue, Emit}, excerpt, lines, markup::CueLine};
 
-pub(super) struct Cue {
-    pub time: Range<f64>,
-    pub lines: Vec<CueLine>,
+pub(super) fn read_srt(source: &str, emit: Emit) -> Result<Option<Language>> {
+    read(source, false, emit)
 }
 
-pub(super) fn read(source: &str, format: Format, transcript: &mut Transcript) -> Result<()> {
-    let lines: Vec<_> = lines(source).collect();
-    let first = lines.iter().find(|line| !line.text.is_empty());
-    let has_signature = first.is_some_and(|line| line.text.starts_with("WEBVTT"));
-    let cues = cues(source, &lines, has_signature || format == Format::WebVtt)?;
-    if let Some(first) = first.filter(|_| cues.is_empty() && !has_signature) {
+pub(super) fn read_webvtt(source: &str, emit: Emit) -> Result<Option<Language>> {
+    read(source, true, emit)
+}
+
+fn read(source: &str, is_webvtt: bool, emit: Emit) -> Result<Option<Language>> {
+    let mut filled = lines(source).filter(|line| !line.text.is_empty()).peekable();
+    let Some(&first) = filled.peek() else { return Ok(None) };
+    let has_signature = first.text.starts_with("WEBVTT");
+    let is_webvtt = is_webvtt || has_signature;
+    let (mut cue, mut language, mut in_note, mut previous) = (None, None, false, None);
+    while let Some(line) = filled.next() {
+        let opens_block = previous.replace(line.number) != Some(line.number - 1);
+        if opens_block {
+            let keyword = line.text.split_whitespace().next();
+            in_note = is_webvtt && matches!(keyword, Some("NOTE" | "STYLE" | "REGION" | "WEBVTT"));
+        }
+        if let Some(time) = timing(line.text) {
+            in_note = false;
+            cue.replace(Cue { time, lines: Vec::new() }).map_or(Ok(()), &mut *emit)?;
+        } else if !in_note && is_broken_timing(line.text) {
+            refuse!(
+                "line {}: cannot read the times in {}; write them as \
+                 `00:00:01,000 --> 00:00:02,500`",
+                line.number,
+                excerpt(line.text)
+            );
+        } else if let Some(cue) = &mut cue {
+            if !in_note && !names_cue(&line, filled.peek(), opens_block, is_webvtt) {
+                let range = line.start..line.start + line.text.len();
+                cue.add(CueLine::read(source, range), line.number)?;
+            }
+        } else if let Some((key, name)) = line.text.split_once(':')
+            && key.trim().eq_ignore_ascii_case("language")
+            && !name.is_empty()
+        {
+            language.get_or_insert_with(|| Language::new(name));
+        }
+    }
+    if cue.is_none() && !has_signature {
         refuse!(Setting::Format =>
             "line {}: {} is not followed by any times such as `00:00:01,000 --> 00:00:02,500`; if \
              these are not subtitles, name another format",
@@ -27,87 +56,19 @@ pub(super) fn read(source: &str, format: Format, transcript: &mut Transcript) ->
             excerpt(first.text)
         );
     }
-    let header = lines.iter().take_while(|line| timing(line.text).is_none());
-    let language = header
-        .filter_map(|line| line.text.split_once(':'))
-        .find(|(key, name)| key.trim().eq_ignore_ascii_case("language") && !name.is_empty())
-        .map(|(_, name)| Language::new(name));
-    transcript.set_language(language);
-
-    let repeats = rolling::repeated_lines(&cues);
-    // This holds the range in the speech of each line of the previous cue.
-    let mut shown: Vec<Range<usize>> = Vec::new();
-    for (cue, repeated) in cues.into_iter().zip(repeats) {
-        shown.drain(..shown.len() - repeated);
-        for (index, line) in cue.lines.into_iter().enumerate() {
-            let word_times = line.word_times(&cue.time);
-            let CueLine { view, speaker, .. } = line;
-            if index < repeated {
-                transcript.repeats.push(RepeatedText { view, of: shown[index].clone() });
-            } else {
-                let context = PassageContext {
-                    time: Some(cue.time.clone()),
-                    speaker,
-                    word_times,
-                    ..PassageContext::default()
-                };
-                shown.push(transcript.add('\n', &view, context));
-            }
-        }
-    }
-    Ok(())
+    cue.map_or(Ok(()), emit).map(|()| language)
 }
 
-fn cues(source: &str, lines: &[SourceLine], is_webvtt: bool) -> Result<Vec<Cue>> {
-    let mut cues: Vec<Cue> = Vec::new();
-    let mut in_note = false;
-    for (index, line) in lines.iter().enumerate() {
-        let opens_block = index == 0 || lines[index - 1].text.is_empty();
-        if opens_block {
-            let keyword = line.text.split_whitespace().next();
-            in_note = is_webvtt && matches!(keyword, Some("NOTE" | "STYLE" | "REGION" | "WEBVTT"));
-        }
-        if let Some(time) = timing(line.text) {
-            in_note = false;
-            cues.push(Cue { time, lines: Vec::new() });
-        } else if in_note || line.text.is_empty() {
-            continue;
-        } else if is_broken_timing(line.text) {
-            refuse!(
-                "line {}: cannot read the times in {}; write them as \
-                 `00:00:01,000 --> 00:00:02,500`",
-                line.number,
-                excerpt(line.text)
-            );
-        } else if let Some(cue) = cues.last_mut()
-            && !names_cue(line, &lines[index + 1..], opens_block, is_webvtt)
-        {
-            let line = CueLine::read(source, line.start..line.start + line.text.len());
-            cue.lines.push(line);
-        }
-    }
-    for cue in &mut cues {
-        CueLine::drop_empty(&mut cue.lines);
-    }
-    Ok(cues)
-}
-
-/// Whether `line` is the number or the identifier of the next cue.
-fn names_cue(
-    line: &SourceLine,
-    following: &[SourceLine],
-    opens_block: bool,
-    is_webvtt: bool,
-) -> bool {
-    let Some(distance) = following.iter().position(|line| !line.text.is_empty()) else {
-        return opens_block && line.text.parse::<u64>().is_ok();
-    };
-    let is_name = match (distance, opens_block) {
-        (0, true) => is_webvtt || !line.text.contains(' '),
-        (0, false) | (_, true) => line.text.parse::<u64>().is_ok(),
+/// Whether `line` is the number or the identifier of a cue. `next` is the next line that is not
+/// empty.
+fn names_cue(line: &SourceLine, next: Option<&SourceLine>, opens_block: bool, is_webvtt: bool) -> bool {
+    let Some(next) = next else { return opens_block && line.text.parse::<u64>().is_ok() };
+    let is_name = match (next.number - line.number, opens_block) {
+        (1, true) => is_webvtt || !line.text.contains(' '),
+        (1, false) | (_, true) => line.text.parse::<u64>().is_ok(),
         _ => false,
     };
-    is_name && timing(following[distance].text).is_some()
+    is_name && timing(next.text).is_some()
 }
 
 /// Parses `00:00:01,000 --> 00:00:02,500` into seconds. Hours, fractions and settings are optional.
@@ -123,7 +84,7 @@ pub(super) fn timing(line: &str) -> Option<Range<f64>> {
 }
 
 pub(super) fn seconds(clock: &str) -> Option<f64> {
-    let field = |field: &str| field.trim().replace(',', ".").parse::<f64>().ok();
+    let field = |field: &str| field.trim().replace(',', ".").parse().ok().filter(|it: &f64| it.is_finite());
     let fields: Vec<_> = clock.split(':').map(field).collect::<Option<_>>()?;
     match fields[..] {
         [minutes, seconds] => Some(minutes * 60. + seconds),

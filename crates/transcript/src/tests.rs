@@ -31,7 +31,7 @@ fn a_recognisers_timed_words_are_found_in_its_text() {
         {"word":" \u00e9t\u00e9","start":4,"end":5}]}]}"#;
     assert_eq!(timed(whisper, Format::Json), "a@0.0..1.0 well-known@1.0..3.0 3 été@4.0..5.0");
     let edited = whisper.replace(" a well-known", " a famous");
-    assert_eq!(timed(&edited, Format::Json), "a@0.0..1.0 famous 3 été");
+    assert_eq!(timed(&edited, Format::Json), "a@0.0..1.0 famous 3 été@4.0..5.0");
     let vosk = r#"{"result":[{"word":"so","start":0,"end":1},{"word":"we","start":4,"end":5}],
         "text":"so we"}"#;
     assert_eq!(timed(vosk, Format::Json), "so@0.0..1.0 we@4.0..5.0");

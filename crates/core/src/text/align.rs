@@ -8,7 +8,7 @@ const ANCHOR: usize = 2;
 
 /// Returns the pairs of positions at which `original` and `copy` have the same word. The two texts
 /// differ when somebody has corrected only one of them.
-pub fn align(original: &[&str], copy: &[&str]) -> Vec<(usize, usize)> {
+pub fn align<Word: PartialEq>(original: &[Word], copy: &[Word]) -> Vec<(usize, usize)> {
     let agree = |i: usize, j: usize| {
         i < original.len()
             && j < copy.len()

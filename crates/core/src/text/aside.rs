@@ -1,12 +1,9 @@
-//! What a transcript holds besides speech: speaker labels, times and bracketed cues.
+//! Bracketed cues, which are not speech, and bleeps, which are.
 
 use super::character::is_stop;
 
 /// The most tokens in a cue, so that a bracket that never closes hides only a little speech.
 const CUE_TOKENS: usize = 12;
-
-/// The most tokens in a label, as in `Dr. Ann Lee (00:12):`.
-const LABEL_TOKENS: usize = 4;
 
 /// A bracket that is still open, as in `[door slams]` or `<unk>`.
 #[derive(Clone, Copy)]
@@ -54,56 +51,21 @@ impl SoundCue {
     }
 }
 
-/// What the first tokens of a line turn out to be.
-#[derive(PartialEq)]
-pub(super) enum LineOpening {
-    /// `ANN:`, `Speaker 1:`, or `Ann Lee 0:12` on a line of its own.
-    Label,
-    /// `00:01:12`, or `1:12` on a line of its own.
-    Time,
-    Speech,
-    /// The next token will tell.
-    Undecided,
+/// Whether `token` is `[` or `[ __`, so that a space after it may be part of a bleep.
+pub(super) fn may_open_bleep(token: &str) -> bool {
+    let Some(rest) = token.strip_prefix('[') else { return false };
+    rest.is_empty() || (rest.len() <= 4 && rest.trim_start() == "__")
 }
 
-impl LineOpening {
-    /// Classifies the start of a line. `in_dialogue` lets a lower-case `ann:` be a speaker label,
-    /// which it seldom is in wrapped prose.
-    pub(super) fn of(
-        text: &str,
-        line_ends: bool,
-        in_dialogue: bool,
-        times_are_speech: bool,
-    ) -> Self {
-        let is_time = |token| !times_are_speech && is_time(token);
-        let tokens: Vec<_> = text.split_whitespace().collect();
-        let (Some(&first), Some(&last)) = (tokens.first(), tokens.last()) else {
-            return Self::Speech;
-        };
-        let is_generic = first.starts_with("speaker") || first.starts_with("spk");
-        let is_name = (first.starts_with(char::is_uppercase) || is_generic)
-            && tokens[1..].iter().all(|token| {
-                !token.starts_with(char::is_lowercase) || (is_generic && token.len() <= 2)
-            })
-            && !text.contains([',', '?', '!']);
-        let is_lone_name =
-            tokens.len() == 1 && in_dialogue && first.starts_with(char::is_alphabetic);
-        if tokens.len() == 1 && is_time(first) {
-            if line_ends || first.matches(':').count() == 2 { Self::Time } else { Self::Undecided }
-        } else if (last.ends_with(':') && (is_name || is_lone_name))
-            || (line_ends && is_name && is_time(last))
-        {
-            Self::Label
-        } else if is_name && !line_ends && tokens.len() < LABEL_TOKENS {
-            Self::Undecided
-        } else {
-            Self::Speech
+/// The length of the bleep that `token` starts with: `[ __ ]` as YouTube writes it, or `****`.
+pub(super) fn bleep(token: &str) -> Option<usize> {
+    let is_gap = |c: char| c.is_whitespace() || c.is_control();
+    let rest = match token.strip_prefix('[') {
+        Some(inside) => {
+            let inside = inside.trim_start_matches(is_gap).strip_prefix("__")?;
+            inside.trim_start_matches(is_gap).strip_prefix(']')?
         }
-    }
-}
-
-fn is_time(token: &str) -> bool {
-    let clock = token.split(['.', ',']).next().unwrap_or_default();
-    let is_field = |field: &str| matches!(field.len(), 1 | 2) && field.parse::<u8>().is_ok();
-    clock.contains(':') && clock.split(':').all(is_field) && token.ends_with(char::is_numeric)
+        None => token.strip_prefix("***")?.trim_start_matches('*'),
+    };
+    (!rest.contains(char::is_alphanumeric)).then(|| token.len() - rest.len())
 }

@@ -1,6 +1,6 @@
 //! A word with all that stands between it and the next. The pieces of a text add up to the text.
 
-use std::ops::Range;
+use std::{ops::Range, sync::Arc};
 
 use super::character::{is_mark, is_stop};
 
@@ -14,6 +14,12 @@ pub struct TextPiece {
     pub word: Option<WordSpan>,
     /// The offsets at which another speaker takes over.
     pub turns: Vec<usize>,
+    /// The name in the speaker's label that the word comes under.
+    pub speaker: Option<Arc<str>>,
+    /// The labels that only name again the one who is already speaking.
+    pub repeated_labels: Vec<Range<usize>>,
+    /// Whether live input pauses here, so that the words so far must not wait for more.
+    pub is_pause: bool,
     /// Whether the text ends here.
     pub is_last: bool,
 }
@@ -46,6 +52,11 @@ impl TextPiece {
     /// The word as it is written.
     pub fn spelling(&self) -> &str {
         self.word.as_ref().map_or("", |word| &self.text[word.range.clone()])
+    }
+
+    /// Whether no later word is needed to decide this piece and those before it.
+    pub fn ends_context(&self) -> bool {
+        self.is_last || self.is_pause
     }
 
     /// Whether `mark` ends a sentence. It is `None` for an ellipsis and for `"why?" he asked`,

@@ -1,15 +1,17 @@
 //! Splits text into words as it arrives. The result does not depend on how the input is chunked.
 
-use std::{mem, ops::Range};
+use std::{borrow::Cow, mem, ops::Range, sync::Arc};
 
 use super::{
     Language,
-    aside::{LineOpening, SoundCue},
+    aside::{SoundCue, bleep, may_open_bleep},
     character::{is_closer, is_dash, is_invisible, is_line_break, is_mark, is_no_break_space},
+    escape::{ESCAPE, mask, unescape},
+    opening::{LineContext, LineOpening, speaker_name},
     piece::{TextPiece, WordSpan, WrittenMark, find_marks},
     word::{find_word, normalise},
 };
-use crate::{error::Result, refuse};
+use crate::error::{Error, Result};
 
 /// Stands for a change of speaker that a format records outside its text.
 pub const NEW_SPEAKER: char = '\u{2029}';
@@ -19,6 +21,9 @@ const MAX_TOKEN: usize = 1 << 20;
 
 /// A piece is cut at this many bytes, so that endless input with no word in it still flows through.
 const MAX_PIECE: usize = 1 << 16;
+
+/// The word that the members read in place of a bleep.
+const BLEEP: &str = "bleep";
 
 /// What a [`Splitter`] emits as it reads.
 pub enum SplitEvent {
@@ -41,6 +46,7 @@ pub struct Splitter {
     each_line_is_a_text: bool,
     times_are_speech: bool,
     eager: bool,
+    is_live: bool,
     text_kind: TextKind,
     events: Vec<SplitEvent>,
     piece: TextPiece,
@@ -62,13 +68,20 @@ struct SplitterState {
     has_label: bool,
     /// Whether another speaker has taken over since the last word.
     has_new_speaker: bool,
+    /// The name in the last label, unless somebody without a name has taken over since.
+    speaker: Option<Arc<str>>,
+    /// Whether an earlier line had words after the time that it opened with.
+    has_timed_line: bool,
 }
 
 /// What a text holds besides speech.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum TextKind {
-    /// The text may have cues, times and speaker labels.
+    /// Like `Transcript`, as recognisers and meeting programs write it: it may also have bleeps,
+    /// character references, colour codes, short times, and names of any shape.
     #[default]
+    Recognised,
+    /// The text may have cues, times and speaker labels.
     Transcript,
     /// Like `Transcript`, but a speaker label must be in capitals, so `Listen:` is not one.
     Subtitles,
@@ -88,6 +101,19 @@ pub fn split(text: &str, language: &Language, text_kind: TextKind) -> Result<Vec
     Ok(pieces.collect())
 }
 
+/// Finds a run of `text` without a space that a [`Splitter`] would refuse. Returns its offset, and
+/// a function that makes the error from the number of its line.
+pub fn overlong_token(text: &str) -> Option<(usize, fn(usize) -> Error)> {
+    let token = text.split(char::is_whitespace).find(|token| token.len() > MAX_TOKEN)?;
+    Some((token.as_ptr().addr() - text.as_ptr().addr(), no_space))
+}
+
+fn no_space(line: usize) -> Error {
+    Error::input(format!(
+        "line {line}: over 1 MiB without a space; give text whose words are set apart"
+    ))
+}
+
 impl Splitter {
     /// Set this for a format that stores its times outside the text, so that a line such as
     /// `At 12:30` is not taken for a speaker label.
@@ -104,9 +130,22 @@ impl Splitter {
         Self { eager, ..self }
     }
 
+    /// Pauses at each blank line and change of speaker, as [`Self::pause`] does.
+    pub fn live(self, is_live: bool) -> Self {
+        Self { is_live, ..self }
+    }
+
+    /// Sets the offset of the next text. The previous text must have ended.
+    pub fn start_text_at(&mut self, offset: usize) {
+        self.piece.start = offset;
+    }
+
     pub fn push(&mut self, text: &str) -> Result<()> {
         for c in text.chars() {
-            if c.is_whitespace() || (self.token.is_empty() && is_invisible(c)) {
+            let is_space = c.is_whitespace() || (self.token.is_empty() && is_invisible(c));
+            let is_in_token = self.is_recognised()
+                && (c == ESCAPE || (matches!(c, ' ' | '\u{a0}') && may_open_bleep(&self.token)));
+            if is_space && !is_in_token {
                 self.end_token(is_line_break(c));
                 if self.held.is_empty() { self.space(c) } else { self.held.push(c) }
             } else {
@@ -114,10 +153,7 @@ impl Splitter {
             }
             self.newlines += usize::from(c == '\n');
             if self.token.len() > MAX_TOKEN {
-                refuse!(
-                    "line {}: over 1 MiB without a space; give text whose words are set apart",
-                    self.newlines + 1
-                );
+                return Err(no_space(self.newlines + 1));
             }
         }
         Ok(())
@@ -131,68 +167,133 @@ impl Splitter {
         self.state = SplitterState::default();
     }
 
+    /// Emits all that has been pushed, although the text may go on.
+    pub fn pause(&mut self) {
+        self.end_token(true);
+        self.piece.is_pause = true;
+        self.cut();
+    }
+
     pub fn take(&mut self) -> Vec<SplitEvent> {
         mem::take(&mut self.events)
     }
 
+    fn is_recognised(&self) -> bool {
+        self.text_kind == TextKind::Recognised
+    }
+
     fn end_token(&mut self, line_ends: bool) {
         let token = mem::take(&mut self.token);
-        let is_plain = self.state.cue.is_none() && token.starts_with(char::is_alphanumeric);
+        if token.starts_with('[') && bleep(&token).is_none() {
+            // The token may hold the spaces of what began like a bleep.
+            self.accept_all(&token, line_ends);
+        } else {
+            self.accept(&token, line_ends);
+        }
+    }
+
+    /// Takes the tokens of a part of a line one by one.
+    fn accept_all(&mut self, text: &str, line_ends: bool) {
+        for part in text.split_inclusive(char::is_whitespace) {
+            let token = part.trim_end();
+            self.accept(token, false);
+            let target = if self.held.is_empty() { &mut self.piece.text } else { &mut self.held };
+            *target += &part[token.len()..];
+        }
+        self.accept("", line_ends);
+    }
+
+    /// Reads a token, or holds it back while its line may be opening with a label or a time.
+    fn accept(&mut self, token: &str, line_ends: bool) {
+        let is_bracketed_name = self.is_recognised()
+            && token.strip_prefix('[').is_some_and(|name| name.starts_with(char::is_alphabetic));
+        let may_open = self.state.cue.is_none()
+            && (token.starts_with(char::is_alphanumeric) || is_bracketed_name);
         if self.held.is_empty()
-            && (self.state.line_has_speech || !is_plain || self.text_kind == TextKind::Prose)
+            && (self.state.line_has_speech || !may_open || self.text_kind == TextKind::Prose)
         {
-            return self.read(&token);
+            return self.read(token);
         }
         let line_ends = line_ends || self.held.len() > MAX_PIECE;
         if token.is_empty() && !line_ends {
             return;
         }
-        let held = mem::take(&mut self.held) + &token;
-        let in_dialogue = self.state.has_label || !self.state.has_speech;
-        match LineOpening::of(&held, line_ends, in_dialogue, self.times_are_speech) {
+        let held = mem::take(&mut self.held) + token;
+        let context = LineContext {
+            line_ends,
+            is_recognised: self.is_recognised(),
+            times_are_speech: self.times_are_speech,
+            has_label: self.state.has_label,
+            has_speech: self.state.has_speech,
+            has_timed_line: self.state.has_timed_line,
+        };
+        match LineOpening::of(&held, context) {
             LineOpening::Undecided => self.held = held,
-            LineOpening::Time => self.piece.text += &held,
+            LineOpening::Time(length) => {
+                self.state.has_timed_line |= !line_ends;
+                self.piece.text += &held[..length];
+                self.accept_all(&held[length..], line_ends);
+            }
             LineOpening::Label
-                if self.text_kind == TextKind::Transcript || !held.contains(char::is_lowercase) =>
+                if self.text_kind != TextKind::Subtitles || !held.contains(char::is_lowercase) =>
             {
                 self.state.has_label = true;
-                self.turn(&held);
+                self.label(&held);
             }
             LineOpening::Label | LineOpening::Speech => {
-                for part in held.split_inclusive(char::is_whitespace) {
-                    let token = part.trim_end();
-                    self.read(token);
-                    self.piece.text += &part[token.len()..];
-                }
+                let (first, rest) =
+                    held.split_at(held.find(char::is_whitespace).unwrap_or(held.len()));
+                self.read(first);
+                self.accept_all(rest, line_ends);
             }
         }
     }
 
     fn space(&mut self, c: char) {
+        let mut ends_blank_line = false;
         if is_line_break(c) {
-            let is_blank_line = self.piece.text.trim_end_matches([' ', '\r']).ends_with('\n');
-            self.state.cue.take_if(|_| c == NEW_SPEAKER || (c == '\n' && is_blank_line));
+            ends_blank_line =
+                c == '\n' && self.piece.text.trim_end_matches([' ', '\r']).ends_with('\n');
+            self.state.cue.take_if(|_| c == NEW_SPEAKER || ends_blank_line);
             self.start_line();
         }
         if c == NEW_SPEAKER {
             self.turn("");
         }
         self.piece.text.push(c);
+        self.piece.is_pause = self.is_live
+            && self.piece.word.is_some()
+            && (ends_blank_line || !self.piece.turns.is_empty());
         if is_line_break(c) && self.each_line_is_a_text {
             self.end_text();
-        } else if self.piece.text.len() > MAX_PIECE {
+        } else if self.piece.text.len() > MAX_PIECE || self.piece.is_pause {
             self.cut();
         }
     }
 
-    fn read(&mut self, mut token: &str) {
-        while !token.is_empty() {
-            token = &token[self.read_part(token)..];
+    fn read(&mut self, written: &str) {
+        let masked = if self.is_recognised() { mask(written) } else { Cow::Borrowed(written) };
+        let mut at = 0;
+        while at < written.len() {
+            let end = at + self.read_part(&masked[at..], &written[at..]);
+            // A word is stored as it was written. Any other part was stored with its mask.
+            if let Some(before) = self.piece.text.strip_suffix(&masked[at..end]) {
+                self.piece.text.replace_range(before.len().., &written[at..end]);
+            }
+            at = end;
         }
     }
 
     /// Reads one cue, word or run of symbols from the front of `token`, and returns its length.
-    fn read_part(&mut self, token: &str) -> usize {
+    /// `written` is the token before its escapes were masked.
+    fn read_part(&mut self, token: &str, written: &str) -> usize {
+        let may_bleep = self.is_recognised()
+            && self.state.cue.is_none()
+            && (self.state.line_has_speech || token.starts_with('['));
+        if let Some(length) = bleep(token).filter(|_| may_bleep) {
+            self.word(token, written, 0..length, BLEEP.into());
+            return token.len();
+        }
         let has_cues = self.text_kind != TextKind::Prose;
         if let Some(cue) =
             self.state.cue.or_else(|| SoundCue::opened_by(token).filter(|_| has_cues))
@@ -200,7 +301,7 @@ impl Splitter {
             let length;
             (length, self.state.cue) = cue.read(token);
             if &token[length..] == ":" && !self.state.line_has_speech {
-                self.turn(token);
+                if token.starts_with('[') { self.label(token) } else { self.turn(token) }
                 return token.len();
             }
             self.piece.text += &token[..length];
@@ -224,7 +325,9 @@ impl Splitter {
         } else if let Some(range) = find_word(token, &self.language) {
             let marks = &marks[..marks.len().min(range.start)];
             if marks.is_empty() {
-                self.word(token, range);
+                let spelling = &written[range.clone()];
+                let plain = if self.is_recognised() { unescape(spelling) } else { spelling.into() };
+                self.word(token, &written[..token.len()], range, normalise(&plain));
                 return token.len();
             }
             self.punctuation(marks, true);
@@ -241,7 +344,7 @@ impl Splitter {
         }
     }
 
-    fn word(&mut self, token: &str, range: Range<usize>) {
+    fn word(&mut self, token: &str, written: &str, range: Range<usize>, normal: String) {
         if let Some(last) = &mut self.piece.word {
             let (before, gap) = self.piece.text.split_at(last.range.end);
             last.number_continues = before.ends_with(char::is_numeric)
@@ -249,7 +352,6 @@ impl Splitter {
                 && token.starts_with(char::is_numeric);
         }
         self.cut();
-        let normal = normalise(&token[range.clone()]);
         self.events.push(SplitEvent::Word {
             normal: normal.clone(),
             offset: self.piece.start + range.start,
@@ -258,7 +360,8 @@ impl Splitter {
         let marks = find_marks(token, range.end);
         self.piece.word =
             Some(WordSpan { range, normal, slot: token.len(), marks, number_continues: false });
-        self.piece.text += token;
+        self.piece.speaker.clone_from(&self.state.speaker);
+        self.piece.text += written;
         (self.state.has_speech, self.state.line_has_speech) = (true, true);
         if self.eager {
             self.cut();
@@ -286,7 +389,21 @@ impl Splitter {
         (self.line_start, self.state.line_has_speech) = (self.piece.text.len(), false);
     }
 
+    /// Reads a label with a name. Meeting programs write the same one on every line of a turn.
+    fn label(&mut self, label: &str) {
+        let name = speaker_name(label);
+        if self.is_recognised() && self.state.speaker.as_deref() == Some(name) {
+            let start = self.piece.text.len();
+            self.piece.repeated_labels.push(start..start + label.len());
+            self.piece.text += label;
+        } else {
+            self.turn(label);
+            self.state.speaker = Some(name.into());
+        }
+    }
+
     fn turn(&mut self, label: &str) {
+        self.state.speaker = None;
         let turn = self.line_start.max(self.piece.word.as_ref().map_or(0, WordSpan::end));
         if self.piece.turns.last() != Some(&turn) {
             self.piece.turns.push(turn);
@@ -300,7 +417,7 @@ impl Splitter {
             TextPiece { start: self.piece.start + self.piece.text.len(), ..TextPiece::default() };
         let piece = mem::replace(&mut self.piece, next);
         self.line_start = 0;
-        if !piece.text.is_empty() || piece.is_last {
+        if !piece.text.is_empty() || piece.ends_context() {
             self.events.push(SplitEvent::Piece(piece));
         }
     }
