@@ -135,7 +135,10 @@ fn odd_trees_are_refused() {
     sandbox.refuses("export pred/en --gold gold --out out.zip", "LANG/SPLIT/N.tsv");
     sandbox.refuses("vote pred gold --out out", "pred has no en/train/");
     sandbox.refuses("vote pred pred --out pred", "choose another output (--out)");
-    sandbox.refuses("vote pred/en/dev/2.tsv gold/en/dev/2.tsv --out pred/en/dev", "another output (--out)");
+    sandbox.refuses(
+        "vote pred/en/dev/2.tsv gold/en/dev/2.tsv --out pred/en/dev",
+        "another output (--out)",
+    );
     sandbox.write("pred/en/dev/3.tsv", rows("."));
     sandbox.refuses("score gold pred", "3.tsv has no match");
 }

@@ -19,7 +19,9 @@ pub(super) struct Args {
 impl Args {
     pub(super) fn open(&self, monitor: &Monitor) -> Result<Compute> {
         let compute = without_panic_messages(|| Compute::open(self.only()?, self.precision))?;
-        self.announce(std::slice::from_ref(&compute), monitor);
+        if !compute.is_tuned() {
+            self.announce(std::slice::from_ref(&compute), monitor);
+        }
         Ok(compute)
     }
 

@@ -51,6 +51,7 @@ struct Cli {
 enum Command {
     #[command(after_help = "Examples:
   echo \"hello how are you\" | virgule punctuate
+  virgule punctuate recording.json --to srt --out recording.srt
   virgule punctuate talk.srt --language fr --out talk.fr.srt
   recogniser | virgule punctuate --ensemble en-fast --lookahead 16")]
     Punctuate(punctuate::Args),
@@ -163,8 +164,12 @@ fn run(cli: Cli) -> Result<()> {
 /// Writes `text`, as it is, to standard output. If the reader has gone, as `head` does, the
 /// process ends quietly: so write files first, and print last.
 fn print(text: impl Display) -> Result<()> {
+    print_bytes(text.to_string().as_bytes())
+}
+
+fn print_bytes(bytes: &[u8]) -> Result<()> {
     let mut out = io::stdout().lock();
-    match out.write_all(text.to_string().as_bytes()).and_then(|()| out.flush()) {
+    match out.write_all(bytes).and_then(|()| out.flush()) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => process::exit(0),
         written => written.map_err(|e| Error::other(format!("cannot write the output: {e}"))),
     }

@@ -1,4 +1,4 @@
-use std::{io, io::IsTerminal, path::PathBuf};
+use std::{fs, io, io::IsTerminal, path::PathBuf, sync::Arc, time::Duration};
 
 use virgule_core::{
     error::{Error, Result},
@@ -6,7 +6,7 @@ use virgule_core::{
 };
 use virgule_transcript::Format;
 
-use crate::punctuate::{Destination, FileJob, Layout, Options};
+use crate::punctuate::{Destination, FileJob, Layout, Options, Reading};
 
 /// Put marks and capitals into text, subtitles or a recogniser's output
 #[derive(clap::Args)]
@@ -17,8 +17,8 @@ pub(super) struct Args {
     #[command(flatten)]
     voters: super::voters::Args,
 
-    /// text, srt, vtt, json (Whisper, Vosk), jsonl, ctm or kaldi [default: told from the
-    /// extension, else the first bytes]
+    /// text, srt, vtt, json (a recogniser's), jsonl, ctm, kaldi, xml (TTML, YouTube), ass, sbv, lrc
+    /// or tsv [default: told from the extension, else the first bytes]
     #[arg(long, help_heading = "Input")]
     format: Option<Format>,
     /// The field of each JSON record that holds its text; dots lead into objects and arrays
@@ -30,6 +30,9 @@ pub(super) struct Args {
     /// For live input: let a word out once N more have arrived
     #[arg(long, value_name = "N", help_heading = "Input")]
     lookahead: Option<usize>,
+    /// For live input: let the waiting words out when nothing has come for this long
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, help_heading = "Input")]
+    flush_after: Option<Duration>,
 
     /// Put in only these marks, such as ",.?"
     #[arg(long, allow_hyphen_values = true, help_heading = "Edits")]
@@ -43,6 +46,12 @@ pub(super) struct Args {
     /// Replace the marks that are there already
     #[arg(long, help_heading = "Edits")]
     repunctuate: bool,
+    /// Names and phrases, one a line, which get the capitals they have there and no mark inside
+    #[arg(long, value_name = "FILE", help_heading = "Edits")]
+    vocabulary: Option<PathBuf>,
+    /// Write spoken numbers as digits
+    #[arg(long, help_heading = "Edits")]
+    digits: bool,
 
     /// Write here: a file, or a folder for several inputs [default: standard output]
     #[arg(long, value_name = "PATH", help_heading = "Output")]
@@ -53,40 +62,56 @@ pub(super) struct Args {
     /// Give plain text, a sentence a line
     #[arg(long, group = "layout", help_heading = "Output")]
     sentences: bool,
-    /// Give plain text, in paragraphs that end at long pauses and changes of speaker
+    /// Give paragraphs that end at long pauses and changes of speaker, or subtitles cut anew
     #[arg(
         long,
         group = "layout",
         value_name = "FORMAT",
-        value_parser = ["text"],
+        value_parser = ["text", "srt", "vtt"],
+ ignore_case = true,
         help_heading = "Output"
     )]
     to: Option<String>,
-    /// List each word with its byte range, mark, confidence and every member's vote
+    /// List each word with its byte range, times, speaker, mark, confidence and every member's vote
     #[arg(long, group = "layout", help_heading = "Output")]
     json: bool,
+    /// Put the speaker's name before each turn of text or subtitles
+    #[arg(long, help_heading = "Output")]
+    speakers: bool,
+    /// The most characters in a line of subtitles [default: 42]
+    #[arg(long, value_name = "N", requires = "to", help_heading = "Output")]
+    line_length: Option<usize>,
+    /// The most lines in a cue [default: 2]
+    #[arg(long, value_name = "N", requires = "to", help_heading = "Output")]
+    cue_lines: Option<usize>,
+    /// Print no warnings, hints or progress, but only errors
+    #[arg(long, short, help_heading = "Output")]
+    quiet: bool,
 
     #[command(flatten, next_help_heading = "Options")]
     compute: super::compute::Args,
 }
 
 pub(super) fn run(args: Args, monitor: &Monitor) -> Result<()> {
+    let silent = Monitor::default().with_cancellation(Arc::new(super::signals::Signals));
+    let monitor = if args.quiet { &silent } else { monitor };
     let destination = match &args.out {
         Some(path) if path.as_os_str() != "-" => Destination::Path(path.clone()),
         _ if args.in_place => Destination::InPlace,
         _ => Destination::StandardOutput,
     };
     let jobs = FileJob::plan(&args.files, &destination, args.layout(), monitor)?;
+    let options = args.options()?;
     let punctuator = args.voters.load(&args.compute, monitor)?;
-    let options = args.options();
     punctuator.check(&options)?;
     if args.files.is_empty() && io::stdin().is_terminal() {
         monitor.note("Reading standard input; end it with Ctrl-D.");
     }
 
     let may_show_bar = !io::stdout().is_terminal();
+    let reading = Reading { format: args.format, flush_after: args.flush_after };
     let run =
-        |job: &FileJob| job.run(&punctuator, &options, args.format, may_show_bar, super::print);
+        |job: &FileJob| job.run(&punctuator, &options, reading, may_show_bar, super::print_bytes);
     let failures: Vec<_> = jobs.iter().filter_map(|job| run(job).err()).collect();
     match &failures[..] {
         [] => Ok(()),
@@ -102,22 +127,37 @@ impl Args {
     fn layout(&self) -> Layout {
         match self {
             Self { sentences: true, .. } => Layout::Sentences,
+            Self { to: Some(to), .. } if to.eq_ignore_ascii_case("srt") => Layout::Srt,
+            Self { to: Some(to), .. } if to.eq_ignore_ascii_case("vtt") => Layout::WebVtt,
             Self { to: Some(_), .. } => Layout::Paragraphs,
             Self { json: true, .. } => Layout::Json,
             _ => Layout::Source,
         }
     }
 
-    fn options(&self) -> Options {
+    fn options(&self) -> Result<Options> {
         let options = Options::new()
             .layout(self.layout())
             .lines(self.lines)
             .no_case(self.no_case)
+            .digits(self.digits)
+            .speakers(self.speakers)
             .recase(self.recase)
             .repunctuate(self.repunctuate);
         let options = self.field.iter().fold(options, Options::field);
         let options = self.voters.language.iter().fold(options, Options::language);
         let options = self.marks.iter().fold(options, Options::marks);
-        self.lookahead.into_iter().fold(options, Options::lookahead)
+        let options = self.lookahead.into_iter().fold(options, Options::lookahead);
+        let options = self.line_length.into_iter().fold(options, Options::line_length);
+        let options = self.cue_lines.into_iter().fold(options, Options::cue_lines);
+        let Some(path) = &self.vocabulary else { return Ok(options) };
+        let phrases = fs::read_to_string(path).map_err(|e| Error::reading(path, e))?;
+        let lines = phrases.lines().flat_map(|line| line.split('\r'));
+        options.vocabulary(lines).map_err(|e| e.at(path.display()))
     }
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    duration.filter(|it| !it.is_zero()).ok_or("give a number of seconds above 0, such as 1.5")
 }

@@ -1,4 +1,5 @@
-//! Ctrl-C and SIGTERM end the process at once, unless a training has yet to save its state.
+//! Ctrl-C and SIGTERM end the process at once, unless a training has yet to save its state or
+//! a finished file is being put in its place.
 
 use std::{
     any::Any,

@@ -11,7 +11,7 @@ use virgule_core::{
 };
 use virgule_eval::{corpus::Document, metrics::Ratio};
 
-use super::{Options, Pipeline, Punctuator};
+use super::{Options, Punctuator, pipeline::Pipeline};
 
 /// Casing scores over the words that do not start a sentence in the gold text. A word is correct if
 /// it has the gold pattern of capitals. A capital after a wrongly predicted full stop counts as an

@@ -1,26 +1,32 @@
 //! Punctuates a source that is read whole. Its spoken text is punctuated once, and the edits are
 //! applied to every copy of that text in the file.
 
-use std::ops::Range;
+use std::{collections::VecDeque, ops::Range, sync::Arc};
 
 use virgule_core::{
     error::Result,
-    message::Message,
-    monitor::{Monitor, Unit},
-    text::{TextKind, TextPiece, align, split},
+    message::{Message, Setting},
+    monitor::{Monitor, Progress, Unit},
+    refuse,
 };
-use virgule_transcript::{Edit, Format, RepeatedText, Transcript, range_in};
+use virgule_transcript::{Edit, EditList, Format, Transcript};
 
-use super::pipeline::{FinishedPiece, Pipeline};
+use super::{
+    Layout, NO_TIMES, Options,
+    pipeline::{FinishedPiece, Pipeline},
+    voters::Voters,
+};
 
 /// The number of bytes of spoken text that are passed to the members at once.
 const STEP: usize = 1 << 13;
 
+/// The most texts that are read side by side.
+const MAX_LANES: usize = 64;
+
 pub(super) struct EditedSource {
-    /// The pieces, in the order in which they occur in the source.
-    pub pieces: Vec<LocatedPiece>,
     /// The edits to the source, in order.
-    pub edits: Vec<Edit>,
+    pub edits: EditList,
+    pub advice: Vec<Message>,
 }
 
 /// A finished piece of text with its location in the source.
@@ -33,146 +39,155 @@ pub(super) struct LocatedPiece {
 }
 
 impl EditedSource {
+    /// Passes each piece to `visit` as soon as it is finished, so that none has to be kept.
     pub(super) fn punctuate(
         source: &str,
-        format: Format,
         transcript: &Transcript,
-        pipeline: &mut Pipeline,
+        voters: &Arc<dyn Voters>,
+        options: &Options,
         progress: Option<(&Monitor, &str)>,
+        mut visit: impl FnMut(LocatedPiece) -> Result<()>,
     ) -> Result<Self> {
-        let finished = read(transcript, pipeline, progress)?;
         let speech = &transcript.speech;
-        let spoken: Vec<_> =
-            finished.iter().flat_map(|s| shifted(s.piece.start, &s.edits)).collect();
-        let mut edits: Vec<_> =
-            spoken.iter().flat_map(|edit| speech.to_source_edits(edit)).collect();
-        let mut unaligned = 0;
-        for repeat in &transcript.repeats {
-            let original = &speech.text()[repeat.of.clone()];
-            if original.split_whitespace().eq(repeat.view.text().split_whitespace()) {
-                edits.extend(copy_edits(repeat, original, &spoken));
-            } else {
-                let from =
-                    |offset| finished.partition_point(|finished| finished.piece.start < offset);
-                let originals = &finished[from(repeat.of.start)..from(repeat.of.end)];
-                pipeline.set_language(transcript.language_at(repeat.of.start));
-                unaligned += edit_aligned_copy(repeat, originals, pipeline, &mut edits)?;
-            }
+        if options.layout.is_subtitles() && transcript.recordings > 1 {
+            let count = transcript.recordings;
+            refuse!(Setting::Layout => "this has {count} recordings; split it to make subtitles");
+        } else if options.layout.is_subtitles()
+            && !transcript.has_times()
+            && !transcript.ends.is_empty()
+        {
+            refuse!(Setting::Layout => "{NO_TIMES}");
         }
-        if unaligned > 0 {
-            pipeline.advice.warn(Message::new(format!(
+        let size = speech.text().len();
+        let progress = progress.filter(|_| size > STEP);
+        let progress =
+            progress.map(|(monitor, label)| monitor.progress(label, Unit::Bytes, 0, size as u64));
+
+        let order = Order::of(transcript, options);
+        let new_lane = |texts| {
+            Ok(Lane { pipeline: Pipeline::new(voters, options)?, texts, ready: VecDeque::new() })
+        };
+        let mut lanes =
+            order.lanes(transcript).into_iter().map(new_lane).collect::<Result<Vec<_>>>()?;
+        let mut spoken = EditList::default();
+        loop {
+            lanes.iter_mut().try_for_each(|lane| lane.fill(transcript, progress.as_ref()))?;
+            let key = |lane: &Lane| order.key(transcript, lane.ready[0].piece.start);
+            let filled = lanes.iter_mut().filter(|lane| !lane.ready.is_empty());
+            let next = filled.min_by(|a, b| key(a).total_cmp(&key(b)));
+            let Some(finished) = next.and_then(|lane| lane.ready.pop_front()) else { break };
+            let start = finished.piece.start;
+            for Edit { range, text, .. } in &finished.edits {
+                spoken.push(Edit::new(start + range.start..start + range.end, text));
+            }
+            visit(LocatedPiece {
+                source: speech.locate(finished.word_range()),
+                text: transcript.ends.partition_point(|&end| end <= start),
+                finished,
+            })?;
+        }
+
+        let replaces = options.repunctuate || options.recase;
+        let (edits, unaligned) = transcript.source_edits(source, options.format, spoken, replaces);
+        let mut advice = lanes.swap_remove(0).pipeline.advice;
+        if options.layout == Layout::Source {
+            transcript.unread.iter().for_each(|warning| advice.warn(warning.clone()));
+        }
+        if options.layout == Layout::Source && unaligned > 0 {
+            advice.warn(Message::new(format!(
                 "the copies of the text in this file differ; {unaligned} word(s) that are not in a \
                  segment's text were left as they are"
             )));
         }
-        edits.sort_by_key(|edit| (edit.range.start, edit.range.end));
-        for edit in &mut edits {
-            edit.text = format.escape(&edit.text, &source[edit.range.clone()]);
-        }
-
-        let place = |finished: FinishedPiece| {
-            let TextPiece { start, word, text, .. } = &finished.piece;
-            let range = word.as_ref().map_or(0..text.len(), |word| word.range.clone());
-            let source = speech.locate(start + range.start..start + range.end);
-            LocatedPiece {
-                source,
-                text: transcript.ends.partition_point(|end| end <= start),
-                finished,
-            }
-        };
-        let filled = finished.into_iter().filter(|finished| !finished.piece.text.is_empty());
-        let mut pieces: Vec<_> = filled.map(place).collect();
-        if format == Format::Ctm {
-            // A CTM file may interleave its channels, but each channel was read from start to end.
-            pieces.sort_by_key(|located| located.source.start);
-        }
-        Ok(Self { pieces, edits })
+        advice.conclude();
+        Ok(Self { edits, advice: advice.take() })
     }
 }
 
-fn read(
-    transcript: &Transcript,
-    pipeline: &mut Pipeline,
-    progress: Option<(&Monitor, &str)>,
-) -> Result<Vec<FinishedPiece>> {
-    let speech = transcript.speech.text();
-    let progress = progress.filter(|_| speech.len() > STEP);
-    let progress = progress
-        .map(|(monitor, label)| monitor.progress(label, Unit::Bytes, 0, speech.len() as u64));
-    let mut ends = transcript.ends.iter().copied().peekable();
-    let (mut finished, mut at) = (Vec::new(), 0);
-    pipeline.set_language(transcript.language_at(0));
-    while at < speech.len() {
-        let (start, stop) = (at, speech.ceil_char_boundary(at + STEP));
-        while let Some(end) = ends.next_if(|&end| end <= stop) {
-            pipeline.push(&speech[at..end])?;
-            pipeline.end_text();
-            if transcript.language_at(end) != transcript.language_at(end - 1) {
-                finished.extend(pipeline.take_finished(Some(transcript))?);
-                pipeline.set_language(transcript.language_at(end));
-            }
-            at = end;
+/// The order in which the words of different texts come out. The channels of a recording are texts
+/// of their own, but their words take turns.
+#[derive(Clone, Copy)]
+enum Order {
+    TextByText,
+    OfSource,
+    OfTime,
+}
+
+impl Order {
+    fn of(transcript: &Transcript, options: &Options) -> Self {
+        if options.format == Format::Ctm && !options.layout.is_subtitles() {
+            Self::OfSource
+        } else if transcript.recordings == 1 && !options.format.has_records() {
+            Self::OfTime
+        } else {
+            Self::TextByText
         }
-        pipeline.push(&speech[at..stop])?;
-        at = stop;
-        finished.extend(pipeline.take_finished(Some(transcript))?);
-        progress.iter().for_each(|progress| progress.advance((stop - start) as u64, ""));
     }
-    Ok(finished)
+
+    fn key(self, transcript: &Transcript, offset: usize) -> f64 {
+        match self {
+            Self::TextByText => 0.,
+            Self::OfSource => transcript.speech.locate(offset..offset + 1).start as f64,
+            Self::OfTime => transcript.time_of(offset..offset).map_or(0., |time| time.start),
+        }
+    }
+
+    /// Divides the texts into one or more lists, in each of which no two texts overlap.
+    fn lanes(self, transcript: &Transcript) -> Vec<VecDeque<Range<usize>>> {
+        let (mut lanes, mut ends) = (vec![VecDeque::new()], vec![f64::NEG_INFINITY]);
+        for text in transcript.texts() {
+            let start = self.key(transcript, text.start);
+            let free = ends.iter().position(|&end| end <= start);
+            let lane = free.unwrap_or(ends.len().min(MAX_LANES - 1));
+            if lane == ends.len() {
+                ends.push(start);
+                lanes.push(VecDeque::new());
+            }
+            ends[lane] =
+                self.key(transcript, transcript.speech.text().floor_char_boundary(text.end - 1));
+            lanes[lane].push_back(text);
+        }
+        lanes
+    }
 }
 
-/// Returns the edits for a repeated text that differs from its `original` only in spacing, if at
-/// all. `spoken` holds the edits of the whole spoken text.
-fn copy_edits(repeat: &RepeatedText, original: &str, spoken: &[Edit]) -> Vec<Edit> {
-    let starts = |text: &str| -> Vec<_> {
-        text.split_whitespace().map(|token| range_in(text, token).start).collect()
-    };
-    let (ours, theirs) = (starts(original), starts(repeat.view.text()));
-    let place = |offset: usize| {
-        let offset = offset.checked_sub(repeat.of.start)?;
-        let token = ours.partition_point(|&start| start <= offset).checked_sub(1)?;
-        Some(theirs[token] + offset - ours[token])
-    };
-    let copy = |Edit { range, text, .. }: &Edit| {
-        Some(Edit::new(place(range.start)?..place(range.end)?, text))
-    };
-    let until = |offset| spoken.partition_point(|edit| edit.range.end <= offset);
-    let own = spoken[until(repeat.of.start)..until(repeat.of.end)].iter().filter_map(copy);
-    own.flat_map(|edit| repeat.view.to_source_edits(&edit).collect::<Vec<_>>()).collect()
+/// Some texts that are punctuated one after another.
+struct Lane {
+    pipeline: Pipeline,
+    /// What is left of the texts.
+    texts: VecDeque<Range<usize>>,
+    ready: VecDeque<FinishedPiece>,
 }
 
-/// Aligns the words of `repeat` with those of the original text, and edits each one like its
-/// original. Returns the number of words that have no original.
-fn edit_aligned_copy(
-    repeat: &RepeatedText,
-    finished: &[FinishedPiece],
-    pipeline: &Pipeline,
-    edits: &mut Vec<Edit>,
-) -> Result<usize> {
-    let originals: Vec<_> = finished
-        .iter()
-        .filter_map(|finished| finished.piece.word.as_ref().zip(finished.word_edit.as_ref()))
-        .collect();
-    let pieces = split(repeat.view.text(), &pipeline.rules.language, TextKind::Transcript)?;
-    let copies: Vec<_> =
-        pieces.iter().filter_map(|piece| Some((piece.word.as_ref()?, piece))).collect();
-    let pairs = align(
-        &originals.iter().map(|(word, _)| word.normal.as_str()).collect::<Vec<_>>(),
-        &copies.iter().map(|(word, _)| word.normal.as_str()).collect::<Vec<_>>(),
-    );
-    for &(original, copy) in &pairs {
-        let (word, piece) = copies[copy];
-        for edit in shifted(piece.start, &pipeline.rules.edits(piece, word, originals[original].1))
+impl Lane {
+    /// Reads on until a piece is ready or no text is left.
+    fn fill(&mut self, transcript: &Transcript, progress: Option<&Progress>) -> Result<()> {
+        let speech = transcript.speech.text();
+        while self.ready.is_empty()
+            && let Some(first) = self.texts.front()
         {
-            edits.extend(repeat.view.to_source_edits(&edit));
+            let (language, mut pushed) = (transcript.language_at(first.start), 0);
+            self.pipeline.set_language(language);
+            while pushed < STEP
+                && let Some(text) = self.texts.front_mut()
+                && transcript.language_at(text.start) == language
+            {
+                if transcript.ends.binary_search(&text.start).is_ok() {
+                    self.pipeline.start_text_at(text.start);
+                }
+                let stop = speech.ceil_char_boundary(text.start + STEP - pushed).min(text.end);
+                self.pipeline.push(&speech[text.start..stop])?;
+                pushed += stop - text.start;
+                text.start = stop;
+                if stop == text.end {
+                    self.texts.pop_front();
+                    self.pipeline.end_text();
+                }
+            }
+            let finished = self.pipeline.take_finished(Some(transcript))?;
+            self.ready.extend(finished.into_iter().filter(|it| !it.piece.text.is_empty()));
+            progress.iter().for_each(|progress| progress.advance(pushed as u64, ""));
         }
+        Ok(())
     }
-    Ok(copies.len() - pairs.len())
-}
-
-/// Converts `edits` from offsets relative to `start` into absolute offsets.
-fn shifted(start: usize, edits: &[Edit]) -> impl Iterator<Item = Edit> {
-    edits.iter().map(move |Edit { range, text, .. }| {
-        Edit::new(start + range.start..start + range.end, text)
-    })
 }

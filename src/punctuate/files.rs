@@ -1,12 +1,13 @@
 //! Punctuates files and pipes through a stream, and writes to files or to standard output.
 
 use std::{
+    cell::RefCell,
     collections::HashSet,
-    fs,
     fs::File,
     io,
     io::{Read, Write},
     path::{Path, PathBuf},
+    time::Duration,
 };
 
 use virgule_core::{
@@ -18,7 +19,11 @@ use virgule_core::{
 };
 use virgule_transcript::{Format, Utf8Decoder};
 
-use super::{Layout, Options, Punctuator, sniff::detect_format};
+use super::{
+    Layout, Options, Punctuator,
+    idle_input::IdleInput,
+    sniff::{detect_format, unreadable},
+};
 
 /// The size in bytes above which a file gets a progress bar. A smaller file is done before the bar
 /// could be read.
@@ -26,7 +31,16 @@ const LONG_FILE: u64 = 1 << 15;
 
 /// Extensions of transcripts whose times and columns would be damaged if read as plain text.
 const OTHER_FORMATS: [&str; 12] =
-    ["ass", "csv", "dfxp", "html", "lrc", "sbv", "ssa", "stm", "textgrid", "tsv", "ttml", "xml"];
+    ["csv", "eaf", "htm", "html", "rtf", "rttm", "scc", "smi", "stm", "sub", "textgrid", "tsv"];
+
+/// How the inputs are read.
+#[derive(Clone, Copy)]
+pub(crate) struct Reading {
+    /// Without a format, it is detected from each input's name or first bytes.
+    pub format: Option<Format>,
+    /// How long a pipe may be silent before the words that are waiting are let out.
+    pub flush_after: Option<Duration>,
+}
 
 /// Where the output goes.
 pub(crate) enum Destination {
@@ -95,33 +109,24 @@ impl FileJob {
         self.input.as_ref().map_or("standard input".into(), |path| path.display().to_string())
     }
 
-    /// Runs the job. Without a `format`, it is detected from the input's name or first bytes.
-    /// `print` receives the text for standard output, and `may_show_bar` is false if a progress bar
-    /// would be drawn over that text.
+    /// Runs the job. `print` receives the text for standard output, and `may_show_bar` is false if
+    /// a progress bar would be drawn over that text.
     pub(crate) fn run(
         &self,
         punctuator: &Punctuator,
         options: &Options,
-        format: Option<Format>,
+        reading: Reading,
         may_show_bar: bool,
-        print: fn(String) -> Result<()>,
+        print: fn(&[u8]) -> Result<()>,
     ) -> Result<()> {
         let Some(path) = &self.output else {
             let line_is_open =
-                self.punctuate_into(punctuator, options, format, may_show_bar, print)?;
-            return if line_is_open && self.is_one_of_several {
-                print("\n".into())
-            } else {
-                Ok(())
-            };
+                self.punctuate_into(punctuator, options, reading, may_show_bar, print)?;
+            return if line_is_open && self.is_one_of_several { print(b"\n") } else { Ok(()) };
         };
-        let failed = |cause| Error::writing(path, cause);
-        let old = fs::metadata(path).ok().filter(fs::Metadata::is_file);
-        disk::write_with(path, |file| {
-            let write = |text: String| file.write_all(text.as_bytes()).map_err(failed);
-            self.punctuate_into(punctuator, options, format, true, write)?;
-            let Some(old) = old else { return Ok(()) };
-            file.get_ref().set_permissions(old.permissions()).map_err(failed)
+        disk::write_slowly(path, &self.monitor, |file| {
+            let write = |bytes: &[u8]| file.write_all(bytes).map_err(|e| Error::writing(path, e));
+            self.punctuate_into(punctuator, options, reading, true, write).map(drop)
         })
     }
 
@@ -131,29 +136,33 @@ impl FileJob {
         &self,
         punctuator: &Punctuator,
         options: &Options,
-        format: Option<Format>,
+        reading: Reading,
         may_show_bar: bool,
-        mut write: impl FnMut(String) -> Result<()>,
+        mut write: impl FnMut(&[u8]) -> Result<()>,
     ) -> Result<bool> {
         let name = self.name();
         let here = |error: Error| error.at(&name);
         let (input, size) = self.open()?;
-        let mut decoder = Utf8Decoder::new(input);
+        let flush_after = reading.flush_after.filter(|_| size.is_none());
+        let mut decoder = Utf8Decoder::new(match flush_after {
+            Some(patience) => Box::new(IdleInput::new(input, patience)),
+            None => input as Box<dyn Read>,
+        });
         let claimed = self.input.as_ref().and_then(Format::from_path);
-        let extension = self.input.as_ref().and_then(|path| path.extension()?.to_str());
-        if let Some(other) = extension
-            .filter(|own| format.is_none() && OTHER_FORMATS.contains(&&*own.to_lowercase()))
-        {
-            refuse!(Setting::Format.to("text") =>
-                "{name}: .{other} is not a format that Virgule reads; convert it to SRT or WebVTT, \
-                 or if it is plain text, say so"
-            );
-        }
-        let is_live = size.is_none() && (options.lookahead.is_some() || options.lines);
-        let (format, start, mut guess) = match format {
+        let is_live = flush_after.is_some()
+            || (size.is_none() && (options.lookahead.is_some() || options.lines));
+        let (format, start, mut guess) = match reading.format {
             Some(format) => (format, String::new(), None),
             None => detect_format(&mut decoder, claimed, options, is_live).map_err(here)?,
         };
+        let extension = self.input.as_ref().and_then(|path| path.extension()?.to_str());
+        if let Some(other) = extension.filter(|own| OTHER_FORMATS.contains(&&*own.to_lowercase()))
+            && reading.format.is_none()
+            && format == Format::Text
+        {
+            return Err(here(unreadable(&format!(".{other}"))));
+        }
+        self.check_output_name(format, options.layout);
         let mut stream = punctuator.stream(&options.clone().format(format)).map_err(here)?;
         let bar = size.filter(|&size| may_show_bar && size > LONG_FILE && format == Format::Text);
         let bar = bar.map(|size| self.monitor.progress(&name, Unit::Bytes, 0, size));
@@ -166,27 +175,64 @@ impl FileJob {
             }
             reported = advice.len();
         };
-        let mut line_is_open = false;
-        let mut write = |text: String| {
+        let (decoder, mut line_is_open, mut write_error) = (RefCell::new(decoder), false, None);
+        let sink = &mut |text: String| {
             line_is_open = text.chars().last().map_or(line_is_open, |last| last != '\n');
-            write(text)
+            if options.layout != Layout::Source && decoder.borrow().has_split_bytes(&text) {
+                refuse!("some characters are split between segments; run whisper.cpp with -sow");
+            }
+            let bytes = decoder.borrow_mut().restore(text);
+            write(&bytes).inspect_err(|error| write_error = Some(error.clone()))
         };
-        let mut next = Some(start);
-        while let Some(chunk) = next {
-            guess.iter_mut().try_for_each(|guess| guess.check(&chunk)).map_err(here)?;
-            write(stream.push(&chunk).map_err(here)?)?;
-            report(stream.messages());
-            bar.iter().for_each(|bar| bar.advance(chunk.len() as u64, ""));
-            next = decoder.next_chunk().map_err(here)?;
-        }
-        let (rest, advice) = stream.finish_with_messages().map_err(here)?;
-        write(rest)?;
-        report(&advice);
+        let run = || {
+            let mut next = Some(start);
+            while let Some(chunk) = next {
+                guess.iter_mut().try_for_each(|guess| guess.check(&chunk))?;
+                let is_idle = decoder.borrow().is_idle();
+                stream.push_into(&chunk, sink)?;
+                if is_idle {
+                    stream.flush_into(sink)?;
+                }
+                report(stream.messages());
+                bar.iter().for_each(|bar| bar.advance(chunk.len() as u64, ""));
+                next = decoder.borrow_mut().next_chunk()?;
+            }
+            stream.finish_into(sink).map(|advice| report(&advice))
+        };
+        // A failure to write is not the input's, so it does not get the input's name.
+        run().map_err(|error| write_error.unwrap_or_else(|| here(error)))?;
         Ok(line_is_open)
     }
 
+    /// Warns if the output's extension names another format than the one that is written into it.
+    fn check_output_name(&self, input: Format, layout: Layout) {
+        let Some(path) = self.output.as_ref().filter(|_| self.output != self.input) else { return };
+        let family = |format| if format == Format::JsonLines { Format::Json } else { format };
+        let written = match layout {
+            Layout::Source => family(input),
+            Layout::Sentences | Layout::Paragraphs => Format::Text,
+            Layout::Json => Format::Json,
+            Layout::Srt => Format::Srt,
+            Layout::WebVtt => Format::WebVtt,
+        };
+        let is_text = path.extension().is_some_and(|own| own.eq_ignore_ascii_case("txt"));
+        let hint = match Format::from_path(path).map(family).or(is_text.then_some(Format::Text)) {
+            Some(named) if named == written || written == Format::Kaldi => return,
+            Some(Format::Srt) => Setting::Layout.to("srt"),
+            Some(Format::WebVtt) => Setting::Layout.to("vtt"),
+            Some(Format::Text) => Setting::Layout.to("text"),
+            None | Some(Format::Kaldi) => return,
+            Some(_) => Setting::Layout.into(),
+        };
+        let warning = format!(
+            "warning: {} will not be in the format that its name says; choose the output's format",
+            path.display()
+        );
+        self.monitor.note(Message::from(warning).hint(hint));
+    }
+
     /// Opens the input, and returns it with its size unless it is a pipe.
-    fn open(&self) -> Result<(Box<dyn Read>, Option<u64>)> {
+    fn open(&self) -> Result<(Box<dyn Read + Send>, Option<u64>)> {
         let Some(path) = &self.input else { return Ok((Box::new(io::stdin()), None)) };
         let open = || File::open(path).map_err(|e| Error::reading(path, e));
         if path.is_dir() {
@@ -224,5 +270,7 @@ fn output_path(input: Option<&Path>, out: &Path, several: bool, layout: Layout) 
         Layout::Source => output,
         Layout::Sentences | Layout::Paragraphs => output.with_extension("txt"),
         Layout::Json => output.with_extension("json"),
+        Layout::Srt => output.with_extension("srt"),
+        Layout::WebVtt => output.with_extension("vtt"),
     })
 }

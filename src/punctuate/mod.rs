@@ -3,12 +3,15 @@
 mod advice;
 #[cfg(feature = "cli")]
 mod capitals;
+mod cue_breaks;
 mod edited_source;
 #[cfg(feature = "cli")]
 mod files;
+#[cfg(feature = "cli")]
+mod idle_input;
+mod numbers;
 mod options;
 mod pipeline;
-
 mod printer;
 mod prose;
 mod rules;
@@ -16,8 +19,11 @@ mod scheduler;
 #[cfg(feature = "cli")]
 mod sniff;
 mod stream;
+mod stretches;
+mod subtitles;
 #[cfg(test)]
 mod tests;
+mod vocabulary;
 mod voters;
 mod word;
 
@@ -27,9 +33,8 @@ use std::{fmt, path::Path, sync::Arc};
 pub(crate) use capitals::CapitalsScore;
 use edited_source::EditedSource;
 #[cfg(feature = "cli")]
-pub(crate) use files::{Destination, FileJob};
+pub(crate) use files::{Destination, FileJob, Reading};
 pub use options::{Layout, Options};
-use pipeline::Pipeline;
 use printer::Printer;
 pub use stream::Stream;
 use virgule_core::{
@@ -49,6 +54,9 @@ use voters::Voters;
 pub use word::Word;
 
 use crate::progress::default_monitor;
+
+const NO_TIMES: &str =
+    "subtitles need times, and this format or file has none; choose another layout";
 
 const MAX_LOOKAHEAD: usize = 1000;
 
@@ -131,20 +139,21 @@ impl Punctuator {
         self.check_with_format(options)?;
         let (voters, format) = (&self.voters, options.format);
         let transcript = Transcript::read(source, format, options.field.as_deref(), 0)?;
-        let mut pipeline = Pipeline::new(voters, options)?;
-        let document = EditedSource::punctuate(source, format, &transcript, &mut pipeline, None)?;
-        pipeline.advice.conclude();
-        let mut printer = Printer::new(options.layout, &**voters);
-        printer.document(source, 0, &document);
-        let pieces = document.pieces.into_iter();
-        Ok(Punctuated {
-            text: printer.finish(),
-            edits: document.edits,
-            words: pieces
-                .filter_map(|p| Word::new(&p.finished, p.source, voters.marks()))
-                .collect(),
-            advice: pipeline.advice.take().iter().map(Message::to_string).collect(),
-        })
+        let (mut printer, mut words) = (Printer::new(options, &**voters), Vec::new());
+        let (text, document) = stream::collected(|sink| {
+            let document =
+                EditedSource::punctuate(source, &transcript, voters, options, None, |piece| {
+                    words.extend(Word::new(&piece.finished, piece.source.clone(), voters.marks()));
+                    printer.located(&piece, 0, &transcript, sink)
+                })?;
+            printer.end_document(source, &document.edits, sink)?;
+            sink(printer.finish()).map(|()| document)
+        })?;
+        let mut advice: Vec<_> = document.advice.iter().map(Message::to_string).collect();
+        if format == Format::Text && Format::is_structured(source) {
+            advice.push("warning: this was read as plain text, but is not; name its format".into());
+        }
+        Ok(Punctuated { text, edits: document.edits.iter().collect(), words, advice })
     }
 
     /// Starts a stream for a source that arrives in chunks.
@@ -164,6 +173,16 @@ impl Punctuator {
                  windows"
             );
         }
+        if !(10..=200).contains(&options.cue_size.line_length)
+            || !(1..=4).contains(&options.cue_size.lines)
+        {
+            refuse!("a cue has from 1 to 4 lines, of from 10 to 200 characters");
+        }
+        if options.speakers && matches!(options.layout, Layout::Source) {
+            refuse!(Setting::Layout.to("text") =>
+                "speakers' names go into text or subtitles; choose one of those layouts"
+            );
+        }
         rules::allowed_marks(options, self.voters.marks()).map(drop)
     }
 
@@ -176,6 +195,10 @@ impl Punctuator {
                 .hint(Setting::Field)
                 .then(", or have it read as JSON Lines")
                 .hint(Setting::Format.to("jsonl")));
+        } else if options.layout.is_subtitles()
+            && matches!(options.format, Format::Text | Format::Kaldi)
+        {
+            refuse!(Setting::Layout => "{NO_TIMES}");
         }
         self.check(options)
     }

@@ -2,8 +2,10 @@
 
 use std::sync::{Arc, atomic::AtomicBool};
 
-use virgule_core::monitor::Monitor;
+use virgule_core::{error::Result, monitor::Monitor};
 use virgule_transcript::Format;
+
+use super::{cue_breaks::CueSize, vocabulary::Vocabulary};
 
 /// How to read a source, what may change in it, and what comes out.
 ///
@@ -24,7 +26,11 @@ pub struct Options {
     pub(super) recase: bool,
     pub(super) repunctuate: bool,
     pub(super) lookahead: Option<usize>,
+    pub(super) vocabulary: Arc<Vocabulary>,
+    pub(super) digits: bool,
     pub(super) layout: Layout,
+    pub(super) speakers: bool,
+    pub(super) cue_size: CueSize,
     cancel: Option<Arc<AtomicBool>>,
 }
 
@@ -41,6 +47,16 @@ pub enum Layout {
     Paragraphs,
     /// A JSON object that lists every [`Word`](crate::Word).
     Json,
+    /// SubRip subtitles, in cues that are cut anew. The source must have times.
+    Srt,
+    /// WebVTT subtitles, in cues that are cut anew. The source must have times.
+    WebVtt,
+}
+
+impl Layout {
+    pub(super) fn is_subtitles(self) -> bool {
+        matches!(self, Self::Srt | Self::WebVtt)
+    }
 }
 
 impl Options {
@@ -89,6 +105,36 @@ impl Options {
     /// Replaces the source's own marks, and the capitals that open its sentences.
     pub fn repunctuate(self, repunctuate: bool) -> Self {
         Self { repunctuate, ..self }
+    }
+
+    /// Names and phrases, spelled as they are to come out. Their words get these capitals, and no
+    /// mark is put between them.
+    ///
+    /// # Errors
+    /// If a phrase has over 16 words, or has a comma, a semicolon or a tab between its words.
+    pub fn vocabulary(self, phrases: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self> {
+        Ok(Self { vocabulary: Arc::new(Vocabulary::new(phrases)?), ..self })
+    }
+
+    /// Writes spoken numbers as digits. The words of a number become one word, which has their
+    /// whole span of time.
+    pub fn digits(self, digits: bool) -> Self {
+        Self { digits, ..self }
+    }
+
+    /// Puts the speaker's name before each turn, in sentences, paragraphs and subtitles.
+    pub fn speakers(self, speakers: bool) -> Self {
+        Self { speakers, ..self }
+    }
+
+    /// The most characters in a line of subtitles, from 10 to 200. It is 42 by default.
+    pub fn line_length(self, line_length: usize) -> Self {
+        Self { cue_size: CueSize { line_length, ..self.cue_size }, ..self }
+    }
+
+    /// The most lines in a cue, from 1 to 4. It is 2 by default.
+    pub fn cue_lines(self, lines: usize) -> Self {
+        Self { cue_size: CueSize { lines, ..self.cue_size }, ..self }
     }
 
     /// Makes a [`Stream`](crate::Stream) emit a word once this many more words have arrived, up to

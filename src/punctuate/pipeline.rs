@@ -1,6 +1,6 @@
 //! The pipeline from spoken text to edits, which whole files and streams both use.
 
-use std::{collections::VecDeque, sync::Arc};
+use std::{borrow::Cow, collections::VecDeque, ops::Range, sync::Arc};
 
 use virgule_core::{
     error::Result,
@@ -10,10 +10,13 @@ use virgule_core::{
 use virgule_transcript::{Edit, Format, Transcript};
 
 use super::{
-    Options,
+    Layout, Options,
     advice::Advice,
-    rules::{EditRules, Position, WordEdit},
+    numbers::NumberWriter,
+    rules::{EditRules, Position, WordContext, WordEdit},
     scheduler::Scheduler,
+    stretches::{MAX_RUN, Stretch, StretchFinder},
+    vocabulary::Vocabulary,
     voters::{Voters, WordVote},
 };
 
@@ -27,6 +30,27 @@ pub(super) struct FinishedPiece {
     pub word_edit: Option<WordEdit>,
     /// The edits, with offsets relative to the start of the piece.
     pub edits: Vec<Edit>,
+    /// When the word is spoken and by whom, if the source says so.
+    pub time: Option<Range<f64>>,
+    pub speaker: Option<Arc<str>>,
+}
+
+impl FinishedPiece {
+    /// The range of the word, or else of the whole piece, in the text that was split.
+    pub(super) fn word_range(&self) -> Range<usize> {
+        let TextPiece { start, word, text, .. } = &self.piece;
+        let range = word.as_ref().map_or(0..text.len(), |word| word.range.clone());
+        start + range.start..start + range.end
+    }
+
+    /// The piece's text, with spaces in place of the labels that only repeat the speaker's name.
+    pub(super) fn without_repeated_labels(&self) -> Cow<'_, str> {
+        let mut text = Cow::from(&self.piece.text);
+        for label in &self.piece.repeated_labels {
+            text.to_mut().replace_range(label.clone(), &" ".repeat(label.len()));
+        }
+        text
+    }
 }
 
 pub(super) struct Pipeline {
@@ -38,7 +62,18 @@ pub(super) struct Pipeline {
     splitter: Splitter,
     scheduler: Scheduler,
     pieces: VecDeque<TextPiece>,
+    /// How many of `pieces` have a word, and how many end the context of those before them.
+    queued_words: usize,
+    queued_ends: usize,
+    /// The number of words, from a word on, that are looked at to decide its edits.
+    horizon: usize,
     votes: VecDeque<WordVote>,
+    /// This is `None` when the source's marks are to be replaced.
+    stretches: Option<StretchFinder>,
+    vocabulary: Arc<Vocabulary>,
+    /// The spellings of the words that are left of the current phrase.
+    phrase: VecDeque<String>,
+    numbers: Option<NumberWriter>,
     position: Position,
     wordless_bytes: usize,
 }
@@ -47,6 +82,8 @@ impl Pipeline {
     pub(super) fn new(voters: &Arc<dyn Voters>, options: &Options) -> Result<Self> {
         // Only plain text is read incrementally. In other formats, each text has arrived in full.
         let is_plain = options.format == Format::Text;
+        let lookahead = options.lookahead.filter(|_| is_plain);
+        let vocabulary = options.vocabulary.clone();
         let mut pipeline = Self {
             advice: Advice::new(options),
             named: options.language.as_deref().map(Language::new),
@@ -54,15 +91,19 @@ impl Pipeline {
             splitter: Splitter::default()
                 .each_line_is_a_text(options.lines)
                 .times_are_speech(!is_plain)
-                .eager(is_plain && options.lookahead == Some(0)),
+                .live(lookahead.is_some())
+                .eager(lookahead == Some(0)),
             rules: EditRules::new(options, voters.marks())?,
-            scheduler: Scheduler::new(
-                voters.clone(),
-                options.lookahead.filter(|_| is_plain),
-                options.monitor(),
-            ),
+            scheduler: Scheduler::new(voters.clone(), lookahead, options.monitor()),
             pieces: VecDeque::new(),
+            queued_words: 0,
+            queued_ends: 0,
+            horizon: lookahead.unwrap_or(usize::MAX).clamp(1, MAX_RUN + 1).max(vocabulary.longest),
             votes: VecDeque::new(),
+            stretches: (!options.repunctuate).then(StretchFinder::default),
+            vocabulary,
+            phrase: VecDeque::new(),
+            numbers: options.digits.then(|| NumberWriter::new(options.layout == Layout::Source)),
             position: Position::FIRST,
             wordless_bytes: 0,
         };
@@ -88,6 +129,16 @@ impl Pipeline {
         self.splitter.end_text();
     }
 
+    /// Sets the offset of the text that is about to be pushed.
+    pub(super) fn start_text_at(&mut self, offset: usize) {
+        self.splitter.start_text_at(offset);
+    }
+
+    /// Stops the words so far from waiting for more.
+    pub(super) fn pause(&mut self) {
+        self.splitter.pause();
+    }
+
     /// Runs the members on the text pushed so far, and returns the pieces that are finished.
     /// `transcript` is the file that the text came from, which may have word times.
     pub(super) fn take_finished(
@@ -105,36 +156,85 @@ impl Pipeline {
         }
         self.votes.extend(self.scheduler.take()?);
         let mut finished = Vec::new();
-        while let Some(piece) =
-            self.pieces.pop_front_if(|piece| piece.word.is_none() || !self.votes.is_empty())
-        {
-            finished.push(self.finish_piece(piece));
+        while let Some(piece) = self.finish_piece() {
+            match &mut self.numbers {
+                Some(numbers) => numbers.push(piece, &self.rules.language, &mut finished)?,
+                None => finished.push(piece),
+            }
+        }
+        if let Some(transcript) = transcript {
+            for finished in &mut finished {
+                let range = finished.word_range();
+                let named = || transcript.speaker_at(range.start).cloned();
+                finished.speaker = finished.speaker.take().or_else(named);
+                finished.time = transcript.time_of(range);
+            }
         }
         Ok(finished)
     }
 
-    fn queue(&mut self, piece: TextPiece) -> Result<()> {
+    fn queue(&mut self, mut piece: TextPiece) -> Result<()> {
         self.advice.observe(&piece);
         self.wordless_bytes =
             if piece.word.is_some() { 0 } else { self.wordless_bytes + piece.text.len() };
-        if piece.is_last || self.wordless_bytes > MAX_WORDLESS_BYTES {
+        piece.is_pause |= self.wordless_bytes > MAX_WORDLESS_BYTES;
+        if piece.ends_context() {
             self.scheduler.end_text()?;
         }
+        self.queued_words += usize::from(piece.word.is_some());
+        self.queued_ends += usize::from(piece.ends_context());
         self.pieces.push_back(piece);
         Ok(())
     }
 
-    fn finish_piece(&mut self, piece: TextPiece) -> FinishedPiece {
+    /// Decides the next piece, if its vote and the words after it have come.
+    fn finish_piece(&mut self) -> Option<FinishedPiece> {
+        let mut decided = None;
+        if self.pieces.front()?.word.is_some() {
+            if self.queued_ends == 0 && self.queued_words < self.horizon {
+                return None;
+            }
+            decided = Some((self.votes.pop_front()?, self.word_context()));
+            self.queued_words -= 1;
+        }
+        let piece = self.pieces.pop_front()?;
+        self.queued_ends -= usize::from(piece.ends_context());
         let (mut word_edit, mut edits) = (None, Vec::new());
-        if let Some(word) = &piece.word {
-            let vote = self.votes.pop_front().expect("a word is finished only once it has a vote");
-            let decided = self.rules.decide(&piece, word, vote, &mut self.position);
+        if let Some((word, (vote, context))) = piece.word.as_ref().zip(decided) {
+            let decided = self.rules.decide(&piece, word, vote, context, &mut self.position);
             edits = self.rules.edits(&piece, word, &decided);
             word_edit = Some(decided);
         }
         if piece.is_last || !piece.turns.is_empty() {
             self.position = Position::FIRST;
         }
-        FinishedPiece { piece, word_edit, edits }
+        if let Some(stretches) = self.stretches.as_mut().filter(|_| piece.is_last) {
+            *stretches = StretchFinder::default();
+        }
+        let speaker = piece.speaker.clone();
+        Some(FinishedPiece { piece, word_edit, edits, time: None, speaker })
+    }
+
+    /// What the words after the next one say about it.
+    fn word_context(&mut self) -> WordContext {
+        let mut window = Vec::with_capacity(self.horizon);
+        for piece in &self.pieces {
+            if piece.word.is_some() {
+                window.push(piece);
+            }
+            if piece.ends_context() || window.len() == self.horizon {
+                break;
+            }
+        }
+        if self.phrase.is_empty() {
+            let divides =
+                |piece: &TextPiece| !piece.turns.is_empty() || self.rules.keeps_stop(piece);
+            self.phrase.extend(self.vocabulary.find(&window, divides).iter().cloned());
+        }
+        WordContext {
+            stretch: self.stretches.as_mut().map_or(Stretch::Bare, |it| it.classify(&window)),
+            spelling: self.phrase.pop_front(),
+            is_inside_phrase: !self.phrase.is_empty(),
+        }
     }
 }

@@ -1,56 +1,101 @@
 //! Writes the output in the chosen layout, one piece at a time.
 
-use std::{mem, ops::Range};
+use std::{mem, ops::Range, sync::Arc};
 
 use serde_json::json;
-use virgule_core::text::MarkSet;
-use virgule_transcript::splice;
+use virgule_core::{error::Result, text::MarkSet};
+use virgule_transcript::{EditList, Transcript, splice};
 
 use super::{
-    Layout, Word, edited_source::EditedSource, pipeline::FinishedPiece, prose::ProseWriter,
-    voters::Voters,
+    Layout, Options, Word, edited_source::LocatedPiece, pipeline::FinishedPiece,
+    prose::ProseWriter, subtitles::SubtitleWriter, voters::Voters,
 };
 
 /// The version of the JSON layout.
 const VERSION: u32 = 1;
 
+/// The output of a long file is handed on whenever it has this many bytes.
+const MAX_HELD: usize = 1 << 20;
+
+/// Takes the output a part at a time.
+pub(super) type Sink<'a> = &'a mut dyn FnMut(String) -> Result<()>;
+
 pub(super) struct Printer {
     layout: Layout,
+    names_speakers: bool,
     marks: MarkSet,
     members: Vec<String>,
     prose: ProseWriter,
+    subtitles: Option<SubtitleWriter>,
+    /// The index of the text, and the speaker, of the last piece.
+    text: usize,
+    speaker: Option<Arc<str>>,
     has_listed: bool,
     out: String,
 }
 
 impl Printer {
-    pub(super) fn new(layout: Layout, voters: &dyn Voters) -> Self {
-        let prose = ProseWriter::new(layout == Layout::Sentences);
-        let (marks, members) = (voters.marks().clone(), voters.names());
-        Self { layout, marks, members, prose, has_listed: false, out: String::new() }
+    pub(super) fn new(options: &Options, voters: &dyn Voters) -> Self {
+        let (layout, mut out) = (options.layout, String::new());
+        let subtitles =
+            || SubtitleWriter::new(layout == Layout::WebVtt, options.cue_size, &mut out);
+        Self {
+            layout,
+            names_speakers: options.speakers,
+            marks: voters.marks().clone(),
+            members: voters.names(),
+            prose: ProseWriter::new(layout == Layout::Sentences),
+            subtitles: layout.is_subtitles().then(subtitles),
+            text: 0,
+            speaker: None,
+            has_listed: false,
+            out,
+        }
     }
 
     /// Prints a piece of plain text, whose offsets are the source's.
     pub(super) fn piece(&mut self, finished: &FinishedPiece) {
-        let (piece, start) = (&finished.piece, finished.piece.start);
-        let range = piece.word.as_ref().map_or(0..0, |word| word.range.clone());
-        self.print(finished, start + range.start..start + range.end);
+        self.print(finished, finished.word_range(), None);
     }
 
-    /// Prints a document that starts `offset` bytes into the input.
-    pub(super) fn document(&mut self, source: &str, offset: usize, document: &EditedSource) {
+    /// Prints a piece of a document that starts `offset` bytes into the input.
+    pub(super) fn located(
+        &mut self,
+        LocatedPiece { finished, source, text }: &LocatedPiece,
+        offset: usize,
+        transcript: &Transcript,
+        sink: Sink,
+    ) -> Result<()> {
+        if mem::replace(&mut self.text, *text) != *text {
+            self.end_text();
+        }
+        let name = self.new_name(finished);
+        if let Some(subtitles) = &mut self.subtitles {
+            subtitles.print(finished, name.as_deref(), transcript, &mut self.out)?;
+        } else if self.layout != Layout::Source {
+            self.print(finished, offset + source.start..offset + source.end, name.as_deref());
+        }
+        self.hand_on(sink)
+    }
+
+    /// Ends a document whose pieces have all been printed.
+    pub(super) fn end_document(
+        &mut self,
+        source: &str,
+        edits: &EditList,
+        sink: Sink,
+    ) -> Result<()> {
+        self.end_text();
         if self.layout == Layout::Source {
-            return self.out += &splice(source, &document.edits);
-        }
-        for turn in document.pieces.chunk_by(|a, b| a.text == b.text) {
-            for located in turn {
-                self.print(
-                    &located.finished,
-                    offset + located.source.start..offset + located.source.end,
-                );
+            let mut copied = 0;
+            for edit in edits.iter() {
+                self.out.extend([&source[copied..edit.range.start], &edit.text]);
+                copied = edit.range.end;
+                self.hand_on(sink)?;
             }
-            self.prose.new_paragraph(&mut self.out);
+            self.out += &source[copied..];
         }
+        Ok(())
     }
 
     pub(super) fn take(&mut self) -> String {
@@ -62,19 +107,46 @@ impl Printer {
             self.separate("");
             self.out += "]}\n";
         }
+        self.subtitles.iter_mut().for_each(|subtitles| subtitles.finish(&mut self.out));
         self.out
     }
 
-    fn print(&mut self, finished: &FinishedPiece, source: Range<usize>) {
+    fn hand_on(&mut self, sink: Sink) -> Result<()> {
+        if self.out.len() >= MAX_HELD { sink(self.take()) } else { Ok(()) }
+    }
+
+    fn end_text(&mut self) {
+        self.prose.new_paragraph(&mut self.out);
+        self.subtitles.iter_mut().for_each(SubtitleWriter::cut);
+    }
+
+    /// The label to print before the piece, if its speaker has just taken over and has none in the
+    /// text. A recogniser's `0` or `A` becomes `Speaker 0:` or `Speaker A:`.
+    fn new_name(&mut self, finished: &FinishedPiece) -> Option<String> {
+        if !self.names_speakers || finished.piece.word.is_none() || self.speaker == finished.speaker
+        {
+            return None;
+        }
+        self.speaker.clone_from(&finished.speaker);
+        let name = finished.speaker.as_deref().filter(|_| finished.piece.speaker.is_none())?;
+        let is_code = name.len() == 1 || name.bytes().all(|byte| byte.is_ascii_digit());
+        let name = name.split_whitespace().collect::<Vec<_>>().join(" ");
+        Some(if is_code { format!("Speaker {name}: ") } else { format!("{name}: ") })
+    }
+
+    fn print(&mut self, finished: &FinishedPiece, source: Range<usize>, name: Option<&str>) {
         match self.layout {
             Layout::Source => self.out += &splice(&finished.piece.text, &finished.edits),
-            Layout::Sentences | Layout::Paragraphs => self.prose.print(finished, &mut self.out),
+            Layout::Sentences | Layout::Paragraphs => {
+                self.prose.print(finished, name, &mut self.out)
+            }
             Layout::Json => {
                 if let Some(word) = Word::new(finished, source, &self.marks) {
                     self.separate(",");
                     self.out += &word.into_json(&self.members).to_string();
                 }
             }
+            Layout::Srt | Layout::WebVtt => unreachable!("subtitles are made only of documents"),
         }
     }
 

@@ -37,28 +37,28 @@ impl ProseWriter {
         }
     }
 
-    pub(super) fn print(
-        &mut self,
-        FinishedPiece { piece, word_edit, edits }: &FinishedPiece,
-        out: &mut String,
-    ) {
+    /// Prints a piece, after the `name` of its speaker if that is to be shown.
+    pub(super) fn print(&mut self, finished: &FinishedPiece, name: Option<&str>, out: &mut String) {
+        let FinishedPiece { piece, word_edit, edits, .. } = finished;
+        let text = finished.without_repeated_labels();
+        self.copy(name.unwrap_or_default(), out);
         let mut at = piece.word.as_ref().map_or(0, |word| word.end());
-        self.copy(&splice(&piece.text[..at], edits), out);
+        self.copy(&splice(&text[..at], edits), out);
         // Anything attached to the mark, such as a closing quote, stays on the same line.
         let ends_sentence = word_edit.as_ref().is_some_and(|word_edit| word_edit.ends_sentence);
         if self.by_sentence && ends_sentence {
-            let limit = piece.turns.first().copied().unwrap_or(piece.text.len());
-            let attached = piece.text[at..limit].split(char::is_whitespace).next().unwrap_or("");
+            let limit = piece.turns.first().copied().unwrap_or(text.len());
+            let attached = text[at..limit].split(char::is_whitespace).next().unwrap_or("");
             self.copy(attached, out);
             at += attached.len();
             self.new_paragraph(out);
         }
         for &turn in &piece.turns {
-            self.copy(&piece.text[at..turn], out);
+            self.copy(&text[at..turn], out);
             self.new_paragraph(out);
             at = turn;
         }
-        self.copy(&piece.text[at..], out);
+        self.copy(&text[at..], out);
         if piece.is_last {
             self.new_paragraph(out);
         }

@@ -7,12 +7,24 @@ use virgule_core::{
     refuse,
     text::{
         Case, Label, Language, MarkSet, TextPiece, WordSpan, WrittenMark, capitalise_first_word,
-        is_line_break, lower,
+        escapes, is_line_break, lower,
     },
 };
 use virgule_transcript::Edit;
 
-use super::{Options, voters::WordVote};
+use super::{Options, stretches::Stretch, vocabulary::respell, voters::WordVote};
+
+/// The probability that a mark needs in order to be inserted at the edge of a bare stretch.
+const SURE: f32 = 0.7;
+
+/// What the words around a word say about it.
+pub(super) struct WordContext {
+    pub stretch: Stretch,
+    /// How the user's vocabulary spells the word.
+    pub spelling: Option<String>,
+    /// Whether a phrase of that vocabulary goes on after the word.
+    pub is_inside_phrase: bool,
+}
 
 /// The decision for one word, which also applies to every copy of that word.
 #[derive(Debug, Clone)]
@@ -23,6 +35,11 @@ pub(super) struct WordEdit {
     /// Whether the mark is inserted. False if the source already has a mark that is kept.
     inserts: bool,
     pub ends_sentence: bool,
+    pub is_inside_phrase: bool,
+    /// The spelling that the vocabulary gives the word.
+    listed: Option<String>,
+    /// Whether the word is in a stretch that is punctuated already.
+    is_punctuated: bool,
     position: Position,
 }
 
@@ -69,14 +86,27 @@ impl EditRules {
         piece: &TextPiece,
         word: &WordSpan,
         vote: WordVote,
+        WordContext { stretch, spelling, is_inside_phrase }: WordContext,
         position: &mut Position,
     ) -> WordEdit {
         let ends_turn = !piece.turns.is_empty();
-        let mark = if word.number_continues { Label::NONE } else { self.choose(&vote, ends_turn) };
+        let mut mark = self.choose(&vote, ends_turn);
+        let is_unsure =
+            stretch == Stretch::Edge && vote.probabilities[Label::NONE.index()] > 1. - SURE;
+        if word.number_continues || is_inside_phrase || (is_unsure && !ends_turn) {
+            mark = Label::NONE;
+        }
         let kept = word.marks.iter().rfind(|written| self.keeps(piece, written));
+        let (is_punctuated, as_written) = match stretch {
+            Stretch::Punctuated { next_has_capital } => {
+                (true, kept.map_or(Some(false), |_| next_has_capital))
+            }
+            Stretch::Bare | Stretch::Edge => (false, None),
+        };
         let ends_sentence = ends_turn
             || kept
                 .and_then(|written| piece.ends_sentence(written))
+                .or(as_written)
                 .unwrap_or(self.marks.ends_sentence(mark));
         let had_stop = word.marks.last().is_some_and(|m| piece.ends_sentence(m) != Some(false));
         let next = Position {
@@ -84,7 +114,23 @@ impl EditRules {
             follows_removed_stop: had_stop && !ends_sentence && kept.is_none(),
         };
         let position = std::mem::replace(position, next);
-        WordEdit { vote, mark, inserts: kept.is_none(), ends_sentence, position }
+        let inserts = kept.is_none() && !is_punctuated;
+        WordEdit {
+            vote,
+            mark,
+            inserts,
+            ends_sentence,
+            is_inside_phrase,
+            listed: spelling,
+            is_punctuated,
+            position,
+        }
+    }
+
+    /// Whether the source ends a sentence after the piece's word, with a mark that stays.
+    pub(super) fn keeps_stop(&self, piece: &TextPiece) -> bool {
+        let mut marks = piece.word.iter().flat_map(|word| &word.marks);
+        marks.any(|mark| self.keeps(piece, mark) && piece.ends_sentence(mark) == Some(true))
     }
 
     /// The edits of `piece`, in order. None lies beyond [`WordSpan::end`].
@@ -96,8 +142,13 @@ impl EditRules {
     ) -> Vec<Edit> {
         let spelling = piece.spelling();
         let cased = self.case(spelling, word, word_edit);
-        let changed =
-            spelling.char_indices().zip(cased.chars()).filter(|((_, old), new)| old != new);
+        let escapes: Vec<_> = escapes(spelling).map(|(range, _)| range).collect();
+        let is_escaped = |offset: usize| {
+            let next = escapes.get(escapes.partition_point(|range| range.end <= offset));
+            next.is_some_and(|range| range.start <= offset)
+        };
+        let letters = spelling.char_indices().zip(cased.chars());
+        let changed = letters.filter(|((offset, old), new)| old != new && !is_escaped(*offset));
         let mut edits: Vec<_> = changed
             .map(|((offset, old), new)| {
                 let start = word.range.start + offset;
@@ -176,6 +227,17 @@ impl EditRules {
             return spelling.into();
         }
         let is_all_caps = self.options.recase && !spelling.contains(char::is_lowercase);
+        if let Some(listed) = &word_edit.listed {
+            let cased =
+                respell(&if is_all_caps { lower(spelling) } else { spelling.into() }, listed);
+            return if word_edit.position.opens_sentence {
+                capitalise_first_word(&cased)
+            } else {
+                cased
+            };
+        } else if word_edit.is_punctuated && !is_all_caps {
+            return spelling.into();
+        }
         let only_opened_sentence = word_edit.position.follows_removed_stop
             && !spelling.chars().skip(1).any(char::is_uppercase);
         let plain =

@@ -2,7 +2,11 @@
 
 use std::io::Read;
 
-use virgule_core::{error::Result, message::Setting, refuse};
+use virgule_core::{
+    error::{Error, Result},
+    message::Setting,
+    refuse,
+};
 use virgule_transcript::{Format, Utf8Decoder};
 
 use super::Options;
@@ -39,7 +43,23 @@ pub(super) fn detect_format(
         }
     }
     let found = Format::from_start(&start);
+    if claimed.is_none() && found == Format::Text {
+        check_is_prose(&start)?;
+    }
     Ok((claimed.filter(|_| !is_json(found)).unwrap_or(found), start, None))
+}
+
+fn check_is_prose(start: &str) -> Result<()> {
+    Format::unreadable_from_start(start).map_or(Ok(()), |name| Err(unreadable(name)))
+}
+
+/// The error for input whose times and columns would be damaged if it were read as plain text.
+pub(super) fn unreadable(name: &str) -> Error {
+    Error::input(format!(
+        "{name} is not a format that Virgule reads; convert it to SRT or WebVTT, or if it is plain \
+         text, say so"
+    ))
+    .hint(Setting::Format.to("text"))
 }
 
 impl FormatGuess {
@@ -52,6 +72,7 @@ impl FormatGuess {
         if Format::from_start(&self.start) != Format::Text {
             refuse!(Setting::Format => "this began like plain text, but is not; name its format");
         }
+        check_is_prose(&self.start)?;
         self.is_sure = Format::can_tell_from(&self.start);
         Ok(())
     }

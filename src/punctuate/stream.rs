@@ -6,7 +6,11 @@ use virgule_core::{error::Result, message::Message, monitor::Monitor, refuse};
 use virgule_transcript::{Format, Transcript};
 
 use super::{
-    Options, edited_source::EditedSource, pipeline::Pipeline, printer::Printer, voters::Voters,
+    Options,
+    edited_source::EditedSource,
+    pipeline::Pipeline,
+    printer::{Printer, Sink},
+    voters::Voters,
 };
 
 /// The size limit in bytes for a format that has to be read whole.
@@ -44,7 +48,7 @@ impl Stream {
         Ok(Self {
             voters: voters.clone(),
             options: options.clone(),
-            printer: Printer::new(options.layout, &**voters),
+            printer: Printer::new(options, &**voters),
             pipeline: is_plain.then(|| Pipeline::new(voters, options)).transpose()?,
             unread: String::new(),
             bytes_read: 0,
@@ -61,23 +65,47 @@ impl Stream {
     /// # Errors
     /// If the source is not of its format or is past a size limit.
     pub fn push(&mut self, text: &str) -> Result<String> {
+        collected(|sink| self.push_into(text, sink)).map(|(output, ())| output)
+    }
+
+    /// Returns the words that are waiting for more context, as if the text ended here. Call it when
+    /// the speaker has stopped. A word that has no space after it yet counts as complete. The
+    /// stream can be pushed to afterwards.
+    ///
+    /// # Errors
+    /// As [`push`](Self::push).
+    pub fn flush(&mut self) -> Result<String> {
+        collected(|sink| self.flush_into(sink)).map(|(output, ())| output)
+    }
+
+    pub(super) fn push_into(&mut self, text: &str, sink: Sink) -> Result<()> {
         if let Some(pipeline) = &mut self.pipeline {
             pipeline.push(text)?;
-            pipeline.take_finished(None)?.iter().for_each(|finished| self.printer.piece(finished));
-            let messages = pipeline.advice.take();
-            self.advise(messages);
+            self.print_finished()?;
         } else if self.options.format.has_records() {
             for line in text.split_inclusive('\n') {
                 self.hold(line)?;
                 let is_due = self.options.lookahead.is_some() || self.unread.len() >= BATCH;
                 if is_due && line.ends_with('\n') {
-                    self.read_held()?;
+                    self.read_held(self.unread.len(), sink)?;
                 }
             }
         } else {
             self.hold(text)?;
         }
-        Ok(self.printer.take())
+        sink(self.printer.take())
+    }
+
+    pub(super) fn flush_into(&mut self, sink: Sink) -> Result<()> {
+        if let Some(pipeline) = &mut self.pipeline {
+            pipeline.pause();
+            self.print_finished()?;
+        } else if self.options.format.has_records()
+            && let Some(end) = self.unread.rfind('\n')
+        {
+            self.read_held(end + 1, sink)?;
+        }
+        sink(self.printer.take())
     }
 
     /// Ends the source, and returns the rest of the output. The end can bring more warnings, which
@@ -95,7 +123,7 @@ impl Stream {
     /// # Errors
     /// As [`push`](Self::push).
     pub fn finish_with_advice(self) -> Result<(String, Vec<String>)> {
-        let (rest, messages) = self.finish_with_messages()?;
+        let (rest, messages) = collected(|sink| self.finish_into(sink))?;
         Ok((rest, messages.iter().map(Message::to_string).collect()))
     }
 
@@ -116,19 +144,29 @@ impl Stream {
         &self.advice
     }
 
-    pub(super) fn finish_with_messages(mut self) -> Result<(String, Vec<Message>)> {
-        match self.pipeline.take() {
-            Some(mut pipeline) => {
+    pub(super) fn finish_into(mut self, sink: Sink) -> Result<Vec<Message>> {
+        match &mut self.pipeline {
+            Some(pipeline) => {
                 pipeline.end_text();
-                pipeline
-                    .take_finished(None)?
-                    .iter()
-                    .for_each(|finished| self.printer.piece(finished));
-                self.conclude(pipeline);
+                self.print_finished()?;
             }
-            None => self.read_held()?,
+            None => self.read_held(self.unread.len(), sink)?,
         }
-        Ok((self.printer.finish(), self.messages))
+        if let Some(mut pipeline) = self.pipeline.take() {
+            pipeline.advice.conclude();
+            self.advise(pipeline.advice.take());
+        }
+        sink(self.printer.finish())?;
+        Ok(self.messages)
+    }
+
+    /// Prints the pieces of plain text that are finished.
+    fn print_finished(&mut self) -> Result<()> {
+        let Some(pipeline) = &mut self.pipeline else { return Ok(()) };
+        pipeline.take_finished(None)?.iter().for_each(|finished| self.printer.piece(finished));
+        let messages = pipeline.advice.take();
+        self.advise(messages);
+        Ok(())
     }
 
     fn hold(&mut self, text: &str) -> Result<()> {
@@ -139,34 +177,42 @@ impl Stream {
         Ok(())
     }
 
-    fn read_held(&mut self) -> Result<()> {
-        let source = mem::take(&mut self.unread);
-        let Options { format, field, .. } = &self.options;
-        let transcript = Transcript::read(&source, *format, field.as_deref(), self.lines_read)?;
-        let mut pipeline = Pipeline::new(&self.voters, &self.options)?;
+    /// Punctuates the first `length` bytes that are held.
+    fn read_held(&mut self, length: usize, sink: Sink) -> Result<()> {
+        let rest = self.unread.split_off(length);
+        let source = mem::replace(&mut self.unread, rest);
+        let Self { voters, options, printer, bytes_read, .. } = self;
+        let transcript =
+            Transcript::read(&source, options.format, options.field.as_deref(), self.lines_read)?;
         let progress = self.progress.as_ref().map(|(monitor, label)| (monitor, label.as_str()));
+        let print = |piece| printer.located(&piece, *bytes_read, &transcript, sink);
         let document =
-            EditedSource::punctuate(&source, *format, &transcript, &mut pipeline, progress)?;
-        self.printer.document(&source, self.bytes_read, &document);
+            EditedSource::punctuate(&source, &transcript, voters, options, progress, print)?;
+        printer.end_document(&source, &document.edits, sink)?;
         self.bytes_read += source.len();
         self.lines_read += source.matches('\n').count();
-        self.conclude(pipeline);
-        Ok(())
-    }
-
-    /// Collects the pipeline's advice. Only the first batch that has any contributes, so that an
-    /// endless stream of records does not repeat it.
-    fn conclude(&mut self, mut pipeline: Pipeline) {
-        pipeline.advice.conclude();
-        if self.advice.is_empty() || self.options.format == Format::Text {
-            self.advise(pipeline.advice.take());
+        // Only the first batch that has any advice contributes, so that an endless stream of
+        // records does not repeat it.
+        if self.advice.is_empty() {
+            self.advise(document.advice);
         }
+        Ok(())
     }
 
     fn advise(&mut self, messages: Vec<Message>) {
         self.advice.extend(messages.iter().map(Message::to_string));
         self.messages.extend(messages);
     }
+}
+
+/// Returns all that `write` passes to its sink, with its result.
+pub(super) fn collected<T>(write: impl FnOnce(Sink) -> Result<T>) -> Result<(String, T)> {
+    let mut output = String::new();
+    let result = write(&mut |part| {
+        output += &part;
+        Ok(())
+    })?;
+    Ok((output, result))
 }
 
 impl fmt::Debug for Stream {

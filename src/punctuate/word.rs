@@ -27,6 +27,11 @@ pub struct Word {
     pub ends_sentence: bool,
     /// Each member's mark, in the order of [`Punctuator::members`](crate::Punctuator::members).
     pub votes: Vec<String>,
+    /// When the word starts and ends, in seconds. Where the source times only its cues or segments,
+    /// their words share that time out by their lengths.
+    pub time: Option<Range<f64>>,
+    /// The speaker's name, as the source gives it.
+    pub speaker: Option<String>,
 }
 
 impl Word {
@@ -35,7 +40,7 @@ impl Word {
         range: Range<usize>,
         marks: &MarkSet,
     ) -> Option<Self> {
-        let FinishedPiece { piece, word_edit, edits } = finished;
+        let FinishedPiece { piece, word_edit, edits, time, speaker } = finished;
         let (word, word_edit) = (piece.word.as_ref()?, word_edit.as_ref()?);
         Some(Self {
             range,
@@ -45,13 +50,15 @@ impl Word {
             confidence: word_edit.vote.probabilities[word_edit.mark.index()],
             ends_sentence: word_edit.ends_sentence,
             votes: word_edit.vote.votes.iter().map(|&vote| marks.symbol(vote).into()).collect(),
+            time: time.clone(),
+            speaker: speaker.as_deref().map(String::from),
         })
     }
 
     pub(super) fn into_json(self, members: &[String]) -> Value {
         let votes: Map<_, _> =
             members.iter().cloned().zip(self.votes.into_iter().map(Value::from)).collect();
-        json!({
+        let mut json = json!({
             "word": self.word,
             "start": self.range.start,
             "end": self.range.end,
@@ -60,6 +67,14 @@ impl Word {
             "confidence": (f64::from(self.confidence) * 1e4).round() / 1e4,
             "ends_sentence": self.ends_sentence,
             "votes": votes,
-        })
+        });
+        if let Some(time) = self.time {
+            json["start_time"] = json!((time.start * 1e3).round() / 1e3);
+            json["end_time"] = json!((time.end * 1e3).round() / 1e3);
+        }
+        if let Some(speaker) = self.speaker {
+            json["speaker"] = speaker.into();
+        }
+        json
     }
 }

@@ -2,7 +2,13 @@
 
 use virgule_core::{error::Result, message::Setting, refuse, text::Language};
 
-use super::{captions::{Cue, Emit}, excerpt, lines, markup::CueLine, range_in, subtitles::seconds};
+use super::{
+    captions::{Cue, Emit},
+    excerpt, lines,
+    markup::CueLine,
+    range_in,
+    subtitles::seconds,
+};
 
 /// The columns of an event, for a file that does not list its own.
 const COLUMNS: &str = "Layer, Start, End, Style, Name, MarginL, MarginR, MarginV, Effect, Text";
@@ -43,7 +49,10 @@ pub(super) fn read(source: &str, emit: Emit) -> Result<Option<Language>> {
             };
             let name = column("name").or(column("actor")).map(str::trim);
             let speaker = name.filter(|name| !name.is_empty()).map(String::from);
-            emit(Cue { time: start..end, lines: vec![CueLine { speaker, ..speech(source, text) }] })?;
+            emit(Cue {
+                time: start..end,
+                lines: vec![CueLine { speaker, ..speech(source, text) }],
+            })?;
         }
     }
     Ok(None)

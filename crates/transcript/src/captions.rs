@@ -62,7 +62,11 @@ pub(super) fn read(source: &str, reader: CueReader, transcript: &mut Transcript)
             let mut context = if are_pieces {
                 PassageContext::of_word(&line.view, time)
             } else {
-                PassageContext { time, word_times: line.word_times(&cue.time), ..Default::default() }
+                PassageContext {
+                    time,
+                    word_times: line.word_times(&cue.time),
+                    ..Default::default()
+                }
             };
             context.speaker = mem::take(&mut line.speaker);
             context.continues_word = are_pieces && !line.is_indented;

@@ -4,7 +4,10 @@ use std::{collections::HashMap, ops::Range};
 
 use virgule_core::{error::Result, message::Setting, refuse};
 
-use super::{Edit, MappedText, PassageContext, Transcript, excerpt, lines, range_in, word_entries::{WordEntry, rounded}};
+use super::{
+    Edit, MappedText, PassageContext, Transcript, excerpt, lines, range_in,
+    word_entries::{WordEntry, rounded},
+};
 
 /// `recording channel start duration word [confidence …]`
 struct CtmRow<'a> {

@@ -72,14 +72,16 @@ impl RepeatedText {
             next = last + 1;
             let (Some(from), Some(to)) = (twin(first), twin(last)) else { continue };
             let place = theirs[from].start..theirs[to].end;
-            let (said, copied) = (&original[ours[first].start..ours[last].end], &copy[place.clone()]);
+            let (said, copied) =
+                (&original[ours[first].start..ours[last].end], &copy[place.clone()]);
             if said == copied {
                 group.into_iter().for_each(|edit| emit(moved(edit, 0, place.start)));
             } else if said.split_whitespace().eq(copied.split_whitespace()) {
                 for Edit { range, text } in group {
                     let shift = |offset: usize| {
                         let offset = ours[first].start + offset;
-                        let index = ours[first..=last].partition_point(|own| own.start <= offset) - 1;
+                        let index =
+                            ours[first..=last].partition_point(|own| own.start <= offset) - 1;
                         let token = &theirs[from + index];
                         token.end.min(token.start + offset - ours[first + index].start)
                     };

@@ -1,6 +1,9 @@
 //! UTF-8 that arrives in chunks, which may end in the middle of a character.
 
-use std::{collections::VecDeque, io::{ErrorKind, Read}};
+use std::{
+    collections::VecDeque,
+    io::{ErrorKind, Read},
+};
 
 use virgule_core::{error::Result, refuse};
 

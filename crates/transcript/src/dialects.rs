@@ -127,7 +127,10 @@ const GOOGLE: Dialect = Dialect {
     signs: &[&["results.0.alternatives"], &["results.-1.alternatives"]],
     places: &[Words("results.*.alternatives.0.words.*"), Segments("results.*.alternatives.0")],
     text: &["transcript"],
-    times: &[Times { omits_zero: true, ..until("startTime", "endTime", 1.) }, Times { omits_zero: true, ..until("startOffset", "endOffset", 1.) }],
+    times: &[
+        Times { omits_zero: true, ..until("startTime", "endTime", 1.) },
+        Times { omits_zero: true, ..until("startOffset", "endOffset", 1.) },
+    ],
     speaker: &["speakerLabel", "speakerTag"],
     channel: Some("channelTag"),
     language: &["results.0.languageCode"],

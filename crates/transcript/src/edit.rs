@@ -4,8 +4,8 @@ use std::ops::Range;
 
 /// One change to a source text, such as an inserted mark or a capitalised letter.
 ///
-/// Only `Options::recase` and `Options::repunctuate` lower-case a letter, and only
-/// `Options::repunctuate` removes anything.
+/// Only `Options::recase`, `Options::repunctuate` and `Options::vocabulary` lower-case a letter, and
+/// only `Options::repunctuate` and `Options::digits` remove anything.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Edit {

@@ -35,7 +35,8 @@ impl EditList {
     /// The edits that end inside `range` or at its end. The list must be sorted.
     pub(super) fn within(&self, range: Range<usize>) -> impl Iterator<Item = Edit> {
         let until = |offset| {
-            let end = |&(start, index): &(u32, u32)| start as usize + self.changes[index as usize].0;
+            let end =
+                |&(start, index): &(u32, u32)| start as usize + self.changes[index as usize].0;
             self.edits.partition_point(|edit| end(edit) <= offset)
         };
         self.edits[until(range.start)..until(range.end)].iter().map(|edit| self.unpack(edit))

@@ -80,7 +80,8 @@ impl Format {
     pub fn from_start(start: &str) -> Self {
         let mut filled =
             lines(start).map(|line| line.text).filter(|line| !line.is_empty()).peekable();
-        let opening: String = start.chars().filter(char::is_ascii_graphic).take(MAX_NESTING).collect();
+        let opening: String =
+            start.chars().filter(char::is_ascii_graphic).take(MAX_NESTING).collect();
         let Some(&first) = filled.peek() else { return Self::Text };
         if first.starts_with("WEBVTT") {
             Self::WebVtt
@@ -126,7 +127,8 @@ impl Format {
         };
         let is_table = |separator| {
             let cells = || first.split(separator).take(LONG_LINE);
-            let numbers = cells().filter(|cell| is_number(cell) || subtitles::seconds(cell).is_some());
+            let numbers =
+                cells().filter(|cell| is_number(cell) || subtitles::seconds(cell).is_some());
             cells().filter(|cell| is_heading(cell)).count() >= 2
                 || (separator == '\t' && numbers.count() >= 2)
         };
@@ -144,11 +146,20 @@ impl Format {
             Some("a table")
         } else if frames.is_some_and(|(frame, _)| is_number(frame)) {
             Some("MicroDVD")
-        } else if words.get(3..5).is_some_and(|times| times.iter().all(is_time)) && words[1].len() <= 2 && !words[1].contains(char::is_lowercase) {
+        } else if words.get(3..5).is_some_and(|times| times.iter().all(is_time))
+            && words[1].len() <= 2
+            && !words[1].contains(char::is_lowercase)
+        {
             Some("STM or RTTM")
         } else {
             None
         })
+    }
+
+    /// Whether `source` looks like anything but plain text.
+    pub fn is_structured(source: &str) -> bool {
+        let start = &source[..source.floor_char_boundary(4 * LONG_LINE)];
+        Self::from_start(start) != Self::Text || Self::unreadable_from_start(start).is_some()
     }
 
     /// Whether each line can be read without the others.
@@ -165,7 +176,9 @@ impl Format {
     /// escaped.
     pub fn escape(self, text: &str, replaced: &str) -> String {
         let is_json = matches!(self, Self::Json | Self::JsonLines);
-        if is_json && (replaced.starts_with("\\u") || text.contains(|c| matches!(c, '"' | '\\' | ..' '))) {
+        if is_json
+            && (replaced.starts_with("\\u") || text.contains(|c| matches!(c, '"' | '\\' | ..' ')))
+        {
             text.encode_utf16().map(|unit| format!("\\u{unit:04x}")).collect()
         } else if matches!(self, Self::Xml | Self::WebVtt) {
             html_escape::encode_text(text).into()
@@ -177,9 +190,12 @@ impl Format {
 
 /// Whether `line` opens an XML or HTML document. A recogniser's `<unk>` or `<s>` does not.
 fn is_xml(line: &str) -> bool {
-    let Some(tag) = line.strip_prefix('<').and_then(|rest| rest.split('>').next()) else { return false };
+    let Some(tag) = line.strip_prefix('<').and_then(|rest| rest.split('>').next()) else {
+        return false;
+    };
     let name = tag.split_whitespace().next().unwrap_or_default().to_lowercase();
-    let roots = ["?xml", "!doctype", "!--", "tt", "tt:tt", "transcript", "timedtext", "html", "sami"];
+    let roots =
+        ["?xml", "!doctype", "!--", "tt", "tt:tt", "transcript", "timedtext", "html", "sami"];
     let is_inline = ["font", "span", "i", "b", "u", "a"].contains(&&*name);
     let has_child = line[1 + tag.len()..].starts_with("><") && line.contains(&format!("</{name}>"));
     roots.contains(&&*name) || (!is_inline && (tag.contains("=\"") || has_child))
@@ -190,7 +206,9 @@ fn is_json(opening: &str) -> bool {
     let inside = opening.trim_start_matches('[');
     let depth = opening.len() - inside.len();
     let is_list = inside.starts_with('"') && (inside.contains("\",") || inside.contains("\"]"));
-    inside.starts_with("{\"") || (depth > 0 && is_list) || (depth > 1 && inside.starts_with(char::is_numeric))
+    inside.starts_with("{\"")
+        || (depth > 0 && is_list)
+        || (depth > 1 && inside.starts_with(char::is_numeric))
 }
 
 impl FromStr for Format {

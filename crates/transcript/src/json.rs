@@ -165,7 +165,8 @@ fn flatten<'v>(value: &'v RawValue, records: &mut Vec<&'v RawValue>) -> Result<(
 /// The brackets, braces and strings of valid JSON.
 fn structure(mut rest: &str) -> impl Iterator<Item = &str> {
     iter::from_fn(move || {
-        rest = &rest[rest.bytes().position(|byte| matches!(byte, b'"' | b'[' | b']' | b'{' | b'}'))?..];
+        rest = &rest
+            [rest.bytes().position(|byte| matches!(byte, b'"' | b'[' | b']' | b'{' | b'}'))?..];
         let (bytes, mut length) = (rest.as_bytes(), 1);
         if bytes[0] == b'"' {
             while *bytes.get(length)? != b'"' {

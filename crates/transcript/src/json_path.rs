@@ -55,7 +55,8 @@ impl<'a> Fields<'a> {
                 let items = items(value);
                 let own = |item| parse::<u32>(channel_key.and_then(|key| Self::of(item).get(key))?);
                 match step {
-                    "*" => children.extend(items.into_iter().map(|it| (it, channel.or_else(|| own(it))))),
+                    "*" => children
+                        .extend(items.into_iter().map(|it| (it, channel.or_else(|| own(it))))),
                     "#" => children.extend(items.into_iter().zip((0..).map(Some))),
                     "-1" => children.extend(items.last().map(|&item| (item, channel))),
                     _ => {

@@ -28,7 +28,8 @@ pub(super) struct CueLine {
 
 impl CueLine {
     pub(super) fn read(source: &str, range: Range<usize>) -> Self {
-        let mut line = Self { is_indented: source[..range.start].ends_with(' '), ..Self::default() };
+        let mut line =
+            Self { is_indented: source[..range.start].ends_with(' '), ..Self::default() };
         let (mut copied, mut at) = (range.start, range.start);
         // In `C:\home\News`, a backslash starts no code.
         let is_path = |token: &str| token.get(1..3) == Some(":\\");

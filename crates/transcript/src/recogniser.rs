@@ -26,7 +26,9 @@ pub(super) fn read(json: &JsonSource, format: Format, transcript: &mut Transcrip
     for record in json.records()? {
         let fields = Fields::from(json.object(record)?);
         let has = |path: &&str| match path.strip_prefix('!') {
-            Some(path) => fields.get(path).is_none_or(|it| ["null", "0", "\"\""].contains(&it.get())),
+            Some(path) => {
+                fields.get(path).is_none_or(|it| ["null", "0", "\"\""].contains(&it.get()))
+            }
             None => fields.get(path).is_some_and(|value| value.get() != "0"),
         };
         let is_own = |dialect: &&Dialect| dialect.signs.iter().any(|sign| sign.iter().all(has));
@@ -53,7 +55,11 @@ impl Reader<'_> {
         let dialect = self.dialect;
         let select = |&place: &Place| -> (Place, Vec<Selected>) {
             let (Place::Segments(path) | Place::Words(path)) = place;
-            let found = if path.is_empty() { vec![(record, None)] } else { fields.select(path, dialect.channel) };
+            let found = if path.is_empty() {
+                vec![(record, None)]
+            } else {
+                fields.select(path, dialect.channel)
+            };
             (place, found)
         };
         let mut places = dialect.places.iter().map(select).filter(|(_, found)| !found.is_empty());
@@ -216,7 +222,9 @@ impl Reader<'_> {
                 first = first.or(string);
                 copy.extend(string.map(|string| (string, time.clone())));
             }
-            if let Some(string) = first.filter(|it| it.get().starts_with('"') && !self.json.was_read(it)) {
+            if let Some(string) =
+                first.filter(|it| it.get().starts_with('"') && !self.json.was_read(it))
+            {
                 let (quoted, entries) = (self.json.locate(string), &mut self.transcript.entries);
                 entries.push(WordEntry {
                     whole: self.json.locate(word),
@@ -233,7 +241,8 @@ impl Reader<'_> {
     /// none continues the word before (` well`, `-known`). Other recognisers' words are separate.
     fn join(&self, strings: &Strings) -> Result<(MappedText, Vec<TimedRange>)> {
         let has_space = |(string, _): &(&RawValue, _)| string.get().starts_with("\" ");
-        let are_words = strings.iter().all(|(string, _)| string.get().split_whitespace().count() <= 2);
+        let are_words =
+            strings.iter().all(|(string, _)| string.get().split_whitespace().count() <= 2);
         let bring_spaces = strings.iter().any(has_space)
             && (are_words || strings.iter().any(|(_, time)| time.is_some()));
         let (mut joined, mut times) = (MappedText::default(), Vec::new());
@@ -249,7 +258,8 @@ impl Reader<'_> {
             let start = joined.text().len();
             joined.append(&part);
             let is_word = part.text().split_whitespace().count() == 1;
-            let place = start + part.text().len() - part.text().trim_start().len()..joined.text().len();
+            let place =
+                start + part.text().len() - part.text().trim_start().len()..joined.text().len();
             times.extend(time.clone().filter(|_| is_word).map(|time| (place, time)));
         }
         Ok((joined, times))
@@ -276,7 +286,10 @@ impl Reader<'_> {
 }
 
 /// Groups values by their channels, or puts them all in one group if there is only one channel.
-fn by_channel(found: Vec<Selected<'_>>, has_channels: bool) -> BTreeMap<Option<u32>, Vec<&RawValue>> {
+fn by_channel(
+    found: Vec<Selected<'_>>,
+    has_channels: bool,
+) -> BTreeMap<Option<u32>, Vec<&RawValue>> {
     let mut groups = BTreeMap::<_, Vec<_>>::new();
     for (value, channel) in found {
         groups.entry(channel.filter(|_| has_channels)).or_default().push(value);

@@ -4,7 +4,12 @@ use std::ops::Range;
 
 use virgule_core::{error::Result, message::Setting, refuse, text::Language};
 
-use super::{SourceLine, captions::{Cue, Emit}, excerpt, lines, markup::CueLine};
+use super::{
+    SourceLine,
+    captions::{Cue, Emit},
+    excerpt, lines,
+    markup::CueLine,
+};
 
 pub(super) fn read_srt(source: &str, emit: Emit) -> Result<Option<Language>> {
     read(source, false, emit)
@@ -61,7 +66,12 @@ fn read(source: &str, is_webvtt: bool, emit: Emit) -> Result<Option<Language>> {
 
 /// Whether `line` is the number or the identifier of a cue. `next` is the next line that is not
 /// empty.
-fn names_cue(line: &SourceLine, next: Option<&SourceLine>, opens_block: bool, is_webvtt: bool) -> bool {
+fn names_cue(
+    line: &SourceLine,
+    next: Option<&SourceLine>,
+    opens_block: bool,
+    is_webvtt: bool,
+) -> bool {
     let Some(next) = next else { return opens_block && line.text.parse::<u64>().is_ok() };
     let is_name = match (next.number - line.number, opens_block) {
         (1, true) => is_webvtt || !line.text.contains(' '),
@@ -84,7 +94,8 @@ pub(super) fn timing(line: &str) -> Option<Range<f64>> {
 }
 
 pub(super) fn seconds(clock: &str) -> Option<f64> {
-    let field = |field: &str| field.trim().replace(',', ".").parse().ok().filter(|it: &f64| it.is_finite());
+    let field =
+        |field: &str| field.trim().replace(',', ".").parse().ok().filter(|it: &f64| it.is_finite());
     let fields: Vec<_> = clock.split(':').map(field).collect::<Option<_>>()?;
     match fields[..] {
         [minutes, seconds] => Some(minutes * 60. + seconds),

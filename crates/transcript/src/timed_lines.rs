@@ -9,7 +9,11 @@ use virgule_core::{
 };
 
 use super::{
-    MappedText, SourceLine, captions::{Cue, Emit}, excerpt, lines, markup::CueLine, range_in,
+    MappedText, SourceLine,
+    captions::{Cue, Emit},
+    excerpt, lines,
+    markup::CueLine,
+    range_in,
     subtitles::seconds,
 };
 
@@ -55,7 +59,8 @@ fn lrc_header(line: &str) -> Option<(String, &str)> {
 }
 
 pub(super) fn looks_like_lrc(line: &str) -> bool {
-    let is_stamp = |tag: &str| tag.matches(':').count() == 1 && tag.contains('.') && seconds(tag).is_some();
+    let is_stamp =
+        |tag: &str| tag.matches(':').count() == 1 && tag.contains('.') && seconds(tag).is_some();
     let is_known = |key: &str| ["al", "ar", "by", "length", "offset", "re", "ti"].contains(&key);
     lrc_tag(line).is_some_and(|(tag, _)| is_stamp(tag))
         || lrc_header(line).is_some_and(|(key, _)| is_known(&key))
@@ -74,7 +79,9 @@ pub(super) fn read_lrc(source: &str, emit: Emit) -> Result<Option<Language>> {
         }
         // A refrain has a time for each time that it is sung. It is read at the first.
         let (mut text, mut start) = (line.text, None);
-        while let Some((time, rest)) = lrc_tag(text).and_then(|(tag, rest)| Some((seconds(tag)?, rest))) {
+        while let Some((time, rest)) =
+            lrc_tag(text).and_then(|(tag, rest)| Some((seconds(tag)?, rest)))
+        {
             (text, start) = (rest.trim_start(), start.or(Some(time - early)));
         }
         let mut speech = CueLine::read(source, range_in(source, text));

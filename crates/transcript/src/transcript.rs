@@ -231,7 +231,8 @@ impl Transcript {
         let start = self.speech.text().len();
         self.speech.append(passage);
         let (text, end) = (self.speech.text(), time.as_ref().map(|time| time.end));
-        let is_word = matches!(&word_times[..], [(place, _)] if place.len() == passage.text().len());
+        let is_word =
+            matches!(&word_times[..], [(place, _)] if place.len() == passage.text().len());
         if let Some(time) = time.filter(|_| !is_word) {
             self.timeline.add_passage((start..text.len(), time), follows);
         }

@@ -43,12 +43,16 @@ pub(super) fn warnings(json: &JsonSource, speech: &str) -> Vec<Message> {
     found.sort_unstable();
     let warn = |(offset, key)| {
         let line = json.lines_before + line_at(json.source, offset);
-        Message::new(format!("line {line}: {} has the same words, and was left as it is", excerpt(key)))
+        Message::new(format!(
+            "line {line}: {} has the same words, and was left as it is",
+            excerpt(key)
+        ))
     };
     found.into_iter().map(warn).collect()
 }
 
 fn words(text: &str) -> impl Iterator<Item = String> {
-    let bare = text.split_whitespace().map(|word| word.trim_matches(|c: char| !c.is_alphanumeric()));
+    let bare =
+        text.split_whitespace().map(|word| word.trim_matches(|c: char| !c.is_alphanumeric()));
     bare.filter(|word| !word.is_empty()).map(str::to_lowercase)
 }

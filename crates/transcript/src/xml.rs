@@ -13,7 +13,14 @@ use virgule_core::{
     text::{Language, escapes, is_line_break},
 };
 
-use super::{MAX_NESTING, captions::{Cue, Emit}, line_at, markup::CueLine, range_in, subtitles::seconds};
+use super::{
+    MAX_NESTING,
+    captions::{Cue, Emit},
+    line_at,
+    markup::CueLine,
+    range_in,
+    subtitles::seconds,
+};
 
 /// The names that one kind of XML gives to a cue's times.
 struct Schema {
@@ -27,9 +34,27 @@ struct Schema {
 }
 
 const SCHEMAS: [Schema; 3] = [
-    Schema { root: "tt", start: "begin", duration: "dur", units_per_second: 1., is_escaped_twice: false },
-    Schema { root: "transcript", start: "start", duration: "dur", units_per_second: 1., is_escaped_twice: true },
-    Schema { root: "timedtext", start: "t", duration: "d", units_per_second: 1e3, is_escaped_twice: true },
+    Schema {
+        root: "tt",
+        start: "begin",
+        duration: "dur",
+        units_per_second: 1.,
+        is_escaped_twice: false,
+    },
+    Schema {
+        root: "transcript",
+        start: "start",
+        duration: "dur",
+        units_per_second: 1.,
+        is_escaped_twice: true,
+    },
+    Schema {
+        root: "timedtext",
+        start: "t",
+        duration: "d",
+        units_per_second: 1e3,
+        is_escaped_twice: true,
+    },
 ];
 
 /// An element that is open.
@@ -96,9 +121,11 @@ pub(super) fn read(source: &str, emit: Emit) -> Result<Option<Language>> {
 impl Document<'_> {
     fn open(&mut self, tag: &BytesStart) -> Result<()> {
         let name = String::from_utf8_lossy(tag.local_name().into_inner());
-        let attributes: Vec<_> = tag.attributes().with_checks(false).collect::<Result<_, _>>().map_err(malformed)?;
+        let attributes: Vec<_> =
+            tag.attributes().with_checks(false).collect::<Result<_, _>>().map_err(malformed)?;
         let attribute = |key: &str| {
-            let found = attributes.iter().find(|own| own.key.local_name().as_ref() == key.as_bytes());
+            let found =
+                attributes.iter().find(|own| own.key.local_name().as_ref() == key.as_bytes());
             found.map(|own| String::from_utf8_lossy(&own.value))
         };
         if self.open.is_empty() {
@@ -106,7 +133,8 @@ impl Document<'_> {
             let rate = |key| attribute(key)?.parse().ok().filter(|&rate: &u32| rate > 0);
             self.frame_rate = rate("frameRate").map_or(self.frame_rate, f64::from);
             self.tick_rate = rate("tickRate").map_or(self.tick_rate, f64::from);
-            self.language = attribute("lang").filter(|it| !it.is_empty()).map(|it| Language::new(&it));
+            self.language =
+                attribute("lang").filter(|it| !it.is_empty()).map(|it| Language::new(&it));
         }
         let Some(schema) = self.schema else {
             let problem = format!(
@@ -140,10 +168,16 @@ impl Document<'_> {
         } else if parent.is_in_cue && start.is_some() {
             self.line.time_tags.push((self.line.view.text().len(), own_start));
         } else if is_in_cue && !parent.is_in_cue {
-            self.line = CueLine { speaker: attribute("agent").map(String::from), ..CueLine::default() };
+            self.line =
+                CueLine { speaker: attribute("agent").map(String::from), ..CueLine::default() };
         }
         let end = end.map(|end| origin + end).or(duration.map(|length| own_start + length));
-        self.open.push(Element { start: own_start, end: end.or(parent.end), is_in_cue, is_unspoken });
+        self.open.push(Element {
+            start: own_start,
+            end: end.or(parent.end),
+            is_in_cue,
+            is_unspoken,
+        });
         Ok(())
     }
 
@@ -151,7 +185,10 @@ impl Document<'_> {
     fn close(&mut self) -> Option<Cue> {
         let Element { start, end, is_in_cue, .. } = self.open.pop()?;
         let is_cue = is_in_cue && !self.open.last()?.is_in_cue;
-        is_cue.then(|| Cue { time: start..end.unwrap_or(start), lines: vec![std::mem::take(&mut self.line)] })
+        is_cue.then(|| Cue {
+            time: start..end.unwrap_or(start),
+            lines: vec![std::mem::take(&mut self.line)],
+        })
     }
 
     fn is_in_speech(&self) -> bool {
@@ -178,10 +215,15 @@ impl Document<'_> {
         let mut whole = name.start - 1..name.end + 1;
         let name = &self.source[name];
         let meaning_of = |text: &str| {
-            escapes(text).next().filter(|(range, _)| range.start == 0).and_then(|(range, c)| Some((range.end, c?)))
+            escapes(text)
+                .next()
+                .filter(|(range, _)| range.start == 0)
+                .and_then(|(range, c)| Some((range.end, c?)))
         };
         let is_standard = name.starts_with('#') || resolve_predefined_entity(name).is_some();
-        let Some((_, mut meaning)) = meaning_of(&self.source[whole.clone()]).filter(|_| is_standard) else {
+        let Some((_, mut meaning)) =
+            meaning_of(&self.source[whole.clone()]).filter(|_| is_standard)
+        else {
             return Err(Error::input(format!(
                 "the entity {} is not one of XML's own, and is never expanded; write the \
                  character itself",
@@ -190,7 +232,9 @@ impl Document<'_> {
         };
         if meaning == '&' && self.schema.is_some_and(|schema| schema.is_escaped_twice) {
             let rest = self.source[whole.end..].chars().take(12);
-            if let Some((length, inner)) = meaning_of(&['&'].into_iter().chain(rest).collect::<String>()) {
+            if let Some((length, inner)) =
+                meaning_of(&['&'].into_iter().chain(rest).collect::<String>())
+            {
                 (whole.end, meaning) = (whole.end + length - 1, inner);
             }
         }
@@ -206,7 +250,11 @@ impl Document<'_> {
         let number = |text: &str| text.parse().ok().filter(|number: &f64| number.is_finite());
         if let Some((clock, last)) = value.rsplit_once(':') {
             let has_frames = value.matches(':').count() == 3;
-            return if has_frames { Some(seconds(clock)? + number(last)? / self.frame_rate) } else { seconds(value) };
+            return if has_frames {
+                Some(seconds(clock)? + number(last)? / self.frame_rate)
+            } else {
+                seconds(value)
+            };
         }
         let count = value.trim_end_matches(char::is_alphabetic);
         let units_per_second = match &value[count.len()..] {

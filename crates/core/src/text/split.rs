@@ -301,7 +301,11 @@ impl Splitter {
             let length;
             (length, self.state.cue) = cue.read(token);
             if &token[length..] == ":" && !self.state.line_has_speech {
-                if token.starts_with('[') { self.label(token) } else { self.turn(token) }
+                if token.starts_with('[') {
+                    self.label(token)
+                } else {
+                    self.turn(token)
+                }
                 return token.len();
             }
             self.piece.text += &token[..length];

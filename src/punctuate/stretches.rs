@@ -1,0 +1,80 @@
+//! Tells the stretches of a text that are punctuated already from those that are bare.
+//!
+//! A *run* is the words up to the next mark that the source has. A run is punctuated if it is short
+//! and is cased as somebody who writes marks would case it.
+
+use virgule_core::text::TextPiece;
+
+/// The most words in a punctuated run.
+pub(super) const MAX_RUN: usize = 40;
+
+/// How many words at each end of a longer run may still belong to the punctuated text beside it.
+const EDGE: usize = 6;
+
+/// The kind of stretch that a word is in.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub(super) enum Stretch {
+    #[default]
+    Bare,
+    /// It is not known where the punctuated text ends and the bare text begins.
+    Edge,
+    /// `next_has_capital` is `None` where the next word is not known.
+    Punctuated { next_has_capital: Option<bool> },
+}
+
+/// What has been seen of the current text.
+#[derive(Default)]
+pub(super) struct StretchFinder {
+    words_in_run: usize,
+    /// Whether the run opens as one in punctuated text does.
+    opens_well: bool,
+    is_mid_sentence: bool,
+    has_capitals: bool,
+}
+
+impl StretchFinder {
+    /// Classifies the first word of `window`, which also holds the words that follow it.
+    pub(super) fn classify(&mut self, window: &[&TextPiece]) -> Stretch {
+        let piece = window[0];
+        self.has_capitals |= has_capital(piece);
+        if self.words_in_run == 0 {
+            let is_lower = piece.spelling().starts_with(char::is_lowercase) && !has_capital(piece);
+            self.opens_well = self.has_capitals && (self.is_mid_sentence || !is_lower);
+        }
+        let before = self.words_in_run;
+        let end = window.iter().position(|piece| ends_run(piece));
+        let mark = end.filter(|&end| has_mark(window[end]));
+        let is_long = before + end.unwrap_or(window.len() - 1) >= MAX_RUN;
+        let is_cased = || self.has_capitals || window.iter().any(|piece| has_capital(piece));
+        let stretch = if self.opens_well && mark.is_some() && !is_long {
+            Stretch::Punctuated { next_has_capital: window.get(1).map(|next| has_capital(next)) }
+        } else if is_long
+            && ((self.opens_well && before < EDGE)
+                || (mark.is_some_and(|at| at < EDGE) && is_cased()))
+        {
+            Stretch::Edge
+        } else {
+            Stretch::Bare
+        };
+
+        self.words_in_run += 1;
+        if ends_run(piece) {
+            let mut marks = piece.word.iter().flat_map(|word| &word.marks);
+            let has_stop = marks.any(|mark| piece.ends_sentence(mark) == Some(true));
+            (self.words_in_run, self.is_mid_sentence) = (0, !has_stop && piece.turns.is_empty());
+        }
+        stretch
+    }
+}
+
+fn ends_run(piece: &TextPiece) -> bool {
+    has_mark(piece) || !piece.turns.is_empty() || piece.is_last
+}
+
+fn has_mark(piece: &TextPiece) -> bool {
+    piece.word.as_ref().is_some_and(|word| !word.marks.is_empty())
+}
+
+fn has_capital(piece: &TextPiece) -> bool {
+    piece.spelling().contains(char::is_uppercase)
+}

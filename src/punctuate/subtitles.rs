@@ -1,0 +1,184 @@
+//! Lays out the spoken text as SRT or WebVTT, in cues that are cut anew.
+
+use std::{fmt::Write, mem, ops::Range};
+
+use virgule_core::{
+    error::Result,
+    message::Setting,
+    refuse,
+    text::{is_mark, is_no_break_space},
+};
+use virgule_transcript::{Transcript, range_in, splice};
+
+use super::{
+    cue_breaks::{self, Boundary, CueSize, CueWord, MAX_SECONDS, MIN_SECONDS},
+    pipeline::FinishedPiece,
+};
+
+/// No cue spans a silence of this many seconds.
+const LONG_SILENCE: f64 = 2.;
+
+/// The most seconds that a word is taken to last. Some captions let a word run until the next one
+/// starts, however long the silence between them.
+const MAX_WORD_SECONDS: f64 = 2.5;
+
+/// Times that go back by more seconds than this are not those of one recording.
+const MAX_STEP_BACK: f64 = 60.;
+
+/// Later times are not a recording's, and would overflow as milliseconds.
+const LATEST: f64 = 1e10;
+
+/// After this many words the cues so far are written, at the end of a sentence if one comes soon.
+const BATCH: usize = 1000;
+
+pub(super) struct SubtitleWriter {
+    is_webvtt: bool,
+    size: CueSize,
+    words: Vec<CueWord>,
+    /// The time of the last word.
+    last: Range<f64>,
+    /// The number of cues that are written, and the millisecond at which the last one ends.
+    written: usize,
+    written_until: u64,
+    is_cut_due: bool,
+}
+
+impl SubtitleWriter {
+    /// Starts a file in `out`.
+    pub(super) fn new(is_webvtt: bool, size: CueSize, out: &mut String) -> Self {
+        if is_webvtt {
+            *out += "WEBVTT\n\n";
+        }
+        let (words, last) = Default::default();
+        Self { is_webvtt, size, words, last, written: 0, written_until: 0, is_cut_due: false }
+    }
+
+    /// Adds a piece, after the `name` of its speaker if that is to be shown.
+    pub(super) fn print(
+        &mut self,
+        finished: &FinishedPiece,
+        name: Option<&str>,
+        transcript: &Transcript,
+        out: &mut String,
+    ) -> Result<()> {
+        let FinishedPiece { piece, word_edit, edits, time, .. } = finished;
+        let (text, mut at) = (finished.without_repeated_labels(), 0);
+        if let (Some(word), Some(word_edit)) = (&piece.word, word_edit) {
+            for part in name.into_iter().flat_map(str::split_whitespace) {
+                self.add(part, time.clone().map(|it| it.start..it.start), Boundary::None, out)?;
+            }
+            let rest = &text[word.end()..piece.turns.first().copied().unwrap_or(text.len())];
+            at = word.end() + rest.find(char::is_whitespace).unwrap_or(rest.len());
+            let shown = splice(&text[..at], edits);
+            let has_mark = shown.trim_end_matches(|c: char| !c.is_alphanumeric() && !is_mark(c));
+            let boundary = if word_edit.ends_sentence {
+                Boundary::Sentence
+            } else if has_mark.ends_with(is_mark) && !piece.spelling().ends_with('.') {
+                Boundary::Clause
+            } else if word_edit.is_inside_phrase || word.number_continues {
+                Boundary::None
+            } else {
+                Boundary::Word
+            };
+            self.add(&shown, time.clone(), boundary, out)?;
+        }
+        let mut turns = piece.turns.iter().peekable();
+        for token in text[at..].split_whitespace() {
+            let range = range_in(&text, token);
+            while turns.next_if(|&&turn| turn <= range.start).is_some() {
+                self.cut();
+            }
+            let closes = token.ends_with([']', ')', '}', '>', '♪']) && !token.ends_with(">>");
+            let time = transcript.time_of(piece.start + range.start..piece.start + range.end);
+            self.add(token, time, if closes { Boundary::Clause } else { Boundary::None }, out)?;
+        }
+        self.is_cut_due |= turns.next().is_some();
+        Ok(())
+    }
+
+    /// Makes the next word start a cue.
+    pub(super) fn cut(&mut self) {
+        self.is_cut_due = true;
+    }
+
+    pub(super) fn finish(&mut self, out: &mut String) {
+        self.write_cues(2. * LATEST, out);
+    }
+
+    fn add(
+        &mut self,
+        text: &str,
+        time: Option<Range<f64>>,
+        boundary: Boundary,
+        out: &mut String,
+    ) -> Result<()> {
+        let parts = text.split(|c: char| c.is_whitespace() && !is_no_break_space(c));
+        let text = parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" ");
+        let text = text.replace(['\u{feff}', '\0'], "");
+        if text.is_empty() {
+            return Ok(());
+        }
+        let time = time.filter(|time| time.start.is_finite() && time.end.is_finite());
+        let time = time.unwrap_or(self.last.end..self.last.end);
+        if time.start < self.last.start - MAX_STEP_BACK {
+            refuse!(Setting::Layout =>
+                "the times go back from {:.0} s to {:.0} s; subtitles need the speech of one \
+                 recording, in order",
+                self.last.start,
+                time.start
+            );
+        }
+        let start = time.start.clamp(self.last.start, LATEST);
+        let limit = MAX_WORD_SECONDS * text.split(' ').count() as f64;
+        let time = start..time.end.clamp(start, start + limit);
+        let ends_sentence = self.words.last().is_some_and(|it| it.boundary == Boundary::Sentence);
+        let is_full = self.words.len() >= if ends_sentence { BATCH } else { 2 * BATCH };
+        if mem::take(&mut self.is_cut_due) || is_full || start - self.last.end >= LONG_SILENCE {
+            self.write_cues(start, out);
+        }
+        self.last = time.clone();
+        self.words.push(CueWord { length: text.chars().count(), text, time, boundary });
+        Ok(())
+    }
+
+    /// Writes the words so far. The word after them starts at `next`.
+    fn write_cues(&mut self, next: f64, out: &mut String) {
+        let words = mem::take(&mut self.words);
+        let millis = |seconds: f64| (seconds * 1e3).round() as u64;
+        for cue in cue_breaks::cues(&words, self.size) {
+            let (start, end) = (words[cue.start].time.start, words[cue.end - 1].time.end);
+            let next = words.get(cue.end).map_or(next, |word| word.time.start);
+            let end = end.clamp(start + MIN_SECONDS, start + MAX_SECONDS).min(next);
+            let start = millis(start).max(self.written_until);
+            self.written_until = millis(end).max(start + 1);
+            self.written += 1;
+            if !self.is_webvtt {
+                let _ = writeln!(out, "{}", self.written);
+            }
+            let _ = writeln!(out, "{} --> {}", self.clock(start), self.clock(self.written_until));
+            for line in cue_breaks::lines(&words[cue], self.size) {
+                let line: Vec<_> = line.iter().map(|word| word.text.as_str()).collect();
+                *out += &self.escape(&line.join(" "));
+                out.push('\n');
+            }
+            out.push('\n');
+        }
+    }
+
+    fn clock(&self, millis: u64) -> String {
+        let (seconds, separator) = (millis / 1000, if self.is_webvtt { '.' } else { ',' });
+        let (hours, minutes) = (seconds / 3600, seconds / 60 % 60);
+        format!("{hours:02}:{minutes:02}:{:02}{separator}{:03}", seconds % 60, millis % 1000)
+    }
+
+    /// Keeps text from being read as a tag, a style code or a line of times. SRT has no escapes, so
+    /// there an invisible word joiner breaks up what a player would look for.
+    fn escape(&self, text: &str) -> String {
+        let text = if self.is_webvtt {
+            text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
+        } else {
+            text.replace('<', "<\u{2060}").replace("->", "-\u{2060}>")
+        };
+        text.replace('\\', "\\\u{2060}").replace('{', "{\u{2060}")
+    }
+}
