@@ -244,15 +244,19 @@ fn an_input_is_overwritten_only_when_asked() {
 
 #[cfg(unix)]
 #[test]
-fn a_private_transcript_stays_private() {
-    use std::os::unix::fs::PermissionsExt;
+fn a_private_transcript_stays_private_and_keeps_its_owner() {
+    use std::os::unix::fs::{MetadataExt, PermissionsExt, chown};
 
     let sandbox = Sandbox::new();
     sandbox.write("a.txt", BARE);
     fs::set_permissions(sandbox.path("a.txt"), fs::Permissions::from_mode(0o600)).unwrap();
+    // Only the superuser can give a file away. Anybody else's stays their own.
+    chown(sandbox.path("a.txt"), Some(4321), Some(4321)).ok();
+    let access =
+        || fs::metadata(sandbox.path("a.txt")).map(|it| (it.mode(), it.uid(), it.gid())).unwrap();
+    let before = access();
     punctuate(&sandbox, "a.txt --in-place", "");
-    assert_eq!(sandbox.read("a.txt"), PUNCTUATED);
-    assert_eq!(fs::metadata(sandbox.path("a.txt")).unwrap().permissions().mode() & 0o777, 0o600);
+    assert_eq!((sandbox.read("a.txt"), access()), (PUNCTUATED.into(), before));
 }
 
 #[test]
@@ -313,4 +317,56 @@ fn capitals_are_scored_inside_sentences() {
     let score: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
     assert_eq!([&score["words"], &score["support"]], [13, 3]);
     assert_eq!(score["f1"], 2. / 3.);
+}
+
+#[test]
+fn a_speaker_who_stops_is_not_kept_waiting() {
+    let sandbox = Sandbox::new();
+    let mut child = spawn(&sandbox, "--lookahead 16 --flush-after 0.05");
+    let (mut input, mut output) = (child.stdin.take().unwrap(), child.stdout.take().unwrap());
+    input.write_all(b"where is the station\n").unwrap();
+    let mut early = [0; "Where is the station?\n".len()];
+    output.read_exact(&mut early).unwrap();
+    assert!(early.starts_with(b"Where is the station"));
+    drop(input);
+    assert!(child.wait().unwrap().success());
+}
+
+#[test]
+fn subtitles_are_made_on_request_and_a_misleading_name_gets_a_warning() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.vtt", "WEBVTT\n\n00:01.000 --> 00:03.000\nwell we met anna in rome\n");
+    sandbox.write("names.txt", "\u{feff}ANNA\r\n\r\n");
+    assert!(punctuate(&sandbox, "a.vtt --out a.srt", "").2.contains("(--to srt)"));
+    assert_eq!(punctuate(&sandbox, "a.vtt --out a.srt --quiet", "").2, "");
+    assert_eq!(punctuate(&sandbox, "a.vtt --to srt --vocabulary names.txt --out b/", "").2, "");
+    let expected = "1\n00:00:01,000 --> 00:00:03,000\nWell, we met ANNA in Rome.\n\n";
+    assert_eq!(sandbox.read("b/a.srt"), expected);
+}
+
+#[test]
+fn structure_in_a_pipe_is_read_or_refused() {
+    let sandbox = Sandbox::new();
+    for source in ["File type = \"ooTextFile\"\nxmin = 0\n", "<?xml version=\"1.0\"?><a>so</a>"] {
+        for flags in ["", "--lookahead 4"] {
+            let (code, output, log) = punctuate(&sandbox, flags, source);
+            assert!(code == 2 && output.is_empty() && log.contains("--format text"), "{log}");
+        }
+    }
+    let table = "start\tend\ttext\n0\t900\twell we met anna in rome\n";
+    sandbox.write("a.tsv", table);
+    assert!(punctuate(&sandbox, "a.tsv", "").1.ends_with("900\tWell, we met Anna in Rome.\n"));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_signal_leaves_nothing_beside_the_output() {
+    let sandbox = Sandbox::new();
+    let mut child = spawn(&sandbox, "--lookahead 4 --language de --out done/a.txt");
+    child.stdin.as_mut().unwrap().write_all(BARE.as_bytes()).unwrap();
+    // The warning about the language shows that the output is being written.
+    child.stderr.as_mut().unwrap().read_exact(&mut [0; 8]).unwrap();
+    child.kill().unwrap();
+    child.wait().unwrap();
+    assert_eq!(fs::read_dir(sandbox.path("done")).unwrap().count(), 0);
 }

@@ -72,7 +72,7 @@ fn ends_run(piece: &TextPiece) -> bool {
 }
 
 fn has_mark(piece: &TextPiece) -> bool {
-    piece.word.as_ref().is_some_and(|word| !word.marks.is_empty())
+    piece.word.as_ref().is_some_and(|word| word.marks.iter().any(|mark| !mark.is_fixed))
 }
 
 fn has_capital(piece: &TextPiece) -> bool {

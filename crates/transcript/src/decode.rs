@@ -63,7 +63,9 @@ impl<R: Read> Utf8Decoder<R> {
         for chunk in self.unfinished.utf8_chunks() {
             self.split_bytes.extend(chunk.valid().bytes().filter(|&byte| byte == SPLIT_BYTE as u8));
             masked.extend(chunk.valid().bytes());
-            if masked.len() + chunk.invalid().len() == self.unfinished.len() {
+            let is_cut_off =
+                str::from_utf8(chunk.invalid()).is_err_and(|e| e.error_len().is_none());
+            if is_cut_off && masked.len() + chunk.invalid().len() == self.unfinished.len() {
                 masked.extend(chunk.invalid());
             } else {
                 self.split_bytes.extend(chunk.invalid());

@@ -98,6 +98,7 @@ const DEEPGRAM: Dialect = Dialect {
     places: &[
         Words("results.channels.#.alternatives.0.words.*"),
         Segments("results.channels.#.alternatives.0"),
+        Segments("results.channels.#.alternatives.0.paragraphs"),
         Segments("results.channels.#.alternatives.0.paragraphs.paragraphs.*.sentences.*"),
         Segments("results.utterances.*"),
     ],

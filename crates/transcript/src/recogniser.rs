@@ -99,8 +99,8 @@ impl Reader<'_> {
             let own = copies.iter().filter_map(|(place, all)| Some((place, all.get(&channel)?)));
             for (place, objects) in own {
                 let copies = match place {
-                    Place::Words(_) => self.spellings(objects),
-                    Place::Segments(_) => self.texts(objects),
+                    Place::Words(_) => self.spellings(objects)?,
+                    Place::Segments(_) => self.texts(objects)?,
                 };
                 self.repeat(&copies, &of)?;
             }
@@ -120,7 +120,7 @@ impl Reader<'_> {
     /// Reads a list of timed words as the speech.
     fn words(&mut self, words: &[&RawValue], channel: Option<&str>) -> Result<()> {
         let start = self.transcript.speech.text().len();
-        let copies = self.spellings(words);
+        let copies = self.spellings(words)?;
         for word in words {
             let fields = self.fields(word);
             let spelling = self.dialect.spelling.iter().find_map(|key| fields.get(key));
@@ -139,7 +139,7 @@ impl Reader<'_> {
 
     fn segment(&mut self, value: &RawValue, is_token: bool, channel: Option<&str>) -> Result<()> {
         self.json.object(value)?;
-        let (fields, copies) = (self.fields(value), self.texts(&[value]));
+        let (fields, copies) = (self.fields(value), self.texts(&[value])?);
         let Some(first) = copies.first() else {
             if self.dialect.has_empty_segments {
                 return Ok(());
@@ -187,7 +187,7 @@ impl Reader<'_> {
     }
 
     /// Each form in which `segments` hold their words, the running texts first.
-    fn texts<'v>(&mut self, segments: &[&'v RawValue]) -> Vec<Strings<'v>> {
+    fn texts<'v>(&mut self, segments: &[&'v RawValue]) -> Result<Vec<Strings<'v>>> {
         let Dialect { text, word_lists, spelling, word_offset, .. } = *self.dialect;
         let mut copies = vec![Strings::new(); text.len() + word_lists.len() * spelling.len()];
         for segment in segments {
@@ -199,7 +199,7 @@ impl Reader<'_> {
             let lists = copies[text.len()..].chunks_mut(spelling.len());
             for (key, copies) in word_lists.iter().zip(lists) {
                 let words = fields.get(key).map(items).unwrap_or_default();
-                let mut spellings = self.spellings(&words);
+                let mut spellings = self.spellings(&words)?;
                 if let Some((key, time)) = word_offset.zip(self.time(&fields)) {
                     time_by_offsets(&mut spellings[0], &words, key, time);
                 }
@@ -207,11 +207,12 @@ impl Reader<'_> {
             }
         }
         copies.retain(|copy| !copy.is_empty());
-        copies
+        Ok(copies)
     }
 
     /// The strings of `words` under each of the dialect's keys for a spelling.
-    fn spellings<'v>(&mut self, words: &[&'v RawValue]) -> Vec<Strings<'v>> {
+    fn spellings<'v>(&mut self, words: &[&'v RawValue]) -> Result<Vec<Strings<'v>>> {
+        Transcript::check_size(self.transcript.entries.len() + words.len())?;
         let mut copies = vec![Strings::new(); self.dialect.spelling.len()];
         let mut previous = None;
         for word in words {
@@ -234,7 +235,7 @@ impl Reader<'_> {
                 });
             }
         }
-        copies
+        Ok(copies)
     }
 
     /// Joins strings into one text. Whisper's words include their leading spaces, and one that has

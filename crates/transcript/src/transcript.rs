@@ -12,7 +12,7 @@ use virgule_core::{
 use super::{
     EditList, Format, MappedText, ass, captions, columns, json,
     json::JsonSource,
-    line_at, recogniser, subtitles, timed_lines,
+    line_at, range_in, recogniser, subtitles, timed_lines,
     timeline::{TimedRange, Timeline},
     unread,
     word_entries::{self, WordEntry},
@@ -234,7 +234,7 @@ impl Transcript {
         let is_word =
             matches!(&word_times[..], [(place, _)] if place.len() == passage.text().len());
         if let Some(time) = time.filter(|_| !is_word) {
-            self.timeline.add_passage((start..text.len(), time), follows);
+            self.timeline.add_passage((range_in(text, text[start..].trim()), time), follows);
         }
         for (place, time) in word_times {
             let place = start + place.start..start + place.end;
@@ -268,7 +268,9 @@ impl Transcript {
 
     pub(super) fn check_size(parts: usize) -> Result<()> {
         if parts > MAX_PARTS {
-            refuse!("this has over 6 million lines of speech, rows or segments; split the file");
+            refuse!(
+                "this has over 6 million lines of speech, segments or timed words; split the file"
+            );
         }
         Ok(())
     }

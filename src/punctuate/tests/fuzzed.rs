@@ -11,7 +11,9 @@ fn letters(text: &str, format: Format) -> String {
     while let Some(next) = rest.chars().next() {
         let (meaning, length) = match (format, next) {
             (Format::Json | Format::JsonLines, '\\') => json_escape(rest),
-            (Format::Srt | Format::WebVtt, '&') => character_reference(rest),
+            (Format::Srt | Format::WebVtt | Format::Xml | Format::Sbv | Format::Lrc, '&') => {
+                character_reference(rest)
+            }
             _ => None,
         }
         .unwrap_or((next, next.len_utf8()));
@@ -95,4 +97,35 @@ fn fuzzed_json() {
         ),
         (Format::JsonLines, "{\"text\":\"so we\"}\n{\"text\":\"won\",\"id\":2}\n"),
     ]);
+}
+
+/// Fuzzes the `templates` of one format together. Each input is also made into subtitles with
+/// digits, whose edits must not overlap.
+fn fuzz_templates<'a>(format: Format, templates: impl Iterator<Item = &'a str>) {
+    let seeds: Vec<_> =
+        templates.map(|it| it.replace("@1", "sixty").replace("@2", "six")).collect();
+    let punctuator = always("0");
+    virgule_fuzz::text(&seeds.iter().map(String::as_str).collect::<Vec<_>>(), |source| {
+        let Ok(done) = punctuator.punctuate_with(source, &of(format)) else { return false };
+        assert_eq!(letters(&done.text, format), letters(source, format));
+        if let Ok(joined) =
+            punctuator.punctuate_with(source, &of(format).digits(true).layout(Layout::Srt))
+        {
+            assert!(joined.words.len() <= done.words.len());
+            assert!(joined.edits.is_sorted_by(|a, b| a.range.end <= b.range.start));
+        }
+        true
+    });
+}
+
+#[test]
+fn fuzzed_dialects() {
+    fuzz_templates(Format::Json, recognisers::DIALECTS.iter().map(|(template, _)| *template));
+}
+
+#[test]
+fn fuzzed_captions() {
+    for group in captions::CAPTIONS.chunk_by(|a, b| a.0 == b.0) {
+        fuzz_templates(group[0].0, group.iter().map(|(_, template, _)| *template));
+    }
 }

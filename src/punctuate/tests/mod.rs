@@ -1,9 +1,13 @@
 //! Punctuating with scripted members, so that every expected mark is known.
 
+mod captions;
 mod fuzzed;
 mod json;
 mod members;
+mod pasted;
 mod promise;
+mod publishing;
+mod recognisers;
 mod streaming;
 mod subtitles;
 mod tables;

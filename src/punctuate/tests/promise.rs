@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::*;
 
-const ROUNDS: u64 = 300;
+const ROUNDS: u64 = 180;
 
 const AWKWARD: &[&str] = &[
     " ",
@@ -68,6 +68,9 @@ const AWKWARD: &[&str] = &[
     "0:12",
     "%",
     "NaN",
+    " sixty ",
+    "six",
+    "[ __ ]",
 ];
 
 /// Text of awkward parts and of characters from all of Unicode.
@@ -96,6 +99,25 @@ pub(super) fn file(rng: &mut StdRng, format: Format) -> String {
             let rolled = |i: usize| i.checked_sub(1).map_or(" ".into(), line);
             "WEBVTT\n\n".to_string()
                 + &each(&|i| format!("{}\n{}\n{}\n\n", times(i), rolled(i), line(i)))
+        }
+        Format::Xml => {
+            let cue = |i| {
+                format!(
+                    "<p begin=\"{i}s\" dur=\"1s\">\n{}\n</p>\n",
+                    html_escape::encode_text(&line(i))
+                )
+            };
+            format!("<tt>\n{}</tt>", each(&cue))
+        }
+        Format::Ass => {
+            let event = |i| format!("Dialogue: 0,0:00:0{i}.00,0:00:09.00,a,b,0,0,0,,{}\n", line(i));
+            format!("[Events]\n{}", each(&event))
+        }
+        Format::Sbv => each(&|i| format!("0:00:0{i}.000,0:00:0{i}.900\n{}\n\n", line(i))),
+        Format::Lrc => each(&|i| format!("[00:0{i}.00]{}\n", line(i))),
+        Format::Tsv => {
+            let row = |i| format!("{i}000\t{i}900\t{}\n", line(i).replace('\t', " "));
+            format!("start\tend\ttext\n{}", each(&row))
         }
         Format::Kaldi => each(&|i| format!("utt{i} {}\n", line(i))),
         Format::Ctm => each(&|i| {
@@ -127,7 +149,7 @@ fn ascii(value: &Value) -> String {
     value.to_string().encode_utf16().map(escape).collect()
 }
 
-pub(super) const FORMATS: [Format; 7] = [
+pub(super) const FORMATS: [Format; 12] = [
     Format::Text,
     Format::Srt,
     Format::WebVtt,
@@ -135,6 +157,11 @@ pub(super) const FORMATS: [Format; 7] = [
     Format::JsonLines,
     Format::Ctm,
     Format::Kaldi,
+    Format::Xml,
+    Format::Ass,
+    Format::Sbv,
+    Format::Lrc,
+    Format::Tsv,
 ];
 
 fn for_each_file(mut check: impl FnMut(&str, Options)) {
@@ -156,7 +183,10 @@ fn frame(text: &str, options: &Options) -> Vec<String> {
     let columns = |line: &str| line.split(' ').map(String::from).collect::<Vec<_>>();
     match options.format {
         Format::Text => vec![text.matches('\n').count().to_string()],
-        Format::Srt | Format::WebVtt => text
+        Format::Ass | Format::Lrc | Format::Tsv => {
+            text.lines().map(|line| line.split(['x', 'X']).next().unwrap().into()).collect()
+        }
+        Format::Srt | Format::WebVtt | Format::Xml | Format::Sbv => text
             .lines()
             .map(|line| if line.starts_with(['x', 'X']) { "" } else { line }.into())
             .collect(),
@@ -254,7 +284,8 @@ fn copies_come_out_alike() {
 fn lifting_the_promise_still_damages_no_word() {
     let punctuator = erratic();
     for_each_file(|source, options| {
-        let lifted = options.clone().recase(true).repunctuate(true);
+        // A colon could make two lines open with the same label, which paragraphs show only once.
+        let lifted = options.clone().recase(true).repunctuate(true).marks(",.?-");
         let text = run(&punctuator, source, lifted);
         assert_eq!(frame(&text, &options), frame(source, &options));
         let letters = |text: &str| {

@@ -31,12 +31,12 @@ fn a_stream_equals_the_whole_however_it_is_cut() {
     let layouts = [Layout::Source, Layout::Sentences, Layout::Paragraphs, Layout::Json];
     for seed in 0..1500 {
         let rng = &mut StdRng::seed_from_u64(seed);
-        let (format, source) = match FORMATS.get(seed as usize % 14) {
+        let (format, source) = match FORMATS.get(seed as usize % 24) {
             Some(&format) => (format, file(rng, format)),
             None => (Format::Text, arbitrary(rng, 200)),
         };
         let options = of(format).layout(*layouts.choose(rng).unwrap()).lines(rng.random_bool(0.3));
-        let options = options.repunctuate(rng.random_bool(0.3));
+        let options = options.repunctuate(rng.random_bool(0.3)).digits(rng.random_bool(0.2));
         let options =
             if rng.random() { options.lookahead(rng.random_range(0..10)) } else { options };
         let whole = run(&punctuator, &source, options.clone());

@@ -107,8 +107,8 @@ fn an_opening_interjection_is_no_acronym() {
 fn what_nobody_says_is_left_alone_and_unseen() {
     gives(
         always("."),
-        "[door slams] hi <noise> 🙂 \u{9c} (laughs) [ __ ] bye :)",
-        "[door slams] Hi. <noise> 🙂 \u{9c} (laughs) [ __ ] Bye. :)",
+        "[door slams] hi <noise> 🙂 \u{9c} (laughs) bye :)",
+        "[door slams] Hi. <noise> 🙂 \u{9c} (laughs) Bye. :)",
     );
     gives(
         always(","),

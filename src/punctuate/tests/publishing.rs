@@ -1,0 +1,140 @@
+//! Subtitles that are cut anew, speakers' names, a vocabulary and digits.
+
+use rand::{RngExt, SeedableRng, rngs::StdRng};
+
+use super::{recognisers::described, *};
+
+/// A CTM file with a word every 0.4 seconds.
+fn ctm(text: &str) -> String {
+    let row = |(index, word)| format!("r A {:.1} 0.4 {word}\n", index as f64 * 0.4);
+    text.split(' ').enumerate().map(row).collect()
+}
+
+#[test]
+fn cues_end_at_sentences_and_lines_at_clauses() {
+    let source = ctm(
+        "when the rain had finally stopped we walked down to the harbour did you see the boats",
+    );
+    let punctuator = knowing("stopped, harbour. boats?");
+    assert_eq!(
+        run(&punctuator, &source, of(Format::Ctm).layout(Layout::Srt)),
+        "1\n00:00:00,000 --> 00:00:04,800\nWhen the rain had finally stopped,\nwe walked down to the harbour.\n\n\
+         2\n00:00:04,800 --> 00:00:06,800\nDid you see the boats?\n\n"
+    );
+    let narrow = run(&punctuator, &source, of(Format::Ctm).layout(Layout::WebVtt).cue_lines(1));
+    assert!(narrow.starts_with(
+        "WEBVTT\n\n00:00:00.000 --> 00:00:02.400\nWhen the rain had finally stopped,\n\n"
+    ));
+}
+
+#[test]
+fn a_cues_time_is_shared_out_and_each_speaker_gets_a_cue() {
+    let source = "WEBVTT\n\n00:00.000 --> 00:04.100\n<v Ann>[a bell] ready now &gt;&gt; so &lt;b&gt; --&gt; we go\n\n\
+                  00:04.100 --> 00:06.000\n<v Bo>yes\n";
+    let options = of(Format::WebVtt).layout(Layout::WebVtt);
+    let output = run(&always("0"), source, options.clone());
+    let texts: Vec<_> = output.split("\n\n").filter_map(|cue| cue.lines().nth(1)).collect();
+    assert_eq!(texts, ["[a bell] Ready now.", "&gt;&gt; So &lt;b&gt; --&gt; we go.", "Yes"]);
+    let srt = run(&always("0"), source, options.layout(Layout::Srt).speakers(true));
+    assert!(srt.contains("<\u{2060}b> --\u{2060}> we") && srt.contains("\nBo: Yes\n"), "{srt}");
+}
+
+#[test]
+fn subtitles_hold_every_word_once_and_keep_their_limits() {
+    let millis = |clock: &str| {
+        let fields = clock.split([':', ',']).map(|field| field.parse::<u64>().unwrap());
+        fields.zip([3_600_000, 60_000, 1000, 1]).map(|(count, unit)| count * unit).sum::<u64>()
+    };
+    for seed in 0..60 {
+        let (rng, mut source, mut at) = (&mut StdRng::seed_from_u64(seed), String::new(), 0.);
+        for index in 0..rng.random_range(1..150) {
+            let (channel, word) =
+                (u8::from(rng.random_bool(0.05)), "w".repeat(rng.random_range(1..14)));
+            source +=
+                &format!("r {channel} {at:.2} {:.2} {word}{index}\n", rng.random_range(0. ..0.9));
+            at += [0.01, 0.2, 0.3, 0.5, 0.9, 3.][rng.random_range(0..6)];
+        }
+        let (length, lines) = (rng.random_range(20..60), rng.random_range(1..4));
+        let options = of(Format::Ctm).layout(Layout::Srt).line_length(length).cue_lines(lines);
+        let (output, mut words, mut until) = (run(&erratic(), &source, options), Vec::new(), 0);
+        for cue in output.split_terminator("\n\n") {
+            let rows: Vec<_> = cue.lines().collect();
+            let (start, end) = rows[1].split_once(" --> ").unwrap();
+            assert!(until <= millis(start) && millis(start) < millis(end), "{cue}");
+            assert!(millis(end) - millis(start) <= 7000 && rows.len() - 2 <= lines, "{cue}");
+            assert!(rows[2..].iter().all(|row| row.len() <= length), "{cue}");
+            until = millis(end);
+            let shown = rows[2..].iter().flat_map(|row| row.split(' '));
+            words.extend(
+                shown.map(|word| word.trim_end_matches(|c: char| !c.is_numeric()).to_lowercase()),
+            );
+        }
+        assert_eq!(
+            words,
+            source.lines().map(|row| row.rsplit(' ').next().unwrap()).collect::<Vec<_>>()
+        );
+    }
+}
+
+#[test]
+fn subtitles_need_the_times_of_one_recording() {
+    let srt = |format| of(format).layout(Layout::Srt);
+    assert!(refusal("so we", srt(Format::Text)).contains("need times"));
+    assert!(refusal("{\"text\": \"so\"}", srt(Format::Json)).contains("need times"));
+    assert!(refusal("a 1 0 1 so\nb 1 0 1 we\n", srt(Format::Ctm)).contains("2 recordings"));
+    assert!(refusal("a 1 500 1 so\na 1 0 1 we\n", srt(Format::Ctm)).contains("go back"));
+}
+
+#[test]
+fn names_open_the_turns_of_text() {
+    let source = r#"{"segments": [{"speaker": 0, "text": "so"}, {"speaker": 0, "text": "we won"}, {"speaker": "Bo", "text": "yes"}]}"#;
+    let options = of(Format::Json).layout(Layout::Paragraphs).speakers(true);
+    assert_eq!(run(&always("0"), source, options), "Speaker 0: So we won.\n\nBo: Yes\n");
+    let listed =
+        run(&always("0"), &(ctm("so") + "r B 1 2 we\n"), of(Format::Ctm).layout(Layout::Json));
+    assert!(listed.contains(r#""start_time":1.0,"end_time":3.0,"speaker":"B"}"#), "{listed}");
+}
+
+#[test]
+fn a_vocabulary_gives_capitals_and_holds_phrases_together() {
+    let phrases = ["\u{feff}ZipRecruiter ", "", "Pod Save America", "Pod", "iPhone", "de Gaulle"];
+    let options = Options::new().vocabulary(phrases).unwrap();
+    let template = "«p|P»od «s|S»ave «a|A»merica«|,» «z|Z»ip«r|R»ecruiter's«|,» «Ip|iP»hone«|,» «p|P»od«|,» save«|,» de «g|G»aulle«|,»\n";
+    check(&always(","), options.clone(), template);
+    check(&always(","), options.clone().lookahead(1), template);
+    check(&always("0"), options, "«p|P»od. «s|S»ave america");
+    let error = Options::new().vocabulary(["Ann", "Bo, Cy"]).unwrap_err();
+    assert!(error.to_string().starts_with("line 2 of the vocabulary"));
+}
+
+#[test]
+fn spoken_numbers_become_digits() {
+    let digits = |source, language| {
+        run(&knowing("five, ok."), source, Options::new().digits(true).language(language))
+    };
+    for (source, expected) in [
+        ("twenty five people and no one else", "25, people and no one else"),
+        ("say two hundred and six or three point one four", "Say 206 or 3.14"),
+        ("in nineteen eighty four and twenty twenty one", "In 1984 and 2021"),
+        ("a hundred and ten or one point six billion", "A hundred and ten or 1.6 billion"),
+        ("just twenty. three more", "Just 20. Three more"),
+        ("wrapped sixty\nfour", "Wrapped sixty\nfour"),
+    ] {
+        assert_eq!(digits(source, "en"), expected);
+    }
+    assert_eq!(digits("il a quatre-vingt-dix ans", "fr"), "Il a 90 ans");
+    assert!(
+        refusal("so", Options::new().digits(true).language("fi")).contains("name the language")
+    );
+}
+
+#[test]
+fn joined_words_keep_their_span_of_time() {
+    let options = |format| of(format).digits(true);
+    let rows = "r A 0.1 0.2 «two|206.» 1\nr B 0.2 0.1 «o|O»h\n«r A 0.4 0.3 hundred 1\nr A 0.8 0.4 six 1\n|»r A 2 1 «s|S»o 1\n";
+    check(&knowing("six."), options(Format::Ctm), &rows.replace("0.2 «two", "«0.2|1.1» «two"));
+    assert_eq!(described(&knowing("six."), &ctm("sixty six"), options(Format::Ctm)), "66.@0-800");
+    let whisper = r#"{"text": " «sixty six|66.» «s|S»o", "segments": [{"text": " «sixty six|66.» «s|S»o", "words": [
+      {"word": " «sixty|66.»", "start": 0, "end": «1|2.5»}«, {"word": " six", "start": 1, "end": 2.5}|», {"word": " «s|S»o"}]}]}"#;
+    check(&knowing("six."), options(Format::Json), whisper);
+}
