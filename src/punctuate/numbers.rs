@@ -78,7 +78,9 @@ impl NumberWriter {
         // One word that has no value, such as `and` or `point`, may link two that have.
         let may_go_on = value.is_some() || self.held.last().is_some_and(|(_, it)| it.is_some());
         self.held.push((finished, value));
-        if !(is_joinable && may_go_on) || self.held.len() == MAX_HELD {
+        if !may_go_on && self.held.len() == 1 {
+            out.extend(self.held.pop().map(|(finished, _)| finished));
+        } else if !(is_joinable && may_go_on) || self.held.len() == MAX_HELD {
             self.release(&interpreter, code == "en", out);
         }
         Ok(())
@@ -91,14 +93,19 @@ impl NumberWriter {
         out: &mut Vec<FinishedPiece>,
     ) {
         let held = mem::take(&mut self.held);
-        let is_large = |(_, value): &(_, Option<f64>)| value.is_some_and(|it| it >= LARGE_SCALE);
-        let last = held.iter().rposition(|(_, value)| value.is_some());
-        let scale = last.filter(|_| held.iter().position(is_large) == last);
-        let tokens = held.iter().enumerate().map(|(index, (finished, _))| NumberToken {
-            text: normal(finished),
-            is_excluded: Some(index) == scale,
-        });
-        let mut numbers = find_numbers(tokens, interpreter, SMALLEST_ALONE);
+        let find = |excluded: &[usize]| {
+            let tokens = held.iter().enumerate().map(|(index, (finished, _))| NumberToken {
+                text: normal(finished),
+                is_excluded: excluded.contains(&index),
+            });
+            find_numbers(tokens, interpreter, SMALLEST_ALONE)
+        };
+        let final_scale = |number: Occurence| {
+            let is_large = |&index: &usize| held[index].1.is_some_and(|it| it >= LARGE_SCALE);
+            (number.start..number.end).find(is_large).filter(|index| index + 1 == number.end)
+        };
+        let scales: Vec<_> = find(&[]).into_iter().filter_map(final_scale).collect();
+        let mut numbers = find(&scales);
         if is_english {
             // The `a` of `a hundred and ten` has gone by, and `a 110` would be wrong.
             numbers.retain(|it| {

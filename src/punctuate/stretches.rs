@@ -78,3 +78,25 @@ fn has_mark(piece: &TextPiece) -> bool {
 fn has_capital(piece: &TextPiece) -> bool {
     piece.spelling().contains(char::is_uppercase)
 }
+
+#[cfg(test)]
+mod tests {
+    use virgule_core::text::{Language, TextKind, split};
+
+    use super::*;
+
+    #[test]
+    fn a_long_run_is_bare_between_its_two_edges() {
+        let text = format!("We agree, {}end. So we do. and then", "la ".repeat(49));
+        let pieces = split(&text, &Language::default(), TextKind::Recognised).unwrap();
+        let (pieces, mut finder) = (pieces.iter().collect::<Vec<_>>(), StretchFinder::default());
+        let letter =
+            |at: usize| match finder.classify(&pieces[at..pieces.len().min(at + MAX_RUN + 1)]) {
+                Stretch::Bare => 'b',
+                Stretch::Edge => 'e',
+                Stretch::Punctuated { .. } => 'p',
+            };
+        let found: String = (0..pieces.len()).map(letter).collect();
+        assert_eq!(found, format!("ppeeeeee{}eeeeeepppbb", "b".repeat(38)));
+    }
+}

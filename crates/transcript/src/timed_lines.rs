@@ -118,16 +118,29 @@ fn unquoted(cell: &str) -> &str {
     inside.filter(|inside| !inside.replace("\"\"", "").contains('"')).unwrap_or(cell)
 }
 
+/// Parses a whole number, which a spreadsheet may write as `1500.0` or `1.5E+03`. In `2.000` the
+/// point may set thousands apart, or the number may be seconds, so that is refused.
+fn milliseconds(cell: &str) -> Option<f64> {
+    let is_whole = |number: &f64| number.fract() == 0. && !cell.ends_with(".000");
+    cell.parse().ok().filter(is_whole)
+}
+
 pub(super) fn read_tsv(source: &str, emit: Emit) -> Result<Option<Language>> {
     let mut rows = lines(source).filter(|line| !line.text.is_empty());
     let Some(header) = rows.next() else { return Ok(None) };
-    let Some([start, end, text]) = tsv_columns(header.text) else {
+    // A line comes without the tabs around it, but those before it stand for empty cells.
+    let with_tabs = |line: SourceLine| {
+        &source[source[..line.start].trim_end_matches('\t').len()..line.start + line.text.len()]
+    };
+    let names = with_tabs(header);
+    let Some([start, end, text]) = tsv_columns(names) else {
         return Err(expected("the header `start`, `end` and `text`, with tabs between", header));
     };
-    let speaker = column(header.text, "speaker");
+    let speaker = column(names, "speaker");
+    let width = names.split('\t').count();
     for row in rows {
-        let cell = |index| row.text.split('\t').nth(index).map(unquoted);
-        let time = |index| cell(index)?.parse::<u64>().ok().map(|millis| millis as f64 / 1e3);
+        let cell = |index| with_tabs(row).splitn(width, '\t').nth(index).map(unquoted);
+        let time = |index| milliseconds(cell(index)?).map(|millis| millis / 1e3);
         let (Some(start), Some(end)) = (time(start), time(end)) else {
             return Err(expected("a row with its start and end in whole milliseconds", row));
         };

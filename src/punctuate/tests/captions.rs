@@ -64,6 +64,13 @@ fn each_format_is_recognised_edited_and_timed() {
 }
 
 #[test]
+fn a_table_may_have_been_through_a_spreadsheet() {
+    let template = "\tStart\tEnd\tText\n1\t0.0\t1.5E+03\t«s|S»o«|,»\twe«|,»\n";
+    check(&always(","), of(Format::Tsv), template);
+    assert!(described(&always("0"), &side(template, 0), of(Format::Tsv)).ends_with("-1500"));
+}
+
+#[test]
 fn only_xmls_own_entities_are_expanded() {
     let twice = "<transcript><text start=\"0\" dur=\"1\">«i|I»t&amp;#39;s«|,» &quot;r&amp;amp;b&quot;«|,»</text></transcript>";
     check(&always(","), of(Format::Xml), twice);

@@ -117,6 +117,9 @@ fn spoken_numbers_become_digits() {
         ("say two hundred and six or three point one four", "Say 206 or 3.14"),
         ("in nineteen eighty four and twenty twenty one", "In 1984 and 2021"),
         ("a hundred and ten or one point six billion", "A hundred and ten or 1.6 billion"),
+        ("two hundred fifty million in twenty ten", "250 million in 2010"),
+        ("two million three hundred thousand", "2300000"),
+        ("the twenty first time", "The 21st time"),
         ("just twenty. three more", "Just 20. Three more"),
         ("wrapped sixty\nfour", "Wrapped sixty\nfour"),
     ] {
