@@ -175,11 +175,12 @@ const AZURE: Dialect = Dialect {
     ..WHISPER
 };
 
+/// Other services have `words` and `utterances` too, but in seconds, and spell a word under `word`.
 const ASSEMBLY_AI: Dialect = Dialect {
     signs: &[
-        &["utterances.0.text", "!segments"],
+        &["words.0.text", "utterances.0.text", "!segments"],
         &["words.0.text", "audio_url", "!segments"],
-        &["words.0.text", "audio_duration", "!segments"],
+        &["words.0.text", "audio_duration", "confidence", "!segments"],
     ],
     places: &[Words("words.*"), Segments("utterances.*"), Segments("")],
     times: &[until("start", "end", 1e3)],
