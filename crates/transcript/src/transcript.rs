@@ -6,7 +6,7 @@ use virgule_core::{
     error::Result,
     message::Message,
     refuse,
-    text::{Language, NEW_SPEAKER, overlong_token},
+    text::{Language, NEW_SPEAKER, check_token_lengths},
 };
 
 use super::{
@@ -123,10 +123,10 @@ impl Transcript {
         }
         transcript.end_text();
         for text in transcript.texts() {
-            if let Some((offset, error)) = overlong_token(&transcript.speech.text()[text.clone()]) {
+            check_token_lengths(&transcript.speech.text()[text.clone()], |offset| {
                 let place = transcript.speech.locate(text.start + offset..text.end);
-                return Err(error(lines_before + line_at(source, place.start)));
-            }
+                lines_before + line_at(source, place.start)
+            })?;
         }
         Ok(transcript)
     }

@@ -19,5 +19,5 @@ pub use escape::escapes;
 pub use language::Language;
 pub use mark::{Label, MarkDefinition, MarkSet};
 pub use piece::{TextPiece, WordSpan, WrittenMark};
-pub use split::{NEW_SPEAKER, SplitEvent, Splitter, TextKind, overlong_token, split};
+pub use split::{NEW_SPEAKER, SplitEvent, Splitter, TextKind, check_token_lengths, split};
 pub use word::normalise;

@@ -101,11 +101,12 @@ pub fn split(text: &str, language: &Language, text_kind: TextKind) -> Result<Vec
     Ok(pieces.collect())
 }
 
-/// Finds a run of `text` without a space that a [`Splitter`] would refuse. Returns its offset, and
-/// a function that makes the error from the number of its line.
-pub fn overlong_token(text: &str) -> Option<(usize, fn(usize) -> Error)> {
-    let token = text.split(char::is_whitespace).find(|token| token.len() > MAX_TOKEN)?;
-    Some((token.as_ptr().addr() - text.as_ptr().addr(), no_space))
+/// Refuses `text` if a [`Splitter`] would. `line_of` gives the line of an offset in `text`.
+pub fn check_token_lengths(text: &str, line_of: impl FnOnce(usize) -> usize) -> Result<()> {
+    match text.split(char::is_whitespace).find(|token| token.len() > MAX_TOKEN) {
+        Some(token) => Err(no_space(line_of(token.as_ptr().addr() - text.as_ptr().addr()))),
+        None => Ok(()),
+    }
 }
 
 fn no_space(line: usize) -> Error {
