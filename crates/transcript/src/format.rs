@@ -65,6 +65,11 @@ impl Format {
 impl Format {
     /// Whether nothing that follows `start` could change what [`Self::from_start`] says.
     pub fn can_tell_from(start: &str) -> bool {
+        // JSON on one long line waits for the end of that line. This is asked after every chunk, so
+        // that case must not scan the line character by character.
+        if is_json(&opening(start)) && !start.contains('\n') && !start.contains('\r') {
+            return start.len() >= MAX_START;
+        }
         let whole_lines = &start[..start.rfind(is_line_break).unwrap_or(0)];
         let rows = lines(whole_lines).filter(|line| columns::is_row(line.text)).take(2).count();
         let first = lines(start).find(|line| columns::is_row(line.text));
@@ -80,8 +85,7 @@ impl Format {
     pub fn from_start(start: &str) -> Self {
         let mut filled =
             lines(start).map(|line| line.text).filter(|line| !line.is_empty()).peekable();
-        let opening: String =
-            start.chars().filter(char::is_ascii_graphic).take(MAX_NESTING).collect();
+
         let Some(&first) = filled.peek() else { return Self::Text };
         if first.starts_with("WEBVTT") {
             Self::WebVtt
@@ -95,7 +99,7 @@ impl Format {
             Self::Lrc
         } else if timed_lines::tsv_columns(first).is_some() {
             Self::Tsv
-        } else if is_json(&opening) {
+        } else if is_json(&opening(start)) {
             let is_record = first.starts_with('{') && first.ends_with('}');
             let vosk_keys = ["\"result\"", "\"partial\"", "\"alternatives\""];
             if is_record && !vosk_keys.iter().any(|key| first.contains(key)) {
@@ -199,6 +203,11 @@ fn is_xml(line: &str) -> bool {
     let is_inline = ["font", "span", "i", "b", "u", "a"].contains(&&*name);
     let has_child = line[1 + tag.len()..].starts_with("><") && line.contains(&format!("</{name}>"));
     roots.contains(&&*name) || (!is_inline && (tag.contains("=\"") || has_child))
+}
+
+/// The first printable ASCII characters of `start`.
+fn opening(start: &str) -> String {
+    start.chars().filter(char::is_ascii_graphic).take(MAX_NESTING).collect()
 }
 
 /// Whether `opening`, which has no spaces, opens a JSON object, or arrays of objects or strings.
