@@ -2,8 +2,8 @@
 
 use std::{collections::VecDeque, mem, ops::Range, sync::Arc};
 
-use rayon::prelude::*;
 use virgule_core::{
+    batch::InputText,
     error::Result,
     monitor::Monitor,
     stream::{Ending, EnsembleStream, InputWord},
@@ -98,12 +98,13 @@ impl Scheduler {
     /// Runs the pending jobs, and returns the votes that are ready to be emitted, in order.
     pub(super) fn take(&mut self) -> Result<impl Iterator<Item = WordVote>> {
         let (voters, monitor) = (&self.voters, &self.monitor);
-        let run = |job: PredictionJob| {
-            let voted = voters.stream(monitor).finish(&job.words, job.ending)?;
-            Ok(WordVote::list(voted, voters.marks()).drain(job.keep).collect())
-        };
-        let done: Vec<Vec<_>> = self.jobs.par_drain(..).map(run).collect::<Result<_>>()?;
-        self.ready.extend(done.into_iter().flatten());
+        let split = |PredictionJob { words, keep, ending }| (InputText { words, ending }, keep);
+        let (texts, kept): (Vec<_>, Vec<_>) = self.jobs.drain(..).map(split).unzip();
+        if !texts.is_empty() {
+            for (voted, keep) in voters.predict_all(&texts, monitor)?.into_iter().zip(kept) {
+                self.ready.extend(WordVote::list(voted, voters.marks()).drain(keep));
+            }
+        }
         if self.lookahead.is_none() && !self.words.is_empty() {
             let stream = self.stream.get_or_insert_with(|| voters.stream(monitor));
             self.ready

@@ -3,6 +3,8 @@
 use std::collections::BTreeSet;
 
 use virgule_core::{
+    batch::InputText,
+    error::Result,
     monitor::Monitor,
     prediction::Head,
     stream::{EnsembleStream, Voted},
@@ -20,6 +22,11 @@ pub(super) trait Voters: Send + Sync {
 
     /// Starts a prediction stream for a new text.
     fn stream(&self, monitor: &Monitor) -> EnsembleStream;
+
+    /// Votes on texts that have arrived in full, each as a stream of its own would.
+    fn predict_all(&self, texts: &[InputText], monitor: &Monitor) -> Result<Vec<Voted>> {
+        texts.iter().map(|text| self.stream(monitor).finish(&text.words, text.ending)).collect()
+    }
 }
 
 impl Voters for Ensemble {
@@ -39,6 +46,10 @@ impl Voters for Ensemble {
 
     fn stream(&self, monitor: &Monitor) -> EnsembleStream {
         Ensemble::stream(self, monitor)
+    }
+
+    fn predict_all(&self, texts: &[InputText], monitor: &Monitor) -> Result<Vec<Voted>> {
+        Ensemble::predict_all(self, texts, monitor)
     }
 }
 

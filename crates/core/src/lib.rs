@@ -17,6 +17,7 @@
 //!
 //! This crate is internal to Virgule and may change in any release. Depend on `virgule` instead.
 
+pub mod batch;
 pub mod built_in;
 pub mod disk;
 pub mod error;

@@ -2,13 +2,15 @@
 
 use std::sync::Arc;
 
+use rayon::prelude::*;
 use virgule_core::{
+    batch::{InputText, vote_on_each},
     error::Result,
     model_files::Hub,
     monitor::Monitor,
     refuse,
     spec::{EnsembleSpec, MemberOrigin, MemberSpec},
-    stream::{EnsembleStream, MemberStream},
+    stream::{EnsembleStream, MemberStream, Voted},
     text::MarkSet,
     vote::Vote,
 };
@@ -49,6 +51,12 @@ impl Ensemble {
         let start =
             |member: &Arc<Member>| Box::new(member.stream(monitor)) as Box<dyn MemberStream>;
         EnsembleStream::new(self.vote.clone(), self.members.iter().map(start).collect())
+    }
+
+    /// Votes on each of `texts` as a stream of its own would, but with batches that span texts.
+    pub fn predict_all(&self, texts: &[InputText], monitor: &Monitor) -> Result<Vec<Voted>> {
+        let members = self.members.par_iter().map(|member| member.predict_all(texts, monitor));
+        vote_on_each(&self.vote, texts, members.collect())
     }
 }
 

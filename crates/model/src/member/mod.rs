@@ -1,5 +1,6 @@
 //! One model of an ensemble, and how it slides over a text in overlapping windows.
 
+mod batch;
 mod model;
 mod stream;
 #[cfg(test)]

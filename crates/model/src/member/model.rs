@@ -137,10 +137,22 @@ impl Member {
         Box::new(self.stream(monitor)).finish(&words, Ending::EndOfText)
     }
 
-    /// Splits `windows` into batches. The batches do not depend on the number of threads.
-    pub fn batches<'a>(&self, windows: &'a [Window]) -> std::slice::Chunks<'a, Window> {
-        let tokens = if self.compute.is_tuned() { CPU_BATCH } else { GPU_BATCH };
-        windows.chunks((tokens / self.size.length).max(1))
+    /// Splits `windows` into batches by their sub-tokens, so that a batch holds many short windows
+    /// or a few long ones. The batches do not depend on the number of threads.
+    pub fn batches<'a>(
+        &self,
+        windows: &'a [Window],
+    ) -> impl Iterator<Item = &'a [Window]> + use<'a> {
+        let room = if self.compute.is_tuned() { CPU_BATCH } else { GPU_BATCH };
+        let mut rest = windows;
+        std::iter::from_fn(move || {
+            let mut tokens = 0;
+            let fitting = rest.iter().take_while(|window| {
+                tokens += window.tokens.len();
+                tokens <= room
+            });
+            rest.split_off(..fitting.count().max(1))
+        })
     }
 
     /// Forces the last word of `prediction` to end a sentence, as every text's last word does. A

@@ -91,6 +91,30 @@ impl ModelStream {
         Ok(self.windows)
     }
 
+    /// Reads the last words, and returns all the windows that have yet to be run.
+    pub(super) fn close(&mut self, words: &[InputWord], ending: Ending) -> Result<Vec<Window>> {
+        self.add(words)?;
+        if ending == Ending::MidText {
+            self.cut(self.windower.last());
+        } else {
+            // The appended words are only context, so the last layer and the head can skip them.
+            for _ in 0..self.end() {
+                let last = self.windows.last_mut().expect("every word is in a window");
+                last.label_positions.pop();
+                self.windows.pop_if(|last| last.label_positions.is_empty());
+            }
+        }
+        Ok(std::mem::take(&mut self.windows))
+    }
+
+    /// Turns the prediction for the windows that `close` returned into one for the last words.
+    pub(super) fn conclude(mut self, mut decided: Prediction, ending: Ending) -> Prediction {
+        if ending == Ending::EndOfText {
+            self.member.force_sentence_end(&mut decided);
+        }
+        self.with_unseen_words(&decided)
+    }
+
     fn run_windows(&mut self) -> Result<Prediction> {
         self.member.run(&std::mem::take(&mut self.windows), &self.monitor)
     }
@@ -153,15 +177,8 @@ impl MemberStream for ModelStream {
     }
 
     fn finish(mut self: Box<Self>, words: &[InputWord], ending: Ending) -> Result<Prediction> {
-        self.add(words)?;
-        if ending == Ending::MidText {
-            self.cut(self.windower.last());
-            return self.push(&[]);
-        }
-        let added = self.end();
-        let mut decided = self.run_windows()?;
-        decided = decided.take_first(decided.words() - added);
-        self.member.force_sentence_end(&mut decided);
-        Ok(self.with_unseen_words(&decided))
+        self.windows = self.close(words, ending)?;
+        let decided = self.run_windows()?;
+        Ok(self.conclude(decided, ending))
     }
 }
