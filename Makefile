@@ -4,7 +4,7 @@ BUILD := --release --locked
 TEST := $(CARGO) test --workspace --locked
 VIRGULE := $(CARGO) run $(BUILD) --quiet --
 
-.PHONY: run test lint build dist bench bench-prepare fuzz test-install test-slurm test-real test-convert test-tch test-wgpu check-cuda check-ports
+.PHONY: run test test-python test-scale test-wheel python-package lint build wheel dist bench-batch bench bench-prepare fuzz test-install test-slurm test-real test-convert test-tch test-wgpu check-cuda check-ports
 
 ## Trains the quickstart ensemble, scores it and writes a submission.
 run: build
@@ -12,6 +12,26 @@ run: build
 
 test:
 	$(TEST)
+	$(MAKE) test-python
+
+## Tests the Python package, and checks its types against the module.
+test-python: python-package target/python-test/ready
+	PYTHONPATH=$(PACKAGE) target/python-test/bin/python -m mypy.stubtest virgule
+	PYTHONPATH=$(PACKAGE) target/python-test/bin/python -m pytest --quiet
+
+## Tests it under `datasets.map` and on a one-node Ray cluster. Ray can probe for a cloud's
+## metadata service, so these tests get no network.
+test-scale: python-package target/python-scale/ready
+	PYTHONPATH=$(PACKAGE) tests/loopback.sh target/python-scale/bin/python -m pytest --quiet -m scale
+
+## The package with a module of the dev profile. Building the examples too selects the features
+## that the tests' build has, so that no dependency is compiled a second time.
+PACKAGE := $(CURDIR)/target/python-package
+LIBRARY := libvirgule_python.$(if $(filter Darwin,$(shell uname)),dylib,so)
+python-package:
+	$(CARGO) build --workspace --locked --lib --examples
+	rm -rf $(PACKAGE) && mkdir -p $(PACKAGE) && cp -R python/virgule $(PACKAGE)
+	ln -s $(abspath $(or $(CARGO_TARGET_DIR),target))/debug/$(LIBRARY) $(PACKAGE)/virgule/_native.abi3.so
 
 build:
 	$(CARGO) build $(BUILD)
@@ -24,6 +44,11 @@ lint: target/python-lint/ready
 	target/python-lint/bin/ruff check .
 	target/python-lint/bin/ruff format --check .
 	target/python-lint/bin/mypy --cache-dir target/mypy
+
+## A wheel for this platform, with the Python package and the program, in target/wheels.
+wheel: target/python-wheel/ready
+	rm -rf target/wheels
+	target/python-wheel/bin/maturin build --release --out target/wheels
 
 ## A release archive for this platform, with every built-in ensemble in the program.
 DIST = virgule-$(shell $(CARGO) pkgid | sed 's/.*[@\#]//')-$(shell rustc --print host-tuple)
@@ -44,6 +69,11 @@ bench: build target/python-peers/ready
 bench-prepare: build
 	python3 benches/prepare.py $(BENCH)
 
+## Compares `Punctuator.batch` on short texts with one long text. BENCH="--text FILE" names the words.
+bench-batch: wheel
+	target/python-wheel/bin/pip install --quiet --force-reinstall target/wheels/*.whl
+	target/python-wheel/bin/python benches/batch.py $(BENCH)
+
 ## Feeds each of our parsers damaged input for so many SECONDS.
 fuzz:
 	VIRGULE_FUZZ_SECONDS=$(or $(SECONDS),180) $(TEST) --lib -- --show-output fuzzed_
@@ -51,6 +81,10 @@ fuzz:
 ## Installs the program outside the checkout, from its packages and from a git URL, and uses it.
 test-install:
 	tests/install.sh
+
+## Installs the wheel outside the checkout, and uses it with no Rust on the path.
+test-wheel: wheel
+	tests/wheel.sh target/wheels/*.whl
 
 ## Installs Debian's Slurm, starts a one-node cluster on loopback and runs jobs on it. Needs root.
 test-slurm:
@@ -90,7 +124,10 @@ check-ports:
 
 target/python-lint/ready: benches/requirements-lint.txt
 target/python-peers/ready: benches/requirements.txt
-target/python-lint/ready target/python-peers/ready:
+target/python-scale/ready: python/requirements-scale.txt
+target/python-test/ready: python/requirements-test.txt
+target/python-wheel/ready: python/requirements-wheel.txt
+$(foreach name,lint peers scale test wheel,target/python-$(name)/ready):
 	python3 -m venv $(@D)
 	$(@D)/bin/pip install --quiet --requirement $^
 	touch $@

@@ -21,8 +21,11 @@ mod starter;
 
 #[cfg(feature = "cli")]
 #[doc(hidden)]
-pub use cli::main;
+pub use cli::{main, main_with};
 pub use progress::show_progress;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub use punctuate::bindings;
 pub use punctuate::{Layout, Options, Punctuated, Punctuator, Stream, Word};
 pub use virgule_core::error::{Error, ErrorKind, Reason, Result};
 pub use virgule_model::ops::{Device, Precision};

@@ -20,7 +20,8 @@ try() {
 
 cd "$checkout"
 rm -f "$CARGO_TARGET_DIR"/package/*.crate
-cargo package --workspace --exclude virgule-fuzz --locked --no-verify --allow-dirty
+cargo package --workspace --exclude virgule-fuzz --exclude virgule-python \
+    --locked --no-verify --allow-dirty
 patches=()
 for package in "$CARGO_TARGET_DIR"/package/*.crate; do
     # This is the registry's limit.

@@ -31,6 +31,7 @@ never "$burn|virgule-(eval|train)" -p virgule-hub
 never "$burn|clap.*|virgule-train" -p virgule-eval
 never 'clap.*' -p virgule-train
 never "$experiments" -p virgule --no-default-features
+never 'pyo3.*' -p virgule
 
 # Only the program knows its flags. The files left out here pass flags to other programs.
 if grep -rnE '(^|[^-[:alnum:]{}])--[a-z]{2}' --include='*.rs' src crates/*/src |

@@ -23,7 +23,7 @@ mod sweep;
 mod vote;
 mod voters;
 
-use std::{fmt::Display, io, io::Write, process, process::ExitCode, sync::Arc};
+use std::{env, ffi::OsString, fmt::Display, io, io::Write, process, process::ExitCode, sync::Arc};
 
 use clap::{CommandFactory, Parser, Subcommand};
 use virgule_core::{
@@ -118,13 +118,19 @@ enum Command {
 
 /// Runs the `virgule` command.
 pub fn main() -> ExitCode {
-    let Err(mut error) = run(Cli::parse()) else { return ExitCode::SUCCESS };
+    main_with(env::args_os()).into()
+}
+
+/// Runs the command on `arguments`, of which the first is its name, and returns the exit code. It
+/// owns the process: it handles signals, and it exits at once after printing help or usage.
+pub fn main_with(arguments: impl IntoIterator<Item = OsString>) -> u8 {
+    let Err(mut error) = run(Cli::parse_from(arguments)) else { return 0 };
     if error.reason() == Reason::Cancelled {
         error = error.then("; run it again to go on");
     }
     // If standard error is closed, only the exit code can report the failure.
     let _ = writeln!(io::stderr(), "error: {}", hints::with_flags(&error.message()));
-    ExitCode::from(if error.kind() == ErrorKind::Input { 2 } else { 1 })
+    if error.kind() == ErrorKind::Input { 2 } else { 1 }
 }
 
 fn run(cli: Cli) -> Result<()> {

@@ -2,6 +2,10 @@
 
 mod advice;
 #[cfg(feature = "cli")]
+mod batch;
+#[cfg(feature = "cli")]
+pub mod bindings;
+#[cfg(feature = "cli")]
 mod capitals;
 mod cue_breaks;
 mod edited_source;

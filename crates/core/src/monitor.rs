@@ -33,6 +33,8 @@ const LOG_INTERVAL: Duration = Duration::from_secs(15);
 pub struct Monitor {
     /// How to write a message on standard error. With `None`, nothing is written there.
     stderr: Option<fn(&Message) -> String>,
+    /// Whether standard error gets no notes, and progress is never logged as a note.
+    bars_only: bool,
     listener: Option<Arc<dyn Listener>>,
     cancellation: Option<Arc<dyn Cancellation>>,
 }
@@ -72,6 +74,11 @@ impl Monitor {
         Self { stderr: Some(render), ..Self::default() }
     }
 
+    /// Leaves the notes to the listener, and shows progress as a bar or not at all.
+    pub fn with_bars_only(&self) -> Self {
+        Self { bars_only: true, ..self.clone() }
+    }
+
     pub fn with_listener(&self, listener: Arc<dyn Listener>) -> Self {
         Self { listener: Some(listener), ..self.clone() }
     }
@@ -86,7 +93,7 @@ impl Monitor {
         if let Some(listener) = &self.listener {
             listener.note(&message.to_string());
         }
-        if let Some(render) = self.stderr {
+        if let Some(render) = self.stderr.filter(|_| !self.bars_only) {
             // A closed standard error must not stop the work.
             let _ = BARS.suspend(|| writeln!(std::io::stderr(), "{}", render(&message)));
         }
@@ -161,7 +168,8 @@ impl Progress {
         if let Some(listener) = &self.monitor.listener {
             listener.advance(done as f64 / total as f64, left);
         }
-        if let Ok(mut last) = self.last_logged.try_lock()
+        if !self.monitor.bars_only
+            && let Ok(mut last) = self.last_logged.try_lock()
             && last.elapsed() >= LOG_INTERVAL
         {
             *last = Instant::now();

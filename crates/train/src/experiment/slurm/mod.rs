@@ -1,6 +1,7 @@
 //! The Slurm executor: a job for each member, and one that waits for them and votes. Each job is
 //! this program again, doing the steps that a local run would. Slurm does the scheduling.
 
+mod program;
 mod queue;
 mod script;
 
@@ -9,6 +10,7 @@ use std::{env, path::Path, thread, time::Duration};
 use virgule_core::error::{Error, Result};
 use virgule_eval::metrics::Scores;
 
+pub use self::program::set_program;
 pub(super) use self::queue::{JobState, QueuedJob, queued};
 use self::{queue::call, script::Script};
 use super::{

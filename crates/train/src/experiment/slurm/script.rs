@@ -1,7 +1,7 @@
 //! One job as `sbatch` takes it. Its flags are arguments, and no shell sees them; its command is
 //! quoted word by word.
 
-use std::{env, fmt, path::Path};
+use std::{fmt, path::Path};
 
 use virgule_core::{
     disk,
@@ -9,7 +9,10 @@ use virgule_core::{
     refuse,
 };
 
-use super::queue::{call, name_in_queue};
+use super::{
+    program::program,
+    queue::{call, name_in_queue},
+};
 use crate::experiment::Plan;
 
 /// Seconds before its time limit at which a job saves and goes back into the queue.
@@ -30,15 +33,14 @@ impl Script {
         predicts: bool,
     ) -> Result<Self> {
         let (source, out) = (&plan.spec.source, disk::resolve(&plan.out));
-        let program = env::current_exe().map_err(Error::other)?;
-        let mut words = vec![
-            text(&program)?,
+        let mut words: Vec<_> = program()?.iter().map(|word| text(word)).collect::<Result<_>>()?;
+        words.extend([
             if predicts { "run" } else { "train" }.into(),
             text(&source.path)?,
             format!("--out={}", text(&out)?),
             format!("--job={job}"),
             format!("--device={}", plan.compute.device),
-        ];
+        ]);
         words.extend(
             plan.compute.chosen_precision().map(|precision| format!("--precision={precision}")),
         );

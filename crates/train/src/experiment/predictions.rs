@@ -1,0 +1,65 @@
+//! All that a finished run predicted for one of its sets, for analysis in other tools.
+
+use std::sync::Arc;
+
+use virgule_core::{
+    error::Result,
+    prediction::{Prediction, StoredPrediction},
+    refuse,
+    stream::{Ending, EnsembleStream, MemberStream},
+    text::MarkSet,
+    vote::Vote,
+};
+use virgule_eval::corpus::Document;
+
+use super::{FinishedRun, Step, stored};
+
+/// A set's documents, and each system's prediction for all their words in order.
+pub struct SetPredictions {
+    pub marks: MarkSet,
+    /// Each document with its name.
+    pub documents: Vec<(String, Document)>,
+    pub is_labelled: bool,
+    /// The members by name, and then the vote, whose name is `ensemble`.
+    pub systems: Vec<(String, Prediction)>,
+}
+
+impl FinishedRun {
+    /// The names of the sets that the run predicted, such as `en/dev`.
+    pub fn sets(&self) -> Vec<&str> {
+        let sets = self.manifest.ensembles.iter().flat_map(|record| &record.sets);
+        sets.map(|set| set.name.as_str()).collect()
+    }
+
+    /// Reads the members' stored predictions for the set called `name`, and votes on them again.
+    pub fn predictions(&self, name: &str) -> Result<SetPredictions> {
+        let Some((record, set)) = self.manifest.ensembles.iter().find_map(|record| {
+            Some((record, record.sets.iter().position(|set| set.name == name)?))
+        }) else {
+            refuse!("the run did not predict {name:?}; choose from: {}", self.sets().join(", "));
+        };
+        let ensemble = record.ensemble(&self.folder)?;
+        let (vote, marks) = (Arc::new(Vote::of(&ensemble, None)?), ensemble.marks);
+        let steps = record.members.iter().map(|member| self.folder.join(&member.predictions[set]));
+        let steps: Vec<_> = steps.collect();
+        steps.iter().try_for_each(|step| Step::check(step))?;
+
+        let (files, documents) = record.sets[set].read_again(&self.corpora, &marks)?;
+        let names = vote.member_names().iter().cloned().chain(["ensemble".into()]);
+        let mut systems: Vec<_> = names.map(|name| (name, Prediction::default())).collect();
+        for (file, document) in files.iter().zip(&documents) {
+            self.monitor.check_cancelled()?;
+            let mut members: Vec<Box<dyn MemberStream>> = Vec::new();
+            for step in &steps {
+                let read = StoredPrediction::read(&stored(step, file), document.len(), &marks)?;
+                members.push(Box::new(Prediction::from(read)));
+            }
+            let voted = EnsembleStream::new(vote.clone(), members)
+                .finish(&document.input_words(), Ending::EndOfText)?;
+            let predictions = voted.members.into_iter().chain([voted.ensemble]);
+            systems.iter_mut().zip(predictions).for_each(|((_, all), own)| all.append(own));
+        }
+        let documents = files.into_iter().zip(documents).collect();
+        Ok(SetPredictions { marks, documents, is_labelled: record.sets[set].labelled, systems })
+    }
+}

@@ -1,0 +1,111 @@
+//! Reads the command's options from keyword arguments.
+
+use std::str::FromStr;
+
+use pyo3::{
+    exceptions::PyTypeError,
+    prelude::*,
+    types::{PyBool, PyDict},
+};
+use virgule::{Error, Format, Layout, Options};
+
+use crate::errors::{InputError, exception};
+
+/// The keywords that choose a layout, of which a call can have one.
+const LAYOUTS: [&str; 3] = ["sentences", "to", "json"];
+
+/// The options of one call.
+#[derive(Default)]
+pub(crate) struct Keywords {
+    pub options: Options,
+    /// The format that the caller named. Without one, it is detected.
+    pub format: Option<Format>,
+    /// The keyword that chose the layout, if one did.
+    pub layout: Option<String>,
+}
+
+impl Keywords {
+    /// Reads the keywords of a call. Those in `refused` make no sense for the method that was called.
+    /// A keyword that is `None` counts as left out.
+    pub(crate) fn read(keywords: &Bound<PyDict>, refused: &[&str]) -> PyResult<Self> {
+        let mut read = Self::default();
+        for (name, value) in keywords.iter().filter(|(_, value)| !value.is_none()) {
+            let name: String = name.extract()?;
+            if refused.contains(&&*name) {
+                return Err(PyTypeError::new_err(format!("this method takes no option {name:?}")));
+            }
+            let is_off = value.cast::<PyBool>().is_ok_and(|flag| !flag.is_true());
+            if LAYOUTS.contains(&&*name)
+                && !is_off
+                && let Some(other) = read.layout.replace(name.clone())
+            {
+                return Err(InputError::new_err(format!("choose either {other} or {name}")));
+            }
+            read.set(&Keyword { name, value })?;
+        }
+        Ok(read)
+    }
+
+    /// An option of the command is one line here, and its type is one in `virgule/_options.py`.
+    fn set(&mut self, keyword: &Keyword) -> PyResult<()> {
+        let options = std::mem::take(&mut self.options);
+        self.options = match &*keyword.name {
+            "format" => options.format(*self.format.insert(keyword.parsed()?)),
+            "field" => options.field(keyword.text()?),
+            "lines" => options.lines(keyword.flag()?),
+            "lookahead" => options.lookahead(keyword.count()?),
+            "language" => options.language(keyword.text()?),
+            "marks" => options.marks(keyword.text()?),
+            "no_case" => options.no_case(keyword.flag()?),
+            "recase" => options.recase(keyword.flag()?),
+            "repunctuate" => options.repunctuate(keyword.flag()?),
+            "sentences" if keyword.flag()? => options.layout(Layout::Sentences),
+            "json" if keyword.flag()? => options.layout(Layout::Json),
+            "sentences" | "json" => options,
+            "to" => options.layout(keyword.one_of(&[("text", Layout::Paragraphs)])?),
+            name => return Err(PyTypeError::new_err(format!("there is no option {name:?}"))),
+        };
+        Ok(())
+    }
+}
+
+/// A keyword argument, whose errors say which one is at fault.
+pub(crate) struct Keyword<'py> {
+    pub name: String,
+    pub value: Bound<'py, PyAny>,
+}
+
+impl Keyword<'_> {
+    fn flag(&self) -> PyResult<bool> {
+        self.value.extract().map_err(|_| self.mistyped("True or False"))
+    }
+
+    fn text(&self) -> PyResult<String> {
+        self.value.extract().map_err(|_| self.mistyped("a str"))
+    }
+
+    pub(crate) fn count(&self) -> PyResult<usize> {
+        if self.value.is_instance_of::<PyBool>() || !self.value.hasattr("__index__")? {
+            return Err(self.mistyped("an int"));
+        }
+        let out_of_range = |_| format!("{}: {} is out of range", self.name, self.value);
+        self.value.extract().map_err(|e| InputError::new_err(out_of_range(e)))
+    }
+
+    pub(crate) fn parsed<T: FromStr<Err = Error>>(&self) -> PyResult<T> {
+        let text = self.text()?;
+        text.parse().map_err(|e: Error| exception(e.at(format!("{}={text:?}", self.name))))
+    }
+
+    fn one_of<T: Copy>(&self, choices: &[(&str, T)]) -> PyResult<T> {
+        let text = self.text()?;
+        choices.iter().find(|(name, _)| *name == text).map(|&(_, value)| value).ok_or_else(|| {
+            let names: Vec<_> = choices.iter().map(|&(name, _)| name).collect();
+            InputError::new_err(format!("{}={text:?}: use {}", self.name, names.join(" or ")))
+        })
+    }
+
+    fn mistyped(&self, expected: &str) -> PyErr {
+        PyTypeError::new_err(format!("{} must be {expected}, not {:?}", self.name, self.value))
+    }
+}

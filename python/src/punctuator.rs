@@ -1,0 +1,149 @@
+//! A loaded ensemble, and its calls on texts and files.
+
+use std::{
+    io::{self, IsTerminal},
+    path::PathBuf,
+    sync::{Arc, atomic::AtomicBool},
+};
+
+use pyo3::{prelude::*, types::PyDict};
+use virgule::{Format, Options, Result, bindings};
+use virgule_core::monitor::Monitor;
+
+use crate::{
+    errors::{InputError, exception},
+    keywords::{Keyword, Keywords},
+    stream::Stream,
+    words::{self, ListedWord, WordResult},
+    worker::Worker,
+};
+
+const MAX_THREADS: usize = 1024;
+
+#[pyclass(frozen, weakref, module = "virgule._native")]
+pub(crate) struct Punctuator {
+    inner: virgule::Punctuator,
+    worker: Worker,
+}
+
+#[pymethods]
+impl Punctuator {
+    #[new]
+    fn new<'py>(
+        py: Python<'py>,
+        ensemble: PathBuf,
+        device: Bound<'py, PyAny>,
+        precision: Option<Bound<'py, PyAny>>,
+        threads: Option<Bound<'py, PyAny>>,
+        progress: bool,
+    ) -> PyResult<Self> {
+        let keyword = |name: &str, value| Keyword { name: name.into(), value };
+        let device = keyword("device", device).parsed()?;
+        let precision = precision.map(|value| keyword("precision", value).parsed()).transpose()?;
+        let threads = threads.map(|value| keyword("threads", value).count()).transpose()?;
+        if threads.is_some_and(|threads| !(1..=MAX_THREADS).contains(&threads)) {
+            return Err(InputError::new_err(format!("threads must be from 1 to {MAX_THREADS}")));
+        }
+        let shows_progress = progress && io::stderr().is_terminal();
+        let worker = Worker { threads: threads.unwrap_or(0), shows_progress };
+        // The notes of a download are progress and not warnings, so loading has its own monitor.
+        let stop = Arc::new(AtomicBool::new(false));
+        let monitor = worker.monitor().with_cancellation(stop.clone());
+        let load = move |_: &_| bindings::load(&ensemble, device, precision, &monitor);
+        Ok(Self { inner: worker.run(py, stop, load)?, worker })
+    }
+
+    fn members(&self) -> Vec<String> {
+        self.inner.members()
+    }
+
+    fn text(&self, text: String, options: &Bound<PyDict>) -> PyResult<String> {
+        let keywords = Keywords::read(options, &["json"])?;
+        self.call(options.py(), keywords, move |call| Ok(call.punctuate(&text)?.text))
+    }
+
+    fn batch(&self, texts: Vec<String>, options: &Bound<PyDict>) -> PyResult<Vec<String>> {
+        self.call(options.py(), Keywords::read(options, &["json"])?, move |call| {
+            let (Call { punctuator, format, options, monitor }, mut outputs) = (call, Vec::new());
+            bindings::punctuate_all(punctuator, &texts, *format, options, monitor, |done| {
+                call.advise(done.advice);
+                outputs.push(done.text);
+            })?;
+            Ok(outputs)
+        })
+    }
+
+    fn words_in_text(&self, text: String, options: &Bound<PyDict>) -> PyResult<Vec<WordResult>> {
+        let keywords = Keywords::read(options, &["sentences", "to", "json"])?;
+        self.call(options.py(), keywords, move |call| {
+            Ok(words::in_text(&text, call.punctuate(&text)?.words))
+        })
+    }
+
+    fn listed_words(
+        &self,
+        listed: Vec<ListedWord>,
+        options: &Bound<PyDict>,
+    ) -> PyResult<Vec<WordResult>> {
+        let refused = ["format", "field", "lines", "lookahead", "sentences", "to", "json"];
+        let keywords =
+            Keywords { format: Some(Format::Json), ..Keywords::read(options, &refused)? };
+        self.call(options.py(), keywords, move |call| {
+            words::in_list(&listed, |source| call.punctuate(source))
+        })
+    }
+
+    fn file(&self, path: PathBuf, out: Option<PathBuf>, options: &Bound<PyDict>) -> PyResult<()> {
+        let keywords = Keywords::read(options, &[])?;
+        if let (None, Some(layout)) = (&out, &keywords.layout) {
+            return Err(InputError::new_err(format!(
+                "{layout} would replace the file with one of another format; name an output (out)"
+            )));
+        }
+        self.call(options.py(), keywords, move |Call { punctuator, format, options, monitor }| {
+            bindings::punctuate_file(punctuator, path, out, *format, options, monitor)
+        })
+    }
+
+    fn stream(&self, options: &Bound<PyDict>) -> PyResult<Stream> {
+        let stop = Arc::new(AtomicBool::new(false));
+        let options = Keywords::read(options, &["json"])?.options.cancel_on(stop.clone());
+        Ok(Stream::new(self.inner.stream(&options).map_err(exception)?, self.worker, stop))
+    }
+}
+
+impl Punctuator {
+    fn call<T: Send + 'static>(
+        &self,
+        py: Python,
+        Keywords { options, format, .. }: Keywords,
+        work: impl FnOnce(&Call) -> Result<T> + Send + 'static,
+    ) -> PyResult<T> {
+        let stop = Arc::new(AtomicBool::new(false));
+        let (punctuator, options) = (self.inner.clone(), options.cancel_on(stop.clone()));
+        self.worker.run(py, stop, move |monitor| {
+            work(&Call { punctuator, format, options, monitor: monitor.clone() })
+        })
+    }
+}
+
+/// All that one call takes with it to the thread pool.
+struct Call {
+    punctuator: virgule::Punctuator,
+    format: Option<Format>,
+    options: Options,
+    monitor: Monitor,
+}
+
+impl Call {
+    fn punctuate(&self, source: &str) -> Result<virgule::Punctuated> {
+        let options = bindings::options_for(source, self.format, &self.options)?;
+        let mut done = self.punctuator.punctuate_with(source, &options)?;
+        self.advise(std::mem::take(&mut done.advice));
+        Ok(done)
+    }
+
+    fn advise(&self, advice: Vec<String>) {
+        advice.into_iter().for_each(|note| self.monitor.note(note));
+    }
+}

@@ -1,0 +1,97 @@
+//! The result for each word, of a text or of a recogniser's list of words.
+
+use std::ops::Range;
+
+use pyo3::prelude::*;
+use serde_json::{Value, json};
+use virgule::{Edit, Error, Punctuated, Result, Word};
+use virgule_core::text::Case;
+
+use crate::errors::snake_case;
+
+/// A word with its start and end in seconds, if it has them.
+pub(crate) type ListedWord = (String, Option<f64>, Option<f64>);
+
+/// The fields of Python's `Word`, as a dictionary.
+#[derive(IntoPyObject)]
+pub(crate) struct WordResult {
+    word: String,
+    text: String,
+    mark: String,
+    case: String,
+    confidence: f32,
+    ends_sentence: bool,
+    votes: Vec<String>,
+    span: Option<(usize, usize)>,
+}
+
+impl WordResult {
+    /// The result for `word`, which comes out as `text`. Without a `vote`, it is not speech.
+    fn new(word: String, text: String, vote: Option<Word>, span: Option<(usize, usize)>) -> Self {
+        let case = snake_case(&Case::of(text.trim_matches(|c: char| !c.is_alphanumeric())));
+        let (mark, confidence, ends_sentence, votes) = match vote {
+            Some(own) => (own.mark, own.confidence, own.ends_sentence, own.votes),
+            None => ("0".into(), 1., false, Vec::new()),
+        };
+        Self { word, text, mark, case, confidence, ends_sentence, votes, span }
+    }
+}
+
+/// Gives the `words` of `source` their spans in characters, which is how Python indexes a string.
+pub(crate) fn in_text(source: &str, words: Vec<Word>) -> Vec<WordResult> {
+    // Counting on from the last offset keeps this linear, since words come nearly in order.
+    let (mut byte, mut index) = (0, 0);
+    let mut index_of = |offset: usize| {
+        let between = source[offset.min(byte)..offset.max(byte)].chars().count();
+        index = if offset < byte { index - between } else { index + between };
+        byte = offset;
+        index
+    };
+    let result = |word: Word| {
+        let span = (index_of(word.range.start), index_of(word.range.end));
+        WordResult::new(word.word.clone(), word.text.clone(), Some(word), Some(span))
+    };
+    words.into_iter().map(result).collect()
+}
+
+/// Returns one result for each of `listed`. The words go to `punctuate` as a recogniser's JSON, so
+/// their times reach the members exactly as a file's do.
+pub(crate) fn in_list(
+    listed: &[ListedWord],
+    punctuate: impl FnOnce(&str) -> Result<Punctuated>,
+) -> Result<Vec<WordResult>> {
+    if listed.is_empty() {
+        return Ok(Vec::new());
+    }
+    let (source, places) = as_json(listed);
+    let Punctuated { edits, words, .. } = punctuate(&source)?;
+    let (mut edits, mut words) = (edits.into_iter().peekable(), words.into_iter().peekable());
+    let mut results = Vec::new();
+    for ((word, ..), place) in listed.iter().zip(places) {
+        let (mut literal, mut at) = (String::new(), place.start);
+        while let Some(Edit { range, text, .. }) = edits.next_if(|e| e.range.start < place.end) {
+            literal.extend([&source[at..range.start], &text]);
+            at = range.end;
+        }
+        literal += &source[at..place.end];
+        let text = serde_json::from_str(&literal).map_err(Error::other)?;
+        // If an item holds several words, the mark after it is that of the last one.
+        let vote = std::iter::from_fn(|| words.next_if(|own| own.range.start < place.end)).last();
+        results.push(WordResult::new(word.clone(), text, vote, None));
+    }
+    Ok(results)
+}
+
+/// Writes the words as one segment. Also returns where each word's string is, with its quotes.
+fn as_json(listed: &[ListedWord]) -> (String, Vec<Range<usize>>) {
+    let (mut source, mut places) = (String::from(r#"{"words":["#), Vec::new());
+    for (word, start, end) in listed {
+        source += if places.is_empty() { "{" } else { ",{" };
+        source += &format!(r#""start":{},"end":{},"word":"#, json!(start), json!(end));
+        let from = source.len();
+        source += &Value::from(word.trim()).to_string();
+        places.push(from..source.len());
+        source += "}";
+    }
+    (source + "]}", places)
+}

@@ -1,0 +1,104 @@
+"""Texts, batches, files and streams give the bytes that the command gives."""
+
+import re
+
+import pytest
+from helpers import BARE, PUNCTUATED, SRT, command, flags, utterances
+
+import virgule
+
+CASES = [
+    (BARE, {}),
+    ("", {}),
+    ("\ufeff«well» we  met anna 🙂\r\nin rome\n", {}),
+    (" ".join([BARE] * 130), {}),
+    (BARE, {"marks": ".?", "no_case": True}),
+    (BARE.upper(), {"recase": True}),
+    ("Well we. met Anna, in rome", {"repunctuate": True}),
+    ("well we met\nanna in rome\n", {"lines": True}),
+    (BARE, {"lookahead": 2}),
+    (BARE, {"sentences": True}),
+    (SRT, {}),
+    (SRT, {"to": "text"}),
+    ("first where is the station\n", {"format": "kaldi"}),
+    ('{"said": "did the un agree"}\n', {"field": "said"}),
+]
+
+
+def test_a_built_in_ensemble_is_loaded_by_name():
+    p = virgule.Punctuator("en-fast", device="cpu", threads=1)
+    assert p("where is the station") == "Where is the station?"
+    texts = ["so", "where is the station", "i think that we should go home now"]
+    assert p.batch(texts) == [p(text) for text in texts]
+
+
+def test_marks_and_capitals_are_restored(p):
+    assert p(BARE) == PUNCTUATED
+    assert p.members == ["bert", "roberta"]
+
+
+@pytest.mark.parametrize(("text", "options"), CASES, ids=range(len(CASES)))
+def test_every_method_gives_the_commands_bytes(p, ensemble, tmp_path, text, options):
+    expected = command("punctuate", "--ensemble", ensemble, *flags(options), text=text)
+    assert p(text, **options) == expected
+    assert p.batch([text, text], **options) == [expected, expected]
+    (tmp_path / "in").write_bytes(text.encode())
+    p.file(tmp_path / "in", out=tmp_path / "out", **options)
+    assert (tmp_path / "out").read_bytes() == expected.encode()
+
+
+def test_every_flag_of_the_command_is_a_keyword():
+    listed = re.findall(r"^ +(?:-\w, )?--([a-z-]+)", command("punctuate", "--help"), re.MULTILINE)
+    of_the_constructor = {"ensemble", "device", "precision", "threads"}
+    of_the_program = {"help", "quiet", "flush-after"}
+    listed = set(listed) - of_the_constructor - of_the_program - {"out", "in-place"}
+    assert {name.replace("_", "-") for name in virgule.FileOptions.__annotations__} == listed
+
+
+@pytest.mark.parametrize("name", virgule.FileOptions.__annotations__)
+def test_every_typed_keyword_is_read_and_its_type_is_checked(p, name):
+    with pytest.raises(TypeError, match=f"^{name} must be"):
+        p.file("in", out="out", **{name: object()})
+
+
+def test_a_keyword_that_is_off_changes_nothing(p):
+    assert p(BARE, marks=None, sentences=False, to=None, no_case=False) == PUNCTUATED
+
+
+def test_a_batch_is_one_call_for_each_text_in_order(p):
+    odd = ["", " \n", "[music]", SRT, " ".join([BARE] * 70), "well\n\nwe met"]
+    texts = utterances(300) + odd + utterances(300)
+    alone = {text: p(text) for text in set(texts)}
+    assert p.batch(iter(texts)) == [alone[text] for text in texts]
+    assert p.batch([]) == []
+
+
+def test_lines_that_share_a_batch_keep_their_own_probabilities(p):
+    texts = utterances(40)
+    together = p.words("\n".join(texts), lines=True)
+    alone = [word for text in texts for word in p.words(text)]
+    assert [(w.text, w.confidence) for w in together] == [(w.text, w.confidence) for w in alone]
+
+
+def test_a_file_is_written_in_place_or_as_json(p, ensemble, tmp_path):
+    talk = tmp_path / "talk.srt"
+    talk.write_bytes(SRT.encode())
+    p.file(str(talk), tmp_path / "words.json", json=True)
+    listed = command("punctuate", talk, "--json", "--ensemble", ensemble)
+    assert (tmp_path / "words.json").read_text() == listed
+    p.file(talk, in_place=True)
+    assert talk.read_bytes().decode() == p(SRT) != SRT
+
+
+def test_a_stream_lets_words_out_after_its_lookahead(p):
+    with p.stream(lookahead=8) as stream:
+        pushed = [stream.push(f"{word} ") for word in BARE.split()]
+    assert not any(pushed[:8]) and all(pushed[9:])
+    assert "".join(pushed) + stream.rest == p(BARE + " ", lookahead=8)
+
+
+def test_a_finished_stream_takes_no_more(p):
+    with p.stream() as stream:
+        assert stream.push(BARE) + stream.finish() == PUNCTUATED
+    with pytest.raises(virgule.InputError, match="has finished"):
+        stream.push("more")

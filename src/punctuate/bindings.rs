@@ -1,0 +1,84 @@
+//! What the Python module needs beyond the public API. This is not part of that API, and may
+//! change in any release.
+
+use std::path::{Path, PathBuf};
+
+use virgule_core::{
+    error::{Error, Result},
+    monitor::{Monitor, Unit},
+    spec::EnsembleSpec,
+};
+use virgule_model::ops::{Compute, Device, Precision};
+use virgule_transcript::{Format, Utf8Decoder};
+
+use super::{Destination, FileJob, Options, Punctuated, Punctuator, sniff::detect_format};
+
+/// The number of sources that are punctuated together, between two steps of the progress bar.
+const GROUP: usize = 512;
+
+/// Like [`Punctuator::load_on`], with the caller's own monitor. Without a `precision`, the ensemble
+/// chooses it.
+pub fn load(
+    ensemble: &Path,
+    device: Device,
+    precision: Option<Precision>,
+    monitor: &Monitor,
+) -> Result<Punctuator> {
+    Punctuator::new(&EnsembleSpec::load(ensemble)?, &Compute::open(device, precision)?, monitor)
+}
+
+/// Returns `options` with the given `format`, or else with the one that the command would detect.
+pub fn options_for(source: &str, format: Option<Format>, options: &Options) -> Result<Options> {
+    let format = match format {
+        Some(format) => format,
+        None => detect_format(&mut Utf8Decoder::new(source.as_bytes()), None, options, false)?.0,
+    };
+    Ok(options.clone().format(format))
+}
+
+/// Punctuates each of `sources`, in batches that span them, and passes the results to `done` in
+/// order. An error about a source names its index.
+pub fn punctuate_all(
+    punctuator: &Punctuator,
+    sources: &[String],
+    format: Option<Format>,
+    options: &Options,
+    monitor: &Monitor,
+    mut done: impl FnMut(Punctuated),
+) -> Result<()> {
+    punctuator.check(options)?;
+    let bytes = |sources: &[String]| sources.iter().map(String::len).sum::<usize>() as u64;
+    let bar = (sources.len() > GROUP)
+        .then(|| monitor.progress("punctuating", Unit::Bytes, 0, bytes(sources)));
+    for (group, first) in sources.chunks(GROUP).zip((0..).step_by(GROUP)) {
+        let at = |index: usize| move |error: Error| error.at(format!("text {}", first + index));
+        let mut prepared = Vec::new();
+        for (index, source) in group.iter().enumerate() {
+            prepared.push((&**source, options_for(source, format, options).map_err(at(index))?));
+        }
+        let results = punctuator.punctuate_together(&prepared, monitor)?;
+        for (index, result) in results.into_iter().enumerate() {
+            done(result.map_err(at(index))?);
+        }
+        bar.iter().for_each(|bar| bar.advance(bytes(group), ""));
+    }
+    Ok(())
+}
+
+/// Punctuates a file as the command does. Without an `out`, the result replaces the file.
+pub fn punctuate_file(
+    punctuator: &Punctuator,
+    input: PathBuf,
+    out: Option<PathBuf>,
+    format: Option<Format>,
+    options: &Options,
+    monitor: &Monitor,
+) -> Result<()> {
+    punctuator.check(options)?;
+    // To the command, `-` means standard input. Here it is a file's name like any other.
+    let input = if input == Path::new("-") { Path::new(".").join(input) } else { input };
+    let destination = out.map_or(Destination::InPlace, Destination::Path);
+    let print = |_| unreachable!("every job has a file to write");
+    let jobs = FileJob::plan(&[input], &destination, options.layout, monitor)?;
+    jobs.iter().try_for_each(|job| job.run(punctuator, options, format, true, print))
+}
