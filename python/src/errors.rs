@@ -17,7 +17,11 @@ import_exception!(virgule._errors, NetworkError);
 /// The exception for the error's reason. Its message names the keywords that the hints point at.
 pub(crate) fn exception(error: Error) -> PyErr {
     let message = error.message().with_hints(|Hint { setting, value }| {
-        let keyword = if *setting == Setting::Output { "out".into() } else { snake_case(setting) };
+        let keyword = match setting {
+            Setting::Layout => "to".into(),
+            Setting::Output => "out".into(),
+            _ => snake_case(setting),
+        };
         value.as_ref().map_or(keyword.clone(), |value| format!("{keyword}={value:?}"))
     });
     match error.reason() {

@@ -1,6 +1,6 @@
 //! Reads the command's options from keyword arguments.
 
-use std::str::FromStr;
+use std::{path::PathBuf, str::FromStr};
 
 use pyo3::{
     exceptions::PyTypeError,
@@ -13,6 +13,14 @@ use crate::errors::{InputError, exception};
 
 /// The keywords that choose a layout, of which a call can have one.
 const LAYOUTS: [&str; 3] = ["sentences", "to", "json"];
+
+/// The keywords that shape the output text, and so mean nothing for a list of results.
+pub(crate) const OUTPUT: [&str; 6] =
+    ["sentences", "to", "json", "speakers", "line_length", "cue_lines"];
+
+/// The values of `to`.
+const OUTPUT_FORMATS: [(&str, Layout); 3] =
+    [("text", Layout::Paragraphs), ("srt", Layout::Srt), ("vtt", Layout::WebVtt)];
 
 /// The options of one call.
 #[derive(Default)]
@@ -59,10 +67,15 @@ impl Keywords {
             "no_case" => options.no_case(keyword.flag()?),
             "recase" => options.recase(keyword.flag()?),
             "repunctuate" => options.repunctuate(keyword.flag()?),
+            "vocabulary" => keyword.vocabulary(options)?,
+            "digits" => options.digits(keyword.flag()?),
+            "speakers" => options.speakers(keyword.flag()?),
+            "line_length" => options.line_length(keyword.count()?),
+            "cue_lines" => options.cue_lines(keyword.count()?),
             "sentences" if keyword.flag()? => options.layout(Layout::Sentences),
             "json" if keyword.flag()? => options.layout(Layout::Json),
             "sentences" | "json" => options,
-            "to" => options.layout(keyword.one_of(&[("text", Layout::Paragraphs)])?),
+            "to" => options.layout(keyword.one_of(&OUTPUT_FORMATS)?),
             name => return Err(PyTypeError::new_err(format!("there is no option {name:?}"))),
         };
         Ok(())
@@ -95,6 +108,19 @@ impl Keyword<'_> {
     pub(crate) fn parsed<T: FromStr<Err = Error>>(&self) -> PyResult<T> {
         let text = self.text()?;
         text.parse().map_err(|e: Error| exception(e.at(format!("{}={text:?}", self.name))))
+    }
+
+    /// Adds a list of phrases to `options`, or else those in the file that the value names.
+    fn vocabulary(&self, options: Options) -> PyResult<Options> {
+        if let Ok(path) = self.value.extract::<PathBuf>() {
+            return options.vocabulary_file(&path).map_err(exception);
+        }
+        let mistyped = |_| self.mistyped("a list of str or the path of a file");
+        let phrases = self
+            .value
+            .try_iter()
+            .and_then(|items| items.map(|item| item?.extract()).collect::<PyResult<Vec<String>>>());
+        options.vocabulary(phrases.map_err(mistyped)?).map_err(exception)
     }
 
     fn one_of<T: Copy>(&self, choices: &[(&str, T)]) -> PyResult<T> {

@@ -12,7 +12,7 @@ use virgule_core::monitor::Monitor;
 
 use crate::{
     errors::{InputError, exception},
-    keywords::{Keyword, Keywords},
+    keywords::{Keyword, Keywords, OUTPUT},
     stream::Stream,
     words::{self, ListedWord, WordResult},
     worker::Worker,
@@ -74,7 +74,7 @@ impl Punctuator {
     }
 
     fn words_in_text(&self, text: String, options: &Bound<PyDict>) -> PyResult<Vec<WordResult>> {
-        let keywords = Keywords::read(options, &["sentences", "to", "json"])?;
+        let keywords = Keywords::read(options, &OUTPUT)?;
         self.call(options.py(), keywords, move |call| {
             Ok(words::in_text(&text, call.punctuate(&text)?.words))
         })
@@ -85,7 +85,7 @@ impl Punctuator {
         listed: Vec<ListedWord>,
         options: &Bound<PyDict>,
     ) -> PyResult<Vec<WordResult>> {
-        let refused = ["format", "field", "lines", "lookahead", "sentences", "to", "json"];
+        let refused = [&["format", "field", "lines", "lookahead", "digits"], &OUTPUT[..]].concat();
         let keywords =
             Keywords { format: Some(Format::Json), ..Keywords::read(options, &refused)? };
         self.call(options.py(), keywords, move |call| {

@@ -8,7 +8,7 @@ use crate::{errors::InputError, worker::Worker};
 
 #[pyclass(frozen, module = "virgule._native")]
 pub(crate) struct Stream {
-    /// A call takes the stream out, and only a `push` that succeeds puts it back.
+    /// A call takes the stream out, and only a `push` or a `flush` that succeeds puts it back.
     inner: Mutex<Option<virgule::Stream>>,
     worker: Worker,
     /// The flag that cancels the stream's members.
@@ -18,15 +18,11 @@ pub(crate) struct Stream {
 #[pymethods]
 impl Stream {
     fn push(&self, py: Python, text: String) -> PyResult<String> {
-        let mut stream = self.take()?;
-        let (stream, output) = self.worker.run(py, self.stop.clone(), move |monitor| {
-            let known = stream.advice().len();
-            let output = stream.push(&text)?;
-            stream.advice()[known..].iter().for_each(|note| monitor.note(&**note));
-            Ok((stream, output))
-        })?;
-        *self.inner.lock().unwrap_or_else(PoisonError::into_inner) = Some(stream);
-        Ok(output)
+        self.advance(py, move |stream| stream.push(&text))
+    }
+
+    fn flush(&self, py: Python) -> PyResult<String> {
+        self.advance(py, virgule::Stream::flush)
     }
 
     fn finish(&self, py: Python) -> PyResult<String> {
@@ -47,6 +43,22 @@ impl Stream {
 impl Stream {
     pub(crate) fn new(stream: virgule::Stream, worker: Worker, stop: Arc<AtomicBool>) -> Self {
         Self { inner: Mutex::new(Some(stream)), worker, stop }
+    }
+
+    fn advance(
+        &self,
+        py: Python,
+        step: impl FnOnce(&mut virgule::Stream) -> virgule::Result<String> + Send + 'static,
+    ) -> PyResult<String> {
+        let mut stream = self.take()?;
+        let (stream, output) = self.worker.run(py, self.stop.clone(), move |monitor| {
+            let known = stream.advice().len();
+            let output = step(&mut stream)?;
+            stream.advice()[known..].iter().for_each(|note| monitor.note(&**note));
+            Ok((stream, output))
+        })?;
+        *self.inner.lock().unwrap_or_else(PoisonError::into_inner) = Some(stream);
+        Ok(output)
     }
 
     fn take(&self) -> PyResult<virgule::Stream> {

@@ -23,17 +23,23 @@ pub(crate) struct WordResult {
     ends_sentence: bool,
     votes: Vec<String>,
     span: Option<(usize, usize)>,
+    start: Option<f64>,
+    end: Option<f64>,
+    speaker: Option<String>,
 }
 
 impl WordResult {
     /// The result for `word`, which comes out as `text`. Without a `vote`, it is not speech.
     fn new(word: String, text: String, vote: Option<Word>, span: Option<(usize, usize)>) -> Self {
         let case = snake_case(&Case::of(text.trim_matches(|c: char| !c.is_alphanumeric())));
+        let time = vote.as_ref().and_then(|own| own.time.clone());
+        let (start, end) = time.map(|time| (time.start, time.end)).unzip();
+        let speaker = vote.as_ref().and_then(|own| own.speaker.clone());
         let (mark, confidence, ends_sentence, votes) = match vote {
             Some(own) => (own.mark, own.confidence, own.ends_sentence, own.votes),
             None => ("0".into(), 1., false, Vec::new()),
         };
-        Self { word, text, mark, case, confidence, ends_sentence, votes, span }
+        Self { word, text, mark, case, confidence, ends_sentence, votes, span, start, end, speaker }
     }
 }
 

@@ -7,6 +7,10 @@ from helpers import BARE, PUNCTUATED, SRT, command, flags, utterances
 
 import virgule
 
+VOICES = (
+    "WEBVTT\n\n00:00.000 --> 00:02.000\n<v Ann>did the un agree\n\n"
+    "00:02.000 --> 00:04.000\n<v Bo>they left early\n"
+)
 CASES = [
     (BARE, {}),
     ("", {}),
@@ -20,6 +24,9 @@ CASES = [
     (BARE, {"sentences": True}),
     (SRT, {}),
     (SRT, {"to": "text"}),
+    (SRT, {"to": "vtt", "line_length": 20, "cue_lines": 1}),
+    (VOICES, {"to": "text", "speakers": True}),
+    ("we met twenty five of them", {"digits": True}),
     ("first where is the station\n", {"format": "kaldi"}),
     ('{"said": "did the un agree"}\n', {"field": "said"}),
 ]
@@ -59,6 +66,26 @@ def test_every_flag_of_the_command_is_a_keyword():
 def test_every_typed_keyword_is_read_and_its_type_is_checked(p, name):
     with pytest.raises(TypeError, match=f"^{name} must be"):
         p.file("in", out="out", **{name: object()})
+
+
+def test_a_vocabulary_is_a_list_or_a_file(p, tmp_path):
+    (tmp_path / "names.txt").write_text("AnnA\nRome Did\n")
+    expected = p(BARE, vocabulary=tmp_path / "names.txt")
+    assert "AnnA in Rome Did the" in expected
+    assert p.batch([BARE], vocabulary={"AnnA", "Rome Did"}) == [expected]
+    assert [word.text for word in p.words(BARE.split(), vocabulary=["AnnA"])][3] == "AnnA"
+
+
+def test_words_have_their_sources_times_and_speakers(p):
+    words = p.words(VOICES)
+    assert (words[0].start, words[-1].end) == (0, 4)
+    assert [word.speaker for word in words] == ["Ann"] * 4 + ["Bo"] * 3
+
+
+def test_a_flush_lets_the_waiting_words_out(p):
+    with p.stream(lookahead=8) as stream:
+        assert stream.push("did the un agree ") == ""
+        assert stream.flush().strip() == p("did the un agree")
 
 
 def test_a_keyword_that_is_off_changes_nothing(p):

@@ -1,6 +1,8 @@
 """The types of the keyword options. Each is a flag of `virgule punctuate`, spelled with `_`."""
 
-from typing import Literal, Optional, TypedDict
+import os
+from collections.abc import Iterable
+from typing import Literal, Optional, TypedDict, Union
 
 
 class EditOptions(TypedDict, total=False):
@@ -16,10 +18,12 @@ class EditOptions(TypedDict, total=False):
     """Give ALL-CAPS words their ordinary case."""
     repunctuate: bool
     """Replace the marks that are there already."""
+    vocabulary: Union[Iterable[str], str, os.PathLike[str], None]
+    """Names and phrases as they are to be spelled, or the path of a file with one on each line."""
 
 
 class SourceOptions(EditOptions, total=False):
-    """Also how to read the source."""
+    """Also how to read the source, and what counts as a word in it."""
 
     format: Optional[str]
     """The source's format, such as `text`, `srt` or `json`. By default it is detected."""
@@ -29,6 +33,8 @@ class SourceOptions(EditOptions, total=False):
     """Treat each line as a text of its own."""
     lookahead: Optional[int]
     """Decide on a word once this many more have arrived."""
+    digits: bool
+    """Write spoken numbers as digits, so that the words of a number become one."""
 
 
 class Options(SourceOptions, total=False):
@@ -36,8 +42,14 @@ class Options(SourceOptions, total=False):
 
     sentences: bool
     """Give plain text, a sentence a line."""
-    to: Optional[Literal["text"]]
-    """Give plain text, in paragraphs that end at long pauses and changes of speaker."""
+    to: Optional[Literal["text", "srt", "vtt"]]
+    """Give paragraphs that end at long pauses and changes of speaker, or subtitles cut anew."""
+    speakers: bool
+    """Put the speaker's name before each turn of text or subtitles."""
+    line_length: Optional[int]
+    """The most characters in a line of subtitles."""
+    cue_lines: Optional[int]
+    """The most lines in a cue."""
 
 
 class FileOptions(Options, total=False):

@@ -8,7 +8,7 @@ from . import _native
 class Stream:
     """Punctuates text as it arrives. `Punctuator.stream` makes one.
 
-    The strings that `push` and `finish` return add up to the output for the whole text. Leaving a
+    The strings that its methods return add up to the output for the whole text. Leaving a
     `with` block finishes the stream, and the last words are then in `rest`.
     """
 
@@ -26,6 +26,10 @@ class Stream:
         After an exception, the stream cannot be used again.
         """
         return self._native.push(text)
+
+    def flush(self) -> str:
+        """Returns the words that are waiting for more context. Call it when the speaker stops."""
+        return self._native.flush()
 
     def finish(self) -> str:
         """Ends the text, and returns the rest of the output."""

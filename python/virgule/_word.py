@@ -34,6 +34,8 @@ class Word:
     """For a timed word, when it starts."""
     end: float | None = None
     """For a timed word, when it ends."""
+    speaker: str | None = None
+    """The speaker's name, if the source gives it."""
 
 
 def listed_word(index: int, item: object) -> tuple[str, float | None, float | None]:

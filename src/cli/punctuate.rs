@@ -1,4 +1,4 @@
-use std::{fs, io, io::IsTerminal, path::PathBuf, sync::Arc, time::Duration};
+use std::{io, io::IsTerminal, path::PathBuf, sync::Arc, time::Duration};
 
 use virgule_core::{
     error::{Error, Result},
@@ -151,9 +151,7 @@ impl Args {
         let options = self.line_length.into_iter().fold(options, Options::line_length);
         let options = self.cue_lines.into_iter().fold(options, Options::cue_lines);
         let Some(path) = &self.vocabulary else { return Ok(options) };
-        let phrases = fs::read_to_string(path).map_err(|e| Error::reading(path, e))?;
-        let lines = phrases.lines().flat_map(|line| line.split('\r'));
-        options.vocabulary(lines).map_err(|e| e.at(path.display()))
+        options.vocabulary_file(path)
     }
 }
 

@@ -11,7 +11,7 @@ use virgule_core::{
 use virgule_model::ops::{Compute, Device, Precision};
 use virgule_transcript::{Format, Utf8Decoder};
 
-use super::{Destination, FileJob, Options, Punctuated, Punctuator, sniff::detect_format};
+use super::{Destination, FileJob, Options, Punctuated, Punctuator, Reading, sniff::detect_format};
 
 /// The number of sources that are punctuated together, between two steps of the progress bar.
 const GROUP: usize = 512;
@@ -78,7 +78,8 @@ pub fn punctuate_file(
     // To the command, `-` means standard input. Here it is a file's name like any other.
     let input = if input == Path::new("-") { Path::new(".").join(input) } else { input };
     let destination = out.map_or(Destination::InPlace, Destination::Path);
-    let print = |_| unreachable!("every job has a file to write");
+    let print = |_: &[u8]| unreachable!("every job has a file to write");
+    let reading = Reading { format, flush_after: None };
     let jobs = FileJob::plan(&[input], &destination, options.layout, monitor)?;
-    jobs.iter().try_for_each(|job| job.run(punctuator, options, format, true, print))
+    jobs.iter().try_for_each(|job| job.run(punctuator, options, reading, true, print))
 }

@@ -1,8 +1,15 @@
 //! The options of a call to punctuate.
 
-use std::sync::{Arc, atomic::AtomicBool};
+use std::{
+    fs,
+    path::Path,
+    sync::{Arc, atomic::AtomicBool},
+};
 
-use virgule_core::{error::Result, monitor::Monitor};
+use virgule_core::{
+    error::{Error, Result},
+    monitor::Monitor,
+};
 use virgule_transcript::Format;
 
 use super::{cue_breaks::CueSize, vocabulary::Vocabulary};
@@ -114,6 +121,14 @@ impl Options {
     /// If a phrase has over 16 words, or has a comma, a semicolon or a tab between its words.
     pub fn vocabulary(self, phrases: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self> {
         Ok(Self { vocabulary: Arc::new(Vocabulary::new(phrases)?), ..self })
+    }
+
+    /// Reads the vocabulary from a file that has a phrase on each line.
+    #[doc(hidden)]
+    pub fn vocabulary_file(self, path: &Path) -> Result<Self> {
+        let phrases = fs::read_to_string(path).map_err(|e| Error::reading(path, e))?;
+        let lines = phrases.lines().flat_map(|line| line.split('\r'));
+        self.vocabulary(lines).map_err(|e| e.at(path.display()))
     }
 
     /// Writes spoken numbers as digits. The words of a number become one word, which has their
