@@ -131,8 +131,8 @@ impl Measurement {
             peak_memory_bytes: peak_memory(),
             first_output_seconds,
             batches: (1..training_loop.steps())
-                .map(|step| tokens(&training_loop.windows(step)))
-                .collect(),
+                .map(|step| Ok(tokens(&training_loop.windows(step)?)))
+                .collect::<Result<_>>()?,
         })
     }
 }

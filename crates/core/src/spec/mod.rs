@@ -1,5 +1,6 @@
 //! TOML specs, read into checked types. Nothing here downloads or trains.
 
+mod augmentation;
 mod corpus;
 mod ensemble;
 mod experiment;
@@ -17,6 +18,7 @@ mod tests;
 mod vote;
 mod window;
 
+pub use augmentation::Augmentation;
 pub use corpus::CorpusSpec;
 pub use ensemble::EnsembleSpec;
 pub use experiment::{ExperimentEnsemble, ExperimentSpec, Invocation};

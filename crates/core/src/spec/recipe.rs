@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{ScratchEncoder, Subtasks, file::SpecFile, window::LENGTHS};
+use super::{Augmentation, ScratchEncoder, Subtasks, file::SpecFile, window::LENGTHS};
 use crate::{error::Result, text::MarkSet};
 
 /// All of a member's training hyperparameters, with every default filled in.
@@ -44,6 +44,8 @@ pub struct Recipe {
     pub subtasks: Subtasks,
     #[serde(default, skip_serializing_if = "is_default")]
     pub evaluation: Option<DevEvaluation>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub augmentation: Augmentation,
 }
 
 /// A setting that has its default value is left out of a step's key, so that adding a setting to
@@ -139,6 +141,11 @@ pub(super) struct TrainKeys {
     evaluate_every: Option<u64>,
     evaluate_words: Option<usize>,
     patience: Option<usize>,
+    spell_numbers: Option<f64>,
+    short_texts: Option<f64>,
+    drop_words: Option<f64>,
+    insert_words: Option<f64>,
+    replace_words: Option<f64>,
 }
 
 impl TrainKeys {
@@ -147,6 +154,7 @@ impl TrainKeys {
         let positive = |x: f64| x.is_finite() && x > 0.;
         let share = |x: f64| (0. ..=1.).contains(&x);
         let within = |n: Option<usize>, most| n.is_none_or(|n| (1..=most).contains(&n));
+        let up_to = |x: Option<f64>, most| x.is_none_or(|x| (0. ..=most).contains(&x));
         let rules = [
             (
                 "words",
@@ -177,11 +185,12 @@ impl TrainKeys {
             ("warmup", self.warmup.is_none_or(share), "use a share of the steps, from 0 to 1"),
             ("weight_decay", self.weight_decay.is_none_or(share), "use 0 to 1"),
             ("clip_norm", self.clip_norm.is_none_or(positive), "use a number above 0"),
-            (
-                "rare_share",
-                self.rare_share.is_none_or(|x| (0. ..=0.95).contains(&x)),
-                "use 0 to 0.95",
-            ),
+            ("rare_share", up_to(self.rare_share, 0.95), "use 0 to 0.95"),
+            ("spell_numbers", up_to(self.spell_numbers, 1.), "use a share of the windows, 0 to 1"),
+            ("short_texts", up_to(self.short_texts, 0.95), "use a share of the windows, 0 to 0.95"),
+            ("drop_words", up_to(self.drop_words, 0.5), "use a share of the words, 0 to 0.5"),
+            ("insert_words", up_to(self.insert_words, 0.5), "use a share of the words, 0 to 0.5"),
+            ("replace_words", up_to(self.replace_words, 0.5), "use a share of the words, 0 to 0.5"),
             (
                 "bottleneck",
                 self.bottleneck.is_none_or(|n| n <= 4096),
@@ -270,6 +279,13 @@ impl TrainKeys {
                 words: pick!(evaluate_words, 10_000),
                 patience,
             }),
+            augmentation: Augmentation {
+                spell_numbers: pick!(spell_numbers, 0.),
+                short_texts: pick!(short_texts, 0.),
+                drop_words: pick!(drop_words, 0.),
+                insert_words: pick!(insert_words, 0.),
+                replace_words: pick!(replace_words, 0.),
+            },
         }
     }
 

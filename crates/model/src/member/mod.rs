@@ -7,5 +7,5 @@ mod tests;
 mod windows;
 
 pub use model::Member;
-pub use stream::ModelStream;
+pub use stream::{ModelStream, closing_context};
 pub use windows::{Windower, frame};

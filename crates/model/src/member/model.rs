@@ -38,6 +38,7 @@ pub struct Member {
     /// The marks that a text's last word is restricted to. Empty if it is not restricted.
     final_marks: Vec<Label>,
     pub(super) tokenizer: Arc<Tokenizer>,
+    pub(super) head: HeadKind,
     pub(super) label_on: LabelPosition,
     pub size: WindowSize,
     /// How the member was trained. `None` for a third-party classifier.
@@ -93,6 +94,7 @@ impl Member {
                 .filter(|&mark| checkpoint.head.kind == HeadKind::Pair && marks.ends_sentence(mark))
                 .collect(),
             tokenizer: checkpoint.base.tokenizer.clone(),
+            head: checkpoint.head.kind,
             label_on: checkpoint.label_on,
             size,
             training: checkpoint.training.clone(),
@@ -116,10 +118,6 @@ impl Member {
             Head::Case => training.is_some_and(|own| own.casing),
             Head::SentenceEnd => training.is_some_and(|own| own.recipe.subtasks == Subtasks::Both),
         }
-    }
-
-    pub(super) fn forces_sentence_end(&self) -> bool {
-        !self.final_marks.is_empty()
     }
 
     /// Starts a prediction stream for a new text.

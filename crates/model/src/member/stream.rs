@@ -6,6 +6,7 @@ use virgule_core::{
     error::Result,
     monitor::Monitor,
     prediction::{HeadPrediction, Prediction},
+    spec::HeadKind,
     stream::{Ending, InputWord, MemberStream},
     text::Label,
 };
@@ -16,8 +17,14 @@ use super::{
 };
 use crate::{checkpoint::SubTokenIds, encoder::Window};
 
-/// This many of a text's first words are appended after its last word, as right context.
-const OPENING_WORDS: usize = 8;
+/// How many of a text's first words are appended after its last word, as right context for a head
+/// of this kind.
+pub fn closing_context(head: HeadKind) -> usize {
+    match head {
+        HeadKind::Pair => 8,
+        HeadKind::Linear => 0,
+    }
+}
 
 /// A member's state within one text. It buffers words until they fill a window.
 pub struct ModelStream {
@@ -55,7 +62,7 @@ impl ModelStream {
             let pieces = self.member.tokenizer.pieces(&word.text)?;
             self.waiting.push_back(!pieces.is_empty());
             if !pieces.is_empty() {
-                if self.opening.len() < OPENING_WORDS && self.member.forces_sentence_end() {
+                if self.opening.len() < closing_context(self.member.head) {
                     self.opening.push(pieces.clone());
                 }
                 self.hold(pieces);

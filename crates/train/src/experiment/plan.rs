@@ -25,7 +25,7 @@ use super::{
     EnsembleData,
     store::{CorpusCache, PlanRecord, PlannedStep, Step, StepInputs},
 };
-use crate::training::{InitialWeights, Teacher};
+use crate::training::{InitialWeights, Teacher, check_languages};
 
 /// The results that a run writes, apart from each trained ensemble's spec.
 pub(super) const RESULTS: [&str; 5] =
@@ -194,6 +194,7 @@ impl<'a> Plan<'a> {
                 corpus.key("weight")
             );
         }
+        check_languages(&recipe.augmentation, &data.languages)?;
         let (marks, seed) = (self.spec.marks(), self.spec.seed);
         let teacher = teacher_spec
             .as_ref()

@@ -1,6 +1,6 @@
 //! Which windows a member trains on, and in what order.
 
-use std::{ops::Range, sync::Arc};
+use std::{borrow::Cow, ops::Range, sync::Arc};
 
 use rand::{
     RngExt,
@@ -12,18 +12,39 @@ use virgule_core::{
     error::Result,
     refuse,
     spec::{Budget, Recipe, Subtasks, WindowSize},
+    stream::Ending,
     text::{Case, Label},
 };
 use virgule_model::{
     checkpoint::{SubTokenIds, Tokenizer},
     encoder::Window,
-    member::{Windower, frame},
+    member::{Windower, closing_context, frame},
 };
 
-use super::TrainingText;
+use super::{
+    TrainingText,
+    augment::{GoldWord, augment},
+};
 
 /// The minimum number of sub-tokens after a rare mark in a window that is drawn around it.
 const AFTER_RARE_MARK: usize = 8;
+
+/// The probability that a short text goes on for another sentence.
+const ANOTHER_SENTENCE: f64 = 0.5;
+
+/// The words of the training text that one example is made from.
+#[derive(Clone)]
+pub(super) struct PlannedWindow {
+    pub words: Range<usize>,
+    /// Whether the words are read as a whole text, or as a window from the middle of one.
+    ending: Ending,
+}
+
+/// The words that an example labels, as they are after augmentation.
+pub(super) struct Passage<'a> {
+    pub words: Vec<Cow<'a, str>>,
+    pub ending: Ending,
+}
 
 /// A training example: a window and the targets for each word that it labels.
 pub(super) struct Example<'a> {
@@ -48,7 +69,7 @@ pub(super) struct TokenizedCorpus<'a> {
     text: &'a TrainingText,
     recipe: &'a Recipe,
     tokenizer: Arc<Tokenizer>,
-    /// The sub-tokens of each word in the lexicon.
+    /// The sub-tokens of each distinct word.
     pieces: Vec<SubTokenIds>,
     size: WindowSize,
 }
@@ -67,7 +88,7 @@ impl<'a> TokenizedCorpus<'a> {
         tokenizer: Arc<Tokenizer>,
     ) -> Result<Self> {
         let pieces: Vec<_> =
-            text.lexicon.par_iter().map(|word| tokenizer.split(word)).collect::<Result<_>>()?;
+            text.distinct_words.par_iter().map(|word| tokenizer.split(word)).collect::<Result<_>>()?;
         if pieces.iter().all(|pieces| pieces.is_empty()) {
             refuse!(
                 "the tokenizer finds no sub-token in the training text; check the first column"
@@ -83,7 +104,7 @@ impl<'a> TokenizedCorpus<'a> {
     }
 
     /// The words of every window of the whole training, in order.
-    pub(super) fn plan(&self, mut random: ChaCha8Rng) -> Vec<Range<usize>> {
+    pub(super) fn plan(&self, mut random: ChaCha8Rng) -> Vec<PlannedWindow> {
         let (parts, everywhere) = (&self.text.parts, 0..self.text.len());
         // With weights each corpus is drawn from on its own, and without them all as one.
         let mut pools: Vec<_> =
@@ -104,6 +125,10 @@ impl<'a> TokenizedCorpus<'a> {
                 pool.rare.choose(random).filter(|_| random.random_bool(self.recipe.rare_share))?;
             Some(self.around(*words.choose(random)? as usize, random))
         };
+        let short_share = self.recipe.augmentation.short_texts;
+        // No number is drawn while the share is 0, so that it does not disturb the other draws.
+        let is_short = |random: &mut ChaCha8Rng| short_share > 0. && random.random_bool(short_share);
+        let mid_text = |words| PlannedWindow { words, ending: Ending::MidText };
         let mut plan = Vec::new();
         match self.recipe.budget {
             Budget::Words(budget) => {
@@ -114,8 +139,10 @@ impl<'a> TokenizedCorpus<'a> {
                         .expect("weights are above 0");
                     let window = around_rare(pool, &mut random)
                         .unwrap_or_else(|| self.from(random.random_range(pool.words.clone())));
-                    if self.has_sub_token(&window) {
-                        words += window.len() as u64;
+                    let short = is_short(&mut random).then(|| self.short_text(&window, &mut random));
+                    let window = short.flatten().unwrap_or(mid_text(window));
+                    if self.has_sub_token(&window.words) {
+                        words += window.words.len() as u64;
                         plan.push(window);
                     }
                 }
@@ -127,45 +154,92 @@ impl<'a> TokenizedCorpus<'a> {
                     for tile in &tiles {
                         plan.extend(
                             std::iter::from_fn(|| around_rare(&pools[0], &mut random))
-                                .chain([tile.clone()]),
+                                .chain([tile.clone()])
+                                .map(mid_text),
                         );
+                        while is_short(&mut random) {
+                            plan.extend(self.short_text(tile, &mut random));
+                        }
                     }
                 }
-                plan.retain(|window| self.has_sub_token(window));
+                plan.retain(|window| self.has_sub_token(&window.words));
             }
         }
         plan
     }
 
-    pub(super) fn example(&self, words: Range<usize>) -> Example<'a> {
-        let only_ends = self.recipe.subtasks == Subtasks::Ends;
-        let unlabelled =
-            if only_ends { &[] } else { &self.text.part_of(words.start).unlabelled[..] };
-        let gold = |word: usize| {
-            let ends_sentence = self.text.ends_sentence[word];
-            let label = if only_ends { Label(ends_sentence.into()) } else { self.text.marks[word] };
-            GoldLabels { label, ends_sentence, case: self.text.cases[word] }
-        };
-        let seen = self.seen(words);
-        let golds: Vec<_> = seen.clone().map(gold).collect();
-        let pieces = seen.map(|word| &*self.pieces[self.text.words[word] as usize]);
+    /// Augments a planned window's words, and builds the example from as many of them as fit.
+    pub(super) fn example(
+        &self,
+        planned: &PlannedWindow,
+        random: &mut ChaCha8Rng,
+    ) -> Result<(Example<'a>, Passage<'a>)> {
+        let (mut words, mut pieces) = (Vec::new(), Vec::new());
+        for word in self.augmented(&planned.words, random) {
+            let own = self.tokenizer.pieces(&word.text)?;
+            if !own.is_empty() {
+                words.push(word);
+                pieces.push(own);
+            }
+        }
+        let count = words.len();
+        if planned.ending == Ending::EndOfText {
+            pieces.extend_from_within(..count.min(closing_context(self.recipe.head)));
+        }
+        pieces.truncate(self.fitting(pieces.iter().map(|own| own.len())));
+        words.truncate(pieces.len());
+        let ending = if words.len() == count { planned.ending } else { Ending::MidText };
         let window = frame(
             &self.tokenizer,
-            pieces,
-            0..golds.len(),
+            pieces.iter().map(|own| &**own),
+            0..words.len(),
             self.size.text_tokens(),
             self.recipe.label_on,
         );
-        Example { window, golds, unlabelled, teacher_probabilities: Vec::new() }
+
+        let only_ends = self.recipe.subtasks == Subtasks::Ends;
+        let unlabelled =
+            if only_ends { &[] } else { &self.text.part_of(planned.words.start).unlabelled[..] };
+        let gold = |&GoldWord { mark, ends_sentence, case, .. }: &GoldWord| GoldLabels {
+            label: if only_ends { ends_sentence.into() } else { mark },
+            ends_sentence,
+            case,
+        };
+        let golds = words.iter().map(gold).collect();
+        Ok((
+            Example { window, golds, unlabelled, teacher_probabilities: Vec::new() },
+            Passage { words: words.into_iter().map(|word| word.text).collect(), ending },
+        ))
     }
 
-    /// Returns the words that the example for this range labels.
-    pub(super) fn passage(&self, words: Range<usize>) -> Vec<&'a str> {
-        self.seen(words).map(|word| &*self.text.lexicon[self.text.words[word] as usize]).collect()
+    /// Inserted and wrong words come from the same document, so they are in its language.
+    fn augmented(&self, words: &Range<usize>, random: &mut ChaCha8Rng) -> Vec<GoldWord<'a>> {
+        let (text, document) = (self.text, self.text.document_of(words.start));
+        let is_seen = |&word: &usize| self.length(word) > 0;
+        let other_word = |random: &mut ChaCha8Rng| {
+            let mut drawn = std::iter::repeat_with(|| random.random_range(document.clone()));
+            text.gold_word(drawn.find(is_seen).expect("the window has a sub-token"))
+        };
+        let seen = words.clone().filter(is_seen).map(|word| text.gold_word(word));
+        augment(seen.collect(), &self.recipe.augmentation, other_word, random)
     }
 
-    fn seen(&self, words: Range<usize>) -> impl Iterator<Item = usize> + Clone {
-        words.filter(|&word| self.length(word) > 0)
+    /// Draws one or more whole sentences from `window`, if it holds any.
+    fn short_text(&self, window: &Range<usize>, random: &mut ChaCha8Rng) -> Option<PlannedWindow> {
+        let first = self.text.document_of(window.start).start;
+        let is_boundary = |&word: &usize| word == first || self.text.ends_sentence[word - 1];
+        let boundaries: Vec<_> = (window.start..=window.end).filter(is_boundary).collect();
+        let sentences = boundaries.len().checked_sub(1).filter(|&count| count > 0)?;
+        let start = random.random_range(0..sentences);
+        let end = (start + 1..sentences).find(|_| !random.random_bool(ANOTHER_SENTENCE));
+        let words = boundaries[start]..boundaries[end.unwrap_or(sentences)];
+        Some(PlannedWindow { words, ending: Ending::EndOfText })
+    }
+
+    /// How many words fit in a window, of words that have these numbers of sub-tokens.
+    fn fitting(&self, mut lengths: impl ExactSizeIterator<Item = usize>) -> usize {
+        let (mut windower, count) = (Windower::new(self.size), lengths.len());
+        lengths.find_map(|length| windower.push(length)).map_or(count, |cut| cut.words.end)
     }
 
     /// How often each sub-token of the vocabulary occurs.
@@ -208,11 +282,8 @@ impl<'a> TokenizedCorpus<'a> {
 
     /// Returns the longest window that starts at `start` and stays within its document.
     fn from(&self, start: usize) -> Range<usize> {
-        let (mut windower, end) = (Windower::new(self.size), self.text.document_of(start).end);
-        start
-            ..(start..end)
-                .find_map(|word| windower.push(self.length(word)))
-                .map_or(end, |cut| start + cut.words.end)
+        let rest = start..self.text.document_of(start).end;
+        start..start + self.fitting(rest.map(|word| self.length(word)))
     }
 
     /// A window in which `word` ends between a third of the way in and a little before the end.

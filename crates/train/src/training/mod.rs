@@ -1,5 +1,6 @@
 //! Training one member.
 
+mod augment;
 mod cost;
 mod dev;
 mod examples;
@@ -16,6 +17,7 @@ mod text;
 mod trainer;
 mod training_loop;
 
+pub use augment::check_languages;
 pub use cost::CostModel;
 pub use dev::DevText;
 pub use initial::InitialWeights;

@@ -9,11 +9,13 @@ use virgule_core::{
     prediction::Head,
     refuse,
     spec::{EnsembleSpec, MemberOrigin, Subtasks, TeacherSpec},
-    stream::{Ending, InputWord},
+    stream::InputWord,
     text::MarkSet,
 };
 use virgule_hub::HubClient;
 use virgule_model::{Ensemble, checkpoint::ModelInfo, ops::Compute};
+
+use super::examples::Passage;
 
 pub struct Teacher {
     ensemble: Ensemble,
@@ -75,10 +77,10 @@ impl Teacher {
 
     /// Returns `[words, labels]` probabilities for each passage. The teacher reads only the words
     /// that the student will, so that its targets rely on nothing the student cannot see.
-    pub(super) fn probabilities(&self, passages: &[Vec<&str>]) -> Result<Vec<Vec<f32>>> {
-        let read = |words: &Vec<&str>| {
-            let words: Vec<_> = words.iter().copied().map(InputWord::from).collect();
-            let mut voted = self.ensemble.stream(&self.monitor).finish(&words, Ending::MidText)?;
+    pub(super) fn probabilities(&self, passages: &[Passage]) -> Result<Vec<Vec<f32>>> {
+        let read = |Passage { words, ending }: &Passage| {
+            let words: Vec<_> = words.iter().map(|word| InputWord::from(&**word)).collect();
+            let mut voted = self.ensemble.stream(&self.monitor).finish(&words, *ending)?;
             Ok(voted.ensemble[Head::Mark].probabilities.take().expect("models give probabilities"))
         };
         passages.par_iter().map(read).collect()

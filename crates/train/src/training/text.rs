@@ -10,13 +10,15 @@ use virgule_core::{
 };
 use virgule_eval::corpus::{Corpora, Document};
 
+use super::augment::GoldWord;
+
 /// The number of documents that are parsed in parallel.
 const DOCUMENTS_AT_ONCE: usize = 32;
 
 pub struct TrainingText {
     /// Each distinct word once, so that a tokenizer sees it once.
-    pub(super) lexicon: Vec<Box<str>>,
-    /// Indices into the lexicon.
+    pub(super) distinct_words: Vec<Box<str>>,
+    /// Indices into `distinct_words`.
     pub(super) words: Vec<u32>,
     pub(super) marks: Vec<Label>,
     pub(super) ends_sentence: Vec<bool>,
@@ -44,7 +46,7 @@ impl TrainingText {
     pub fn read(corpora: &Corpora, names: &[String], labels: &MarkSet) -> Result<Self> {
         let counts = vec![0; labels.len()];
         let mut text = Self {
-            lexicon: Vec::new(),
+            distinct_words: Vec::new(),
             words: Vec::new(),
             marks: Vec::new(),
             ends_sentence: Vec::new(),
@@ -88,6 +90,15 @@ impl TrainingText {
         self.words.len()
     }
 
+    pub(super) fn gold_word(&self, word: usize) -> GoldWord<'_> {
+        GoldWord {
+            text: (*self.distinct_words[self.words[word] as usize]).into(),
+            mark: self.marks[word],
+            ends_sentence: self.ends_sentence[word],
+            case: self.cases[word],
+        }
+    }
+
     pub(super) fn has_marks(&self) -> bool {
         self.counts[1..].iter().any(|&count| count > 0)
     }
@@ -122,9 +133,9 @@ impl TrainingText {
         }
         for word in document.words.iter() {
             let index = known.get(word).copied().unwrap_or_else(|| {
-                known.insert(word.into(), self.lexicon.len() as u32);
-                self.lexicon.push(word.into());
-                self.lexicon.len() as u32 - 1
+                known.insert(word.into(), self.distinct_words.len() as u32);
+                self.distinct_words.push(word.into());
+                self.distinct_words.len() as u32 - 1
             });
             self.words.push(index);
         }

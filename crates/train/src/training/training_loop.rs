@@ -1,7 +1,6 @@
 //! One member's training from its base to its checkpoint.
 
 use std::{
-    ops::Range,
     path::Path,
     time::{Duration, Instant},
 };
@@ -21,7 +20,7 @@ use virgule_model::{
 
 use super::{
     InitialWeights, Teacher, TrainingPlan,
-    examples::{Example, TokenizedCorpus},
+    examples::{Example, Passage, PlannedWindow, TokenizedCorpus},
     factorise::factorise_words,
     schedule::rate_share,
     state,
@@ -41,7 +40,7 @@ pub struct TrainingLoop<'a> {
     teacher: Option<Teacher>,
     pub(super) trainer: Trainer<'a>,
     corpus: TokenizedCorpus<'a>,
-    batches: Vec<Range<usize>>,
+    batches: Vec<PlannedWindow>,
     loss_weights: LossWeights,
     pub(super) progress: TrainingProgress,
     pub(super) monitor: Monitor,
@@ -209,12 +208,12 @@ impl<'a> TrainingLoop<'a> {
         let Some(batch) = self.batches.chunks(recipe.batch_size).nth(step) else { return Ok(None) };
         let rate = recipe.learning_rate * rate_share(step, steps, recipe.warmup);
         let random = self.training_plan.randomness().for_purpose(&format!("dropout {step}"));
-        let (examples, compute) = (self.examples_of(batch)?, self.trainer.compute.clone());
+        let (examples, compute) = (self.taught_examples(step)?, self.trainer.compute.clone());
         let (trainer, weights) = (&mut self.trainer, &self.loss_weights);
         let loss = compute.run(|| trainer.step(&examples, weights, step, rate, random))?;
 
         let (progress, words) =
-            (&mut self.progress, batch.iter().map(|window| window.len() as u64).sum());
+            (&mut self.progress, batch.iter().map(|window| window.words.len() as u64).sum());
         progress.step += 1;
         progress.words += words;
         progress.losses.push(loss);
@@ -234,25 +233,31 @@ impl<'a> TrainingLoop<'a> {
 
     /// The number of words in the whole training.
     fn words(&self) -> u64 {
-        self.batches.iter().map(|window| window.len() as u64).sum()
+        self.batches.iter().map(|window| window.words.len() as u64).sum()
     }
 
     pub fn steps(&self) -> usize {
         self.batches.len().div_ceil(self.training_plan.training_spec.recipe.batch_size)
     }
 
-    pub fn windows(&self, step: usize) -> Vec<Window> {
-        let batch =
-            self.batches.chunks(self.training_plan.training_spec.recipe.batch_size).nth(step);
-        batch.into_iter().flatten().map(|words| self.corpus.example(words.clone()).window).collect()
+    pub fn windows(&self, step: usize) -> Result<Vec<Window>> {
+        Ok(self.examples(step)?.0.into_iter().map(|example| example.window).collect())
     }
 
-    fn examples_of(&self, batch: &[Range<usize>]) -> Result<Vec<Example<'a>>> {
-        let mut examples: Vec<_> =
-            batch.iter().map(|words| self.corpus.example(words.clone())).collect();
+    /// A step's examples, and their words. The augmentations depend only on the step, so that a
+    /// resumed training makes the same ones.
+    fn examples(&self, step: usize) -> Result<(Vec<Example<'a>>, Vec<Passage<'a>>)> {
+        let purpose = format!("augmentation {step} after {}", self.initial.words());
+        let mut random = self.training_plan.randomness().for_purpose(&purpose);
+        let batch =
+            self.batches.chunks(self.training_plan.training_spec.recipe.batch_size).nth(step);
+        batch.into_iter().flatten().map(|window| self.corpus.example(window, &mut random)).collect()
+    }
+
+    /// A step's examples, with the teacher's probabilities if there is a teacher.
+    fn taught_examples(&self, step: usize) -> Result<Vec<Example<'a>>> {
+        let (mut examples, passages) = self.examples(step)?;
         if let Some(teacher) = &self.teacher {
-            let passages: Vec<_> =
-                batch.iter().map(|words| self.corpus.passage(words.clone())).collect();
             for (example, teacher_probabilities) in
                 examples.iter_mut().zip(teacher.probabilities(&passages)?)
             {
