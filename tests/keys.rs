@@ -52,6 +52,7 @@ const CHANGES: &[(&str, &str)] = &[
     ("train.rare_share=0.1", BOTH),
     ("train.rare_marks=['?']", BOTH),
     ("train.casing=false", BOTH),
+    ("corpus.text=cased|train.lexicon=true", BOTH),
     ("train.spell_numbers=0.5", BOTH),
     ("train.short_texts=0.5", BOTH),
     ("train.drop_words=0.1", BOTH),

@@ -27,11 +27,13 @@ pub(super) fn run(args: Args, monitor: &Monitor) -> Result<()> {
     if args.json {
         return super::print_json(&score);
     }
-    let CapitalsScore { words, support, precision, recall, f1 } = score;
+    let CapitalsScore { words, support, precision, recall, f1, inner_support, inner_exact } = score;
     super::print(format!(
         "{} capitalised words of {} inside sentences: \
-         precision {precision:.3}, recall {recall:.3}, F1 {f1:.3}\n",
+         precision {precision:.3}, recall {recall:.3}, F1 {f1:.3}\n\
+         {} words with a capital after their first letter: {inner_exact:.3} exactly right\n",
         HumanCount(support),
-        HumanCount(words)
+        HumanCount(words),
+        HumanCount(inner_support)
     ))
 }

@@ -24,6 +24,10 @@ pub(crate) struct CapitalsScore {
     pub precision: f64,
     pub recall: f64,
     pub f1: f64,
+    /// The number of words that have a capital after their first letter in the gold text.
+    pub inner_support: u64,
+    /// The share of those words that come out spelled exactly as in the gold text.
+    pub inner_exact: f64,
 }
 
 impl CapitalsScore {
@@ -52,22 +56,24 @@ impl CapitalsScore {
         let progress = monitor.progress("punctuating", Unit::Words, 0, words);
         let mut pairs = Vec::new();
         for gold in &golds {
-            let restored = restored_cases(punctuator, gold, &options)?;
-            pairs.extend(
-                gold.cases
-                    .iter()
-                    .zip(restored)
-                    .filter_map(|(gold, restored)| Some(((*gold)?, restored))),
-            );
+            let restored = restored_spellings(punctuator, gold, &options)?.into_iter().enumerate();
+            pairs.extend(restored.filter_map(|(word, own)| Some([gold.spelling(word)?, own])));
             progress.advance(gold.len() as u64, "");
         }
         Ok(Self::of(&pairs))
     }
 
-    /// Computes the scores from each word's gold case and restored case.
-    fn of(pairs: &[(Case, Case)]) -> Self {
+    /// Computes the scores from each word's gold spelling and restored spelling.
+    fn of(spellings: &[[String; 2]]) -> Self {
+        let words = spellings.iter().map(|pair| pair.each_ref().map(|own| letters(own)));
+        let inner = words.clone().filter(|[gold, _]| gold.chars().skip(1).any(char::is_uppercase));
+        let inner_support = inner.clone().count() as u64;
+        let exact = inner.filter(|[gold, restored]| gold == restored).count();
+        let inner_exact = exact as f64 / inner_support.max(1) as f64;
+
+        let pairs: Vec<_> = words.map(|pair| pair.map(Case::of)).collect();
         let count = |holds: fn(Case, Case) -> bool| {
-            pairs.iter().filter(|&&(gold, restored)| holds(gold, restored)).count() as f64
+            pairs.iter().filter(|&&[gold, restored]| holds(gold, restored)).count() as f64
         };
         let counts = [
             count(|gold, restored| gold != Case::Lower && restored == gold),
@@ -75,44 +81,54 @@ impl CapitalsScore {
             count(|gold, _| gold != Case::Lower),
         ];
         let [precision, recall, f1] = Ratio::ALL.map(|ratio| ratio.of(counts));
-        Self { words: pairs.len() as u64, support: counts[2] as u64, precision, recall, f1 }
+        let (words, support) = (pairs.len() as u64, counts[2] as u64);
+        Self { words, support, precision, recall, f1, inner_support, inner_exact }
     }
 }
 
-/// Punctuates the document's bare words, and returns the case that each one is given.
-fn restored_cases(
+/// A word without the quotes and marks around it.
+fn letters(word: &str) -> &str {
+    word.trim_matches(|c: char| !c.is_alphanumeric())
+}
+
+/// Punctuates the document's bare words, and returns each one as it comes out.
+fn restored_spellings(
     punctuator: &Punctuator,
     gold: &Document,
     options: &Options,
-) -> Result<Vec<Case>> {
+) -> Result<Vec<String>> {
     let (mut bare, mut starts) = (String::new(), Vec::new());
     for word in gold.words.iter() {
         starts.push(bare.len());
         bare.extend([word, " "]);
     }
-    let mut cases = vec![Case::Lower; gold.len()];
+    let mut spellings = vec![String::new(); gold.len()];
     for word in punctuator.punctuate_with(&bare, options)?.words {
         let index = starts.partition_point(|&start| start <= word.range.start) - 1;
-        cases[index] = Case::of(word.text.trim_matches(|c: char| !c.is_alphanumeric()));
+        spellings[index] = word.text;
     }
-    Ok(cases)
+    Ok(spellings)
 }
 
 #[cfg(test)]
 mod tests {
-    use super::{Case::*, *};
+    use super::*;
 
     #[test]
-    fn a_hit_needs_the_golds_pattern() {
+    fn a_hit_needs_the_golds_pattern_and_an_exact_word_needs_its_spelling() {
         let pairs = [
-            (Capital, Capital),
-            (Upper, Capital),
-            (Capital, Lower),
-            (Capital, Lower),
-            (Lower, Lower),
+            ["GitHub", "Github"],
+            ["NATO", "Nato"],
+            ["API", "API,"],
+            ["macOS", "macOS."],
+            ["Ann", "ann"],
+            ["Lee", "lee"],
+            ["Rome", "rome"],
+            ["house", "house"],
         ];
-        let expected =
-            CapitalsScore { words: 5, support: 4, precision: 0.5, recall: 0.25, f1: 1. / 3. };
-        assert_eq!(CapitalsScore::of(&pairs), expected);
+        let score = CapitalsScore::of(&pairs.map(|pair| pair.map(String::from)));
+        assert_eq!((score.words, score.support), (8, 6));
+        assert_eq!((score.precision, score.recall), (2. / 3., 1. / 3.));
+        assert_eq!((score.inner_support, score.inner_exact), (4, 0.5));
     }
 }

@@ -93,7 +93,7 @@ impl Pipeline {
                 .times_are_speech(!is_plain)
                 .live(lookahead.is_some())
                 .eager(lookahead == Some(0)),
-            rules: EditRules::new(options, voters.marks())?,
+            rules: EditRules::new(options, voters.marks(), voters.lexicon())?,
             scheduler: Scheduler::new(voters.clone(), lookahead, options.monitor()),
             pieces: VecDeque::new(),
             queued_words: 0,

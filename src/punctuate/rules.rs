@@ -1,8 +1,11 @@
 //! Turns the vote on a word into edits: which mark the word can take, how the mark is spaced, and
 //! which letters are capitalised.
 
+use std::sync::Arc;
+
 use virgule_core::{
     error::Result,
+    lexicon::Lexicon,
     message::Setting,
     refuse,
     text::{
@@ -60,6 +63,7 @@ pub(super) struct EditRules {
     pub language: Language,
     marks: MarkSet,
     allowed: Vec<Label>,
+    lexicon: Arc<Lexicon>,
 }
 
 /// Returns the marks that `options` allows, including the label for no mark.
@@ -75,9 +79,9 @@ pub(super) fn allowed_marks(options: &Options, marks: &MarkSet) -> Result<Vec<La
 }
 
 impl EditRules {
-    pub(super) fn new(options: &Options, marks: &MarkSet) -> Result<Self> {
+    pub(super) fn new(options: &Options, marks: &MarkSet, lexicon: Arc<Lexicon>) -> Result<Self> {
         let (allowed, marks) = (allowed_marks(options, marks)?, marks.clone());
-        Ok(Self { options: options.clone(), language: Language::default(), marks, allowed })
+        Ok(Self { options: options.clone(), language: Language::default(), marks, allowed, lexicon })
     }
 
     /// Decides the edit for the word at `position`, and advances `position` to the next word.
@@ -253,7 +257,7 @@ impl EditRules {
             }
             voted => voted.unwrap_or(Case::Lower),
         };
-        let cased = case.apply(&plain);
+        let cased = self.lexicon.apply(&plain, case);
         if word_edit.position.opens_sentence { capitalise_first_word(&cased) } else { cased }
     }
 }

@@ -1,8 +1,9 @@
 //! What punctuating needs from an ensemble, so that tests can put scripted members in its place.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, sync::Arc};
 
 use virgule_core::{
+    lexicon::Lexicon,
     monitor::Monitor,
     prediction::Head,
     stream::{EnsembleStream, Voted},
@@ -17,6 +18,11 @@ pub(super) trait Voters: Send + Sync {
 
     /// The languages of the training text. Empty if they are not known.
     fn languages(&self) -> Vec<String>;
+
+    /// The spellings that the members have learnt.
+    fn lexicon(&self) -> Arc<Lexicon> {
+        Arc::default()
+    }
 
     /// Starts a prediction stream for a new text.
     fn stream(&self, monitor: &Monitor) -> EnsembleStream;
@@ -35,6 +41,10 @@ impl Voters for Ensemble {
         let trainings = self.members.iter().filter_map(|member| member.training.as_ref());
         let languages: BTreeSet<_> = trainings.flat_map(|training| &training.languages).collect();
         languages.into_iter().cloned().collect()
+    }
+
+    fn lexicon(&self) -> Arc<Lexicon> {
+        self.lexicon.clone()
     }
 
     fn stream(&self, monitor: &Monitor) -> EnsembleStream {

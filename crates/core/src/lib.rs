@@ -20,6 +20,7 @@
 pub mod built_in;
 pub mod disk;
 pub mod error;
+pub mod lexicon;
 pub mod message;
 pub mod model_files;
 pub mod monitor;

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use virgule_core::{
     error::Result,
+    lexicon::Lexicon,
     model_files::Hub,
     monitor::Monitor,
     refuse,
@@ -24,6 +25,8 @@ pub struct Ensemble {
     pub marks: MarkSet,
     pub members: Vec<Arc<Member>>,
     pub vote: Arc<Vote>,
+    /// The members' lexicons joined. Where they disagree, the member with more weight counts.
+    pub lexicon: Arc<Lexicon>,
 }
 
 impl Ensemble {
@@ -41,7 +44,11 @@ impl Ensemble {
         let load = |member| Member::load(member, &spec.marks, &mut bases, &compute).map(Arc::new);
         let members: Vec<_> = spec.members.iter().map(load).collect::<Result<_>>()?;
         let vote = Arc::new(ensemble_vote(spec, &members)?);
-        Ok(Self { marks: spec.marks.clone(), members, vote })
+        let mut by_weight: Vec<_> = spec.members.iter().zip(&members).collect();
+        by_weight.sort_by(|(a, _), (b, _)| b.weight.total_cmp(&a.weight));
+        let trainings = by_weight.iter().filter_map(|(_, member)| member.training.as_ref());
+        let lexicon = Arc::new(Lexicon::joined(trainings.map(|training| &training.lexicon)));
+        Ok(Self { marks: spec.marks.clone(), members, vote, lexicon })
     }
 
     /// Starts a prediction stream for a new text.

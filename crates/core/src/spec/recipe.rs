@@ -46,6 +46,9 @@ pub struct Recipe {
     pub evaluation: Option<DevEvaluation>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub augmentation: Augmentation,
+    /// Whether to learn a lexicon of spellings from the cased text.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub lexicon: bool,
 }
 
 /// A setting that has its default value is left out of a step's key, so that adding a setting to
@@ -136,6 +139,7 @@ pub(super) struct TrainKeys {
     rare_share: Option<f64>,
     rare_marks: Option<Vec<String>>,
     casing: Option<bool>,
+    lexicon: Option<bool>,
     bottleneck: Option<usize>,
     crf: Option<bool>,
     evaluate_every: Option<u64>,
@@ -271,6 +275,7 @@ impl TrainKeys {
             rare_share: pick!(rare_share, small: rare_share, paper: 0.),
             rare_marks: pick!(rare_marks, ["?", "-", ":"].map(String::from).into()),
             marks_only: !pick!(casing, small: true, paper: false),
+            lexicon: pick!(lexicon, false),
             bottleneck,
             crf: pick!(crf, false),
             subtasks,

@@ -92,6 +92,15 @@ pub fn capitalise_first_word(word: &str) -> String {
     if has_inner_capital || is_address(word) { word.into() } else { capitalise_first(word) }
 }
 
+/// Returns `word` with a capital wherever `spelling` has one. It is `None` for an address, and if
+/// the two differ in length.
+pub fn copy_capitals(word: &str, spelling: &str) -> Option<String> {
+    let copy =
+        |(own, model): (char, char)| if model.is_uppercase() { capitalise_letter(own) } else { own };
+    let fits = word.chars().count() == spelling.chars().count() && !is_address(word);
+    fits.then(|| word.chars().zip(spelling.chars()).map(copy).collect())
+}
+
 /// Lower-cases `word` without changing its number of characters. An address stays as it is.
 pub fn lower(word: &str) -> String {
     if is_address(word) {

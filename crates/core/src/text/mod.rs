@@ -13,7 +13,7 @@ mod split;
 mod word;
 
 pub use align::align;
-pub use case::{Case, capitalise_first_word, lower};
+pub use case::{Case, capitalise_first_word, copy_capitals, lower};
 pub use character::{is_line_break, is_mark, is_no_break_space, is_spoken_symbol, is_stop};
 pub use escape::escapes;
 pub use language::Language;

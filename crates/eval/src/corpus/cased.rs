@@ -25,7 +25,7 @@ impl Document {
         language: &Language,
         marks: &MarkSet,
     ) -> Result<()> {
-        let cased = Self::from_text(text, file, language, marks)?;
+        let mut cased = Self::from_text(text, file, language, marks)?;
         let pairs =
             align(&self.words.iter().collect::<Vec<_>>(), &cased.words.iter().collect::<Vec<_>>());
         // A text with one token for each row is accepted even if few of its tokens count as words.
@@ -45,7 +45,11 @@ impl Document {
         }
         if !cased.cases.is_empty() {
             self.cases = vec![None; self.len()];
-            pairs.into_iter().for_each(|(ours, theirs)| self.cases[ours] = cased.cases[theirs]);
+            for (ours, theirs) in pairs {
+                self.cases[ours] = cased.cases[theirs];
+                let irregular = cased.irregular_spellings.remove(&theirs);
+                self.irregular_spellings.extend(irregular.map(|spelling| (ours, spelling)));
+            }
         }
         Ok(())
     }

@@ -1,6 +1,9 @@
 //! One file's words and labels.
 
-use std::ops::{Index, Range};
+use std::{
+    collections::BTreeMap,
+    ops::{Index, Range},
+};
 
 use virgule_core::{
     error::Result,
@@ -62,6 +65,8 @@ pub struct Document {
     pub marks: Vec<Label>,
     /// Empty unless it was read with cased text. None for a word whose case is not known.
     pub cases: Vec<Option<Case>>,
+    /// The spellings that do not follow from a word's case, such as `GitHub`, by the word's index.
+    pub irregular_spellings: BTreeMap<usize, String>,
     pub(super) origin: FileOrigin,
 }
 
@@ -108,6 +113,13 @@ impl Document {
         self.words.len()
     }
 
+    /// A word as it is written inside a sentence, if its case is known.
+    pub fn spelling(&self, word: usize) -> Option<String> {
+        let case = (*self.cases.get(word)?)?;
+        let irregular = self.irregular_spellings.get(&word).cloned();
+        Some(irregular.unwrap_or_else(|| case.apply(&self.words[word])))
+    }
+
     /// Truncates the document after the sentence that holds word number `words`.
     pub fn opening(mut self, words: usize) -> Self {
         let end = (words.saturating_sub(1)..self.len()).find(|&word| self.ends[word]);
@@ -116,6 +128,7 @@ impl Document {
         self.ends.truncate(length);
         self.marks.truncate(length);
         self.cases.truncate(length);
+        self.irregular_spellings.split_off(&length);
         self
     }
 

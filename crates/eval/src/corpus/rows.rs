@@ -3,7 +3,7 @@
 use virgule_core::{
     error::Result,
     text::{
-        Case, Label, Language, MarkSet, TextKind, TextPiece, WordSpan, is_line_break, is_mark,
+        Case, Label, Language, MarkSet, TextKind, TextPiece, WordSpan, copy_capitals, is_line_break, is_mark,
         split,
     },
 };
@@ -121,7 +121,14 @@ impl Document {
             document.ends.push(row.ends_sentence);
             document.marks.push(row.mark);
             // The capital that starts a sentence says nothing about the word's own case.
-            document.cases.push((!opens_sentence).then(|| Case::of(&row.spelling)));
+            let case = (!opens_sentence).then(|| Case::of(&row.spelling));
+            if let Some(case) = case.filter(|_| row.spelling.contains(char::is_uppercase))
+                && let Some(spelling) = copy_capitals(&row.word, &row.spelling)
+                && spelling != case.apply(&row.word)
+            {
+                document.irregular_spellings.insert(document.cases.len(), spelling);
+            }
+            document.cases.push(case);
             opens_sentence = row.ends_sentence;
         }
         // Lower-cased text, like much that is prepared for speech recognisers, gives no case

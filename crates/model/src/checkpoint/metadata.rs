@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use virgule_core::{
     disk,
     error::{Error, Result},
+    lexicon::Lexicon,
     model_files::ModelFile,
     refuse,
     spec::{ClassWeights, Derivation, ModelLocation, Recipe, Subtasks},
@@ -15,7 +16,10 @@ use virgule_core::{
 use super::{LazyTensor, TensorFiles, tensors::map};
 use crate::checkpoint::CheckpointFiles;
 
-const VERSION: u32 = 1;
+/// The newest version of `member.json`. A checkpoint with no lexicon is written as the first
+/// version, so that earlier releases can still open it.
+pub(crate) const VERSION: u32 = 2;
+const FIRST_VERSION: u32 = 1;
 pub(super) const METADATA_FILE: &str = "member.json";
 pub(super) const WEIGHTS_FILE: &str = "member.safetensors";
 
@@ -55,6 +59,9 @@ pub struct TrainingRecord {
     /// The scores on the `dev` split during training.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub dev_scores: Vec<DevScore>,
+    /// The spellings that this training and any earlier ones learnt from cased text.
+    #[serde(default, skip_serializing_if = "Lexicon::is_empty")]
+    pub lexicon: Lexicon,
 }
 
 /// A score on the `dev` split. It is the macro F1 or, for a member that predicts only sentence
@@ -130,11 +137,13 @@ impl CheckpointMetadata {
         weights: impl IntoIterator<Item = (String, LazyTensor<'a>)>,
     ) -> Result<()> {
         let base = BaseRecord::new(base, revision, folder);
-        TensorFiles::write(&staged.join(WEIGHTS_FILE), weights, ["version", &VERSION.to_string()])?;
+        let note = ["version", &FIRST_VERSION.to_string()];
+        TensorFiles::write(&staged.join(WEIGHTS_FILE), weights, note)?;
+        let version = if training.lexicon.is_empty() { FIRST_VERSION } else { VERSION };
         let weights_digest = digest(&ModelFile::on_disk(staged.join(WEIGHTS_FILE)))?;
         disk::write_json(
             &staged.join(METADATA_FILE),
-            &Self { version: VERSION, base, weights_digest, training },
+            &Self { version, base, weights_digest, training },
         )
     }
 

@@ -40,6 +40,9 @@ pub struct DataSet {
     pub labelled: bool,
     /// A hash of the documents' names and rows, so that line endings and the like do not affect it.
     pub digest: String,
+    /// A hash of the documents' files, which also covers spellings that `digest` reduces to a case.
+    #[serde(skip)]
+    pub files_digest: String,
 }
 
 impl EnsembleData {
@@ -144,10 +147,10 @@ impl DataSet {
         let files: Vec<Result<_>> = documents.par_iter().map(digest).collect();
         let key = json!([name, marks, files.into_iter().collect::<Result<Vec<_>>>()?]);
         let key = blake3::hash(key.to_string().as_bytes()).to_string();
-        let known = corpus_cache.get(key, || {
+        let known = corpus_cache.get(key.clone(), || {
             Ok(Self::read_keeping(corpora, name, documents.clone(), marks, drop)?.0)
         })?;
-        Ok(Self { documents, ..known })
+        Ok(Self { documents, files_digest: key, ..known })
     }
 
     /// Reads the names and documents of a set in a manifest, and refuses them if they have changed
@@ -193,6 +196,7 @@ impl DataSet {
             kept.push(document);
         }
         let digest = digest.finalize().to_string();
-        Ok((Self { name: name.into(), documents, words, labelled, digest }, kept))
+        let (name, files_digest) = (name.into(), String::new());
+        Ok((Self { name, documents, words, labelled, digest, files_digest }, kept))
     }
 }

@@ -206,12 +206,12 @@ impl<'a> Plan<'a> {
         let dev =
             recipe.evaluation.map(|_| data.dev.iter().map(|set| &set.digest).collect::<Vec<_>>());
         let precision = self.compute.for_training(recipe.int8).precision.to_string();
-        let inputs = StepInputs::new(json!({
+        let mut inputs = json!({
             "seed": seed, "the base": base.digest, "member": derivation, "class_weights": class_weights,
             "train": recipe, "marks": marks, "the training text": data.train.digest,
             "the corpora's weights or unlabelled marks": mix, "the teacher": teacher, "dev": dev,
             "the precision": precision,
-        }));
+        });
         let settings = (name, seed, &base.digest, derivation, class_weights, recipe);
         let keyed = [
             json!(settings),
@@ -219,8 +219,20 @@ impl<'a> Plan<'a> {
             json!(teacher),
             json!(precision),
         ];
-        let keyed: Vec<Value> = keyed.into_iter().chain(dev.map(|dev| json!(dev))).collect();
-        Ok(Step::new(&self.out, format!("train-{title}"), keyed, inputs))
+        let mut keyed: Vec<Value> = keyed.into_iter().chain(dev.map(|dev| json!(dev))).collect();
+        // These inputs are left out where they play no part, so that older steps keep their keys.
+        let inherited = base.training.iter().map(|own| &own.lexicon).find(|own| !own.is_empty());
+        let inherited = inherited.map(|own| blake3::hash(json!(own).to_string().as_bytes()));
+        for (name, input) in [
+            ("the cased text", recipe.lexicon.then(|| json!(data.train.files_digest))),
+            ("the base's lexicon", inherited.map(|digest| json!(digest.to_string()))),
+        ] {
+            if let Some(input) = input {
+                keyed.push(json!([name, input]));
+                inputs[name] = input;
+            }
+        }
+        Ok(Step::new(&self.out, format!("train-{title}"), keyed, StepInputs::new(inputs)))
     }
 
     /// Iterates over every member with its ensemble, or `only` over those of that name or title.

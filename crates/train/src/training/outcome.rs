@@ -103,6 +103,7 @@ impl TrainingLoop<'_> {
                 .map(|own| own.ensemble.display().to_string()),
             curve: curve.copied().collect(),
             dev_scores: self.progress.dev_scores.clone(),
+            lexicon: self.lexicon.clone(),
         }
     }
 }

@@ -1,6 +1,9 @@
 //! Everything that determines a member's trained weights.
 
 use virgule_core::{
+    error::Result,
+    lexicon::Lexicon,
+    refuse,
     spec::{ClassWeights, Subtasks, TrainingSpec},
     text::{Label, MarkSet},
 };
@@ -39,9 +42,21 @@ impl<'a> TrainingPlan<'a> {
 
     /// How often each case occurs, if a casing head is trained.
     pub(super) fn case_counts(self) -> Option<&'a [u64]> {
-        let counts = &self.text.case_counts;
-        let has_capitals = counts[1..].iter().any(|&count| count > 0);
-        (has_capitals && !self.training_spec.recipe.marks_only).then_some(counts)
+        let has_head = self.text.has_capitals() && !self.training_spec.recipe.marks_only;
+        has_head.then_some(&self.text.case_counts)
+    }
+
+    /// The member's lexicon, which starts from the `earlier` one of the checkpoint that it continues.
+    pub(super) fn lexicon(self, earlier: Lexicon) -> Result<Lexicon> {
+        if !self.training_spec.recipe.lexicon {
+            return Ok(earlier);
+        } else if !self.text.has_capitals() {
+            refuse!(
+                "train.lexicon learns from cased text, and the corpus has none; set corpus.text, \
+                 or take the key out"
+            );
+        }
+        Ok(self.text.spelling_counts().learn(&earlier))
     }
 
     pub(super) fn class_weights(self) -> Vec<f32> {

@@ -5,6 +5,7 @@ use std::{collections::HashMap, ops::Range};
 use rayon::prelude::*;
 use virgule_core::{
     error::Result,
+    lexicon::SpellingCounts,
     refuse,
     text::{Case, Label, MarkSet},
 };
@@ -24,6 +25,8 @@ pub struct TrainingText {
     pub(super) ends_sentence: Vec<bool>,
     /// None where the corpus has no cased text, and for the first word of a sentence.
     pub(super) cases: Vec<Option<Case>>,
+    /// The spellings that do not follow from a word's case, by the word's index.
+    irregular_spellings: HashMap<usize, String>,
     /// Where each document ends.
     ends: Vec<usize>,
     /// One for each corpus that has any words, in order.
@@ -51,6 +54,7 @@ impl TrainingText {
             marks: Vec::new(),
             ends_sentence: Vec::new(),
             cases: Vec::new(),
+            irregular_spellings: HashMap::new(),
             case_counts: Default::default(),
             ends: Vec::new(),
             parts: Vec::new(),
@@ -103,6 +107,31 @@ impl TrainingText {
         self.counts[1..].iter().any(|&count| count > 0)
     }
 
+    pub(super) fn has_capitals(&self) -> bool {
+        self.case_counts[1..].iter().any(|&count| count > 0)
+    }
+
+    /// Counts how each corpus spells each word inside a sentence.
+    pub(super) fn spelling_counts(&self) -> SpellingCounts {
+        let mut spellings = SpellingCounts::default();
+        for (corpus, part) in self.parts.iter().enumerate() {
+            let mut counts = vec![[0; Case::ALL.len()]; self.distinct_words.len()];
+            for word in part.words.clone() {
+                match (self.irregular_spellings.get(&word), self.cases[word]) {
+                    (Some(spelling), _) => spellings.add(corpus, spelling, 1),
+                    (None, Some(case)) => counts[self.words[word] as usize][case as usize] += 1,
+                    (None, None) => {}
+                }
+            }
+            for (word, counts) in self.distinct_words.iter().zip(counts) {
+                for (case, count) in Case::ALL.iter().zip(counts).filter(|(_, count)| *count > 0) {
+                    spellings.add(corpus, &case.apply(word), count);
+                }
+            }
+        }
+        spellings
+    }
+
     pub(super) fn documents(&self) -> impl Iterator<Item = Range<usize>> {
         [0].iter().chain(&self.ends).zip(&self.ends).map(|(&start, &end)| start..end)
     }
@@ -131,6 +160,9 @@ impl TrainingText {
                 document.file()
             );
         }
+        let irregular = document.irregular_spellings.iter();
+        let start = self.words.len();
+        self.irregular_spellings.extend(irregular.map(|(word, own)| (start + word, own.clone())));
         for word in document.words.iter() {
             let index = known.get(word).copied().unwrap_or_else(|| {
                 known.insert(word.into(), self.distinct_words.len() as u32);

@@ -7,6 +7,7 @@ use std::{
 
 use virgule_core::{
     error::Result,
+    lexicon::Lexicon,
     monitor::{Monitor, Unit},
     refuse,
     spec::{HeadKind, Subtasks, TrainingSpec},
@@ -37,6 +38,7 @@ pub struct TrainingLoop<'a> {
     /// Weights that the checkpoint holds even if they are not trained: the factorised embeddings,
     /// or the weights of an earlier training.
     pub(super) inherited: Weights,
+    pub(super) lexicon: Lexicon,
     teacher: Option<Teacher>,
     pub(super) trainer: Trainer<'a>,
     corpus: TokenizedCorpus<'a>,
@@ -66,6 +68,8 @@ impl<'a> TrainingLoop<'a> {
             &training_plan.labels(),
             &HubClient::new(monitor),
         )?;
+        let earlier_lexicon = initial.earlier.as_ref().map(|earlier| earlier.lexicon.clone());
+        let lexicon = training_plan.lexicon(earlier_lexicon.unwrap_or_default())?;
         let base = &initial.base;
         let architecture = &base.model_config.architecture.derive(*derivation)?;
         let lacks_transform = architecture.head_transform.is_some()
@@ -129,6 +133,7 @@ impl<'a> TrainingLoop<'a> {
             training_plan,
             initial,
             inherited,
+            lexicon,
             teacher,
             trainer,
             corpus,
