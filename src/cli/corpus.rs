@@ -105,6 +105,8 @@ enum FormatArg {
     Transcript,
     Srt,
     Vtt,
+    /// CTM with capitals and marks, whose word times are kept
+    Ctm,
     /// OPUS's XML
     Opus,
     /// A word and O, COMMA, PERIOD or QUESTION on each line
@@ -119,6 +121,7 @@ impl From<FormatArg> for InputFormat {
             FormatArg::Transcript => Self::Transcript,
             FormatArg::Srt => Self::Srt,
             FormatArg::Vtt => Self::Vtt,
+            FormatArg::Ctm => Self::Ctm,
             FormatArg::Opus => Self::Opus,
             FormatArg::Iwslt => Self::Iwslt,
         }

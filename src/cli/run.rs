@@ -132,7 +132,7 @@ fn print_scores(plan: &Plan, scores: &Scores) -> Result<()> {
 fn print_trained(plan: &Plan) -> Result<()> {
     let members = plan.ensembles.iter().flat_map(|ensemble| &ensemble.members);
     let trained = members
-        .filter_map(|member| Some((&member.title, &member.training.as_ref()?.1)))
+        .filter_map(|member| Some((&member.title, member.checkpoint_step()?)))
         .filter(|(_, step)| step.is_done());
     super::print(
         trained

@@ -156,7 +156,7 @@ impl Pipeline {
         }
         self.votes.extend(self.scheduler.take()?);
         let mut finished = Vec::new();
-        while let Some(piece) = self.finish_piece() {
+        while let Some(piece) = self.finish_piece(transcript) {
             match &mut self.numbers {
                 Some(numbers) => numbers.push(piece, &self.rules.language, &mut finished)?,
                 None => finished.push(piece),
@@ -188,13 +188,13 @@ impl Pipeline {
     }
 
     /// Decides the next piece, if its vote and the words after it have come.
-    fn finish_piece(&mut self) -> Option<FinishedPiece> {
+    fn finish_piece(&mut self, transcript: Option<&Transcript>) -> Option<FinishedPiece> {
         let mut decided = None;
         if self.pieces.front()?.word.is_some() {
             if self.queued_ends == 0 && self.queued_words < self.horizon {
                 return None;
             }
-            decided = Some((self.votes.pop_front()?, self.word_context()));
+            decided = Some((self.votes.pop_front()?, self.word_context(transcript)));
             self.queued_words -= 1;
         }
         let piece = self.pieces.pop_front()?;
@@ -216,7 +216,7 @@ impl Pipeline {
     }
 
     /// What the words after the next one say about it.
-    fn word_context(&mut self) -> WordContext {
+    fn word_context(&mut self, transcript: Option<&Transcript>) -> WordContext {
         let mut window = Vec::with_capacity(self.horizon);
         for piece in &self.pieces {
             if piece.word.is_some() {
@@ -231,7 +231,9 @@ impl Pipeline {
                 |piece: &TextPiece| !piece.turns.is_empty() || self.rules.keeps_stop(piece);
             self.phrase.extend(self.vocabulary.find(&window, divides).iter().cloned());
         }
+        let range = window[0].start..window[0].start + window[0].text.len();
         WordContext {
+            falls_silent: transcript.is_some_and(|own| own.has_long_silence_in(range)),
             stretch: self.stretches.as_mut().map_or(Stretch::Bare, |it| it.classify(&window)),
             spelling: self.phrase.pop_front(),
             is_inside_phrase: !self.phrase.is_empty(),

@@ -27,6 +27,8 @@ pub(super) struct WordContext {
     pub spelling: Option<String>,
     /// Whether a phrase of that vocabulary goes on after the word.
     pub is_inside_phrase: bool,
+    /// Whether a long silence follows the word.
+    pub falls_silent: bool,
 }
 
 /// The decision for one word, which also applies to every copy of that word.
@@ -90,17 +92,18 @@ impl EditRules {
         piece: &TextPiece,
         word: &WordSpan,
         vote: WordVote,
-        WordContext { stretch, spelling, is_inside_phrase }: WordContext,
+        WordContext { stretch, spelling, is_inside_phrase, falls_silent }: WordContext,
         position: &mut Position,
     ) -> WordEdit {
-        let ends_turn = !piece.turns.is_empty();
+        let kept = word.marks.iter().rfind(|written| self.keeps(piece, written));
+        let is_bare = kept.is_none() && !matches!(stretch, Stretch::Punctuated { .. });
+        let ends_turn = !piece.turns.is_empty() || (falls_silent && is_bare && !is_inside_phrase);
         let mut mark = self.choose(&vote, ends_turn);
         let is_unsure =
             stretch == Stretch::Edge && vote.probabilities[Label::NONE.index()] > 1. - SURE;
         if word.number_continues || is_inside_phrase || (is_unsure && !ends_turn) {
             mark = Label::NONE;
         }
-        let kept = word.marks.iter().rfind(|written| self.keeps(piece, written));
         let (is_punctuated, as_written) = match stretch {
             Stretch::Punctuated { next_has_capital } => {
                 (true, kept.map_or(Some(false), |_| next_has_capital))

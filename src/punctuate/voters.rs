@@ -38,7 +38,7 @@ impl Voters for Ensemble {
     }
 
     fn languages(&self) -> Vec<String> {
-        let trainings = self.members.iter().filter_map(|member| member.training.as_ref());
+        let trainings = self.members.iter().filter_map(|member| member.training());
         let languages: BTreeSet<_> = trainings.flat_map(|training| &training.languages).collect();
         languages.into_iter().cloned().collect()
     }

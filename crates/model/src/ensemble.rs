@@ -15,18 +15,61 @@ use virgule_core::{
 };
 
 use crate::{
-    checkpoint::{BaseCache, training_counts},
+    checkpoint::{BaseCache, TrainingRecord, training_counts},
     member::Member,
     ops::Compute,
+    timing::{TimingMember, TimingStream},
 };
 
 /// The loaded members of an ensemble, and the vote that combines their predictions.
 pub struct Ensemble {
     pub marks: MarkSet,
-    pub members: Vec<Arc<Member>>,
+    pub members: Vec<LoadedMember>,
     pub vote: Arc<Vote>,
     /// The members' lexicons joined. Where they disagree, the member with more weight counts.
     pub lexicon: Arc<Lexicon>,
+}
+
+/// A trained member of either kind.
+pub enum LoadedMember {
+    Text(Arc<Member>),
+    Timing(Arc<TimingMember>),
+}
+
+impl LoadedMember {
+    pub fn load(
+        spec: &MemberSpec,
+        marks: &MarkSet,
+        bases: &mut BaseCache,
+        compute: &Compute,
+    ) -> Result<Self> {
+        let MemberOrigin::Timing(Some(location)) = &spec.origin else {
+            return Ok(Self::Text(Arc::new(Member::load(spec, marks, bases, compute)?)));
+        };
+        let member = TimingMember::open(location, marks, bases.hub);
+        Ok(Self::Timing(Arc::new(member.map_err(|e| e.at(format!("member `{}`", spec.name)))?)))
+    }
+
+    /// The member, if it reads the text.
+    pub fn text(&self) -> Option<&Arc<Member>> {
+        match self {
+            Self::Text(member) => Some(member),
+            Self::Timing(_) => None,
+        }
+    }
+
+    /// How the member was trained, if it reads the text and Virgule trained it.
+    pub fn training(&self) -> Option<&TrainingRecord> {
+        self.text()?.training.as_ref()
+    }
+
+    /// Starts a prediction stream for a new text.
+    pub fn stream(&self, monitor: &Monitor) -> Box<dyn MemberStream> {
+        match self {
+            Self::Text(member) => Box::new(member.stream(monitor)),
+            Self::Timing(member) => Box::new(TimingStream::new(member.clone())),
+        }
+    }
 }
 
 impl Ensemble {
@@ -41,21 +84,20 @@ impl Ensemble {
             );
         }
         let (mut bases, compute) = (BaseCache::new(hub), compute.for_prediction(spec.int8));
-        let load = |member| Member::load(member, &spec.marks, &mut bases, &compute).map(Arc::new);
+        let load = |member| LoadedMember::load(member, &spec.marks, &mut bases, &compute);
         let members: Vec<_> = spec.members.iter().map(load).collect::<Result<_>>()?;
-        let vote = Arc::new(ensemble_vote(spec, &members)?);
+        let vote = Arc::new(ensemble_vote(spec, members.iter().filter_map(LoadedMember::text))?);
         let mut by_weight: Vec<_> = spec.members.iter().zip(&members).collect();
         by_weight.sort_by(|(a, _), (b, _)| b.weight.total_cmp(&a.weight));
-        let trainings = by_weight.iter().filter_map(|(_, member)| member.training.as_ref());
+        let trainings = by_weight.iter().filter_map(|(_, member)| member.training());
         let lexicon = Arc::new(Lexicon::joined(trainings.map(|training| &training.lexicon)));
         Ok(Self { marks: spec.marks.clone(), members, vote, lexicon })
     }
 
     /// Starts a prediction stream for a new text.
     pub fn stream(&self, monitor: &Monitor) -> EnsembleStream {
-        let start =
-            |member: &Arc<Member>| Box::new(member.stream(monitor)) as Box<dyn MemberStream>;
-        EnsembleStream::new(self.vote.clone(), self.members.iter().map(start).collect())
+        let members = self.members.iter().map(|member| member.stream(monitor));
+        EnsembleStream::new(self.vote.clone(), members.collect())
     }
 }
 

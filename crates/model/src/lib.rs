@@ -26,5 +26,6 @@ pub mod encoder;
 mod ensemble;
 pub mod member;
 pub mod ops;
+pub mod timing;
 
-pub use ensemble::{Ensemble, ensemble_vote};
+pub use ensemble::{Ensemble, LoadedMember, ensemble_vote};

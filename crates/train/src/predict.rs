@@ -17,11 +17,11 @@ use virgule_eval::{
     corpus::{CorpusTree, Document},
 };
 use virgule_hub::HubClient;
-use virgule_model::{checkpoint::BaseCache, ensemble_vote, member::Member, ops::Compute};
+use virgule_model::{LoadedMember, checkpoint::BaseCache, ensemble_vote, member::Member, ops::Compute};
 
 /// A member that can predict a corpus's documents.
 pub(crate) enum Predictor {
-    Model(Arc<Member>),
+    Model(LoadedMember),
     Files(Box<PredictionFiles>),
 }
 
@@ -34,15 +34,16 @@ impl Predictor {
         monitor: &Monitor,
     ) -> Result<Self> {
         let MemberOrigin::Predictions(path) = &spec.origin else {
-            return Ok(Self::Model(Arc::new(Member::load(spec, marks, bases, compute)?)));
+            return Ok(Self::Model(LoadedMember::load(spec, marks, bases, compute)?));
         };
         let files = PredictionFiles::open(path, spec.subtasks, marks, monitor);
         Ok(Self::Files(Box::new(files.map_err(|e| e.at(format!("member `{}`", spec.name)))?)))
     }
 
+    /// The member, if it is a model that reads the text.
     pub(crate) fn model(&self) -> Option<&Arc<Member>> {
         match self {
-            Self::Model(member) => Some(member),
+            Self::Model(member) => member.text(),
             Self::Files(_) => None,
         }
     }
@@ -54,7 +55,7 @@ impl Predictor {
         monitor: &Monitor,
     ) -> Result<Box<dyn MemberStream>> {
         Ok(match self {
-            Self::Model(member) => Box::new(member.stream(monitor)),
+            Self::Model(member) => member.stream(monitor),
             Self::Files(files) => Box::new(files.predict(document)?),
         })
     }

@@ -9,11 +9,12 @@ use super::{
     word_entries::{WordEntry, rounded},
 };
 
-/// `recording channel start duration word [confidence …]`
+/// `recording channel start duration word [confidence [type speaker]]`
 struct CtmRow<'a> {
     channel: (&'a str, &'a str),
     time: Option<Range<f64>>,
     word: &'a str,
+    speaker: Option<&'a str>,
 }
 
 impl<'a> CtmRow<'a> {
@@ -26,7 +27,7 @@ impl<'a> CtmRow<'a> {
             ("*", "*") => None,
             (start, duration) => Some(seconds(start)?..seconds(start)? + seconds(duration)?),
         };
-        Some(Self { channel, time, word: columns.next()? })
+        Some(Self { channel, time, word: columns.next()?, speaker: columns.nth(2) })
     }
 }
 
@@ -72,9 +73,10 @@ pub(super) fn read_ctm(source: &str, transcript: &mut Transcript) -> Result<()> 
             let view = MappedText::of(source, word.clone());
             let previous = previous.replace(transcript.entries.len());
             transcript.entries.push(WordEntry { whole, word, previous, has_id: false });
-            // A recording with several channels has a speaker on each.
+            // A recording with several channels has a speaker on each, unless it names them.
             let (recording, channel) = row.channel;
-            let speaker = (channel_counts[recording] > 1).then(|| channel.into());
+            let named = row.speaker.filter(|name| !matches!(*name, "NA" | "<NA>"));
+            let speaker = named.or((channel_counts[recording] > 1).then_some(channel)).map(Into::into);
             let context = PassageContext { speaker, ..PassageContext::of_word(&view, row.time) };
             transcript.add(' ', &view, context)?;
         }

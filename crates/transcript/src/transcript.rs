@@ -22,6 +22,9 @@ use super::{
 /// Seconds of silence that start a new paragraph.
 const LONG_PAUSE: f64 = 2.;
 
+/// Seconds of silence that end a sentence.
+const SENTENCE_SILENCE: f64 = 5.;
+
 /// The most bytes in a source, so that an offset fits in 32 bits.
 const MAX_SOURCE: usize = 2 << 30;
 
@@ -43,6 +46,8 @@ pub struct Transcript {
     pub(super) entries: Vec<WordEntry>,
     repeats: Vec<RepeatedText>,
     timeline: Timeline,
+    /// Where in `speech` each silence that ends a sentence begins. They are in order.
+    long_silences: Vec<usize>,
     /// The speakers and the languages, each with the offset in `speech` from which it applies.
     speakers: Vec<(usize, Option<Arc<str>>)>,
     languages: Vec<(usize, Option<Language>)>,
@@ -158,6 +163,12 @@ impl Transcript {
         applying_at(&self.speakers, offset)
     }
 
+    /// Whether a silence that ends a sentence follows a passage that ends within `range`.
+    pub fn has_long_silence_in(&self, range: Range<usize>) -> bool {
+        let next = self.long_silences.partition_point(|&offset| offset < range.start);
+        self.long_silences.get(next).is_some_and(|offset| range.contains(offset))
+    }
+
     pub fn language_at(&self, offset: usize) -> Option<&Language> {
         applying_at(&self.languages, offset)
     }
@@ -218,6 +229,9 @@ impl Transcript {
         let follows = !self.is_at_start();
         if follows && !continues_word {
             let silence = time.as_ref().zip(self.last.end).map(|(time, end)| time.start - end);
+            if silence.is_some_and(|silence| silence >= SENTENCE_SILENCE) {
+                self.long_silences.push(self.speech.text().len());
+            }
             let names = self.last.speaker.as_ref().zip(speaker.as_ref());
             if self.last.ends_turn || names.is_some_and(|(before, now)| before != now) {
                 self.speech.separate(NEW_SPEAKER);

@@ -25,6 +25,14 @@ pub struct MemberSpec {
 }
 
 impl MemberSpec {
+    pub fn is_timing(&self) -> bool {
+        matches!(self.origin, MemberOrigin::Timing(_))
+    }
+
+    pub fn needs_training(&self) -> bool {
+        matches!(self.origin, MemberOrigin::Untrained(_) | MemberOrigin::Timing(None))
+    }
+
     /// Whether the member works with every voting rule. It does if it has probabilities, or if it
     /// does not vote on the marks.
     pub fn supports_every_rule(&self) -> bool {
@@ -67,6 +75,16 @@ pub enum MemberOrigin {
     Checkpoint(ModelLocation, ClassifierOptions),
     /// A folder of another system's TSV files.
     Predictions(PathBuf),
+    /// A timing member's checkpoint, or `None` if `run` has yet to train it.
+    Timing(Option<ModelLocation>),
+}
+
+/// What a member reads, if not the text.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum MemberKind {
+    /// Pauses, the lengths of words and changes of speaker.
+    Timing,
 }
 
 /// What to train, and how.

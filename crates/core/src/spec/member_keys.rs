@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    ClassWeights, ClassifierOptions, Derivation, LabelMapping, LabelPosition, MemberOrigin,
+    ClassWeights, ClassifierOptions, Derivation, LabelMapping, LabelPosition, MemberKind, MemberOrigin,
     MemberSpec, ModelLocation, Recipe, ScratchEncoder, Subtasks, TeacherSpec, TrainingSpec,
     WindowSpec, file::SpecFile, location::is_folder, recipe::TrainKeys, vote::check_weights,
 };
@@ -21,6 +21,7 @@ const TEACHER_WEIGHT: f32 = 0.7;
 #[serde(deny_unknown_fields)]
 pub(super) struct MemberKeys {
     pub name: String,
+    kind: Option<MemberKind>,
     base: Option<String>,
     checkpoint: Option<String>,
     predictions: Option<PathBuf>,
@@ -57,6 +58,10 @@ impl MemberKeys {
         }
         self.check_keys_apply(source)?;
         let origin = match (&self.base, &self.checkpoint, &self.predictions) {
+            (None, checkpoint, None) if self.kind == Some(MemberKind::Timing) => {
+                let locate = |name: &String| self.locate("checkpoint", name, source);
+                MemberOrigin::Timing(checkpoint.as_ref().map(locate).transpose()?)
+            }
             (Some(base), None, None) => {
                 MemberOrigin::Untrained(self.training_spec(base, train, marks, source)?)
             }
@@ -79,7 +84,8 @@ impl MemberKeys {
         if !(weight.is_finite() && weight > 0.) {
             return Err(source.error(&self.key("weight"), "use a number above 0"));
         }
-        let window = self.window.unwrap_or_default().or(window);
+        let shared_window = if self.kind.is_some() { WindowSpec::default() } else { window };
+        let window = self.window.unwrap_or_default().or(shared_window);
         let trained_length = match &origin {
             MemberOrigin::Untrained(training_spec) => Some(training_spec.recipe.length),
             _ => None,
@@ -111,26 +117,51 @@ impl MemberKeys {
         match &member.origin {
             MemberOrigin::Checkpoint(base, options) => {
                 (keys.labels, keys.label_on) = (options.labels.clone(), options.label_on);
-                (keys.checkpoint, keys.revision) = match base {
-                    ModelLocation::Hub { name, revision } => (Some(name.clone()), revision.clone()),
-                    ModelLocation::BuiltIn { built_in } => (Some(built_in.clone()), None),
-                    ModelLocation::Folder { folder: path } => {
-                        let path = disk::relative(path, folder);
-                        let here = if path.starts_with("..") { "" } else { "." };
-                        (Some(Path::new(here).join(path).display().to_string()), None)
-                    }
-                };
+                keys.set_checkpoint(base, folder);
+            }
+            MemberOrigin::Timing(Some(location)) => {
+                keys.kind = Some(MemberKind::Timing);
+                keys.set_checkpoint(location, folder);
             }
             MemberOrigin::Predictions(path) => {
                 keys.predictions = Some(disk::relative(path, folder))
             }
-            MemberOrigin::Untrained(_) => unreachable!("only trained ensembles are written"),
+            MemberOrigin::Untrained(_) | MemberOrigin::Timing(None) => unreachable!("only trained ensembles are written"),
         }
         keys
     }
 
+    fn set_checkpoint(&mut self, location: &ModelLocation, folder: &Path) {
+        (self.checkpoint, self.revision) = match location {
+            ModelLocation::Hub { name, revision } => (Some(name.clone()), revision.clone()),
+            ModelLocation::BuiltIn { built_in } => (Some(built_in.clone()), None),
+            ModelLocation::Folder { folder: path } => {
+                let path = disk::relative(path, folder);
+                let here = if path.starts_with("..") { "" } else { "." };
+                (Some(Path::new(here).join(path).display().to_string()), None)
+            }
+        };
+    }
+
+    /// Refuses every key that is set, apart from the few that a timing member has.
+    fn check_timing_keys(&self, source: &SpecFile) -> Result<()> {
+        let is_stray = |key: &&str| match *key {
+            "name" | "kind" | "checkpoint" | "weight" => false,
+            key => key != "revision" || self.checkpoint.is_none(),
+        };
+        let table = toml::Table::try_from(self).map_err(Error::other)?;
+        let keys = table.keys().map(String::as_str);
+        match keys.chain(self.train.as_ref().map(|_| "train")).find(is_stray) {
+            Some(key) => Err(source.error(&self.key(key), "a timing member has no such key")),
+            None => Ok(()),
+        }
+    }
+
     /// Refuses a key that would be ignored for this kind of member.
     fn check_keys_apply(&self, source: &SpecFile) -> Result<()> {
+        if self.kind == Some(MemberKind::Timing) {
+            return self.check_timing_keys(source);
+        }
         let (has_base, has_checkpoint) = (self.base.is_some(), self.checkpoint.is_some());
         let stray = [
             ("embedding_size", self.embedding_size.is_some() && !has_base, "`base`"),

@@ -1,9 +1,11 @@
 //! The vote, which makes one prediction out of the members' predictions. It never runs a model.
 
+mod likelihood;
 mod plurality;
 mod rule;
 #[cfg(test)]
 mod tests;
 mod ties;
 
+pub use likelihood::log_likelihood_ratios;
 pub use rule::Vote;

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{
+    log_likelihood_ratios,
     plurality::{mean_probabilities, plurality},
     ties::TieBreaker,
 };
@@ -10,7 +11,7 @@ use crate::{
     error::Result,
     prediction::{Head, HeadPrediction, PROBABILITY_TABLES, Prediction, StoredPrediction},
     refuse,
-    spec::{EnsembleSpec, Rule, TieBreak, VoteSpec},
+    spec::{EnsembleSpec, MemberSpec, Rule, TieBreak, VoteSpec},
     text::{Label, MarkSet},
 };
 
@@ -28,6 +29,9 @@ pub struct Vote {
     /// `[members, labels]`: the weight of a member's vote for a label, or of its probability of it.
     weights: Vec<Vec<f64>>,
     offsets: Vec<f64>,
+    /// Each timing member's index, and its weight for each label. Its weights above are all 0, so
+    /// that the others vote exactly as they would without it.
+    timing: Vec<(usize, Vec<f64>)>,
 }
 
 impl Vote {
@@ -69,13 +73,34 @@ impl Vote {
             member_weights,
             weights,
             offsets: by_label(&spec.offsets, 0.),
+            timing: Vec::new(),
         })
+    }
+
+    /// Says for each member whether it is a timing member, whose prediction holds likelihoods.
+    pub fn with_timing(mut self, is_timing: impl IntoIterator<Item = bool>) -> Self {
+        let is_mean = matches!(self.rule, Rule::Average | Rule::LogAverage);
+        for (member, _) in is_timing.into_iter().enumerate().filter(|(_, is_timing)| *is_timing) {
+            let mut weights = std::mem::replace(&mut self.weights[member], vec![0.; self.labels.len()]);
+            let weight = std::mem::take(&mut self.member_weights[member]);
+            if is_mean {
+                weights.fill(weight);
+            }
+            self.timing.push((member, weights));
+        }
+        let total: f64 = self.member_weights.iter().sum();
+        if is_mean && total > 0. {
+            let members = self.weights.iter_mut().zip(&self.member_weights);
+            members.for_each(|(weights, weight)| weights.fill(weight / total));
+        }
+        self
     }
 
     /// The vote of all of an ensemble's members.
     pub fn of(ensemble: &EnsembleSpec, counts: Option<&[u64]>) -> Result<Self> {
         let members = ensemble.members.iter().map(|member| (member.name.as_str(), member.weight));
-        Self::new(&ensemble.vote, &ensemble.marks, members, counts)
+        let vote = Self::new(&ensemble.vote, &ensemble.marks, members, counts)?;
+        Ok(vote.with_timing(ensemble.members.iter().map(MemberSpec::is_timing)))
     }
 
     /// The tie-break with any order by training counts written out, for a trained ensemble's spec.
@@ -89,6 +114,11 @@ impl Vote {
 
     pub fn needs_probabilities(&self) -> bool {
         self.rule != Rule::Majority || self.ties == TieBreaker::HighestProbability
+    }
+
+    /// Whether the members' labels alone determine the winner.
+    pub fn reads_only_labels(&self) -> bool {
+        !self.needs_probabilities() && self.timing.is_empty()
     }
 
     /// Refuses the first member without probabilities, if the rule needs them.
@@ -167,10 +197,11 @@ impl Vote {
             return None;
         }
         // Members that know only sentence ends abstain on marks, unless there are no others.
-        let all_abstain = members.iter().all(|member| member.marks().abstains);
+        let all_abstain = self.voters(members).next().is_none();
         let mean = (all_abstain || self.rule == Rule::Majority).then(|| Self {
             rule: Rule::Average,
             weights: self.member_weights.iter().map(|&w| vec![w; self.labels.len()]).collect(),
+            timing: Vec::new(),
             ..self.clone()
         });
         let (vote, mut scores) = (mean.as_ref().unwrap_or(self), vec![0.; self.labels.len()]);
@@ -193,7 +224,7 @@ impl Vote {
     ) -> impl Iterator<Item = Label> {
         let mut scores = vec![0.; self.labels.len()];
         let sure = self.unanimity_threshold().map(|least| half::f16::from_f64(least).to_bits());
-        let voters: Vec<_> = members.iter().filter(|member| !member.marks().abstains).collect();
+        let voters: Vec<_> = self.voters(members).map(|(member, _)| member).collect();
         words.map(move |word| {
             let Some(first) = voters.first() else { return Label::NONE };
             // On most words all members are sure of one label, and then nothing need be added up.
@@ -203,12 +234,26 @@ impl Vote {
                     || member.marks().probabilities_of(word, scores.len())[label.index()].to_bits();
                 member.marks().labels[word] == label && (least == 0 || bits() >= least)
             };
-            if sure.is_some_and(|least| voters.iter().all(|member| is_sure(least, member))) {
+            let abstains = |&(member, _): &(usize, _)| {
+                log_likelihood_ratios(members[member], word, scores.len()).is_none()
+            };
+            if sure.is_some_and(|least| voters.iter().all(|member| is_sure(least, member)))
+                && self.timing.iter().all(abstains)
+            {
                 return label;
             }
             self.score(members, word, &mut scores);
             self.best(members, word, &scores)
         })
+    }
+
+    /// The members that read the text and vote on the marks, with their weights.
+    fn voters<'a>(
+        &self,
+        members: &[&'a StoredPrediction],
+    ) -> impl Iterator<Item = (&'a StoredPrediction, f64)> + Clone {
+        let all = members.iter().copied().zip(self.member_weights.iter().copied());
+        all.filter(|(member, weight)| *weight > 0. && !member.marks().abstains)
     }
 
     /// The probability above which a label that every member chose is certain to win, because its
@@ -247,7 +292,7 @@ impl Vote {
                 let label = member.marks().labels[word].index();
                 scores[label] += weights[label];
             }
-            return;
+            return self.add_timing(members, word, scores);
         }
         let averaged = self.rule == Rule::Average;
         let table = if averaged { &PROBABILITY_TABLES.plain } else { &PROBABILITY_TABLES.log };
@@ -264,6 +309,24 @@ impl Vote {
         for (score, offset) in scores.iter_mut().zip(&self.offsets) {
             *score = offset + if averaged { score.ln() } else { *score };
         }
+        self.add_timing(members, word, scores);
+    }
+
+    /// Adds what each timing member says about `word`, unless it abstains. That is one more vote
+    /// under the majority rule, and its weighted log likelihood ratios under the other rules.
+    fn add_timing(&self, members: &[&StoredPrediction], word: usize, scores: &mut [f64]) {
+        for (index, weights) in &self.timing {
+            let member = members[*index];
+            let Some(ratios) = log_likelihood_ratios(member, word, scores.len()) else { continue };
+            if self.rule == Rule::Majority {
+                let label = member.marks().labels[word].index();
+                scores[label] += weights[label];
+                continue;
+            }
+            for ((score, weight), ratio) in scores.iter_mut().zip(weights).zip(ratios) {
+                *score += weight * ratio;
+            }
+        }
     }
 
     fn best(&self, members: &[&StoredPrediction], word: usize, scores: &[f64]) -> Label {
@@ -274,8 +337,7 @@ impl Vote {
         if tied.next().is_none() {
             return first;
         }
-        let voters =
-            members.iter().zip(&self.member_weights).filter(|(member, _)| !member.marks().abstains);
+        let voters = self.voters(members);
         let winner = match &self.ties {
             TieBreaker::Order(order) => order.iter().copied().find(is_best),
             TieBreaker::FirstMember => {

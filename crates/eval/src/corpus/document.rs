@@ -14,6 +14,8 @@ use virgule_core::{
     text::{Case, Label, MarkSet},
 };
 
+use super::times::WordTimes;
+
 /// Words in one buffer, at four bytes each beyond their text.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Words {
@@ -67,6 +69,7 @@ pub struct Document {
     pub cases: Vec<Option<Case>>,
     /// The spellings that do not follow from a word's case, such as `GitHub`, by the word's index.
     pub irregular_spellings: BTreeMap<usize, String>,
+    pub(super) times: Option<WordTimes>,
     pub(super) origin: FileOrigin,
 }
 
@@ -104,9 +107,15 @@ impl Document {
         Prediction::of_marks(self.marks).with(Head::SentenceEnd, ends).for_subtasks(subtasks, marks)
     }
 
-    /// Returns the words as input for a member. The task's files have no times or speakers.
+    /// Returns the words as input for a member. They have their times and changes of speaker if the
+    /// corpus keeps those.
     pub fn input_words(&self) -> Vec<InputWord<'_>> {
-        self.words.iter().map(InputWord::from).collect()
+        let word = |index: usize| InputWord {
+            text: self.words[index].into(),
+            time: self.times.as_ref().and_then(|times| times.time(index)),
+            changes_speaker: self.times.as_ref().is_some_and(|times| times.changes_speaker(index)),
+        };
+        (0..self.len()).map(word).collect()
     }
 
     pub fn len(&self) -> usize {

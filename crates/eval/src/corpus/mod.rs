@@ -11,6 +11,7 @@ mod prepare;
 mod rows;
 mod stats;
 mod stops;
+mod times;
 mod tree;
 mod tsv;
 

@@ -1,5 +1,7 @@
 //! Converts ordinary punctuated text into the task's rows.
 
+use std::ops::Range;
+
 use virgule_core::{
     error::Result,
     text::{
@@ -13,6 +15,7 @@ use super::{Document, stops::settle_stops};
 /// A text has one sentence per line if this many lines in ten end in a mark.
 const NEARLY_ALL: usize = 9;
 
+#[derive(Default)]
 pub(super) struct LabelledWord {
     /// The normalised word, as a model sees it.
     pub word: String,
@@ -22,11 +25,16 @@ pub(super) struct LabelledWord {
     pub ends_sentence: bool,
     /// Whether the word is, or is next to, ASCII punctuation that is not a mark.
     pub has_other_punctuation: bool,
+    /// When the word starts and ends, in seconds, if the source times its words.
+    pub time: Option<Range<f64>>,
+    pub changes_speaker: bool,
 }
 
 #[derive(Default)]
 pub(super) struct LabelledWords {
     pub rows: Vec<LabelledWord>,
+    /// Where in the text each row's word starts.
+    pub offsets: Vec<usize>,
     /// The number of unspoken words: those in cues such as `[applause]`, tags and speakers' labels.
     pub asides: u64,
 }
@@ -77,6 +85,8 @@ impl TextStyle<'_> {
                 has_other_punctuation: before.contains(is_other)
                     || after.contains(is_other)
                     || word.normal.chars().all(is_other),
+                time: None,
+                changes_speaker: words[..index].last().is_some_and(|own| !own.0.turns.is_empty()),
             }
         };
         let unspoken = |piece: &TextPiece| {
@@ -88,7 +98,8 @@ impl TextStyle<'_> {
         if self.text_kind != TextKind::Transcript {
             settle_stops(&mut rows, &words, self.marks);
         }
-        Ok(LabelledWords { rows, asides: pieces.iter().map(unspoken).sum() })
+        let offsets = words.iter().map(|(piece, word)| piece.start + word.range.start).collect();
+        Ok(LabelledWords { rows, offsets, asides: pieces.iter().map(unspoken).sum() })
     }
 }
 

@@ -21,6 +21,8 @@ use walkdir::WalkDir;
 use super::{
     archive::{Archive, is_hidden},
     document::Document,
+    times,
+    times::WordTimes,
 };
 
 /// The folder in which the organisers' zip holds its tree.
@@ -134,10 +136,20 @@ impl CorpusTree {
 
     pub fn read(&self, name: &str, marks: &MarkSet) -> Result<Document> {
         let (text, file) = (self.text(name)?, self.place(name).display().to_string());
-        match self.storage {
+        let mut document = match self.storage {
             Storage::Text => Document::from_text(&text, &file, &language(name), marks),
             _ => Document::parse(&text, &file, marks),
+        }?;
+        if let Some(path) = self.times_file(name) {
+            document.times = Some(WordTimes::read(&path, document.len())?);
         }
+        Ok(document)
+    }
+
+    /// The file that holds a document's word times, if it has any. A zip's documents have none.
+    pub fn times_file(&self, name: &str) -> Option<PathBuf> {
+        let path = self.place(name).with_extension(times::EXTENSION);
+        (matches!(self.storage, Storage::File | Storage::Folder) && path.is_file()).then_some(path)
     }
 
     /// Like [`Self::read`], with each word's case if the document has cased text.

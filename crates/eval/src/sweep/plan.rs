@@ -78,7 +78,11 @@ pub(super) fn plan(
         rows.extend(greedy(&plan.whole, scorer, folds, spec.metric.into())?);
     }
     if !to_fit.is_empty() {
-        let sample = Sample::new(&scorer.members(&plan.whole.among(&plan.soft)), scorer, folds);
+        // A timing member is never sure of a word, so it cannot tell which words are doubtful.
+        let soft = plan.whole.among(&plan.soft);
+        let members = scorer.members(&soft).into_iter().zip(soft.are_timing(scorer.points));
+        let members: Vec<_> = members.filter(|(_, is_timing)| !is_timing).map(|own| own.0).collect();
+        let sample = Sample::new(&members, scorer, folds);
         let fit = |variant| fit(variant, spec.offsets, &sample, scorer, folds, spec.metric.into());
         rows.extend(to_fit.par_iter().map(fit).collect::<Result<Vec<_>>>()?.into_iter().flatten());
     }
@@ -159,7 +163,7 @@ impl<'a> SweepPlanner<'a> {
     /// Returns the variants in which nothing is fitted.
     fn fixed(&self, scorer: &Scorer) -> Result<Vec<VoteVariant>> {
         let small = self.whole.members.len() <= SUBSETS_BY_WORD;
-        let own_subsets = match small || !scorer.vote(&self.whole)?.needs_probabilities() {
+        let own_subsets = match small || scorer.vote(&self.whole)?.reads_only_labels() {
             true => self.subsets.clone(),
             false => subsets_of(&self.whole.members, Subsets::LeaveOneOut),
         };

@@ -76,7 +76,7 @@ impl<'a> Scorer<'a> {
         let votes: Vec<_> = variants.iter().map(|s| self.vote(s)).collect::<Result<_>>()?;
         let members = self.members(first);
         let any_knows_ends = members.iter().any(|member| member[Head::SentenceEnd].votes());
-        let reads_more_than_labels = |vote: &Vote| any_knows_ends || vote.needs_probabilities();
+        let reads_more_than_labels = |vote: &Vote| any_knows_ends || !vote.reads_only_labels();
         let by_ballot: Vec<_> =
             votes.iter().filter(|v| !reads_more_than_labels(v)).cloned().collect();
         let mut by_ballot = match &by_ballot[..] {
@@ -99,7 +99,7 @@ impl<'a> Scorer<'a> {
         choice: impl Fn(usize) -> usize + Sync,
     ) -> Result<Vec<f64>> {
         let votes: Vec<_> = variants.iter().map(|s| self.vote(s)).collect::<Result<_>>()?;
-        if votes.iter().any(Vote::needs_probabilities) {
+        if !votes.iter().all(Vote::reads_only_labels) {
             let members: Vec<_> = variants.iter().map(|variant| self.members(variant)).collect();
             return Ok(self.word_by_word(|unit| (&votes[choice(unit)], &members[choice(unit)])));
         }

@@ -77,7 +77,14 @@ impl VoteVariant {
     pub(super) fn to_vote(&self, points: &[GridPoint]) -> Result<Vote> {
         let point = &points[self.point];
         let members = self.names(points).zip(self.weights.iter().copied());
-        Vote::new(&self.vote, &point.ensemble.marks, members, point.counts.as_deref())
+        let vote = Vote::new(&self.vote, &point.ensemble.marks, members, point.counts.as_deref())?;
+        Ok(vote.with_timing(self.are_timing(points)))
+    }
+
+    /// Whether each of its members is a timing member.
+    pub(super) fn are_timing(&self, points: &[GridPoint]) -> impl Iterator<Item = bool> {
+        let all = &points[self.point].ensemble.members;
+        self.members.iter().map(|&member| all[member].is_timing())
     }
 
     /// The spec that votes this way, with the trained checkpoints.

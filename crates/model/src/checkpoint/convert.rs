@@ -47,6 +47,9 @@ pub fn convert(
                 "{}: choose a member from {}", source.display(), names.join(", ")
             );
         };
+        if chosen.is_timing() {
+            refuse!("member `{}` reads times, which transformers cannot; choose another", chosen.name);
+        }
         let MemberOrigin::Checkpoint(location, options) = chosen.origin.clone() else {
             refuse!(
                 "member `{}` has no checkpoint; name the ensemble.toml that `virgule run` wrote",

@@ -14,13 +14,13 @@ use virgule_core::{
 };
 
 use super::{LazyTensor, TensorFiles, tensors::map};
-use crate::checkpoint::CheckpointFiles;
+use crate::{checkpoint::CheckpointFiles, timing::is_timing_member};
 
-/// The newest version of `member.json`. A checkpoint with no lexicon is written as the first
+/// The newest version of `member.json`. An encoder with no lexicon is written as the first
 /// version, so that earlier releases can still open it.
 pub(crate) const VERSION: u32 = 2;
 const FIRST_VERSION: u32 = 1;
-pub(super) const METADATA_FILE: &str = "member.json";
+pub(crate) const METADATA_FILE: &str = "member.json";
 pub(super) const WEIGHTS_FILE: &str = "member.safetensors";
 
 /// The contents of `member.json`: the base model, the weights' digest and the training record.
@@ -150,6 +150,12 @@ impl CheckpointMetadata {
     pub(super) fn read(file: &ModelFile) -> Result<Self> {
         let (path, json): (_, serde_json::Value) = (&file.path, file.read_json()?);
         disk::check_version(path, &json, VERSION)?;
+        if is_timing_member(&json) {
+            refuse!(
+                "{} is a timing member; name it as a `checkpoint`, with kind = \"timing\"",
+                path.display()
+            );
+        }
         let damaged = |e: String| {
             Error::damaged(format!("{} is damaged ({e}); copy or train it again", path.display()))
         };

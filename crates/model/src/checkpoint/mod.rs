@@ -22,6 +22,7 @@ pub use derive::derive_attention;
 pub use files::CheckpointFiles;
 pub use info::ModelInfo;
 pub use metadata::{CheckpointMetadata, CurvePoint, DevScore, TrainingRecord, training_counts};
+pub(crate) use metadata::{METADATA_FILE, VERSION as METADATA_VERSION};
 pub use model_config::ModelConfig;
 pub use pack::pack;
 pub use pretrained::{BaseCache, PretrainedModel, Weights};

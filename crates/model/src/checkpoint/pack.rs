@@ -13,7 +13,7 @@ use virgule_core::{
 };
 
 use super::{CheckpointMetadata, LazyTensor, ModelInfo, metadata::WEIGHTS_FILE};
-use crate::checkpoint::CheckpointFiles;
+use crate::{checkpoint::CheckpointFiles, timing::TimingMember};
 
 const SPEC_FILE: &str = "ensemble.toml";
 
@@ -27,17 +27,23 @@ pub fn pack(
     hub: &dyn Hub,
     monitor: &Monitor,
 ) -> Result<u64> {
-    let mut ours = Vec::new();
+    let (mut ours, mut timing) = (Vec::new(), Vec::new());
     for member in &mut spec.members {
         let name = &member.name;
         let stays =
             |what: &dyn Display| monitor.note(format!("member `{name}` still needs {what}"));
         match &member.origin {
-            MemberOrigin::Untrained(_) => refuse!(
+            MemberOrigin::Untrained(_) | MemberOrigin::Timing(None) => refuse!(
                 "member `{name}` is not trained yet; name the ensemble.toml that `virgule run` \
                  wrote"
             ),
             MemberOrigin::Predictions(path) => stays(&path.display()),
+            MemberOrigin::Timing(Some(location)) => {
+                let model = TimingMember::open(location, &spec.marks, hub);
+                timing.push((name.clone(), model.map_err(|e| e.at(format!("member `{name}`")))?));
+                let folder = out.join(name);
+                member.origin = MemberOrigin::Timing(Some(ModelLocation::Folder { folder }));
+            }
             MemberOrigin::Checkpoint(location, options) => {
                 let model = ModelInfo::of_member(member, location, hub)
                     .map_err(|e| e.at(format!("member `{name}`")))?;
@@ -55,7 +61,8 @@ pub fn pack(
             }
         }
     }
-    let mut outputs = ours.iter().map(|(name, _)| name.as_str()).chain([SPEC_FILE]);
+    let names = ours.iter().map(|(name, _)| name).chain(timing.iter().map(|(name, _)| name));
+    let mut outputs = names.map(String::as_str).chain([SPEC_FILE]);
     if let Some(taken) = outputs.find(|name| out.join(name).exists()) {
         refuse!(Setting::Output =>
             "{} exists; remove it, or choose another output", out.join(taken).display()
@@ -67,7 +74,7 @@ pub fn pack(
             copy(files, [&staged.join(name), &out.join(name)], int8)
                 .map_err(|e| e.at(format!("member `{name}`")))
         });
-        sizes.sum()
+        sizes.chain(timing.iter().map(|(name, model)| model.write(&staged.join(name)))).sum()
     })
 }
 

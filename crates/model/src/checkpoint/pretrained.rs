@@ -105,7 +105,7 @@ impl PretrainedModel {
 /// A cache of loaded base models, so that members with the same base share its weights and its
 /// tokenizer.
 pub struct BaseCache<'a> {
-    pub(super) hub: &'a dyn Hub,
+    pub(crate) hub: &'a dyn Hub,
     /// The models, keyed by location and by whether their weights were read.
     open: HashMap<(ModelLocation, bool), Arc<PretrainedModel>>,
 }

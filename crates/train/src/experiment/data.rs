@@ -1,14 +1,17 @@
 //! The part of the corpora that one ensemble trains on and predicts.
 
-use std::collections::BTreeSet;
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    fs,
+};
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use virgule_core::{
-    error::Result,
+    error::{Error, Result},
     refuse,
-    spec::{ExperimentEnsemble, MemberOrigin},
+    spec::{ExperimentEnsemble, MemberOrigin, MemberSpec},
     text::MarkSet,
 };
 use virgule_eval::corpus::{Corpora, Corpus, Document};
@@ -56,7 +59,7 @@ impl EnsembleData {
                 MemberOrigin::Untrained(training_spec) => Some(training_spec),
                 _ => None,
             });
-        let trains = training_specs.clone().next().is_some();
+        let trains = experiment_ensemble.ensemble.members.iter().any(MemberSpec::needs_training);
         let evaluates =
             training_specs.any(|training_spec| training_spec.recipe.evaluation.is_some());
         let (mut languages, mut train, mut sets, mut dev) =
@@ -129,6 +132,18 @@ fn languages_of(
 }
 
 impl DataSet {
+    /// Each of the documents that have word times, with a hash of those times.
+    pub fn times_digests(&self, corpora: &Corpora) -> Result<BTreeMap<String, String>> {
+        let mut digests = BTreeMap::new();
+        for document in &self.documents {
+            let (corpus, own) = corpora.holding(document);
+            let Some(path) = corpus.tree.times_file(own) else { continue };
+            let bytes = fs::read(&path).map_err(|e| Error::reading(&path, e))?;
+            digests.insert(document.clone(), blake3::hash(&bytes).to_string());
+        }
+        Ok(digests)
+    }
+
     fn read(
         corpora: &Corpora,
         name: &str,

@@ -94,6 +94,12 @@ impl RunEstimate {
         ensemble: &EnsemblePlan,
         member: &MemberPlan,
     ) -> Result<()> {
+        self.steps.extend(member.timing_step.iter().map(|step| StepEstimate {
+            title: format!("train {}", member.title),
+            done: step.is_done(),
+            memory: None,
+            time: None,
+        }));
         let (Some((training_spec, step)), Some(base)) = (&member.training, &member.model) else {
             return Ok(());
         };

@@ -14,7 +14,7 @@ use virgule_core::{
     monitor::Monitor,
     prediction::{Head, HeadPrediction, StoredPrediction},
     refuse,
-    spec::{EnsembleSpec, MemberOrigin},
+    spec::EnsembleSpec,
     text::MarkSet,
 };
 use virgule_eval::{
@@ -137,7 +137,7 @@ impl FinishedRun {
     /// Refuses to overwrite the run's own specs, or any file that is not a trained ensemble's spec.
     pub fn check_output(&self, path: &Path) -> Result<()> {
         let is_trained = |spec: EnsembleSpec| {
-            spec.members.iter().all(|member| !matches!(member.origin, MemberOrigin::Untrained(_)))
+            spec.members.iter().all(|member| !member.needs_training())
         };
         let own = |record: &EnsembleRecord| [self.folder.join(&record.file), record.source.clone()];
         let mut own = self.manifest.ensembles.iter().flat_map(own);

@@ -142,7 +142,7 @@ impl Run<'_> {
                 "name": member.spec.name,
                 "base": member.model.as_ref().map(|model| &model.model_config.base),
                 "digest": member.model.as_ref().map(|model| &model.digest),
-                "training": member.training.as_ref().map(|(_, training)| step(training)),
+                "training": member.checkpoint_step().map(step),
                 "predictions": member.predictions.iter().map(step).collect::<Vec<_>>(),
             })
         };

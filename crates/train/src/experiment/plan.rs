@@ -19,10 +19,11 @@ use virgule_core::{
 };
 use virgule_eval::{PredictionFiles, corpus::Corpora};
 use virgule_hub::HubClient;
-use virgule_model::{checkpoint::ModelInfo, ops::Compute};
+use virgule_model::{checkpoint::ModelInfo, ops::Compute, timing::TimingMember};
 
 use super::{
     EnsembleData,
+    data::DataSet,
     store::{CorpusCache, PlanRecord, PlannedStep, Step, StepInputs},
 };
 use crate::training::{InitialWeights, Teacher, check_languages};
@@ -53,9 +54,12 @@ pub struct MemberPlan<'a> {
     pub spec: &'a MemberSpec,
     /// The member's name, prefixed by its language if each language has its own ensemble.
     pub title: String,
-    /// The model that the member is or starts from, with its revision. It is `None` for TSV files.
+    /// The model that the member is or starts from, with its revision. It is `None` for TSV files
+    /// and for a timing member.
     pub model: Option<ModelInfo>,
     pub training: Option<(&'a TrainingSpec, Step)>,
+    /// The step that trains a timing member.
+    pub timing_step: Option<Step>,
     /// One step for each of the ensemble's sets.
     pub predictions: Vec<Step>,
 }
@@ -117,7 +121,7 @@ impl<'a> Plan<'a> {
             .cloned()
             .collect::<Vec<_>>()
             .join("-");
-        let (mut model, mut training) = (None, None);
+        let (mut model, mut training, mut timing_step) = (None, None, None);
         let marks = &experiment_ensemble.ensemble.marks;
         let (source, window) = match &spec.origin {
             MemberOrigin::Untrained(training_spec) => {
@@ -136,6 +140,12 @@ impl<'a> Plan<'a> {
                     vec![json!(checkpoint.digest), json!(reading)],
                     Some(checkpoint.window(spec.window)?),
                 )
+            }
+            MemberOrigin::Timing(None) => {
+                (vec![json!(timing_step.insert(self.timing_step(&title, &data.train)?).key)], None)
+            }
+            MemberOrigin::Timing(Some(place)) => {
+                (vec![json!(TimingMember::open(place, marks, &self.hub)?.digest())], None)
             }
             MemberOrigin::Predictions(path) => {
                 disk::check_output_outside(&self.out.join("predictions"), path)?;
@@ -169,10 +179,39 @@ impl<'a> Plan<'a> {
             if spec.merge_adapters {
                 inputs["merge_adapters"] = true.into();
             }
+            let mut keyed = vec![keyed.clone(), json!(set.digest), json!(precision)];
+            if spec.is_timing() {
+                inputs["the word times"] = self.times_digest(set)?.into();
+                keyed.push(inputs["the word times"].clone());
+            }
             let title = format!("predict-{}-{}", spec.name, set.name.replace('/', "-"));
-            Step::new(&self.out, title, (&keyed, &set.digest, &precision), StepInputs::new(inputs))
+            Ok(Step::new(&self.out, title, keyed, StepInputs::new(inputs)))
         });
-        Ok(MemberPlan { spec, predictions: predictions.collect(), title, model, training })
+        let predictions = predictions.collect::<Result<_>>()?;
+        Ok(MemberPlan { spec, predictions, title, model, training, timing_step })
+    }
+
+    /// Builds a timing member's training step. The fit draws no random numbers.
+    fn timing_step(&self, title: &str, train: &DataSet) -> Result<Step> {
+        let Some(times) = self.times_digest(train)? else {
+            refuse!(
+                "no training document has word times; prepare a corpus from CTM files, or take \
+                 this member out"
+            );
+        };
+        let unlabelled: Vec<_> = self.spec.corpora.iter().map(|own| &own.unlabelled_marks).collect();
+        let inputs = json!({
+            "marks": self.spec.marks(), "the training text": train.digest, "the word times": times,
+            "the corpora's unlabelled marks": unlabelled,
+        });
+        Ok(Step::new(&self.out, format!("train-{title}"), &inputs, StepInputs::new(inputs.clone())))
+    }
+
+    /// A hash of a set's word times, or `None` if it has none.
+    fn times_digest(&self, set: &DataSet) -> Result<Option<String>> {
+        let digests = set.times_digests(&self.corpora)?;
+        let digest = blake3::hash(json!(digests).to_string().as_bytes());
+        Ok((!digests.is_empty()).then(|| digest.to_string()))
     }
 
     /// Builds a member's training step. Its key covers everything that determines the weights.
@@ -313,7 +352,16 @@ pub fn ensemble_file(experiment_ensemble: &ExperimentEnsemble) -> PathBuf {
 
 impl MemberPlan<'_> {
     pub(super) fn steps(&self) -> impl Iterator<Item = &Step> {
-        self.training.iter().map(|(_, step)| step).chain(&self.predictions)
+        self.training_steps().chain(&self.predictions)
+    }
+
+    pub(super) fn training_steps(&self) -> impl Iterator<Item = &Step> {
+        self.training.iter().map(|(_, step)| step).chain(&self.timing_step)
+    }
+
+    /// The step that gives the member's checkpoint, if this run trains the member.
+    pub fn checkpoint_step(&self) -> Option<&Step> {
+        self.training_steps().last()
     }
 
     /// The name of the job that runs the member's steps.
@@ -323,11 +371,11 @@ impl MemberPlan<'_> {
 
     /// The member as it is once trained, with any hub revision pinned.
     pub fn trained(&self) -> MemberSpec {
-        let origin = match (&self.training, &self.spec.origin, &self.model) {
-            (Some((_, step)), ..) => MemberOrigin::Checkpoint(
-                ModelLocation::Folder { folder: step.folder.clone() },
-                ClassifierOptions::default(),
-            ),
+        let own = self.checkpoint_step().map(|step| step.folder.clone());
+        let own = own.map(|folder| ModelLocation::Folder { folder });
+        let origin = match (own, &self.spec.origin, &self.model) {
+            (Some(own), MemberOrigin::Timing(_), _) => MemberOrigin::Timing(Some(own)),
+            (Some(own), ..) => MemberOrigin::Checkpoint(own, ClassifierOptions::default()),
             (None, MemberOrigin::Checkpoint(_, reading), Some(model)) => {
                 MemberOrigin::Checkpoint(model.location.clone(), reading.clone())
             }

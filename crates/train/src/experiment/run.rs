@@ -8,7 +8,7 @@ use virgule_model::ops::Compute;
 
 use super::{
     Plan, RunEstimate, local,
-    plan::{EnsemblePlan, ensemble_file},
+    plan::{EnsemblePlan, MemberPlan, ensemble_file},
     slurm,
     store::{Lock, Step},
     work::MemberJob,
@@ -104,8 +104,8 @@ impl<'a> Run<'a> {
             if ensemble
                 .members
                 .iter()
-                .flat_map(|member| &member.training)
-                .all(|(_, step)| step.is_done())
+                .flat_map(MemberPlan::training_steps)
+                .all(Step::is_done)
             {
                 let file = out.join(ensemble_file(ensemble.spec));
                 let before = fs::read(&file).ok();
@@ -136,7 +136,7 @@ impl<'a> Plan<'a> {
                 member,
                 predicts,
             });
-            jobs.filter(|job| predicts || job.member.training.is_some()).collect::<Vec<_>>()
+            jobs.filter(|job| predicts || job.member.spec.needs_training()).collect::<Vec<_>>()
         };
         let mut chosen = jobs(only);
         if let Some(name) = only.filter(|_| chosen.is_empty()) {

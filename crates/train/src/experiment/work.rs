@@ -29,7 +29,7 @@ use super::{
 };
 use crate::{
     predict::Predictor,
-    training::{DevText, LAST, TrainingLoop, TrainingPlan, TrainingText},
+    training::{DevText, LAST, TrainingLoop, TrainingPlan, TrainingText, fit_timing},
 };
 
 /// What the members of a plan share while they work.
@@ -58,8 +58,9 @@ impl<'a> RunContext<'a> {
         let _lock = Lock::job(&self.plan.out, &job.member.job())?;
         // Predictions without checksums do not record which weights made them, so they are trusted
         // only if the checkpoint has no checksums either.
-        let is_old = job.member.training.iter().all(|(_, step)| step.lacks_checksums());
+        let is_old = job.member.training_steps().all(Step::lacks_checksums);
         self.train(job, compute)?;
+        self.train_timing(job)?;
         if job.predicts { self.predict(job, compute, is_old) } else { Ok(()) }
     }
 
@@ -99,6 +100,26 @@ impl<'a> RunContext<'a> {
             training_loop.run(&step.state(), Duration::from_secs_f64(60. * spec.save_every))?;
             step.finish("", |staged| training_loop.write(staged, &step.folder))?;
             let words = HumanCount(training_loop.words_read());
+            monitor.note(format!("{title}: trained on {words} words in {:.0?}", began.elapsed()));
+            Ok(())
+        };
+        StepLog::of(out, &step.folder)
+            .keep(monitor, |monitor| train(monitor).map_err(|e| member.add_context(e)))
+    }
+
+    fn train_timing(&self, MemberJob { ensemble, member, .. }: MemberJob) -> Result<()> {
+        let Some(step) = &member.timing_step else { return Ok(()) };
+        let (Plan { spec, corpora, out, monitor, .. }, title) = (self.plan, &member.title);
+        if self.reuse_if_intact(step, "", || Err(Error::input("it has no checksums")))? {
+            monitor.note(format!("{title}: trained already"));
+            return Ok(());
+        }
+        let train = |monitor: &Monitor| {
+            let began = Instant::now();
+            let timed: Vec<_> = ensemble.data.train.times_digests(corpora)?.into_keys().collect();
+            let (model, words) = fit_timing(corpora, &timed, spec.marks(), monitor)?;
+            step.finish("", |staged| model.write(staged).map(drop))?;
+            let words = HumanCount(words);
             monitor.note(format!("{title}: trained on {words} words in {:.0?}", began.elapsed()));
             Ok(())
         };
@@ -159,7 +180,7 @@ impl<'a> RunContext<'a> {
                         .write(&stored(folder, name), spec.marks())?;
                     progress.advance(prediction.words() as u64, "");
                 }
-                if predictor.model().is_some() {
+                if matches!(predictor, Predictor::Model(_)) {
                     Timing::write(folder, set.words, began.elapsed(), compute)?;
                     let (set, words) = (&set.name, HumanCount(set.words));
                     monitor.note(format!(
@@ -228,6 +249,9 @@ impl MemberPlan<'_> {
     /// The digest of the weights that the member's predictions must come from. It is empty unless
     /// this run trains the member.
     pub(super) fn weights_digest(&self) -> Result<String> {
+        if let Some(step) = &self.timing_step {
+            return step.contents();
+        }
         let Some((_, step)) = &self.training else { return Ok(String::new()) };
         Ok(CheckpointFiles::in_folder(&step.folder).metadata()?.digest().into())
     }

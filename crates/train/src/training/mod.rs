@@ -14,6 +14,7 @@ mod state;
 mod targets;
 mod teacher;
 mod text;
+mod timing;
 mod trainer;
 mod training_loop;
 
@@ -25,4 +26,5 @@ pub use outcome::LAST;
 pub use plan::TrainingPlan;
 pub use teacher::Teacher;
 pub use text::TrainingText;
+pub use timing::fit_timing;
 pub use training_loop::TrainingLoop;

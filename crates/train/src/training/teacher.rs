@@ -30,7 +30,8 @@ impl Teacher {
             refuse!("its `marks` are not its student's; list the same in both");
         }
         let mut members = Vec::new();
-        for member in &spec.members {
+        // A training window has no times, so a timing member abstains on it.
+        for member in spec.members.iter().filter(|own| !own.is_timing() || own.needs_training()) {
             let MemberOrigin::Checkpoint(location, reading) = &member.origin else {
                 refuse!(
                     "its member `{}` has no checkpoint; name the ensemble.toml that `virgule run` wrote",

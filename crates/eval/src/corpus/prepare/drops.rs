@@ -18,6 +18,8 @@ pub(super) enum DropReason {
     InAnotherSplit,
     #[serde(rename = "documents_not_surprising")]
     Unsurprising,
+    #[serde(rename = "channels_without_marks")]
+    Unpunctuated,
     #[serde(rename = "sentences_with_other_punctuation")]
     OtherPunctuation,
     #[serde(rename = "sentences_under_3_words")]
@@ -58,6 +60,7 @@ impl DropCounts {
                 DropReason::ShortDocument => "document(s) of one sentence",
                 DropReason::InAnotherSplit => "document(s) that another split has already",
                 DropReason::Unsurprising => "document(s) whose words are more like the test set's",
+                DropReason::Unpunctuated => "CTM channel(s) with no marks to learn from",
                 DropReason::OtherPunctuation => "sentence(s) with punctuation that is no mark",
                 DropReason::ShortSentence => "sentence(s) of under 3 words",
                 DropReason::Aside => "word(s) in cues, tags and speakers' labels",

@@ -26,7 +26,7 @@ use crate::corpus::{
 };
 
 /// The extensions that are read from a folder or a zip. Files with no extension are read too.
-const EXTENSIONS: [&str; 8] = ["txt", "text", "md", "tsv", "srt", "vtt", "xml", "zip"];
+const EXTENSIONS: [&str; 9] = ["txt", "text", "md", "tsv", "srt", "vtt", "ctm", "xml", "zip"];
 const SKIPPED_STEMS: [&str; 4] = ["readme", "license", "licence", "info"];
 
 /// The number of skipped files that are reported by name.

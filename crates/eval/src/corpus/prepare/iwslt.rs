@@ -81,9 +81,7 @@ pub(super) fn rows(
             LabelledWord {
                 word,
                 spelling,
-                mark: Label::NONE,
-                ends_sentence: false,
-                has_other_punctuation: false,
+                ..LabelledWord::default()
             }
         }));
         drops.add(DropReason::Debris, u64::from(rows.len() == before));

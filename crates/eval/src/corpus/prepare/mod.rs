@@ -2,6 +2,7 @@
 //! the inputs, and the others turn each document into rows. The documents are written to a staging
 //! folder and then assigned to splits.
 
+mod ctm;
 mod cutting;
 mod drops;
 mod inputs;
@@ -78,6 +79,7 @@ pub struct SetSize {
 
 impl Preparation {
     /// Writes `out/LANG/SPLIT/NAME.tsv` and, if the text has capitals, `NAME.txt` beside it.
+    /// Word times go into `NAME.times.json`.
     pub fn run(&self, inputs: &[PathBuf], out: &Path) -> Result<Prepared> {
         let splits = self.splitting.splits();
         if let Some(name) =

@@ -118,9 +118,8 @@ fn tokens(text: &str, style: TextStyle, drops: &mut DropCounts) -> Vec<LabelledW
                 rows.push(LabelledWord {
                     word,
                     spelling,
-                    mark: Label::NONE,
-                    ends_sentence: false,
                     has_other_punctuation,
+                    ..LabelledWord::default()
                 });
             }
         }

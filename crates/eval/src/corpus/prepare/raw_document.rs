@@ -11,7 +11,7 @@ use virgule_core::{
 use virgule_transcript::{Format, Transcript};
 
 use super::{
-    Preparation,
+    Preparation, ctm,
     drops::{DropCounts, DropReason},
     iwslt, opus,
     tidying::{plain, spaced},
@@ -39,6 +39,8 @@ pub enum InputFormat {
     Transcript,
     Srt,
     Vtt,
+    /// CTM with capitals and marks, whose word times are kept
+    Ctm,
     /// OPUS's XML
     Opus,
     /// A word and O, COMMA, PERIOD or QUESTION on each line
@@ -73,6 +75,7 @@ impl InputFormat {
             _ if is_xml => Self::Opus,
             Format::Srt => Self::Srt,
             Format::WebVtt => Self::Vtt,
+            Format::Ctm => Self::Ctm,
             Format::Text if iwslt::is_start(start) => Self::Iwslt,
             Format::Text => Self::Text,
             _ => {
@@ -129,6 +132,7 @@ impl RawDocument {
             }
             InputFormat::Srt => cues(Format::Srt)?,
             InputFormat::Vtt => cues(Format::WebVtt)?,
+            InputFormat::Ctm => return ctm::rows(&self.text, prose, drops),
             InputFormat::Opus => return opus::rows(&self.text, prose, drops),
             InputFormat::Iwslt => {
                 return iwslt::rows(&self.text, self.lines_before, prose.marks, drops);

@@ -16,7 +16,7 @@ use virgule_core::{
 };
 
 use super::drops::{DropCounts, DropReason};
-use crate::corpus::{CorpusTree, Document, rows::LabelledWord};
+use crate::corpus::{CorpusTree, Document, rows::LabelledWord, times, times::WordTimes};
 
 const SURPRISE: &str = "surprise_test";
 
@@ -45,7 +45,8 @@ pub(super) struct ExistingSplits {
 pub(super) struct StagedDocument {
     name: String,
     pub words: u64,
-    has_capitals: bool,
+    /// The extensions of the files that were written for it.
+    extensions: Vec<&'static str>,
     digest: Digest,
     /// The share of its vocabulary that the test set has too.
     overlap: f64,
@@ -156,10 +157,15 @@ impl StagedDocument {
     ) -> Result<Self> {
         let (document, path) = (Document::of_rows(rows), folder.join(&name));
         document.write(&path.with_added_extension("tsv"), marks)?;
-        let has_capitals = !document.cases.is_empty();
-        if has_capitals {
+        let mut extensions = vec!["tsv"];
+        if !document.cases.is_empty() {
+            extensions.push("txt");
             let path = path.with_added_extension("txt");
             fs::write(&path, cased_text(rows, marks)).map_err(|e| Error::writing(&path, e))?;
+        }
+        if let Some(word_times) = WordTimes::of_rows(rows) {
+            extensions.push(times::EXTENSION);
+            word_times.write(&path.with_added_extension(times::EXTENSION))?;
         }
         let compared = document.words.iter().filter(|_| !earlier.test_vocabulary.is_empty());
         let vocabulary: BTreeSet<_> = compared.collect();
@@ -169,7 +175,7 @@ impl StagedDocument {
         Ok(Self {
             name,
             words: rows.len() as u64,
-            has_capitals,
+            extensions,
             digest: digest(document.words.iter()),
             overlap,
         })
@@ -177,8 +183,7 @@ impl StagedDocument {
 
     pub(super) fn move_into(&self, from: &Path, to: &Path) -> io::Result<()> {
         fs::create_dir_all(to)?;
-        let names = ["tsv"].into_iter().chain(self.has_capitals.then_some("txt"));
-        let mut names = names.map(|extension| format!("{}.{extension}", self.name));
+        let mut names = self.extensions.iter().map(|extension| format!("{}.{extension}", self.name));
         names.try_for_each(|name| fs::rename(from.join(&name), to.join(name)))
     }
 }

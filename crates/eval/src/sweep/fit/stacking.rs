@@ -5,7 +5,7 @@
 //! steps.
 
 use nalgebra::{DMatrix, DVector};
-use virgule_core::{prediction::PROBABILITY_TABLES, text::Label};
+use virgule_core::{prediction::PROBABILITY_TABLES, text::Label, vote::log_likelihood_ratios};
 
 use super::{rounded, sample::SampledWord};
 use crate::sweep::{scorer::Scorer, variant::VoteVariant};
@@ -35,11 +35,15 @@ struct Regression<'a> {
 pub(super) fn fit(variant: &VoteVariant, words: &[SampledWord], scorer: &Scorer) -> VoteVariant {
     let (members, marks) = (scorer.members(variant), scorer.marks);
     let inputs = members.len() + 1;
+    let are_timing: Vec<_> = variant.are_timing(scorer.points).collect();
     let mut features = Vec::with_capacity(words.len() * marks.len() * inputs);
     for (word, label) in words.iter().flat_map(|word| (0..marks.len()).map(move |l| (word, l))) {
-        let read = members.iter().map(|member| {
+        let read = members.iter().zip(&are_timing).map(|(member, &is_timing)| {
             let probability = member.marks().probabilities_of(word.index, marks.len())[label];
-            if member.marks().abstains {
+            if is_timing {
+                let ratios = log_likelihood_ratios(member, word.index, marks.len());
+                ratios.and_then(|mut ratios| ratios.nth(label)).unwrap_or(0.)
+            } else if member.marks().abstains {
                 0.
             } else {
                 PROBABILITY_TABLES.log[usize::from(probability.to_bits())]

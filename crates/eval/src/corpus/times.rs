@@ -1,0 +1,66 @@
+//! `N.times.json`, which holds the word times and the changes of speaker of the `N.tsv` beside it.
+
+use std::{collections::BTreeSet, fs, ops::Range, path::Path};
+
+use serde::{Deserialize, Serialize};
+use virgule_core::{
+    disk,
+    error::{Error, Result},
+    refuse,
+};
+
+use super::rows::LabelledWord;
+
+const VERSION: u32 = 1;
+pub(super) const EXTENSION: &str = "times.json";
+
+/// When each of a document's words was spoken, and where another speaker takes over.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(super) struct WordTimes {
+    version: u32,
+    /// The start and the end of each word in seconds, where they are known.
+    times: Vec<Option<[f64; 2]>>,
+    /// The index of each word with which another speaker takes over.
+    speaker_changes: BTreeSet<usize>,
+}
+
+impl WordTimes {
+    /// Returns `None` if no row has a time.
+    pub(super) fn of_rows(rows: &[LabelledWord]) -> Option<Self> {
+        let to_millisecond = |seconds: f64| (seconds * 1e3).round() / 1e3;
+        let time = |own: &Range<f64>| [own.start, own.end].map(to_millisecond);
+        let is_finite = |time: &[f64; 2]| time.iter().all(|seconds| seconds.is_finite());
+        rows.iter().any(|row| row.time.is_some()).then(|| Self {
+            version: VERSION,
+            times: rows.iter().map(|row| row.time.as_ref().map(time).filter(is_finite)).collect(),
+            speaker_changes: (0..rows.len()).filter(|&row| rows[row].changes_speaker).collect(),
+        })
+    }
+
+    /// Reads the times of a document that has this many `words`.
+    pub(super) fn read(path: &Path, words: usize) -> Result<Self> {
+        let (json, file): (serde_json::Value, _) = (disk::read_json(path)?, path.display());
+        disk::check_version(path, &json, VERSION)?;
+        let remedy = "prepare the corpus again, or remove this file";
+        let times =
+            Self::deserialize(json).map_err(|e| Error::input(format!("{file}: {e}; {remedy}")))?;
+        if times.times.len() != words {
+            refuse!("{file} has {} times for {words} rows; {remedy}", times.times.len());
+        }
+        Ok(times)
+    }
+
+    /// Writes the file directly, so `path` belongs in a staged folder of `disk`.
+    pub(super) fn write(&self, path: &Path) -> Result<()> {
+        let json = serde_json::to_string(self).map_err(|e| Error::writing(path, e))?;
+        fs::write(path, json + "\n").map_err(|e| Error::writing(path, e))
+    }
+
+    pub(super) fn time(&self, word: usize) -> Option<Range<f64>> {
+        self.times[word].map(|[start, end]| start..end)
+    }
+
+    pub(super) fn changes_speaker(&self, word: usize) -> bool {
+        self.speaker_changes.contains(&word)
+    }
+}
