@@ -71,6 +71,8 @@ const CHANGES: &[(&str, &str)] = &[
     ("vote.rule=stacking vote.stacking.a.-=1 vote.stacking.b.-=1", NOTHING),
     ("window.length=24", PREDICT_BOTH),
     ("window.overlap=4", PREDICT_BOTH),
+    ("window.stagger=4", PREDICT_BOTH),
+    ("window.stagger=0", NOTHING),
     ("member.a.name=c", "predict-c-en-dev train-c"),
     ("member.a.weight=2", NOTHING),
     ("member.a.window.overlap=5", PREDICT_A),
@@ -78,6 +80,20 @@ const CHANGES: &[(&str, &str)] = &[
     ("member.a.base=bases/electra", A),
     ("member.a.train.words=400", A),
     ("member.a.class_weights=inverse", A),
+    (
+        "corpus= corpora.x.path=corpus corpora.y.path=copy corpora.y.splits=[]|\
+         member.a.corpus_weights.y=3",
+        "predict-a-x-en-dev train-a",
+    ),
+    (
+        "member.a.stage=[{name='x'},{name='y'}]|member.a.stage.y.train.words=300",
+        "predict-a-en-dev train-a-y",
+    ),
+    (
+        "member.a.stage=[{name='x'},{name='y'}]|member.a.stage.x.train.words=300",
+        "predict-a-en-dev train-a-x train-a-y",
+    ),
+    ("member.a.base= member.a.kind=timing", A),
     ("member.a.teacher=first/ensemble.toml", A),
     ("member.a.teacher=first/ensemble.toml|member.a.teacher_weight=0.5", A),
     ("member.a.embedding_size=8", A),
@@ -119,6 +135,9 @@ fn each_key_runs_exactly_its_own_steps_again() {
         let rows = sandbox.read(&format!("corpus/en/{name}.tsv"));
         let words: Vec<_> = rows.lines().map(|row| row.split('\t').next().unwrap()).collect();
         sandbox.write(&format!("cased/en/{name}.txt"), words.join(" ").replace("end", "End"));
+        let times: Vec<_> = (0..words.len()).map(|word| [word, word + 1]).collect();
+        let times = serde_json::json!({ "version": 1, "times": times, "speaker_changes": [] });
+        sandbox.write(&format!("corpus/en/{name}.times.json"), times.to_string());
         sandbox.write(&format!("copy/en/{name}.tsv"), rows);
     }
     for file in

@@ -91,7 +91,7 @@ impl Measurement {
         let experiment_ensemble = &spec.ensembles[0];
         let untrained =
             experiment_ensemble.ensemble.members.iter().find_map(|member| match &member.origin {
-                MemberOrigin::Untrained(training_spec) => Some((&member.name, training_spec)),
+                MemberOrigin::Untrained(all) => Some((&member.name, all.stages().next()?)),
                 _ => None,
             });
         let Some((name, training_spec)) = untrained else {

@@ -3,8 +3,9 @@
 use std::{collections::BTreeMap, path::PathBuf};
 
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 
-use super::{LabelPosition, ModelLocation, Recipe, WindowSpec};
+use super::{LabelPosition, ModelLocation, Recipe, WindowSpec, recipe::differences};
 use crate::{error::Result, refuse};
 
 /// The checked settings of one member of an ensemble.
@@ -87,7 +88,7 @@ pub enum MemberKind {
     Timing,
 }
 
-/// What to train, and how.
+/// What to train, and how. For a member that trains in stages, this describes the last one.
 #[derive(Debug, Clone, Serialize)]
 pub struct TrainingSpec {
     pub base: ModelLocation,
@@ -96,6 +97,29 @@ pub struct TrainingSpec {
     pub recipe: Recipe,
     #[serde(rename = "teaching")]
     pub teacher_spec: Option<TeacherSpec>,
+    /// Sampling weights that replace those of the named corpora.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub corpus_weights: BTreeMap<String, f64>,
+    /// The stage's name, if the member trains in stages.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stage: Option<String>,
+    /// The stages that come before this one, in order. Only the first starts from `base`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub earlier_stages: Vec<Self>,
+}
+
+impl TrainingSpec {
+    /// Every stage in order. A member that lists none has one.
+    pub fn stages(&self) -> impl Iterator<Item = &Self> + Clone {
+        self.earlier_stages.iter().chain([self])
+    }
+
+    /// The weight with which this stage samples windows from a corpus, given the corpus's `name`
+    /// and its `own` weight. With `None`, corpora are sampled by their size.
+    pub fn corpus_weight(&self, name: Option<&str>, own: Option<f64>) -> Option<f64> {
+        let listed = name.and_then(|name| self.corpus_weights.get(name)).copied();
+        listed.or(own).or((!self.corpus_weights.is_empty()).then_some(1.))
+    }
 }
 
 /// A trained ensemble that is the teacher in distillation.
@@ -117,6 +141,21 @@ pub struct Derivation {
     pub layers: Option<usize>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub encoder: Option<ScratchEncoder>,
+}
+
+impl Derivation {
+    /// Like [`Recipe::changes_to_undo`], for the keys that derive an encoder.
+    pub fn changes_to_undo(self, next: Self) -> Vec<String> {
+        let settings = |own: Self| {
+            [
+                ("embedding_size", json!(own.embedding_size)),
+                ("local_attention", json!(own.local_attention)),
+                ("layers", json!(own.layers)),
+                ("encoder", json!(own.encoder)),
+            ]
+        };
+        differences(&settings(self), &settings(next))
+    }
 }
 
 /// An encoder that is trained from scratch, and has only its base's tokenizer.

@@ -1,13 +1,16 @@
 //! `[[member]]` as it is written, and its checks.
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+};
 
 use serde::{Deserialize, Serialize};
 
 use super::{
     ClassWeights, ClassifierOptions, Derivation, LabelMapping, LabelPosition, MemberKind, MemberOrigin,
-    MemberSpec, ModelLocation, Recipe, ScratchEncoder, Subtasks, TeacherSpec, TrainingSpec,
-    WindowSpec, file::SpecFile, location::is_folder, recipe::TrainKeys, vote::check_weights,
+    MemberSpec, ModelLocation, Recipe, ScratchEncoder, Subtasks, TrainingSpec,
+    WindowSpec, corpus::check_names, file::SpecFile, stage::StageKeys, location::is_folder, recipe::TrainKeys, vote::check_weights,
 };
 use crate::{
     built_in, disk,
@@ -15,7 +18,7 @@ use crate::{
     text::MarkSet,
 };
 
-const TEACHER_WEIGHT: f32 = 0.7;
+const MAX_STAGES: usize = 64;
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -34,6 +37,7 @@ pub(super) struct MemberKeys {
     class_weights: Option<ClassWeights>,
     teacher: Option<PathBuf>,
     teacher_weight: Option<f32>,
+    corpus_weights: Option<BTreeMap<String, f64>>,
     labels: Option<LabelMapping>,
     label_on: Option<LabelPosition>,
     weight: Option<f64>,
@@ -41,6 +45,8 @@ pub(super) struct MemberKeys {
     window: Option<WindowSpec>,
     #[serde(skip_serializing)]
     train: Option<TrainKeys>,
+    #[serde(skip_serializing)]
+    stage: Option<Vec<StageKeys>>,
 }
 
 impl MemberKeys {
@@ -151,7 +157,8 @@ impl MemberKeys {
         };
         let table = toml::Table::try_from(self).map_err(Error::other)?;
         let keys = table.keys().map(String::as_str);
-        match keys.chain(self.train.as_ref().map(|_| "train")).find(is_stray) {
+        let unwritten = [self.train.as_ref().map(|_| "train"), self.stage.as_ref().map(|_| "stage")];
+        match keys.chain(unwritten.into_iter().flatten()).find(is_stray) {
             Some(key) => Err(source.error(&self.key(key), "a timing member has no such key")),
             None => Ok(()),
         }
@@ -170,6 +177,8 @@ impl MemberKeys {
             ("encoder", self.encoder.is_some() && !has_base, "`base`"),
             ("class_weights", self.class_weights.is_some() && !has_base, "`base`"),
             ("train", self.train.is_some() && !has_base, "`base`"),
+            ("stage", self.stage.is_some() && !has_base, "`base`"),
+            ("corpus_weights", self.corpus_weights.is_some() && !has_base, "`base`"),
             ("teacher", self.teacher.is_some() && !has_base, "`base`"),
             (
                 "teacher_weight",
@@ -205,36 +214,63 @@ impl MemberKeys {
         marks: &MarkSet,
         source: &SpecFile,
     ) -> Result<TrainingSpec> {
-        let train = self.train.clone().unwrap_or_default();
-        train.check(source, &self.key("train"))?;
-        train.check_marks(marks, source, &self.key("train"))?;
-        let recipe = train.recipe(shared, self.subtasks.unwrap_or_default(), self.encoder);
+        let member = StageKeys {
+            name: String::new(),
+            train: self.train.clone().unwrap_or_default(),
+            teacher: self.teacher.clone(),
+            teacher_weight: self.teacher_weight,
+            corpus_weights: self.corpus_weights.clone(),
+        };
+        let table = format!("member.{}", self.name);
+        member.check(marks, source, &table)?;
         let class_weights = self.class_weights.clone().unwrap_or(ClassWeights::Listed([].into()));
-        if let ClassWeights::Listed(weights) = &class_weights {
-            check_weights(weights, &recipe.labels(marks), source, &self.key("class_weights"))?;
+        let build = |stage: &StageKeys, table: &str| -> Result<TrainingSpec> {
+            let tables = [&stage.train, &member.train, shared];
+            let recipe = TrainKeys::recipe(tables, self.subtasks.unwrap_or_default(), self.encoder);
+            if let ClassWeights::Listed(weights) = &class_weights {
+                check_weights(weights, &recipe.labels(marks), source, &self.key("class_weights"))?;
+            }
+            self.check_training(&recipe, source)?;
+            let corpus_weights = stage.corpus_weights.as_ref().or(member.corpus_weights.as_ref());
+            Ok(TrainingSpec {
+                teacher_spec: stage.teacher_spec(&member, &recipe, source, table)?,
+                base: self.locate("base", base, source)?,
+                derivation: Derivation {
+                    embedding_size: self.embedding_size,
+                    local_attention: self.local_attention,
+                    layers: self.layers,
+                    encoder: self.encoder,
+                },
+                class_weights: class_weights.clone(),
+                recipe,
+                corpus_weights: corpus_weights.cloned().unwrap_or_default(),
+                stage: self.stage.is_some().then(|| stage.name.clone()),
+                earlier_stages: Vec::new(),
+            })
+        };
+        let Some(listed) = &self.stage else { return build(&member, &table) };
+        if !(1..=MAX_STAGES).contains(&listed.len()) {
+            return Err(source.error(&self.key("stage"), format!("list 1 to {MAX_STAGES} stages")));
         }
-        self.check_training(&recipe, source)?;
-        let weight = self.teacher_weight.unwrap_or(TEACHER_WEIGHT);
-        let teacher_spec = self
-            .teacher
-            .as_ref()
-            .map(|name| TeacherSpec { ensemble: source.locate_ensemble(name), weight });
-        Ok(TrainingSpec {
-            teacher_spec,
-            base: self.locate("base", base, source)?,
-            derivation: Derivation {
-                embedding_size: self.embedding_size,
-                local_attention: self.local_attention,
-                layers: self.layers,
-                encoder: self.encoder,
-            },
-            class_weights,
-            recipe,
-        })
+        let names: Vec<_> = listed.iter().map(|stage| stage.name.clone()).collect();
+        check_names(&names, &self.key("stage"), source)?;
+        let mut stages: Vec<TrainingSpec> = Vec::new();
+        for stage in listed {
+            let table = format!("{table}.stage.{}", stage.name);
+            stage.check(marks, source, &table)?;
+            let next = build(stage, &table)?;
+            let needed = stages.last().map(|before| before.recipe.changes_to_undo(&next.recipe));
+            if let Some(needed) = needed.filter(|needed| !needed.is_empty()) {
+                let remedy = format!("to go on from the stage before, give it {}", needed.join(", "));
+                return Err(source.error(&table, remedy));
+            }
+            stages.push(next);
+        }
+        let last = stages.pop().expect("there is a stage");
+        Ok(TrainingSpec { earlier_stages: stages, ..last })
     }
 
     fn check_training(&self, recipe: &Recipe, source: &SpecFile) -> Result<()> {
-        let has_teacher = self.teacher.is_some();
         let faults = [
             ("embedding_size", self.embedding_size == Some(0), "use a size above 0"),
             (
@@ -252,16 +288,6 @@ impl MemberKeys {
                 "layers",
                 self.layers.is_some() && self.encoder == Some(ScratchEncoder::Features),
                 "this encoder has none; take it out",
-            ),
-            (
-                "teacher_weight",
-                self.teacher_weight.is_some_and(|weight| !(weight > 0. && weight <= 1.)),
-                "use a share above 0, up to 1",
-            ),
-            (
-                "teacher",
-                has_teacher && (recipe.crf || recipe.subtasks == Subtasks::Ends),
-                "a teacher gives each word's marks; take it out, or `crf` and subtasks = \"ends\"",
             ),
             (
                 "class_weights",

@@ -12,6 +12,7 @@ mod member_keys;
 mod overrides;
 mod recipe;
 mod slurm;
+mod stage;
 mod sweep;
 #[cfg(test)]
 mod tests;

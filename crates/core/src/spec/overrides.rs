@@ -36,7 +36,7 @@ impl Override {
         let parts: Vec<_> = key.iter().map(String::as_str).collect();
         let name = value.as_str().unwrap_or(text);
         let is_path = match parts[..] {
-            ["ensemble"] | ["ensemble", _] | ["member", _, "teacher"] => {
+            ["ensemble"] | ["ensemble", _] | ["member", _, "teacher"] | ["member", _, "stage", _, "teacher"] => {
                 !value.is_table() && !built_in::is_ensemble(Path::new(name))
             }
             ["corpus", "path" | "text"]
@@ -79,7 +79,10 @@ impl Override {
 
     pub(super) fn apply(&self, spec: &mut Table) -> Result<()> {
         let (mut table, key) = match &self.key[..] {
-            [member, name, key @ ..] if member == "member" => (member_named(spec, name)?, key),
+            [member, name, stage, own, key @ ..] if member == "member" && stage == "stage" => {
+                (table_named(table_named(spec, member, name)?, stage, own)?, key)
+            }
+            [member, name, key @ ..] if member == "member" => (table_named(spec, member, name)?, key),
             key => (spec, key),
         };
         let Some((last, tables)) = key.split_last() else {
@@ -119,14 +122,15 @@ fn dotted_key(mut value: Value) -> Vec<String> {
     if key.is_empty() { vec![String::new()] } else { key }
 }
 
-fn member_named<'a>(spec: &'a mut Table, name: &str) -> Result<&'a mut Table> {
-    let members = spec.get_mut("member").and_then(Value::as_array_mut).into_iter().flatten();
+/// Finds the table called `name` in the list `kind`, which holds members or stages.
+fn table_named<'a>(spec: &'a mut Table, kind: &str, name: &str) -> Result<&'a mut Table> {
+    let tables = spec.get_mut(kind).and_then(Value::as_array_mut).into_iter().flatten();
     let mut others = Vec::new();
-    for member in members.filter_map(Value::as_table_mut) {
-        match member.get("name").and_then(Value::as_str) {
-            Some(found) if found == name => return Ok(member),
+    for table in tables.filter_map(Value::as_table_mut) {
+        match table.get("name").and_then(Value::as_str) {
+            Some(found) if found == name => return Ok(table),
             found => others.extend(found.map(String::from)),
         }
     }
-    refuse!("no member is named `{name}`; the members are {}", others.join(", "))
+    refuse!("no {kind} is named `{name}`; the {kind}s are {}", others.join(", "))
 }

@@ -1,6 +1,7 @@
 //! `[train]`: how a member is trained.
 
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
 use super::{Augmentation, ScratchEncoder, Subtasks, file::SpecFile, window::LENGTHS};
 use crate::{error::Result, text::MarkSet};
@@ -53,7 +54,7 @@ pub struct Recipe {
 
 /// A setting that has its default value is left out of a step's key, so that adding a setting to
 /// Virgule does not make finished steps stale.
-fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+pub(super) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
 
@@ -73,10 +74,37 @@ impl Recipe {
         self.adapter_rank.is_some() || self.bottleneck.is_some()
     }
 
+    /// The settings that `next` must take over to train this recipe's weights further, as a spec
+    /// would write them. It lists only those that differ.
+    pub fn changes_to_undo(&self, next: &Self) -> Vec<String> {
+        let settings = |recipe: &Self| {
+            [
+                ("train.head", json!(recipe.head)),
+                ("train.label_on", json!(recipe.label_on)),
+                ("train.bottleneck", json!(recipe.bottleneck)),
+                ("train.adapter_rank", json!(recipe.adapter_rank)),
+                ("train.adapter_scale", json!(recipe.adapter_scale)),
+            ]
+        };
+        // New adapters can go on top of a checkpoint that has none.
+        let kept = if self.freezes_encoder() { 5 } else { 2 };
+        differences(&settings(self)[..kept], &settings(next))
+    }
+
     /// The labels of the member's main head, in an ensemble that has these `marks`.
     pub fn labels(&self, marks: &MarkSet) -> MarkSet {
         if self.subtasks == Subtasks::Ends { marks.only_ends() } else { marks.clone() }
     }
+}
+
+/// Describes each of the `needed` settings that has another value in `given`.
+pub(super) fn differences(needed: &[(&str, Value)], given: &[(&str, Value)]) -> Vec<String> {
+    let differing = needed.iter().zip(given).filter(|(needed, given)| needed != given);
+    let describe = |(key, value): &(&str, Value)| match value {
+        Value::Null => format!("no {key}"),
+        value => format!("{key} = {value}"),
+    };
+    differing.map(|(needed, _)| describe(needed)).collect()
 }
 
 /// How long a member trains.
@@ -220,25 +248,24 @@ impl TrainKeys {
         Ok(())
     }
 
-    /// Builds a member's recipe. Each setting comes from the member's own keys, or else from the
-    /// experiment's, or else from the preset.
+    /// Builds a member's recipe. Each setting comes from the first of `tables` that has it, or
+    /// else from the preset. The tables are the stage's, the member's and the experiment's.
     pub(super) fn recipe(
-        &self,
-        shared: &Self,
+        tables: [&Self; 3],
         subtasks: Subtasks,
         encoder: Option<ScratchEncoder>,
     ) -> Recipe {
-        let paper = self.recipe.or(shared.recipe) == Some(Preset::Paper);
+        let paper = tables.iter().find_map(|keys| keys.recipe) == Some(Preset::Paper);
         macro_rules! pick {
             ($key:ident, $default:expr) => {
-                self.$key.clone().or(shared.$key.clone()).unwrap_or($default)
+                tables.iter().find_map(|keys| keys.$key.clone()).unwrap_or($default)
             };
             ($key:ident, small: $small:expr, paper: $paper:expr) => {
                 pick!($key, if paper { $paper } else { $small })
             };
         }
         let preset_budget = if paper { Budget::Epochs(5) } else { Budget::Words(150_000) };
-        let budget = self.budget().or(shared.budget()).unwrap_or(preset_budget);
+        let budget = tables.iter().find_map(|keys| keys.budget()).unwrap_or(preset_budget);
         // An encoder that is trained from scratch cannot be frozen.
         let is_pretrained = encoder.is_none();
         let bottleneck = Some(pick!(bottleneck, 0)).filter(|&width| width > 0 && is_pretrained);

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::recipe::is_default;
 use crate::{error::Result, refuse};
 
 /// The paper's overlap.
@@ -19,6 +20,8 @@ const SPECIAL_TOKENS: usize = 2;
 pub struct WindowSpec {
     pub length: Option<usize>,
     pub overlap: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stagger: Option<usize>,
 }
 
 /// Checked window settings, in sub-tokens. `length` includes the special ones.
@@ -26,11 +29,14 @@ pub struct WindowSpec {
 pub struct WindowSize {
     pub length: usize,
     pub overlap: usize,
+    /// How much shorter a text's first window is, which shifts all later windows by as much.
+    #[serde(skip_serializing_if = "is_default")]
+    pub stagger: usize,
 }
 
 impl WindowSpec {
     pub(super) fn or(self, wider: Self) -> Self {
-        Self { length: self.length.or(wider.length), overlap: self.overlap.or(wider.overlap) }
+        Self { length: self.length.or(wider.length), overlap: self.overlap.or(wider.overlap), stagger: self.stagger.or(wider.stagger) }
     }
 
     /// The size for a member that was trained at `trained_length`.
@@ -51,7 +57,15 @@ impl WindowSpec {
                  lower `overlap` or raise `length`"
             );
         }
-        Ok(WindowSize { length, overlap })
+        let (stagger, stride) = (self.stagger.unwrap_or(0), room - overlap);
+        if stagger >= stride {
+            refuse!(
+                "these windows start {stride} sub-tokens apart, so `stagger` must be below that; \
+                 {} puts the seams halfway between those of a member without it",
+                stride / 2
+            );
+        }
+        Ok(WindowSize { length, overlap, stagger })
     }
 }
 
@@ -64,6 +78,7 @@ impl WindowSize {
 
 impl From<WindowSize> for WindowSpec {
     fn from(size: WindowSize) -> Self {
-        Self { length: Some(size.length), overlap: Some(size.overlap) }
+        let stagger = Some(size.stagger).filter(|&stagger| stagger > 0);
+        Self { length: Some(size.length), overlap: Some(size.overlap), stagger }
     }
 }

@@ -57,7 +57,7 @@ fn short_windows() -> (std::sync::Arc<Member>, Vec<String>) {
     let (member, expected) = classifier(
         "sharded-f16",
         &ClassifierOptions::default(),
-        WindowSpec { length: Some(24), overlap: Some(8) },
+        WindowSpec { length: Some(24), overlap: Some(8), stagger: None },
     );
     (member, expected.words)
 }

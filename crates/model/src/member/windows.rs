@@ -22,6 +22,8 @@ pub struct Windower {
     /// The number of sub-tokens in each word of the current window, and their sum.
     lengths: VecDeque<usize>,
     filled: usize,
+    /// The most sub-tokens that the current window may hold.
+    room: usize,
     /// The index of the current window's first word, and that of its first kept word.
     start: usize,
     kept_from: usize,
@@ -29,14 +31,15 @@ pub struct Windower {
 
 impl Windower {
     pub fn new(size: WindowSize) -> Self {
-        Self { size, lengths: VecDeque::new(), filled: 0, start: 0, kept_from: 0 }
+        let room = size.text_tokens() - size.stagger;
+        Self { size, lengths: VecDeque::new(), filled: 0, room, start: 0, kept_from: 0 }
     }
 
     /// Adds the next word, which has `length` sub-tokens. If it does not fit in the current window,
     /// returns that completed window.
     pub fn push(&mut self, length: usize) -> Option<WindowSpan> {
         let length = length.min(self.size.text_tokens());
-        let cut = (self.filled + length > self.size.text_tokens()).then(|| self.close(length));
+        let cut = (self.filled + length > self.room).then(|| self.close(length));
         self.lengths.push_back(length);
         self.filled += length;
         cut.filter(|cut| !cut.kept.is_empty())
@@ -56,6 +59,7 @@ impl Windower {
 
     fn close(&mut self, next_length: usize) -> WindowSpan {
         let words = self.start..self.start + self.lengths.len();
+        self.room = self.size.text_tokens();
         while self.filled > self.size.overlap.min(self.size.text_tokens() - next_length) {
             self.filled -= self.lengths.pop_front().expect("the sum is of these lengths");
             self.start += 1;
@@ -107,7 +111,11 @@ mod tests {
     use super::*;
 
     fn cut(lengths: &[usize], length: usize, overlap: usize) -> Vec<WindowSpan> {
-        let mut windower = Windower::new(WindowSize { length, overlap });
+        cut_at(lengths, WindowSize { length, overlap, stagger: 0 })
+    }
+
+    fn cut_at(lengths: &[usize], size: WindowSize) -> Vec<WindowSpan> {
+        let mut windower = Windower::new(size);
         let mut cuts: Vec<_> = lengths.iter().filter_map(|&length| windower.push(length)).collect();
         cuts.extend(windower.last());
         cuts
@@ -120,6 +128,24 @@ mod tests {
             cut(&[1; 250], 128, 40),
             expected.map(|(words, kept)| WindowSpan { words, kept })
         );
+    }
+
+    #[test]
+    fn a_stagger_shifts_every_seam_and_loses_no_word() {
+        let expected = [(0..83, 0..63), (43..169, 63..149), (129..250, 149..250)];
+        assert_eq!(
+            cut_at(&[1; 250], WindowSize { length: 128, overlap: 40, stagger: 43 }),
+            expected.map(|(words, kept)| WindowSpan { words, kept })
+        );
+        let mut random = ChaCha8Rng::seed_from_u64(0);
+        for count in (0..2000).map(|case| case % 40) {
+            let overlap = random.random_range(0..14);
+            let stagger = random.random_range(0..14 - overlap);
+            let lengths: Vec<_> = (0..count).map(|_| random.random_range(1..=14)).collect();
+            let cuts = cut_at(&lengths, WindowSize { length: 16, overlap, stagger });
+            assert!(cuts.iter().flat_map(|cut| cut.kept.clone()).eq(0..count), "{cuts:?}");
+            assert!(cuts.iter().all(|cut| lengths[cut.words.clone()].iter().sum::<usize>() <= 14));
+        }
     }
 
     #[test]

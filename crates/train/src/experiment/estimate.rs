@@ -6,13 +6,13 @@ use indicatif::HumanBytes;
 use virgule_core::{
     error::Result,
     refuse,
-    spec::{Budget, Recipe},
+    spec::{Budget, Recipe, TrainingSpec},
 };
-use virgule_model::ops::Compute;
+use virgule_model::{checkpoint::ModelInfo, ops::Compute};
 
 use super::{
     Plan,
-    plan::{EnsemblePlan, MemberPlan},
+    plan::{EnsemblePlan, MemberPlan, stage_title},
 };
 use crate::{memory::free_memory, training::CostModel};
 
@@ -55,8 +55,8 @@ impl RunEstimate {
             }
             if let Some(model) = &member.model {
                 let derivation = member
-                    .training
-                    .as_ref()
+                    .stages
+                    .last()
                     .map_or(model.derivation(), |(training_spec, _)| training_spec.derivation);
                 let most =
                     estimate.downloads.entry(model.model_config.base.to_string()).or_default();
@@ -100,32 +100,30 @@ impl RunEstimate {
             memory: None,
             time: None,
         }));
-        let (Some((training_spec, step)), Some(base)) = (&member.training, &member.model) else {
-            return Ok(());
-        };
-        let mut work = StepEstimate {
-            title: format!("train {}", member.title),
-            done: step.is_done(),
-            memory: None,
-            time: None,
-        };
-        if let Some((recipe, [fixed, batch])) = training_memory(plan, ensemble, member)? {
-            let words = match recipe.budget {
-                Budget::Words(words) => words as f64,
-                Budget::Epochs(epochs) => {
-                    f64::from(epochs) * ensemble.data.train.words as f64 / (1. - recipe.rare_share)
-                }
-            };
-            let cost = CostModel {
-                architecture: &base.model_config.architecture.derive(training_spec.derivation)?,
-                compute: plan.compute,
-            };
-            work.memory = Some(fixed + batch);
-            work.time = Some(Duration::from_secs_f64(
-                words * TOKENS_A_WORD * cost.training_seconds_a_token(recipe)?,
-            ));
+        let Some(base) = &member.model else { return Ok(()) };
+        for (training_spec, step) in &member.stages {
+            let title = format!("train {}", stage_title(&member.title, training_spec));
+            let mut work = StepEstimate { title, done: step.is_done(), memory: None, time: None };
+            if !work.done {
+                let recipe = &training_spec.recipe;
+                let words = match recipe.budget {
+                    Budget::Words(words) => words as f64,
+                    Budget::Epochs(epochs) => {
+                        f64::from(epochs) * ensemble.data.train.words as f64
+                            / (1. - recipe.rare_share)
+                    }
+                };
+                let cost = CostModel {
+                    architecture: &base.model_config.architecture.derive(training_spec.derivation)?,
+                    compute: plan.compute,
+                };
+                work.memory = Some(stage_memory(plan, ensemble, base, training_spec)?.iter().sum());
+                work.time = Some(Duration::from_secs_f64(
+                    words * TOKENS_A_WORD * cost.training_seconds_a_token(recipe)?,
+                ));
+            }
+            self.steps.push(work);
         }
-        self.steps.push(work);
         Ok(())
     }
 
@@ -140,8 +138,8 @@ impl RunEstimate {
             member.model.as_ref().filter(|_| member.predictions.iter().any(|step| !step.is_done()))
         {
             let ours = member
-                .training
-                .as_ref()
+                .stages
+                .last()
                 .map(|(training_spec, _)| (training_spec.derivation, training_spec.recipe.length));
             let (derivation, length) = ours.unwrap_or((model.derivation(), model.trained_length()));
             let (architecture, size) = (
@@ -174,21 +172,32 @@ impl RunEstimate {
     }
 }
 
-/// For a member that is not yet trained, returns its recipe, its fixed memory and its memory for a
-/// batch, in bytes.
+/// For a member that is not yet trained, returns the recipe and the memory of the remaining stage
+/// that needs the most.
 pub(super) fn training_memory<'a>(
     plan: &Plan,
     ensemble: &EnsemblePlan,
     member: &MemberPlan<'a>,
 ) -> Result<Option<(&'a Recipe, [u64; 2])>> {
-    let (Some((training_spec, step)), Some(base)) = (&member.training, &member.model) else {
-        return Ok(None);
-    };
+    let Some(base) = &member.model else { return Ok(None) };
+    let mut stages = Vec::new();
+    for &(stage, _) in member.stages.iter().filter(|(_, step)| !step.is_done()) {
+        stages.push((&stage.recipe, stage_memory(plan, ensemble, base, stage)?));
+    }
+    Ok(stages.into_iter().max_by_key(|(_, [fixed, batch])| fixed + batch))
+}
+
+/// Returns a stage's fixed memory and its memory for a batch, in bytes.
+fn stage_memory(
+    plan: &Plan,
+    ensemble: &EnsemblePlan,
+    base: &ModelInfo,
+    training_spec: &TrainingSpec,
+) -> Result<[u64; 2]> {
     let architecture = &base.model_config.architecture.derive(training_spec.derivation)?;
     let [weights, batch] =
         CostModel { architecture, compute: plan.compute }.training_memory(&training_spec.recipe);
-    let fixed = weights + OTHER_BYTES + BYTES_A_TRAINING_WORD * ensemble.data.train.words;
-    Ok((!step.is_done()).then_some((&training_spec.recipe, [fixed, batch])))
+    Ok([weights + OTHER_BYTES + BYTES_A_TRAINING_WORD * ensemble.data.train.words, batch])
 }
 
 /// Suggests a setting that makes a batch of `batch` bytes fit in `room` bytes.

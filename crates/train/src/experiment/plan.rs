@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 use virgule_core::{
     disk,
-    error::Result,
+    error::{Error, Result},
     message::Setting,
     monitor::Monitor,
     prediction::Head,
     refuse,
     spec::{
-        Budget, ClassifierOptions, ExperimentEnsemble, ExperimentSpec, MemberOrigin, MemberSpec,
+        Budget, ClassifierOptions, CorpusSpec, ExperimentEnsemble, ExperimentSpec, MemberOrigin, MemberSpec,
         ModelLocation, TrainingSpec,
     },
     text::MarkSet,
@@ -57,7 +57,8 @@ pub struct MemberPlan<'a> {
     /// The model that the member is or starts from, with its revision. It is `None` for TSV files
     /// and for a timing member.
     pub model: Option<ModelInfo>,
-    pub training: Option<(&'a TrainingSpec, Step)>,
+    /// The stages in which an encoder is trained, in order. It is empty if it is trained already.
+    pub stages: Vec<(&'a TrainingSpec, Step)>,
     /// The step that trains a timing member.
     pub timing_step: Option<Step>,
     /// One step for each of the ensemble's sets.
@@ -121,18 +122,23 @@ impl<'a> Plan<'a> {
             .cloned()
             .collect::<Vec<_>>()
             .join("-");
-        let (mut model, mut training, mut timing_step) = (None, None, None);
+        let (mut model, mut stages, mut timing_step) = (None, Vec::new(), None);
         let marks = &experiment_ensemble.ensemble.marks;
         let (source, window) = match &spec.origin {
             MemberOrigin::Untrained(training_spec) => {
                 let base = model.insert(ModelInfo::of(&training_spec.base, &self.hub)?);
-                InitialWeights::check(base, training_spec)?;
                 let architecture =
                     base.model_config.architecture.derive(training_spec.derivation)?;
                 let size = spec.window.size(training_spec.recipe.length)?;
-                architecture.check_length(training_spec.recipe.length.max(size.length))?;
-                let step = self.training(&title, &spec.name, training_spec, base, data)?;
-                (vec![json!(training.insert((training_spec, step)).1.key)], Some(size))
+                let mut before = None;
+                for stage in training_spec.stages() {
+                    architecture.check_length(stage.recipe.length.max(size.length))?;
+                    let step = self.training(&title, &spec.name, stage, base, before, data);
+                    let step = step.map_err(|e| in_stage(e, stage))?;
+                    before = Some(step.key.clone());
+                    stages.push((stage, step));
+                }
+                (vec![json!(before)], Some(size))
             }
             MemberOrigin::Checkpoint(place, reading) => {
                 let checkpoint = model.insert(ModelInfo::of_member(spec, place, &self.hub)?);
@@ -164,7 +170,7 @@ impl<'a> Plan<'a> {
         };
         let precision =
             self.compute.for_prediction(experiment_ensemble.ensemble.int8).precision.to_string();
-        let subtasks = spec.subtasks.filter(|_| training.is_none());
+        let subtasks = spec.subtasks.filter(|_| stages.is_empty());
         let mut keyed: Vec<_> =
             source.iter().cloned().chain(window.map(|size| json!(size))).collect();
         keyed.extend(subtasks.map(|own| json!(own)));
@@ -188,7 +194,7 @@ impl<'a> Plan<'a> {
             Ok(Step::new(&self.out, title, keyed, StepInputs::new(inputs)))
         });
         let predictions = predictions.collect::<Result<_>>()?;
-        Ok(MemberPlan { spec, predictions, title, model, training, timing_step })
+        Ok(MemberPlan { spec, predictions, title, model, stages, timing_step })
     }
 
     /// Builds a timing member's training step. The fit draws no random numbers.
@@ -214,25 +220,32 @@ impl<'a> Plan<'a> {
         Ok((!digests.is_empty()).then(|| digest.to_string()))
     }
 
-    /// Builds a member's training step. Its key covers everything that determines the weights.
+    /// Builds the step for one stage of a member's training. Its key covers everything that
+    /// determines the weights. `before` is the key of the stage before, if there is one.
     fn training(
         &self,
         title: &str,
         name: &str,
         training_spec: &TrainingSpec,
         base: &ModelInfo,
+        before: Option<String>,
         data: &EnsembleData,
     ) -> Result<Step> {
-        let TrainingSpec { base: _, derivation, class_weights, recipe, teacher_spec } =
-            training_spec;
-        let weighted =
-            self.spec.corpora.iter().find(|own| own.weight.is_some_and(|weight| weight > 0.));
-        if let (Budget::Epochs(_), Some(corpus)) = (recipe.budget, weighted) {
-            refuse!(
-                "an epoch reads each window once, whatever {} says; give train.words, or take the weights out",
-                corpus.key("weight")
-            );
+        let TrainingSpec {
+            base: _,
+            derivation,
+            class_weights,
+            recipe,
+            teacher_spec,
+            corpus_weights: _,
+            stage,
+            earlier_stages: _,
+        } = training_spec;
+        if before.is_none() {
+            InitialWeights::check(base, training_spec)?;
         }
+        self.check_corpus_weights(training_spec, &data.train)?;
+        let start = before.as_ref().unwrap_or(&base.digest);
         check_languages(&recipe.augmentation, &data.languages)?;
         let (marks, seed) = (self.spec.marks(), self.spec.seed);
         let teacher = teacher_spec
@@ -240,18 +253,18 @@ impl<'a> Plan<'a> {
             .map(|teacher_spec| Teacher::identify(teacher_spec, marks, &self.hub));
         let teacher = teacher.transpose().map_err(|e| e.at("teacher"))?;
         let mix: Vec<_> = (self.spec.corpora.iter().filter(|corpus| corpus.is_trained_on()))
-            .map(|corpus| (corpus.weight, &corpus.unlabelled_marks))
+            .map(|own| (training_spec.corpus_weight(own.name.as_deref(), own.weight), &own.unlabelled_marks))
             .collect();
         let dev =
             recipe.evaluation.map(|_| data.dev.iter().map(|set| &set.digest).collect::<Vec<_>>());
         let precision = self.compute.for_training(recipe.int8).precision.to_string();
         let mut inputs = json!({
-            "seed": seed, "the base": base.digest, "member": derivation, "class_weights": class_weights,
+            "seed": seed, "the base": start, "member": derivation, "class_weights": class_weights,
             "train": recipe, "marks": marks, "the training text": data.train.digest,
             "the corpora's weights or unlabelled marks": mix, "the teacher": teacher, "dev": dev,
             "the precision": precision,
         });
-        let settings = (name, seed, &base.digest, derivation, class_weights, recipe);
+        let settings = (name, seed, start, derivation, class_weights, recipe);
         let keyed = [
             json!(settings),
             json!((marks, &data.train.digest, mix)),
@@ -271,7 +284,37 @@ impl<'a> Plan<'a> {
                 inputs[name] = input;
             }
         }
-        Ok(Step::new(&self.out, format!("train-{title}"), keyed, StepInputs::new(inputs)))
+        let title = ["train", title].into_iter().chain(stage.as_deref()).collect::<Vec<_>>();
+        Ok(Step::new(&self.out, title.join("-"), keyed, StepInputs::new(inputs)))
+    }
+
+    /// Refuses weights that name no corpus of the training text, or that cannot be followed.
+    fn check_corpus_weights(&self, training_spec: &TrainingSpec, train: &DataSet) -> Result<()> {
+        let has_text = |own: &&CorpusSpec| {
+            train.documents.iter().any(|name| name.starts_with(&own.full_name("")))
+        };
+        let corpora = self.spec.corpora.iter().filter(has_text);
+        let names: Vec<_> = corpora.clone().filter_map(|own| own.name.as_deref()).collect();
+        let listed = &training_spec.corpus_weights;
+        if let Some(name) = listed.keys().find(|name| !names.contains(&name.as_str())) {
+            refuse!(
+                "corpus_weights names `{name}`, but the corpora with training text and a weight \
+                 above 0 are [{}]; take it out, or add it to [corpora]",
+                names.join(", ")
+            );
+        } else if !names.is_empty() && names.iter().all(|&name| listed.get(name) == Some(&0.)) {
+            refuse!("corpus_weights leaves no text to train on; give a corpus a weight above 0");
+        }
+        let weighted = self.spec.corpora.iter().find(|own| own.weight.is_some_and(|w| w > 0.));
+        let key = (!listed.is_empty()).then(|| "corpus_weights".into());
+        let key = key.or(weighted.map(|corpus| corpus.key("weight")));
+        if let (Budget::Epochs(_), Some(key)) = (training_spec.recipe.budget, key) {
+            refuse!(
+                "an epoch reads each window once, whatever {key} says; give train.words, or take \
+                 the weights out"
+            );
+        }
+        Ok(())
     }
 
     /// Iterates over every member with its ensemble, or `only` over those of that name or title.
@@ -327,10 +370,8 @@ fn check_output(spec: &ExperimentSpec, out: &Path) -> Result<()> {
             .iter()
             .flat_map(|experiment_ensemble| &experiment_ensemble.ensemble.members)
         {
-            if let MemberOrigin::Untrained(TrainingSpec {
-                teacher_spec: Some(teacher_spec), ..
-            }) = &member.origin
-            {
+            let MemberOrigin::Untrained(training_spec) = &member.origin else { continue };
+            for teacher_spec in training_spec.stages().flat_map(|stage| &stage.teacher_spec) {
                 disk::check_output_outside(&teacher_spec.ensemble, output)?;
             }
         }
@@ -345,6 +386,16 @@ fn check_output(spec: &ExperimentSpec, out: &Path) -> Result<()> {
     }
 }
 
+/// Says in which stage an error arose, if the member has stages.
+pub(super) fn in_stage(error: Error, training_spec: &TrainingSpec) -> Error {
+    training_spec.stage.iter().fold(error, |error, name| error.at(format!("stage `{name}`")))
+}
+
+/// The name of a member, or of one of its stages, in notes and estimates.
+pub(super) fn stage_title(member: &str, training_spec: &TrainingSpec) -> String {
+    training_spec.stage.as_ref().map_or(member.into(), |name| format!("{member}, stage {name}"))
+}
+
 /// The path of a trained ensemble's spec, relative to the run's folder.
 pub fn ensemble_file(experiment_ensemble: &ExperimentEnsemble) -> PathBuf {
     Path::new(experiment_ensemble.folder.as_deref().unwrap_or("")).join("ensemble.toml")
@@ -356,7 +407,7 @@ impl MemberPlan<'_> {
     }
 
     pub(super) fn training_steps(&self) -> impl Iterator<Item = &Step> {
-        self.training.iter().map(|(_, step)| step).chain(&self.timing_step)
+        self.stages.iter().map(|(_, step)| step).chain(&self.timing_step)
     }
 
     /// The step that gives the member's checkpoint, if this run trains the member.

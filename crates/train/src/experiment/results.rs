@@ -44,7 +44,7 @@ impl EnsemblePlan<'_> {
 impl MemberPlan<'_> {
     /// Returns `None` for a member that Virgule did not train.
     pub fn how_trained(&self) -> Result<Option<TrainingRecord>> {
-        Ok(match &self.training {
+        Ok(match self.stages.last() {
             Some((_, step)) => Some(CheckpointFiles::in_folder(&step.folder).metadata()?.training),
             None => self.model.as_ref().and_then(|model| model.training.clone()),
         })

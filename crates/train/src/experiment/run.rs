@@ -80,9 +80,8 @@ impl<'a> Run<'a> {
     pub(super) fn begin(plan: &'a Plan, only: Option<&str>) -> Result<Self> {
         // A base that cannot be read is better found now than after days of training the others.
         for (_, member) in plan.members(only) {
-            if let (Some((training_spec, step)), Some(base)) = (&member.training, &member.model)
-                && !step.is_done()
-            {
+            let Some(base) = &member.model else { continue };
+            for (training_spec, _) in member.stages.iter().filter(|(_, step)| !step.is_done()) {
                 base.check_files(training_spec.derivation, &plan.hub)
                     .map_err(|e| member.add_context(e))?;
                 let mut teacher = training_spec.teacher_spec.iter();
@@ -145,7 +144,7 @@ impl<'a> Plan<'a> {
             refuse!("no member with a `base` is named `{name}`; choose from: {}", names.join(", "));
         }
         // Members that need no training go first, so that a fault in one shows at once.
-        chosen.sort_by_key(|job| job.member.training.is_some());
+        chosen.sort_by_key(|job| !job.member.stages.is_empty());
         Ok(chosen)
     }
 }

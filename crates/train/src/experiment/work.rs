@@ -17,14 +17,14 @@ use virgule_core::{
     stream::Ending,
 };
 use virgule_model::{
-    checkpoint::{BaseCache, CheckpointFiles, CheckpointMetadata},
+    checkpoint::{BaseCache, CheckpointFiles, CheckpointMetadata, ModelInfo},
     ops::Compute,
 };
 
 use super::{
     Plan, Timing,
     data::DataSet,
-    plan::{EnsemblePlan, MemberPlan},
+    plan::{EnsemblePlan, MemberPlan, in_stage, stage_title},
     store::{Lock, PlanRecord, Step, StepCondition, StepLog},
 };
 use crate::{
@@ -59,7 +59,7 @@ impl<'a> RunContext<'a> {
         // Predictions without checksums do not record which weights made them, so they are trusted
         // only if the checkpoint has no checksums either.
         let is_old = job.member.training_steps().all(Step::lacks_checksums);
-        self.train(job, compute)?;
+        (0..job.member.stages.len()).try_for_each(|stage| self.train(job, stage, compute))?;
         self.train_timing(job)?;
         if job.predicts { self.predict(job, compute, is_old) } else { Ok(()) }
     }
@@ -67,12 +67,14 @@ impl<'a> RunContext<'a> {
     fn train(
         &self,
         MemberJob { ensemble, member, .. }: MemberJob,
+        stage: usize,
         compute: &Compute,
     ) -> Result<()> {
-        let (Some((training_spec, step)), Some(base)) = (&member.training, &member.model) else {
+        let ((training_spec, step), Some(base)) = (&member.stages[stage], &member.model) else {
             return Ok(());
         };
-        let (Plan { spec, corpora, out, monitor, .. }, title) = (self.plan, &member.title);
+        let Plan { spec, corpora, out, monitor, hub, .. } = self.plan;
+        let title = stage_title(&member.title, training_spec);
         if self.reuse_if_intact(step, "", || {
             CheckpointFiles::in_folder(&step.folder).verified_metadata().map(drop)
         })? {
@@ -95,7 +97,12 @@ impl<'a> RunContext<'a> {
                 dev: dev.as_ref(),
                 languages,
             };
-            let mut training_loop = TrainingLoop::new(training_plan, base, compute, monitor)?;
+            let before = member.stages[..stage].last().map(|(_, step)| {
+                ModelInfo::of(&ModelLocation::Folder { folder: step.folder.clone() }, hub)
+            });
+            let before = before.transpose()?;
+            let start = before.as_ref().unwrap_or(base);
+            let mut training_loop = TrainingLoop::new(training_plan, start, compute, monitor)?;
             let (began, _exit_guard) = (Instant::now(), monitor.defer_exit());
             training_loop.run(&step.state(), Duration::from_secs_f64(60. * spec.save_every))?;
             step.finish("", |staged| training_loop.write(staged, &step.folder))?;
@@ -104,7 +111,7 @@ impl<'a> RunContext<'a> {
             Ok(())
         };
         StepLog::of(out, &step.folder)
-            .keep(monitor, |monitor| train(monitor).map_err(|e| member.add_context(e)))
+            .keep(monitor, |monitor| train(monitor).map_err(|e| member.add_context(in_stage(e, training_spec))))
     }
 
     fn train_timing(&self, MemberJob { ensemble, member, .. }: MemberJob) -> Result<()> {
@@ -252,7 +259,7 @@ impl MemberPlan<'_> {
         if let Some(step) = &self.timing_step {
             return step.contents();
         }
-        let Some((_, step)) = &self.training else { return Ok(String::new()) };
+        let Some((_, step)) = self.stages.last() else { return Ok(String::new()) };
         Ok(CheckpointFiles::in_folder(&step.folder).metadata()?.digest().into())
     }
 

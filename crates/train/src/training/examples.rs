@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use virgule_core::{
     error::Result,
     refuse,
-    spec::{Budget, Recipe, Subtasks, WindowSize},
+    spec::{Budget, Recipe, Subtasks, TrainingSpec, WindowSize},
     stream::Ending,
     text::{Case, Label},
 };
@@ -99,16 +99,19 @@ impl<'a> TokenizedCorpus<'a> {
             recipe,
             tokenizer,
             pieces,
-            size: WindowSize { length: recipe.length, overlap: 0 },
+            size: WindowSize { length: recipe.length, overlap: 0, stagger: 0 },
         })
     }
 
     /// The words of every window of the whole training, in order.
-    pub(super) fn plan(&self, mut random: ChaCha8Rng) -> Vec<PlannedWindow> {
+    pub(super) fn plan(&self, training_spec: &TrainingSpec, mut random: ChaCha8Rng) -> Vec<PlannedWindow> {
         let (parts, everywhere) = (&self.text.parts, 0..self.text.len());
         // With weights each corpus is drawn from on its own, and without them all as one.
-        let mut pools: Vec<_> =
-            parts.iter().filter_map(|part| Some((part.words.clone(), part.weight?))).collect();
+        let weighted = parts.iter().filter_map(|part| {
+            let weight = training_spec.corpus_weight(part.name.as_deref(), part.weight)?;
+            (weight > 0.).then(|| (part.words.clone(), weight))
+        });
+        let mut pools: Vec<_> = weighted.collect();
         if pools.is_empty() {
             pools.push((everywhere, 1.));
         }

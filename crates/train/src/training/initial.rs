@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use serde_json::json;
 use virgule_core::{
     error::Result,
     model_files::Hub,
@@ -62,32 +61,8 @@ impl InitialWeights {
         let Some(TrainingRecord { derivation, recipe, .. }) = &model.training else {
             return Ok(());
         };
-        let (now, derived) = (&training_spec.recipe, training_spec.derivation);
-        let mut kept = vec![
-            ("embedding_size", json!(derivation.embedding_size), json!(derived.embedding_size)),
-            ("local_attention", json!(derivation.local_attention), json!(derived.local_attention)),
-            ("layers", json!(derivation.layers), json!(derived.layers)),
-            ("encoder", json!(derivation.encoder), json!(derived.encoder)),
-            ("train.head", json!(recipe.head), json!(now.head)),
-            ("train.label_on", json!(recipe.label_on), json!(now.label_on)),
-        ];
-        // New adapters can go on top of a checkpoint that has none.
-        if recipe.freezes_encoder() {
-            kept.push(("train.bottleneck", json!(recipe.bottleneck), json!(now.bottleneck)));
-            kept.push(("train.adapter_rank", json!(recipe.adapter_rank), json!(now.adapter_rank)));
-            kept.push((
-                "train.adapter_scale",
-                json!(recipe.adapter_scale),
-                json!(now.adapter_scale),
-            ));
-        }
-        let needed: Vec<_> = (kept.into_iter().filter(|(_, was, is)| was != is))
-            .map(
-                |(key, was, _)| {
-                    if was.is_null() { format!("no {key}") } else { format!("{key} = {was}") }
-                },
-            )
-            .collect();
+        let mut needed = derivation.changes_to_undo(training_spec.derivation);
+        needed.extend(recipe.changes_to_undo(&training_spec.recipe));
         if !needed.is_empty() {
             refuse!("to go on from {}, give it {}", model.location, needed.join(", "));
         }

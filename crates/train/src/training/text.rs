@@ -39,6 +39,7 @@ pub struct TrainingText {
 
 /// The words of one corpus.
 pub(super) struct CorpusRange {
+    pub name: Option<String>,
     pub words: Range<usize>,
     /// The corpus's sampling weight. With `None`, windows are drawn in proportion to its size.
     pub weight: Option<f64>,
@@ -75,6 +76,7 @@ impl TrainingText {
             let unlabelled =
                 corpus.unlabelled_marks.iter().flat_map(|mark| labels.find(mark)).collect();
             text.parts.push(CorpusRange {
+                name: corpus.name.clone(),
                 words: start..text.len(),
                 weight: corpus.weight,
                 unlabelled,

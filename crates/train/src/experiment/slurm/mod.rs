@@ -31,7 +31,7 @@ const FAILURES: u32 = 5;
 pub fn submit(plan: &Plan, predicts: bool, only: Option<&str>) -> Result<Vec<(String, u64)>> {
     let scripts = scripts(plan, predicts, only)?;
     // The nodes may have no network, so the bases are fetched here.
-    for (_, member) in plan.members(only).filter(|(_, member)| member.training.is_none()) {
+    for (_, member) in plan.members(only).filter(|(_, member)| member.stages.is_empty()) {
         member
             .model
             .iter()
@@ -164,7 +164,7 @@ fn scripts(plan: &Plan, predicts: bool, only: Option<&str>) -> Result<Vec<Script
     let mut scripts = Vec::new();
     for MemberJob { member, .. } in plan.jobs(predicts, only)? {
         let from = member.weights_digest().unwrap_or_default();
-        let training = member.training.iter().map(|(_, step)| (step, ""));
+        let training = member.training_steps().map(|step| (step, ""));
         let predictions = member.predictions.iter().filter(|_| predicts).map(|step| (step, &*from));
         let mut is_done = true;
         for (step, from) in training.chain(predictions) {
