@@ -19,6 +19,7 @@ mod scoring;
 #[cfg(unix)]
 mod slurm;
 mod specs;
+mod speech;
 mod sweeps;
 mod systems;
 mod training;

@@ -19,7 +19,11 @@ fn two_members(words: u32) -> Sandbox {
     let keys = |more| format!("train = {{ dropout = 0.1, words = {words}, {more} }}");
     project(
         &(member("a", "bert", &keys("evaluate_every = 2000"))
-            + &member("b", "mpnet", &keys("adapter_rank = 2"))),
+            + &member(
+                "b",
+                "mpnet",
+                &keys("adapter_rank = 2, short_texts = 0.2, drop_words = 0.1"),
+            )),
     )
 }
 

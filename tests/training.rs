@@ -160,3 +160,38 @@ fn a_packed_ensemble_stands_alone() {
         assert_eq!(sandbox.read("predicted/1.tsv"), voted);
     }
 }
+
+#[test]
+fn stages_give_the_weights_of_one_training_after_another() {
+    let sandbox = two_corpora(",");
+    let first = "--set train.words=400 --set corpora.spoken.weight=3 --set train.drop_words=0.1";
+    sandbox.run(&format!("train experiment.toml --out first {first}"));
+    let base = sandbox.step("first", "train-a");
+    sandbox.run(&format!(
+        "train experiment.toml --out second --set member.a.base={base} --set train.words=300 \
+         --set member.a.teacher=first/ensemble.toml --set train.short_texts=0.5"
+    ));
+
+    let stages = "train = { words = 300 }\n\
+                  [[member.stage]]\nname = 'x'\ncorpus_weights = { spoken = 3 }\n\
+                  train = { words = 400, drop_words = 0.1 }\n\
+                  [[member.stage]]\nname = 'y'\nteacher = 'first/ensemble.toml'\n\
+                  train = { short_texts = 0.5 }";
+    sandbox.write("ensemble.toml", member("a", "bert", stages));
+    sandbox.run("run experiment.toml --out staged");
+    assert_eq!(sandbox.weights("staged", "a-x"), sandbox.weights("first", "a"));
+    assert_eq!(sandbox.weights("staged", "a-y"), sandbox.weights("second", "a"));
+    assert!(sandbox.read("staged/ensemble.toml").contains("train-a-y-"));
+
+    for (change, message) in [
+        ("y.train.head=linear", "to go on from the stage before, give it train.head = \"pair\""),
+        ("y.name=x", "listed twice"),
+        ("z.train.words=9", "the stages are x, y"),
+        ("x.teacher_weight=0.5", "this key goes with `teacher`"),
+        ("x.corpus_weights.talks=1", "stage `x`: corpus_weights names `talks`"),
+        ("x.corpus_weights={spoken=0,written=0}", "leaves no text"),
+        ("x.train.epochs=1", "give train.words"),
+    ] {
+        sandbox.refuses(&format!("run experiment.toml --set member.a.stage.{change}"), message);
+    }
+}

@@ -19,7 +19,7 @@ pub(super) enum Command {
   virgule corpus prepare texts/ --out data/mine --language en
   virgule corpus prepare ted-en.zip --out data/sepp --language en --surprise 500")]
 pub(super) struct PrepareArgs {
-    /// Files, folders and zips of text, subtitles, OPUS's XML or IWSLT's rows
+    /// Files, folders and zips of text, subtitles, CTM, OPUS's XML or IWSLT's rows
     #[arg(value_name = "INPUT", required = true)]
     inputs: Vec<PathBuf>,
     /// The corpus to write, or to add a language or a split to

@@ -83,7 +83,13 @@ pub(super) fn allowed_marks(options: &Options, marks: &MarkSet) -> Result<Vec<La
 impl EditRules {
     pub(super) fn new(options: &Options, marks: &MarkSet, lexicon: Arc<Lexicon>) -> Result<Self> {
         let (allowed, marks) = (allowed_marks(options, marks)?, marks.clone());
-        Ok(Self { options: options.clone(), language: Language::default(), marks, allowed, lexicon })
+        Ok(Self {
+            options: options.clone(),
+            language: Language::default(),
+            marks,
+            allowed,
+            lexicon,
+        })
     }
 
     /// Decides the edit for the word at `position`, and advances `position` to the next word.

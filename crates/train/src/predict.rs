@@ -17,7 +17,9 @@ use virgule_eval::{
     corpus::{CorpusTree, Document},
 };
 use virgule_hub::HubClient;
-use virgule_model::{LoadedMember, checkpoint::BaseCache, ensemble_vote, member::Member, ops::Compute};
+use virgule_model::{
+    LoadedMember, checkpoint::BaseCache, ensemble_vote, member::Member, ops::Compute,
+};
 
 /// A member that can predict a corpus's documents.
 pub(crate) enum Predictor {

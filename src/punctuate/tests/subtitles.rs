@@ -98,3 +98,12 @@ fn what_is_not_subtitles_is_refused_with_its_line() {
     check(&closing(), of(Format::WebVtt), "WEBVTT\n");
     check(&closing(), of(Format::Srt), "");
 }
+
+#[test]
+fn a_long_silence_ends_a_sentence_whatever_the_members_say() {
+    let cues = "WEBVTT\n\n00:01.000 --> 00:02.000\n«o|O»ne\n\n00:06.000 --> 00:07.000\ntwo«|.»\n\n\
+                00:37.000 --> 00:38.000\n«t|T»hree,\n\n00:50.000 --> 00:51.000\nfour\n";
+    check(&knowing(""), of(Format::WebVtt), cues);
+    let words = "c A 0.0 0.5 «o|O»ne«|.»\nc A 5.5 0.5 «t|T»wo\nc A 6.0 0.5 three\n";
+    check(&knowing(""), of(Format::Ctm), words);
+}

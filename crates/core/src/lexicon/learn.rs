@@ -53,9 +53,10 @@ impl SpellingCounts {
     /// Builds the lexicon of the most frequent words. An `earlier` lexicon keeps the words that
     /// these counts have too seldom to judge.
     pub fn learn(&self, earlier: &Lexicon) -> Lexicon {
-        let learnt = self.words.iter().filter_map(|(word, counts)| {
-            Some((counts.totals()[1], word, counts.entry(word)?))
-        });
+        let learnt = self
+            .words
+            .iter()
+            .filter_map(|(word, counts)| Some((counts.totals()[1], word, counts.entry(word)?)));
         let mut entries: Vec<_> = learnt.collect();
         let is_judged = |word: &String| {
             self.words.get(word).is_some_and(|counts| {

@@ -56,7 +56,8 @@ impl Lexicon {
         let spelling = self.spelling(&normal, case).or_else(|| {
             // The parts of `GitHub-based` are looked up one by one.
             let parts = normal.split('-').zip(by_head.split('-'));
-            let parts = parts.map(|(part, own)| self.spelling(part, Case::Lower).unwrap_or(own.into()));
+            let parts =
+                parts.map(|(part, own)| self.spelling(part, Case::Lower).unwrap_or(own.into()));
             Some(parts.collect::<Vec<_>>().join("-"))
         });
         spelling.and_then(|spelling| copy_capitals(word, &spelling)).unwrap_or(by_head)

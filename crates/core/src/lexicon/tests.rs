@@ -46,7 +46,8 @@ fn the_head_decides_a_word_that_depends_on_its_context() {
 fn new_text_overrules_an_earlier_lexicon_only_where_it_has_the_word_often() {
     let earlier = learnt(&[&[("GitHub", 9), ("REST", 9), ("OpenAi", 9)]], &Lexicon::default());
     let lexicon = learnt(&[&[("github", 1), ("rest", 20), ("OpenAI", 3)]], &earlier);
-    let spell = |lexicon: &Lexicon| ["github", "rest", "openai"].map(|w| lexicon.apply(w, Case::Lower));
+    let spell =
+        |lexicon: &Lexicon| ["github", "rest", "openai"].map(|w| lexicon.apply(w, Case::Lower));
     assert_eq!(spell(&lexicon), ["GitHub", "rest", "OpenAI"]);
     let joined = Lexicon::joined([&lexicon, &earlier].into_iter());
     assert_eq!(spell(&joined), ["GitHub", "REST", "OpenAI"]);
@@ -63,7 +64,8 @@ fn the_rarest_words_go_when_a_lexicon_is_full() {
 
 #[test]
 fn any_lexicon_changes_only_the_case_of_letters() {
-    let parts = ["a", "A", "ß", "İ", "i", "é", "E\u{301}", "e\u{301}", "-", "’s", "'s", "\u{ad}", "Σ"];
+    let parts =
+        ["a", "A", "ß", "İ", "i", "é", "E\u{301}", "e\u{301}", "-", "’s", "'s", "\u{ad}", "Σ"];
     let random = &mut StdRng::seed_from_u64(1);
     let mut word = |length| (0..length).map(|_| *parts.choose(random).unwrap()).collect::<String>();
     let [always, when_capitalised] = [(); 2].map(|()| (0..600).map(|n| word(1 + n % 3)).collect());

@@ -95,7 +95,8 @@ impl EnsembleSpec {
             members.push(member);
         }
         if members.iter().all(MemberSpec::is_timing) {
-            let remedy = "a timing member only adjusts the others' vote; add one that reads the text";
+            let remedy =
+                "a timing member only adjusts the others' vote; add one that reads the text";
             return Err(source.error("member", remedy));
         }
         Ok(Self { marks, int8: keys.int8.unwrap_or(false), vote: keys.vote, members })

@@ -8,9 +8,10 @@ use std::{
 use serde::{Deserialize, Serialize};
 
 use super::{
-    ClassWeights, ClassifierOptions, Derivation, LabelMapping, LabelPosition, MemberKind, MemberOrigin,
-    MemberSpec, ModelLocation, Recipe, ScratchEncoder, Subtasks, TrainingSpec,
-    WindowSpec, corpus::check_names, file::SpecFile, stage::StageKeys, location::is_folder, recipe::TrainKeys, vote::check_weights,
+    ClassWeights, ClassifierOptions, Derivation, LabelMapping, LabelPosition, MemberKind,
+    MemberOrigin, MemberSpec, ModelLocation, Recipe, ScratchEncoder, Subtasks, TrainingSpec,
+    WindowSpec, corpus::check_names, file::SpecFile, location::is_folder, recipe::TrainKeys,
+    stage::StageKeys, vote::check_weights,
 };
 use crate::{
     built_in, disk,
@@ -132,7 +133,9 @@ impl MemberKeys {
             MemberOrigin::Predictions(path) => {
                 keys.predictions = Some(disk::relative(path, folder))
             }
-            MemberOrigin::Untrained(_) | MemberOrigin::Timing(None) => unreachable!("only trained ensembles are written"),
+            MemberOrigin::Untrained(_) | MemberOrigin::Timing(None) => {
+                unreachable!("only trained ensembles are written")
+            }
         }
         keys
     }
@@ -157,7 +160,8 @@ impl MemberKeys {
         };
         let table = toml::Table::try_from(self).map_err(Error::other)?;
         let keys = table.keys().map(String::as_str);
-        let unwritten = [self.train.as_ref().map(|_| "train"), self.stage.as_ref().map(|_| "stage")];
+        let unwritten =
+            [self.train.as_ref().map(|_| "train"), self.stage.as_ref().map(|_| "stage")];
         match keys.chain(unwritten.into_iter().flatten()).find(is_stray) {
             Some(key) => Err(source.error(&self.key(key), "a timing member has no such key")),
             None => Ok(()),
@@ -261,7 +265,8 @@ impl MemberKeys {
             let next = build(stage, &table)?;
             let needed = stages.last().map(|before| before.recipe.changes_to_undo(&next.recipe));
             if let Some(needed) = needed.filter(|needed| !needed.is_empty()) {
-                let remedy = format!("to go on from the stage before, give it {}", needed.join(", "));
+                let remedy =
+                    format!("to go on from the stage before, give it {}", needed.join(", "));
                 return Err(source.error(&table, remedy));
             }
             stages.push(next);

@@ -25,8 +25,8 @@ pub use ensemble::EnsembleSpec;
 pub use experiment::{ExperimentEnsemble, ExperimentSpec, Invocation};
 pub use location::ModelLocation;
 pub use member::{
-    ClassWeights, ClassifierOptions, Derivation, LabelMapping, MemberKind, MemberOrigin, MemberSpec,
-    ScratchEncoder, Subtasks, TeacherSpec, TrainingSpec,
+    ClassWeights, ClassifierOptions, Derivation, LabelMapping, MemberKind, MemberOrigin,
+    MemberSpec, ScratchEncoder, Subtasks, TeacherSpec, TrainingSpec,
 };
 pub use member_keys::is_plain_name;
 pub use recipe::{Budget, DevEvaluation, HeadKind, LabelPosition, Recipe};

@@ -36,7 +36,10 @@ impl Override {
         let parts: Vec<_> = key.iter().map(String::as_str).collect();
         let name = value.as_str().unwrap_or(text);
         let is_path = match parts[..] {
-            ["ensemble"] | ["ensemble", _] | ["member", _, "teacher"] | ["member", _, "stage", _, "teacher"] => {
+            ["ensemble"]
+            | ["ensemble", _]
+            | ["member", _, "teacher"]
+            | ["member", _, "stage", _, "teacher"] => {
                 !value.is_table() && !built_in::is_ensemble(Path::new(name))
             }
             ["corpus", "path" | "text"]
@@ -82,7 +85,9 @@ impl Override {
             [member, name, stage, own, key @ ..] if member == "member" && stage == "stage" => {
                 (table_named(table_named(spec, member, name)?, stage, own)?, key)
             }
-            [member, name, key @ ..] if member == "member" => (table_named(spec, member, name)?, key),
+            [member, name, key @ ..] if member == "member" => {
+                (table_named(spec, member, name)?, key)
+            }
             key => (spec, key),
         };
         let Some((last, tables)) = key.split_last() else {

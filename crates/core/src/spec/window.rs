@@ -36,7 +36,11 @@ pub struct WindowSize {
 
 impl WindowSpec {
     pub(super) fn or(self, wider: Self) -> Self {
-        Self { length: self.length.or(wider.length), overlap: self.overlap.or(wider.overlap), stagger: self.stagger.or(wider.stagger) }
+        Self {
+            length: self.length.or(wider.length),
+            overlap: self.overlap.or(wider.overlap),
+            stagger: self.stagger.or(wider.stagger),
+        }
     }
 
     /// The size for a member that was trained at `trained_length`.

@@ -95,8 +95,9 @@ pub fn capitalise_first_word(word: &str) -> String {
 /// Returns `word` with a capital wherever `spelling` has one. It is `None` for an address, and if
 /// the two differ in length.
 pub fn copy_capitals(word: &str, spelling: &str) -> Option<String> {
-    let copy =
-        |(own, model): (char, char)| if model.is_uppercase() { capitalise_letter(own) } else { own };
+    let copy = |(own, model): (char, char)| {
+        if model.is_uppercase() { capitalise_letter(own) } else { own }
+    };
     let fits = word.chars().count() == spelling.chars().count() && !is_address(word);
     fits.then(|| word.chars().zip(spelling.chars()).map(copy).collect())
 }

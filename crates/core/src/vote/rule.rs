@@ -81,7 +81,8 @@ impl Vote {
     pub fn with_timing(mut self, is_timing: impl IntoIterator<Item = bool>) -> Self {
         let is_mean = matches!(self.rule, Rule::Average | Rule::LogAverage);
         for (member, _) in is_timing.into_iter().enumerate().filter(|(_, is_timing)| *is_timing) {
-            let mut weights = std::mem::replace(&mut self.weights[member], vec![0.; self.labels.len()]);
+            let mut weights =
+                std::mem::replace(&mut self.weights[member], vec![0.; self.labels.len()]);
             let weight = std::mem::take(&mut self.member_weights[member]);
             if is_mean {
                 weights.fill(weight);

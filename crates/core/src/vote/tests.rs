@@ -1,3 +1,5 @@
+use rand::{RngExt, SeedableRng, rngs::StdRng};
+
 use super::Vote;
 use crate::{
     prediction::{Head, HeadPrediction, Prediction},
@@ -164,5 +166,55 @@ fn members_that_all_abstain_on_marks_still_give_probabilities() {
     for rule in [Rule::Majority, Rule::Average, Rule::LogAverage] {
         let voted = vote(&VoteSpec { rule, ..Default::default() }, &[1.], None).decide(&[&ends]);
         assert!(voted.unwrap().marks().probabilities_of(0, 6)[marks.stop().index()] > 0.999);
+    }
+}
+
+fn random_prediction(random: &mut StdRng, words: usize) -> Prediction {
+    let labels = (0..words).map(|_| Label(random.random_range(0..6))).collect();
+    with_probabilities(labels, Some((0..6 * words).map(|_| random.random()).collect()))
+}
+
+#[test]
+fn a_timing_member_that_abstains_changes_nothing_under_any_rule() {
+    let marks = MarkSet::default();
+    let weights = |weight: f64| marks.iter().map(|m| (marks.symbol(m).into(), weight)).collect();
+    let rules = [Rule::Majority, Rule::Average, Rule::LogAverage, Rule::Stacking];
+    let ties = [TieBreak::LeastCommon, TieBreak::FirstMember, TieBreak::HighestProbability];
+    for seed in 0..120 {
+        let random = &mut StdRng::seed_from_u64(seed as u64);
+        let (rule, tie_break) = (rules[seed % 4], ties[seed % 3].clone());
+        let vote_of = |members: &[(&'static str, f64)]| {
+            let stacking = members.iter().map(|&(name, own)| (name.into(), weights(own))).collect();
+            let spec =
+                VoteSpec { rule, tie_break: tie_break.clone(), stacking, ..Default::default() };
+            let vote = Vote::new(&spec, &marks, members.iter().copied(), None).unwrap();
+            vote.with_timing(members.iter().map(|(name, _)| *name == "timing"))
+        };
+        let [a, mut b] = [(); 2].map(|()| random_prediction(random, 30));
+        if seed % 5 == 0 {
+            b = b.for_subtasks(Subtasks::Ends, &marks);
+        }
+        let silent = with_probabilities(vec![Label::NONE; 30], Some(vec![1. / 6.; 180]));
+        assert_eq!(
+            vote_of(&[("timing", 0.7), ("a", 0.3), ("b", 0.3)]).decide(&[&silent, &a, &b]).unwrap(),
+            vote_of(&[("a", 0.3), ("b", 0.3)]).decide(&[&a, &b]).unwrap(),
+            "seed {seed}"
+        );
+    }
+}
+
+#[test]
+fn a_timing_member_updates_the_others_probabilities_by_bayes_rule() {
+    let prior = [0.75, 0.125, 0.125, 0., 0., 0.];
+    let likelihoods = [0.03125, 0.125, 0.5, 0.25, 0.0625, 0.03125];
+    let members =
+        [prior, likelihoods].map(|row| with_probabilities(vec![Label::NONE], Some(row.into())));
+    for rule in [Rule::Average, Rule::LogAverage] {
+        let vote = vote(&VoteSpec { rule, ..VoteSpec::default() }, &[3., 1.], None);
+        let voted = vote.with_timing([false, true]).decide(&members).unwrap();
+        assert_eq!(voted.marks().labels, [Label(2)]);
+        let expected = [3. / 13., 2. / 13., 8. / 13., 0., 0., 0.];
+        let found = voted.marks().probabilities_of(0, 6);
+        assert!(found.iter().zip(expected).all(|(a, b)| (a - b).abs() < 1e-5), "{found:?}");
     }
 }

@@ -5,8 +5,8 @@ use std::ops::Range;
 use virgule_core::{
     error::Result,
     text::{
-        Case, Label, Language, MarkSet, TextKind, TextPiece, WordSpan, copy_capitals, is_line_break, is_mark,
-        split,
+        Case, Label, Language, MarkSet, TextKind, TextPiece, WordSpan, copy_capitals,
+        is_line_break, is_mark, split,
     },
 };
 

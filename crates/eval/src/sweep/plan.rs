@@ -81,7 +81,8 @@ pub(super) fn plan(
         // A timing member is never sure of a word, so it cannot tell which words are doubtful.
         let soft = plan.whole.among(&plan.soft);
         let members = scorer.members(&soft).into_iter().zip(soft.are_timing(scorer.points));
-        let members: Vec<_> = members.filter(|(_, is_timing)| !is_timing).map(|own| own.0).collect();
+        let members: Vec<_> =
+            members.filter(|(_, is_timing)| !is_timing).map(|own| own.0).collect();
         let sample = Sample::new(&members, scorer, folds);
         let fit = |variant| fit(variant, spec.offsets, &sample, scorer, folds, spec.metric.into());
         rows.extend(to_fit.par_iter().map(fit).collect::<Result<Vec<_>>>()?.into_iter().flatten());

@@ -48,7 +48,10 @@ pub fn convert(
             );
         };
         if chosen.is_timing() {
-            refuse!("member `{}` reads times, which transformers cannot; choose another", chosen.name);
+            refuse!(
+                "member `{}` reads times, which transformers cannot; choose another",
+                chosen.name
+            );
         }
         let MemberOrigin::Checkpoint(location, options) = chosen.origin.clone() else {
             refuse!(

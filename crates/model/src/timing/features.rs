@@ -5,7 +5,8 @@ use std::ops::Range;
 use virgule_core::stream::InputWord;
 
 /// The edges of the bins for the pause after the word and the pause before it, in seconds.
-const PAUSE_AFTER: &[f64] = &[0.025, 0.065, 0.105, 0.155, 0.205, 0.305, 0.405, 0.555, 0.755, 1.005, 1.505];
+const PAUSE_AFTER: &[f64] =
+    &[0.025, 0.065, 0.105, 0.155, 0.205, 0.305, 0.405, 0.555, 0.755, 1.005, 1.505];
 const PAUSE_BEFORE: &[f64] = &[0.065, 0.205, 0.505];
 
 /// The edges of the bins for a word's duration, as a multiple of the usual one for its letters.

@@ -58,13 +58,16 @@ fn the_prediction_does_not_depend_on_how_the_words_arrive() {
 
 #[test]
 fn a_checkpoint_is_read_back_exactly_and_damage_is_refused() {
-    let (folder, member) = (tempfile::tempdir().unwrap(), random_member(&mut StdRng::seed_from_u64(1)));
+    let (folder, member) =
+        (tempfile::tempdir().unwrap(), random_member(&mut StdRng::seed_from_u64(1)));
     member.write(folder.path()).unwrap();
     let location = ModelLocation::Folder { folder: folder.path().into() };
     let hub = virgule_hub::HubClient::new(&Monitor::default());
     let open = |marks: &MarkSet| TimingMember::open(&location, marks, &hub);
     assert_eq!(open(&MarkSet::default()).unwrap(), member);
-    assert!(open(&MarkSet::default().only_ends()).unwrap_err().to_string().contains("other `marks`"));
+    assert!(
+        open(&MarkSet::default().only_ends()).unwrap_err().to_string().contains("other `marks`")
+    );
 
     let path = folder.path().join("member.json");
     let written = fs::read_to_string(&path).unwrap();

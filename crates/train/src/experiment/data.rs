@@ -54,11 +54,15 @@ impl EnsembleData {
         experiment_ensemble: &ExperimentEnsemble,
         corpus_cache: &mut CorpusCache,
     ) -> Result<Self> {
-        let mut training_specs =
-            experiment_ensemble.ensemble.members.iter().filter_map(|member| match &member.origin {
+        let mut training_specs = experiment_ensemble
+            .ensemble
+            .members
+            .iter()
+            .filter_map(|member| match &member.origin {
                 MemberOrigin::Untrained(training_spec) => Some(training_spec.stages()),
                 _ => None,
-            }).flatten();
+            })
+            .flatten();
         let trains = experiment_ensemble.ensemble.members.iter().any(MemberSpec::needs_training);
         let evaluates =
             training_specs.any(|training_spec| training_spec.recipe.evaluation.is_some());

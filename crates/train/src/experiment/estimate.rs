@@ -114,7 +114,10 @@ impl RunEstimate {
                     }
                 };
                 let cost = CostModel {
-                    architecture: &base.model_config.architecture.derive(training_spec.derivation)?,
+                    architecture: &base
+                        .model_config
+                        .architecture
+                        .derive(training_spec.derivation)?,
                     compute: plan.compute,
                 };
                 work.memory = Some(stage_memory(plan, ensemble, base, training_spec)?.iter().sum());

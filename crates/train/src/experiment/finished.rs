@@ -136,9 +136,8 @@ impl FinishedRun {
 
     /// Refuses to overwrite the run's own specs, or any file that is not a trained ensemble's spec.
     pub fn check_output(&self, path: &Path) -> Result<()> {
-        let is_trained = |spec: EnsembleSpec| {
-            spec.members.iter().all(|member| !member.needs_training())
-        };
+        let is_trained =
+            |spec: EnsembleSpec| spec.members.iter().all(|member| !member.needs_training());
         let own = |record: &EnsembleRecord| [self.folder.join(&record.file), record.source.clone()];
         let mut own = self.manifest.ensembles.iter().flat_map(own);
         if own.any(|own| disk::resolve(&own) == disk::resolve(path))

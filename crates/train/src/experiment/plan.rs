@@ -11,8 +11,8 @@ use virgule_core::{
     prediction::Head,
     refuse,
     spec::{
-        Budget, ClassifierOptions, CorpusSpec, ExperimentEnsemble, ExperimentSpec, MemberOrigin, MemberSpec,
-        ModelLocation, TrainingSpec,
+        Budget, ClassifierOptions, CorpusSpec, ExperimentEnsemble, ExperimentSpec, MemberOrigin,
+        MemberSpec, ModelLocation, TrainingSpec,
     },
     text::MarkSet,
     vote::Vote,
@@ -205,7 +205,8 @@ impl<'a> Plan<'a> {
                  this member out"
             );
         };
-        let unlabelled: Vec<_> = self.spec.corpora.iter().map(|own| &own.unlabelled_marks).collect();
+        let unlabelled: Vec<_> =
+            self.spec.corpora.iter().map(|own| &own.unlabelled_marks).collect();
         let inputs = json!({
             "marks": self.spec.marks(), "the training text": train.digest, "the word times": times,
             "the corpora's unlabelled marks": unlabelled,
@@ -253,7 +254,12 @@ impl<'a> Plan<'a> {
             .map(|teacher_spec| Teacher::identify(teacher_spec, marks, &self.hub));
         let teacher = teacher.transpose().map_err(|e| e.at("teacher"))?;
         let mix: Vec<_> = (self.spec.corpora.iter().filter(|corpus| corpus.is_trained_on()))
-            .map(|own| (training_spec.corpus_weight(own.name.as_deref(), own.weight), &own.unlabelled_marks))
+            .map(|own| {
+                (
+                    training_spec.corpus_weight(own.name.as_deref(), own.weight),
+                    &own.unlabelled_marks,
+                )
+            })
             .collect();
         let dev =
             recipe.evaluation.map(|_| data.dev.iter().map(|set| &set.digest).collect::<Vec<_>>());

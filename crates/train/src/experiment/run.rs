@@ -100,12 +100,7 @@ impl<'a> Run<'a> {
     fn write_trained_ensembles(&self) -> Result<()> {
         let out = &self.plan.out;
         for ensemble in &self.plan.ensembles {
-            if ensemble
-                .members
-                .iter()
-                .flat_map(MemberPlan::training_steps)
-                .all(Step::is_done)
-            {
+            if ensemble.members.iter().flat_map(MemberPlan::training_steps).all(Step::is_done) {
                 let file = out.join(ensemble_file(ensemble.spec));
                 let before = fs::read(&file).ok();
                 self.write_ensemble(ensemble)?;

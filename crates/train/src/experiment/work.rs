@@ -110,8 +110,9 @@ impl<'a> RunContext<'a> {
             monitor.note(format!("{title}: trained on {words} words in {:.0?}", began.elapsed()));
             Ok(())
         };
-        StepLog::of(out, &step.folder)
-            .keep(monitor, |monitor| train(monitor).map_err(|e| member.add_context(in_stage(e, training_spec))))
+        StepLog::of(out, &step.folder).keep(monitor, |monitor| {
+            train(monitor).map_err(|e| member.add_context(in_stage(e, training_spec)))
+        })
     }
 
     fn train_timing(&self, MemberJob { ensemble, member, .. }: MemberJob) -> Result<()> {

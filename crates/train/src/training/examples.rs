@@ -87,8 +87,11 @@ impl<'a> TokenizedCorpus<'a> {
         recipe: &'a Recipe,
         tokenizer: Arc<Tokenizer>,
     ) -> Result<Self> {
-        let pieces: Vec<_> =
-            text.distinct_words.par_iter().map(|word| tokenizer.split(word)).collect::<Result<_>>()?;
+        let pieces: Vec<_> = text
+            .distinct_words
+            .par_iter()
+            .map(|word| tokenizer.split(word))
+            .collect::<Result<_>>()?;
         if pieces.iter().all(|pieces| pieces.is_empty()) {
             refuse!(
                 "the tokenizer finds no sub-token in the training text; check the first column"
@@ -104,7 +107,11 @@ impl<'a> TokenizedCorpus<'a> {
     }
 
     /// The words of every window of the whole training, in order.
-    pub(super) fn plan(&self, training_spec: &TrainingSpec, mut random: ChaCha8Rng) -> Vec<PlannedWindow> {
+    pub(super) fn plan(
+        &self,
+        training_spec: &TrainingSpec,
+        mut random: ChaCha8Rng,
+    ) -> Vec<PlannedWindow> {
         let (parts, everywhere) = (&self.text.parts, 0..self.text.len());
         // With weights each corpus is drawn from on its own, and without them all as one.
         let weighted = parts.iter().filter_map(|part| {
@@ -130,7 +137,8 @@ impl<'a> TokenizedCorpus<'a> {
         };
         let short_share = self.recipe.augmentation.short_texts;
         // No number is drawn while the share is 0, so that it does not disturb the other draws.
-        let is_short = |random: &mut ChaCha8Rng| short_share > 0. && random.random_bool(short_share);
+        let is_short =
+            |random: &mut ChaCha8Rng| short_share > 0. && random.random_bool(short_share);
         let mid_text = |words| PlannedWindow { words, ending: Ending::MidText };
         let mut plan = Vec::new();
         match self.recipe.budget {
@@ -142,7 +150,8 @@ impl<'a> TokenizedCorpus<'a> {
                         .expect("weights are above 0");
                     let window = around_rare(pool, &mut random)
                         .unwrap_or_else(|| self.from(random.random_range(pool.words.clone())));
-                    let short = is_short(&mut random).then(|| self.short_text(&window, &mut random));
+                    let short =
+                        is_short(&mut random).then(|| self.short_text(&window, &mut random));
                     let window = short.flatten().unwrap_or(mid_text(window));
                     if self.has_sub_token(&window.words) {
                         words += window.words.len() as u64;

@@ -122,8 +122,10 @@ impl<'a> TrainingLoop<'a> {
         )?;
         // A training that continues from a checkpoint draws different windows, even with the same
         // seed.
-        let batches =
-            corpus.plan(training_plan.training_spec, randomness.for_purpose(&format!("windows after {}", initial.words())));
+        let batches = corpus.plan(
+            training_plan.training_spec,
+            randomness.for_purpose(&format!("windows after {}", initial.words())),
+        );
         let teacher = teacher_spec.as_ref().map(|teacher_spec| {
             Teacher::load(teacher_spec, &compute.for_training(recipe.int8), monitor)
         });

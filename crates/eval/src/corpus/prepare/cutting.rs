@@ -57,7 +57,9 @@ impl<R: Read> DocumentSplitter<R> {
         let most = match kind {
             InputFormat::Text | InputFormat::Lines | InputFormat::Transcript => words,
             InputFormat::Iwslt => 2 * words,
-            InputFormat::Srt | InputFormat::Vtt | InputFormat::Ctm | InputFormat::Opus => usize::MAX,
+            InputFormat::Srt | InputFormat::Vtt | InputFormat::Ctm | InputFormat::Opus => {
+                usize::MAX
+            }
         };
         let end = loop {
             if self.tokens > most {

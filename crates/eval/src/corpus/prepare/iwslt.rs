@@ -77,13 +77,13 @@ pub(super) fn rows(
         let before = rows.len();
         let words =
             spelling.split_whitespace().map(|spelling| (normalise(spelling), spelling.into()));
-        rows.extend(words.filter(|(word, _)| !word.is_empty()).map(|(word, spelling)| {
-            LabelledWord {
+        rows.extend(
+            words.filter(|(word, _)| !word.is_empty()).map(|(word, spelling)| LabelledWord {
                 word,
                 spelling,
                 ..LabelledWord::default()
-            }
-        }));
+            }),
+        );
         drops.add(DropReason::Debris, u64::from(rows.len() == before));
         let mark = symbol.map_or(Label::NONE, |own| marks.nearest(own));
         let ends_sentence = marks.ends_sentence(mark) && symbol != Some(';');

@@ -183,7 +183,8 @@ impl StagedDocument {
 
     pub(super) fn move_into(&self, from: &Path, to: &Path) -> io::Result<()> {
         fs::create_dir_all(to)?;
-        let mut names = self.extensions.iter().map(|extension| format!("{}.{extension}", self.name));
+        let mut names =
+            self.extensions.iter().map(|extension| format!("{}.{extension}", self.name));
         names.try_for_each(|name| fs::rename(from.join(&name), to.join(name)))
     }
 }

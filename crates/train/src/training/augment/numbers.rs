@@ -57,7 +57,7 @@ fn spoken_form(word: &str, random: &mut ChaCha8Rng) -> Option<String> {
         && let Some(spoken) = year(decade).or_else(|| cardinal(integer(decade)?))
     {
         return Some(spoken.strip_suffix('y').map_or(format!("{spoken}s"), |s| format!("{s}ies")));
-    } else if let Some((hours, minutes)) = word.split_once(':') {
+    } else if let Some((hours, minutes)) = word.split_once(':').filter(|own| is_digits(own.0)) {
         return clock_time(hours, minutes);
     }
     // Codes and telephone numbers are read digit by digit, and so are some short numbers.
@@ -124,7 +124,8 @@ fn clock_time(hours: &str, minutes: &str) -> Option<String> {
 fn address(word: &str) -> Option<String> {
     let word = word.split_once("://").map_or(word, |(_, rest)| rest);
     let is_name = |part: &str| part.len() > 1 && part.bytes().all(|b| b.is_ascii_lowercase());
-    let has_domain = word.split('.').skip(1).any(|part| part.split('/').next().is_some_and(is_name));
+    let has_domain =
+        word.split('.').skip(1).any(|part| part.split('/').next().is_some_and(is_name));
     let is_sayable = word.chars().all(|c| c.is_alphanumeric() || ".@/-".contains(c));
     let spoken = || word.replace('.', " dot ").replace('@', " at ").replace('/', " slash ");
     (has_domain && is_sayable && !word.ends_with('.')).then(spoken)
@@ -142,7 +143,8 @@ fn cardinal(number: u64) -> Option<String> {
 fn digits(word: &str, random: &mut ChaCha8Rng) -> Option<String> {
     let zero = if random.random_bool(0.5) { "zero" } else { "oh" };
     let name = |digit: u32| if digit == 0 { Some(zero.into()) } else { cardinal(digit.into()) };
-    let names: Option<Vec<String>> = word.chars().filter_map(|c| c.to_digit(10)).map(name).collect();
+    let names: Option<Vec<String>> =
+        word.chars().filter_map(|c| c.to_digit(10)).map(name).collect();
     Some(names?.join(" "))
 }
 
@@ -201,7 +203,8 @@ mod tests {
 
     #[test]
     fn any_words_keep_their_marks_and_none_comes_out_empty() {
-        let parts = ["0", "1", "20", "999999999", ".", ",", "-", "$", "%", "s", "th", ":", "@", "é"];
+        let parts =
+            ["0", "1", "20", "999999999", ".", ",", "-", "$", "%", "s", "th", ":", "@", "é"];
         let marks = |words: &[GoldWord]| -> Vec<_> {
             words.iter().map(|word| word.mark).filter(|&mark| mark != Label::NONE).collect()
         };
