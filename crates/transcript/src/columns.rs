@@ -76,7 +76,8 @@ pub(super) fn read_ctm(source: &str, transcript: &mut Transcript) -> Result<()> 
             // A recording with several channels has a speaker on each, unless it names them.
             let (recording, channel) = row.channel;
             let named = row.speaker.filter(|name| !matches!(*name, "NA" | "<NA>"));
-            let speaker = named.or((channel_counts[recording] > 1).then_some(channel)).map(Into::into);
+            let speaker =
+                named.or((channel_counts[recording] > 1).then_some(channel)).map(Into::into);
             let context = PassageContext { speaker, ..PassageContext::of_word(&view, row.time) };
             transcript.add(' ', &view, context)?;
         }
