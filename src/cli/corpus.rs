@@ -19,7 +19,7 @@ pub(super) enum Command {
   virgule corpus prepare texts/ --out data/mine --language en
   virgule corpus prepare ted-en.zip --out data/sepp --language en --surprise 500")]
 pub(super) struct PrepareArgs {
-    /// Files, folders and zips of text, subtitles, OPUS's XML or IWSLT's rows
+    /// Files, folders and zips of text, subtitles, CTM, OPUS's XML or IWSLT's rows
     #[arg(value_name = "INPUT", required = true)]
     inputs: Vec<PathBuf>,
     /// The corpus to write, or to add a language or a split to
@@ -105,6 +105,8 @@ enum FormatArg {
     Transcript,
     Srt,
     Vtt,
+    /// CTM with capitals and marks, whose word times are kept
+    Ctm,
     /// OPUS's XML
     Opus,
     /// A word and O, COMMA, PERIOD or QUESTION on each line
@@ -119,6 +121,7 @@ impl From<FormatArg> for InputFormat {
             FormatArg::Transcript => Self::Transcript,
             FormatArg::Srt => Self::Srt,
             FormatArg::Vtt => Self::Vtt,
+            FormatArg::Ctm => Self::Ctm,
             FormatArg::Opus => Self::Opus,
             FormatArg::Iwslt => Self::Iwslt,
         }

@@ -10,6 +10,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use virgule_core::{
     batch::InputText,
     error::{Error, Reason, Result},
+    lexicon::Lexicon,
     monitor::Monitor,
     stream::{EnsembleStream, Voted},
     text::MarkSet,
@@ -51,6 +52,10 @@ impl Voters for Deferred {
 
     fn languages(&self) -> Vec<String> {
         self.voters.languages()
+    }
+
+    fn lexicon(&self) -> Arc<Lexicon> {
+        self.voters.lexicon()
     }
 
     fn stream(&self, monitor: &Monitor) -> EnsembleStream {

@@ -1,8 +1,11 @@
 //! Turns the vote on a word into edits: which mark the word can take, how the mark is spaced, and
 //! which letters are capitalised.
 
+use std::sync::Arc;
+
 use virgule_core::{
     error::Result,
+    lexicon::Lexicon,
     message::Setting,
     refuse,
     text::{
@@ -24,6 +27,8 @@ pub(super) struct WordContext {
     pub spelling: Option<String>,
     /// Whether a phrase of that vocabulary goes on after the word.
     pub is_inside_phrase: bool,
+    /// Whether a long silence follows the word.
+    pub falls_silent: bool,
 }
 
 /// The decision for one word, which also applies to every copy of that word.
@@ -60,6 +65,7 @@ pub(super) struct EditRules {
     pub language: Language,
     marks: MarkSet,
     allowed: Vec<Label>,
+    lexicon: Arc<Lexicon>,
 }
 
 /// Returns the marks that `options` allows, including the label for no mark.
@@ -75,9 +81,15 @@ pub(super) fn allowed_marks(options: &Options, marks: &MarkSet) -> Result<Vec<La
 }
 
 impl EditRules {
-    pub(super) fn new(options: &Options, marks: &MarkSet) -> Result<Self> {
+    pub(super) fn new(options: &Options, marks: &MarkSet, lexicon: Arc<Lexicon>) -> Result<Self> {
         let (allowed, marks) = (allowed_marks(options, marks)?, marks.clone());
-        Ok(Self { options: options.clone(), language: Language::default(), marks, allowed })
+        Ok(Self {
+            options: options.clone(),
+            language: Language::default(),
+            marks,
+            allowed,
+            lexicon,
+        })
     }
 
     /// Decides the edit for the word at `position`, and advances `position` to the next word.
@@ -86,17 +98,18 @@ impl EditRules {
         piece: &TextPiece,
         word: &WordSpan,
         vote: WordVote,
-        WordContext { stretch, spelling, is_inside_phrase }: WordContext,
+        WordContext { stretch, spelling, is_inside_phrase, falls_silent }: WordContext,
         position: &mut Position,
     ) -> WordEdit {
-        let ends_turn = !piece.turns.is_empty();
+        let kept = word.marks.iter().rfind(|written| self.keeps(piece, written));
+        let is_bare = kept.is_none() && !matches!(stretch, Stretch::Punctuated { .. });
+        let ends_turn = !piece.turns.is_empty() || (falls_silent && is_bare && !is_inside_phrase);
         let mut mark = self.choose(&vote, ends_turn);
         let is_unsure =
             stretch == Stretch::Edge && vote.probabilities[Label::NONE.index()] > 1. - SURE;
         if word.number_continues || is_inside_phrase || (is_unsure && !ends_turn) {
             mark = Label::NONE;
         }
-        let kept = word.marks.iter().rfind(|written| self.keeps(piece, written));
         let (is_punctuated, as_written) = match stretch {
             Stretch::Punctuated { next_has_capital } => {
                 (true, kept.map_or(Some(false), |_| next_has_capital))
@@ -253,7 +266,7 @@ impl EditRules {
             }
             voted => voted.unwrap_or(Case::Lower),
         };
-        let cased = case.apply(&plain);
+        let cased = self.lexicon.apply(&plain, case);
         if word_edit.position.opens_sentence { capitalise_first_word(&cased) } else { cased }
     }
 }

@@ -21,6 +21,7 @@ pub mod batch;
 pub mod built_in;
 pub mod disk;
 pub mod error;
+pub mod lexicon;
 pub mod message;
 pub mod model_files;
 pub mod monitor;

@@ -91,7 +91,7 @@ impl Measurement {
         let experiment_ensemble = &spec.ensembles[0];
         let untrained =
             experiment_ensemble.ensemble.members.iter().find_map(|member| match &member.origin {
-                MemberOrigin::Untrained(training_spec) => Some((&member.name, training_spec)),
+                MemberOrigin::Untrained(all) => Some((&member.name, all.stages().next()?)),
                 _ => None,
             });
         let Some((name, training_spec)) = untrained else {
@@ -131,8 +131,8 @@ impl Measurement {
             peak_memory_bytes: peak_memory(),
             first_output_seconds,
             batches: (1..training_loop.steps())
-                .map(|step| tokens(&training_loop.windows(step)))
-                .collect(),
+                .map(|step| Ok(tokens(&training_loop.windows(step)?)))
+                .collect::<Result<_>>()?,
         })
     }
 }

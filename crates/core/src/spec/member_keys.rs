@@ -1,13 +1,17 @@
 //! `[[member]]` as it is written, and its checks.
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+};
 
 use serde::{Deserialize, Serialize};
 
 use super::{
-    ClassWeights, ClassifierOptions, Derivation, LabelMapping, LabelPosition, MemberOrigin,
-    MemberSpec, ModelLocation, Recipe, ScratchEncoder, Subtasks, TeacherSpec, TrainingSpec,
-    WindowSpec, file::SpecFile, location::is_folder, recipe::TrainKeys, vote::check_weights,
+    ClassWeights, ClassifierOptions, Derivation, LabelMapping, LabelPosition, MemberKind,
+    MemberOrigin, MemberSpec, ModelLocation, Recipe, ScratchEncoder, Subtasks, TrainingSpec,
+    WindowSpec, corpus::check_names, file::SpecFile, location::is_folder, recipe::TrainKeys,
+    stage::StageKeys, vote::check_weights,
 };
 use crate::{
     built_in, disk,
@@ -15,12 +19,13 @@ use crate::{
     text::MarkSet,
 };
 
-const TEACHER_WEIGHT: f32 = 0.7;
+const MAX_STAGES: usize = 64;
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct MemberKeys {
     pub name: String,
+    kind: Option<MemberKind>,
     base: Option<String>,
     checkpoint: Option<String>,
     predictions: Option<PathBuf>,
@@ -33,6 +38,7 @@ pub(super) struct MemberKeys {
     class_weights: Option<ClassWeights>,
     teacher: Option<PathBuf>,
     teacher_weight: Option<f32>,
+    corpus_weights: Option<BTreeMap<String, f64>>,
     labels: Option<LabelMapping>,
     label_on: Option<LabelPosition>,
     weight: Option<f64>,
@@ -40,6 +46,8 @@ pub(super) struct MemberKeys {
     window: Option<WindowSpec>,
     #[serde(skip_serializing)]
     train: Option<TrainKeys>,
+    #[serde(skip_serializing)]
+    stage: Option<Vec<StageKeys>>,
 }
 
 impl MemberKeys {
@@ -57,6 +65,10 @@ impl MemberKeys {
         }
         self.check_keys_apply(source)?;
         let origin = match (&self.base, &self.checkpoint, &self.predictions) {
+            (None, checkpoint, None) if self.kind == Some(MemberKind::Timing) => {
+                let locate = |name: &String| self.locate("checkpoint", name, source);
+                MemberOrigin::Timing(checkpoint.as_ref().map(locate).transpose()?)
+            }
             (Some(base), None, None) => {
                 MemberOrigin::Untrained(self.training_spec(base, train, marks, source)?)
             }
@@ -79,7 +91,8 @@ impl MemberKeys {
         if !(weight.is_finite() && weight > 0.) {
             return Err(source.error(&self.key("weight"), "use a number above 0"));
         }
-        let window = self.window.unwrap_or_default().or(window);
+        let shared_window = if self.kind.is_some() { WindowSpec::default() } else { window };
+        let window = self.window.unwrap_or_default().or(shared_window);
         let trained_length = match &origin {
             MemberOrigin::Untrained(training_spec) => Some(training_spec.recipe.length),
             _ => None,
@@ -111,26 +124,55 @@ impl MemberKeys {
         match &member.origin {
             MemberOrigin::Checkpoint(base, options) => {
                 (keys.labels, keys.label_on) = (options.labels.clone(), options.label_on);
-                (keys.checkpoint, keys.revision) = match base {
-                    ModelLocation::Hub { name, revision } => (Some(name.clone()), revision.clone()),
-                    ModelLocation::BuiltIn { built_in } => (Some(built_in.clone()), None),
-                    ModelLocation::Folder { folder: path } => {
-                        let path = disk::relative(path, folder);
-                        let here = if path.starts_with("..") { "" } else { "." };
-                        (Some(Path::new(here).join(path).display().to_string()), None)
-                    }
-                };
+                keys.set_checkpoint(base, folder);
+            }
+            MemberOrigin::Timing(Some(location)) => {
+                keys.kind = Some(MemberKind::Timing);
+                keys.set_checkpoint(location, folder);
             }
             MemberOrigin::Predictions(path) => {
                 keys.predictions = Some(disk::relative(path, folder))
             }
-            MemberOrigin::Untrained(_) => unreachable!("only trained ensembles are written"),
+            MemberOrigin::Untrained(_) | MemberOrigin::Timing(None) => {
+                unreachable!("only trained ensembles are written")
+            }
         }
         keys
     }
 
+    fn set_checkpoint(&mut self, location: &ModelLocation, folder: &Path) {
+        (self.checkpoint, self.revision) = match location {
+            ModelLocation::Hub { name, revision } => (Some(name.clone()), revision.clone()),
+            ModelLocation::BuiltIn { built_in } => (Some(built_in.clone()), None),
+            ModelLocation::Folder { folder: path } => {
+                let path = disk::relative(path, folder);
+                let here = if path.starts_with("..") { "" } else { "." };
+                (Some(Path::new(here).join(path).display().to_string()), None)
+            }
+        };
+    }
+
+    /// Refuses every key that is set, apart from the few that a timing member has.
+    fn check_timing_keys(&self, source: &SpecFile) -> Result<()> {
+        let is_stray = |key: &&str| match *key {
+            "name" | "kind" | "checkpoint" | "weight" => false,
+            key => key != "revision" || self.checkpoint.is_none(),
+        };
+        let table = toml::Table::try_from(self).map_err(Error::other)?;
+        let keys = table.keys().map(String::as_str);
+        let unwritten =
+            [self.train.as_ref().map(|_| "train"), self.stage.as_ref().map(|_| "stage")];
+        match keys.chain(unwritten.into_iter().flatten()).find(is_stray) {
+            Some(key) => Err(source.error(&self.key(key), "a timing member has no such key")),
+            None => Ok(()),
+        }
+    }
+
     /// Refuses a key that would be ignored for this kind of member.
     fn check_keys_apply(&self, source: &SpecFile) -> Result<()> {
+        if self.kind == Some(MemberKind::Timing) {
+            return self.check_timing_keys(source);
+        }
         let (has_base, has_checkpoint) = (self.base.is_some(), self.checkpoint.is_some());
         let stray = [
             ("embedding_size", self.embedding_size.is_some() && !has_base, "`base`"),
@@ -139,6 +181,8 @@ impl MemberKeys {
             ("encoder", self.encoder.is_some() && !has_base, "`base`"),
             ("class_weights", self.class_weights.is_some() && !has_base, "`base`"),
             ("train", self.train.is_some() && !has_base, "`base`"),
+            ("stage", self.stage.is_some() && !has_base, "`base`"),
+            ("corpus_weights", self.corpus_weights.is_some() && !has_base, "`base`"),
             ("teacher", self.teacher.is_some() && !has_base, "`base`"),
             (
                 "teacher_weight",
@@ -174,36 +218,64 @@ impl MemberKeys {
         marks: &MarkSet,
         source: &SpecFile,
     ) -> Result<TrainingSpec> {
-        let train = self.train.clone().unwrap_or_default();
-        train.check(source, &self.key("train"))?;
-        train.check_marks(marks, source, &self.key("train"))?;
-        let recipe = train.recipe(shared, self.subtasks.unwrap_or_default(), self.encoder);
+        let member = StageKeys {
+            name: String::new(),
+            train: self.train.clone().unwrap_or_default(),
+            teacher: self.teacher.clone(),
+            teacher_weight: self.teacher_weight,
+            corpus_weights: self.corpus_weights.clone(),
+        };
+        let table = format!("member.{}", self.name);
+        member.check(marks, source, &table)?;
         let class_weights = self.class_weights.clone().unwrap_or(ClassWeights::Listed([].into()));
-        if let ClassWeights::Listed(weights) = &class_weights {
-            check_weights(weights, &recipe.labels(marks), source, &self.key("class_weights"))?;
+        let build = |stage: &StageKeys, table: &str| -> Result<TrainingSpec> {
+            let tables = [&stage.train, &member.train, shared];
+            let recipe = TrainKeys::recipe(tables, self.subtasks.unwrap_or_default(), self.encoder);
+            if let ClassWeights::Listed(weights) = &class_weights {
+                check_weights(weights, &recipe.labels(marks), source, &self.key("class_weights"))?;
+            }
+            self.check_training(&recipe, source)?;
+            let corpus_weights = stage.corpus_weights.as_ref().or(member.corpus_weights.as_ref());
+            Ok(TrainingSpec {
+                teacher_spec: stage.teacher_spec(&member, &recipe, source, table)?,
+                base: self.locate("base", base, source)?,
+                derivation: Derivation {
+                    embedding_size: self.embedding_size,
+                    local_attention: self.local_attention,
+                    layers: self.layers,
+                    encoder: self.encoder,
+                },
+                class_weights: class_weights.clone(),
+                recipe,
+                corpus_weights: corpus_weights.cloned().unwrap_or_default(),
+                stage: self.stage.is_some().then(|| stage.name.clone()),
+                earlier_stages: Vec::new(),
+            })
+        };
+        let Some(listed) = &self.stage else { return build(&member, &table) };
+        if !(1..=MAX_STAGES).contains(&listed.len()) {
+            return Err(source.error(&self.key("stage"), format!("list 1 to {MAX_STAGES} stages")));
         }
-        self.check_training(&recipe, source)?;
-        let weight = self.teacher_weight.unwrap_or(TEACHER_WEIGHT);
-        let teacher_spec = self
-            .teacher
-            .as_ref()
-            .map(|name| TeacherSpec { ensemble: source.locate_ensemble(name), weight });
-        Ok(TrainingSpec {
-            teacher_spec,
-            base: self.locate("base", base, source)?,
-            derivation: Derivation {
-                embedding_size: self.embedding_size,
-                local_attention: self.local_attention,
-                layers: self.layers,
-                encoder: self.encoder,
-            },
-            class_weights,
-            recipe,
-        })
+        let names: Vec<_> = listed.iter().map(|stage| stage.name.clone()).collect();
+        check_names(&names, &self.key("stage"), source)?;
+        let mut stages: Vec<TrainingSpec> = Vec::new();
+        for stage in listed {
+            let table = format!("{table}.stage.{}", stage.name);
+            stage.check(marks, source, &table)?;
+            let next = build(stage, &table)?;
+            let needed = stages.last().map(|before| before.recipe.changes_to_undo(&next.recipe));
+            if let Some(needed) = needed.filter(|needed| !needed.is_empty()) {
+                let remedy =
+                    format!("to go on from the stage before, give it {}", needed.join(", "));
+                return Err(source.error(&table, remedy));
+            }
+            stages.push(next);
+        }
+        let last = stages.pop().expect("there is a stage");
+        Ok(TrainingSpec { earlier_stages: stages, ..last })
     }
 
     fn check_training(&self, recipe: &Recipe, source: &SpecFile) -> Result<()> {
-        let has_teacher = self.teacher.is_some();
         let faults = [
             ("embedding_size", self.embedding_size == Some(0), "use a size above 0"),
             (
@@ -221,16 +293,6 @@ impl MemberKeys {
                 "layers",
                 self.layers.is_some() && self.encoder == Some(ScratchEncoder::Features),
                 "this encoder has none; take it out",
-            ),
-            (
-                "teacher_weight",
-                self.teacher_weight.is_some_and(|weight| !(weight > 0. && weight <= 1.)),
-                "use a share above 0, up to 1",
-            ),
-            (
-                "teacher",
-                has_teacher && (recipe.crf || recipe.subtasks == Subtasks::Ends),
-                "a teacher gives each word's marks; take it out, or `crf` and subtasks = \"ends\"",
             ),
             (
                 "class_weights",

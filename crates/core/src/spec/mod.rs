@@ -1,5 +1,6 @@
 //! TOML specs, read into checked types. Nothing here downloads or trains.
 
+mod augmentation;
 mod corpus;
 mod ensemble;
 mod experiment;
@@ -11,19 +12,21 @@ mod member_keys;
 mod overrides;
 mod recipe;
 mod slurm;
+mod stage;
 mod sweep;
 #[cfg(test)]
 mod tests;
 mod vote;
 mod window;
 
+pub use augmentation::Augmentation;
 pub use corpus::CorpusSpec;
 pub use ensemble::EnsembleSpec;
 pub use experiment::{ExperimentEnsemble, ExperimentSpec, Invocation};
 pub use location::ModelLocation;
 pub use member::{
-    ClassWeights, ClassifierOptions, Derivation, LabelMapping, MemberOrigin, MemberSpec,
-    ScratchEncoder, Subtasks, TeacherSpec, TrainingSpec,
+    ClassWeights, ClassifierOptions, Derivation, LabelMapping, MemberKind, MemberOrigin,
+    MemberSpec, ScratchEncoder, Subtasks, TeacherSpec, TrainingSpec,
 };
 pub use member_keys::is_plain_name;
 pub use recipe::{Budget, DevEvaluation, HeadKind, LabelPosition, Recipe};

@@ -1,8 +1,9 @@
 //! `[train]`: how a member is trained.
 
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
-use super::{ScratchEncoder, Subtasks, file::SpecFile, window::LENGTHS};
+use super::{Augmentation, ScratchEncoder, Subtasks, file::SpecFile, window::LENGTHS};
 use crate::{error::Result, text::MarkSet};
 
 /// All of a member's training hyperparameters, with every default filled in.
@@ -44,11 +45,16 @@ pub struct Recipe {
     pub subtasks: Subtasks,
     #[serde(default, skip_serializing_if = "is_default")]
     pub evaluation: Option<DevEvaluation>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub augmentation: Augmentation,
+    /// Whether to learn a lexicon of spellings from the cased text.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub lexicon: bool,
 }
 
 /// A setting that has its default value is left out of a step's key, so that adding a setting to
 /// Virgule does not make finished steps stale.
-fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+pub(super) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
 
@@ -68,10 +74,37 @@ impl Recipe {
         self.adapter_rank.is_some() || self.bottleneck.is_some()
     }
 
+    /// The settings that `next` must take over to train this recipe's weights further, as a spec
+    /// would write them. It lists only those that differ.
+    pub fn changes_to_undo(&self, next: &Self) -> Vec<String> {
+        let settings = |recipe: &Self| {
+            [
+                ("train.head", json!(recipe.head)),
+                ("train.label_on", json!(recipe.label_on)),
+                ("train.bottleneck", json!(recipe.bottleneck)),
+                ("train.adapter_rank", json!(recipe.adapter_rank)),
+                ("train.adapter_scale", json!(recipe.adapter_scale)),
+            ]
+        };
+        // New adapters can go on top of a checkpoint that has none.
+        let kept = if self.freezes_encoder() { 5 } else { 2 };
+        differences(&settings(self)[..kept], &settings(next))
+    }
+
     /// The labels of the member's main head, in an ensemble that has these `marks`.
     pub fn labels(&self, marks: &MarkSet) -> MarkSet {
         if self.subtasks == Subtasks::Ends { marks.only_ends() } else { marks.clone() }
     }
+}
+
+/// Describes each of the `needed` settings that has another value in `given`.
+pub(super) fn differences(needed: &[(&str, Value)], given: &[(&str, Value)]) -> Vec<String> {
+    let differing = needed.iter().zip(given).filter(|(needed, given)| needed != given);
+    let describe = |(key, value): &(&str, Value)| match value {
+        Value::Null => format!("no {key}"),
+        value => format!("{key} = {value}"),
+    };
+    differing.map(|(needed, _)| describe(needed)).collect()
 }
 
 /// How long a member trains.
@@ -134,11 +167,17 @@ pub(super) struct TrainKeys {
     rare_share: Option<f64>,
     rare_marks: Option<Vec<String>>,
     casing: Option<bool>,
+    lexicon: Option<bool>,
     bottleneck: Option<usize>,
     crf: Option<bool>,
     evaluate_every: Option<u64>,
     evaluate_words: Option<usize>,
     patience: Option<usize>,
+    spell_numbers: Option<f64>,
+    short_texts: Option<f64>,
+    drop_words: Option<f64>,
+    insert_words: Option<f64>,
+    replace_words: Option<f64>,
 }
 
 impl TrainKeys {
@@ -147,6 +186,7 @@ impl TrainKeys {
         let positive = |x: f64| x.is_finite() && x > 0.;
         let share = |x: f64| (0. ..=1.).contains(&x);
         let within = |n: Option<usize>, most| n.is_none_or(|n| (1..=most).contains(&n));
+        let up_to = |x: Option<f64>, most| x.is_none_or(|x| (0. ..=most).contains(&x));
         let rules = [
             (
                 "words",
@@ -177,11 +217,12 @@ impl TrainKeys {
             ("warmup", self.warmup.is_none_or(share), "use a share of the steps, from 0 to 1"),
             ("weight_decay", self.weight_decay.is_none_or(share), "use 0 to 1"),
             ("clip_norm", self.clip_norm.is_none_or(positive), "use a number above 0"),
-            (
-                "rare_share",
-                self.rare_share.is_none_or(|x| (0. ..=0.95).contains(&x)),
-                "use 0 to 0.95",
-            ),
+            ("rare_share", up_to(self.rare_share, 0.95), "use 0 to 0.95"),
+            ("spell_numbers", up_to(self.spell_numbers, 1.), "use a share of the windows, 0 to 1"),
+            ("short_texts", up_to(self.short_texts, 0.95), "use a share of the windows, 0 to 0.95"),
+            ("drop_words", up_to(self.drop_words, 0.5), "use a share of the words, 0 to 0.5"),
+            ("insert_words", up_to(self.insert_words, 0.5), "use a share of the words, 0 to 0.5"),
+            ("replace_words", up_to(self.replace_words, 0.5), "use a share of the words, 0 to 0.5"),
             (
                 "bottleneck",
                 self.bottleneck.is_none_or(|n| n <= 4096),
@@ -207,25 +248,24 @@ impl TrainKeys {
         Ok(())
     }
 
-    /// Builds a member's recipe. Each setting comes from the member's own keys, or else from the
-    /// experiment's, or else from the preset.
+    /// Builds a member's recipe. Each setting comes from the first of `tables` that has it, or
+    /// else from the preset. The tables are the stage's, the member's and the experiment's.
     pub(super) fn recipe(
-        &self,
-        shared: &Self,
+        tables: [&Self; 3],
         subtasks: Subtasks,
         encoder: Option<ScratchEncoder>,
     ) -> Recipe {
-        let paper = self.recipe.or(shared.recipe) == Some(Preset::Paper);
+        let paper = tables.iter().find_map(|keys| keys.recipe) == Some(Preset::Paper);
         macro_rules! pick {
             ($key:ident, $default:expr) => {
-                self.$key.clone().or(shared.$key.clone()).unwrap_or($default)
+                tables.iter().find_map(|keys| keys.$key.clone()).unwrap_or($default)
             };
             ($key:ident, small: $small:expr, paper: $paper:expr) => {
                 pick!($key, if paper { $paper } else { $small })
             };
         }
         let preset_budget = if paper { Budget::Epochs(5) } else { Budget::Words(150_000) };
-        let budget = self.budget().or(shared.budget()).unwrap_or(preset_budget);
+        let budget = tables.iter().find_map(|keys| keys.budget()).unwrap_or(preset_budget);
         // An encoder that is trained from scratch cannot be frozen.
         let is_pretrained = encoder.is_none();
         let bottleneck = Some(pick!(bottleneck, 0)).filter(|&width| width > 0 && is_pretrained);
@@ -262,6 +302,7 @@ impl TrainKeys {
             rare_share: pick!(rare_share, small: rare_share, paper: 0.),
             rare_marks: pick!(rare_marks, ["?", "-", ":"].map(String::from).into()),
             marks_only: !pick!(casing, small: true, paper: false),
+            lexicon: pick!(lexicon, false),
             bottleneck,
             crf: pick!(crf, false),
             subtasks,
@@ -270,6 +311,13 @@ impl TrainKeys {
                 words: pick!(evaluate_words, 10_000),
                 patience,
             }),
+            augmentation: Augmentation {
+                spell_numbers: pick!(spell_numbers, 0.),
+                short_texts: pick!(short_texts, 0.),
+                drop_words: pick!(drop_words, 0.),
+                insert_words: pick!(insert_words, 0.),
+                replace_words: pick!(replace_words, 0.),
+            },
         }
     }
 

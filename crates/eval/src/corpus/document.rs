@@ -1,6 +1,9 @@
 //! One file's words and labels.
 
-use std::ops::{Index, Range};
+use std::{
+    collections::BTreeMap,
+    ops::{Index, Range},
+};
 
 use virgule_core::{
     error::Result,
@@ -10,6 +13,8 @@ use virgule_core::{
     stream::InputWord,
     text::{Case, Label, MarkSet},
 };
+
+use super::times::WordTimes;
 
 /// Words in one buffer, at four bytes each beyond their text.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -62,6 +67,9 @@ pub struct Document {
     pub marks: Vec<Label>,
     /// Empty unless it was read with cased text. None for a word whose case is not known.
     pub cases: Vec<Option<Case>>,
+    /// The spellings that do not follow from a word's case, such as `GitHub`, by the word's index.
+    pub irregular_spellings: BTreeMap<usize, String>,
+    pub(super) times: Option<WordTimes>,
     pub(super) origin: FileOrigin,
 }
 
@@ -99,13 +107,26 @@ impl Document {
         Prediction::of_marks(self.marks).with(Head::SentenceEnd, ends).for_subtasks(subtasks, marks)
     }
 
-    /// Returns the words as input for a member. The task's files have no times or speakers.
+    /// Returns the words as input for a member. They have their times and changes of speaker if the
+    /// corpus keeps those.
     pub fn input_words(&self) -> Vec<InputWord<'_>> {
-        self.words.iter().map(InputWord::from).collect()
+        let word = |index: usize| InputWord {
+            text: self.words[index].into(),
+            time: self.times.as_ref().and_then(|times| times.time(index)),
+            changes_speaker: self.times.as_ref().is_some_and(|times| times.changes_speaker(index)),
+        };
+        (0..self.len()).map(word).collect()
     }
 
     pub fn len(&self) -> usize {
         self.words.len()
+    }
+
+    /// A word as it is written inside a sentence, if its case is known.
+    pub fn spelling(&self, word: usize) -> Option<String> {
+        let case = (*self.cases.get(word)?)?;
+        let irregular = self.irregular_spellings.get(&word).cloned();
+        Some(irregular.unwrap_or_else(|| case.apply(&self.words[word])))
     }
 
     /// Truncates the document after the sentence that holds word number `words`.
@@ -116,6 +137,7 @@ impl Document {
         self.ends.truncate(length);
         self.marks.truncate(length);
         self.cases.truncate(length);
+        self.irregular_spellings.split_off(&length);
         self
     }
 

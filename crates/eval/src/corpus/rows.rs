@@ -1,10 +1,12 @@
 //! Converts ordinary punctuated text into the task's rows.
 
+use std::ops::Range;
+
 use virgule_core::{
     error::Result,
     text::{
-        Case, Label, Language, MarkSet, TextKind, TextPiece, WordSpan, is_line_break, is_mark,
-        split,
+        Case, Label, Language, MarkSet, TextKind, TextPiece, WordSpan, copy_capitals,
+        is_line_break, is_mark, split,
     },
 };
 
@@ -13,6 +15,7 @@ use super::{Document, stops::settle_stops};
 /// A text has one sentence per line if this many lines in ten end in a mark.
 const NEARLY_ALL: usize = 9;
 
+#[derive(Default)]
 pub(super) struct LabelledWord {
     /// The normalised word, as a model sees it.
     pub word: String,
@@ -22,11 +25,16 @@ pub(super) struct LabelledWord {
     pub ends_sentence: bool,
     /// Whether the word is, or is next to, ASCII punctuation that is not a mark.
     pub has_other_punctuation: bool,
+    /// When the word starts and ends, in seconds, if the source times its words.
+    pub time: Option<Range<f64>>,
+    pub changes_speaker: bool,
 }
 
 #[derive(Default)]
 pub(super) struct LabelledWords {
     pub rows: Vec<LabelledWord>,
+    /// Where in the text each row's word starts.
+    pub offsets: Vec<usize>,
     /// The number of unspoken words: those in cues such as `[applause]`, tags and speakers' labels.
     pub asides: u64,
 }
@@ -77,6 +85,8 @@ impl TextStyle<'_> {
                 has_other_punctuation: before.contains(is_other)
                     || after.contains(is_other)
                     || word.normal.chars().all(is_other),
+                time: None,
+                changes_speaker: words[..index].last().is_some_and(|own| !own.0.turns.is_empty()),
             }
         };
         let unspoken = |piece: &TextPiece| {
@@ -88,7 +98,8 @@ impl TextStyle<'_> {
         if self.text_kind != TextKind::Transcript {
             settle_stops(&mut rows, &words, self.marks);
         }
-        Ok(LabelledWords { rows, asides: pieces.iter().map(unspoken).sum() })
+        let offsets = words.iter().map(|(piece, word)| piece.start + word.range.start).collect();
+        Ok(LabelledWords { rows, offsets, asides: pieces.iter().map(unspoken).sum() })
     }
 }
 
@@ -121,7 +132,14 @@ impl Document {
             document.ends.push(row.ends_sentence);
             document.marks.push(row.mark);
             // The capital that starts a sentence says nothing about the word's own case.
-            document.cases.push((!opens_sentence).then(|| Case::of(&row.spelling)));
+            let case = (!opens_sentence).then(|| Case::of(&row.spelling));
+            if let Some(case) = case.filter(|_| row.spelling.contains(char::is_uppercase))
+                && let Some(spelling) = copy_capitals(&row.word, &row.spelling)
+                && spelling != case.apply(&row.word)
+            {
+                document.irregular_spellings.insert(document.cases.len(), spelling);
+            }
+            document.cases.push(case);
             opens_sentence = row.ends_sentence;
         }
         // Lower-cased text, like much that is prepared for speech recognisers, gives no case

@@ -1,14 +1,17 @@
 //! The part of the corpora that one ensemble trains on and predicts.
 
-use std::collections::BTreeSet;
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    fs,
+};
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use virgule_core::{
-    error::Result,
+    error::{Error, Result},
     refuse,
-    spec::{ExperimentEnsemble, MemberOrigin},
+    spec::{ExperimentEnsemble, MemberOrigin, MemberSpec},
     text::MarkSet,
 };
 use virgule_eval::corpus::{Corpora, Corpus, Document};
@@ -40,6 +43,9 @@ pub struct DataSet {
     pub labelled: bool,
     /// A hash of the documents' names and rows, so that line endings and the like do not affect it.
     pub digest: String,
+    /// A hash of the documents' files, which also covers spellings that `digest` reduces to a case.
+    #[serde(skip)]
+    pub files_digest: String,
 }
 
 impl EnsembleData {
@@ -48,12 +54,16 @@ impl EnsembleData {
         experiment_ensemble: &ExperimentEnsemble,
         corpus_cache: &mut CorpusCache,
     ) -> Result<Self> {
-        let mut training_specs =
-            experiment_ensemble.ensemble.members.iter().filter_map(|member| match &member.origin {
-                MemberOrigin::Untrained(training_spec) => Some(training_spec),
+        let mut training_specs = experiment_ensemble
+            .ensemble
+            .members
+            .iter()
+            .filter_map(|member| match &member.origin {
+                MemberOrigin::Untrained(training_spec) => Some(training_spec.stages()),
                 _ => None,
-            });
-        let trains = training_specs.clone().next().is_some();
+            })
+            .flatten();
+        let trains = experiment_ensemble.ensemble.members.iter().any(MemberSpec::needs_training);
         let evaluates =
             training_specs.any(|training_spec| training_spec.recipe.evaluation.is_some());
         let (mut languages, mut train, mut sets, mut dev) =
@@ -126,6 +136,18 @@ fn languages_of(
 }
 
 impl DataSet {
+    /// Each of the documents that have word times, with a hash of those times.
+    pub fn times_digests(&self, corpora: &Corpora) -> Result<BTreeMap<String, String>> {
+        let mut digests = BTreeMap::new();
+        for document in &self.documents {
+            let (corpus, own) = corpora.holding(document);
+            let Some(path) = corpus.tree.times_file(own) else { continue };
+            let bytes = fs::read(&path).map_err(|e| Error::reading(&path, e))?;
+            digests.insert(document.clone(), blake3::hash(&bytes).to_string());
+        }
+        Ok(digests)
+    }
+
     fn read(
         corpora: &Corpora,
         name: &str,
@@ -144,10 +166,10 @@ impl DataSet {
         let files: Vec<Result<_>> = documents.par_iter().map(digest).collect();
         let key = json!([name, marks, files.into_iter().collect::<Result<Vec<_>>>()?]);
         let key = blake3::hash(key.to_string().as_bytes()).to_string();
-        let known = corpus_cache.get(key, || {
+        let known = corpus_cache.get(key.clone(), || {
             Ok(Self::read_keeping(corpora, name, documents.clone(), marks, drop)?.0)
         })?;
-        Ok(Self { documents, ..known })
+        Ok(Self { documents, files_digest: key, ..known })
     }
 
     /// Reads the names and documents of a set in a manifest, and refuses them if they have changed
@@ -193,6 +215,7 @@ impl DataSet {
             kept.push(document);
         }
         let digest = digest.finalize().to_string();
-        Ok((Self { name: name.into(), documents, words, labelled, digest }, kept))
+        let (name, files_digest) = (name.into(), String::new());
+        Ok((Self { name, documents, words, labelled, digest, files_digest }, kept))
     }
 }

@@ -8,7 +8,7 @@ use virgule_model::ops::Compute;
 
 use super::{
     Plan, RunEstimate, local,
-    plan::{EnsemblePlan, ensemble_file},
+    plan::{EnsemblePlan, MemberPlan, ensemble_file},
     slurm,
     store::{Lock, Step},
     work::MemberJob,
@@ -80,9 +80,8 @@ impl<'a> Run<'a> {
     pub(super) fn begin(plan: &'a Plan, only: Option<&str>) -> Result<Self> {
         // A base that cannot be read is better found now than after days of training the others.
         for (_, member) in plan.members(only) {
-            if let (Some((training_spec, step)), Some(base)) = (&member.training, &member.model)
-                && !step.is_done()
-            {
+            let Some(base) = &member.model else { continue };
+            for (training_spec, _) in member.stages.iter().filter(|(_, step)| !step.is_done()) {
                 base.check_files(training_spec.derivation, &plan.hub)
                     .map_err(|e| member.add_context(e))?;
                 let mut teacher = training_spec.teacher_spec.iter();
@@ -101,12 +100,7 @@ impl<'a> Run<'a> {
     fn write_trained_ensembles(&self) -> Result<()> {
         let out = &self.plan.out;
         for ensemble in &self.plan.ensembles {
-            if ensemble
-                .members
-                .iter()
-                .flat_map(|member| &member.training)
-                .all(|(_, step)| step.is_done())
-            {
+            if ensemble.members.iter().flat_map(MemberPlan::training_steps).all(Step::is_done) {
                 let file = out.join(ensemble_file(ensemble.spec));
                 let before = fs::read(&file).ok();
                 self.write_ensemble(ensemble)?;
@@ -136,7 +130,7 @@ impl<'a> Plan<'a> {
                 member,
                 predicts,
             });
-            jobs.filter(|job| predicts || job.member.training.is_some()).collect::<Vec<_>>()
+            jobs.filter(|job| predicts || job.member.spec.needs_training()).collect::<Vec<_>>()
         };
         let mut chosen = jobs(only);
         if let Some(name) = only.filter(|_| chosen.is_empty()) {
@@ -145,7 +139,7 @@ impl<'a> Plan<'a> {
             refuse!("no member with a `base` is named `{name}`; choose from: {}", names.join(", "));
         }
         // Members that need no training go first, so that a fault in one shows at once.
-        chosen.sort_by_key(|job| job.member.training.is_some());
+        chosen.sort_by_key(|job| !job.member.stages.is_empty());
         Ok(chosen)
     }
 }

@@ -17,19 +17,19 @@ use virgule_core::{
     stream::Ending,
 };
 use virgule_model::{
-    checkpoint::{BaseCache, CheckpointFiles, CheckpointMetadata},
+    checkpoint::{BaseCache, CheckpointFiles, CheckpointMetadata, ModelInfo},
     ops::Compute,
 };
 
 use super::{
     Plan, Timing,
     data::DataSet,
-    plan::{EnsemblePlan, MemberPlan},
+    plan::{EnsemblePlan, MemberPlan, in_stage, stage_title},
     store::{Lock, PlanRecord, Step, StepCondition, StepLog},
 };
 use crate::{
     predict::Predictor,
-    training::{DevText, LAST, TrainingLoop, TrainingPlan, TrainingText},
+    training::{DevText, LAST, TrainingLoop, TrainingPlan, TrainingText, fit_timing},
 };
 
 /// What the members of a plan share while they work.
@@ -58,20 +58,23 @@ impl<'a> RunContext<'a> {
         let _lock = Lock::job(&self.plan.out, &job.member.job())?;
         // Predictions without checksums do not record which weights made them, so they are trusted
         // only if the checkpoint has no checksums either.
-        let is_old = job.member.training.iter().all(|(_, step)| step.lacks_checksums());
-        self.train(job, compute)?;
+        let is_old = job.member.training_steps().all(Step::lacks_checksums);
+        (0..job.member.stages.len()).try_for_each(|stage| self.train(job, stage, compute))?;
+        self.train_timing(job)?;
         if job.predicts { self.predict(job, compute, is_old) } else { Ok(()) }
     }
 
     fn train(
         &self,
         MemberJob { ensemble, member, .. }: MemberJob,
+        stage: usize,
         compute: &Compute,
     ) -> Result<()> {
-        let (Some((training_spec, step)), Some(base)) = (&member.training, &member.model) else {
+        let ((training_spec, step), Some(base)) = (&member.stages[stage], &member.model) else {
             return Ok(());
         };
-        let (Plan { spec, corpora, out, monitor, .. }, title) = (self.plan, &member.title);
+        let Plan { spec, corpora, out, monitor, hub, .. } = self.plan;
+        let title = stage_title(&member.title, training_spec);
         if self.reuse_if_intact(step, "", || {
             CheckpointFiles::in_folder(&step.folder).verified_metadata().map(drop)
         })? {
@@ -94,11 +97,37 @@ impl<'a> RunContext<'a> {
                 dev: dev.as_ref(),
                 languages,
             };
-            let mut training_loop = TrainingLoop::new(training_plan, base, compute, monitor)?;
+            let before = member.stages[..stage].last().map(|(_, step)| {
+                ModelInfo::of(&ModelLocation::Folder { folder: step.folder.clone() }, hub)
+            });
+            let before = before.transpose()?;
+            let start = before.as_ref().unwrap_or(base);
+            let mut training_loop = TrainingLoop::new(training_plan, start, compute, monitor)?;
             let (began, _exit_guard) = (Instant::now(), monitor.defer_exit());
             training_loop.run(&step.state(), Duration::from_secs_f64(60. * spec.save_every))?;
             step.finish("", |staged| training_loop.write(staged, &step.folder))?;
             let words = HumanCount(training_loop.words_read());
+            monitor.note(format!("{title}: trained on {words} words in {:.0?}", began.elapsed()));
+            Ok(())
+        };
+        StepLog::of(out, &step.folder).keep(monitor, |monitor| {
+            train(monitor).map_err(|e| member.add_context(in_stage(e, training_spec)))
+        })
+    }
+
+    fn train_timing(&self, MemberJob { ensemble, member, .. }: MemberJob) -> Result<()> {
+        let Some(step) = &member.timing_step else { return Ok(()) };
+        let (Plan { spec, corpora, out, monitor, .. }, title) = (self.plan, &member.title);
+        if self.reuse_if_intact(step, "", || Err(Error::input("it has no checksums")))? {
+            monitor.note(format!("{title}: trained already"));
+            return Ok(());
+        }
+        let train = |monitor: &Monitor| {
+            let began = Instant::now();
+            let timed: Vec<_> = ensemble.data.train.times_digests(corpora)?.into_keys().collect();
+            let (model, words) = fit_timing(corpora, &timed, spec.marks(), monitor)?;
+            step.finish("", |staged| model.write(staged).map(drop))?;
+            let words = HumanCount(words);
             monitor.note(format!("{title}: trained on {words} words in {:.0?}", began.elapsed()));
             Ok(())
         };
@@ -159,7 +188,7 @@ impl<'a> RunContext<'a> {
                         .write(&stored(folder, name), spec.marks())?;
                     progress.advance(prediction.words() as u64, "");
                 }
-                if predictor.model().is_some() {
+                if matches!(predictor, Predictor::Model(_)) {
                     Timing::write(folder, set.words, began.elapsed(), compute)?;
                     let (set, words) = (&set.name, HumanCount(set.words));
                     monitor.note(format!(
@@ -228,7 +257,10 @@ impl MemberPlan<'_> {
     /// The digest of the weights that the member's predictions must come from. It is empty unless
     /// this run trains the member.
     pub(super) fn weights_digest(&self) -> Result<String> {
-        let Some((_, step)) = &self.training else { return Ok(String::new()) };
+        if let Some(step) = &self.timing_step {
+            return step.contents();
+        }
+        let Some((_, step)) = self.stages.last() else { return Ok(String::new()) };
         Ok(CheckpointFiles::in_folder(&step.folder).metadata()?.digest().into())
     }
 

@@ -1,5 +1,6 @@
 //! Training one member.
 
+mod augment;
 mod cost;
 mod dev;
 mod examples;
@@ -13,9 +14,11 @@ mod state;
 mod targets;
 mod teacher;
 mod text;
+mod timing;
 mod trainer;
 mod training_loop;
 
+pub use augment::check_languages;
 pub use cost::CostModel;
 pub use dev::DevText;
 pub use initial::InitialWeights;
@@ -23,4 +26,5 @@ pub use outcome::LAST;
 pub use plan::TrainingPlan;
 pub use teacher::Teacher;
 pub use text::TrainingText;
+pub use timing::fit_timing;
 pub use training_loop::TrainingLoop;

@@ -5,23 +5,28 @@ use std::{collections::HashMap, ops::Range};
 use rayon::prelude::*;
 use virgule_core::{
     error::Result,
+    lexicon::SpellingCounts,
     refuse,
     text::{Case, Label, MarkSet},
 };
 use virgule_eval::corpus::{Corpora, Document};
+
+use super::augment::GoldWord;
 
 /// The number of documents that are parsed in parallel.
 const DOCUMENTS_AT_ONCE: usize = 32;
 
 pub struct TrainingText {
     /// Each distinct word once, so that a tokenizer sees it once.
-    pub(super) lexicon: Vec<Box<str>>,
-    /// Indices into the lexicon.
+    pub(super) distinct_words: Vec<Box<str>>,
+    /// Indices into `distinct_words`.
     pub(super) words: Vec<u32>,
     pub(super) marks: Vec<Label>,
     pub(super) ends_sentence: Vec<bool>,
     /// None where the corpus has no cased text, and for the first word of a sentence.
     pub(super) cases: Vec<Option<Case>>,
+    /// The spellings that do not follow from a word's case, by the word's index.
+    irregular_spellings: HashMap<usize, String>,
     /// Where each document ends.
     ends: Vec<usize>,
     /// One for each corpus that has any words, in order.
@@ -34,6 +39,7 @@ pub struct TrainingText {
 
 /// The words of one corpus.
 pub(super) struct CorpusRange {
+    pub name: Option<String>,
     pub words: Range<usize>,
     /// The corpus's sampling weight. With `None`, windows are drawn in proportion to its size.
     pub weight: Option<f64>,
@@ -44,11 +50,12 @@ impl TrainingText {
     pub fn read(corpora: &Corpora, names: &[String], labels: &MarkSet) -> Result<Self> {
         let counts = vec![0; labels.len()];
         let mut text = Self {
-            lexicon: Vec::new(),
+            distinct_words: Vec::new(),
             words: Vec::new(),
             marks: Vec::new(),
             ends_sentence: Vec::new(),
             cases: Vec::new(),
+            irregular_spellings: HashMap::new(),
             case_counts: Default::default(),
             ends: Vec::new(),
             parts: Vec::new(),
@@ -69,6 +76,7 @@ impl TrainingText {
             let unlabelled =
                 corpus.unlabelled_marks.iter().flat_map(|mark| labels.find(mark)).collect();
             text.parts.push(CorpusRange {
+                name: corpus.name.clone(),
                 words: start..text.len(),
                 weight: corpus.weight,
                 unlabelled,
@@ -88,8 +96,42 @@ impl TrainingText {
         self.words.len()
     }
 
+    pub(super) fn gold_word(&self, word: usize) -> GoldWord<'_> {
+        GoldWord {
+            text: (*self.distinct_words[self.words[word] as usize]).into(),
+            mark: self.marks[word],
+            ends_sentence: self.ends_sentence[word],
+            case: self.cases[word],
+        }
+    }
+
     pub(super) fn has_marks(&self) -> bool {
         self.counts[1..].iter().any(|&count| count > 0)
+    }
+
+    pub(super) fn has_capitals(&self) -> bool {
+        self.case_counts[1..].iter().any(|&count| count > 0)
+    }
+
+    /// Counts how each corpus spells each word inside a sentence.
+    pub(super) fn spelling_counts(&self) -> SpellingCounts {
+        let mut spellings = SpellingCounts::default();
+        for (corpus, part) in self.parts.iter().enumerate() {
+            let mut counts = vec![[0; Case::ALL.len()]; self.distinct_words.len()];
+            for word in part.words.clone() {
+                match (self.irregular_spellings.get(&word), self.cases[word]) {
+                    (Some(spelling), _) => spellings.add(corpus, spelling, 1),
+                    (None, Some(case)) => counts[self.words[word] as usize][case as usize] += 1,
+                    (None, None) => {}
+                }
+            }
+            for (word, counts) in self.distinct_words.iter().zip(counts) {
+                for (case, count) in Case::ALL.iter().zip(counts).filter(|(_, count)| *count > 0) {
+                    spellings.add(corpus, &case.apply(word), count);
+                }
+            }
+        }
+        spellings
     }
 
     pub(super) fn documents(&self) -> impl Iterator<Item = Range<usize>> {
@@ -120,11 +162,14 @@ impl TrainingText {
                 document.file()
             );
         }
+        let irregular = document.irregular_spellings.iter();
+        let start = self.words.len();
+        self.irregular_spellings.extend(irregular.map(|(word, own)| (start + word, own.clone())));
         for word in document.words.iter() {
             let index = known.get(word).copied().unwrap_or_else(|| {
-                known.insert(word.into(), self.lexicon.len() as u32);
-                self.lexicon.push(word.into());
-                self.lexicon.len() as u32 - 1
+                known.insert(word.into(), self.distinct_words.len() as u32);
+                self.distinct_words.push(word.into());
+                self.distinct_words.len() as u32 - 1
             });
             self.words.push(index);
         }
