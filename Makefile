@@ -16,22 +16,22 @@ test:
 
 ## Tests the Python package, and checks its types against the module.
 test-python: python-package target/python-test/ready
-	PYTHONPATH=$(PACKAGE) target/python-test/bin/python -m mypy.stubtest virgule
-	PYTHONPATH=$(PACKAGE) target/python-test/bin/python -m pytest --quiet
+	PYTHONPATH="$(CURDIR)/$(PACKAGE)" target/python-test/bin/python -m mypy.stubtest virgule
+	PYTHONPATH="$(CURDIR)/$(PACKAGE)" target/python-test/bin/python -m pytest --quiet
 
 ## Tests it under `datasets.map` and on a one-node Ray cluster. Ray can probe for a cloud's
 ## metadata service, so these tests get no network.
 test-scale: python-package target/python-scale/ready
-	PYTHONPATH=$(PACKAGE) tests/loopback.sh target/python-scale/bin/python -m pytest --quiet -m scale
+	PYTHONPATH="$(CURDIR)/$(PACKAGE)" tests/loopback.sh target/python-scale/bin/python -m pytest --quiet -m scale
 
 ## The package with a module of the dev profile. Building the examples too selects the features
 ## that the tests' build has, so that no dependency is compiled a second time.
-PACKAGE := $(CURDIR)/target/python-package
+PACKAGE := target/python-package
 LIBRARY := libvirgule_python.$(if $(filter Darwin,$(shell uname)),dylib,so)
 python-package:
 	$(CARGO) build --workspace --locked --lib --examples
 	rm -rf $(PACKAGE) && mkdir -p $(PACKAGE) && cp -R python/virgule $(PACKAGE)
-	ln -s $(abspath $(or $(CARGO_TARGET_DIR),target))/debug/$(LIBRARY) $(PACKAGE)/virgule/_native.abi3.so
+	ln -s "$$(cd "$${CARGO_TARGET_DIR:-target}" && pwd)/debug/$(LIBRARY)" $(PACKAGE)/virgule/_native.abi3.so
 
 build:
 	$(CARGO) build $(BUILD)
@@ -95,7 +95,7 @@ test-slurm:
 ## Compares hidden states with transformers' on real weights, which are 4 GB to download.
 test-real: target/python-peers/ready
 	target/python-peers/bin/python tests/fixtures/models.py --real target/real
-	VIRGULE_REAL_FIXTURES=$(CURDIR)/target/real $(TEST) --release --lib -- --ignored --nocapture real_
+	VIRGULE_REAL_FIXTURES="$(CURDIR)/target/real" $(TEST) --release --lib -- --ignored --nocapture real_
 
 ## Checks that converted members give the same labels in transformers.
 test-convert: build target/python-peers/ready

@@ -115,12 +115,15 @@ impl Keyword<'_> {
         if let Ok(path) = self.value.extract::<PathBuf>() {
             return options.vocabulary_file(&path).map_err(exception);
         }
-        let mistyped = |_| self.mistyped("a list of str or the path of a file");
+        let mistyped = || self.mistyped("a list of str or the path of a file");
+        if self.value.is_instance_of::<PyDict>() {
+            return Err(mistyped());
+        }
         let phrases = self
             .value
             .try_iter()
             .and_then(|items| items.map(|item| item?.extract()).collect::<PyResult<Vec<String>>>());
-        options.vocabulary(phrases.map_err(mistyped)?).map_err(exception)
+        options.vocabulary(phrases.map_err(|_| mistyped())?).map_err(exception)
     }
 
     fn one_of<T: Copy>(&self, choices: &[(&str, T)]) -> PyResult<T> {

@@ -19,6 +19,11 @@ def test_marks_are_replaced_and_capitals_stay(model):
     assert model.restore_punctuation("") == ""
 
 
+def test_a_list_is_refused_and_not_joined(model):
+    with pytest.raises(TypeError, match="text must be a str, not list"):
+        model.restore_punctuation(BARE.split())
+
+
 def test_a_mark_beside_a_digit_stays_and_is_not_doubled(model):
     assert model.preprocess("Well: it's 3.5, or 4. No?") == [
         "Well",

@@ -14,6 +14,11 @@ from virgule import DeviceError, FileError, InputError, NotFoundError, VirguleWa
     ("call", "error", "message"),
     [
         (lambda p: p(b"well"), TypeError, "str"),
+        (lambda p: p(["well", "then"]), TypeError, "batch for a list of texts"),
+        (lambda p: p.batch({"text": [BARE]}), TypeError, "not one dict"),
+        (lambda p: p.words({"well": 1}), TypeError, "not one dict"),
+        (lambda p: p(BARE, vocabulary={"a": "B"}), TypeError, "a list of str or the path"),
+        (lambda p: p.file("talk.srt", in_place="no"), TypeError, "True or False"),
         (lambda p: p("\ud800"), UnicodeEncodeError, "surrogates"),
         (lambda p: p(BARE, mark="."), TypeError, 'no option "mark"'),
         (lambda p: p(BARE, json=True), TypeError, 'no option "json"'),

@@ -9,7 +9,6 @@ import signal
 import subprocess
 import sys
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -32,7 +31,8 @@ def test_python_runs_while_a_call_waits(p, tmp_path):
     assert (tmp_path / "out").read_text() == PUNCTUATED
 
 
-def test_ctrl_c_stops_a_call_and_leaves_no_file(p, tmp_path):
+def test_ctrl_c_stops_a_call_and_leaves_no_file(ensemble, tmp_path):
+    p = virgule.Punctuator(ensemble, threads=1)
     os.mkfifo(tmp_path / "pipe")
     interrupted = threading.Event()
 
@@ -49,10 +49,9 @@ def test_ctrl_c_stops_a_call_and_leaves_no_file(p, tmp_path):
         p.file(tmp_path / "pipe", out=tmp_path / "out")
     signal.signal(signal.SIGINT, handler)
     interrupted.set()
-    while list(tmp_path.glob(".virgule-*")):
-        time.sleep(0.01)
-    assert [path.name for path in tmp_path.iterdir()] == ["pipe"]
+    # With one thread, this call waits until the interrupted one has ended.
     assert p(BARE) == PUNCTUATED
+    assert [path.name for path in tmp_path.iterdir()] == ["pipe"]
 
 
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
@@ -63,6 +62,7 @@ def test_a_forked_child_can_use_what_its_parent_used(p):
     child = context.Process(target=lambda: theirs.send(p.batch(texts)), daemon=True)
     child.start()
     theirs.close()
+    assert ours.poll(120), "the child hangs"
     assert ours.recv() == expected
     child.join()
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from weakref import WeakValueDictionary
 
 from . import _native
-from ._arguments import strings
+from ._arguments import items, string, strings
 from ._options import FileOptions, Options, SourceOptions
 from ._stream import Stream
 from ._word import Word, listed_word
@@ -45,7 +45,7 @@ class Punctuator:
         precision: `f32`, `int8`, `bf16` or `f16`. By default it is `int8` for a built-in ensemble
             on the CPU, and otherwise `f32`.
         threads: How many threads to work on. By default there is one a core.
-        progress: Whether downloads and long calls show a bar, if standard error is a terminal.
+        progress: Whether downloads, long files and large batches show a bar on a terminal.
     """
 
     def __init__(
@@ -74,7 +74,7 @@ class Punctuator:
 
         The text may be in any format that the command reads, such as SRT.
         """
-        return self._native.text(text, options)
+        return self._native.text(string("text", text), options)
 
     def batch(self, texts: Iterable[str], **options: Unpack[Options]) -> list[str]:
         """Returns what one call for each text would, in order, but is faster on short texts."""
@@ -95,7 +95,7 @@ class Punctuator:
         if isinstance(words, str):
             results = self._native.words_in_text(words, options)
         else:
-            listed = [listed_word(index, item) for index, item in enumerate(words)]
+            listed = [listed_word(index, item) for index, item in enumerate(items("words", words))]
             results = self._native.listed_words(listed, options)
             for result, (_, start, end) in zip(results, listed):
                 result.update(start=start, end=end)
@@ -117,7 +117,9 @@ class Punctuator:
             out: The file or folder to write to.
             in_place: Whether to overwrite the transcript instead.
         """
-        if (out is None) != bool(in_place):
+        if not isinstance(in_place, bool):
+            raise TypeError(f"in_place must be True or False, not {in_place!r}")
+        if (out is None) != in_place:
             raise TypeError("give either out or in_place=True")
         self._native.file(path, out, options)
 

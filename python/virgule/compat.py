@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from . import _native
-from ._arguments import strings
+from ._arguments import string, strings
 from ._punctuator import Punctuator
 
 __all__ = ["PunctuationModel"]
@@ -52,7 +52,7 @@ class PunctuationModel:
 
     def preprocess(self, text: str) -> list[str]:
         """Splits `text` into words without their marks. A mark beside a digit stays, as in 3.5."""
-        padded = f" {text} "
+        padded = " " + string("text", text) + " "
         kept = (
             own
             for before, own, after in zip(padded, text, padded[2:])

@@ -226,14 +226,18 @@ impl Pipeline {
                 break;
             }
         }
+        let falls_silent = |piece: &TextPiece| {
+            let range = piece.start..piece.start + piece.text.len();
+            transcript.is_some_and(|own| own.has_long_silence_in(range))
+        };
         if self.phrase.is_empty() {
-            let divides =
-                |piece: &TextPiece| !piece.turns.is_empty() || self.rules.keeps_stop(piece);
+            let divides = |piece: &TextPiece| {
+                !piece.turns.is_empty() || self.rules.keeps_stop(piece) || falls_silent(piece)
+            };
             self.phrase.extend(self.vocabulary.find(&window, divides).iter().cloned());
         }
-        let range = window[0].start..window[0].start + window[0].text.len();
         WordContext {
-            falls_silent: transcript.is_some_and(|own| own.has_long_silence_in(range)),
+            falls_silent: falls_silent(window[0]),
             stretch: self.stretches.as_mut().map_or(Stretch::Bare, |it| it.classify(&window)),
             spelling: self.phrase.pop_front(),
             is_inside_phrase: !self.phrase.is_empty(),

@@ -98,6 +98,7 @@ pub fn write_slowly(
     let unnamed = fs::create_dir_all(folder).and_then(|()| tempfile::tempfile_in(folder));
     let mut unnamed = BufWriter::new(unnamed.map_err(failed)?);
     fill(&mut unnamed)?;
+    monitor.check_cancelled()?;
     io::Seek::rewind(&mut unnamed).map_err(failed)?;
 
     let _deferral = monitor.defer_exit();

@@ -9,6 +9,13 @@ use super::{
     word_entries::{WordEntry, rounded},
 };
 
+/// NIST's types of token. Other tools use the columns after the confidence for other things.
+const TOKEN_TYPES: [&str; 8] =
+    ["lex", "frag", "fp", "un-lex", "for-lex", "non-lex", "misc", "noscore"];
+
+/// What stands in the speaker's column when it names nobody.
+const NO_SPEAKER: [&str; 4] = ["NA", "<NA>", "null", "unknown"];
+
 /// `recording channel start duration word [confidence [type speaker]]`
 struct CtmRow<'a> {
     channel: (&'a str, &'a str),
@@ -27,7 +34,11 @@ impl<'a> CtmRow<'a> {
             ("*", "*") => None,
             (start, duration) => Some(seconds(start)?..seconds(start)? + seconds(duration)?),
         };
-        Some(Self { channel, time, word: columns.next()?, speaker: columns.nth(2) })
+        let word = columns.next()?;
+        let is_among = |all: &[&str], own: &str| all.iter().any(|it| it.eq_ignore_ascii_case(own));
+        let has_type = columns.nth(1).is_some_and(|kind| is_among(&TOKEN_TYPES, kind));
+        let speaker = columns.next().filter(|name| has_type && !is_among(&NO_SPEAKER, name));
+        Some(Self { channel, time, word, speaker })
     }
 }
 
@@ -68,6 +79,7 @@ pub(super) fn read_ctm(source: &str, transcript: &mut Transcript) -> Result<()> 
     transcript.recordings = channel_counts.len();
     for lines in channels {
         let mut previous = None;
+        let mut named = lines.iter().find_map(|line| CtmRow::parse(line)?.speaker);
         for (line, row) in lines.into_iter().filter_map(|line| Some((line, CtmRow::parse(line)?))) {
             let (whole, word) = (range_in(source, line), range_in(source, row.word));
             let view = MappedText::of(source, word.clone());
@@ -75,7 +87,7 @@ pub(super) fn read_ctm(source: &str, transcript: &mut Transcript) -> Result<()> 
             transcript.entries.push(WordEntry { whole, word, previous, has_id: false });
             // A recording with several channels has a speaker on each, unless it names them.
             let (recording, channel) = row.channel;
-            let named = row.speaker.filter(|name| !matches!(*name, "NA" | "<NA>"));
+            named = row.speaker.or(named);
             let speaker =
                 named.or((channel_counts[recording] > 1).then_some(channel)).map(Into::into);
             let context = PassageContext { speaker, ..PassageContext::of_word(&view, row.time) };

@@ -60,6 +60,14 @@ fn members_get_each_words_time_and_change_of_speaker() {
     assert_eq!(seen("ANN: So we\nBOB: won >> yes", Format::Text), "so we >won >yes");
     let ctm = "a 1 0.5 0.5 \"So\na 1 1.0 0.25 <unk>\na 1 9.0 1.0 we\nb 1 2.0 1.0 won\n";
     assert_eq!(seen(ctm, Format::Ctm), "so@0.5..1.0 we@9.0..10.0 won@2.0..3.0");
+    let turns = |columns: [&str; 4]| {
+        let row = |(at, rest)| format!("a 1 {at} 1 so 1 {rest}\n");
+        let ctm = columns.into_iter().enumerate().map(row).collect::<String>() + "a 2 0 1 no\n";
+        seen(&ctm, Format::Ctm).split(' ').take(4).filter(|word| word.starts_with('>')).count()
+    };
+    assert_eq!(turns(["lex ann", "LEX bo", "fp bo", "lex ann"]), 2);
+    assert_eq!(turns(["lex NA", "lex ann", "lex null", "lex unknown"]), 0);
+    assert_eq!(turns(["so cor", "go sub", "so cor", "- ins"]), 0);
     let whisper = r#"{"segments":[{"speaker":"A","text":" so","words":[{"word":" so","start":0,"end":1}]},
         {"speaker":"B","text":" we won","words":[{"word":" we","start":1,"end":2},{"word":" won"}]}]}"#;
     assert_eq!(seen(whisper, Format::Json), "so@0.0..1.0 >we@1.0..2.0 won");

@@ -106,4 +106,5 @@ fn a_long_silence_ends_a_sentence_whatever_the_members_say() {
     check(&knowing(""), of(Format::WebVtt), cues);
     let words = "c A 0.0 0.5 «o|O»ne«|.»\nc A 5.5 0.5 «t|T»wo\nc A 6.0 0.5 three\n";
     check(&knowing(""), of(Format::Ctm), words);
+    check(&knowing(""), of(Format::Ctm).vocabulary(["one two"]).unwrap(), words);
 }

@@ -170,19 +170,29 @@ impl Vote {
     ) -> impl Iterator<Item = (Label, bool)> {
         let any_knows_ends = members.iter().any(|member| member[Head::SentenceEnd].votes());
         self.winners(members, words.clone()).zip(words).map(move |(mark, word)| {
-            let voted = any_knows_ends.then(|| self.vote_on_end(members, word)).flatten();
+            let voted = any_knows_ends.then(|| self.vote_on_end(members, word, mark)).flatten();
             (mark, voted.unwrap_or(self.labels.ends_sentence(mark)))
         })
     }
 
     /// Decides by weighted majority whether `word` ends a sentence. A member with no sentence-end
     /// labels votes according to its mark, and the members that have such labels break a tie.
-    /// Returns `None` if they are tied too.
-    fn vote_on_end(&self, members: &[&StoredPrediction], word: usize) -> Option<bool> {
+    /// Returns `None` if they are tied too. Where a timing member speaks, the `voted` mark stands
+    /// for the members' own, because only that one takes the times into account.
+    fn vote_on_end(
+        &self,
+        members: &[&StoredPrediction],
+        word: usize,
+        voted: Label,
+    ) -> Option<bool> {
+        let is_timed = self.timing.iter().any(|&(member, _)| {
+            log_likelihood_ratios(members[member], word, self.labels.len()).is_some()
+        });
         let [mut all, mut own, mut total] = [0.; 3];
         for (member, &weight) in members.iter().zip(&self.member_weights) {
             let end = member[Head::SentenceEnd].labels.get(word).map(|&end| end != Label::NONE);
-            let ends = end.unwrap_or(self.labels.ends_sentence(member.marks().labels[word]));
+            let mark = if is_timed { voted } else { member.marks().labels[word] };
+            let ends = end.unwrap_or(self.labels.ends_sentence(mark));
             let signed = if ends { weight } else { -weight };
             all += signed;
             own += if end.is_some() { signed } else { 0. };

@@ -204,6 +204,23 @@ fn a_timing_member_that_abstains_changes_nothing_under_any_rule() {
 }
 
 #[test]
+fn times_move_a_sentence_end_though_one_member_has_a_head_for_them() {
+    let marks = MarkSet::default();
+    let favouring = |label: Label, odds: f32| {
+        let row = marks.iter().map(|other| if other == label { odds } else { 1. } / (odds + 5.));
+        with_probabilities(vec![label], Some(row.collect()))
+    };
+    let text = favouring(Label::NONE, 2.);
+    let with_head =
+        text.clone().with(Head::SentenceEnd, HeadPrediction::of_labels(vec![Label::NONE]));
+    let vote = vote(&VoteSpec { rule: Rule::Average, ..VoteSpec::default() }, &[1.; 4], None);
+    let members = [with_head, text.clone(), text, favouring(marks.stop(), 10.)];
+    let voted = vote.with_timing([false, false, false, true]).decide(&members).unwrap();
+    assert_eq!(voted.marks().labels, [marks.stop()]);
+    assert_eq!(voted[Head::SentenceEnd].labels, [true.into()]);
+}
+
+#[test]
 fn a_timing_member_updates_the_others_probabilities_by_bayes_rule() {
     let prior = [0.75, 0.125, 0.125, 0., 0., 0.];
     let likelihoods = [0.03125, 0.125, 0.5, 0.25, 0.0625, 0.03125];

@@ -61,6 +61,8 @@ pub(super) fn plan(
 
     let mut seen = HashSet::new();
     let mut variants = plan.fixed(scorer)?;
+    // A timing member only updates what the members that read the text predict.
+    variants.retain(|variant| !variant.are_timing(scorer.points).all(|is_timing| is_timing));
     variants.retain(|variant| seen.insert(format!("{variant:?}")));
     let mut rows: Vec<_> = variants
         .into_iter()

@@ -56,7 +56,7 @@ impl<'a> TrainingPlan<'a> {
                  or take the key out"
             );
         }
-        Ok(self.text.spelling_counts().learn(&earlier))
+        Ok(self.text.spelling_counts(self.training_spec).learn(&earlier))
     }
 
     pub(super) fn class_weights(self) -> Vec<f32> {

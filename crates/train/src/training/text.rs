@@ -7,6 +7,7 @@ use virgule_core::{
     error::Result,
     lexicon::SpellingCounts,
     refuse,
+    spec::TrainingSpec,
     text::{Case, Label, MarkSet},
 };
 use virgule_eval::corpus::{Corpora, Document};
@@ -113,10 +114,13 @@ impl TrainingText {
         self.case_counts[1..].iter().any(|&count| count > 0)
     }
 
-    /// Counts how each corpus spells each word inside a sentence.
-    pub(super) fn spelling_counts(&self) -> SpellingCounts {
+    /// Counts how each corpus that the stage samples spells each word inside a sentence.
+    pub(super) fn spelling_counts(&self, stage: &TrainingSpec) -> SpellingCounts {
         let mut spellings = SpellingCounts::default();
-        for (corpus, part) in self.parts.iter().enumerate() {
+        let is_sampled = |part: &&CorpusRange| {
+            stage.corpus_weight(part.name.as_deref(), part.weight) != Some(0.)
+        };
+        for (corpus, part) in self.parts.iter().filter(is_sampled).enumerate() {
             let mut counts = vec![[0; Case::ALL.len()]; self.distinct_words.len()];
             for word in part.words.clone() {
                 match (self.irregular_spellings.get(&word), self.cases[word]) {

@@ -23,6 +23,17 @@ pub(super) fn spell_out<'a>(
 ) -> Vec<GoldWord<'a>> {
     let (mut result, mut words) = (Vec::new(), words.into_iter().peekable());
     while let Some(mut word) = words.next() {
+        // Some corpora write 10 000 with a space, and so as two words.
+        let is_head = |word: &str| word.len() <= 3 && is_digits(word) && !word.starts_with('0');
+        let has_groups = is_head(word.text.trim_start_matches(CURRENCIES.map(|own| own.0)));
+        let is_group = |next: &GoldWord| next.text.len() == 3 && is_digits(&next.text);
+        while has_groups
+            && word.mark == Label::NONE
+            && !word.ends_sentence
+            && let Some(group) = words.next_if(is_group)
+        {
+            word = GoldWord { text: format!("{},{}", word.text, group.text).into(), ..group };
+        }
         let scale = words.peek().filter(|next| SCALES.contains(&&*next.text));
         let scale = scale.filter(|_| word.mark == Label::NONE && !word.ends_sentence);
         let scale = scale.map(|next| &*next.text);
@@ -59,6 +70,10 @@ fn spoken_form(word: &str, random: &mut ChaCha8Rng) -> Option<String> {
         return Some(spoken.strip_suffix('y').map_or(format!("{spoken}s"), |s| format!("{s}ies")));
     } else if let Some((hours, minutes)) = word.split_once(':').filter(|own| is_digits(own.0)) {
         return clock_time(hours, minutes);
+    } else if let Some((Some(from), Some(to))) =
+        word.split_once('-').map(|(a, b)| (year(a), year(b)))
+    {
+        return Some(format!("{from} to {to}"));
     }
     // Codes and telephone numbers are read digit by digit, and so are some short numbers.
     let is_code = match word.len() {
@@ -177,6 +192,9 @@ mod tests {
         for (written, said) in [
             ("42|, 1,200", "forty two|, one thousand two hundred"),
             ("in 2024|.", "in twenty twenty four|."),
+            ("10 000 or 2 500 000|.", "ten thousand or two million five hundred thousand|."),
+            ("10|, 200", "ten|, two hundred"),
+            ("2014-2020", "twenty fourteen to twenty twenty"),
             ("the 1990s|?", "the nineteen nineties|?"),
             ("ending in 4242|.", "ending in four two four two|."),
             ("555-0134", "five five five oh one three four"),
