@@ -22,6 +22,8 @@ pub(super) struct Advice {
     messages: Vec<Message>,
     may_recase: bool,
     may_repunctuate: bool,
+    /// Whether speakers' names were asked for, and none has been found so far.
+    pub lacks_speakers: bool,
     words: usize,
     all_caps: usize,
     marked: usize,
@@ -32,6 +34,7 @@ impl Advice {
         let mut advice = Self {
             may_recase: !options.recase && !options.no_case,
             may_repunctuate: !options.repunctuate,
+            lacks_speakers: options.speakers,
             ..Self::default()
         };
         let format = options.format;
@@ -96,6 +99,14 @@ impl Advice {
         {
             let hint = "hint: this has marks already, and they stay; repunctuating replaces them";
             self.messages.push(Message::new(hint).hint(Setting::Repunctuate));
+        }
+    }
+
+    /// Adds the advice that has to wait for the end of the source.
+    pub(super) fn finish(&mut self) {
+        self.conclude();
+        if mem::take(&mut self.lacks_speakers) && self.words > 0 {
+            self.warn(Message::new("no speaker's name was found in this, so none is written"));
         }
     }
 

@@ -90,16 +90,18 @@ impl EditedSource {
         let replaces = options.repunctuate || options.recase;
         let (edits, unaligned) = transcript.source_edits(source, options.format, spoken, replaces);
         let mut advice = lanes.swap_remove(0).pipeline.advice;
+        advice.lacks_speakers &= lanes.iter().all(|lane| lane.pipeline.advice.lacks_speakers);
         if options.layout == Layout::Source {
             transcript.unread.iter().for_each(|warning| advice.warn(warning.clone()));
         }
-        if options.layout == Layout::Source && unaligned > 0 {
+        if unaligned > 0 {
+            let fate = if options.layout == Layout::Source { "as they are" } else { "out" };
             advice.warn(Message::new(format!(
                 "the copies of the text in this file differ; {unaligned} word(s) that are not in a \
-                 segment's text were left as they are"
+                 segment's text were left {fate}"
             )));
         }
-        advice.conclude();
+        advice.finish();
         Ok(Self { edits, advice: advice.take() })
     }
 }

@@ -1,13 +1,13 @@
 //! Writes spoken numbers as digits, and joins their words into one.
 
-use std::{borrow::Cow, mem};
+use std::{borrow::Cow, collections::VecDeque, mem};
 
 use text2num::{Occurence, Token, find_numbers, get_interpreter_for};
 use virgule_core::{
     error::Result,
     message::Setting,
     refuse,
-    text::{Language, is_line_break},
+    text::{Language, TextPiece, is_line_break},
 };
 use virgule_transcript::{Edit, splice};
 
@@ -22,11 +22,16 @@ const LARGE_SCALE: f64 = 1e6;
 /// The most words that are held back, so that endless counting still flows through.
 const MAX_HELD: usize = 256;
 
+/// The words that tell whether a number goes on: a word, a link such as `and`, and one more.
+pub(super) const NUMBER_HORIZON: usize = 3;
+
 pub(super) struct NumberWriter {
     /// Whether the output keeps the source's lines, so that no word may move to another.
     keeps_lines: bool,
     /// The words since the first that may be part of a number, each with its value if it has one.
     held: Vec<(FinishedPiece, Option<f64>)>,
+    /// The words so far of the number that the next word to be decided carries on.
+    opening: Vec<String>,
 }
 
 struct NumberToken<'a> {
@@ -50,7 +55,52 @@ impl Token for NumberToken<'_> {
 
 impl NumberWriter {
     pub(super) fn new(keeps_lines: bool) -> Self {
-        Self { keeps_lines, held: Vec::new() }
+        Self { keeps_lines, held: Vec::new(), opening: Vec::new() }
+    }
+
+    /// Whether the next word to be decided may be part of a number.
+    pub(super) fn may_be_number(&self, word: &str, language: &Language) -> bool {
+        let code = language.to_string();
+        !self.opening.is_empty()
+            || get_interpreter_for(&code)
+                .is_some_and(|it| value_of(word, &it, code == "en").is_some())
+    }
+
+    /// Whether a number goes on after the first of `pieces`, so that no mark may follow its word.
+    /// It must be asked once about every word, in order.
+    pub(super) fn goes_on(&mut self, pieces: &VecDeque<TextPiece>, language: &Language) -> bool {
+        let (code, mut opening) = (language.to_string(), mem::take(&mut self.opening));
+        let Some(interpreter) = get_interpreter_for(&code) else { return false };
+        let (is_english, mut words) = (code == "en", Vec::new());
+        for piece in pieces.iter().take(NUMBER_HORIZON) {
+            words.extend(piece.word.as_ref().map(|word| word.normal.as_str()));
+            if !is_bare(piece) {
+                break;
+            }
+        }
+        let [word, next, ..] = words[..] else { return false };
+        let value = |word| value_of(word, &interpreter, is_english);
+        if (opening.is_empty() && value(word).is_none()) || (is_english && is_plural(word)) {
+            return false;
+        }
+        let is_one_number = |count: usize| {
+            let all = opening.iter().map(String::as_str).chain(words[..count].iter().copied());
+            let tokens = all.map(|text| NumberToken { text, is_excluded: false });
+            let first = find_numbers(tokens, &interpreter, 0.).into_iter().next();
+            first.is_some_and(|it| it.start == 0 && it.end == opening.len() + count)
+        };
+        if opening.len() < MAX_HELD && (2..=words.len()).any(is_one_number) {
+            opening.push(word.into());
+            self.opening = opening;
+            return true;
+        }
+        // The second half of a year, and the scale after a decimal, are read as separate numbers.
+        value(next).is_some_and(|next| {
+            let is_year = is_english
+                && opening.is_empty()
+                && year_limit(value(word)).is_some_and(|limit| (10. ..limit).contains(&next));
+            is_year || (next >= LARGE_SCALE && !opening.is_empty())
+        })
     }
 
     /// Takes the next piece, and adds to `out` the pieces that no later word can change.
@@ -67,14 +117,9 @@ impl NumberWriter {
             );
         };
         let FinishedPiece { piece, word_edit, .. } = &finished;
-        let token = NumberToken { text: normal(&finished), is_excluded: false };
-        let value = find_numbers([token].into_iter(), &interpreter, 0.).pop().map(|it| it.value);
-        let is_joinable = piece.word.as_ref().is_some_and(|word| {
-            let is_bare = piece.text[word.range.end..].trim().is_empty() && piece.turns.is_empty();
-            is_bare && !piece.ends_context()
-        }) && word_edit
-            .as_ref()
-            .is_some_and(|word_edit| !word_edit.ends_sentence);
+        let value = value_of(normal(&finished), &interpreter, code == "en");
+        let is_joinable =
+            is_bare(piece) && word_edit.as_ref().is_some_and(|word_edit| !word_edit.ends_sentence);
         // One word that has no value, such as `and` or `point`, may link two that have.
         let may_go_on = value.is_some() || self.held.last().is_some_and(|(_, it)| it.is_some());
         self.held.push((finished, value));
@@ -112,7 +157,30 @@ impl NumberWriter {
                 !["hundred", "thousand", "million", "billion"].contains(&normal(&held[it.start].0))
             });
             numbers.dedup_by(join_year);
+            numbers
+                .retain(|it| !held[it.start..it.end].iter().any(|(it, _)| is_plural(normal(it))));
         }
+        // Number words that stand together and are not one number may be a time, a decade or a
+        // code, so all of them stay words. An ordinal ends a number beyond doubt.
+        let value = |index: Option<usize>| held.get(index?)?.1;
+        let is_link = |index: Option<usize>| {
+            let word = index.and_then(|index| held.get(index)).map(|(it, _)| normal(it));
+            is_english && matches!(word, Some("point" | "oh"))
+        };
+        let is_ordinal = |index: usize| {
+            read_word(normal(&held[index].0), interpreter).is_some_and(|it| it.is_ordinal)
+        };
+        numbers.retain(|number| {
+            let mut before = number.start.checked_sub(1);
+            if is_link(before) {
+                before = number.start.checked_sub(2);
+            }
+            let has_scale = value(Some(number.end)).is_some_and(|it| it >= LARGE_SCALE);
+            let mut after = number.end + usize::from(has_scale);
+            after += usize::from(is_link(Some(after)));
+            (value(before).is_none() || before.is_some_and(is_ordinal))
+                && (value(Some(after)).is_none() || number.is_ordinal)
+        });
         numbers.retain(|number| {
             let words = &held[number.start..number.end];
             let is_wrapped = |(it, _): &(FinishedPiece, _)| it.piece.text.contains(is_line_break);
@@ -138,13 +206,42 @@ fn normal(finished: &FinishedPiece) -> &str {
     finished.piece.word.as_ref().map_or("", |word| &word.normal)
 }
 
+/// Whether only spaces stand between the piece's word and a next word of the same speaker.
+fn is_bare(piece: &TextPiece) -> bool {
+    piece.word.as_ref().is_some_and(|word| piece.text[word.range.end..].trim().is_empty())
+        && piece.turns.is_empty()
+        && !piece.ends_context()
+}
+
+fn read_word(text: &str, interpreter: &text2num::Language) -> Option<Occurence> {
+    find_numbers([NumberToken { text, is_excluded: false }].into_iter(), interpreter, 0.).pop()
+}
+
+/// The value of a number word. An English plural such as `eighties` has that of its singular.
+fn value_of(word: &str, interpreter: &text2num::Language, is_english: bool) -> Option<f64> {
+    let of_singular = |(plural, singular): (&str, &str)| {
+        let stem = word.strip_suffix(plural).filter(|_| is_english)?;
+        read_word(&format!("{stem}{singular}"), interpreter)
+    };
+    let endings = [("ties", "ty"), ("xes", "x"), ("'s", "")];
+    let number = read_word(word, interpreter).or_else(|| endings.into_iter().find_map(of_singular));
+    number.map(|it| it.value)
+}
+
+/// Whether an English number word is a plural, such as `hundreds`. No singular ends in `s`.
+fn is_plural(word: &str) -> bool {
+    word.ends_with('s')
+}
+
+/// What the second half of a year is less than, if `century` can be its first half.
+fn year_limit(century: Option<f64>) -> Option<f64> {
+    [(19., 100.), (20., 30.)].into_iter().find(|it| Some(it.0) == century).map(|it| it.1)
+}
+
 /// Joins `nineteen` and `eighty four` into a year, and returns whether it did.
 fn join_year(second: &mut Occurence, first: &mut Occurence) -> bool {
-    let limit = match first.text.as_str() {
-        "19" => 100.,
-        "20" => 30.,
-        _ => return false,
-    };
+    let century = (first.text.len() == 2).then_some(first.value);
+    let Some(limit) = year_limit(century) else { return false };
     let is_year = first.end == second.start
         && second.text.len() == 2
         && !second.is_ordinal

@@ -12,7 +12,7 @@ use virgule_transcript::{Edit, Format, Transcript};
 use super::{
     Layout, Options,
     advice::Advice,
-    numbers::NumberWriter,
+    numbers::{NUMBER_HORIZON, NumberWriter},
     rules::{EditRules, Position, WordContext, WordEdit},
     scheduler::Scheduler,
     stretches::{MAX_RUN, Stretch, StretchFinder},
@@ -92,7 +92,7 @@ impl Pipeline {
                 .each_line_is_a_text(options.lines)
                 .times_are_speech(!is_plain)
                 .live(lookahead.is_some())
-                .eager(lookahead == Some(0)),
+                .eager(lookahead == Some(0) && !options.digits),
             rules: EditRules::new(options, voters.marks())?,
             scheduler: Scheduler::new(voters.clone(), lookahead, options.monitor()),
             pieces: VecDeque::new(),
@@ -170,6 +170,7 @@ impl Pipeline {
                 finished.time = transcript.time_of(range);
             }
         }
+        self.advice.lacks_speakers &= finished.iter().all(|it| it.speaker.is_none());
         Ok(finished)
     }
 
@@ -190,8 +191,15 @@ impl Pipeline {
     /// Decides the next piece, if its vote and the words after it have come.
     fn finish_piece(&mut self) -> Option<FinishedPiece> {
         let mut decided = None;
-        if self.pieces.front()?.word.is_some() {
-            if self.queued_ends == 0 && self.queued_words < self.horizon {
+        if let Some(word) = &self.pieces.front()?.word {
+            let may_be_number = |numbers: &NumberWriter| {
+                self.queued_words < NUMBER_HORIZON
+                    && numbers.may_be_number(&word.normal, &self.rules.language)
+            };
+            if self.queued_ends == 0
+                && (self.queued_words < self.horizon
+                    || self.numbers.as_ref().is_some_and(may_be_number))
+            {
                 return None;
             }
             decided = Some((self.votes.pop_front()?, self.word_context()));
@@ -231,10 +239,14 @@ impl Pipeline {
                 |piece: &TextPiece| !piece.turns.is_empty() || self.rules.keeps_stop(piece);
             self.phrase.extend(self.vocabulary.find(&window, divides).iter().cloned());
         }
+        let is_inside_number = self
+            .numbers
+            .as_mut()
+            .is_some_and(|numbers| numbers.goes_on(&self.pieces, &self.rules.language));
         WordContext {
             stretch: self.stretches.as_mut().map_or(Stretch::Bare, |it| it.classify(&window)),
             spelling: self.phrase.pop_front(),
-            is_inside_phrase: !self.phrase.is_empty(),
+            is_inside_phrase: is_inside_number || !self.phrase.is_empty(),
         }
     }
 }

@@ -22,7 +22,7 @@ pub(super) struct WordContext {
     pub stretch: Stretch,
     /// How the user's vocabulary spells the word.
     pub spelling: Option<String>,
-    /// Whether a phrase of that vocabulary goes on after the word.
+    /// Whether a phrase of that vocabulary, or a number, goes on after the word.
     pub is_inside_phrase: bool,
 }
 
@@ -101,10 +101,12 @@ impl EditRules {
             Stretch::Punctuated { next_has_capital } => {
                 (true, kept.map_or(Some(false), |_| next_has_capital))
             }
+            Stretch::ExclaimedName => (true, Some(false)),
             Stretch::Bare | Stretch::Edge => (false, None),
         };
         let ends_sentence = ends_turn
             || kept
+                .filter(|_| stretch != Stretch::ExclaimedName)
                 .and_then(|written| piece.ends_sentence(written))
                 .or(as_written)
                 .unwrap_or(self.marks.ends_sentence(mark));

@@ -69,8 +69,8 @@ impl Stream {
     }
 
     /// Returns the words that are waiting for more context, as if the text ended here. Call it when
-    /// the speaker has stopped. A word that has no space after it yet counts as complete. The
-    /// stream can be pushed to afterwards.
+    /// the speaker has stopped. A word that has no space after it yet may be unfinished, so it
+    /// goes on waiting. The stream can be pushed to afterwards.
     ///
     /// # Errors
     /// As [`push`](Self::push).
@@ -153,7 +153,7 @@ impl Stream {
             None => self.read_held(self.unread.len(), sink)?,
         }
         if let Some(mut pipeline) = self.pipeline.take() {
-            pipeline.advice.conclude();
+            pipeline.advice.finish();
             self.advise(pipeline.advice.take());
         }
         sink(self.printer.finish())?;

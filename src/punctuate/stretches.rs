@@ -3,7 +3,7 @@
 //! A *run* is the words up to the next mark that the source has. A run is punctuated if it is short
 //! and is cased as somebody who writes marks would case it.
 
-use virgule_core::text::TextPiece;
+use virgule_core::text::{TextPiece, WordSpan};
 
 /// The most words in a punctuated run.
 pub(super) const MAX_RUN: usize = 40;
@@ -20,6 +20,8 @@ pub(super) enum Stretch {
     Edge,
     /// `next_has_capital` is `None` where the next word is not known.
     Punctuated { next_has_capital: Option<bool> },
+    /// The word is in punctuated text and its `!` ends no sentence, as in `Yahoo! is old.`
+    ExclaimedName,
 }
 
 /// What has been seen of the current text.
@@ -46,7 +48,10 @@ impl StretchFinder {
         let mark = end.filter(|&end| has_mark(window[end]));
         let is_long = before + end.unwrap_or(window.len() - 1) >= MAX_RUN;
         let is_cased = || self.has_capitals || window.iter().any(|piece| has_capital(piece));
-        let stretch = if self.opens_well && mark.is_some() && !is_long {
+        let is_punctuated = self.opens_well && mark.is_some() && !is_long;
+        let stretch = if is_punctuated && opens_with_exclaimed_name(window) {
+            Stretch::ExclaimedName
+        } else if is_punctuated {
             Stretch::Punctuated { next_has_capital: window.get(1).map(|next| has_capital(next)) }
         } else if is_long
             && ((self.opens_well && before < EDGE)
@@ -60,11 +65,22 @@ impl StretchFinder {
         self.words_in_run += 1;
         if ends_run(piece) {
             let mut marks = piece.word.iter().flat_map(|word| &word.marks);
-            let has_stop = marks.any(|mark| piece.ends_sentence(mark) == Some(true));
+            let has_stop = stretch != Stretch::ExclaimedName
+                && marks.any(|mark| piece.ends_sentence(mark) == Some(true));
             (self.words_in_run, self.is_mid_sentence) = (0, !has_stop && piece.turns.is_empty());
         }
         stretch
     }
+}
+
+/// Whether a word with a capital and a `!` is followed by a run in lower case that ends at a mark.
+fn opens_with_exclaimed_name(window: &[&TextPiece]) -> bool {
+    let [piece, next, ..] = window else { return false };
+    let is_exclaimed = |word: &WordSpan| piece.text[word.range.end..].trim_end() == "!";
+    has_capital(piece)
+        && piece.word.as_ref().is_some_and(is_exclaimed)
+        && next.spelling().starts_with(char::is_lowercase)
+        && window[1..].iter().find(|it| ends_run(it)).is_some_and(|it| has_mark(it))
 }
 
 fn ends_run(piece: &TextPiece) -> bool {
@@ -94,7 +110,7 @@ mod tests {
             |at: usize| match finder.classify(&pieces[at..pieces.len().min(at + MAX_RUN + 1)]) {
                 Stretch::Bare => 'b',
                 Stretch::Edge => 'e',
-                Stretch::Punctuated { .. } => 'p',
+                Stretch::Punctuated { .. } | Stretch::ExclaimedName => 'p',
             };
         let found: String = (0..pieces.len()).map(letter).collect();
         assert_eq!(found, format!("ppeeeeee{}eeeeeepppbb", "b".repeat(38)));

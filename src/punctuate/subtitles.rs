@@ -23,7 +23,7 @@ const LONG_SILENCE: f64 = 2.;
 const MAX_WORD_SECONDS: f64 = 2.5;
 
 /// Times that go back by more seconds than this are not those of one recording.
-const MAX_STEP_BACK: f64 = 60.;
+const MAX_STEP_BACK: f64 = 10.;
 
 /// Later times are not a recording's, and would overflow as milliseconds.
 const LATEST: f64 = 1e10;

@@ -16,7 +16,7 @@ const COLUMNS: &str = "Layer, Start, End, Style, Name, MarginL, MarginR, MarginV
 pub(super) fn read(source: &str, emit: Emit) -> Result<Option<Language>> {
     let names = |list: &str| list.split(',').map(|name| name.trim().to_lowercase()).collect();
     let mut columns: Vec<String> = names(COLUMNS);
-    let mut section = None;
+    let (mut section, mut events) = (None, Vec::new());
     for line in lines(source).filter(|line| !line.text.is_empty() && !line.text.starts_with(';')) {
         if line.text.starts_with('[') && line.text.ends_with(']') {
             section = Some(line.text);
@@ -48,12 +48,14 @@ pub(super) fn read(source: &str, emit: Emit) -> Result<Option<Language>> {
                 );
             };
             let name = column("name").or(column("actor")).map(str::trim);
-            let speaker = name.filter(|name| !name.is_empty()).map(String::from);
-            emit(Cue {
-                time: start..end,
-                lines: vec![CueLine { speaker, ..speech(source, text) }],
-            })?;
+            events.push((start..end, name.filter(|name| !name.is_empty()), text));
         }
+    }
+    // A file may list its events in any order, such as by style or by speaker.
+    events.sort_by(|a, b| a.0.start.total_cmp(&b.0.start));
+    for (time, name, text) in events {
+        let line = CueLine { speaker: name.map(String::from), ..speech(source, text) };
+        emit(Cue::new(time, vec![line]))?;
     }
     Ok(None)
 }
@@ -73,8 +75,12 @@ fn speech(source: &str, mut text: &str) -> CueLine {
                 line.tags.push(line.view.text().len());
                 block.len()
             }
-            [b'\\', code @ (b'N' | b'n' | b'h'), ..] => {
-                line.view.separate(if *code == b'N' { '\n' } else { ' ' });
+            [b'\\', b'N', ..] => {
+                line.view.separate('\n');
+                2
+            }
+            [b'\\', b'n' | b'h', ..] => {
+                line.view.unescape(" ", start..start + 2);
                 2
             }
             _ => {

@@ -12,9 +12,15 @@ const MAX_CUE_LINES: usize = 100_000;
 pub(super) struct Cue {
     pub time: Range<f64>,
     pub lines: Vec<CueLine>,
+    /// Whether the source gives the cue no time, so that `time` means nothing.
+    pub is_untimed: bool,
 }
 
 impl Cue {
+    pub(super) fn new(time: Range<f64>, lines: Vec<CueLine>) -> Self {
+        Self { time, lines, is_untimed: false }
+    }
+
     /// Adds `line`, which has this `number` in its file.
     pub(super) fn add(&mut self, line: CueLine, number: usize) -> Result<()> {
         if self.lines.len() == MAX_CUE_LINES {
@@ -58,7 +64,7 @@ pub(super) fn read(source: &str, reader: CueReader, transcript: &mut Transcript)
                 transcript.repeat(line.view.clone(), shown[index].clone())?;
                 continue;
             }
-            let time = Some(cue.time.clone());
+            let time = (!cue.is_untimed).then(|| cue.time.clone());
             let mut context = if are_pieces {
                 PassageContext::of_word(&line.view, time)
             } else {

@@ -32,6 +32,12 @@ pub(super) struct Dialect {
     pub language: &'static [&'static str],
     /// Whether a segment may lack its text.
     pub has_empty_segments: bool,
+    /// Whether each record carries on the recording of the one before.
+    pub is_streamed: bool,
+    /// The key of the flag that is false on a guess which a later record supersedes.
+    pub is_final: Option<&'static str>,
+    /// The key of the recording's name, where the records may be of several.
+    pub recording: &'static str,
 }
 
 /// The path to some objects that hold speech.
@@ -61,8 +67,17 @@ const fn lasting(start: &'static str, end: &'static str, units_per_second: f64) 
 }
 
 /// The dialects, in the order in which they are tried. Any other record is read as [`WHISPER`].
-pub(super) const DIALECTS: [&Dialect; 8] =
-    [&DEEPGRAM, &AMAZON, &GOOGLE_DIARIZED, &GOOGLE, &AZURE, &ASSEMBLY_AI, &YOUTUBE, &NEMO];
+pub(super) const DIALECTS: [&Dialect; 9] = [
+    &DEEPGRAM,
+    &DEEPGRAM_LIVE,
+    &AMAZON,
+    &GOOGLE_DIARIZED,
+    &GOOGLE,
+    &AZURE,
+    &ASSEMBLY_AI,
+    &YOUTUBE,
+    &NEMO,
+];
 
 /// Whisper (OpenAI's, WhisperX, whisper.cpp and transformers), Vosk, youtube-transcript-api, and
 /// any record with a `text`.
@@ -91,6 +106,9 @@ pub(super) const WHISPER: Dialect = Dialect {
     channel: None,
     language: &["language", "result.language"],
     has_empty_segments: false,
+    is_streamed: false,
+    is_final: None,
+    recording: "audio_filepath",
 };
 
 const DEEPGRAM: Dialect = Dialect {
@@ -107,6 +125,22 @@ const DEEPGRAM: Dialect = Dialect {
     channel: Some("channel"),
     language: &["results.channels.0.detected_language"],
     ..WHISPER
+};
+
+/// The messages of Deepgram's streaming API. Those about the session hold no speech.
+const DEEPGRAM_LIVE: Dialect = Dialect {
+    signs: &[
+        &["channel.alternatives"],
+        &["type", "channel", "last_word_end", "!text", "!segments"],
+        &["type", "channel", "timestamp", "!text", "!segments"],
+        &["type", "request_id", "channels", "!text", "!segments"],
+    ],
+    places: &[Words("channel.alternatives.0.words.*"), Segments("channel.alternatives.0")],
+    channel: None,
+    language: &[],
+    is_streamed: true,
+    is_final: Some("is_final"),
+    ..DEEPGRAM
 };
 
 const AMAZON: Dialect = Dialect {

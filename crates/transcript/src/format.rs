@@ -16,6 +16,47 @@ const LONG_LINE: usize = 1 << 10;
 /// The most bytes of input to wait for before deciding on its format.
 const MAX_START: usize = 1 << 20;
 
+/// The tags that recognisers and captions put into plain text, where they open no XML document.
+const SPEECH_TAGS: &[&str] = &[
+    "a",
+    "b",
+    "font",
+    "i",
+    "span",
+    "u",
+    "s",
+    "unk",
+    "blank",
+    "eps",
+    "sil",
+    "silence",
+    "noise",
+    "spoken_noise",
+    "music",
+    "laugh",
+    "laughter",
+    "applause",
+    "cough",
+    "breath",
+    "inaudible",
+    "unintelligible",
+    "crosstalk",
+    "overlap",
+    "foreign",
+];
+
+/// The headings of a table's column of speech.
+const SPEECH_HEADINGS: &[&str] = &[
+    "text",
+    "transcript",
+    "transcription",
+    "sentence",
+    "utterance",
+    "caption",
+    "content",
+    "hypothesis",
+];
+
 /// The file format of a transcript. The output has the same format as the input. It is parsed from
 /// `text`, `srt`, `vtt`, `json`, `jsonl`, `ctm`, `kaldi`, `xml`, `ass`, `sbv`, `lrc` or `tsv`.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -71,7 +112,8 @@ impl Format {
             return start.len() >= MAX_START;
         }
         let whole_lines = &start[..start.rfind(is_line_break).unwrap_or(0)];
-        let rows = lines(whole_lines).filter(|line| columns::is_row(line.text)).take(2).count();
+        let is_row = |line: &str| columns::is_row(line) && !line.starts_with(';');
+        let rows = lines(whole_lines).filter(|line| is_row(line.text)).take(2).count();
         let first = lines(start).find(|line| columns::is_row(line.text));
         let is_enough = match Self::from_start(start) {
             Self::Json | Self::JsonLines => rows > 0,
@@ -87,11 +129,18 @@ impl Format {
             lines(start).map(|line| line.text).filter(|line| !line.is_empty()).peekable();
 
         let Some(&first) = filled.peek() else { return Self::Text };
+        let section = lines(start)
+            .map(|line| line.text)
+            .find(|line| !line.is_empty() && !line.starts_with(';'));
+        let is_section = |name: &&str| section.is_some_and(|it| it.eq_ignore_ascii_case(name));
         if first.starts_with("WEBVTT") {
             Self::WebVtt
-        } else if is_xml(first) {
+        } else if is_xml(first) || opens_xml_over_lines(start) {
             Self::Xml
-        } else if ["[Script Info]", "[Events]"].iter().any(|it| first.eq_ignore_ascii_case(it)) {
+        } else if ["[Script Info]", "[V4+ Styles]", "[V4 Styles]", "[Events]"]
+            .iter()
+            .any(is_section)
+        {
             Self::Ass
         } else if timed_lines::sbv_timing(first).is_some() {
             Self::Sbv
@@ -123,7 +172,8 @@ impl Format {
     /// The name of the format that `start` is in, if that is structured and Virgule does not read
     /// it. Ask this only of input that [`Self::from_start`] takes for plain text.
     pub fn unreadable_from_start(start: &str) -> Option<&'static str> {
-        let first = lines(start).map(|line| line.text).find(|line| columns::is_row(line))?;
+        let mut rows = lines(start).map(|line| line.text).filter(|line| columns::is_row(line));
+        let (first, second) = (rows.next()?, rows.next().unwrap_or_default());
         let is_number = |cell: &str| cell.trim().trim_matches('"').parse::<f64>().is_ok();
         let is_heading = |cell: &str| {
             let cell = cell.trim_matches('"').to_lowercase();
@@ -135,9 +185,15 @@ impl Format {
                 cells().filter(|cell| is_number(cell) || subtitles::seconds(cell).is_some());
             cells().filter(|cell| is_heading(cell)).count() >= 2
                 || (separator == '\t' && numbers.count() >= 2)
+                || are_table_rows(first, second, separator)
         };
-        let words: Vec<_> = first.split_whitespace().take(6).collect();
         let is_time = |word: &&str| word.contains('.') && is_number(word);
+        let is_stm_row = |row: &str| {
+            let words: Vec<_> = row.split_whitespace().take(6).collect();
+            words.get(3..5).is_some_and(|times| times.iter().all(is_time))
+                && (words[0] == "SPEAKER"
+                    || (words[1].len() <= 2 && !words[1].contains(char::is_lowercase)))
+        };
         let frames = first.strip_prefix('{').and_then(|rest| rest.split_once("}{"));
         let signatures = [
             ("File type = \"ooTextFile", "a Praat TextGrid"),
@@ -150,10 +206,7 @@ impl Format {
             Some("a table")
         } else if frames.is_some_and(|(frame, _)| is_number(frame)) {
             Some("MicroDVD")
-        } else if words.get(3..5).is_some_and(|times| times.iter().all(is_time))
-            && words[1].len() <= 2
-            && !words[1].contains(char::is_lowercase)
-        {
+        } else if is_stm_row(first) && is_stm_row(second) {
             Some("STM or RTTM")
         } else {
             None
@@ -192,17 +245,63 @@ impl Format {
     }
 }
 
+/// Whether two rows open a table of speech: a header and a row that has its columns, or two rows
+/// that each start with the name of a recording.
+fn are_table_rows(first: &str, second: &str, separator: char) -> bool {
+    let cells = |row: &str| -> Vec<String> {
+        let cells = row.split(separator).take(LONG_LINE);
+        cells.map(|cell| cell.trim_matches('"').to_lowercase()).collect()
+    };
+    let (first, second) = (cells(first), cells(second));
+    // In prose, a space follows a comma or a semicolon.
+    let is_name = |cell: &String| !cell.starts_with(' ') && cell.split(' ').count() <= 3;
+    let names_speech =
+        |cell: &String| cell.rsplit('_').next().is_some_and(|name| SPEECH_HEADINGS.contains(&name));
+    let is_header = first.iter().all(is_name) && first.iter().any(names_speech);
+    let names_audio = |row: &[String]| {
+        let extensions = [".wav", ".mp3", ".flac", ".m4a", ".ogg", ".opus", ".mp4"];
+        !row[0].contains(' ') && extensions.iter().any(|it| row[0].ends_with(it))
+    };
+    first.len() >= 2
+        && second.len() >= 2
+        && (is_header || (names_audio(&first) && names_audio(&second)))
+}
+
+/// The name of the tag that `line` starts with, and all that stands inside its brackets.
+fn opening_tag(line: &str) -> Option<(&str, &str)> {
+    let tag = line.strip_prefix('<')?.split('>').next()?;
+    Some((tag.split_whitespace().next()?, tag))
+}
+
+fn is_speech_tag(name: &str) -> bool {
+    SPEECH_TAGS.iter().any(|own| own.eq_ignore_ascii_case(name))
+}
+
 /// Whether `line` opens an XML or HTML document. A recogniser's `<unk>` or `<s>` does not.
 fn is_xml(line: &str) -> bool {
-    let Some(tag) = line.strip_prefix('<').and_then(|rest| rest.split('>').next()) else {
-        return false;
-    };
-    let name = tag.split_whitespace().next().unwrap_or_default().to_lowercase();
+    let Some((name, tag)) = opening_tag(line) else { return false };
     let roots =
         ["?xml", "!doctype", "!--", "tt", "tt:tt", "transcript", "timedtext", "html", "sami"];
-    let is_inline = ["font", "span", "i", "b", "u", "a"].contains(&&*name);
-    let has_child = line[1 + tag.len()..].starts_with("><") && line.contains(&format!("</{name}>"));
-    roots.contains(&&*name) || (!is_inline && (tag.contains("=\"") || has_child))
+    let rest = &line[1 + tag.len()..];
+    let has_child =
+        rest.starts_with("><") && !rest.starts_with("></") && line.contains(&format!("</{name}>"));
+    roots.iter().any(|root| root.eq_ignore_ascii_case(name))
+        || (!is_speech_tag(name) && (tag.contains("=\"") || has_child))
+}
+
+/// Whether `start` has a root element on a line of its own, and a child on the next. Two sounds in
+/// angle brackets differ from that in having no attribute and no end tag.
+fn opens_xml_over_lines(start: &str) -> bool {
+    let mut filled = lines(start).map(|line| line.text).filter(|line| !line.is_empty());
+    let Some((first, (root, tag))) = filled.next().and_then(|it| Some((it, opening_tag(it)?)))
+    else {
+        return false;
+    };
+    let Some((child, child_tag)) = filled.next().and_then(opening_tag) else { return false };
+    let is_closed = |name: &str| start.contains(&format!("</{name}>"));
+    first.len() == tag.len() + 2
+        && !is_speech_tag(root)
+        && (child_tag.contains("=\"") || is_closed(root) || is_closed(child))
 }
 
 /// The first printable ASCII characters of `start`.

@@ -76,7 +76,7 @@ impl CueLine {
         if markup.starts_with('&') {
             self.view.unescape(&html_escape::decode_html_entities(markup), source);
         } else if markup == "\\h" {
-            self.view.separate(' ');
+            self.view.unescape(" ", source);
         } else if markup == "\\N" || tag_name(markup) == "br" {
             self.view.separate('\n');
         } else {

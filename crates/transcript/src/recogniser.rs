@@ -2,7 +2,10 @@
 //! the whole text, in a segment's text, and in lists of timed words. One copy is read, and the
 //! others get the same edits.
 
-use std::{collections::BTreeMap, ops::Range};
+use std::{
+    collections::{BTreeMap, HashSet},
+    ops::Range,
+};
 
 use serde_json::value::RawValue;
 use virgule_core::{
@@ -23,6 +26,7 @@ use super::{
 };
 
 pub(super) fn read(json: &JsonSource, format: Format, transcript: &mut Transcript) -> Result<()> {
+    let mut recordings = HashSet::new();
     for record in json.records()? {
         let fields = Fields::from(json.object(record)?);
         let has = |path: &&str| match path.strip_prefix('!') {
@@ -33,10 +37,14 @@ pub(super) fn read(json: &JsonSource, format: Format, transcript: &mut Transcrip
         };
         let is_own = |dialect: &&Dialect| dialect.signs.iter().any(|sign| sign.iter().all(has));
         let dialect = DIALECTS.into_iter().find(is_own).unwrap_or(&WHISPER);
+        recordings.extend(fields.get(dialect.recording).map(RawValue::get));
         Reader { json, dialect, transcript }.record(record, &fields)?;
         if format == Format::JsonLines {
             transcript.end_text();
         }
+    }
+    if recordings.len() > 1 {
+        transcript.recordings = transcript.recordings.max(recordings.len());
     }
     Ok(())
 }
@@ -53,6 +61,9 @@ type Strings<'v> = Vec<(&'v RawValue, Option<Range<f64>>)>;
 impl Reader<'_> {
     fn record(&mut self, record: &RawValue, fields: &Fields) -> Result<()> {
         let dialect = self.dialect;
+        if dialect.is_final.and_then(|key| fields.get(key)).is_some_and(|it| it.get() == "false") {
+            return Ok(());
+        }
         let select = |&place: &Place| -> (Place, Vec<Selected>) {
             let (Place::Segments(path) | Place::Words(path)) = place;
             let found = if path.is_empty() {
@@ -64,13 +75,14 @@ impl Reader<'_> {
         };
         let mut places = dialect.places.iter().map(select).filter(|(_, found)| !found.is_empty());
         let Some((place, passages)) = places.next() else { return Ok(()) };
-        let is_recording = !matches!(place, Place::Segments(""));
+        let is_segment = matches!(place, Place::Segments(""));
+        let is_recording = !is_segment && !dialect.is_streamed;
         if is_recording || self.transcript.is_at_start() {
             self.transcript.end_text();
             let named = dialect.language.iter().find_map(|path| parse::<String>(fields.get(path)?));
             self.transcript.set_language(named.map(|name| Language::new(&name)));
         }
-        if !is_recording {
+        if is_segment {
             // Vosk's guesses at an unfinished utterance are superseded by its result.
             let is_silent = fields.get("text").is_none() && self.has_empty_list(fields);
             if fields.get("partial").is_some() || is_silent {
@@ -79,7 +91,7 @@ impl Reader<'_> {
             return self.segment(record, false, None);
         }
 
-        self.transcript.recordings += 1;
+        self.transcript.recordings += usize::from(is_recording);
         let has_channels = passages.iter().any(|(_, channel)| *channel != passages[0].1);
         let by_channel = |found| by_channel(found, has_channels);
         let copies: Vec<_> = places.map(|(place, found)| (place, by_channel(found))).collect();
@@ -104,7 +116,9 @@ impl Reader<'_> {
                 };
                 self.repeat(&copies, &of)?;
             }
-            self.transcript.end_text();
+            if is_recording {
+                self.transcript.end_text();
+            }
         }
         Ok(())
     }

@@ -33,7 +33,7 @@ fn read(source: &str, is_webvtt: bool, emit: Emit) -> Result<Option<Language>> {
         }
         if let Some(time) = timing(line.text) {
             in_note = false;
-            cue.replace(Cue { time, lines: Vec::new() }).map_or(Ok(()), &mut *emit)?;
+            cue.replace(Cue::new(time, Vec::new())).map_or(Ok(()), &mut *emit)?;
         } else if !in_note && is_broken_timing(line.text) {
             refuse!(
                 "line {}: cannot read the times in {}; write them as \

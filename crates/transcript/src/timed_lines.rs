@@ -35,7 +35,7 @@ pub(super) fn read_sbv(source: &str, emit: Emit) -> Result<Option<Language>> {
             && line.text.matches(':').count() >= 3;
         opens_block = line.text.is_empty();
         if let Some(time) = sbv_timing(line.text) {
-            cue.replace(Cue { time, lines: Vec::new() }).map_or(Ok(()), &mut *emit)?;
+            cue.replace(Cue::new(time, Vec::new())).map_or(Ok(()), &mut *emit)?;
         } else if let Some(cue) = cue.as_mut().filter(|_| !is_broken) {
             for part in line.text.split("[br]") {
                 cue.add(CueLine::read(source, range_in(source, part)), line.number)?;
@@ -88,7 +88,7 @@ pub(super) fn read_lrc(source: &str, emit: Emit) -> Result<Option<Language>> {
         speech.time_tags.iter_mut().for_each(|(_, time)| *time -= early);
         if let Some(start) = start {
             let words = speech.view.text().split_whitespace().count() as f64;
-            let next = Cue { time: start..start + words * SECONDS_PER_WORD, lines: vec![speech] };
+            let next = Cue::new(start..start + words * SECONDS_PER_WORD, vec![speech]);
             if let Some(mut before) = cue.replace(next) {
                 before.time.end = start.max(before.time.start);
                 emit(before)?;
@@ -118,6 +118,23 @@ fn unquoted(cell: &str) -> &str {
     inside.filter(|inside| !inside.replace("\"\"", "").contains('"')).unwrap_or(cell)
 }
 
+/// What a cell says. Inside a spreadsheet's quotes, `""` stands for one quote.
+fn cell_content(source: &str, cell: &str) -> MappedText {
+    let inside = unquoted(cell);
+    if inside.len() == cell.trim().len() {
+        return MappedText::of(source, range_in(source, inside));
+    }
+    let mut view = MappedText::default();
+    for (index, part) in inside.split("\"\"").enumerate() {
+        let range = range_in(source, part);
+        if index > 0 {
+            view.unescape("\"", range.start - 2..range.start);
+        }
+        view.copy(source, range);
+    }
+    view
+}
+
 /// Parses a whole number, which a spreadsheet may write as `1500.0` or `1.5E+03`. In `2.000` the
 /// point may set thousands apart, or the number may be seconds, so that is refused.
 fn milliseconds(cell: &str) -> Option<f64> {
@@ -139,15 +156,18 @@ pub(super) fn read_tsv(source: &str, emit: Emit) -> Result<Option<Language>> {
     let speaker = column(names, "speaker");
     let width = names.split('\t').count();
     for row in rows {
-        let cell = |index| with_tabs(row).splitn(width, '\t').nth(index).map(unquoted);
+        let written = |index| with_tabs(row).splitn(width, '\t').nth(index);
+        let cell = |index| written(index).map(unquoted);
+        let content = |index| written(index).map(|cell| cell_content(source, cell));
         let time = |index| milliseconds(cell(index)?).map(|millis| millis / 1e3);
         let (Some(start), Some(end)) = (time(start), time(end)) else {
             return Err(expected("a row with its start and end in whole milliseconds", row));
         };
-        let view = cell(text).map(|text| MappedText::of(source, range_in(source, text)));
-        let speaker = speaker.and_then(cell).filter(|name| !name.is_empty()).map(String::from);
+        let view = content(text);
+        let speaker = speaker.and_then(content).map(|name| name.text().to_string());
+        let speaker = speaker.filter(|name| !name.is_empty());
         let line = CueLine { view: view.unwrap_or_default(), speaker, ..CueLine::default() };
-        emit(Cue { time: start..end, lines: vec![line] })?;
+        emit(Cue::new(start..end, vec![line]))?;
     }
     Ok(None)
 }

@@ -20,9 +20,9 @@ impl Timeline {
     /// Records a passage's time. `follows` says whether the passage before it is of the same text.
     pub(super) fn add_passage(&mut self, (place, time): TimedRange, follows: bool) {
         if let Some((before, when)) = self.passages.last_mut().filter(|_| follows) {
-            if *when == time {
-                // The lines of a cue share its time.
-                before.end = place.end;
+            if when.start == time.start {
+                // The lines of a cue share its time, and so do cues that start together.
+                (before.end, when.end) = (place.end, when.end.max(time.end));
                 return;
             } else if when.start < time.start && time.start < when.end {
                 // A caption may stay on the screen while the next one is spoken.

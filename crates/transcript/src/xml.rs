@@ -62,6 +62,8 @@ const SCHEMAS: [Schema; 3] = [
 struct Element {
     start: f64,
     end: Option<f64>,
+    /// Whether it has a start of its own, even one of zero.
+    has_start: bool,
     is_in_cue: bool,
     /// Whether it is a head or metadata, or lies inside one.
     is_unspoken: bool,
@@ -175,6 +177,7 @@ impl Document<'_> {
         self.open.push(Element {
             start: own_start,
             end: end.or(parent.end),
+            has_start: start.is_some(),
             is_in_cue,
             is_unspoken,
         });
@@ -183,9 +186,13 @@ impl Document<'_> {
 
     /// Closes an element, and returns it if it is a cue.
     fn close(&mut self) -> Option<Cue> {
-        let Element { start, end, is_in_cue, .. } = self.open.pop()?;
+        let Element { start, end, has_start, is_in_cue, .. } = self.open.pop()?;
         let is_cue = is_in_cue && !self.open.last()?.is_in_cue;
         is_cue.then(|| Cue {
+            is_untimed: !has_start
+                && start == 0.
+                && end.is_none()
+                && self.line.time_tags.is_empty(),
             time: start..end.unwrap_or(start),
             lines: vec![std::mem::take(&mut self.line)],
         })

@@ -114,7 +114,12 @@ fn structure_is_told_from_prose() {
         "start,end,text\n",
         "0.5\t1.25\tso we\n",
         "{1}{25}so we\n",
-        "call A ann 0.50 2.25 so we\n",
+        "call A ann 0.50 2.25 so we\ncall B bo 2.50 3.25 yes\n",
+        "file\ttranscript\na.wav\thello there",
+        "id,transcript\n1,hello there\n",
+        "a.wav|hello there\nb.wav|so we\n",
+        "<root>\n<a>hello there</a>",
+        "<Trans>\n<Turn speaker=\"a\">\n",
     ] {
         assert!(Format::is_structured(start), "{start}");
     }
@@ -125,6 +130,14 @@ fn structure_is_told_from_prose() {
         "[Music] so",
         "so, we, won",
         "it went from 1.5 2.5",
+        "well I think 3.5 4.5 is fine\nand so do they\n",
+        "<unk></unk> hello there",
+        "<s><unk> hello there</s>",
+        "<s>\n<unk> hello there\n</s>",
+        "<sigh>\n<door> hello there",
+        "well, text\nme, then\n",
+        "Ann:\thello there\nBo:\tyes\n",
+        "; so we\nwent on\n",
     ] {
         assert!(!Format::is_structured(start), "{start}");
     }
@@ -142,4 +155,27 @@ fn cues_may_be_pieces_of_words() {
         described(&closing(), &side(&template, 0), of(Format::Srt)),
         "My@0-1000 neighbour@1000-3000 grows@3000-4000 rhubarb?@4000-7000"
     );
+}
+
+#[test]
+fn ass_events_are_read_in_the_order_of_their_times() {
+    let template = "; a note\n; another\n[Events]\nFormat: Start, End, Text\n\
+                    Dialogue: 0:00:05.00,0:00:06.00,«twenty\\hfive|25» dollars«|?»\n\
+                    Dialogue: 0:00:04.00,0:00:05.00,«w|W»as\\hit\n";
+    let (source, options) = (side(template, 0), of(Format::Ass).digits(true));
+    assert_eq!(Format::from_start(&source), Format::Ass);
+    assert!(!Format::can_tell_from("; a note\n; another\n"));
+    check(&closing(), options.clone(), template);
+    assert_eq!(
+        run(&closing(), &source, options.layout(Layout::Srt)),
+        "1\n00:00:04,000 --> 00:00:06,000\nWas it 25 dollars?\n\n"
+    );
+}
+
+#[test]
+fn a_doubled_quote_in_a_quoted_cell_is_one_quote() {
+    let template = "start\tend\ttext\n0\t900\t\"«s|S»ay \"\"yes\"\"«|?»\"\n";
+    check(&closing(), of(Format::Tsv), template);
+    let srt = run(&closing(), &side(template, 0), of(Format::Tsv).layout(Layout::Srt));
+    assert!(srt.ends_with("\nSay \"yes\"?\n\n"), "{srt}");
 }

@@ -80,11 +80,34 @@ fn live_words_come_out_at_a_blank_line_a_new_speaker_and_a_flush() {
     assert_eq!(stream.push("ANN: are you\n").unwrap(), "ANN: ");
     assert_eq!(stream.push("\n").unwrap(), "Are you?\n\n");
     assert_eq!(stream.push("well\nBO: ").unwrap(), "Well?\nBO: ");
-    assert_eq!(stream.push("am i").unwrap(), "");
-    assert_eq!(stream.flush().unwrap(), "Am I?");
+    assert_eq!(stream.push("am i ").unwrap(), "");
+    assert_eq!(stream.flush().unwrap(), "Am I? ");
     assert_eq!(stream.flush().unwrap(), "");
-    assert_eq!(stream.push(" so").unwrap() + &stream.finish().unwrap(), " So?");
+    assert_eq!(stream.push("so").unwrap() + &stream.finish().unwrap(), "So?");
     let mut records = closing().stream(&of(Format::Kaldi)).unwrap();
     assert_eq!(records.push("a so\nb w").unwrap() + &records.flush().unwrap(), "a So?\n");
     assert_eq!(records.push("e\n").unwrap() + &records.finish().unwrap(), "b We?\n");
+}
+
+#[test]
+fn a_flush_holds_a_word_that_may_be_unfinished() {
+    for (before, after, expected) in
+        [("wonder", "ful", "Wonderful?"), ("1,2", "00", "1,200?"), ("Ann caf", "é", "Ann? Café?")]
+    {
+        let mut stream = closing().stream(&Options::new().lookahead(16)).unwrap();
+        let early = stream.push(before).unwrap() + &stream.flush().unwrap();
+        assert_eq!(early + &stream.push(after).unwrap() + &stream.finish().unwrap(), expected);
+    }
+}
+
+#[test]
+fn a_speaker_may_be_named_after_a_device() {
+    let template = "Ana: «r|R»eady«|.»\nBo's iPhone: «y|Y»es«|.»\nAna iPad: «g|G»ood";
+    check(&always("0"), Options::new(), template);
+}
+
+#[test]
+fn an_exclamation_mark_in_a_name_ends_no_sentence() {
+    check(&always(","), Options::new(), "Yahoo! is old. We saw Jeopardy! on Monday.");
+    check(&always("0"), Options::new(), "Stop! «w|W»e are here");
 }

@@ -83,6 +83,13 @@ fn subtitles_need_the_times_of_one_recording() {
     assert!(refusal("{\"text\": \"so\"}", srt(Format::Json)).contains("need times"));
     assert!(refusal("a 1 0 1 so\nb 1 0 1 we\n", srt(Format::Ctm)).contains("2 recordings"));
     assert!(refusal("a 1 500 1 so\na 1 0 1 we\n", srt(Format::Ctm)).contains("go back"));
+    assert!(refusal("a 1 30 1 so\na 1 0 1 we\n", srt(Format::Ctm)).contains("go back"));
+    assert!(refusal("<tt><p>so</p><p>we</p></tt>", srt(Format::Xml)).contains("need times"));
+    let record = |name| {
+        format!(r#"{{"audio_filepath": "{name}", "offset": 0, "duration": 2, "pred_text": "so"}}"#)
+    };
+    let manifest = ["a.wav", "b.wav"].map(record).join("\n");
+    assert!(refusal(&manifest, srt(Format::JsonLines)).contains("2 recordings"));
 }
 
 #[test]
@@ -119,6 +126,12 @@ fn spoken_numbers_become_digits() {
         ("a hundred and ten or one point six billion", "A hundred and ten or 1.6 billion"),
         ("two hundred fifty million in twenty ten", "250 million in 2010"),
         ("two million three hundred thousand", "2300000"),
+        ("hundreds of tens of thousands", "Hundreds of tens of thousands"),
+        ("twenty ones in twenty seconds", "Twenty ones in 20 seconds"),
+        ("the nineteen eighties", "The nineteen eighties"),
+        ("at nine thirty or nineteen oh six", "At nine thirty or nineteen oh six"),
+        ("one point two billion three", "One point two billion three"),
+        ("the first twenty people", "The first 20 people"),
         ("the twenty first time", "The 21st time"),
         ("just twenty. three more", "Just 20. Three more"),
         ("wrapped sixty\nfour", "Wrapped sixty\nfour"),
@@ -140,4 +153,34 @@ fn joined_words_keep_their_span_of_time() {
     let whisper = r#"{"text": " «sixty six|66.» «s|S»o", "segments": [{"text": " «sixty six|66.» «s|S»o", "words": [
       {"word": " «sixty|66.»", "start": 0, "end": «1|2.5»}«, {"word": " six", "start": 1, "end": 2.5}|», {"word": " «s|S»o"}]}]}"#;
     check(&knowing("six."), options(Format::Json), whisper);
+}
+
+#[test]
+fn no_mark_is_put_inside_a_number() {
+    let digits = Options::new().digits(true);
+    for options in [digits.clone(), digits.clone().lookahead(0), digits.lookahead(2)] {
+        for (source, expected) in [
+            ("twenty five ok", "25. Ok."),
+            ("two hundred and six ok", "206. Ok."),
+            ("one point two six billion ok", "1.26 billion. Ok."),
+            ("nineteen eighty four ok", "1984. Ok."),
+            ("twenty and so", "20. And. So."),
+        ] {
+            assert_eq!(run(&always("."), source, options.clone()), expected);
+        }
+    }
+}
+
+#[test]
+fn asking_for_speakers_where_there_are_none_gets_a_warning() {
+    let advice = |source, format| {
+        let options = of(format).layout(Layout::Paragraphs).speakers(true);
+        let mut stream = always("0").stream(&options).unwrap();
+        stream.push(source).unwrap();
+        stream.finish_with_advice().unwrap().1.concat()
+    };
+    assert!(advice("so we", Format::Text).contains("no speaker"));
+    assert!(advice("r A 0 1 so\n", Format::Ctm).contains("no speaker"));
+    assert_eq!(advice("Ann: so we", Format::Text), "");
+    assert_eq!(advice("r A 0 1 so\nr B 0 1 we\n", Format::Ctm), "");
 }

@@ -154,3 +154,28 @@ fn limits_hold_everywhere_and_name_the_right_line() {
     let message = refusal(vosk, of(Format::Json));
     assert!(message.starts_with("line 2") && message.contains("LC_NUMERIC"), "{message}");
 }
+
+#[test]
+fn words_that_only_a_copy_has_get_a_warning_in_every_layout() {
+    let source = r#"{"audio_url": "a", "text": "so we won", "words": [{"text": "so", "start": 0, "end": 500}]}"#;
+    for layout in [Layout::Json, Layout::Paragraphs, Layout::Sentences, Layout::Srt] {
+        let done = always("0").punctuate_with(source, &of(Format::Json).layout(layout)).unwrap();
+        assert!(done.advice[0].contains("2 word(s)") && done.advice[0].ends_with("left out"));
+    }
+}
+
+#[test]
+fn deepgrams_streamed_records_are_one_recording() {
+    let template = r#"{"type": "SpeechStarted", "channel": [0, 1], "timestamp": 0.0}
+{"is_final": false, "channel": {"alternatives": [{"transcript": "oh", "words": [{"word": "oh", "start": 0, "end": 1}]}]}}
+{"is_final": true, "channel": {"alternatives": [{"transcript": "«a|A»re", "words": [{"word": "«a|A»re", "start": 0, "end": 1, "speaker": 0}]}]}}
+{"is_final": true, "channel": {"alternatives": [{"transcript": "", "words": []}]}}
+{"is_final": true, "channel": {"alternatives": [{"transcript": "we«|?»", "words": [{"word": "we«|?»", "start": 1, "end": 2, "speaker": 0}]}]}}
+{"type": "UtteranceEnd", "channel": [0, 1], "last_word_end": 2.0}
+{"type": "Metadata", "request_id": "a", "channels": 1}
+"#;
+    check(&closing(), of(Format::Json), template);
+    let options = of(Format::Json).layout(Layout::Srt).speakers(true);
+    let srt = run(&closing(), &side(template, 0), options);
+    assert_eq!(srt, "1\n00:00:00,000 --> 00:00:02,000\nSpeaker 0: Are we?\n\n");
+}

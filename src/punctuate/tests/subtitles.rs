@@ -98,3 +98,9 @@ fn what_is_not_subtitles_is_refused_with_its_line() {
     check(&closing(), of(Format::WebVtt), "WEBVTT\n");
     check(&closing(), of(Format::Srt), "");
 }
+
+#[test]
+fn a_hard_space_inside_a_number_goes_with_its_words() {
+    let template = "1\n00:00:01,000 --> 00:00:02,000\n«twenty\\hfive|25»\\hdollars«|?»\n";
+    check(&closing(), of(Format::Srt).digits(true), template);
+}

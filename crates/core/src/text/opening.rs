@@ -69,11 +69,16 @@ impl LineOpening {
         let is_particle = |token: &&str| is_recognised && PARTICLES.contains(token);
         // A directory writes the surname first, as in `Ruiz, Ana:`.
         let is_inverted = is_recognised && text.matches(',').count() == 1 && !is_time(last);
-        let is_name = (first.starts_with(char::is_uppercase) || is_generic)
+        // A meeting program names a caller after the device, as in `Bo's iPhone:`.
+        let is_device = |token: &str| {
+            is_recognised && has_label && token.chars().nth(1).is_some_and(char::is_uppercase)
+        };
+        let is_name = (first.starts_with(char::is_uppercase) || is_generic || is_device(first))
             && tokens[1..].iter().all(|token| {
                 !token.starts_with(char::is_lowercase)
                     || (is_generic && token.len() <= 2)
                     || is_particle(token)
+                    || is_device(token)
             })
             && !text.contains(['?', '!'])
             && (is_inverted || !text.contains(','));

@@ -168,9 +168,10 @@ impl Splitter {
         self.state = SplitterState::default();
     }
 
-    /// Emits all that has been pushed, although the text may go on.
+    /// Emits all that has been pushed, although the text may go on. A token that no space has ended
+    /// is held, since the rest of it may still come.
     pub fn pause(&mut self) {
-        self.end_token(true);
+        self.accept("", true);
         self.piece.is_pause = true;
         self.cut();
     }
