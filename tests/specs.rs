@@ -66,7 +66,7 @@ fn a_bad_setting_is_refused_with_its_flag() {
         ("--set corpus.languages=['de']", "has no de/train"),
         ("--set corpus.splits=['test']", "has no en/test"),
         ("--out corpus", "choose another output (--out)"),
-        ("--precision f16", "--precision f32"),
+        ("--precision f16", "--precision int8"),
     ];
     for (flags, message) in cases {
         sandbox.refuses(&format!("run experiment.toml {flags}"), message);

@@ -108,3 +108,9 @@ fn a_long_silence_ends_a_sentence_whatever_the_members_say() {
     check(&knowing(""), of(Format::Ctm), words);
     check(&knowing(""), of(Format::Ctm).vocabulary(["one two"]).unwrap(), words);
 }
+
+#[test]
+fn a_hard_space_inside_a_number_goes_with_its_words() {
+    let template = "1\n00:00:01,000 --> 00:00:02,000\n«twenty\\hfive|25»\\hdollars«|?»\n";
+    check(&closing(), of(Format::Srt).digits(true), template);
+}
