@@ -31,17 +31,32 @@ struct BuiltIn {
     name: &'static str,
     members: &'static [&'static str],
     languages: &'static [&'static str],
+    /// The spec of an ensemble that is not built in itself, though its checkpoints are.
+    spec: Option<&'static str>,
 }
 
 const EN: BuiltIn = BuiltIn {
     name: "en",
     members: &["modernbert", "roberta-weighted", "longformer"],
     languages: &["en"],
+    spec: None,
 };
-const EN_FAST: BuiltIn =
-    BuiltIn { name: "en-fast", members: &["distilroberta"], languages: &["en"] };
-const MULTILINGUAL: BuiltIn =
-    BuiltIn { name: "multilingual", members: &["xlm-roberta"], languages: &["de", "fr", "it"] };
+const EN_FAST: BuiltIn = BuiltIn { name: "en-fast", members: &["distilroberta", "timing"], ..EN };
+const FIRST_EN_FAST: BuiltIn = BuiltIn {
+    name: "first-en-fast",
+    members: &["distilroberta"],
+    spec: Some(
+        "int8 = true\nwindow = { length = 128, overlap = 16 }\n[[member]]\nname = 'distilroberta'\n\
+         checkpoint = 'built-in:en-fast/distilroberta'\nmerge_adapters = true",
+    ),
+    ..EN
+};
+const MULTILINGUAL: BuiltIn = BuiltIn {
+    name: "multilingual",
+    members: &["xlm-roberta"],
+    languages: &["de", "fr", "it"],
+    ..EN
+};
 
 type Probabilities = [f32; LABELS];
 
@@ -110,6 +125,9 @@ impl BuiltIn {
     /// `punctuate` gives the capitals, so each is called once for all the languages.
     fn predict(&self, flags: &str) -> Vec<Vec<Row>> {
         let (sandbox, name) = (Sandbox::new(), self.name);
+        if let Some(spec) = self.spec {
+            sandbox.write(name, spec);
+        }
         let mut files = String::new();
         for language in self.languages {
             let words = bare_words(language);
@@ -212,7 +230,8 @@ impl BuiltIn {
         let in_f32: Vec<_> = in_f32.into_iter().flatten().collect();
         self.compare("f32", &in_f32, &stored, &F32);
 
-        let by_default: Vec<_> = self.predict("").into_iter().flatten().collect();
+        let flags = if self.spec.is_some() { "--precision int8" } else { "" };
+        let by_default: Vec<_> = self.predict(flags).into_iter().flatten().collect();
         let largest = self.compare("int8", &by_default, &stored, &INT8);
         assert!(largest > F32.largest, "with no --precision, a built-in must predict in int8");
     }
@@ -226,6 +245,11 @@ fn en_predicts_what_is_stored() {
 #[test]
 fn en_fast_predicts_what_is_stored() {
     EN_FAST.check();
+}
+
+#[test]
+fn the_first_checkpoint_of_en_fast_still_opens_and_predicts_what_it_did() {
+    FIRST_EN_FAST.check();
 }
 
 #[test]

@@ -151,13 +151,17 @@ mod tests {
 
     #[test]
     fn every_built_in_member_has_its_files_in_the_program() {
+        use crate::spec::MemberOrigin;
         for name in built_in::ensembles() {
             for member in crate::spec::EnsembleSpec::load(Path::new(name)).unwrap().members {
-                let crate::spec::MemberOrigin::Checkpoint(location, _) = member.origin else {
+                let count = if member.is_timing() { 1 } else { 2 };
+                let (MemberOrigin::Checkpoint(location, _) | MemberOrigin::Timing(Some(location))) =
+                    member.origin
+                else {
                     panic!("{} is not trained", member.name)
                 };
                 let files = location.open(&NoHub).unwrap();
-                for file in ["member.json", "member.safetensors"] {
+                for file in &["member.json", "member.safetensors"][..count] {
                     assert!(files.local(file).unwrap().embedded.is_some(), "{location}/{file}");
                 }
             }

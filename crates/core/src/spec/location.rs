@@ -19,7 +19,7 @@ pub enum ModelLocation {
     Folder {
         folder: PathBuf,
     },
-    /// A member of a built-in ensemble, as `built-in:ENSEMBLE/MEMBER`.
+    /// A checkpoint of a built-in ensemble, as `built-in:ENSEMBLE/CHECKPOINT`.
     BuiltIn {
         built_in: String,
     },

@@ -39,7 +39,7 @@ pub fn convert(
         let named: Vec<_> = spec
             .members
             .iter()
-            .filter(|other| member.is_none_or(|name| other.name == name))
+            .filter(|other| member.map_or(!other.is_timing(), |name| other.name == name))
             .collect();
         let [chosen] = named[..] else {
             let names: Vec<_> = spec.members.iter().map(|member| member.name.as_str()).collect();
