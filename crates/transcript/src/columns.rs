@@ -58,7 +58,8 @@ pub(super) fn looks_like_ctm(start: &str) -> bool {
 }
 
 pub(super) fn read_ctm(source: &str, transcript: &mut Transcript) -> Result<()> {
-    let mut channels: Vec<Vec<&str>> = Vec::new();
+    // Each channel's first named speaker, and its lines.
+    let mut channels: Vec<(Option<&str>, Vec<&str>)> = Vec::new();
     let mut known = HashMap::new();
     for line in lines(source).filter(|line| is_row(line.text)) {
         let Some(row) = CtmRow::parse(line.text) else {
@@ -70,16 +71,17 @@ pub(super) fn read_ctm(source: &str, transcript: &mut Transcript) -> Result<()> 
             );
         };
         let index = *known.entry(row.channel).or_insert(channels.len());
-        channels.resize_with(known.len(), Vec::new);
-        channels[index].push(line.text);
+        channels.resize_with(known.len(), Default::default);
+        let (first_speaker, own_lines) = &mut channels[index];
+        *first_speaker = first_speaker.or(row.speaker);
+        own_lines.push(line.text);
         Transcript::check_size(line.number + 4 * known.len())?;
     }
     let mut channel_counts = HashMap::<_, usize>::new();
     known.into_keys().for_each(|(recording, _)| *channel_counts.entry(recording).or_default() += 1);
     transcript.recordings = channel_counts.len();
-    for lines in channels {
+    for (mut named, lines) in channels {
         let mut previous = None;
-        let mut named = lines.iter().find_map(|line| CtmRow::parse(line)?.speaker);
         for (line, row) in lines.into_iter().filter_map(|line| Some((line, CtmRow::parse(line)?))) {
             let (whole, word) = (range_in(source, line), range_in(source, row.word));
             let view = MappedText::of(source, word.clone());
