@@ -8,7 +8,7 @@ use crate::{
 };
 
 /// One step of AdamW.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct AdamW {
     /// The number of this step, counted from 1.
     pub step: u64,

@@ -44,6 +44,10 @@ pub fn attention(
         RelativePositions::Bias(bias) if compute.is_tuned() => {
             tuned([query, key, value], Some(bias), plan)
         }
+        #[cfg(feature = "tch")]
+        _ if compute.is_libtorch() && super::libtorch::can_fuse(plan) => {
+            super::libtorch::attention(compute, [query, key, value], plan)
+        }
         _ => plain(compute, [query, key, value], plan),
     }
 }

@@ -155,13 +155,18 @@ impl Compute {
     }
 
     /// Software Vulkan is far slower than the tuned CPU path, so `auto` passes over it.
-    fn is_gpu(&self) -> bool {
+    pub(super) fn is_gpu(&self) -> bool {
         #[cfg(feature = "wgpu")]
         if let Some(identity) = self.backend.identity() {
             let software = ["llvmpipe", "SwiftShader", "Basic Render"];
             return !software.iter().any(|name| identity.name.contains(name));
         }
-        !self.tuned
+        !matches!(self.device, Device::Cpu | Device::Tch)
+    }
+
+    /// Whether libtorch's fused operations are used.
+    pub fn is_libtorch(&self) -> bool {
+        matches!(self.device, Device::Tch | Device::TchCuda(_))
     }
 
     /// Returns this device set up for training. On the CPU, the recipe alone decides on `int8`.
@@ -202,7 +207,7 @@ impl Compute {
         }
     }
 
-    fn half(&self) -> Option<FloatDType> {
+    pub(super) fn half(&self) -> Option<FloatDType> {
         match self.precision {
             Precision::Bf16 => Some(FloatDType::BF16),
             Precision::F16 => Some(FloatDType::F16),

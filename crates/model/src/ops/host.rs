@@ -1,11 +1,14 @@
 //! A tensor of burn's CPU backend seen as a slice, with no copy in either direction.
 
 use burn_backend::TensorMetadata;
-use burn_dispatch::backends::{Flex, flex::FlexTensor};
+use burn_dispatch::{
+    BackendTensor, DispatchTensorKind,
+    backends::{Flex, flex::FlexTensor},
+};
 use burn_tensor::TensorData;
 use virgule_kernels::{Dense, MatrixRef};
 
-use super::Matrix;
+use super::{Matrix, autodiff::KernelMatrix};
 
 /// A contiguous matrix in the host's memory. Cloning shares its values.
 #[derive(Clone)]
@@ -34,6 +37,26 @@ impl HostMatrix {
     pub(super) fn values_mut(&mut self) -> &mut [f32] {
         let (start, length) = (self.0.layout().start_offset(), self.borrowed().values.len());
         &mut self.0.storage_mut()[start..][..length]
+    }
+}
+
+impl KernelMatrix for HostMatrix {
+    type Backend = Flex;
+
+    fn into_tensor(self) -> FlexTensor {
+        self.0
+    }
+
+    fn untag(tensor: DispatchTensorKind) -> BackendTensor<Flex> {
+        match tensor {
+            DispatchTensorKind::Flex(tensor) => tensor,
+            #[allow(unreachable_patterns, reason = "the other kinds depend on the features")]
+            _ => unreachable!("the tuned path has only CPU tensors"),
+        }
+    }
+
+    fn tag(tensor: BackendTensor<Flex>) -> DispatchTensorKind {
+        DispatchTensorKind::Flex(tensor)
     }
 }
 

@@ -27,6 +27,10 @@ pub fn linear(compute: &Compute, x: &Matrix, layer: &Linear, activation: Activat
     if let Some(matmul) = compute.cpu_matmul() {
         return tuned(compute, matmul, x, layer, activation);
     }
+    #[cfg(feature = "tch")]
+    if compute.is_libtorch() {
+        return super::libtorch::linear(compute, x, layer, activation);
+    }
     let times = |x: Matrix, weight: &Weight| compute.matmul(x, weight.matrix(compute).transpose());
     let mut y = times(x.clone(), &layer.weight);
     if let Some(Adapter { down, up, scale }) = &layer.adapter {

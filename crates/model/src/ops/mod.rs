@@ -3,6 +3,7 @@
 //! Every value is a matrix, and a batch is its windows' rows one after another, with no padding.
 //! Each operation is written in plain burn, which any backend can run. On the `cpu` device, those
 //! that take most of the time call `virgule-kernels` instead, which is the *tuned* path.
+//! On libtorch, they call its fused operations.
 
 mod activation;
 mod adamw;
@@ -12,6 +13,8 @@ mod device;
 mod dropout;
 mod gru;
 mod host;
+#[cfg(feature = "tch")]
+mod libtorch;
 mod linear;
 mod loss;
 mod norm;
@@ -21,7 +24,7 @@ mod rows;
 mod tests;
 mod weight;
 
-pub use adamw::{Moments, adamw, global_norm};
+pub use adamw::{Moments, Update, adamw, global_norm};
 pub(crate) use attention::{AttentionPlan, RelativePositions, attention};
 pub use device::{Compute, Device, Precision};
 pub(crate) use dropout::dropout;

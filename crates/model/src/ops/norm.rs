@@ -24,6 +24,10 @@ pub fn add_norm(
         return tuned([Some(x), residual, Some(&weight), bias.as_ref()], norm.epsilon);
     }
     let x = residual.into_iter().fold(x.clone(), |x, residual| x + residual.clone());
+    #[cfg(feature = "tch")]
+    if compute.is_libtorch() {
+        return super::libtorch::layer_norm([Some(&x), Some(&weight), bias.as_ref()], norm.epsilon);
+    }
     let centred = x.clone() - x.mean_dim(1);
     let variance = (centred.clone() * centred.clone()).mean_dim(1);
     let scaled = centred / (variance + norm.epsilon).sqrt() * weight;

@@ -23,6 +23,10 @@ pub fn rotate(
         };
         return node.finish(rotate(x, 1.), move |dy| [Some(rotate(dy, -1.))]);
     }
+    #[cfg(feature = "tch")]
+    if compute.is_libtorch() {
+        return super::libtorch::rotate(x, positions, rotation);
+    }
     let ([rows, width], size) = (x.dims(), rotation.head_size);
     let halves = |x: Tensor<3>| [x.clone().narrow(2, 0, size / 2), x.narrow(2, size / 2, size / 2)];
     let angles = positions.iter().flat_map(|&position| rotation.at(position)).copied().collect();

@@ -16,10 +16,15 @@ pub fn rows(compute: &Compute, x: &Matrix, indices: &[usize]) -> Matrix {
     x.clone().select(0, compute.integers(indices.iter().copied(), [indices.len()]))
 }
 
-/// Like [`rows`] for an embedding table. A frozen table stays in its file, off the device.
+/// From this many rows in one batch, a GPU gets a copy of the whole embedding table.
+const LARGE_BATCH: usize = 2048;
+
+/// Like [`rows`] for an embedding table. A frozen table stays in its file, off the device, unless
+/// sending each batch's rows would take longer than the layers do.
 pub fn lookup(compute: &Compute, table: &Weight, indices: &[usize]) -> Matrix {
-    let Weight::Frozen(table) = table else {
-        return rows(compute, &table.matrix(compute), indices);
+    let table = match table {
+        Weight::Frozen(table) if indices.len() < LARGE_BATCH || !compute.is_gpu() => table,
+        _ => return rows(compute, &table.matrix(compute), indices),
     };
     let width = table.shape()[1];
     let mut picked = Vec::with_capacity(indices.len() * width);

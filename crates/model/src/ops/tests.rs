@@ -170,8 +170,11 @@ fn adamw_follows_its_definition() {
     for compute in [Compute::cpu(), Compute::plain()] {
         let mut draw = case(&compute, 1).draw;
         let start = draw.values(37);
-        let parameter = Parameter::new(compute.matrix(start.clone(), [1, 37]));
-        let mut moments = [0, 1].map(|_| compute.matrix(vec![0.; 37], [1, 37]));
+        let split = |all: &[f32]| {
+            [compute.matrix(all[..30].into(), [5, 6]), compute.matrix(all[30..].into(), [1, 7])]
+        };
+        let parameters = split(&start).map(Parameter::new);
+        let mut moments = [None, None];
         let mut expected: Vec<_> = start.iter().map(|&x| [f64::from(x), 0., 0.]).collect();
         for step in 1..=5 {
             let gradient = draw.values(37);
@@ -183,9 +186,9 @@ fn adamw_follows_its_definition() {
                 *x -= 0.1 * (0.01 * *x + *mean / (1. - 0.9f64.powi(step)) / (root + 1e-8));
             }
             let length = gradient.iter().map(|g| g * g).sum::<f32>().sqrt();
-            let gradient = compute.matrix(gradient, [1, 37]);
+            let gradients = split(&gradient);
             assert_close(
-                &[global_norm(&compute, [&gradient].into_iter()) as f32],
+                &[global_norm(&compute, gradients.iter()) as f32],
                 &[length],
                 1e-6,
                 "norm",
@@ -196,10 +199,14 @@ fn adamw_follows_its_definition() {
                 weight_decay: 0.01,
                 gradient_scale: 0.5,
             };
-            moments = adamw(&compute, step, &parameter, gradient, moments);
+            let updates = parameters.iter().zip(gradients).zip(&mut moments).map(
+                |((parameter, gradient), moments)| Update { step, parameter, gradient, moments },
+            );
+            adamw(&compute, updates.collect());
         }
         let expected: Vec<_> = expected.iter().map(|state| state[0] as f32).collect();
-        assert_close(&values(parameter.matrix()), &expected, 1e-5, "weights");
+        let found = parameters.map(|parameter| values(parameter.matrix())).concat();
+        assert_close(&found, &expected, 1e-5, "weights");
     }
 }
 

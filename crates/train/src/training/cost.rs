@@ -52,7 +52,8 @@ impl CostModel<'_> {
             };
             let values = shape.hidden * if global { 10 } else { 8 } + inner;
             // The plain operations keep their intermediate results, attention's scores among them.
-            let plain = !self.compute.is_tuned() || shape.longest_window().is_none();
+            let fused = self.compute.is_libtorch() && recipe.dropout == 0.;
+            let plain = !(self.compute.is_tuned() || fused) || shape.longest_window().is_none();
             if plain { 3 * values + 4 * shape.heads * keys } else { values }
         };
         let by_token = shape.spans.iter().map(kept).sum::<usize>()

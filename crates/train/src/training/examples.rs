@@ -196,7 +196,9 @@ impl<'a> TokenizedCorpus<'a> {
         }
         let count = words.len();
         if planned.ending == Ending::EndOfText {
-            pieces.extend_from_within(..count.min(closing_context(self.recipe.head)));
+            // The length varies, so that the member does not come to need a long context.
+            let most = closing_context(self.recipe.head);
+            pieces.extend_from_within(..count.min(random.random_range(most.min(1)..=most)));
         }
         pieces.truncate(self.fitting(pieces.iter().map(|own| own.len())));
         words.truncate(pieces.len());

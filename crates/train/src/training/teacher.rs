@@ -1,8 +1,8 @@
 //! A trained ensemble whose probabilities a member learns beside the gold labels.
 
-use rayon::prelude::*;
 use serde_json::{Value, json};
 use virgule_core::{
+    batch::InputText,
     error::Result,
     model_files::Hub,
     monitor::Monitor,
@@ -79,11 +79,14 @@ impl Teacher {
     /// Returns `[words, labels]` probabilities for each passage. The teacher reads only the words
     /// that the student will, so that its targets rely on nothing the student cannot see.
     pub(super) fn probabilities(&self, passages: &[Passage]) -> Result<Vec<Vec<f32>>> {
-        let read = |Passage { words, ending }: &Passage| {
-            let words: Vec<_> = words.iter().map(|word| InputWord::from(&**word)).collect();
-            let mut voted = self.ensemble.stream(&self.monitor).finish(&words, *ending)?;
-            Ok(voted.ensemble[Head::Mark].probabilities.take().expect("models give probabilities"))
+        let input = |word: String| InputWord { text: word.into(), ..InputWord::default() };
+        let text = |Passage { words, ending }: &Passage| InputText {
+            words: words.iter().map(|word| input(word.to_string())).collect(),
+            ending: *ending,
         };
-        passages.par_iter().map(read).collect()
+        let texts: Vec<_> = passages.iter().map(text).collect();
+        let voted = self.ensemble.predict_all(&texts, &self.monitor)?.into_iter();
+        let marks = voted.map(|mut voted| voted.ensemble[Head::Mark].probabilities.take());
+        Ok(marks.map(|own| own.expect("models give probabilities")).collect())
     }
 }

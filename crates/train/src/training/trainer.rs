@@ -121,22 +121,22 @@ impl<'a> Trainer<'a> {
             );
         }
         let clip = (self.recipe.clip_norm / (norm + 1e-6)).min(1.) as f32;
+        let mut updates = Vec::new();
         for (TrainedWeight { slot, parameter, moments }, gradient) in
             self.trained.iter_mut().zip(gradients)
         {
             let Some(gradient) = gradient else { continue };
             // As is usual, biases and norms do not decay.
             let weight_decay = if slot.shape[0] == 1 { 0. } else { self.recipe.weight_decay };
-            let update = AdamW {
+            let step = AdamW {
                 step: step as u64 + 1,
                 learning_rate: rate,
                 weight_decay,
                 gradient_scale: clip / self.loss_scale,
             };
-            let before =
-                moments.take().unwrap_or_else(|| [gradient.zeros_like(), gradient.zeros_like()]);
-            *moments = Some(ops::adamw(&self.compute, update, parameter, gradient, before));
+            updates.push(ops::Update { step, parameter, gradient, moments });
         }
+        ops::adamw(&self.compute, updates);
         Ok(loss)
     }
 

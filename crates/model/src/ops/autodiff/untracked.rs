@@ -1,12 +1,16 @@
 //! The same interface as `tracked`, for a build that only predicts.
 
-use crate::ops::{Matrix, host::HostMatrix};
+use std::marker::PhantomData;
 
-pub(in crate::ops) struct GraphNode<const N: usize>;
+use super::KernelMatrix;
+use crate::ops::Matrix;
 
-impl<const N: usize> GraphNode<N> {
-    pub(in crate::ops) fn split(matrices: [Option<&Matrix>; N]) -> ([Option<HostMatrix>; N], Self) {
-        (matrices.map(|matrix| matrix.cloned().map(HostMatrix::of)), Self)
+pub(in crate::ops) struct Node<M, const N: usize>(PhantomData<M>);
+
+impl<M: KernelMatrix, const N: usize> Node<M, N> {
+    pub(in crate::ops) fn split(matrices: [Option<&Matrix>; N]) -> ([Option<M>; N], Self) {
+        let values = |matrix: &Matrix| M::untag(matrix.clone().into_dispatch().kind).float().into();
+        (matrices.map(|matrix| matrix.map(values)), Self(PhantomData))
     }
 
     pub(in crate::ops) fn wanted(&self) -> [bool; N] {
@@ -15,9 +19,9 @@ impl<const N: usize> GraphNode<N> {
 
     pub(in crate::ops) fn finish(
         self,
-        output: HostMatrix,
-        _backward: impl FnOnce(HostMatrix) -> [Option<HostMatrix>; N],
+        output: M,
+        _backward: impl FnOnce(M) -> [Option<M>; N],
     ) -> Matrix {
-        output.into_matrix()
+        output.untracked()
     }
 }
