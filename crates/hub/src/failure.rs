@@ -42,10 +42,15 @@ impl Failure {
     }
 }
 
-/// The hub says how long to wait in `RateLimit: "api";r=0;t=55`, and a proxy in `Retry-After`.
+/// The hub says how long to wait in `RateLimit: "api";r=0;t=55`, and a proxy in `Retry-After`. If
+/// `r`, the number of requests that remain, is not 0, another limit than the hub's was reached.
 fn requested_wait(response: &Response) -> Option<Duration> {
-    let reset = header(response, "ratelimit")
-        .and_then(|limit| limit.split(';').find_map(|field| field.trim().strip_prefix("t=")));
+    let field = |name| {
+        let mut fields =
+            header(response, "ratelimit")?.split(';').filter_map(|own| own.split_once('='));
+        fields.find(|(key, _)| key.trim() == name).map(|(_, value)| value.trim())
+    };
+    let reset = field("t").filter(|_| field("r") == Some("0"));
     reset.or(header(response, "retry-after"))?.trim().parse().ok().map(Duration::from_secs)
 }
 

@@ -33,6 +33,7 @@ pub(crate) fn agent(address: &str, timeout: Duration) -> Agent {
         .http_status_as_error(false)
         // A token follows a redirect within the hub, but never one to its storage.
         .redirect_auth_headers(RedirectAuthHeaders::SameHost)
+        .timeout_resolve(Some(timeout))
         .timeout_connect(Some(timeout))
         .timeout_per_read(Some(timeout))
         .timeout_per_write(Some(timeout))

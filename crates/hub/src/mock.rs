@@ -9,6 +9,8 @@ use std::{
 };
 
 use serde_json::json;
+use sha1::Sha1;
+use sha2::{Digest, Sha256};
 use tempfile::TempDir;
 use tiny_http::{Header, Method, Request, Response, Server};
 
@@ -19,6 +21,9 @@ pub const TAGGED: &str = "2222222222222222222222222222222222222222";
 /// The token that opens `owner/gated` and `owner/private`.
 pub const TOKEN: &str = "hf_member";
 
+/// The hub offers large files through Xet too, which this mock does not serve.
+const XET_HASH: &str = "3333333333333333333333333333333333333333333333333333333333333333";
+
 const FILES: [&str; 2] = ["config.json", "model.safetensors"];
 
 /// What happens to the next request for a file's body, or for anything at all.
@@ -27,6 +32,11 @@ pub enum Fault {
     /// A rate-limit response that asks the client to wait for this many seconds.
     RateLimit(&'static str),
     Unavailable,
+    /// No fault, so that the next one meets a later request.
+    Spared,
+    /// The connection stays open, and nothing is sent.
+    Silent,
+    BodyIsSlow,
     BodyCut,
     BodyStalls,
     BodyIsErrorPage,
@@ -36,6 +46,7 @@ pub enum Fault {
 struct State {
     faults: VecDeque<Fault>,
     requests: Vec<String>,
+    unanswered: Vec<Request>,
 }
 
 pub struct MockHub {
@@ -71,6 +82,7 @@ impl MockHub {
             token: Some("hf_stranger".into()),
             offline: false,
             timeout: Duration::from_secs(60),
+            metadata_timeout: Duration::from_secs(60),
             first_pause: Duration::ZERO,
         }
     }
@@ -95,13 +107,29 @@ fn answer(request: Request, origin: &str, state: &mut State) {
     let path = request.url().split('?').next().unwrap().to_owned();
     state.requests.push(format!("{} {path}", request.method()));
     let is_body = *request.method() == Method::Get && path.starts_with("/storage/");
-    let applies =
-        |fault: &mut Fault| is_body || matches!(fault, Fault::RateLimit(_) | Fault::Unavailable);
+    let applies = |fault: &mut Fault| {
+        is_body
+            || matches!(
+                fault,
+                Fault::RateLimit(_) | Fault::Unavailable | Fault::Spared | Fault::Silent
+            )
+    };
     let authorised = request.headers().iter().any(|h| h.value == format!("Bearer {TOKEN}"));
+    let usual = || route(origin, &path, request.url().ends_with("cursor=2"), authorised);
     let (status, headers, body) = match state.faults.pop_front_if(applies) {
-        None => route(origin, &path, request.url().ends_with("cursor=2"), authorised),
+        None | Some(Fault::Spared) => usual(),
+        Some(Fault::Silent) => return state.unanswered.push(request),
+        Some(Fault::BodyIsSlow) => {
+            thread::sleep(Duration::from_millis(500));
+            usual()
+        }
         Some(Fault::RateLimit(seconds)) => {
-            (429, vec![("RateLimit", format!("\"api\";r=0;t={seconds}"))], "".into())
+            let limit = if path.starts_with("/api/") { "api" } else { "resolvers" };
+            let headers = vec![
+                ("RateLimit", format!("\"{limit}\";r=0;t={seconds}")),
+                ("RateLimit-Policy", format!("\"fixed window\";\"{limit}\";q=500;w=300")),
+            ];
+            (429, headers, "".into())
         }
         Some(Fault::Unavailable | Fault::BodyIsErrorPage) => (503, vec![], "try later".into()),
         // tiny_http cannot close a connection, so the stream breaks off into noise instead.
@@ -113,6 +141,10 @@ fn answer(request: Request, origin: &str, state: &mut State) {
         response.add_header(Header::from_bytes(name, value).unwrap());
     }
     let _ = request.respond(response);
+}
+
+fn hex(digest: &[u8]) -> String {
+    digest.iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 fn send_a_part(request: Request, then: &str) {
@@ -151,8 +183,13 @@ fn route(
         "tree" => {
             // One file a page, so that every listing has a second page.
             let file = FILES[usize::from(is_second_page)];
-            let digest = blake3::hash(contents(commit, file).as_bytes()).to_hex()[..32].to_string();
-            let entry = json!({"type": "file", "oid": digest, "path": file, "size": size(file)});
+            let text = contents(commit, file);
+            let blob = hex(&Sha1::digest(format!("blob {}\0{text}", text.len())));
+            let mut entry = json!({"type": "file", "oid": blob, "path": file, "size": size(file)});
+            if file.ends_with(".safetensors") {
+                entry["lfs"] = json!({"oid": hex(&Sha256::digest(&text)), "size": size(file)});
+                entry["xetHash"] = XET_HASH.into();
+            }
             let next = format!("<{origin}{path}?recursive=true&cursor=2>; rel=\"next\"");
             let headers = if is_second_page { vec![] } else { vec![("Link", next)] };
             (200, headers, json!([{"type": "directory", "path": "onnx"}, entry]).to_string())
@@ -161,6 +198,7 @@ fn route(
         _ if FILES.contains(&file) => {
             let headers = vec![
                 ("Location", format!("{origin}/storage/{commit}/{file}")),
+                ("X-Xet-Hash", XET_HASH.into()),
                 ("X-Repo-Commit", commit.into()),
                 ("X-Linked-Etag", format!("\"{commit}-{file}\"")),
                 ("X-Linked-Size", size(file).to_string()),

@@ -1,6 +1,12 @@
 //! Requests about one model on the hub, with their retries and messages.
 
-use std::{collections::HashMap, fs::File, sync::OnceLock, thread, time::Duration};
+use std::{
+    collections::HashMap,
+    fs::File,
+    sync::OnceLock,
+    thread,
+    time::{Duration, Instant},
+};
 
 use indicatif::{HumanBytes, HumanDuration};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
@@ -85,7 +91,8 @@ impl Remote {
             sha: Option<String>,
         }
         let address = self.api("revision", &self.revision);
-        let info: ModelInfo = self.retrying(|| json(self.get(&address)?))?;
+        let info: ModelInfo =
+            self.retrying(|| json(self.get(&address, self.settings.metadata_timeout)?))?;
         info.sha.filter(|sha| is_commit(sha)).ok_or(Failure::Other("it names no commit".into()))
     }
 
@@ -97,7 +104,7 @@ impl Remote {
         let (mut address, mut listing) =
             (self.api("tree", commit) + "?recursive=true", Listing::new());
         for _ in 0..MAX_PAGES {
-            let response = self.get(&address)?;
+            let response = self.get(&address, self.settings.metadata_timeout)?;
             let next = header(&response, "link").and_then(next_page);
             let files =
                 json::<Vec<RemoteFile>>(response)?.into_iter().filter(|own| own.kind == "file");
@@ -123,7 +130,8 @@ impl Remote {
         let [name, escaped] = [name, path].map(|own| utf8_percent_encode(own, SEGMENTS));
         let address = format!("{}/{name}/resolve/{commit}/{escaped}", self.settings.endpoint);
         self.retrying(|| {
-            let (response, mut target) = (self.get(&address)?, create().map_err(Failure::Disk)?);
+            let (response, mut target) =
+                (self.get(&address, self.settings.timeout)?, create().map_err(Failure::Disk)?);
             let progress = monitor.progress(&label, Unit::Bytes, 0, *size);
             Err(match http::copy_body(response, &mut target, *size, &progress, monitor) {
                 Ok(length) if length == *size => return Ok(target),
@@ -152,8 +160,8 @@ impl Remote {
         };
         let error = match failure {
             Failure::Offline => Error::input(format!(
-                "revision {revision} is not in the cache {}, and HF_HUB_OFFLINE is set; \
-                 unset it once to download the model",
+                "revision {revision} is not in the cache {}, and HF_HUB_OFFLINE or \
+                 TRANSFORMERS_OFFLINE is set; unset it once to download the model",
                 cache.display()
             )),
             Failure::BadEndpoint => Error::input(format!(
@@ -212,9 +220,21 @@ impl Remote {
                 self.name,
                 HumanDuration(pause)
             ));
-            thread::sleep(pause);
+            // The hub rounds its wait down to whole seconds.
+            let is_asked = matches!(failure, Failure::RateLimited(Some(_)));
+            self.wait(if is_asked { pause + self.settings.first_pause } else { pause })?;
             retries += 1;
         }
+    }
+
+    /// Sleeps in short steps, so that a wait of minutes can be cancelled.
+    fn wait(&self, pause: Duration) -> Result<(), Failure> {
+        let end = Instant::now() + pause;
+        while let Some(left) = end.checked_duration_since(Instant::now()) {
+            self.monitor.check_cancelled().map_err(Failure::Cancelled)?;
+            thread::sleep(left.min(Duration::from_millis(100)));
+        }
+        Ok(())
     }
 
     fn api(&self, action: &str, revision: &str) -> String {
@@ -223,13 +243,14 @@ impl Remote {
         format!("{}/api/models/{name}/{action}/{revision}", self.settings.endpoint)
     }
 
-    fn get(&self, address: &str) -> Result<Response, Failure> {
-        let Settings { token, offline, timeout, .. } = &self.settings;
+    fn get(&self, address: &str, timeout: Duration) -> Result<Response, Failure> {
+        let Settings { token, offline, .. } = &self.settings;
         if *offline {
             return Err(Failure::Offline);
         }
         self.monitor.check_cancelled().map_err(Failure::Cancelled)?;
-        let mut request = self.agent.get_or_init(|| http::agent(address, *timeout)).get(address);
+        let agent = self.agent.get_or_init(|| http::agent(address, self.settings.timeout));
+        let mut request = agent.get(address).config().timeout_per_read(Some(timeout)).build();
         if let Some(token) = token {
             request = request.header("authorization", format!("Bearer {token}"));
         }

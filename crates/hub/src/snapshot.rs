@@ -66,13 +66,19 @@ impl Snapshot {
     }
 
     /// A model with cached weights must work without the hub, even if nobody has yet asked for
-    /// one of its optional files. So the hub gets one try, and then the cache is all there is.
+    /// one of its optional files. So a hub that does not answer gets one try, and then the cache is
+    /// all there is.
     fn list(&self) -> Result<Option<Listing>> {
         let Self { remote, commit, .. } = self;
         if WEIGHT_FILES.iter().all(|name| self.local(name).is_none()) {
             return remote.list(commit).map(Some).map_err(|failure| remote.explain(failure));
         }
-        match remote.list_once(commit) {
+        let listed = match remote.list_once(commit) {
+            // The hub is there, so it is worth waiting for the files that are not cached.
+            Err(Failure::RateLimited(_)) => remote.list(commit),
+            listed => listed,
+        };
+        match listed {
             Ok(listing) => return Ok(Some(listing)),
             Err(Failure::Cancelled(error)) => return Err(error),
             Err(Failure::Offline) => {}

@@ -1,6 +1,19 @@
-use std::{fs, path::Path, time::Duration};
+use std::{
+    env, fs,
+    path::Path,
+    process::{Command, ExitStatus, Stdio},
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+    time::Duration,
+};
 
-use virgule_core::{disk, error::ErrorKind};
+use virgule_core::{
+    disk,
+    error::{ErrorKind, Reason},
+    monitor::Listener,
+};
 
 use super::{
     mock::{Fault, MAIN, MockHub, TAGGED, TOKEN, contents},
@@ -175,12 +188,16 @@ fn variables_are_read_as_python_reads_them() {
         ("HF_HOME", "~/models", "home/models/hub"),
         ("XDG_CACHE_HOME", "caches", "caches/huggingface/hub"),
         ("HF_HUB_CACHE", "~models", "~models"),
+        ("HF_HUB_CACHE", "$UNSET/${UNSET}$", "$UNSET/${UNSET}$"),
     ] {
         assert_eq!(with(key, value).cache, Path::new(cache));
     }
     assert_eq!(with("HF_TOKEN", "hf_mine\n").token.unwrap(), "hf_mine");
     assert_eq!(with("HF_ENDPOINT", "").endpoint, "https://huggingface.co");
     assert_eq!(with("HF_HUB_DOWNLOAD_TIMEOUT", "90").timeout, Duration::from_secs(90));
+    assert_eq!(with("HF_HUB_DOWNLOAD_TIMEOUT", "0").timeout, Duration::from_secs(10));
+    assert_eq!(with("HF_HUB_ETAG_TIMEOUT", "30").metadata_timeout, Duration::from_secs(30));
+    assert!(with("TRANSFORMERS_OFFLINE", "1").offline);
 
     let hub = MockHub::start();
     let no_scheme = Settings { endpoint: "mirror".into(), ..hub.settings() };
@@ -199,19 +216,66 @@ fn a_cached_file_that_was_damaged_is_fetched_again() {
 }
 
 #[test]
-fn downloads_that_start_together_fetch_the_file_once() {
+fn a_rate_limit_on_a_listing_is_waited_for_whether_or_not_the_weights_are_cached() {
     let hub = MockHub::start();
-    std::thread::scope(|scope| {
-        for _ in 0..3 {
-            scope.spawn(|| {
-                assert_eq!(
-                    fetch("owner/public", None, hub.settings()).unwrap(),
-                    contents(MAIN, MODEL)
-                )
-            });
+    hub.fail_with(&[Fault::Spared, Fault::RateLimit("0"), Fault::Spared, Fault::RateLimit("0")]);
+    assert_eq!(fetch("owner/public", None, hub.settings()).unwrap(), contents(MAIN, MODEL));
+    assert_eq!(hub.requests().iter().filter(|request| request.contains("/tree/")).count(), 5);
+    hub.fail_with(&[Fault::RateLimit("0"); 2]);
+    assert!(public(hub.settings()).find("config.json").unwrap().is_some());
+}
+
+#[test]
+fn a_hub_that_never_answers_a_question_is_asked_again() {
+    let hub = MockHub::start();
+    hub.fail_with(&[Fault::Silent, Fault::Spared, Fault::Silent]);
+    let (timeout, metadata_timeout) = (Duration::from_secs(86_400), Duration::from_secs(1));
+    let impatient = Settings { timeout, metadata_timeout, ..hub.settings() };
+    assert_eq!(fetch("owner/public", None, impatient).unwrap(), contents(MAIN, MODEL));
+}
+
+#[test]
+fn the_wait_for_a_rate_limit_can_be_cancelled() {
+    struct OnNote(Arc<AtomicBool>);
+    impl Listener for OnNote {
+        fn note(&self, _: &str) {
+            self.0.store(true, Ordering::Relaxed);
         }
+        fn advance(&self, _: f64, _: Duration) {}
+    }
+    let (hub, flag) = (MockHub::start(), Arc::new(AtomicBool::new(false)));
+    hub.fail_with(&[Fault::RateLimit("300")]);
+    let monitor = Monitor::default().with_cancellation(flag.clone());
+    let monitor = monitor.with_listener(Arc::new(OnNote(flag)));
+    let error = Snapshot::open("owner/public", None, hub.settings(), &monitor).err().unwrap();
+    assert_eq!(error.reason(), Reason::Cancelled);
+}
+
+/// This test starts itself again as each of three array jobs, which read only their environment.
+#[test]
+fn processes_that_start_together_fetch_the_file_once_and_need_no_xet() {
+    const JOB: &str = "VIRGULE_TEST_ARRAY_JOB";
+    if env::var_os(JOB).is_some() {
+        let model = HubClient::new(&Monitor::default()).open("owner/public", None).unwrap();
+        let path = model.find(MODEL).unwrap().unwrap().path;
+        return assert_eq!(fs::read_to_string(path).unwrap(), contents(MAIN, MODEL));
+    }
+    let hub = MockHub::start();
+    hub.fail_with(&[Fault::BodyIsSlow]);
+    let (test, home) = (std::thread::current().name().unwrap().to_owned(), hub.cache.path());
+    let jobs = ["1", "0", ""].map(|disable_xet| {
+        let mut job = Command::new(env::current_exe().unwrap());
+        job.args(["--exact", &test])
+            .env_clear()
+            .envs(env::var("SYSTEMROOT").map(|own| ("SYSTEMROOT", own)));
+        job.env(if cfg!(windows) { "USERPROFILE" } else { "HOME" }, home);
+        job.env("HF_ENDPOINT", hub.settings().endpoint).env("HF_HUB_DISABLE_XET", disable_xet);
+        job.env("HF_HOME", "~/$GROUP/${GROUP}s").env("GROUP", "lab").env(JOB, "1");
+        job.stdout(Stdio::null()).spawn().unwrap()
     });
+    assert!(jobs.map(|mut job| job.wait().unwrap()).iter().all(ExitStatus::success));
     assert_eq!(hub.requests().iter().filter(|request| request.contains("/storage/")).count(), 1);
+    assert!(home.join("lab/labs/hub/models--owner--public/snapshots").join(MAIN).is_dir());
 }
 
 #[test]
