@@ -1,9 +1,9 @@
 //! The Slurm executor. The ignored tests need a cluster, which `make test-slurm` starts.
 
-use std::{fs, process::Command, thread, time::Duration};
+use std::{env, fs, process::Command, thread, time::Duration};
 
 use crate::{
-    project::{member, project},
+    project::{ROOT, member, project},
     resuming::wait_for_training,
     sandbox::Sandbox,
 };
@@ -53,6 +53,34 @@ fn the_jobs_scripts_do_what_a_local_run_does_and_keep_names_as_text() {
     );
     sandbox.refuses("run experiment.toml --set slurm.options=['x.sh']", "--NAME=VALUE");
     sandbox.refuses("run experiment.toml --set slurm.member.c.cpus=1", "not among the members");
+}
+
+#[test]
+fn on_a_site_with_several_clusters_the_jobs_stay_together_and_are_found_again() {
+    for (variable, option) in
+        [("", "--set slurm.options=['--clusters=east,west']"), ("east,west", "")]
+    {
+        let sandbox = two_members();
+        fs::create_dir(sandbox.path("bin")).unwrap();
+        for name in ["sbatch", "squeue", "scancel"] {
+            let mock = format!("{ROOT}/tests/fixtures/clusters.sh");
+            std::os::unix::fs::symlink(mock, sandbox.path("bin").join(name)).unwrap();
+        }
+        let path = format!("{}:{}", sandbox.path("bin").display(), env::var("PATH").unwrap());
+        let run = |arguments: &str| {
+            let mut command = sandbox.command(arguments);
+            let output =
+                command.env("PATH", &path).env("SLURM_CLUSTERS", variable).output().unwrap();
+            String::from_utf8([output.stdout, output.stderr].concat()).unwrap()
+        };
+        let submit = format!("run experiment.toml --out run --executor slurm {option}");
+        let jobs = run(&submit);
+        assert!(jobs.starts_with("member-a\t1\nmember-b\t2\nresults\t3\n"), "{jobs}");
+        assert!(run("status run").contains("Slurm job 2 on east is PENDING"));
+        assert!(run(&submit).contains("Slurm still has 3 job(s)"));
+        assert_eq!(run("cancel run"), "Cancelled 3 job(s)\n");
+        assert_eq!(sandbox.read("east.queue").matches("CANCELLED").count(), 3);
+    }
 }
 
 #[test]

@@ -59,7 +59,7 @@ struct StoredStep {
 impl Status {
     pub fn of(run: &Path, monitor: &Monitor) -> Result<Self> {
         let record = record_of(run)?;
-        let queued = queued(&record.slurm)
+        let queued = queued(&record)
             .inspect_err(|e| monitor.note(format!("warning: {e}")))
             .unwrap_or_default();
         let stored_steps = against_spec(run, &record, monitor).or_else(|error| {

@@ -12,7 +12,10 @@ use virgule_eval::metrics::Scores;
 
 pub use self::program::set_program;
 pub(super) use self::queue::{JobState, QueuedJob, queued};
-use self::{queue::call, script::Script};
+use self::{
+    queue::{JobId, call, stop},
+    script::Script,
+};
 use super::{
     Plan, Run, Status,
     final_step::RESULTS_JOB,
@@ -43,25 +46,27 @@ pub fn submit(plan: &Plan, predicts: bool, only: Option<&str>) -> Result<Vec<(St
     // submissions.
     let _submitting = Lock::job(&plan.out, "submit")?;
     drop(Run::begin(plan, only)?);
-    let (mut record, mut submitted) = (plan.record(), Vec::new());
-    for script in scripts {
-        let after: Vec<_> = submitted
-            .iter()
-            .map(|(_, number)| *number)
-            .filter(|_| script.job == RESULTS_JOB)
-            .collect();
-        let recorded = script.submit(&after).and_then(|number| {
-            submitted.push((script.job.clone(), number));
-            record.slurm.insert(script.job.clone(), number);
+    let (mut record, mut submitted) = (plan.record(), Vec::<JobId>::new());
+    for script in &scripts {
+        let after: Vec<_> =
+            submitted.iter().map(|id| id.number).filter(|_| script.job == RESULTS_JOB).collect();
+        // Given several clusters, Slurm chooses anew for each job. But a job can wait only for jobs
+        // on its own cluster, so the first choice holds for all that were given the same ones.
+        let is_alike = script.cluster_flags() == scripts[0].cluster_flags();
+        let cluster = submitted.first().filter(|_| is_alike).and_then(|id| id.cluster.as_ref());
+        let recorded = script.submit(&after, cluster).and_then(|id| {
+            record.slurm.insert(script.job.clone(), id.number);
+            record.clusters.extend(id.cluster.clone().map(|name| (script.job.clone(), name)));
+            submitted.push(id);
             record.write(&plan.out)
         });
         if let Err(error) = recorded {
             // A partly submitted run would only use up the allocation.
-            stop(submitted.iter().map(|(_, number)| *number))?;
+            stop(&submitted)?;
             return Err(error);
         }
     }
-    Ok(submitted)
+    Ok(scripts.into_iter().zip(submitted).map(|(script, id)| (script.job, id.number)).collect())
 }
 
 /// What [`submit`] would hand to `sbatch`, for a person to read.
@@ -131,7 +136,7 @@ pub fn wait(plan: &Plan, jobs: &[(String, u64)], predicts: bool) -> Result<()> {
 pub fn cancel(run: &Path) -> Result<usize> {
     record_of(run)?;
     let active = active(run)?;
-    stop(active.iter().copied()).map(|()| active.len())
+    stop(&active).map(|()| active.len())
 }
 
 /// Refuses a run that still has jobs. If Slurm cannot be queried, only the file locks protect the
@@ -148,18 +153,13 @@ pub(super) fn check_idle(run: &Path) -> Result<()> {
     }
 }
 
-fn active(run: &Path) -> Result<Vec<u64>> {
-    let jobs = PlanRecord::read(run)?.map(|record| record.slurm).unwrap_or_default();
-    let queued = queued(&jobs)?.into_values();
+fn active(run: &Path) -> Result<Vec<JobId>> {
+    let Some(record) = PlanRecord::read(run)? else { return Ok(Vec::new()) };
+    let queued = queued(&record)?.into_values();
     Ok(queued
         .filter(|job| matches!(job.state, JobState::Pending | JobState::Running))
-        .map(|job| job.number)
+        .map(|job| job.id)
         .collect())
-}
-
-fn stop(numbers: impl Iterator<Item = u64>) -> Result<()> {
-    let numbers: Vec<_> = numbers.map(|number| number.to_string()).collect();
-    if numbers.is_empty() { Ok(()) } else { call("scancel", &numbers, "").map(drop) }
 }
 
 fn scripts(plan: &Plan, predicts: bool, only: Option<&str>) -> Result<Vec<Script>> {

@@ -1,7 +1,7 @@
 //! Slurm's own commands, and what they say of a run's jobs.
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     env,
     ffi::OsString,
     io::Write,
@@ -10,8 +10,17 @@ use std::{
 
 use virgule_core::error::{Error, Result};
 
-pub struct QueuedJob {
+use crate::experiment::store::PlanRecord;
+
+/// A job's number, and its cluster if that need not be the local one.
+#[derive(Clone)]
+pub struct JobId {
     pub number: u64,
+    pub cluster: Option<String>,
+}
+
+pub struct QueuedJob {
+    pub id: JobId,
     pub state: JobState,
     /// A description such as `Slurm job 7 is PENDING (Resources)`.
     pub description: String,
@@ -30,24 +39,49 @@ pub(super) fn name_in_queue(job: &str) -> String {
     format!("virgule-{job}")
 }
 
-/// Looks up `jobs` by name and number, and returns those that the controller still knows.
-pub fn queued(jobs: &BTreeMap<String, u64>) -> Result<BTreeMap<String, QueuedJob>> {
-    if jobs.is_empty() {
-        return Ok(BTreeMap::new());
+/// The flag that sends a command to `cluster`. The local cluster needs none.
+pub(super) fn cluster_flag(cluster: Option<&String>) -> Option<String> {
+    cluster.map(|name| format!("--clusters={name}"))
+}
+
+/// Looks up a run's jobs by name and number, and returns those that their controller still knows.
+pub fn queued(record: &PlanRecord) -> Result<BTreeMap<String, QueuedJob>> {
+    let mut listings = BTreeMap::new();
+    for cluster in record.slurm.keys().map(|job| record.clusters.get(job)).collect::<BTreeSet<_>>()
+    {
+        // Asking for a job by its number is an error once the controller has forgotten it.
+        let flags = ["--me", "--all", "--noheader", "--states=all", "--format=%i|%j|%T|%r"];
+        let flags: Vec<_> =
+            flags.map(Into::into).into_iter().chain(cluster_flag(cluster)).collect();
+        listings.insert(cluster, call("squeue", &flags, "")?);
     }
-    // Asking for a job by its number is an error once the controller has forgotten it.
-    let flags = ["--me", "--all", "--noheader", "--states=all", "--format=%i|%j|%T|%r"];
-    let listing = call("squeue", &flags.map(Into::into), "")?;
     let find = |(job, &number): (&String, &u64)| {
         // Slurm reuses job numbers, so the name must match too.
-        let start = format!("{number}|{}|", name_in_queue(job));
-        let (state, reason) =
-            listing.lines().find_map(|line| line.strip_prefix(&start))?.split_once('|')?;
+        let (start, cluster) =
+            (format!("{number}|{}|", name_in_queue(job)), record.clusters.get(job));
+        let (state, reason) = listings[&cluster]
+            .lines()
+            .find_map(|line| line.strip_prefix(&start))?
+            .split_once('|')?;
         let reason = if reason == "None" { String::new() } else { format!(" ({reason})") };
-        let description = format!("Slurm job {number} is {state}{reason}");
-        Some((job.clone(), QueuedJob { number, state: parse_state(state), description }))
+        let place = cluster.map(|name| format!(" on {name}")).unwrap_or_default();
+        let description = format!("Slurm job {number}{place} is {state}{reason}");
+        let id = JobId { number, cluster: cluster.cloned() };
+        Some((job.clone(), QueuedJob { id, state: parse_state(state), description }))
     };
-    Ok(jobs.iter().filter_map(find).collect())
+    Ok(record.slurm.iter().filter_map(find).collect())
+}
+
+/// Cancels `jobs`, each on its own cluster.
+pub(super) fn stop<'a>(jobs: impl IntoIterator<Item = &'a JobId>) -> Result<()> {
+    let mut by_cluster: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for JobId { number, cluster } in jobs {
+        by_cluster.entry(cluster.as_ref()).or_default().push(number.to_string());
+    }
+    by_cluster.into_iter().try_for_each(|(cluster, numbers)| {
+        let arguments: Vec<_> = cluster_flag(cluster).into_iter().chain(numbers).collect();
+        call("scancel", &arguments, "").map(drop)
+    })
 }
 
 /// Parses the job state codes of `man squeue`. A pre-empted job that is requeued is `PENDING`.
@@ -76,6 +110,10 @@ pub(super) fn call(program: &str, arguments: &[String], input: &str) -> Result<S
         .map(|(name, _)| name)
         .filter(is_default)
         .for_each(|name| _ = command.env_remove(name));
+    // Only a new job may go wherever the user's default says. The others are where they are.
+    if program != "sbatch" {
+        command.env_remove("SLURM_CLUSTERS");
+    }
     let mut child = command.spawn().map_err(unable)?;
     // A program that rejects its flags reads no input. Its error is reported below.
     let _ = child.stdin.take().map(|mut stdin| stdin.write_all(input.as_bytes()));

@@ -11,7 +11,7 @@ use virgule_core::{
 
 use super::{
     program::program,
-    queue::{call, name_in_queue},
+    queue::{JobId, call, cluster_flag, name_in_queue},
 };
 use crate::experiment::Plan;
 
@@ -66,9 +66,16 @@ impl Script {
         Ok(Self { job: job.into(), flags, text })
     }
 
-    /// Submits the job and returns its number. It starts once the jobs in `after` have succeeded.
-    pub(super) fn submit(&self, after: &[u64]) -> Result<u64> {
+    /// The flags with which the spec chooses the job's cluster.
+    pub(super) fn cluster_flags(&self) -> Vec<&String> {
+        self.flags.iter().filter(|flag| flag.starts_with("--cluster")).collect()
+    }
+
+    /// Submits the job, to `cluster` if that is given. It starts once the jobs in `after` have
+    /// succeeded.
+    pub(super) fn submit(&self, after: &[u64], cluster: Option<&String>) -> Result<JobId> {
         let mut flags = self.flags.clone();
+        flags.extend(cluster_flag(cluster));
         if !after.is_empty() {
             let numbers: String = after.iter().map(|number| format!(":{number}")).collect();
             flags.extend([
@@ -78,9 +85,10 @@ impl Script {
         }
         // The number may be followed by `;` and a cluster's name.
         let answer = call("sbatch", &flags, &self.text)?;
-        let number =
-            answer.lines().last().and_then(|line| line.trim().split(';').next()?.parse().ok());
-        number.ok_or_else(|| {
+        let last = answer.lines().last().unwrap_or_default().trim();
+        let (number, cluster) =
+            last.split_once(';').map_or((last, None), |(a, b)| (a, Some(b.into())));
+        number.parse().map(|number| JobId { number, cluster }).map_err(|_| {
             Error::other(format!("sbatch answered {answer:?}, and not a job's number"))
         })
     }

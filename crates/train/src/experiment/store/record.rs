@@ -21,6 +21,9 @@ pub struct PlanRecord {
     pub steps: Vec<PlannedStep>,
     /// Slurm's number for each job that was submitted.
     pub slurm: BTreeMap<String, u64>,
+    /// The cluster of each job for which Slurm named one. A number means a job only on its cluster.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub clusters: BTreeMap<String, String>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -39,7 +42,8 @@ impl PlanRecord {
         precision: Option<String>,
         steps: Vec<PlannedStep>,
     ) -> Self {
-        Self { version: VERSION, source, device, precision, steps, slurm: BTreeMap::new() }
+        let (slurm, clusters) = Default::default();
+        Self { version: VERSION, source, device, precision, steps, slurm, clusters }
     }
 
     /// Returns `None` if the file is missing or damaged. A file from a later release is an error.
