@@ -13,15 +13,14 @@ pub struct RotaryTable {
 }
 
 impl RotaryTable {
-    pub fn new(theta: f32, head_size: usize, positions: usize) -> Self {
-        let rates: Vec<_> = (0..head_size / 2)
-            .map(|i| theta.powf((2 * i) as f32 / head_size as f32).recip())
-            .collect();
+    /// `frequencies` has an angle for each pair of a head's values. A rotation also multiplies them
+    /// by `gain`.
+    pub fn new(frequencies: &[f32], gain: f32, positions: usize) -> Self {
         let row = |position| {
-            let angles = rates.iter().map(move |rate| position as f32 * rate);
-            angles.clone().map(f32::cos).chain(angles.map(f32::sin))
+            let angles = frequencies.iter().map(move |frequency| position as f32 * frequency);
+            angles.clone().map(f32::cos).chain(angles.map(f32::sin)).map(|own| own * gain)
         };
-        Self { head_size, table: (0..positions).flat_map(row).collect() }
+        Self { head_size: 2 * frequencies.len(), table: (0..positions).flat_map(row).collect() }
     }
 
     pub fn at(&self, position: usize) -> &[f32] {

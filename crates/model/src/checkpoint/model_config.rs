@@ -11,9 +11,8 @@ use virgule_core::{
     spec::{Derivation, ModelLocation},
 };
 
+use super::Tokenizer;
 use crate::encoder::{Architecture, Family};
-
-pub(super) const TOKENIZER_FILES: [&str; 2] = ["tokenizer.json", "vocab.txt"];
 
 /// Optional files that change what a model predicts.
 const SETTINGS_FILES: [&str; 3] =
@@ -46,7 +45,9 @@ impl ModelConfig {
             return Ok(commit.into());
         }
         let mut digest = blake3::Hasher::new();
-        for name in self.file_names()? {
+        // A folder that only lends its tokenizer to an encoder trained from scratch needs no weights.
+        let has_weights = WEIGHT_FILES.iter().any(|name| self.has_local(name));
+        for name in self.file_names(has_weights)? {
             let file = self.fetch(&name)?;
             let read = file.reader().and_then(|reader| digest.update_reader(reader).map(drop));
             read.map_err(|e| Error::reading(&file.path, e))?;
@@ -56,8 +57,7 @@ impl ModelConfig {
 
     /// The bytes that are still to be downloaded.
     pub fn download_size(&self, derivation: Derivation) -> Result<u64> {
-        let unused = if derivation.encoder.is_some() { self.weight_files()? } else { Vec::new() };
-        let names = self.file_names()?.into_iter().filter(|name| !unused.contains(name));
+        let names = self.file_names(derivation.encoder.is_none())?.into_iter();
         names.map(|name| Ok(self.files.download_size(&name)?.unwrap_or(0))).sum()
     }
 
@@ -76,7 +76,7 @@ impl ModelConfig {
 
     /// The first of `names` that the model has, preferring one that needs no network.
     pub(super) fn first_of(&self, names: &[&'static str]) -> Result<&'static str> {
-        if let Some(name) = names.iter().find(|name| self.files.local(name).is_some()) {
+        if let Some(name) = names.iter().find(|name| self.has_local(name)) {
             return Ok(name);
         }
         for name in names {
@@ -98,11 +98,14 @@ impl ModelConfig {
         self.files.find(name)?.map_or(Ok(Value::Null), |file| file.read_json())
     }
 
-    fn file_names(&self) -> Result<Vec<String>> {
-        let mut names = self.weight_files()?;
-        names.extend(["config.json", self.first_of(&TOKENIZER_FILES)?].map(Into::into));
-        let present = SETTINGS_FILES.into_iter().filter(|name| self.files.local(name).is_some());
-        names.extend(present.map(Into::into));
-        Ok(names)
+    pub(super) fn has_local(&self, name: &str) -> bool {
+        self.files.local(name).is_some()
+    }
+
+    fn file_names(&self, with_weights: bool) -> Result<Vec<String>> {
+        let weights = if with_weights { self.weight_files()? } else { Vec::new() };
+        let present = SETTINGS_FILES.into_iter().filter(|name| self.has_local(name));
+        let others = ["config.json"].into_iter().chain(Tokenizer::file_names(self)?).chain(present);
+        Ok(weights.into_iter().chain(others.map(Into::into)).collect())
     }
 }

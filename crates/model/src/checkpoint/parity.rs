@@ -8,7 +8,8 @@ use std::{
 };
 
 use safetensors::SafeTensors;
-use virgule_core::{monitor::Monitor, spec::ModelLocation};
+use serde_json::{Map, Value, json};
+use virgule_core::{disk, monitor::Monitor, spec::ModelLocation};
 use virgule_kernels::{Activation, BatchLayout, FrozenMatrix};
 
 use super::{BaseCache, PretrainedModel, TensorFiles};
@@ -176,6 +177,37 @@ fn plain_logits_and_gradients_are_transformers() {
     for family in FAMILIES {
         check_family(family, &Compute::plain(), true);
     }
+}
+
+#[test]
+fn modernberts_relatives_and_their_rotary_settings_are_read_as_transformers_reads_them() {
+    let (original, folder) = (fixture("modernbert"), tempfile::tempdir().unwrap());
+    for name in ["model.safetensors", "tokenizer.json"] {
+        fs::copy(original.join(name), folder.path().join(name)).unwrap();
+    }
+    let open = |keys: &Value| {
+        let mut config: Map<_, _> = disk::read_json(&original.join("config.json")).unwrap();
+        config.remove("rope_parameters");
+        config.extend(keys.as_object().unwrap().clone());
+        disk::write_json(&folder.path().join("config.json"), &config).unwrap();
+        BaseCache::new(&virgule_hub::HubClient::new(&Monitor::default()))
+            .open(&ModelLocation::Folder { folder: folder.path().into() })
+    };
+    let windows = Expected::open(&original.join("expected.safetensors"));
+    let last = windows.integers["window.0"].len() - 1;
+    for case in disk::read_json::<Vec<Value>>(&original.join("../../rotary.json")).unwrap() {
+        let (model, compute) = (open(&case["keys"]).unwrap(), Compute::cpu());
+        let found = ops::rows(&compute, &windows.encode(&model, &compute, false).0, &[last]);
+        let expected: Vec<f32> = serde_json::from_value(case["hidden"].clone()).unwrap();
+        assert_within(1e-4, found, &expected, &case["keys"].to_string());
+    }
+    let positions = |keys| open(&keys).unwrap().model_config.architecture.positions;
+    assert_eq!(
+        positions(json!({"global_rope_theta": 70, "local_rope_theta": null})),
+        positions(json!({"global_rope_theta": 70, "local_rope_theta": 70}))
+    );
+    let unknown = open(&json!({"rope_scaling": {"type": "longrope"}})).err().unwrap();
+    assert!(unknown.to_string().contains("\"longrope\" is not supported"), "{unknown}");
 }
 
 #[test]

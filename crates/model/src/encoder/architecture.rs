@@ -7,6 +7,8 @@ use virgule_core::{
 };
 use virgule_kernels::{Activation, AttentionSpan};
 
+use super::Rotary;
+
 /// The number of positions that an encoder supports once local attention is derived for it.
 const DERIVED_POSITIONS: usize = 4096;
 
@@ -60,8 +62,8 @@ pub struct Architecture {
 pub enum Positions {
     /// Learned embeddings in a table of `rows` rows. A window's first sub-token uses row `first`.
     Learned { rows: usize, first: usize },
-    /// Rotary embeddings, with one base (theta) for full-attention layers and one for local layers.
-    Rotary { most: usize, full: f32, local: f32 },
+    /// Rotary embeddings, with one setting for full-attention layers and one for local layers.
+    Rotary { most: usize, full: Rotary, local: Rotary },
     /// XLNet's relative encoding, which has a sinusoid for each distance up to `clamp`.
     Relative { clamp: Option<usize> },
     /// No position encoding, because the input to attention already reflects the order.

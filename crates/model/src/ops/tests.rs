@@ -150,8 +150,12 @@ fn rows_rotation_and_dropout_agree() {
         let [count, heads, half] = [70, 3, 9].map(|most| case.draw.size(most));
         let indices: Vec<_> = (0..case.draw.size(90)).map(|_| case.draw.size(count) - 1).collect();
         let picked = rows(case.compute, &case.input([count, heads * 2 * half]), &indices);
-        let turned =
-            rotate(case.compute, &picked, &indices, &RotaryTable::new(100., 2 * half, count));
+        let turned = rotate(
+            case.compute,
+            &picked,
+            &indices,
+            &RotaryTable::new(&[0.9, 0.3, 0.01].repeat(half)[..half], 1.1, count),
+        );
         dropout(case.compute, turned, Some(Dropout { rate: 0.3, seed: 5 }))
     });
 }

@@ -25,12 +25,12 @@ impl DistanceBuckets {
 
     /// Returns the biases as a `[distances, heads]` matrix.
     pub(super) fn biases(&self, compute: &Compute, distances: Range<isize>) -> Matrix {
-        ops::lookup(compute, &self.0, &distances.map(bucket).collect::<Vec<_>>())
+        ops::lookup(compute, &self.0, &distances.map(distance_bucket).collect::<Vec<_>>())
     }
 }
 
 /// Each direction has sixteen buckets: one for each distance below 8, then two for each doubling.
-fn bucket(distance: isize) -> usize {
+pub fn distance_bucket(distance: isize) -> usize {
     let far = distance.unsigned_abs();
     let on_side = if far < 8 { far } else { ((far * far).ilog2() as usize + 2).min(15) };
     on_side + if distance < 0 { 16 } else { 0 }

@@ -4,7 +4,7 @@ use virgule_kernels::{AttentionSpan, BatchLayout, RotaryTable};
 
 use super::{DistanceBuckets, relative::sinusoids};
 use crate::{
-    encoder::{Architecture, ForwardPass, Positions},
+    encoder::{Architecture, ForwardPass, Positions, Rotary},
     ops,
     ops::{Compute, Matrix},
 };
@@ -32,7 +32,7 @@ impl<'a> PositionEncodings<'a> {
                 encodings.by_distance = buckets.map(|buckets| buckets.biases(compute, distances))
             }
             Positions::Rotary { full, local, .. } => {
-                let rotation = |theta| RotaryTable::new(theta, shape.hidden / shape.heads, longest);
+                let rotation = |own: Rotary| own.table(shape.hidden / shape.heads, longest);
                 encodings.rotations = Some([full, local].map(rotation));
             }
             Positions::Relative { clamp } => {

@@ -6,7 +6,9 @@ mod global;
 mod relative;
 
 pub(super) use buckets::DistanceBuckets;
+pub(crate) use buckets::distance_bucket;
 pub(super) use encodings::{PositionEncodings, RowSelection};
+pub(crate) use relative::sinusoid_frequencies;
 use virgule_core::error::Result;
 use virgule_kernels::AttentionSpan;
 

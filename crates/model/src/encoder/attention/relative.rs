@@ -5,7 +5,7 @@ use std::ops::Range;
 use virgule_core::error::Result;
 
 use crate::{
-    encoder::{ForwardPass, WeightRole, WeightSource},
+    encoder::{ForwardPass, Rotary, RotaryScaling, WeightRole, WeightSource},
     ops::{Compute, Linear, Matrix, RelativePositions, Weight},
 };
 
@@ -58,12 +58,15 @@ pub(super) fn sinusoids(
     width: usize,
 ) -> Matrix {
     let most = clamp.map_or(f32::INFINITY, |most| most as f32);
-    let rates: Vec<_> =
-        (0..width / 2).map(|i| 10_000f32.powf((2 * i) as f32 / width as f32).recip()).collect();
+    let rates = sinusoid_frequencies(width);
     let row = |distance: isize| {
         let angles = rates.iter().map(move |rate| (distance as f32).clamp(-most, most) * rate);
         angles.clone().map(f32::sin).chain(angles.map(f32::cos))
     };
     let shape = [distances.len(), width];
     compute.matrix(distances.flat_map(row).collect(), shape)
+}
+
+pub fn sinusoid_frequencies(width: usize) -> Vec<f32> {
+    Rotary { theta: 10_000., scaling: RotaryScaling::None }.frequencies(width)
 }

@@ -1,12 +1,16 @@
 //! ModernBERT has rotary positions, local attention layers between the full ones, gated
 //! feed-forward blocks and pre-norm.
 
-use serde::Deserialize;
-use virgule_core::{error::Result, refuse};
+use serde::{Deserialize, Deserializer};
+use serde_json::{Map, Value};
+use virgule_core::{
+    error::{Error, Result},
+    refuse,
+};
 use virgule_kernels::{Activation, AttentionSpan};
 
 use super::{Family, Names, bert};
-use crate::encoder::{Architecture, Positions, architecture::spans};
+use crate::encoder::{Architecture, Positions, Rotary, RotaryScaling, architecture::spans};
 
 pub(super) const FAMILY: Family =
     Family { prefix: "model.", names: &[NAMES], ignored: &["decoder."], transposed: &[] };
@@ -38,37 +42,78 @@ pub(super) struct Config {
     classifier_activation: Activation,
     classifier_bias: bool,
     local_attention: u32,
-    // transformers 5 writes the next two, and transformers 4 the three after them.
+    // transformers 5 writes the next two, and transformers 4 the four after them.
     layer_types: Option<Vec<String>>,
     rope_parameters: Option<Ropes>,
     global_attn_every_n_layers: Option<usize>,
     global_rope_theta: Option<f32>,
-    local_rope_theta: Option<f32>,
+    /// A key that is missing has a default of its own, but null stands for the global theta.
+    #[serde(default, deserialize_with = "present")]
+    local_rope_theta: Option<Option<f32>>,
+    rope_scaling: Option<Map<String, Value>>,
 }
 
-#[derive(Deserialize)]
+fn present<'de, D: Deserializer<'de>>(value: D) -> Result<Option<Option<f32>>, D::Error> {
+    Option::deserialize(value).map(Some)
+}
+
+#[derive(Default, Deserialize)]
 struct Ropes {
-    full_attention: Rope,
-    sliding_attention: Rope,
+    full_attention: Option<Map<String, Value>>,
+    sliding_attention: Option<Map<String, Value>>,
 }
 
+/// The rotary embeddings of one kind of layer, as a config has them.
 #[derive(Deserialize)]
 struct Rope {
-    rope_theta: f32,
+    rope_theta: Option<f32>,
     rope_type: Option<String>,
+    #[serde(rename = "type")]
+    older_type: Option<String>,
+    factor: Option<f32>,
+    original_max_position_embeddings: Option<f32>,
+    attention_factor: Option<f32>,
+    mscale: Option<f32>,
+    mscale_all_dim: Option<f32>,
+    beta_fast: Option<f32>,
+    beta_slow: Option<f32>,
+    truncate: Option<bool>,
 }
 
 impl Rope {
-    fn theta(self) -> Result<f32> {
-        match self.rope_type {
-            Some(kind) if kind != "default" => refuse!("rope_type {kind:?} is not supported"),
-            _ => Ok(self.rope_theta),
+    fn rotary(self, default_theta: f32, positions: f32) -> Result<Rotary> {
+        let length = self.original_max_position_embeddings.unwrap_or(positions);
+        let (theta, factor) =
+            (self.rope_theta.unwrap_or(default_theta), self.factor.unwrap_or(positions / length));
+        let given = |value: Option<f32>| value.filter(|&value| value != 0.);
+        let turns = [given(self.beta_fast).unwrap_or(32.), given(self.beta_slow).unwrap_or(1.)];
+        if ![theta - 1., factor, length, turns[0], turns[1]].iter().all(|&own| own > 0.) {
+            refuse!("rope_theta must be above 1, and the numbers of rope_scaling above 0");
         }
+        let scaling = match self.rope_type.or(self.older_type).as_deref() {
+            // Dynamic scaling begins past the last position, which no window reaches.
+            None | Some("default" | "dynamic") => RotaryScaling::None,
+            Some("linear") => RotaryScaling::Linear(factor),
+            Some("yarn") => {
+                let gain = |weight: f32| 1. + 0.1 * weight * factor.max(1.).ln();
+                let weights = given(self.mscale).zip(given(self.mscale_all_dim));
+                let usual = weights.map_or(gain(1.), |(own, all)| gain(own) / gain(all));
+                let (truncate, gain) =
+                    (self.truncate != Some(false), self.attention_factor.unwrap_or(usual));
+                RotaryScaling::Yarn { factor, length, turns, truncate, gain }
+            }
+            Some(kind) => refuse!(
+                "rope_type {kind:?} is not supported; only \"linear\", \"dynamic\" and \"yarn\" are"
+            ),
+        };
+        Ok(Rotary { theta, scaling })
     }
 }
 
 impl Config {
-    pub(super) fn architecture(self) -> Result<Architecture> {
+    pub(super) fn architecture(mut self) -> Result<Architecture> {
+        // mmBERT and Ettin set this to "sans_pos". transformers' ModernBERT never reads it.
+        self.bert.position_embedding_type = None;
         let span = |layer: usize| {
             let listed = self.layer_types.as_ref().and_then(|types| types.get(layer));
             let in_turn = layer.is_multiple_of(self.global_attn_every_n_layers.unwrap_or(3));
@@ -80,11 +125,16 @@ impl Config {
                 local
             }
         };
-        let full = self.global_rope_theta.unwrap_or(160_000.);
-        let (full, local) = match self.rope_parameters {
-            Some(ropes) => (ropes.full_attention.theta()?, ropes.sliding_attention.theta()?),
-            None => (full, self.local_rope_theta.unwrap_or(full)),
+        let rotary = |keys: Option<Map<_, _>>, theta| {
+            let keys = keys.into_iter().chain(self.rope_scaling.clone()).flatten().collect();
+            let rope = Rope::deserialize(Value::Object(keys));
+            let rope = rope.map_err(|e| Error::input(format!("its rotary settings: {e}")))?;
+            rope.rotary(theta, self.bert.max_position_embeddings as f32)
         };
+        let ropes = self.rope_parameters.unwrap_or_default();
+        let full = rotary(ropes.full_attention, self.global_rope_theta.unwrap_or(160_000.))?;
+        let local_theta = self.local_rope_theta.map_or(10_000., |own| own.unwrap_or(full.theta));
+        let local = rotary(ropes.sliding_attention, local_theta)?;
         Ok(Architecture {
             token_types: 0,
             spans: spans(self.bert.num_hidden_layers, span)?,

@@ -1,22 +1,30 @@
 //! Splits words into sub-tokens one word at a time, as transformers does for pre-split text.
 
+mod sentencepiece;
+#[cfg(test)]
+mod tests;
+mod vocabulary;
+
 use std::{
     collections::HashMap,
     io::Read,
     sync::{Arc, RwLock},
 };
 
-use serde_json::Value;
-use tokenizers::{
-    PreTokenizerWrapper, models::wordpiece::WordPiece, normalizers::BertNormalizer,
-    pre_tokenizers::bert::BertPreTokenizer, processors::bert::BertProcessing,
-};
+use tokenizers::PreTokenizerWrapper;
 use virgule_core::{
     error::{Error, Result},
     refuse,
 };
 
-use super::model_config::{ModelConfig, TOKENIZER_FILES};
+use self::vocabulary::TokenizerSettings;
+use super::ModelConfig;
+
+/// The files that can hold a tokenizer's vocabulary, in order of preference.
+const VOCABULARY_FILES: [&str; 5] =
+    ["tokenizer.json", "vocab.txt", "vocab.json", "sentencepiece.bpe.model", "spiece.model"];
+const MERGES_FILE: &str = "merges.txt";
+const ADDED_TOKENS_FILE: &str = "added_tokens.json";
 
 /// The most words that the cache holds, so that memory stays bounded on endless text.
 const MAX_CACHED_WORDS: usize = 50_000;
@@ -41,17 +49,26 @@ pub struct Tokenizer {
 
 impl Tokenizer {
     pub(super) fn open(model: &ModelConfig) -> Result<Self> {
-        let name = model.first_of(&TOKENIZER_FILES)?;
-        let file = model.fetch(name)?;
-        let (path, mut bytes) = (&file.path, Vec::new());
-        let read = file.reader().and_then(|mut reader| reader.read_to_end(&mut bytes));
-        read.map_err(|e| Error::reading(path, e))?;
+        let read = |name| {
+            let (file, mut bytes) = (model.fetch(name)?, Vec::new());
+            let read = file.reader().and_then(|mut reader| reader.read_to_end(&mut bytes));
+            read.map_err(|e| Error::reading(&file.path, e)).map(|_| (file.path, bytes))
+        };
+        let name = model.first_of(&VOCABULARY_FILES)?;
+        let ((path, bytes), settings) = (read(name)?, || TokenizerSettings::read(model));
         let inner = match name {
-            "vocab.txt" => {
-                let settings = model.settings("tokenizer_config.json")?;
-                from_vocabulary(&bytes, &settings, &model.settings("special_tokens_map.json")?)
+            "tokenizer.json" => tokenizers::Tokenizer::from_bytes(&bytes),
+            "vocab.txt" => vocabulary::word_piece(&bytes, &settings()?),
+            _ => {
+                let added = model.settings(ADDED_TOKENS_FILE)?;
+                let plain = match name {
+                    "vocab.json" => {
+                        vocabulary::byte_level([&bytes, &read(MERGES_FILE)?.1], &settings()?)
+                    }
+                    _ => sentencepiece::tokenizer(&bytes, &settings()?),
+                };
+                plain.and_then(|plain| vocabulary::add_tokens(plain, &added))
             }
-            _ => tokenizers::Tokenizer::from_bytes(&bytes),
         };
         let unusable = |e| {
             Error::input(format!(
@@ -60,6 +77,16 @@ impl Tokenizer {
             ))
         };
         inner.and_then(|inner| Self::new(inner, model.architecture.vocabulary)).map_err(unusable)
+    }
+
+    /// The files that `model`'s tokenizer is built from, apart from its settings.
+    pub(super) fn file_names(model: &ModelConfig) -> Result<Vec<&'static str>> {
+        let mut names = vec![model.first_of(&VOCABULARY_FILES)?];
+        if !matches!(names[0], "tokenizer.json" | "vocab.txt") {
+            names.extend((names[0] == "vocab.json").then_some(MERGES_FILE));
+            names.extend(model.has_local(ADDED_TOKENS_FILE).then_some(ADDED_TOKENS_FILE));
+        }
+        Ok(names)
     }
 
     fn new(mut inner: tokenizers::Tokenizer, vocabulary: usize) -> tokenizers::Result<Self> {
@@ -119,38 +146,4 @@ fn is_byte_level(step: &PreTokenizerWrapper) -> bool {
         PreTokenizerWrapper::Sequence(steps) => steps.as_ref().iter().any(is_byte_level),
         step => matches!(step, PreTokenizerWrapper::ByteLevel(_)),
     }
-}
-
-/// Builds BERT's tokenizer from `vocab.txt`, with transformers' defaults for any missing settings.
-fn from_vocabulary(
-    bytes: &[u8],
-    settings: &Value,
-    names: &Value,
-) -> tokenizers::Result<tokenizers::Tokenizer> {
-    let flag = |key: &str| settings[key].as_bool();
-    let token = |key: &str, default: &str| {
-        let given = [settings, names]
-            .into_iter()
-            .find_map(|file| file[key].as_str().or(file[key]["content"].as_str()));
-        given.unwrap_or(default).to_string()
-    };
-    let vocabulary = WordPiece::read_bytes(bytes)?;
-    let special = |key, default| {
-        let token = token(key, default);
-        vocabulary.get(&token).map(|&id| (token.clone(), id)).ok_or(format!("it lacks {token}"))
-    };
-    let frame = BertProcessing::new(special("sep_token", "[SEP]")?, special("cls_token", "[CLS]")?);
-    let unknown = special("unk_token", "[UNK]")?.0;
-    let normalizer = BertNormalizer::new(
-        true,
-        flag("tokenize_chinese_chars").unwrap_or(true),
-        flag("strip_accents"),
-        flag("do_lower_case").unwrap_or(true),
-    );
-    let mut tokenizer = tokenizers::Tokenizer::new(
-        WordPiece::builder().vocab(vocabulary).unk_token(unknown).build()?,
-    );
-    tokenizer.with_normalizer(Some(normalizer))?;
-    tokenizer.with_pre_tokenizer(Some(BertPreTokenizer)).with_post_processor(Some(frame));
-    Ok(tokenizer)
 }
