@@ -27,7 +27,7 @@ class PunctuationModel:
     """Predicts the mark after each word, and leaves capitals as they are.
 
     Args:
-        model: A built-in ensemble, the path of an `ensemble.toml`, or a transformers token
+        model: A built-in ensemble, an ensemble's folder or spec, or a transformers token
             classifier by its name on the hub or its folder.
     """
 
@@ -35,7 +35,11 @@ class PunctuationModel:
         path = Path(model)
         is_local = path.exists() and not _native.is_built_in(model)
         self._model = str(path.absolute()) if is_local else model
-        if _native.is_built_in(model) or path.suffix == ".toml":
+        if (
+            _native.is_built_in(model)
+            or path.suffix == ".toml"
+            or (path / "ensemble.toml").is_file()
+        ):
             self._punctuator = Punctuator(model)
             return
         # That package gives a word the label of its last sub-token.

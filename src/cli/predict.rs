@@ -6,7 +6,7 @@ use virgule_eval::corpus::CorpusTree;
 /// Label TSV files with a trained ensemble
 #[derive(clap::Args)]
 pub(super) struct Args {
-    /// A trained ensemble's spec, such as runs/NAME/ensemble.toml, or a built-in name
+    /// A run's folder, a packed folder, a trained ensemble's spec, or a built-in name
     ensemble: PathBuf,
     /// A TSV file, a folder or a zip
     input: PathBuf,

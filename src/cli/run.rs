@@ -65,6 +65,7 @@ impl Args {
             super::signals::watch_time_limit()?;
         }
         let spec = ExperimentSpec::load(&self.experiment, &self.set)?;
+        spec.idle_keys.report(monitor);
         let out = self.out.clone().unwrap_or_else(|| Path::new("runs").join(&spec.name));
         let devices = match on_slurm || self.job.as_deref().is_some_and(slurm::needs_no_device) {
             true => vec![self.compute.elsewhere(spec.slurm.asks_for_gpus)?],

@@ -8,7 +8,7 @@ use crate::punctuate::Punctuator;
 #[derive(clap::Args)]
 #[group(skip)]
 pub(super) struct Args {
-    /// en, en-fast, multilingual, or a trained ensemble's spec such as runs/NAME/ensemble.toml
+    /// en, en-fast, multilingual, a run's folder, a packed folder or a trained ensemble's spec
     /// [default: the best built-in for --language, else en]
     #[arg(long)]
     ensemble: Option<PathBuf>,

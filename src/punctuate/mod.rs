@@ -91,8 +91,8 @@ pub struct Punctuated {
 }
 
 impl Punctuator {
-    /// Loads a trained ensemble by its built-in name, such as `en`, or from its spec, such as the
-    /// `ensemble.toml` that `virgule run` writes. Base models that are not in the hub's cache are
+    /// Loads a trained ensemble by its built-in name, such as `en`, or from a run's folder, a
+    /// packed folder or a spec. Base models that are not in the hub's cache are
     /// downloaded.
     ///
     /// # Errors
@@ -119,6 +119,7 @@ impl Punctuator {
     }
 
     pub(crate) fn new(spec: &EnsembleSpec, compute: &Compute, monitor: &Monitor) -> Result<Self> {
+        spec.idle_keys.report(monitor);
         Ok(Self { voters: Arc::new(Ensemble::load(spec, compute, &HubClient::new(monitor))?) })
     }
 

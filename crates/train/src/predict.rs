@@ -72,6 +72,7 @@ pub(crate) struct DocumentEnsemble {
 
 impl DocumentEnsemble {
     pub(crate) fn load(spec: &EnsembleSpec, compute: &Compute, monitor: &Monitor) -> Result<Self> {
+        spec.idle_keys.report(monitor);
         let (hub, compute) = (HubClient::new(monitor), compute.for_prediction(spec.int8));
         let bases = &mut BaseCache::new(&hub);
         let load = |member| Predictor::load(member, &spec.marks, bases, &compute, monitor);

@@ -1,13 +1,17 @@
 //! An ensemble's spec: who votes, and how.
 
-use std::path::Path;
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
 
 use serde::{Deserialize, Serialize};
 
 use super::{
     file::{SpecFile, VERSION},
+    idle_keys::IdleKeys,
     marks::MarkKeys,
-    member::MemberSpec,
+    member::{MemberOrigin, MemberSpec},
     member_keys::MemberKeys,
     overrides::Override,
     recipe::TrainKeys,
@@ -31,6 +35,8 @@ pub struct EnsembleSpec {
     pub int8: bool,
     pub vote: VoteSpec,
     pub members: Vec<MemberSpec>,
+    #[serde(skip)]
+    pub idle_keys: IdleKeys,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -47,11 +53,13 @@ struct EnsembleKeys {
 }
 
 impl EnsembleSpec {
-    /// Reads a spec by its path, or by its built-in name.
+    /// The name of the spec in a run's folder and in a packed folder.
+    pub const FILE: &str = "ensemble.toml";
+
+    /// Reads a spec by its path, by the folder that holds it, or by its built-in name.
     pub fn load(path: &Path) -> Result<Self> {
-        if path.is_dir() && !built_in::is_ensemble(path) {
-            refuse!("{} is a folder; name the ensemble.toml in it", path.display());
-        } else if !path.exists() && !built_in::is_ensemble(path) {
+        let path = &Self::find(path)?;
+        if !path.exists() && !built_in::is_ensemble(path) {
             return Err(Error::not_found(format!(
                 "there is no {}; name an ensemble's spec, or a built-in one: {}",
                 path.display(),
@@ -59,6 +67,30 @@ impl EnsembleSpec {
             )));
         }
         Self::load_for_experiment(path, &TrainKeys::default(), Vec::new())
+    }
+
+    /// The spec that `name` stands for. A run with an ensemble for each language has those one folder
+    /// down, and stands for its ensemble only if it has just one.
+    pub(super) fn find(name: &Path) -> Result<PathBuf> {
+        if !name.is_dir() || built_in::is_ensemble(name) {
+            return Ok(name.into());
+        }
+        let has_spec = |folder: &Path| folder.join(Self::FILE).is_file();
+        if has_spec(name) {
+            return Ok(name.join(Self::FILE));
+        }
+        let inside = fs::read_dir(name).map_err(|e| Error::reading(name, e))?.flatten();
+        let is_run = name.join("steps").is_dir();
+        let mut inside: Vec<_> = inside.map(|own| own.path()).filter(|own| has_spec(own)).collect();
+        inside.sort();
+        let listed: Vec<_> = inside.iter().map(|own| own.display().to_string()).collect();
+        let (folder, file) = (name.display(), Self::FILE);
+        match &inside[..] {
+            [only] if is_run => Ok(only.join(file)),
+            [] if is_run => refuse!("{folder} has no {file} yet; run it again to finish it"),
+            [] => refuse!("{folder} has no {file}; name a run's folder, a packed folder or a spec"),
+            _ => refuse!("{folder} has no {file} of its own; name one of {}", listed.join(", ")),
+        }
     }
 
     pub(super) fn member_names(path: &Path) -> Result<Vec<String>> {
@@ -99,7 +131,9 @@ impl EnsembleSpec {
                 "a timing member only adjusts the others' vote; add one that reads the text";
             return Err(source.error("member", remedy));
         }
-        Ok(Self { marks, int8: keys.int8.unwrap_or(false), vote: keys.vote, members })
+        let (int8, idle_keys) = (keys.int8.unwrap_or(false), IdleKeys::default());
+        let spec = Self { marks, int8, vote: keys.vote, members, idle_keys };
+        Ok(Self { idle_keys: IdleKeys::of_ensemble(&spec, &source)?, ..spec })
     }
 
     /// Writes an ensemble whose members need no training, with its paths relative to `path`.
@@ -109,17 +143,20 @@ impl EnsembleSpec {
 
     /// The TOML that [`Self::save`] writes, with paths relative to `folder`.
     pub fn to_toml(&self, folder: &Path) -> Result<String> {
+        let mut members = self.members.clone();
+        // These would have no effect, and so would get a warning each time that the spec is read.
+        if let [only] = &mut members[..] {
+            only.weight = 1.;
+        }
+        let is_files = |own: &&mut MemberSpec| matches!(own.origin, MemberOrigin::Predictions(_));
+        members.iter_mut().filter(is_files).for_each(|own| own.window = WindowSpec::default());
         let keys = EnsembleKeys {
             version: Some(VERSION),
             marks: MarkKeys::of(&self.marks),
             int8: self.int8.then_some(true),
             vote: self.vote.clone(),
             window: None,
-            member: self
-                .members
-                .iter()
-                .map(|member| MemberKeys::of_trained(member, folder))
-                .collect(),
+            member: members.iter().map(|member| MemberKeys::of_trained(member, folder)).collect(),
         };
         toml::to_string(&keys).map_err(|e| Error::writing(folder, e))
     }

@@ -11,6 +11,7 @@ use super::{
     corpus::{CorpusKeys, CorpusSpec, check_names},
     ensemble::EnsembleSpec,
     file::SpecFile,
+    idle_keys::IdleKeys,
     overrides::Override,
     recipe::TrainKeys,
     slurm::SlurmSpec,
@@ -34,6 +35,8 @@ pub struct ExperimentSpec {
     #[serde(skip)]
     pub slurm: SlurmSpec,
     pub source: Invocation,
+    #[serde(skip)]
+    pub idle_keys: IdleKeys,
 }
 
 /// What an experiment was loaded from, so that a sweep can load it again.
@@ -139,7 +142,19 @@ impl ExperimentSpec {
         corpora.iter().try_for_each(|corpus| corpus.check_paths(&source))?;
         let name = path.file_stem().unwrap_or_default().to_string_lossy().into();
         let seed = keys.seed.unwrap_or(1);
-        Ok(Self { name, seed, save_every, corpora, ensembles, sweep, slurm, source: invocation })
+        let idle_keys = IdleKeys::default();
+        let spec = Self {
+            name,
+            seed,
+            save_every,
+            corpora,
+            ensembles,
+            sweep,
+            slurm,
+            source: invocation,
+            idle_keys,
+        };
+        Ok(Self { idle_keys: IdleKeys::of_experiment(&spec, &source)?, ..spec })
     }
 
     /// The experiment's marks, which are the same in all of its ensembles.
@@ -158,7 +173,8 @@ fn load_ensembles(
     source: &SpecFile,
 ) -> Result<Vec<ExperimentEnsemble>> {
     let mut names = Vec::new();
-    for path in ensembles.iter().map(|(_, path)| source.locate_ensemble(path)) {
+    for (_, path) in &ensembles {
+        let path = source.locate_ensemble(path, "ensemble")?;
         if !path.is_file() && !built_in::is_ensemble(&path) {
             return Err(source.error("ensemble", format!("there is no file {}", path.display())));
         }
@@ -173,7 +189,7 @@ fn load_ensembles(
             .iter()
             .filter(|change| !change.member().is_some_and(is_only_in_others))
             .cloned();
-        let path = source.locate_ensemble(&path);
+        let path = source.locate_ensemble(&path, "ensemble")?;
         let ensemble = EnsembleSpec::load_for_experiment(&path, train, overrides.collect())?;
         Ok(ExperimentEnsemble { folder, ensemble, path })
     };

@@ -9,7 +9,7 @@ use std::{
 use serde::de::DeserializeOwned;
 use toml::de::{DeTable, DeValue};
 
-use super::overrides::Override;
+use super::{EnsembleSpec, overrides::Override};
 use crate::{
     built_in,
     error::{Error, Reason, Result},
@@ -101,9 +101,10 @@ impl SpecFile {
         self.path.parent().unwrap_or(Path::new("")).join(path)
     }
 
-    /// Like [`Self::locate`], for what may also be a built-in ensemble's name.
-    pub(super) fn locate_ensemble(&self, name: &Path) -> PathBuf {
-        if built_in::is_ensemble(name) { name.into() } else { self.locate(name) }
+    /// Like [`Self::locate`], for what may also be an ensemble's folder or its built-in name.
+    pub(super) fn locate_ensemble(&self, name: &Path, key: &str) -> Result<PathBuf> {
+        let path = if built_in::is_ensemble(name) { name.into() } else { self.locate(name) };
+        EnsembleSpec::find(&path).map_err(|e| self.error(key, e))
     }
 
     /// The byte offset of `key` or, if it is not written, of the nearest table that encloses it.

@@ -5,6 +5,7 @@ mod corpus;
 mod ensemble;
 mod experiment;
 mod file;
+mod idle_keys;
 mod location;
 mod marks;
 mod member;
@@ -23,6 +24,7 @@ pub use augmentation::Augmentation;
 pub use corpus::CorpusSpec;
 pub use ensemble::EnsembleSpec;
 pub use experiment::{ExperimentEnsemble, ExperimentSpec, Invocation};
+pub use idle_keys::IdleKeys;
 pub use location::ModelLocation;
 pub use member::{
     ClassWeights, ClassifierOptions, Derivation, LabelMapping, MemberKind, MemberOrigin,

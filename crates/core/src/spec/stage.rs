@@ -55,8 +55,9 @@ impl StageKeys {
                 "teacher",
                 "a teacher gives each word's marks; take it out, or `crf` and subtasks = \"ends\"",
             ),
-            teacher => Ok(teacher.map(|name| TeacherSpec {
-                ensemble: source.locate_ensemble(name),
+            None => Ok(None),
+            Some(name) => Ok(Some(TeacherSpec {
+                ensemble: source.locate_ensemble(name, &format!("{table}.teacher"))?,
                 weight: self.teacher_weight.or(member.teacher_weight).unwrap_or(TEACHER_WEIGHT),
             })),
         }

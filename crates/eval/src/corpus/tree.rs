@@ -14,6 +14,7 @@ use virgule_core::{
     disk,
     error::{Error, Result},
     refuse,
+    spec::EnsembleSpec,
     text::{Language, MarkSet},
 };
 use walkdir::WalkDir;
@@ -66,8 +67,11 @@ impl DocumentSet {
 }
 
 impl CorpusTree {
-    /// Lists the `.tsv` files at `path`. A file that is named directly may have any extension.
+    /// Lists the `.tsv` files at `path`. A file that is named directly may have any extension. A
+    /// run's folder stands for the files that its ensemble predicted.
     pub fn open(path: &Path) -> Result<Self> {
+        let voted = path.join("predictions").join("ensemble");
+        let path = if path.join("steps").is_dir() && voted.is_dir() { &voted } else { path };
         let is_folder = fs::metadata(path).map_err(|e| Error::reading(path, e))?.is_dir();
         let (storage, mut names) = if is_folder {
             list_folder(path)?
@@ -76,7 +80,12 @@ impl CorpusTree {
         } else {
             (Storage::File, vec![path.file_name().unwrap_or_default().to_string_lossy().into()])
         };
-        if names.is_empty() {
+        if names.is_empty() && path.join(EnsembleSpec::FILE).is_file() {
+            refuse!(
+                "{} holds an ensemble, but no predictions; make them with `virgule predict`",
+                path.display()
+            );
+        } else if names.is_empty() {
             refuse!(
                 "{} holds no .tsv files; check the path, or make them with `virgule corpus prepare`",
                 path.display()

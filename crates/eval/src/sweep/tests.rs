@@ -34,6 +34,7 @@ fn point(members: usize) -> GridPoint {
     GridPoint {
         changes: Vec::new(),
         ensemble: EnsembleSpec {
+            idle_keys: Default::default(),
             int8: false,
             marks,
             vote,
