@@ -97,9 +97,10 @@ test-real: target/python-peers/ready
 	target/python-peers/bin/python tests/fixtures/models.py --real target/real
 	VIRGULE_REAL_FIXTURES="$(CURDIR)/target/real" $(TEST) --release --lib -- --ignored --nocapture real_
 
-## Checks that converted members give the same labels in transformers.
+## Checks that converted members give the same probabilities in ONNX Runtime and in transformers.
 test-convert: build target/python-peers/ready
 	target/python-peers/bin/python tests/converted.py $(CONVERT)
+	target/python-peers/bin/python tests/converted.py --built-in $(CONVERT)
 
 ## The operations, the parity tests and a short training on another backend. DEVICE picks a GPU.
 test-wgpu:

@@ -1,24 +1,80 @@
-"""Trains members, converts them, and checks that transformers gives a document the same labels."""
+"""Converts members, and compares their probabilities on a document with those of a Virgule run.
+
+Each member goes to ONNX Runtime and, if transformers has its encoder, to transformers.
+"""
 
 import argparse
 import json
+import runpy
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any
 
+import numpy as np
+import onnx
+import onnxruntime
 import torch
 import transformers as hf
+from safetensors.numpy import load_file
 
+ROOT = Path(__file__).resolve().parents[1]
 LENGTH = 64
-TINY = sorted(str(path) for path in (Path(__file__).resolve().parent / "fixtures/models").iterdir())
-REAL = "distilbert/distilroberta-base"
-DERIVED = "local_attention = 16\nembedding_size = 512"
-# All that a tiny random base can learn is to give no mark, so it is kept from learning much.
-SLOW = "train.learning_rate = 2e-5"
-# A real one needs these to dare a mark after so short a training.
-EAGER = 'train.words = 16_000\nclass_weights = { "," = 8, "." = 8 }'
+WORDS = 400
+# A pair head reads this many of a text's first words after its last.
+CLOSING_WORDS = 8
+# A run stores its probabilities in f16, which rounds them by up to 2.4e-4.
+TOLERANCE = 5e-4
+STORED = {
+    "logits": "probabilities",
+    "case_logits": "cases.probabilities",
+    "sentence_end_logits": "ends.probabilities",
+    "mark_before_logits": "marks_before.probabilities",
+}
+
+Model = Callable[[dict[str, Any]], dict[str, Any]]
+
+
+def tiny(family: str, keys: str = "") -> str:
+    return f"base = {json.dumps(str(ROOT / 'tests/fixtures/models' / family))}\n{keys}"
+
+
+def members(built_in: bool) -> Iterator[tuple[str, str, list[str]]]:
+    """Each member's name, its keys, and the flags of each conversion."""
+    both = ["--to=onnx", "--to=transformers"]
+    if built_in:
+        for path in sorted(ROOT.glob("checkpoints/*/*/member.safetensors")):
+            name = path.parent.relative_to(ROOT / "checkpoints").as_posix()
+            yield name.replace("/", "-"), f"checkpoint = 'built-in:{name}'", both
+        return
+    linear = "train = { head = 'linear', label_on = 'first' }"
+    for family in sorted(path.name for path in (ROOT / "tests/fixtures/models").iterdir()):
+        yield family, tiny(family), both
+        yield f"{family}-linear", tiny(family, linear), [*both, "--all-heads"]
+    derived = "local_attention = 16\nembedding_size = 12\nlayers = 1\nsubtasks = 'both'"
+    yield "derived", tiny("roberta", derived), both
+    yield "crf", tiny("bert", "train = { head = 'linear', crf = true }"), both
+    for name, keys in {
+        "local": "local_attention = 16",
+        "bottleneck": "train.bottleneck = 4",
+        "recurrent": "encoder = 'recurrent'\nembedding_size = 8",
+        "features": "encoder = 'features'",
+    }.items():
+        yield name, tiny("bert", keys), both[:1]
+
+
+def write_corpus(folder: Path) -> list[str]:
+    """Copies some of the sample corpus, gives its long words capitals, and returns dev's words."""
+    for split in ["train", "dev"]:
+        (folder / split).mkdir(parents=True)
+        lines = (ROOT / f"experiments/sample/en/{split}/1.tsv").read_text("utf-8").splitlines()
+        rows = [line.split("\t") for line in lines[:WORDS]]
+        (folder / split / "1.tsv").write_text("\n".join(lines[:WORDS]), "utf-8")
+        cased = (word.capitalize() if len(word) > 6 else word for word, *_ in rows)
+        (folder / split / "1.txt").write_text(" ".join(cased), "utf-8")
+    return [row[0] for row in rows]
 
 
 def chunks(words: list[str], sizes: list[int]) -> Iterator[list[str]]:
@@ -32,62 +88,119 @@ def chunks(words: list[str], sizes: list[int]) -> Iterator[list[str]]:
     yield words[start:]
 
 
-@torch.inference_mode()
-def labels_in_transformers(folder: Path, words: list[str]) -> Iterator[str]:
-    tokenizer = hf.AutoTokenizer.from_pretrained(folder)
+def in_onnx(folder: Path) -> Model:
+    onnx.checker.check_model(folder / "model.onnx", full_check=True)
+    session = onnxruntime.InferenceSession(folder / "model.onnx")
+    names = [output.name for output in session.get_outputs()]
+    return lambda inputs: dict(zip(names, session.run(names, inputs), strict=True))
+
+
+def in_transformers(folder: Path, config: dict[str, Any]) -> Model:
     model, loaded = hf.AutoModelForTokenClassification.from_pretrained(
-        folder, output_loading_info=True
+        folder, output_loading_info=True, trust_remote_code="auto_map" in config
     )
     assert not any(loaded.values()), loaded
-    alone = tokenizer([[w] for w in words], is_split_into_words=True, add_special_tokens=False)
-    for chunk in chunks(words, [len(ids) for ids in alone["input_ids"]]):
-        inputs = tokenizer(chunk, is_split_into_words=True, return_tensors="pt")
-        last = {word: at for at, word in enumerate(inputs.word_ids())}
-        if model.config.virgule.get("global_token"):
+
+    @torch.inference_mode()
+    def run(arrays: dict[str, Any]) -> dict[str, Any]:
+        inputs = {name: torch.tensor(array) for name, array in arrays.items()}
+        if config["virgule"].get("global_token") and "auto_map" not in config:
             inputs["global_attention_mask"] = torch.zeros_like(inputs["input_ids"])
-            inputs["global_attention_mask"][0, 0] = 1
-        best = model(**inputs).logits[0].argmax(-1).tolist()
-        yield from (model.config.id2label[best[last[word]]] for word in range(len(chunk)))
+            inputs["global_attention_mask"][:, 0] = 1
+        outputs = model(**inputs).items()
+        return {name: own.detach().numpy() for name, own in outputs if torch.is_tensor(own)}
+
+    return run
 
 
-def differences(member: str, options: argparse.Namespace, work: Path) -> int:
-    (work / "ensemble.toml").write_text(f'window.overlap = 0\n[[member]]\nname = "a"\n{member}')
-    (work / "experiment.toml").write_text(
-        f'ensemble = "ensemble.toml"\ncorpus.path = {json.dumps(str(options.corpus.resolve()))}\n'
-        f'corpus.languages = ["en"]\n[train]\nwords = 8000\nlength = {LENGTH}\nhead = "linear"\n'
-        "adapter_rank = 8\nlearning_rate = 2e-3"
-    )
-    document = (options.corpus / "en/dev/1.tsv").resolve()
-    for command in (
-        ["train", "experiment.toml", "--out", "run"],
-        ["predict", "run/ensemble.toml", document, "--out", "ours"],
-        ["convert", "run/ensemble.toml", "--out", "converted"],
-    ):
-        subprocess.run(
-            [options.virgule.resolve(), *command], cwd=work, check=True, stdout=subprocess.DEVNULL
+def marginals(logits: Any, transitions: Any) -> Any:
+    """Each word's probabilities under a CRF. With no transitions, they are a softmax."""
+    forward, backward = logits.astype(float), np.zeros(logits.shape)
+    for word in range(1, len(logits) if transitions is not None else 0):
+        forward[word] += np.logaddexp.reduce(forward[word - 1, :, None] + transitions, axis=0)
+        onward = logits[-word] + backward[-word]
+        backward[-word - 1] = np.logaddexp.reduce(transitions + onward, axis=1)
+    scores = forward + backward
+    return np.exp(scores - np.logaddexp.reduce(scores, axis=1, keepdims=True))
+
+
+def probabilities(folder: Path, words: list[str]) -> dict[str, Any]:
+    """Runs all of a text's windows as one padded batch."""
+    config = json.loads((folder / "config.json").read_text("utf-8"))
+    is_onnx = (folder / "model.onnx").exists()
+    model = in_onnx(folder) if is_onnx else in_transformers(folder, config)
+    tokenizer: Any = hf.AutoTokenizer.from_pretrained(folder, trust_remote_code=True)
+    alone = tokenizer([[w] for w in words], is_split_into_words=True, add_special_tokens=False)
+    windows = list(chunks(words, [len(ids) for ids in alone["input_ids"]]))
+    inputs = tokenizer(windows, is_split_into_words=True, padding=True, return_tensors="np")
+    outputs, found = model(dict(inputs)), {}
+    for name in config["virgule"]["outputs"]:
+        rows = []
+        for index, window in enumerate(windows):
+            spans = [inputs.word_to_tokens(index, word) for word in range(len(window))]
+            is_first = config["virgule"]["label_on"] == "first"
+            logits = outputs[name][index, [start if is_first else end - 1 for start, end in spans]]
+            rows.append(marginals(logits, outputs.get("transitions") if name == "logits" else None))
+        found[name] = np.concatenate(rows)
+    return found
+
+
+def largest_difference(program: Path, name: str, keys: str, conversions: list[str]) -> float:
+    with tempfile.TemporaryDirectory() as temporary:
+        work = Path(temporary)
+
+        def virgule(*arguments: str) -> None:
+            done = subprocess.run([program, *arguments], cwd=work, capture_output=True, text=True)
+            assert done.returncode == 0, done.stderr
+
+        words = write_corpus(work / "corpus/en")
+        (work / "ensemble.toml").write_text(
+            f"window = {{ length = {LENGTH}, overlap = 0 }}\n[[member]]\nname = 'a'\n{keys}"
         )
-    rows = [line.split("\t") for line in (work / "ours/1.tsv").read_text("utf-8").splitlines()]
-    theirs = labels_in_transformers(work / "converted", [row[0] for row in rows])
-    different = sum(row[2] != label for row, label in zip(rows, theirs, strict=True))
-    marks = sum(row[2] != "0" for row in rows)
-    print(f"{member!r}: {len(rows)} words, {marks} marks, {different} differences")
-    assert len({row[2] for row in rows}) > 1, "one label for every word would agree by chance"
-    return different
+        (work / "experiment.toml").write_text(
+            "ensemble = 'ensemble.toml'\ncorpus.path = 'corpus'\n"
+            "train = { words = 500, adapter_rank = 4, learning_rate = 3e-3, batch_size = 4 }"
+        )
+        virgule("run", "experiment.toml", "--out", "run")
+        stored = load_file(next(work.glob("run/steps/predict-*/1.tsv.safetensors")))
+        assert stored["probabilities"].std(axis=0).max() > 10 * TOLERANCE, "any model would agree"
+        if "linear" in keys:
+            context, compared = [], len(words)
+        else:
+            # A pair head's last word is made to end a sentence, which is no part of the model.
+            context, compared = words[:CLOSING_WORDS], len(words) - 1
+
+        largest = 0.0
+        for flag in conversions:
+            with tempfile.TemporaryDirectory() as out:
+                virgule("convert", "run", flag, "--out", out)
+                runpy.run_path(f"{out}/example.py", {"print": lambda *_: None})
+                found = probabilities(Path(out), words + context)
+            is_partial = flag == "--to=transformers" and "--all-heads" in conversions
+            heads = {head for head, own in STORED.items() if own in stored}
+            assert found.keys() == ({"logits"} if is_partial else heads)
+            difference = max(
+                np.abs(own[:compared] - stored[STORED[head]][:compared]).max()
+                for head, own in found.items()
+            )
+            print(f"{name:24} {flag:18} {len(found)} head(s), within {difference:.1e}", flush=True)
+            largest = np.maximum(largest, difference)
+        return largest
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--virgule", type=Path, default=Path("target/release/virgule"))
-    parser.add_argument("--corpus", type=Path, default=Path("experiments/sample"))
+    parser.add_argument("names", nargs="*", help="only these members")
+    parser.add_argument("--virgule", type=Path, default=ROOT / "target/release/virgule")
+    parser.add_argument("--built-in", action="store_true", help="in place of the tiny members")
     options = parser.parse_args()
     hf.logging.disable_progress_bar()
-    members = [f"base = {json.dumps(base)}\n{SLOW}" for base in TINY]
-    members += [f'base = "{REAL}"\n{EAGER}\n{keys}' for keys in ("", DERIVED)]
-    total = 0
-    for member in members:
-        with tempfile.TemporaryDirectory() as work:
-            total += differences(member, options, Path(work))
-    sys.exit(total > 0)
+    chosen = [
+        own for own in members(options.built_in) if own[0] in options.names or not options.names
+    ]
+    assert chosen, "no member has such a name"
+    differences = [largest_difference(options.virgule.resolve(), *member) for member in chosen]
+    sys.exit(not all(difference < TOLERANCE for difference in differences))
 
 
 if __name__ == "__main__":

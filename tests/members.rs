@@ -103,18 +103,42 @@ fn only_low_rank_adapters_are_merged() {
     sandbox.refuses("pack files.toml --out packed", "this key goes with `base` or `checkpoint`");
 }
 
+/// `python/tests/test_convert.py` runs the graphs, and `make test-convert` also the Python class.
 #[test]
-fn convert_says_why_a_member_has_no_equivalent() {
+fn what_no_token_classifier_can_hold_is_converted_with_code_or_to_onnx() {
     let local = member("local", "bert", "local_attention = 8\ntrain = { head = 'linear' }");
-    let sandbox = project(&(member("pair", "bert", "") + &local));
+    let both = member("both", "bert", "subtasks = 'both'\ntrain = { head = 'linear' }");
+    let sandbox = project(&(member("pair", "bert", "") + &local + &both));
     sandbox.run("train experiment.toml --out run");
-    sandbox.refuses("convert run/ensemble.toml --out converted", "pair, local (--member)");
-    sandbox.refuses("convert run/ensemble.toml --member pair --out converted", "head = \"linear\"");
-    sandbox.refuses(
-        &format!("convert {} --out converted", sandbox.step("run", "train-local")),
-        "RoBERTa",
-    );
+    sandbox.refuses("convert run --out converted", "pair, local, both (--member)");
+    let convert = format!("convert {} --out converted", sandbox.step("run", "train-local"));
+    sandbox.refuses(&convert, "RoBERTa does; export it to ONNX (--to onnx)");
     assert!(!sandbox.path("converted").exists());
+    sandbox.run(&format!("{convert} --to onnx"));
+    sandbox.refuses("convert run --member pair --out converted", "holds another model");
+
+    for (member, model_type, outputs) in
+        [("pair", "virgule", 1), ("both", "bert", 1), ("both --all-heads", "virgule", 2)]
+    {
+        let log = sandbox.log(&format!("convert run --member {member} --out other"));
+        assert_eq!(log.contains("sentence ends is left out"), member == "both", "{log}");
+        let config = sandbox.read_json("other/config.json");
+        assert_eq!(config["model_type"], model_type);
+        assert_eq!(config["virgule"]["outputs"].as_object().unwrap().len(), outputs);
+    }
+}
+
+#[test]
+fn a_packed_folder_has_a_card_that_names_its_base_and_replaces_no_readme() {
+    let sandbox = project(&member("a", "bert", "train.adapter_rank = 2"));
+    sandbox.run("train experiment.toml --out run");
+    assert!(sandbox.run("pack run --out packed").contains("needs the folder `../bases/bert`"));
+    let card = sandbox.read("packed/README.md");
+    assert!(card.contains("language: [\"en\"]") && card.contains("adapters of rank 2"), "{card}");
+
+    sandbox.write("repository/README.md", "Mine");
+    assert!(sandbox.log("pack run --out repository").contains("no model card"));
+    assert_eq!(sandbox.read("repository/README.md"), "Mine");
 }
 
 #[test]
@@ -231,4 +255,30 @@ fn a_sub_token_past_the_word_table_is_refused() {
     sandbox.run("run experiment.toml");
     sandbox.write("corpus/en/dev/1.tsv", "wellnigh\t1\t.\n");
     sandbox.refuses("run experiment.toml", "no row for a sub-token of \"wellnigh\"");
+}
+
+#[test]
+fn an_encoder_trained_from_scratch_needs_no_weights_in_its_base() {
+    let sandbox = project(&member("a", "bert", "encoder = 'features'"));
+    fs::remove_file(sandbox.path("bases/bert/model.safetensors")).unwrap();
+    sandbox.run("run experiment.toml --dry-run");
+    sandbox.run("run experiment.toml --out run");
+    sandbox.run("predict run/ensemble.toml corpus/en/dev --out predicted");
+    sandbox.refuses("run experiment.toml --set member.a.encoder=", "none of model.safetensors");
+}
+
+/// Windows has no `HOME`, and nor have some services elsewhere.
+#[test]
+fn without_home_the_cache_is_still_in_the_users_own_folder() {
+    let sandbox = project("[[member]]\nname = 'a'\nbase = 'owner/never-cached'");
+    let mut command = sandbox.command("run experiment.toml");
+    for name in ["HOME", "HF_HOME", "HF_HUB_CACHE", "HUGGINGFACE_HUB_CACHE", "XDG_CACHE_HOME"] {
+        command.env_remove(name);
+    }
+    command.env("HF_HUB_OFFLINE", "1").env("TMPDIR", sandbox.path("temporary"));
+    let complaint = String::from_utf8(command.output().unwrap().stderr).unwrap();
+    assert!(
+        complaint.contains("is not in the cache") && !complaint.contains("temporary"),
+        "{complaint}"
+    );
 }

@@ -12,7 +12,9 @@ pub(super) fn with_flags(message: &Message) -> String {
 
 fn flag(setting: Setting) -> &'static str {
     match setting {
+        Setting::AllHeads => "--all-heads",
         Setting::Corpus => "--corpus",
+        Setting::Dev => "--dev",
         Setting::Device => "--device",
         Setting::Ensemble => "--ensemble",
         Setting::Field => "--field",
@@ -30,5 +32,6 @@ fn flag(setting: Setting) -> &'static str {
         Setting::Recase => "--recase",
         Setting::Repunctuate => "--repunctuate",
         Setting::Surprise => "--surprise",
+        Setting::UnlabelledMarks => "--unlabelled-marks",
     }
 }

@@ -52,6 +52,6 @@ impl Args {
     }
 }
 
-fn symbols(typed: &str) -> Vec<String> {
+pub(super) fn symbols(typed: &str) -> Vec<String> {
     typed.chars().filter(|c| !c.is_whitespace()).map(String::from).collect()
 }

@@ -7,6 +7,7 @@ mod compute;
 mod convert;
 mod corpus;
 mod export;
+mod finetune;
 mod format;
 mod hints;
 mod init;
@@ -56,6 +57,10 @@ enum Command {
   recogniser | virgule punctuate --ensemble en-fast --lookahead 16")]
     Punctuate(punctuate::Args),
     #[command(after_help = "Example:
+  virgule finetune en-fast my-transcripts/ --out mine
+  virgule punctuate meeting.txt --ensemble mine")]
+    Finetune(finetune::Args),
+    #[command(after_help = "Example:
   virgule init && virgule run experiments/quickstart.toml")]
     Init(init::Args),
     /// Prepare, fetch and describe the text to train on
@@ -101,10 +106,11 @@ enum Command {
   virgule export predicted --gold data/sepp --out submission.zip")]
     Export(export::Args),
     #[command(after_help = "Example:
-  virgule pack runs/mine/ensemble.toml --int8 --out mine")]
+  virgule pack runs/mine --int8 --out mine")]
     Pack(pack::Args),
-    #[command(after_help = "Example:
-  virgule convert runs/mine/ensemble.toml --member bert --out bert-for-transformers")]
+    #[command(after_help = "Examples:
+  virgule convert runs/mine --member bert --out bert-for-transformers
+  virgule convert en-fast --to onnx --out en-fast-onnx")]
     Convert(convert::Args),
     #[command(after_help = "Example:
   virgule bench en-fast --threads 1")]
@@ -142,6 +148,7 @@ fn run(cli: Cli) -> Result<()> {
     }
     match cli.command {
         Command::Punctuate(args) => punctuate::run(args, monitor),
+        Command::Finetune(args) => finetune::run(args, monitor),
         Command::Init(args) => init::run(args, monitor),
         Command::Corpus(command) => corpus::run(command, monitor),
         Command::Leaderboard(args) => leaderboard::run(args, monitor),

@@ -1,14 +1,14 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use indicatif::HumanBytes;
 use virgule_core::{error::Result, monitor::Monitor, spec::EnsembleSpec};
 use virgule_hub::HubClient;
-use virgule_model::checkpoint::pack;
+use virgule_model::checkpoint::{Packed, pack};
 
 /// Copy a trained ensemble and its checkpoints into one folder that can be shared
 #[derive(clap::Args)]
 pub(super) struct Args {
-    /// A trained ensemble's spec, or a built-in name
+    /// A run's folder, a packed folder, a trained ensemble's spec, or a built-in name
     ensemble: PathBuf,
     /// The folder to write
     #[arg(long, value_name = "DIR")]
@@ -19,13 +19,13 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args, monitor: &Monitor) -> Result<()> {
-    let bytes = pack(
-        EnsembleSpec::load(&args.ensemble)?,
-        &args.out,
-        args.int8,
-        &HubClient::new(monitor),
-        monitor,
-    )?;
-    let spec = args.out.join("ensemble.toml");
-    super::print(format!("Wrote {}, with {} of weights\n", spec.display(), HumanBytes(bytes)))
+    let spec = EnsembleSpec::load(&args.ensemble)?;
+    let packed = pack(spec, &args.out, args.int8, "", &HubClient::new(monitor), monitor)?;
+    super::print(summary(&packed, &args.out))
+}
+
+pub(super) fn summary(Packed { bytes, needs }: &Packed, out: &Path) -> String {
+    let spec = out.join(EnsembleSpec::FILE);
+    let needs: String = needs.iter().map(|need| format!("It still needs {need}\n")).collect();
+    format!("Wrote {}, with {} of weights\n{needs}", spec.display(), HumanBytes(*bytes))
 }

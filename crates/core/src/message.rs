@@ -8,7 +8,9 @@ use std::fmt;
 /// Something that a caller chooses.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Setting {
+    AllHeads,
     Corpus,
+    Dev,
     Device,
     Ensemble,
     Field,
@@ -27,6 +29,7 @@ pub enum Setting {
     Recase,
     Repunctuate,
     Surprise,
+    UnlabelledMarks,
 }
 
 /// A setting that a message is about, and the value to give it if there is one to suggest.

@@ -21,10 +21,12 @@
 
 mod bench;
 pub mod experiment;
+mod finetune;
 mod memory;
 mod predict;
 pub mod report;
 mod training;
 
 pub use bench::Measurement;
+pub use finetune::{FineTuned, FineTuning};
 pub use predict::label_files;

@@ -2,6 +2,7 @@
 
 mod compare;
 mod corpus;
+mod finetune;
 
 mod leaderboard;
 mod page;
@@ -13,6 +14,7 @@ mod table;
 
 pub use compare::comparison;
 pub use corpus::{prepared, stats};
+pub use finetune::before_and_after;
 pub use leaderboard::leaderboard;
 pub use page::{LossCurves, page};
 pub use printout::{Markup, Printout};

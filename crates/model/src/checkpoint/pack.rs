@@ -1,6 +1,6 @@
 //! Packs a trained ensemble into one folder that can be moved, committed or put on the hub.
 
-use std::{fmt::Display, path::Path};
+use std::path::Path;
 
 use virgule_core::{
     disk,
@@ -12,32 +12,40 @@ use virgule_core::{
     spec::{EnsembleSpec, MemberOrigin, ModelLocation},
 };
 
-use super::{CheckpointMetadata, LazyTensor, ModelInfo, metadata::WEIGHTS_FILE};
+use super::{
+    CheckpointMetadata, LazyTensor, ModelInfo, card, card::CARD_FILE, metadata::WEIGHTS_FILE,
+};
 use crate::{checkpoint::CheckpointFiles, timing::TimingMember};
 
-const SPEC_FILE: &str = "ensemble.toml";
+/// What [`pack`] wrote.
+pub struct Packed {
+    /// The total size of the copied weights.
+    pub bytes: u64,
+    /// A phrase for each base model, or anything else, that the folder does not hold.
+    pub needs: Vec<String>,
+}
 
-/// Writes the ensemble's spec into `out`, with a copy of each Virgule checkpoint beside it. With
-/// `int8`, matrices are quantized to one byte per value. Returns the total size of the copied
-/// weights in bytes.
+/// Writes the ensemble's spec into `out`, with a copy of each Virgule checkpoint and a model card
+/// beside it. With `int8`, matrices are quantized to one byte per value. The card ends with
+/// `appendix`.
 pub fn pack(
     mut spec: EnsembleSpec,
     out: &Path,
     int8: bool,
+    appendix: &str,
     hub: &dyn Hub,
     monitor: &Monitor,
-) -> Result<u64> {
-    let (mut ours, mut timing) = (Vec::new(), Vec::new());
+) -> Result<Packed> {
+    let (mut ours, mut timing, mut models) = (Vec::new(), Vec::new(), Vec::new());
     for member in &mut spec.members {
         let name = &member.name;
-        let stays =
-            |what: &dyn Display| monitor.note(format!("member `{name}` still needs {what}"));
+        let mut encoder = None;
         match &member.origin {
             MemberOrigin::Untrained(_) | MemberOrigin::Timing(None) => refuse!(
                 "member `{name}` is not trained yet; name the ensemble.toml that `virgule run` \
                  wrote"
             ),
-            MemberOrigin::Predictions(path) => stays(&path.display()),
+            MemberOrigin::Predictions(_) => {}
             MemberOrigin::Timing(Some(location)) => {
                 let model = TimingMember::open(location, &spec.marks, hub);
                 timing.push((name.clone(), model.map_err(|e| e.at(format!("member `{name}`")))?));
@@ -47,35 +55,43 @@ pub fn pack(
             MemberOrigin::Checkpoint(location, options) => {
                 let model = ModelInfo::of_member(member, location, hub)
                     .map_err(|e| e.at(format!("member `{name}`")))?;
-                if let ModelLocation::Folder { folder } = &model.model_config.base {
-                    stays(&folder.display());
-                }
                 let location = match CheckpointFiles::find(location, hub)? {
                     Some((_, files)) => {
                         ours.push((name.clone(), files));
                         ModelLocation::Folder { folder: out.join(name) }
                     }
-                    None => model.location,
+                    None => model.location.clone(),
                 };
                 member.origin = MemberOrigin::Checkpoint(location, options.clone());
+                encoder = Some(model);
             }
         }
+        models.push(encoder);
     }
     let names = ours.iter().map(|(name, _)| name).chain(timing.iter().map(|(name, _)| name));
-    let mut outputs = names.map(String::as_str).chain([SPEC_FILE]);
+    let mut outputs = names.map(String::as_str).chain([EnsembleSpec::FILE]);
     if let Some(taken) = outputs.find(|name| out.join(name).exists()) {
         refuse!(Setting::Output =>
             "{} exists; remove it, or choose another output", out.join(taken).display()
         );
     }
-    disk::add_to_folder(out, monitor, |staged| {
-        disk::write(&staged.join(SPEC_FILE), spec.to_toml(out)?)?;
+    let bytes = disk::add_to_folder(out, monitor, |staged| {
+        if out.join(CARD_FILE).exists() {
+            monitor.note(format!(
+                "{} exists, so it gets no model card",
+                out.join(CARD_FILE).display()
+            ));
+        } else {
+            disk::write(&staged.join(CARD_FILE), card::card(&spec, &models, out) + appendix)?;
+        }
+        disk::write(&staged.join(EnsembleSpec::FILE), spec.to_toml(out)?)?;
         let sizes = ours.iter().map(|(name, files)| {
             copy(files, [&staged.join(name), &out.join(name)], int8)
                 .map_err(|e| e.at(format!("member `{name}`")))
         });
         sizes.chain(timing.iter().map(|(name, model)| model.write(&staged.join(name)))).sum()
-    })
+    })?;
+    Ok(Packed { bytes, needs: card::needs(&spec, &models, out) })
 }
 
 /// The weights in `from` have been checked by [`ModelInfo::of`].

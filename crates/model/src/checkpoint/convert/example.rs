@@ -1,0 +1,49 @@
+//! A script that runs an exported member on a few words, and what Virgule computes for those words.
+
+use std::path::Path;
+
+use serde_json::{Map, json};
+use virgule_core::{disk, error::Result};
+
+use super::{Export, ExportFormat};
+use crate::{
+    encoder::ForwardPass,
+    member::frame,
+    ops::{self, Compute},
+};
+
+pub(super) const SCRIPT: &str = "example.py";
+
+const TEXT: &str = "so is the report ready yes anna sent it to london on tuesday thank you";
+
+pub(super) fn write(export: &Export, folder: &Path) -> Result<()> {
+    let Export { member, heads, format, .. } = export;
+    let tokenizer = &member.base.tokenizer;
+    let room = member.architecture.longest_window().unwrap_or(usize::MAX).saturating_sub(2);
+    let (mut words, mut pieces, mut filled) = (Vec::new(), Vec::new(), 0);
+    for word in TEXT.split(' ') {
+        let own = tokenizer.split(word)?;
+        if !own.is_empty() && filled + own.len() <= room {
+            filled += own.len();
+            words.push(word);
+            pieces.push(own);
+        }
+    }
+    let window =
+        frame(tokenizer, pieces.iter().map(|own| &**own), 0..words.len(), room, member.label_on);
+    let (compute, input_ids) = (Compute::cpu(), window.tokens.clone());
+    let logits = member.tagger()?.logits(&mut ForwardPass::predicting(&compute), &[window]);
+    let outputs = heads.iter().filter_map(|head| {
+        let own = (head.logits)(&logits)?;
+        let values = ops::values(own.clone());
+        Some((head.output.into(), json!(values.chunks(own.dims()[1]).collect::<Vec<_>>())))
+    });
+    let outputs: Map<_, _> = outputs.collect();
+    let example = json!({ "words": words, "input_ids": input_ids, "outputs": outputs });
+    disk::write(&folder.join("example.json"), example.to_string() + "\n")?;
+    let script = match format {
+        ExportFormat::Onnx => include_str!("python/example_onnx.py"),
+        _ => include_str!("python/example_transformers.py"),
+    };
+    disk::write(&folder.join(SCRIPT), script)
+}

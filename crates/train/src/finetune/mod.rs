@@ -1,0 +1,175 @@
+//! Trains a finished ensemble further on a user's own text, and packs the result.
+//!
+//! This writes an ordinary experiment into a working folder and trains it, so it checks, saves and
+//! resumes as a run does. Only the members' weights change: the vote, the windows and the precision
+//! stay the parent's, and with them its speed.
+
+mod recipe;
+mod text;
+
+use std::{
+    fs::{self, File, TryLockError},
+    path::{Path, PathBuf},
+    slice,
+};
+
+use indicatif::HumanCount;
+use virgule_core::{
+    disk,
+    error::{Error, Result},
+    message::Setting,
+    monitor::Monitor,
+    refuse,
+    spec::{EnsembleSpec, ExperimentSpec},
+};
+use virgule_eval::{
+    corpus::CorpusTree,
+    metrics::{Comparison, compare_files},
+    report::{self, Markup},
+};
+use virgule_hub::HubClient;
+use virgule_model::{
+    checkpoint::{Packed, pack},
+    ops::Compute,
+};
+
+use self::{recipe::ParentMember, text::UserText};
+use crate::{
+    experiment::{Plan, Run},
+    label_files,
+};
+
+/// The folder inside the output that holds unfinished work. No member can have this name.
+const WORK: &str = "finetune.work";
+
+/// By default each member reads the text this many times, but no more than this many words.
+const PASSES: u64 = 3;
+const MOST_WORDS: u64 = 150_000;
+
+/// What to fine-tune, and on what.
+pub struct FineTuning {
+    /// A trained ensemble, by any name that [`EnsembleSpec::load`] takes.
+    pub parent: PathBuf,
+    /// Files and folders of punctuated text.
+    pub text: Vec<PathBuf>,
+    /// The text to score on. If there is none, a part of `text` is set aside.
+    pub dev: Vec<PathBuf>,
+    /// The text's language. `None` means the only one that the parent knows.
+    pub language: Option<String>,
+    /// The members to train. If none is named, they are all those that can be trained.
+    pub members: Vec<String>,
+    /// How many words each member trains on.
+    pub words: Option<u64>,
+    pub unlabelled_marks: Vec<String>,
+    pub seed: u64,
+    /// Changes to every member's training, each as `train.KEY=VALUE`.
+    pub overrides: Vec<String>,
+}
+
+pub struct FineTuned {
+    /// The parent is system A, and the new ensemble is system B.
+    pub comparison: Comparison,
+    pub packed: Packed,
+}
+
+impl FineTuning {
+    /// Writes the new ensemble into `out`. If it is stopped, the same call goes on from there.
+    pub fn run(&self, out: &Path, compute: &Compute, monitor: &Monitor) -> Result<FineTuned> {
+        let parent = EnsembleSpec::load(&self.parent)?;
+        let members = ParentMember::choose(&parent, &self.members, monitor)?;
+        let names = parent.members.iter().map(|member| member.name.as_str());
+        if let Some(taken) = names.chain([EnsembleSpec::FILE]).find(|name| out.join(name).exists())
+        {
+            refuse!(Setting::Output =>
+                "{} exists; remove it, or choose another output", out.join(taken).display());
+        } else if out.is_file() {
+            refuse!("{} is a file; name a folder for the output", out.display());
+        }
+        for input in self.text.iter().chain(&self.dev) {
+            disk::check_output_outside(input, out)?;
+        }
+        let (work, is_new) = (out.join(WORK), !out.exists());
+        let lock = lock(&work)?;
+        let outcome = self.run_in(&work, &parent, &members, out, compute, monitor);
+        drop(lock);
+        // Once training has begun, the folder holds work that is worth resuming. A failure to remove
+        // it only costs disk space.
+        if outcome.is_ok() || !work.join("run").exists() {
+            let _ = fs::remove_dir_all(&work);
+        }
+        if outcome.is_err() && is_new {
+            let _ = fs::remove_dir(out);
+        }
+        outcome
+    }
+
+    fn run_in(
+        &self,
+        work: &Path,
+        parent: &EnsembleSpec,
+        members: &[ParentMember],
+        out: &Path,
+        compute: &Compute,
+        monitor: &Monitor,
+    ) -> Result<FineTuned> {
+        let language = recipe::language(self.language.as_deref(), members, monitor)?;
+        let overrides = recipe::overrides(&self.overrides, members)?;
+        let text =
+            UserText::prepare(self, &language, &parent.marks, &work.join("corpus"), monitor)?;
+        if !text.has_capitals && members.iter().any(|member| member.training.casing) {
+            text.add_capitals(parent, compute, monitor)?;
+        }
+        let words = self.words.unwrap_or((PASSES * text.words).min(MOST_WORDS));
+        let experiment = recipe::write_specs(self, parent, members, &text, words, work)?;
+        let experiment = ExperimentSpec::load(&experiment, &overrides)?;
+        experiment.idle_keys.report(monitor);
+        let run = work.join("run");
+        Run::train(
+            &Plan::new(&experiment, &run, compute, monitor)?,
+            slice::from_ref(compute),
+            None,
+        )?;
+
+        let mut tuned = parent.clone();
+        for (trained, member) in EnsembleSpec::load(&run)?.members.into_iter().zip(members) {
+            let own = &mut tuned.members[member.index];
+            (own.origin, own.window) = (trained.origin, member.window.into());
+        }
+        let dev = CorpusTree::open(&text.split("dev"))?;
+        let predict = |spec: &EnsembleSpec, name: &str| {
+            let folder = work.join(name);
+            disk::replace_folder(&folder, |staged| {
+                label_files(spec, compute, &dev, staged, monitor)
+            })?;
+            CorpusTree::open(&folder)
+        };
+        let (before, after) = (predict(parent, "before")?, predict(&tuned, "after")?);
+        let marks = parent.marks.with_unlabelled(&self.unlabelled_marks);
+        let comparison = compare_files(&dev, &before, &after, &marks, monitor)?;
+        if comparison.b.micro_f1_marks <= comparison.a.micro_f1_marks {
+            monitor
+                .note("warning: its F1 of all marks is no higher than its parent's; try more text");
+        }
+        let appendix = format!(
+            "\n## Fine-tuning\n\nIt was fine-tuned on a text of {} words, and scored before and after \
+             on text that it did not train on.\n\n{}",
+            HumanCount(text.words),
+            report::before_and_after(&comparison).render(Markup::Markdown)
+        );
+        let packed = pack(tuned, out, false, &appendix, &HubClient::new(monitor), monitor)?;
+        Ok(FineTuned { comparison, packed })
+    }
+}
+
+/// Makes the working folder, and keeps other processes out of it while the file is open.
+fn lock(work: &Path) -> Result<File> {
+    let file = fs::create_dir_all(work).and_then(|()| File::create(work.join("lock")));
+    let file = file.map_err(|e| Error::writing(work, e))?;
+    if matches!(file.try_lock(), Err(TryLockError::WouldBlock)) {
+        return Err(Error::other(format!(
+            "another process is working in {}; wait for it",
+            work.display()
+        )));
+    }
+    Ok(file)
+}
