@@ -28,7 +28,7 @@ enum Config {
     Xlnet(xlnet::Config),
     Distilbert(distilbert::Config),
     Albert(albert::Config),
-    Modernbert(modernbert::Config),
+    Modernbert(Box<modernbert::Config>),
 }
 
 /// Pairs of Virgule's name and transformers' name, for a weight or for a module with its `.weight`
