@@ -9,6 +9,7 @@ mod folders;
 mod formats;
 mod idle_keys;
 mod keys;
+mod languages;
 mod members;
 mod project;
 mod punctuating;

@@ -110,8 +110,8 @@ fn keys_that_could_have_no_effect_are_refused() {
     sandbox.refuses("run experiment.toml", "add one that reads the text");
     sandbox.write("ensemble.toml", member("a", "bert", ""));
     sandbox.refuses("run experiment.toml --set train.lexicon=true", "the corpus has none");
-    sandbox.write("corpus/de/train/1.tsv", rows(20, 0));
-    sandbox.refuses("train experiment.toml --set train.spell_numbers=0.5", "the corpus has `de`");
+    sandbox.write("corpus/sv/train/1.tsv", rows(20, 0));
+    sandbox.refuses("train experiment.toml --set train.spell_numbers=0.5", "the corpus has `sv`");
 }
 
 #[test]

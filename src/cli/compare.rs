@@ -21,6 +21,6 @@ pub(super) struct Args {
 pub(super) fn run(args: Args, monitor: &Monitor) -> Result<()> {
     let (gold, a, b) =
         (CorpusTree::open(&args.gold)?, CorpusTree::open(&args.a)?, CorpusTree::open(&args.b)?);
-    let comparison = metrics::compare_files(&gold, &a, &b, &args.labels.marks()?, monitor)?;
+    let comparison = metrics::compare_files(&gold, &a, &b, &args.labels.marks(&gold)?, monitor)?;
     args.output.print(&comparison, report::comparison)
 }

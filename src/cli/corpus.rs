@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use virgule_core::{error::Result, monitor::Monitor};
+use virgule_core::{error::Result, monitor::Monitor, spec::read_corpus_marks};
 use virgule_eval::{
     corpus::{CorpusTree, Download, InputFormat, Preparation, Resource, Splitting, Stats},
     report,
@@ -196,7 +196,8 @@ pub(super) fn run(command: Command, monitor: &Monitor) -> Result<()> {
             )
         }
         Command::Stats(args) => {
-            let stats = Stats::of(&CorpusTree::open(&args.corpus)?, &args.marks.set()?)?;
+            let corpus = CorpusTree::open(&args.corpus)?;
+            let stats = Stats::of(&corpus, &args.marks.of(&corpus)?)?;
             args.output.print(&stats, report::stats)
         }
     }
@@ -210,7 +211,7 @@ fn prepare(args: PrepareArgs, monitor: &Monitor) -> Result<()> {
     };
     let preparation = Preparation {
         language: args.language,
-        marks: args.marks.set()?,
+        marks: args.marks.or_else(|| read_corpus_marks(&args.out))?,
         kind: args.format.map(Into::into),
         task_rules: args.rules.map(|rules| rules == Rules::Task),
         document_words: args.document_words as usize,

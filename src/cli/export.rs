@@ -24,7 +24,7 @@ pub(super) struct Args {
 
 pub(super) fn run(args: Args, monitor: &Monitor) -> Result<()> {
     let (gold, predicted) = (CorpusTree::open(&args.gold)?, CorpusTree::open(&args.predicted)?);
-    let sets = corpus::export(&predicted, &gold, &args.marks.set()?, &args.out)?;
+    let sets = corpus::export(&predicted, &gold, &args.marks.of(&gold)?, &args.out)?;
     Pairing::new(&gold, &predicted)?.note_unpaired(monitor);
     let sets: String =
         sets.iter().map(|(set, files)| format!("{set}: {files} file(s)\n")).collect();

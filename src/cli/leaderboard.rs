@@ -18,6 +18,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args, monitor: &Monitor) -> Result<()> {
+    let gold = CorpusTree::open(&args.gold)?;
     let mut systems: Vec<(String, CorpusTree)> = Vec::new();
     for typed in &args.systems {
         match typed.split_once('=') {
@@ -30,7 +31,6 @@ pub(super) fn run(args: Args, monitor: &Monitor) -> Result<()> {
             Some((name, path)) => systems.push((name.into(), CorpusTree::open(Path::new(path))?)),
         }
     }
-    let board =
-        Leaderboard::new(&CorpusTree::open(&args.gold)?, &systems, &args.labels.marks()?, monitor)?;
+    let board = Leaderboard::new(&gold, &systems, &args.labels.marks(&gold)?, monitor)?;
     args.output.print(&board, report::leaderboard)
 }

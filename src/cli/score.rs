@@ -19,6 +19,6 @@ pub(super) struct Args {
 
 pub(super) fn run(args: Args, monitor: &Monitor) -> Result<()> {
     let (gold, predicted) = (CorpusTree::open(&args.gold)?, CorpusTree::open(&args.predicted)?);
-    let scores = metrics::score_files(&gold, &predicted, &args.labels.marks()?, monitor)?;
+    let scores = metrics::score_files(&gold, &predicted, &args.labels.marks(&gold)?, monitor)?;
     args.output.print(&scores, report::file_scores)
 }

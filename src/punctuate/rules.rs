@@ -268,7 +268,7 @@ impl EditRules {
             }
             voted => voted.unwrap_or(Case::Lower),
         };
-        let cased = self.lexicon.apply(&plain, case);
+        let cased = self.lexicon.apply(&plain, case, &self.language);
         if word_edit.position.opens_sentence { capitalise_first_word(&cased) } else { cased }
     }
 }

@@ -10,6 +10,7 @@ use virgule_core::{
     disk,
     error::Result,
     monitor::Monitor,
+    prediction::Head,
     refuse,
     spec::{EnsembleSpec, MemberSpec, Subtasks, VoteSpec},
     stream::{Ending, EnsembleStream, MemberStream},
@@ -59,8 +60,11 @@ pub fn vote_on_files(
             }
             let stream = EnsembleStream::new(vote.clone(), members);
             let voted = stream.finish(&first.input_words(), Ending::EndOfText)?.ensemble;
-            let voted = Document::of_prediction(first.words, &voted, &marks);
-            voted.write(&folder.join(&names[0][index]), &marks)
+            let mut document = Document::of_prediction(first.words, &voted, &marks);
+            if voted[Head::MarkBefore].votes() {
+                document.pair_marks(&voted, &marks);
+            }
+            document.write(&folder.join(&names[0][index]), &marks)
         };
         // If there are several errors, the same one is reported every time.
         let fault = (0..names[0].len()).into_par_iter().find_map_first(|i| vote_on(i).err());

@@ -125,8 +125,11 @@ pub fn label_files(
             let document = input.read(name, &spec.marks)?;
             let prediction = ensemble.predict(&document, monitor)?;
             progress.advance(document.len() as u64, "");
-            Document::of_prediction(document.words, &prediction, &spec.marks)
-                .write(&folder.join(name), &spec.marks)?;
+            let mut predicted = Document::of_prediction(document.words, &prediction, &spec.marks);
+            if !document.marks_before.is_empty() {
+                predicted.pair_marks(&prediction, &spec.marks);
+            }
+            predicted.write(&folder.join(name), &spec.marks)?;
         }
         Ok(words)
     })

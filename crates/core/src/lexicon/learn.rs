@@ -6,10 +6,11 @@ use std::{
 };
 
 use super::{Entry, Lexicon};
-use crate::text::{Case, copy_capitals, normalise};
+use crate::text::{Case, Language, copy_capitals, normalise};
 
 /// A lexicon keeps this many words at most, and none that is longer than this many bytes.
 pub(super) const MAX_WORDS: usize = 20_000;
+const MAX_WORDS_IN_ALL_LANGUAGES: usize = 30_000;
 const MAX_BYTES: usize = 40;
 
 /// What it takes for a word to have its capitals in any context.
@@ -28,7 +29,7 @@ const INNER_CAPITAL: Threshold = Threshold { count: 2, per_lower_case: 4 };
 /// How often each word is spelled in each way inside a sentence.
 #[derive(Default)]
 pub struct SpellingCounts {
-    words: HashMap<String, WordCounts>,
+    words: HashMap<(Language, String), WordCounts>,
 }
 
 #[derive(Default)]
@@ -40,9 +41,10 @@ struct WordCounts {
 }
 
 impl SpellingCounts {
-    /// Records that the corpus with this index has `spelling` `count` times.
-    pub fn add(&mut self, corpus: usize, spelling: &str, count: u64) {
-        let counts = self.words.entry(normalise(spelling)).or_default();
+    /// Records that the corpus with this index has `spelling` `count` times. What is counted for
+    /// the unknown language will hold in every language.
+    pub fn add(&mut self, corpus: usize, language: &Language, spelling: &str, count: u64) {
+        let counts = self.words.entry((language.clone(), normalise(spelling))).or_default();
         let has_capital = spelling.contains(char::is_uppercase);
         counts.by_corpus.entry(corpus).or_default()[usize::from(has_capital)] += count;
         if has_capital {
@@ -53,23 +55,37 @@ impl SpellingCounts {
     /// Builds the lexicon of the most frequent words. An `earlier` lexicon keeps the words that
     /// these counts have too seldom to judge.
     pub fn learn(&self, earlier: &Lexicon) -> Lexicon {
-        let learnt = self
-            .words
-            .iter()
-            .filter_map(|(word, counts)| Some((counts.totals()[1], word, counts.entry(word)?)));
+        let learnt = self.words.iter().filter_map(|((language, word), counts)| {
+            Some((counts.totals()[1], language, word, counts.entry(word)?))
+        });
         let mut entries: Vec<_> = learnt.collect();
-        let is_judged = |word: &String| {
-            self.words.get(word).is_some_and(|counts| {
+        let is_judged = |language: &Language, word: &String| {
+            self.words.get(&(language.clone(), word.clone())).is_some_and(|counts| {
                 counts.entry(word).is_some()
                     || counts.totals().iter().sum::<u64>() >= INITIAL_CAPITAL.count
             })
         };
-        let kept = earlier.0.iter().filter(|(word, _)| !is_judged(word));
-        entries.extend(kept.map(|(word, entry)| (INNER_CAPITAL.count, word, entry.clone())));
-        entries.sort_by_key(|&(count, word, _)| (Reverse(count), word));
-        entries.truncate(MAX_WORDS);
-        Lexicon(entries.into_iter().map(|(_, word, entry)| (word.clone(), entry)).collect())
+        for (language, word, entry) in earlier.entries() {
+            if !is_judged(language, word) {
+                entries.push((INNER_CAPITAL.count, language, word, entry.clone()));
+            }
+        }
+        let is_by_language = entries.iter().any(|own| *own.1 != Language::default());
+        // With several languages the room is tight, so it goes first to what no head can spell.
+        entries.sort_by_cached_key(|&(count, language, word, ref entry)| {
+            let can_wait = is_by_language && fits_a_pattern(word, &entry.spelling);
+            (can_wait, Reverse(count), word, language)
+        });
+        entries.truncate(if is_by_language { MAX_WORDS_IN_ALL_LANGUAGES } else { MAX_WORDS });
+        let owned = entries.into_iter();
+        Lexicon::of_entries(
+            owned.map(|(_, language, word, entry)| (language.clone(), word.clone(), entry)),
+        )
     }
+}
+
+fn fits_a_pattern(word: &str, spelling: &str) -> bool {
+    Case::of(spelling).apply(word) == spelling
 }
 
 impl WordCounts {
@@ -92,7 +108,7 @@ impl WordCounts {
         let is_ordinary_somewhere =
             self.by_corpus.values().any(|&[lower, capitalised]| lower > capitalised.max(1));
         let always = lower * threshold.per_lower_case <= capitalised && !is_ordinary_somewhere;
-        let fits_a_pattern = Case::of(spelling).apply(word) == *spelling;
-        (always || !fits_a_pattern).then(|| Entry { spelling: spelling.clone(), always })
+        (always || !fits_a_pattern(word, spelling))
+            .then(|| Entry { spelling: spelling.clone(), always })
     }
 }

@@ -66,7 +66,7 @@ impl EnsembleSpec {
                 built_in::ensembles().join(", ")
             )));
         }
-        Self::load_for_experiment(path, &TrainKeys::default(), Vec::new())
+        Self::load_for_experiment(path, &TrainKeys::default(), None, Vec::new())
     }
 
     /// The spec that `name` stands for. A run with an ensemble for each language has those one folder
@@ -98,14 +98,23 @@ impl EnsembleSpec {
         Ok(keys.member.into_iter().map(|member| member.name).collect())
     }
 
+    /// A spec that lists no marks takes `corpus_marks`, if there are any.
     pub(super) fn load_for_experiment(
         path: &Path,
         train: &TrainKeys,
+        corpus_marks: Option<&MarkSet>,
         overrides: Vec<Override>,
     ) -> Result<Self> {
         let source = SpecFile::read(path, overrides)?;
         let mut keys: EnsembleKeys = source.parse()?;
-        let marks = MarkKeys::check(keys.marks).map_err(|e| source.error("marks", e))?;
+        let marks = match (keys.marks, corpus_marks) {
+            // A member that is trained already was given the task's marks.
+            (None, Some(own)) if keys.member.iter().any(MemberKeys::is_trained) => {
+                MarkSet::default().joined(own)?
+            }
+            (None, Some(own)) => own.clone(),
+            (listed, _) => MarkKeys::check(listed).map_err(|e| source.error("marks", e))?,
+        };
         if keys.vote.label_weights == VoteSpec::default().label_weights {
             keys.vote.label_weights.retain(|symbol, _| marks.find(symbol).is_some());
         }

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     corpus::{CorpusKeys, CorpusSpec, check_names},
+    corpus_marks::marks_of_corpora,
     ensemble::EnsembleSpec,
     file::SpecFile,
     idle_keys::IdleKeys,
@@ -125,7 +126,10 @@ impl ExperimentSpec {
             }
             _ => return Err(source.error("ensemble", "give the path of an ensemble's spec")),
         };
-        let ensembles = load_ensembles(paths, &keys.train, &for_ensembles, &source)?;
+        let corpus_marks = marks_of_corpora(&corpora)?;
+        let train = corpus_marks.iter().fold(keys.train.clone(), TrainKeys::with_rare_marks_of);
+        let ensembles =
+            load_ensembles(paths, &train, corpus_marks.as_ref(), &for_ensembles, &source)?;
 
         let marks = &ensembles[0].ensemble.marks;
         if ensembles.iter().any(|entry| entry.ensemble.marks != *marks) {
@@ -169,6 +173,7 @@ type EnsemblePath = (Option<String>, PathBuf);
 fn load_ensembles(
     ensembles: Vec<EnsemblePath>,
     train: &TrainKeys,
+    corpus_marks: Option<&MarkSet>,
     overrides: &[Override],
     source: &SpecFile,
 ) -> Result<Vec<ExperimentEnsemble>> {
@@ -190,7 +195,8 @@ fn load_ensembles(
             .filter(|change| !change.member().is_some_and(is_only_in_others))
             .cloned();
         let path = source.locate_ensemble(&path, "ensemble")?;
-        let ensemble = EnsembleSpec::load_for_experiment(&path, train, overrides.collect())?;
+        let ensemble =
+            EnsembleSpec::load_for_experiment(&path, train, corpus_marks, overrides.collect())?;
         Ok(ExperimentEnsemble { folder, ensemble, path })
     };
     ensembles.into_iter().zip(&names).map(load).collect()

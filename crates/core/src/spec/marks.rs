@@ -27,6 +27,10 @@ impl MarkKeys {
 
     /// The entries to write for `marks`, or `None` if they are the shared task's default marks.
     pub(super) fn of(marks: &MarkSet) -> Option<Vec<Self>> {
+        (*marks != MarkSet::default()).then(|| Self::all(marks))
+    }
+
+    pub(super) fn all(marks: &MarkSet) -> Vec<Self> {
         let keys = |mark: &MarkDefinition| match *mark == MarkDefinition::usual(&mark.symbol) {
             true => Self::Usual(mark.symbol.clone()),
             false => Self::Defined {
@@ -35,7 +39,7 @@ impl MarkKeys {
                 space_before: Some(mark.space_before),
             },
         };
-        (*marks != MarkSet::default()).then(|| marks.definitions().iter().map(keys).collect())
+        marks.definitions().iter().map(keys).collect()
     }
 
     fn define(self) -> MarkDefinition {

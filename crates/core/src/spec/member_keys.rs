@@ -111,6 +111,10 @@ impl MemberKeys {
         Ok(member)
     }
 
+    pub(super) fn is_trained(&self) -> bool {
+        self.checkpoint.is_some() || self.predictions.is_some()
+    }
+
     /// The keys of a member that needs no training, with paths relative to `folder`.
     pub(super) fn of_trained(member: &MemberSpec, folder: &Path) -> Self {
         let mut keys = Self {

@@ -2,6 +2,7 @@
 
 mod augmentation;
 mod corpus;
+mod corpus_marks;
 mod ensemble;
 mod experiment;
 mod file;
@@ -22,6 +23,7 @@ mod window;
 
 pub use augmentation::Augmentation;
 pub use corpus::CorpusSpec;
+pub use corpus_marks::{read_corpus_marks, write_corpus_marks};
 pub use ensemble::EnsembleSpec;
 pub use experiment::{ExperimentEnsemble, ExperimentSpec, Invocation};
 pub use idle_keys::IdleKeys;

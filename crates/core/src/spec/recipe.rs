@@ -248,6 +248,15 @@ impl TrainKeys {
         Ok(())
     }
 
+    /// Makes every one of `marks` but the comma and the full stop a rare mark, unless this table
+    /// lists its own.
+    pub(super) fn with_rare_marks_of(mut self, marks: &MarkSet) -> Self {
+        let common = [marks.nearest(','), marks.stop()];
+        let rare = marks.iter().skip(1).filter(|mark| !common.contains(mark));
+        self.rare_marks.get_or_insert_with(|| rare.map(|own| marks.symbol(own).into()).collect());
+        self
+    }
+
     /// Builds a member's recipe. Each setting comes from the first of `tables` that has it, or
     /// else from the preset. The tables are the stage's, the member's and the experiment's.
     pub(super) fn recipe(

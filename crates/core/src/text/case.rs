@@ -1,6 +1,7 @@
 //! Casing classes: the few patterns of capitals that nearly every word follows.
 
 use super::{
+    Language,
     character::is_apostrophe,
     word::{is_address, is_initials},
 };
@@ -11,6 +12,10 @@ const ELISIONS: &[&str] = &[
     "l", "d", "c", "j", "m", "n", "s", "t", "qu", "jusqu", "lorsqu", "puisqu", "un", "all", "dall",
     "dell", "nell", "sull", "quest", "quell",
 ];
+
+/// The words that stay in lower case inside a French name, as in `Aix-en-Provence`.
+const PARTICLES: &[&str] =
+    &["au", "aux", "de", "des", "du", "en", "et", "la", "le", "les", "lès", "sous", "sur"];
 
 /// Which letters of a word are capitals inside a sentence. The commonest come first, and a
 /// casing head has an output for each, in this order.
@@ -86,6 +91,42 @@ impl Case {
     }
 }
 
+impl Language {
+    /// Like [`Case::apply`], with the capitals that this language writes differently from any of
+    /// the classes: French `Aix-en-Provence` and Dutch `IJssel`.
+    pub fn apply_case(&self, word: &str, case: Case) -> String {
+        let cased = case.apply(word);
+        if cased == word || !matches!(case, Case::Capital | Case::EveryPart) {
+            return cased;
+        }
+        let parts: Vec<_> = word.split('-').collect();
+        let is_particle = |index: usize| {
+            self.code() == "fr"
+                && (1..parts.len() - 1).contains(&index)
+                && PARTICLES.contains(&parts[index])
+        };
+        if !(0..parts.len()).any(is_particle) {
+            return self.capitalise_digraph(cased);
+        }
+        let every_part = Case::EveryPart.apply(word);
+        let keep = |(index, cased)| if is_particle(index) { parts[index] } else { cased };
+        every_part.split('-').enumerate().map(keep).collect::<Vec<_>>().join("-")
+    }
+
+    /// Like [`capitalise_first_word`], where Dutch `ij` counts as one letter.
+    pub fn capitalise_first_word(&self, word: &str) -> String {
+        let cased = capitalise_first_word(word);
+        if cased == word { cased } else { self.capitalise_digraph(cased) }
+    }
+
+    fn capitalise_digraph(&self, word: String) -> String {
+        match word.strip_prefix("Ij") {
+            Some(rest) if self.code() == "nl" => format!("IJ{rest}"),
+            _ => word,
+        }
+    }
+}
+
 /// Capitalises `word` as the first word of a sentence. `iPhone` and addresses stay as they are.
 pub fn capitalise_first_word(word: &str) -> String {
     let has_inner_capital = word.chars().take_while(|c| c.is_alphabetic()).any(char::is_uppercase);
@@ -113,7 +154,7 @@ pub fn lower(word: &str) -> String {
 }
 
 /// The length of the `l'` in `l'Europe`.
-fn elision(word: &str) -> usize {
+pub(crate) fn elision(word: &str) -> usize {
     match word.split_once(is_apostrophe) {
         Some((short, rest)) if ELISIONS.contains(&short) && rest.len() > 1 => {
             word.len() - rest.len()
@@ -170,6 +211,18 @@ mod tests {
             }
         }
         assert_eq!([Case::of("McDonald"), Case::of("iPhone")], [Case::Capital, Case::Lower]);
+    }
+
+    #[test]
+    fn a_language_spells_what_no_class_does() {
+        let [fr, nl, en] = ["fr", "nl", "en"].map(Language::new);
+        for case in [Case::Capital, Case::EveryPart] {
+            assert_eq!(fr.apply_case("d'aix-en-provence", case), "d'Aix-en-Provence");
+            assert_eq!(nl.apply_case("ijssel", case), "IJssel");
+        }
+        assert_eq!(fr.apply_case("arc-en-ciel", Case::Lower), "arc-en-ciel");
+        assert_eq!(fr.apply_case("le-pen", Case::EveryPart), "Le-Pen");
+        assert_eq!([nl, en].map(|own| own.capitalise_first_word("ijs")), ["IJs", "Ijs"]);
     }
 
     #[test]

@@ -2,7 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::character::{is_dash, is_mark, is_stop};
+use super::{
+    character::{is_dash, is_mark, is_stop},
+    closing_form, opening_form,
+};
 use crate::{
     error::{Error, Result},
     message::Setting,
@@ -68,12 +71,17 @@ impl Default for MarkSet {
 }
 
 impl MarkSet {
-    /// Builds a set whose first label is "no mark", followed by `marks`.
+    /// Builds a set whose first label is "no mark", followed by `marks`. An opening form such as
+    /// `¿` may be listed, but is no label of its own: it comes with its closing mark.
     pub fn new(marks: impl IntoIterator<Item = MarkDefinition>) -> Result<Self> {
         let mut set = Self(vec![MarkDefinition::usual("0")]);
+        let mut closing_marks = Vec::new();
         for mark in marks.into_iter().filter(|mark| mark.symbol != "0") {
             let symbol = &mark.symbol;
-            if symbol.chars().count() != 1 || !symbol.starts_with(is_mark) {
+            if let Some(closing) = symbol.parse().ok().and_then(closing_form) {
+                closing_marks.push((mark.symbol, closing));
+                continue;
+            } else if symbol.chars().count() != 1 || !symbol.starts_with(is_mark) {
                 refuse!(
                     "{symbol:?} is not one character that ends or divides a sentence; take it out"
                 );
@@ -84,7 +92,10 @@ impl MarkSet {
             }
             set.0.push(mark);
         }
-        if set.stop() == Label::NONE {
+        if let Some((opening, closing)) = closing_marks.iter().find(|own| set.find(own.1).is_none())
+        {
+            refuse!("{opening:?} opens what {closing:?} closes; list both, or neither");
+        } else if set.stop() == Label::NONE {
             refuse!("no mark ends a sentence; add one that does, such as \".\"");
         }
         Ok(set)
@@ -119,6 +130,27 @@ impl MarkSet {
         };
         let own = self.find(written.encode_utf8(&mut [0; 4]));
         own.or_else(|| fallbacks.iter().find_map(|symbol| self.find(symbol))).unwrap_or(self.stop())
+    }
+
+    /// The form that `mark` has before a word, as `?` has `¿`.
+    pub fn opening_form(&self, mark: Label) -> Option<char> {
+        opening_form(self.symbol(mark))
+    }
+
+    /// The label of the mark that `opening` is the opening form of.
+    pub fn opened_by(&self, opening: char) -> Option<Label> {
+        self.find(closing_form(opening)?)
+    }
+
+    /// This set, followed by the marks that only `other` has.
+    pub fn joined(&self, other: &Self) -> Result<Self> {
+        let more = other.definitions().iter().filter(|mark| self.find(&mark.symbol).is_none());
+        Self::new(self.definitions().iter().chain(more).cloned())
+    }
+
+    /// All the marks' symbols in a row, such as `,.?`.
+    pub fn symbols(&self) -> String {
+        self.definitions().iter().map(|mark| mark.symbol.as_str()).collect()
     }
 
     pub fn len(&self) -> usize {

@@ -78,7 +78,7 @@ pub(super) fn is_initials(word: &str) -> bool {
 
 /// Whether a capital could change what `word` points to: a link, a mail address, a file's name,
 /// a handle or an identifier.
-pub(super) fn is_address(word: &str) -> bool {
+pub fn is_address(word: &str) -> bool {
     let has_extension = || {
         let is_name = |part: &str| part.chars().take_while(char::is_ascii_alphabetic).count() >= 2;
         word.split('.').skip(1).any(is_name)

@@ -11,7 +11,13 @@ use super::{Document, rows::TextStyle};
 impl Document {
     /// `file` names the text in messages.
     pub fn from_text(text: &str, file: &str, language: &Language, marks: &MarkSet) -> Result<Self> {
-        let style = TextStyle { language, marks, text_kind: TextKind::Transcript, by_line: None };
+        let style = TextStyle {
+            language,
+            marks,
+            text_kind: TextKind::Transcript,
+            by_line: None,
+            is_tidied: false,
+        };
         let mut document = Self::of_rows(&style.rows(text).map_err(|e| e.at(file))?.rows);
         document.origin.file = file.into();
         Ok(document)

@@ -11,7 +11,7 @@ use virgule_core::{
     refuse,
     spec::Subtasks,
     stream::InputWord,
-    text::{Case, Label, MarkSet},
+    text::{Case, Label, MarkSet, SentenceWord, opening_position},
 };
 
 use super::times::WordTimes;
@@ -65,6 +65,9 @@ pub struct Document {
     pub words: Words,
     pub ends: Vec<bool>,
     pub marks: Vec<Label>,
+    /// The mark whose opening form comes before each word, as `¿` does for `?`. Empty unless the
+    /// document labels such marks.
+    pub marks_before: Vec<Label>,
     /// Empty unless it was read with cased text. None for a word whose case is not known.
     pub cases: Vec<Option<Case>>,
     /// The spellings that do not follow from a word's case, such as `GitHub`, by the word's index.
@@ -101,10 +104,38 @@ impl Document {
         document
     }
 
+    /// Opens each of this predicted document's paired marks where `prediction` has it, as
+    /// `punctuate` does in Spanish.
+    pub fn pair_marks(&mut self, prediction: &Prediction, marks: &MarkSet) {
+        let (head, mut start) = (&prediction[Head::MarkBefore], 0);
+        self.marks_before = vec![Label::NONE; self.len()];
+        for (end, &mark) in self.marks.iter().enumerate() {
+            if marks.opening_form(mark).is_some() {
+                let word = |index: usize| SentenceWord {
+                    text: &self.words[index],
+                    ends_clause: self.marks[index] != Label::NONE,
+                    probability: (head
+                        .probabilities_of(index, marks.len())
+                        .get(mark.index())
+                        .copied())
+                    .or(head.labels.get(index).map(|&own| f32::from(own == mark))),
+                };
+                let sentence: Vec<_> = (start..=end).map(word).collect();
+                self.marks_before[start + opening_position(&sentence)] = mark;
+            }
+            if marks.ends_sentence(mark) || marks.opening_form(mark).is_some() {
+                start = end + 1;
+            }
+        }
+    }
+
     /// Reads another system's file as that system's answer to `subtasks`.
     pub fn into_prediction(self, subtasks: Subtasks, marks: &MarkSet) -> Prediction {
         let ends = HeadPrediction::of_labels(self.ends.into_iter().map(Label::from).collect());
-        Prediction::of_marks(self.marks).with(Head::SentenceEnd, ends).for_subtasks(subtasks, marks)
+        Prediction::of_marks(self.marks)
+            .with(Head::MarkBefore, HeadPrediction::of_labels(self.marks_before))
+            .with(Head::SentenceEnd, ends)
+            .for_subtasks(subtasks, marks)
     }
 
     /// Returns the words as input for a member. They have their times and changes of speaker if the
@@ -136,6 +167,7 @@ impl Document {
         self.words = self.words.range(0..length).collect();
         self.ends.truncate(length);
         self.marks.truncate(length);
+        self.marks_before.truncate(length);
         self.cases.truncate(length);
         self.irregular_spellings.split_off(&length);
         self

@@ -44,7 +44,9 @@ pub fn export(
     }
 
     let checked = |(gold_name, name): &(String, String)| {
-        let document = predicted.read(name, marks)?;
+        let mut document = predicted.read(name, marks)?;
+        // The organisers' format has no column for them.
+        document.marks_before.clear();
         document.check_against(&gold.read(gold_name, marks)?)?;
         Ok(document.to_tsv(marks))
     };

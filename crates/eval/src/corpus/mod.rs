@@ -3,6 +3,7 @@
 mod archive;
 mod cased;
 mod corpora;
+mod dialogue;
 mod document;
 mod export;
 mod fetch;

@@ -10,7 +10,11 @@ use virgule_core::{
     },
 };
 
-use super::{Document, stops::settle_stops};
+use super::{
+    Document,
+    dialogue::{Gap, count_symbols, mark_before},
+    stops::settle_stops,
+};
 
 /// A text has one sentence per line if this many lines in ten end in a mark.
 const NEARLY_ALL: usize = 9;
@@ -22,6 +26,8 @@ pub(super) struct LabelledWord {
     /// The word as it was written, with its capitals.
     pub spelling: String,
     pub mark: Label,
+    /// The mark whose opening form comes before the word.
+    pub mark_before: Label,
     pub ends_sentence: bool,
     /// Whether the word is, or is next to, ASCII punctuation that is not a mark.
     pub has_other_punctuation: bool,
@@ -37,6 +43,8 @@ pub(super) struct LabelledWords {
     pub offsets: Vec<usize>,
     /// The number of unspoken words: those in cues such as `[applause]`, tags and speakers' labels.
     pub asides: u64,
+    /// The number of quotes, brackets and marks that no label stands for.
+    pub symbols: u64,
 }
 
 /// How a text is written.
@@ -47,10 +55,13 @@ pub(super) struct TextStyle<'a> {
     pub text_kind: TextKind,
     /// Whether each line is a sentence. With `None`, this is detected from the text.
     pub by_line: Option<bool>,
+    /// Whether `corpus prepare` has tidied the text. Its dialogue is then read too. A corpus's own
+    /// text is read more plainly, because the rows of finished runs were made from it that way.
+    pub is_tidied: bool,
 }
 
 impl TextStyle<'_> {
-    /// Labels each word with the first mark after it.
+    /// Labels each word with the mark after it.
     pub(super) fn rows(self, text: &str) -> Result<LabelledWords> {
         let pieces = split(text, self.language, self.text_kind)?;
         let words: Vec<_> =
@@ -59,11 +70,14 @@ impl TextStyle<'_> {
         let has_capitals = text.contains(char::is_uppercase);
         let row = |(index, &(piece, word)): (usize, &(&TextPiece, &WordSpan))| {
             let (before, after) = (&piece.text[..word.range.start], &piece.text[word.range.end..]);
-            let written = word
-                .marks
-                .first()
-                .and_then(|mark| piece.text[mark.range.clone()].trim_start().chars().next());
-            let mark = written.map(|symbol| self.marks.nearest(symbol));
+            let next = words.get(index + 1).map_or("", |(next, _)| next.spelling());
+            let Gap { written, opens_turn } = self.gap(piece, word, next);
+            let goes_on = self.is_tidied && has_capitals && next.starts_with(char::is_lowercase);
+            let mark = written.map(|symbol| match symbol {
+                // The exclamation in `Ah! je vois` is no full stop.
+                '!' if goes_on && self.marks.find("!").is_none() => self.marks.nearest(','),
+                _ => self.marks.nearest(symbol),
+            });
             let is_stop = mark.is_some_and(|mark| self.marks.ends_sentence(mark));
             let ends_sentence = words.get(index + 1).is_none_or(|(next, _)| {
                 let may_open =
@@ -73,6 +87,7 @@ impl TextStyle<'_> {
                 let is_break =
                     || has_blank_line(after) && self.text_kind == TextKind::Prose && mark.is_none();
                 (by_line && after.contains(is_line_break))
+                    || opens_turn
                     || !piece.turns.is_empty()
                     || (may_open && self.by_line != Some(true) && (is_stop || is_break()))
             });
@@ -81,6 +96,7 @@ impl TextStyle<'_> {
                 word: word.normal.clone(),
                 spelling: piece.spelling().into(),
                 mark: mark.unwrap_or(if ends_sentence { self.marks.stop() } else { Label::NONE }),
+                mark_before: Label::NONE,
                 ends_sentence,
                 has_other_punctuation: before.contains(is_other)
                     || after.contains(is_other)
@@ -96,10 +112,44 @@ impl TextStyle<'_> {
         };
         let mut rows: Vec<_> = words.iter().enumerate().map(row).collect();
         if self.text_kind != TextKind::Transcript {
-            settle_stops(&mut rows, &words, self.marks);
+            settle_stops(&mut rows, &words, self.language, self.marks);
         }
+        let symbols = if self.is_tidied { self.read_openings(text, &words, &mut rows) } else { 0 };
         let offsets = words.iter().map(|(piece, word)| piece.start + word.range.start).collect();
-        Ok(LabelledWords { rows, offsets, asides: pieces.iter().map(unspoken).sum() })
+        Ok(LabelledWords { rows, offsets, asides: pieces.iter().map(unspoken).sum(), symbols })
+    }
+
+    fn gap(self, piece: &TextPiece, word: &WordSpan, next: &str) -> Gap {
+        let written = word.marks.iter().flat_map(|mark| {
+            let symbols = piece.text[mark.range.clone()].char_indices();
+            symbols.map(|(at, symbol)| (mark.range.start + at - word.range.end, symbol))
+        });
+        let mut written = written.filter(|(_, symbol)| !symbol.is_whitespace());
+        if self.is_tidied {
+            Gap::read(&piece.text[word.range.end..], written, next)
+        } else {
+            Gap { written: written.next().map(|(_, symbol)| symbol), opens_turn: false }
+        }
+    }
+
+    /// Labels the marks before the words, and returns the number of symbols that no label holds.
+    fn read_openings(
+        self,
+        text: &str,
+        words: &[(&TextPiece, &WordSpan)],
+        rows: &mut [LabelledWord],
+    ) -> u64 {
+        let (mut symbols, mut end, mut has_mark) = (0, 0, false);
+        for (row, (piece, word)) in rows.iter_mut().zip(words) {
+            let gap = &text[end..piece.start + word.range.start];
+            if self.language.has_opening_marks() {
+                row.mark_before = mark_before(gap, self.marks);
+            }
+            let labels = u64::from(has_mark) + u64::from(row.mark_before != Label::NONE);
+            symbols += count_symbols(gap).saturating_sub(labels);
+            (end, has_mark) = (piece.start + word.range.end, !word.marks.is_empty());
+        }
+        symbols + count_symbols(&text[end..]).saturating_sub(has_mark.into())
     }
 }
 
@@ -125,6 +175,22 @@ fn has_blank_line(gap: &str) -> bool {
 }
 
 impl Document {
+    /// Like [`Self::of_rows`], with the marks before the words if `language` has such marks. Text
+    /// whose writer closed questions and never opened one says nothing about them.
+    pub(super) fn of_prepared_rows(
+        rows: &[LabelledWord],
+        language: &Language,
+        marks: &MarkSet,
+    ) -> Self {
+        let mut document = Self::of_rows(rows);
+        let has_pairs = rows.iter().any(|row| marks.opening_form(row.mark).is_some());
+        let opens_any = rows.iter().any(|row| row.mark_before != Label::NONE);
+        if language.has_opening_marks() && (opens_any || !has_pairs) {
+            document.marks_before = rows.iter().map(|row| row.mark_before).collect();
+        }
+        document
+    }
+
     pub(super) fn of_rows(rows: &[LabelledWord]) -> Self {
         let (mut document, mut opens_sentence) = (Self::default(), true);
         for row in rows {

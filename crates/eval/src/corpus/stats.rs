@@ -7,7 +7,10 @@ use std::{
 
 use rayon::prelude::*;
 use serde::{Serialize, Serializer};
-use virgule_core::{error::Result, text::MarkSet};
+use virgule_core::{
+    error::Result,
+    text::{Label, MarkSet},
+};
 
 use super::{CorpusTree, Document};
 
@@ -35,6 +38,9 @@ pub struct SetStats {
     pub sentence_length: Option<Lengths>,
     #[serde(serialize_with = "as_object")]
     pub labels: Vec<(String, u64)>,
+    /// How often each opening mark, such as `¿`, comes before a word. Empty if none does.
+    #[serde(serialize_with = "as_object", skip_serializing_if = "Vec::is_empty")]
+    pub marks_before: Vec<(String, u64)>,
 }
 
 /// Sentence lengths, in words.
@@ -58,6 +64,7 @@ pub struct SplitOverlap {
 #[derive(Default)]
 struct CorpusCounts {
     labels: Vec<u64>,
+    marks_before: BTreeMap<Label, u64>,
     vocabulary: HashSet<u64>,
     sentences: HashSet<u64>,
     lengths: Vec<u32>,
@@ -96,6 +103,10 @@ impl Stats {
 impl CorpusCounts {
     fn add(&mut self, document: &Document) {
         document.marks.iter().for_each(|mark| self.labels[mark.index()] += 1);
+        document
+            .marks_before
+            .iter()
+            .for_each(|&mark| *self.marks_before.entry(mark).or_default() += 1);
         let words: Vec<_> = document.words.iter().map(hash).collect();
         self.vocabulary.extend(&words);
         let mut start = 0;
@@ -120,6 +131,9 @@ impl CorpusCounts {
                 median: f64::from(lengths[(count - 1) / 2] + lengths[count / 2]) / 2.,
                 longest: longest.into(),
             }),
+            marks_before: (self.marks_before.iter())
+                .filter_map(|(&mark, &count)| Some((marks.opening_form(mark)?.into(), count)))
+                .collect(),
             labels: marks
                 .iter()
                 .map(|mark| (marks.symbol(mark).into(), self.labels[mark.index()]))

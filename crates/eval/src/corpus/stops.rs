@@ -1,7 +1,7 @@
 //! Resolves full stops that are ambiguous without context, as in `Fig. 2`, `1. First` and `etc.
 //! We`.
 
-use virgule_core::text::{Label, MarkSet, TextPiece, WordSpan, is_line_break};
+use virgule_core::text::{Label, Language, MarkSet, TextPiece, WordSpan, is_line_break};
 
 use super::rows::LabelledWord;
 
@@ -23,12 +23,14 @@ const SHORT: usize = 4;
 pub(super) fn settle_stops(
     rows: &mut [LabelledWord],
     words: &[(&TextPiece, &WordSpan)],
+    language: &Language,
     marks: &MarkSet,
 ) {
     for index in 0..rows.len().saturating_sub(1) {
         let ((piece, word), next) = (words[index], words[index + 1].0.spelling());
         let (spelling, after) = (piece.spelling(), &piece.text[word.range.end..]);
-        let is_title = TITLES.contains(&spelling) && after.trim() == ".";
+        let is_title = (TITLES.contains(&spelling) && after.trim() == ".")
+            || (language.abbreviates(&word.normal) && after == ". ");
         let numbers_something = spelling.len() <= SHORT
             && spelling.starts_with(char::is_uppercase)
             && spelling.ends_with(char::is_lowercase)
@@ -42,6 +44,13 @@ pub(super) fn settle_stops(
             row.word.push('.');
             row.spelling.push('.');
             (row.mark, row.ends_sentence) = (Label::NONE, false);
+        } else if spelling.strip_suffix('.').is_some_and(|own| language.is_no_abbreviation(own))
+            && !next.starts_with(|c: char| c.is_lowercase() || c.is_numeric())
+            && (word.marks.is_empty() || row.mark == marks.nearest('-'))
+        {
+            row.word.pop();
+            row.spelling.pop();
+            (row.mark, row.ends_sentence) = (marks.stop(), true);
         } else if row.mark == Label::NONE
             && spelling.ends_with('.')
             && !spelling.starts_with(char::is_numeric)

@@ -14,7 +14,7 @@ use virgule_core::{
     disk,
     error::{Error, Result},
     refuse,
-    spec::EnsembleSpec,
+    spec::{EnsembleSpec, read_corpus_marks},
     text::{Language, MarkSet},
 };
 use walkdir::WalkDir;
@@ -110,6 +110,16 @@ impl CorpusTree {
 
     pub fn path(&self) -> &Path {
         &self.path
+    }
+
+    /// The marks that the corpus was prepared with, if it records them. The tree may have been
+    /// opened at a language, a split or a file of that corpus.
+    pub fn recorded_marks(&self) -> Result<Option<MarkSet>> {
+        if !matches!(self.storage, Storage::File | Storage::Folder) {
+            return Ok(None);
+        }
+        let document = disk::resolve(&self.place(&self.names[0]));
+        document.ancestors().nth(3).map_or(Ok(None), read_corpus_marks)
     }
 
     pub(super) fn is_file(&self) -> bool {

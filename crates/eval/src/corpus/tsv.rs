@@ -1,11 +1,12 @@
 //! The task's rows: `token<TAB>sentence end<TAB>mark`. Tokens are opaque, so there is no quoting.
+//! A fourth column holds the mark before the word, in a language that has such marks.
 
 use std::{fs, path::Path};
 
 use virgule_core::{
     error::{Error, Result},
     refuse,
-    text::{Label, MarkSet},
+    text::{Label, MarkSet, closing_form},
 };
 
 use super::document::{Document, quote};
@@ -29,6 +30,9 @@ impl Document {
                 document.push_row(row, marks).map_err(|e| e.at(format!("{file}:{}", index + 1)))?;
             }
         }
+        if !document.marks_before.is_empty() {
+            document.marks_before.resize(document.len(), Label::NONE);
+        }
         // Blank lines at the end come before no row.
         let rows = document.len() as u32;
         document.origin.blank_lines.retain(|&before| before < rows);
@@ -39,6 +43,7 @@ impl Document {
         if row.len() > MAX_ROW_BYTES && !row.contains('\r') {
             refuse!("a row is at most 1 MiB, and holds one word: {COLUMNS}");
         }
+        let row = self.take_mark_before(row, marks)?;
         // Rows are short, so a plain scan beats a vectorised search.
         let tab = row.bytes().position(|byte| byte == b'\t');
         if self.len() == 0 {
@@ -61,10 +66,29 @@ impl Document {
         Ok(())
     }
 
+    /// Reads the row's fourth column if it is a mark before the word, and returns the rest.
+    fn take_mark_before<'a>(&mut self, row: &'a str, marks: &MarkSet) -> Result<&'a str> {
+        let has_four = row.bytes().filter(|&byte| byte == b'\t').count() == 3;
+        let Some((rest, cell)) = has_four.then(|| row.rsplit_once('\t')).flatten() else {
+            return Ok(row);
+        };
+        let mark = match (cell.trim(), cell.trim().parse().ok().and_then(closing_form)) {
+            (_, Some(closing)) => marks.parse(closing)?,
+            ("0", _) => Label::NONE,
+            _ => return Ok(row),
+        };
+        self.marks_before.resize(self.len(), Label::NONE);
+        self.marks_before.push(mark);
+        Ok(rest)
+    }
+
     pub fn to_tsv(&self, marks: &MarkSet) -> String {
         let mut text = String::with_capacity(12 * self.len());
+        let mut before = self.marks_before.iter().map(|&mark| marks.opening_form(mark));
         for ((word, &end), &mark) in self.words.iter().zip(&self.ends).zip(&self.marks) {
-            text.extend([word, if end { "\t1\t" } else { "\t0\t" }, marks.symbol(mark), "\n"]);
+            text.extend([word, if end { "\t1\t" } else { "\t0\t" }, marks.symbol(mark)]);
+            text.extend(before.next().into_iter().flat_map(|own| ['\t', own.unwrap_or('0')]));
+            text.push('\n');
         }
         text
     }
@@ -160,6 +184,16 @@ mod tests {
             read.inspect(|read| assert_eq!(parse(&read.to_tsv(&marks)).unwrap().marks, read.marks))
                 .is_ok()
         });
+    }
+
+    #[test]
+    fn a_fourth_column_is_the_mark_before_the_word() {
+        let clean = "ya\t0\t,\t0\nqué\t0\t0\t¿\nhay\t1\t?\t0\n";
+        for text in [clean, &clean.replace('\n', "\t\r\n"), &clean.replace("\t0\n", "\n")] {
+            assert_eq!(parse(text).unwrap().to_tsv(&MarkSet::default()), clean);
+        }
+        let error = parse("ay\t1\t.\t¡\n").unwrap_err().to_string();
+        assert!(error.starts_with("f.tsv:1: unknown label \"!\""), "{error}");
     }
 
     #[test]

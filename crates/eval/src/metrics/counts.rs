@@ -17,6 +17,8 @@ pub struct Counts {
     document_lengths: Vec<usize>,
     /// Each block is counted separately so that blocks can be resampled.
     blocks: Vec<Block>,
+    /// The counts of the marks before the words, in the documents whose gold labels those.
+    pub(super) marks_before: Option<Box<Self>>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -30,17 +32,35 @@ struct Block {
 
 impl Counts {
     pub fn new(marks: &MarkSet) -> Self {
-        Self { labels: marks.len(), document_lengths: Vec::new(), blocks: Vec::new() }
+        Self::of_labels(marks.len())
+    }
+
+    fn of_labels(labels: usize) -> Self {
+        Self { labels, document_lengths: Vec::new(), blocks: Vec::new(), marks_before: None }
+    }
+
+    fn marks_before(&mut self) -> &mut Self {
+        self.marks_before.get_or_insert_with(|| Self::of_labels(self.labels).into())
     }
 
     /// Counts a prediction for the words of `gold`.
     pub fn add(&mut self, gold: &Document, predicted: &Document) {
         assert_eq!(gold.len(), predicted.len(), "predictions are checked before they are scored");
+        self.add_marks([gold, predicted], |document| &document.marks);
+        if !gold.marks_before.is_empty() {
+            self.marks_before().add_marks([gold, predicted], |document| &document.marks_before);
+        }
+    }
+
+    /// Counts one column of marks. A document that lacks the column has no mark on any word.
+    fn add_marks(&mut self, [gold, predicted]: [&Document; 2], column: fn(&Document) -> &[Label]) {
+        let label =
+            |document, word| column(document).get(word).map_or(0, |own: &Label| own.index());
         self.document_lengths.push(gold.len());
         for words in blocks(gold.len()) {
             let (mut marks, mut ends) = (vec![0; self.labels.pow(2)], [[0; 2]; 2]);
             for word in words.clone() {
-                marks[gold.marks[word].index() * self.labels + predicted.marks[word].index()] += 1;
+                marks[label(gold, word) * self.labels + label(predicted, word)] += 1;
                 ends[usize::from(gold.ends[word])][usize::from(predicted.ends[word])] += 1;
             }
             self.blocks.push(Block { words: words.len(), marks, ends });
@@ -97,5 +117,8 @@ impl AddAssign<&Self> for Counts {
     fn add_assign(&mut self, other: &Self) {
         self.document_lengths.extend(&other.document_lengths);
         self.blocks.extend_from_slice(&other.blocks);
+        if let Some(more) = &other.marks_before {
+            *self.marks_before() += more;
+        }
     }
 }

@@ -12,6 +12,10 @@ impl<T> NamedList<T> {
         self.iter().find(|(own, _)| *own == name).map(|(_, value)| value)
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = (&str, &T)> {
         self.0.iter().map(|(name, value)| (name.as_str(), value))
     }

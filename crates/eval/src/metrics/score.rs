@@ -1,7 +1,7 @@
 //! Precision, recall and F1 from counts, as scikit-learn's `classification_report` gives them.
 
 use serde::{Deserialize, Serialize};
-use virgule_core::text::{Label, MarkSet};
+use virgule_core::text::{Label, MarkSet, opening_form};
 
 use super::{
     counts::Counts,
@@ -30,6 +30,10 @@ pub struct Score {
     pub sentence_end: Ratios,
     /// The labels that occur in the gold or the prediction.
     pub labels: NamedList<Ratios>,
+    /// The marks before a word, such as `¿`, that occur in the gold or the prediction. They are no
+    /// part of any mean.
+    #[serde(default, skip_serializing_if = "NamedList::is_empty")]
+    pub marks_before: NamedList<Ratios>,
     /// Pooled over `,` `.` `?`, with `:` and `-` read as `,`.
     pub iwslt: Ratios,
     /// Words by gold label, then by predicted label.
@@ -67,6 +71,7 @@ impl Counts {
             intervals.push((statistic.key(marks), [estimate.low, estimate.high]));
             estimate.value
         };
+        let (marks_before, more_intervals) = self.score_marks_before(marks);
         let micro_f1_marks = estimate(Statistic::Micro(Ratio::F1));
         let mut ratios = |statistic: &dyn Fn(Ratio) -> Statistic| {
             let [precision, recall, f1] = Ratio::ALL.map(|ratio| estimate(statistic(ratio)));
@@ -87,9 +92,27 @@ impl Counts {
                 .collect(),
             iwslt: ratios(&Statistic::Iwslt),
             confusion: marks.iter().map(|gold| (marks.symbol(gold), row(gold))).collect(),
-            intervals: NamedList(intervals),
+            marks_before,
+            intervals: intervals.into_iter().chain(more_intervals).collect(),
             resampling: resampler.resampling,
         }
+    }
+
+    /// The ratios of each mark before a word, and their intervals by path.
+    fn score_marks_before(&self, marks: &MarkSet) -> (NamedList<Ratios>, Vec<(String, [f64; 2])>) {
+        let (mut all, mut intervals) = (Vec::new(), Vec::new());
+        let Some(score) = self.marks_before.as_ref().map(|own| own.agreement(marks)) else {
+            return Default::default();
+        };
+        for (symbol, ratios) in score.labels.iter() {
+            let Some(opening) = opening_form(symbol) else { continue };
+            all.push((opening.into(), *ratios));
+            intervals.extend(score.intervals.iter().filter_map(|(path, interval)| {
+                let ratio = path.strip_prefix(&format!("labels/{symbol}/"))?;
+                Some((format!("marks_before/{opening}/{ratio}"), *interval))
+            }));
+        }
+        (NamedList(all), intervals)
     }
 }
 

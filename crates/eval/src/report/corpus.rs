@@ -1,6 +1,6 @@
 //! What `corpus prepare` and `corpus stats` print.
 
-use std::path::Path;
+use std::{collections::BTreeSet, path::Path};
 
 use indicatif::HumanCount;
 
@@ -41,8 +41,15 @@ pub fn stats(stats: &Stats) -> Printout {
         .counts("longest", lengths().map(|own| Some(own?.longest)));
     let with_labels = |table: Table| {
         let symbols = sets().take(1).flat_map(|set| &set.labels).enumerate();
-        symbols.fold(table, |table, (index, (symbol, _))| {
+        let table = symbols.fold(table, |table, (index, (symbol, _))| {
             table.counts(symbol, sets().map(|set: &SetStats| set.labels[index].1))
+        });
+        let openings: BTreeSet<_> =
+            sets().flat_map(|set| &set.marks_before).map(|own| &own.0).collect();
+        openings.into_iter().fold(table, |table, symbol| {
+            let count =
+                |set: &SetStats| Some(set.marks_before.iter().find(|own| own.0 == *symbol)?.1);
+            table.counts(&format!("{symbol} before"), sets().map(count))
         })
     };
     let mut printout = Printout::default();

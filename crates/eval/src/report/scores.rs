@@ -60,8 +60,12 @@ fn systems(set: &SetScores) -> Table {
 
 /// Adds each mark's F1.
 fn by_label(table: Table, set: &SetScores) -> Table {
-    set.ensemble.confusion.iter().skip(1).fold(table, |table, (symbol, _)| {
+    let table = set.ensemble.confusion.iter().skip(1).fold(table, |table, (symbol, _)| {
         let f1 = set.systems().map(|(_, score)| score.labels.get(symbol).map(|ratios| ratios.f1));
+        table.numbers(&format!("F1 {symbol}"), ColumnKind::Ratio, f1)
+    });
+    set.ensemble.marks_before.iter().fold(table, |table, (symbol, _)| {
+        let f1 = set.systems().map(|(_, score)| score.marks_before.get(symbol).map(|own| own.f1));
         table.numbers(&format!("F1 {symbol}"), ColumnKind::Ratio, f1)
     })
 }
@@ -81,7 +85,9 @@ fn lines(score: &Score) -> impl Iterator<Item = Line<'_>> {
         .labels
         .iter()
         .map(move |(l, ratios)| line(l, &format!("labels/{l}/"), ratios.support));
-    labels.chain([
+    let before = score.marks_before.iter();
+    let before = before.map(move |(l, own)| line(l, &format!("marks_before/{l}/"), own.support));
+    labels.chain(before).chain([
         line("macro (subtask 2)", "macro_", score.words),
         line("sentence end (subtask 1)", "sentence_end/", score.sentence_end.support),
         line("IWSLT (micro over , . ?)", "iwslt/", score.iwslt.support),

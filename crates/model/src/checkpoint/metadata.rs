@@ -16,8 +16,10 @@ use virgule_core::{
 use super::{LazyTensor, TensorFiles, tensors::map};
 use crate::{checkpoint::CheckpointFiles, timing::is_timing_member};
 
-/// The newest version of `member.json`. An encoder with no lexicon is written as the first
-/// version, so that earlier releases can still open it.
+/// The newest version of `member.json`. A member is written as the oldest version that can hold
+/// it, so that earlier releases can still open it.
+const NEWEST_VERSION: u32 = 3;
+/// The version that brought lexicons and timing members.
 pub(crate) const VERSION: u32 = 2;
 const FIRST_VERSION: u32 = 1;
 pub(crate) const METADATA_FILE: &str = "member.json";
@@ -44,6 +46,9 @@ pub struct TrainingRecord {
     /// Whether the member has a casing head.
     #[serde(default)]
     pub casing: bool,
+    /// Whether the member has a head for the mark before a word.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub marks_before: bool,
     pub languages: Vec<String>,
     pub seed: u64,
     /// The device on which the training ended. Empty if that is not known.
@@ -139,7 +144,11 @@ impl CheckpointMetadata {
         let base = BaseRecord::new(base, revision, folder);
         let note = ["version", &FIRST_VERSION.to_string()];
         TensorFiles::write(&staged.join(WEIGHTS_FILE), weights, note)?;
-        let version = if training.lexicon.is_empty() { FIRST_VERSION } else { VERSION };
+        let version = match &training.lexicon {
+            lexicon if training.marks_before || lexicon.is_by_language() => NEWEST_VERSION,
+            lexicon if lexicon.is_empty() => FIRST_VERSION,
+            _ => VERSION,
+        };
         let weights_digest = digest(&ModelFile::on_disk(staged.join(WEIGHTS_FILE)))?;
         disk::write_json(
             &staged.join(METADATA_FILE),
@@ -149,7 +158,7 @@ impl CheckpointMetadata {
 
     pub(super) fn read(file: &ModelFile) -> Result<Self> {
         let (path, json): (_, serde_json::Value) = (&file.path, file.read_json()?);
-        disk::check_version(path, &json, VERSION)?;
+        disk::check_version(path, &json, NEWEST_VERSION)?;
         if is_timing_member(&json) {
             refuse!(
                 "{} is a timing member; name it as a `checkpoint`, with kind = \"timing\"",

@@ -65,7 +65,7 @@ impl Checkpoint {
         own: Weights,
         marks: &MarkSet,
     ) -> Result<Self> {
-        let TrainingRecord { derivation, labels, recipe, casing, .. } = &training;
+        let TrainingRecord { derivation, labels, recipe, casing, marks_before, .. } = &training;
         let architecture = base.model_config.architecture.derive(*derivation)?;
         let mut weights = derive_attention(&base.weights, *derivation, &architecture);
         weights.extend(own.clone());
@@ -73,7 +73,7 @@ impl Checkpoint {
             weights,
             own,
             adapters: AdapterShape::of(recipe),
-            head: HeadShape::of(recipe, labels.len(), *casing),
+            head: HeadShape::of(recipe, labels.len(), *casing).with_marks_before(*marks_before),
             outputs: labels
                 .iter()
                 .map(|label| marks.parse(labels.symbol(label)))

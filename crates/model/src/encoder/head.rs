@@ -23,6 +23,8 @@ pub struct HeadShape {
     pub labels: usize,
     /// Whether the head also predicts each word's [`Case`].
     pub casing: bool,
+    /// Whether the head also predicts the mark before each word.
+    pub marks_before: bool,
     /// Whether the head predicts sentence ends separately from the marks.
     pub ends: bool,
     pub crf: bool,
@@ -31,6 +33,7 @@ pub struct HeadShape {
 /// The head's outputs, with one row for each word.
 pub struct Logits {
     pub marks: Matrix,
+    pub marks_before: Option<Matrix>,
     pub cases: Option<Matrix>,
     /// Two logits per word: the sentence continues, or the sentence ends.
     pub ends: Option<Matrix>,
@@ -41,12 +44,23 @@ pub struct Logits {
 impl HeadShape {
     /// The shape of the head in transformers' token classifiers.
     pub fn linear(labels: usize) -> Self {
-        Self { kind: HeadKind::Linear, labels, casing: false, ends: false, crf: false }
+        Self {
+            kind: HeadKind::Linear,
+            labels,
+            casing: false,
+            marks_before: false,
+            ends: false,
+            crf: false,
+        }
     }
 
     pub fn of(recipe: &Recipe, labels: usize, casing: bool) -> Self {
         let ends = recipe.subtasks == Subtasks::Both;
-        Self { kind: recipe.head, labels, casing, ends, crf: recipe.crf }
+        Self { kind: recipe.head, labels, casing, marks_before: false, ends, crf: recipe.crf }
+    }
+
+    pub fn with_marks_before(self, marks_before: bool) -> Self {
+        Self { marks_before, ..self }
     }
 
     /// How many sub-tokens the head reads for a word, starting at the labelled one.
@@ -66,6 +80,8 @@ pub(super) struct ClassifierHead {
     transitions: Option<Weight>,
     /// The casing output. It bypasses the hidden layer, whose few units are reserved for the marks.
     case: Option<Linear>,
+    /// The output for the mark before the word, which bypasses the hidden layer too.
+    mark_before: Option<Linear>,
 }
 
 impl ClassifierHead {
@@ -95,6 +111,11 @@ impl ClassifierHead {
             .casing
             .then(|| weight_source.linear_of(WeightRole::Head, "head.case", by_case, true))
             .transpose()?;
+        let by_mark = [shape.labels, shape.reach() * hidden];
+        let mark_before = shape
+            .marks_before
+            .then(|| weight_source.linear_of(WeightRole::Head, "head.mark_before", by_mark, true))
+            .transpose()?;
         let ends = shape
             .ends
             .then(|| weight_source.linear_of(WeightRole::Head, "head.ends", [2, width], true))
@@ -103,7 +124,7 @@ impl ClassifierHead {
             .crf
             .then(|| weight_source.weight("head.transitions", [shape.labels; 2], WeightRole::Head))
             .transpose()?;
-        Ok(Self { transform, hidden: pair, output, ends, transitions, case })
+        Ok(Self { transform, hidden: pair, output, ends, transitions, case, mark_before })
     }
 
     /// Maps `[words, reach × hidden]` hidden states to `[words, labels]` logits.
@@ -118,11 +139,13 @@ impl ClassifierHead {
         }
         x = pass.dropout(x);
         let cases = self.case.as_ref().map(|case| pass.linear(&x, case));
+        let marks_before = self.mark_before.as_ref().map(|output| pass.linear(&x, output));
         if let Some(hidden) = &self.hidden {
             x = ops::linear(pass.compute, &x, hidden, Activation::Gelu);
         }
         Logits {
             marks: pass.linear(&x, &self.output),
+            marks_before,
             cases,
             ends: self.ends.as_ref().map(|ends| pass.linear(&x, ends)),
             transitions: self.transitions.as_ref().map(|scores| scores.matrix(pass.compute)),

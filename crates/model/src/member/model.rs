@@ -114,7 +114,7 @@ impl Member {
         let training = self.training.as_ref();
         match head {
             Head::Mark => true,
-            Head::MarkBefore => false,
+            Head::MarkBefore => training.is_some_and(|own| own.marks_before),
             Head::Case => training.is_some_and(|own| own.casing),
             Head::SentenceEnd => training.is_some_and(|own| own.recipe.subtasks == Subtasks::Both),
         }
@@ -201,7 +201,7 @@ impl Member {
     }
 
     fn run_batch(&self, batch: &[Window]) -> Result<Prediction> {
-        let Logits { marks, cases, ends, transitions } =
+        let Logits { marks, marks_before, cases, ends, transitions } =
             self.tagger.logits(&mut ForwardPass::predicting(&self.compute), batch);
         let logits = ops::values(marks);
         if !logits.iter().all(|logit| logit.is_finite()) {
@@ -210,18 +210,15 @@ impl Member {
                  precision"
             );
         }
-        let (best, by_output) = match transitions.map(ops::values) {
+        let marks = self.as_marks(match transitions.map(ops::values) {
             Some(transitions) => decode_crf(&logits, &transitions, batch),
             None => decode_softmax(&logits, self.outputs.len()),
-        };
-        let mut probabilities = vec![0.; best.len() * self.marks.len()];
-        let rows = probabilities.chunks_mut(self.marks.len());
-        for (row, by_output) in rows.zip(by_output.chunks(self.outputs.len())) {
-            self.outputs.iter().zip(by_output).for_each(|(mark, p)| row[mark.index()] += p);
-        }
-        let labels = best.into_iter().map(|output| self.outputs[output]).collect();
-        let marks = HeadPrediction { labels, probabilities: Some(probabilities), abstains: false };
+        });
         let mut prediction = Prediction::default().with(Head::Mark, marks);
+        if let Some(logits) = marks_before.map(ops::values) {
+            prediction[Head::MarkBefore] =
+                self.as_marks(decode_softmax(&logits, self.outputs.len()));
+        }
         for (head, logits) in [(Head::Case, cases), (Head::SentenceEnd, ends)] {
             let Some(logits) = logits.map(ops::values) else { continue };
             let (best, probabilities) = decode_softmax(&logits, head.label_count(&self.marks));
@@ -229,6 +226,17 @@ impl Member {
             prediction[head].probabilities = Some(probabilities);
         }
         Ok(prediction)
+    }
+
+    /// Maps each word's best output, and the probabilities of its outputs, to the ensemble's marks.
+    fn as_marks(&self, (best, by_output): (Vec<usize>, Vec<f32>)) -> HeadPrediction {
+        let mut probabilities = vec![0.; best.len() * self.marks.len()];
+        let rows = probabilities.chunks_mut(self.marks.len());
+        for (row, by_output) in rows.zip(by_output.chunks(self.outputs.len())) {
+            self.outputs.iter().zip(by_output).for_each(|(mark, p)| row[mark.index()] += p);
+        }
+        let labels = best.into_iter().map(|output| self.outputs[output]).collect();
+        HeadPrediction { labels, probabilities: Some(probabilities), abstains: false }
     }
 }
 

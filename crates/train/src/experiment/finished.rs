@@ -218,8 +218,8 @@ impl FinishedRun {
             for ((set, name), document) in files.iter().zip(&gold) {
                 let path = stored(&steps[*set], name);
                 let mut read = StoredPrediction::read(&path, document.len(), marks)?;
-                // No score of a sweep depends on the case predictions, and they would double its
-                // memory.
+                // No score of a sweep depends on these heads, and each would double its memory.
+                read[Head::MarkBefore] = HeadPrediction::default();
                 read[Head::Case] = HeadPrediction::default();
                 all.append(read);
                 all.reserve(words);

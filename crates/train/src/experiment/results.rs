@@ -137,7 +137,10 @@ impl Run<'_> {
                 .finish(&gold.input_words(), Ending::EndOfText)?;
             let predictions = voted.members.into_iter().chain([voted.ensemble]);
             let write = |(system, prediction): (&&str, Prediction)| {
-                let predicted = Document::of_prediction(gold.words.clone(), &prediction, marks);
+                let mut predicted = Document::of_prediction(gold.words.clone(), &prediction, marks);
+                if !gold.marks_before.is_empty() {
+                    predicted.pair_marks(&prediction, marks);
+                }
                 predicted.write(&folder.join(system).join(name), marks)?;
                 let mut counts = Counts::new(marks);
                 counts.add(&gold, &predicted);

@@ -77,6 +77,7 @@ impl CostModel<'_> {
             randomness,
             counts: &[1; 2],
             case_counts: None,
+            mark_before_counts: None,
         };
         let mut trainer = Trainer::new(&start, &timed, self.compute)?;
         let batch: Vec<_> = windows

@@ -60,6 +60,7 @@ pub(super) struct Example<'a> {
 pub(super) struct GoldLabels {
     /// The gold label for the member's main head.
     pub label: Label,
+    pub mark_before: Option<Label>,
     pub ends_sentence: bool,
     pub case: Option<Case>,
 }
@@ -214,11 +215,13 @@ impl<'a> TokenizedCorpus<'a> {
         let only_ends = self.recipe.subtasks == Subtasks::Ends;
         let unlabelled =
             if only_ends { &[] } else { &self.text.part_of(planned.words.start).unlabelled[..] };
-        let gold = |&GoldWord { mark, ends_sentence, case, .. }: &GoldWord| GoldLabels {
-            label: if only_ends { ends_sentence.into() } else { mark },
-            ends_sentence,
-            case,
-        };
+        let gold =
+            |&GoldWord { mark, mark_before, ends_sentence, case, .. }: &GoldWord| GoldLabels {
+                label: if only_ends { ends_sentence.into() } else { mark },
+                mark_before,
+                ends_sentence,
+                case,
+            };
         let golds = words.iter().map(gold).collect();
         Ok((
             Example { window, golds, unlabelled, teacher_probabilities: Vec::new() },
@@ -235,7 +238,13 @@ impl<'a> TokenizedCorpus<'a> {
             text.gold_word(drawn.find(is_seen).expect("the window has a sub-token"))
         };
         let seen = words.clone().filter(is_seen).map(|word| text.gold_word(word));
-        augment(seen.collect(), &self.recipe.augmentation, other_word, random)
+        augment(
+            seen.collect(),
+            text.language_of(words.start),
+            &self.recipe.augmentation,
+            other_word,
+            random,
+        )
     }
 
     /// Draws one or more whole sentences from `window`, if it holds any.

@@ -42,7 +42,8 @@ impl InitialWeights {
             &earlier.labels,
         )?;
         if earlier.labels != *labels {
-            own.retain(|name, _| !name.starts_with("head.output.") && name != "head.transitions");
+            let by_label = ["head.output.", "head.mark_before.", "head.transitions"];
+            own.retain(|name, _| !by_label.iter().any(|part| name.starts_with(part)));
         }
         Ok(Self { base, earlier: Some(earlier), own })
     }

@@ -92,6 +92,7 @@ impl TrainingLoop<'_> {
             labels: self.training_plan.labels(),
             counts: self.training_plan.counts(),
             casing: self.training_plan.case_counts().is_some(),
+            marks_before: self.training_plan.mark_before_counts().is_some(),
             languages: languages.cloned().collect(),
             seed,
             device: self.trainer.compute.device.to_string(),

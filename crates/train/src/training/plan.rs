@@ -46,6 +46,13 @@ impl<'a> TrainingPlan<'a> {
         has_head.then_some(&self.text.case_counts)
     }
 
+    /// How often each mark comes before a word, if a head is trained for those.
+    pub(super) fn mark_before_counts(self) -> Option<&'a [u64]> {
+        let counts = &self.text.mark_before_counts;
+        let knows_marks = self.training_spec.recipe.subtasks != Subtasks::Ends;
+        (knows_marks && counts[1..].iter().any(|&count| count > 0)).then_some(counts)
+    }
+
     /// The member's lexicon, which starts from the `earlier` one of the checkpoint that it continues.
     pub(super) fn lexicon(self, earlier: Lexicon) -> Result<Lexicon> {
         if !self.training_spec.recipe.lexicon {
@@ -56,7 +63,8 @@ impl<'a> TrainingPlan<'a> {
                  or take the key out"
             );
         }
-        Ok(self.text.spelling_counts(self.training_spec).learn(&earlier))
+        let by_language = self.languages.len() > 1 || earlier.is_by_language();
+        Ok(self.text.spelling_counts(self.training_spec, by_language).learn(&earlier))
     }
 
     pub(super) fn class_weights(self) -> Vec<f32> {

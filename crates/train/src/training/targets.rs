@@ -1,6 +1,6 @@
 //! The training loss, with each head's targets expressed as weights on its log probabilities.
 
-use virgule_core::text::Case;
+use virgule_core::text::{Case, Label};
 use virgule_model::{
     encoder::{Crf, Logits},
     ops,
@@ -21,6 +21,8 @@ pub(super) struct Targets<'a> {
     teacher_share: f32,
     case_share: f32,
     end_share: f32,
+    /// What a gold mark before a word is multiplied by.
+    mark_before_share: f32,
 }
 
 impl<'a> Targets<'a> {
@@ -48,6 +50,8 @@ impl<'a> Targets<'a> {
                 0.
             },
             end_share: scale / golds.clone().count() as f32,
+            mark_before_share: scale
+                / golds.clone().filter(|gold| gold.mark_before.is_some()).count().max(1) as f32,
             case_share: scale / golds.filter(|gold| gold.case.is_some()).count().max(1) as f32,
         }
     }
@@ -65,6 +69,14 @@ impl<'a> Targets<'a> {
             loss = loss + ops::cross_entropy(compute, &logits.marks, targets.collect());
         }
         let golds = || part.iter().flat_map(|example| &example.golds);
+        if let Some(marks_before) = logits.marks_before {
+            let targets = golds().flat_map(|gold| {
+                let own = gold.mark_before.map(Label::index);
+                (0..self.class_weights.len())
+                    .map(move |label| if Some(label) == own { self.mark_before_share } else { 0. })
+            });
+            loss = loss + ops::cross_entropy(compute, &marks_before, targets.collect());
+        }
         if let Some(cases) = logits.cases {
             let targets = golds().flat_map(|gold| {
                 Case::ALL.map(|case| if Some(case) == gold.case { self.case_share } else { 0. })
@@ -141,7 +153,6 @@ impl<'a> Targets<'a> {
 
 #[cfg(test)]
 mod tests {
-    use virgule_core::text::Label;
     use virgule_model::{encoder::Window, ops::Parameter};
 
     use super::*;
@@ -159,7 +170,7 @@ mod tests {
         ops::values(targets.loss(
             &compute,
             &batch,
-            Logits { marks, cases: None, ends: None, transitions: None },
+            Logits { marks, marks_before: None, cases: None, ends: None, transitions: None },
         ))[0]
     }
 

@@ -1,6 +1,9 @@
-//! A training corpus in memory, at seven bytes a word.
+//! A training corpus in memory, at nine bytes a word.
 
-use std::{collections::HashMap, ops::Range};
+use std::{
+    collections::{BTreeMap, HashMap},
+    ops::Range,
+};
 
 use rayon::prelude::*;
 use virgule_core::{
@@ -8,7 +11,7 @@ use virgule_core::{
     lexicon::SpellingCounts,
     refuse,
     spec::TrainingSpec,
-    text::{Case, Label, MarkSet},
+    text::{Case, Label, Language, MarkSet},
 };
 use virgule_eval::corpus::{Corpora, Document};
 
@@ -17,12 +20,17 @@ use super::augment::GoldWord;
 /// The number of documents that are parsed in parallel.
 const DOCUMENTS_AT_ONCE: usize = 32;
 
+/// This many words in a row in capitals are a heading, which says nothing about their own case.
+const HEADING_WORDS: usize = 5;
+
 pub struct TrainingText {
     /// Each distinct word once, so that a tokenizer sees it once.
     pub(super) distinct_words: Vec<Box<str>>,
     /// Indices into `distinct_words`.
     pub(super) words: Vec<u32>,
     pub(super) marks: Vec<Label>,
+    /// None where a document does not label the marks before its words.
+    marks_before: Vec<Option<Label>>,
     pub(super) ends_sentence: Vec<bool>,
     /// None where the corpus has no cased text, and for the first word of a sentence.
     pub(super) cases: Vec<Option<Case>>,
@@ -30,11 +38,14 @@ pub struct TrainingText {
     irregular_spellings: HashMap<usize, String>,
     /// Where each document ends.
     ends: Vec<usize>,
+    /// The language of each document.
+    languages: Vec<Language>,
     /// One for each corpus that has any words, in order.
     pub(super) parts: Vec<CorpusRange>,
     pub(super) labels: MarkSet,
     /// How often each label occurs.
     pub(super) counts: Vec<u64>,
+    pub(super) mark_before_counts: Vec<u64>,
     pub(super) case_counts: [u64; Case::ALL.len()],
 }
 
@@ -54,6 +65,9 @@ impl TrainingText {
             distinct_words: Vec::new(),
             words: Vec::new(),
             marks: Vec::new(),
+            marks_before: Vec::new(),
+            mark_before_counts: counts.clone(),
+            languages: Vec::new(),
             ends_sentence: Vec::new(),
             cases: Vec::new(),
             irregular_spellings: HashMap::new(),
@@ -70,8 +84,10 @@ impl TrainingText {
             for names in names.chunks(DOCUMENTS_AT_ONCE) {
                 let documents: Vec<_> =
                     names.par_iter().map(|name| corpora.read_cased(name, labels)).collect();
-                for document in documents {
-                    text.add(&document?, &mut known)?;
+                for (name, document) in names.iter().zip(documents) {
+                    text.add(&without_headings(document?), &mut known)?;
+                    let folder = corpora.holding(name).1.split('/').next();
+                    text.languages.push(Language::new(folder.unwrap_or_default()));
                 }
             }
             let unlabelled =
@@ -101,6 +117,7 @@ impl TrainingText {
         GoldWord {
             text: (*self.distinct_words[self.words[word] as usize]).into(),
             mark: self.marks[word],
+            mark_before: self.marks_before[word],
             ends_sentence: self.ends_sentence[word],
             case: self.cases[word],
         }
@@ -115,23 +132,36 @@ impl TrainingText {
     }
 
     /// Counts how each corpus that the stage samples spells each word inside a sentence.
-    pub(super) fn spelling_counts(&self, stage: &TrainingSpec) -> SpellingCounts {
-        let mut spellings = SpellingCounts::default();
+    pub(super) fn spelling_counts(
+        &self,
+        stage: &TrainingSpec,
+        by_language: bool,
+    ) -> SpellingCounts {
+        let (mut spellings, any_language) = (SpellingCounts::default(), Language::default());
         let is_sampled = |part: &&CorpusRange| {
             stage.corpus_weight(part.name.as_deref(), part.weight) != Some(0.)
         };
         for (corpus, part) in self.parts.iter().filter(is_sampled).enumerate() {
-            let mut counts = vec![[0; Case::ALL.len()]; self.distinct_words.len()];
-            for word in part.words.clone() {
-                match (self.irregular_spellings.get(&word), self.cases[word]) {
-                    (Some(spelling), _) => spellings.add(corpus, spelling, 1),
-                    (None, Some(case)) => counts[self.words[word] as usize][case as usize] += 1,
-                    (None, None) => {}
+            let mut tables = BTreeMap::new();
+            let documents = self.documents().zip(&self.languages);
+            for (words, own) in documents.filter(|(words, _)| part.words.contains(&words.start)) {
+                let language = if by_language { own } else { &any_language };
+                let counts = tables
+                    .entry(language)
+                    .or_insert_with(|| vec![[0; Case::ALL.len()]; self.distinct_words.len()]);
+                for word in words {
+                    match (self.irregular_spellings.get(&word), self.cases[word]) {
+                        (Some(spelling), _) => spellings.add(corpus, language, spelling, 1),
+                        (None, Some(case)) => counts[self.words[word] as usize][case as usize] += 1,
+                        (None, None) => {}
+                    }
                 }
             }
-            for (word, counts) in self.distinct_words.iter().zip(counts) {
-                for (case, count) in Case::ALL.iter().zip(counts).filter(|(_, count)| *count > 0) {
-                    spellings.add(corpus, &case.apply(word), count);
+            for (language, counts) in tables {
+                for (word, counts) in self.distinct_words.iter().zip(counts) {
+                    for (case, count) in Case::ALL.iter().zip(counts).filter(|own| own.1 > 0) {
+                        spellings.add(corpus, language, &case.apply(word), count);
+                    }
                 }
             }
         }
@@ -145,6 +175,10 @@ impl TrainingText {
     /// The corpus that holds word number `word`.
     pub(super) fn part_of(&self, word: usize) -> &CorpusRange {
         &self.parts[self.parts.partition_point(|part| part.words.end <= word)]
+    }
+
+    pub(super) fn language_of(&self, word: usize) -> &Language {
+        &self.languages[self.ends.partition_point(|&end| end <= word)]
     }
 
     /// The document that holds word number `word`.
@@ -179,6 +213,9 @@ impl TrainingText {
         }
         document.marks.iter().for_each(|mark| self.counts[mark.index()] += 1);
         self.marks.extend(&document.marks);
+        document.marks_before.iter().for_each(|mark| self.mark_before_counts[mark.index()] += 1);
+        self.marks_before.extend(document.marks_before.iter().copied().map(Some));
+        self.marks_before.resize(self.words.len(), None);
         self.ends_sentence.extend(&document.ends);
         document.cases.iter().flatten().for_each(|&case| self.case_counts[case as usize] += 1);
         self.cases.extend(&document.cases);
@@ -186,4 +223,26 @@ impl TrainingText {
         self.ends.push(self.words.len());
         Ok(())
     }
+}
+
+/// Forgets the case of the words in headings, which would teach that any word may be an acronym.
+fn without_headings(mut document: Document) -> Document {
+    let mut start = 0;
+    let is_upper = |word: usize| match document.cases[word] {
+        Some(Case::Upper) => true,
+        // A single capital, or a number, may stand inside a heading.
+        case => {
+            document.words[word].chars().filter(|c| c.is_alphabetic()).count()
+                <= usize::from(case != Some(Case::Lower))
+        }
+    };
+    let upper: Vec<_> = (0..document.cases.len()).map(is_upper).collect();
+    for run in upper.chunk_by(|a, b| a == b) {
+        let cases = &mut document.cases[start..start + run.len()];
+        if cases.iter().filter(|&&case| case == Some(Case::Upper)).count() >= HEADING_WORDS {
+            cases.fill(None);
+        }
+        start += run.len();
+    }
+    document
 }

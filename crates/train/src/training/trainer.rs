@@ -60,6 +60,8 @@ pub(super) struct Initializer<'a> {
     pub counts: &'a [u64],
     /// How often each case occurs. With `None`, no casing head is trained.
     pub case_counts: Option<&'a [u64]>,
+    /// How often each mark comes before a word. With `None`, no head is trained for those.
+    pub mark_before_counts: Option<&'a [u64]>,
 }
 
 impl<'a> Trainer<'a> {
@@ -81,7 +83,9 @@ impl<'a> Trainer<'a> {
             find,
         };
         let (labels, casing) = (start.counts.len(), start.case_counts.is_some());
-        let tagger = Tagger::new(&mut weight_source, HeadShape::of(recipe, labels, casing))?;
+        let shape = HeadShape::of(recipe, labels, casing)
+            .with_marks_before(start.mark_before_counts.is_some());
+        let tagger = Tagger::new(&mut weight_source, shape)?;
         let loss_scale = if compute.precision == Precision::F16 { F16_LOSS_SCALE } else { 1. };
         Ok(Self { tagger, recipe, compute, trained, loss_scale })
     }
@@ -192,6 +196,9 @@ impl Initializer<'_> {
             }
             (WeightRole::Head, _) if slot.name == "head.case.bias" => {
                 log_frequencies(self.case_counts.unwrap_or_default())
+            }
+            (WeightRole::Head, _) if slot.name == "head.mark_before.bias" => {
+                log_frequencies(self.mark_before_counts.unwrap_or_default())
             }
             (WeightRole::Head, _) if is_bias || slot.name == "head.transitions" => {
                 vec![0.; cells.len()]

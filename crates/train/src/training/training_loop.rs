@@ -102,6 +102,14 @@ impl<'a> TrainingLoop<'a> {
                 training_plan.name
             ));
         }
+        let had_marks_before = initial.earlier.as_ref().is_some_and(|earlier| earlier.marks_before);
+        if had_marks_before && training_plan.mark_before_counts().is_none() {
+            monitor.note(format!(
+                "{}: it will lose its head for `¿`, as the corpus has none; to keep it, add Spanish \
+                 text",
+                training_plan.name
+            ));
+        }
         let mut weights = derive_attention(&base.weights, *derivation, architecture);
         weights.extend(inherited.clone());
         let (randomness, counts) = (training_plan.randomness(), &training_plan.counts());
@@ -116,6 +124,7 @@ impl<'a> TrainingLoop<'a> {
                 randomness,
                 counts,
                 case_counts: training_plan.case_counts(),
+                mark_before_counts: training_plan.mark_before_counts(),
             },
             recipe,
             compute,

@@ -22,7 +22,7 @@ pub(super) fn rows(
     for range in transcript.texts() {
         let text = &transcript.speech.text()[range.clone()];
         let mut channel = style.rows(text)?;
-        drops.add(DropReason::Aside, channel.asides);
+        drops.add_unread(&channel);
         // The last word of a text is given a stop even if it was written without one.
         let marks = channel.rows.iter().filter(|row| row.mark != Label::NONE).count();
         if marks <= 1 && !text.trim_end().ends_with(is_mark) {

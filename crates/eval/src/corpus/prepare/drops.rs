@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use indicatif::HumanCount;
 use serde::Serialize;
 
+use crate::corpus::rows::LabelledWords;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum DropReason {
@@ -26,6 +28,8 @@ pub(super) enum DropReason {
     ShortSentence,
     #[serde(rename = "unspoken_words")]
     Aside,
+    #[serde(rename = "symbols_without_a_label")]
+    Symbol,
     #[serde(rename = "tokens_without_text")]
     Debris,
     #[serde(rename = "lines_above_the_rows")]
@@ -40,6 +44,12 @@ impl DropCounts {
         if count > 0 {
             *self.0.entry(reason).or_default() += count;
         }
+    }
+
+    /// Counts what reading a text left out of its rows.
+    pub(super) fn add_unread(&mut self, read: &LabelledWords) {
+        self.add(DropReason::Aside, read.asides);
+        self.add(DropReason::Symbol, read.symbols);
     }
 
     pub(super) fn has(&self, reason: DropReason) -> bool {
@@ -64,6 +74,7 @@ impl DropCounts {
                 DropReason::OtherPunctuation => "sentence(s) with punctuation that is no mark",
                 DropReason::ShortSentence => "sentence(s) of under 3 words",
                 DropReason::Aside => "word(s) in cues, tags and speakers' labels",
+                DropReason::Symbol => "quote(s), bracket(s) and mark(s) that no label stands for",
                 DropReason::Debris => "token(s) that are empty, invisible or a broken HTML entity",
                 DropReason::Title => "line(s) above the first row",
             };

@@ -9,6 +9,7 @@ mod inputs;
 mod iwslt;
 mod opus;
 mod raw_document;
+mod spacing;
 mod splitting;
 #[cfg(test)]
 mod tests;
@@ -30,7 +31,7 @@ use virgule_core::{
     message::Setting,
     monitor::Monitor,
     refuse,
-    spec::is_plain_name,
+    spec::{is_plain_name, read_corpus_marks, write_corpus_marks},
     text::{Language, MarkSet},
 };
 
@@ -41,6 +42,7 @@ use self::{
     splitting::StagedDocument,
 };
 pub use self::{raw_document::InputFormat, splitting::Splitting};
+use super::CorpusTree;
 
 /// The number of documents that may be queued between the reader and the workers.
 const QUEUE: usize = 4;
@@ -95,6 +97,14 @@ impl Preparation {
             refuse!(Setting::Output =>
                 "{} has files already; remove it, or choose another output", taken.display());
         }
+        let is_new = CorpusTree::open_if_any(out)?.is_none();
+        if let Some(own) = read_corpus_marks(out)?.filter(|own| !is_new && *own != self.marks) {
+            refuse!(Setting::Marks =>
+                "{} was prepared with the marks {:?}; use the same, or choose another output",
+                out.display(),
+                own.symbols()
+            );
+        }
         let earlier = self.splitting.read_existing(&language_folder, &self.marks)?;
         let inputs = InputFiles::list(inputs, &self.monitor)?;
         disk::add_to_folder(out, &self.monitor, |staging| {
@@ -116,6 +126,10 @@ impl Preparation {
                     .map_err(|e| Error::writing(out, e))?;
             }
             fs::remove_dir_all(waiting).map_err(|e| Error::writing(out, e))?;
+            // The marks of a corpus that has documents and no record are not known.
+            if is_new {
+                write_corpus_marks(staging, &self.marks)?;
+            }
             Ok(Prepared { sets, dropped, repeated_documents })
         })
     }
@@ -133,7 +147,17 @@ impl Preparation {
                 drops.add(DropReason::NoWords, u64::from(!drops.has(DropReason::ShortDocument)));
                 return Ok((None, drops));
             }
-            Ok((Some(StagedDocument::write(raw.name, &rows, folder, &self.marks, earlier)?), drops))
+            Ok((
+                Some(StagedDocument::write(
+                    raw.name,
+                    &rows,
+                    folder,
+                    &language,
+                    &self.marks,
+                    earlier,
+                )?),
+                drops,
+            ))
         };
         let (sender, receiver) = mpsc::sync_channel(QUEUE);
         let (read, staged) = thread::scope(|scope| {

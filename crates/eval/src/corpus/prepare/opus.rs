@@ -4,7 +4,7 @@ use quick_xml::{Reader, escape::resolve_predefined_entity, events::Event};
 use virgule_core::{
     error::{Error, Result},
     refuse,
-    text::{Label, is_mark, is_spoken_symbol, normalise},
+    text::{Label, closing_form, is_mark, is_spoken_symbol, normalise},
 };
 
 use super::drops::{DropCounts, DropReason};
@@ -90,7 +90,7 @@ fn read_sentence(
     } else {
         let read =
             TextStyle { by_line: Some(true), ..style }.rows(&text.replace(['\n', '\r'], " "))?;
-        drops.add(DropReason::Aside, read.asides);
+        drops.add_unread(&read);
         read.rows
     };
     close(&mut rows, style.marks);
@@ -100,6 +100,7 @@ fn read_sentence(
 /// OPUS has split the sentence already, and its tokens stay as they are.
 fn tokens(text: &str, style: TextStyle, drops: &mut DropCounts) -> Vec<LabelledWord> {
     let (mut rows, mut has_other_punctuation) = (Vec::<LabelledWord>::new(), false);
+    let mut mark_before = Label::NONE;
     for token in text.split_whitespace() {
         let word = normalise(token);
         let is_entity = word.len() > 2 && word.starts_with('&') && word.ends_with(';');
@@ -107,6 +108,11 @@ fn tokens(text: &str, style: TextStyle, drops: &mut DropCounts) -> Vec<LabelledW
         let lone = word.chars().next().filter(|first| first.len_utf8() == word.len());
         if word.is_empty() || is_entity {
             drops.add(DropReason::Debris, 1);
+        } else if let Some(opening) = lone.filter(|&symbol| closing_form(symbol).is_some()) {
+            match style.marks.opened_by(opening).filter(|_| style.language.has_opening_marks()) {
+                Some(mark) => mark_before = mark,
+                None => drops.add(DropReason::Symbol, 1),
+            }
         } else if let Some(symbol) = lone.filter(|&symbol| is_mark(symbol)) {
             if let Some(last) = rows.last_mut().filter(|last| last.mark == Label::NONE) {
                 last.mark = style.marks.nearest(symbol);
@@ -118,6 +124,7 @@ fn tokens(text: &str, style: TextStyle, drops: &mut DropCounts) -> Vec<LabelledW
                 rows.push(LabelledWord {
                     word,
                     spelling,
+                    mark_before: std::mem::take(&mut mark_before),
                     has_other_punctuation,
                     ..LabelledWord::default()
                 });

@@ -14,7 +14,8 @@ use super::{
     Preparation, ctm,
     drops::{DropCounts, DropReason},
     iwslt, opus,
-    tidying::{plain, spaced},
+    spacing::spaced,
+    tidying::plain,
 };
 use crate::corpus::{
     Document,
@@ -100,6 +101,7 @@ impl RawDocument {
             marks: &settings.marks,
             text_kind: TextKind::Prose,
             by_line: None,
+            is_tidied: true,
         };
         let task_rules = settings.task_rules.unwrap_or(self.kind == InputFormat::Opus);
         let rows = self.read(prose, &mut drops).map_err(|e| e.at(self.file.display()))?;
@@ -118,18 +120,17 @@ impl RawDocument {
         let cues = |format| {
             let transcript = Transcript::read(&self.text, format, None, 0)?;
             TextStyle { text_kind: TextKind::Subtitles, by_line: Some(false), ..prose }
-                .rows(&spaced(transcript.speech.text()))
+                .rows(&spaced(transcript.speech.text(), prose.language))
         };
         let read = match self.kind {
             InputFormat::Text | InputFormat::Lines => {
                 let (text, dropped) = plain(&self.text);
                 drops.add(DropReason::Aside, dropped);
                 TextStyle { by_line: (self.kind == InputFormat::Lines).then_some(true), ..prose }
-                    .rows(&spaced(&text))?
+                    .rows(&spaced(&text, prose.language))?
             }
-            InputFormat::Transcript => {
-                TextStyle { text_kind: TextKind::Transcript, ..prose }.rows(&spaced(&self.text))?
-            }
+            InputFormat::Transcript => TextStyle { text_kind: TextKind::Transcript, ..prose }
+                .rows(&spaced(&self.text, prose.language))?,
             InputFormat::Srt => cues(Format::Srt)?,
             InputFormat::Vtt => cues(Format::WebVtt)?,
             InputFormat::Ctm => return ctm::rows(&self.text, prose, drops),
@@ -138,7 +139,7 @@ impl RawDocument {
                 return iwslt::rows(&self.text, self.lines_before, prose.marks, drops);
             }
         };
-        drops.add(DropReason::Aside, read.asides);
+        drops.add_unread(&read);
         Ok(read.rows)
     }
 }

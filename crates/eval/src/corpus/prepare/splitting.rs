@@ -12,7 +12,7 @@ use virgule_core::{
     error::{Error, Result},
     message::Setting,
     refuse,
-    text::{Label, MarkSet},
+    text::{Label, Language, MarkSet},
 };
 
 use super::drops::{DropCounts, DropReason};
@@ -152,10 +152,12 @@ impl StagedDocument {
         name: String,
         rows: &[LabelledWord],
         folder: &Path,
+        language: &Language,
         marks: &MarkSet,
         earlier: &ExistingSplits,
     ) -> Result<Self> {
-        let (document, path) = (Document::of_rows(rows), folder.join(&name));
+        let (document, path) =
+            (Document::of_prepared_rows(rows, language, marks), folder.join(&name));
         document.write(&path.with_added_extension("tsv"), marks)?;
         let mut extensions = vec!["tsv"];
         if !document.cases.is_empty() {
@@ -197,6 +199,7 @@ fn cased_text(rows: &[LabelledWord], marks: &MarkSet) -> String {
         let is_written = symbol == "." && row.spelling.ends_with('.');
         let space = if marks.has_space_before(row.mark) { " " } else { "" };
         let after = if row.ends_sentence { "\n" } else { " " };
+        text.extend(marks.opening_form(row.mark_before));
         text.extend([row.spelling.as_str(), space, if is_written { "" } else { symbol }, after]);
     }
     text

@@ -27,9 +27,12 @@ fn prepare(settings: &Preparation, file: &str, text: &str) -> Result<(String, St
         kind,
         text: text.into(),
     };
-    let (rows, drops) = raw.rows(settings, &Language::new(&settings.language))?;
-    let rows =
-        Document::of_rows(&rows).to_tsv(&settings.marks).replace('\t', "").replace('\n', " ");
+    let language = Language::new(&settings.language);
+    let (rows, drops) = raw.rows(settings, &language)?;
+    let rows = Document::of_prepared_rows(&rows, &language, &settings.marks)
+        .to_tsv(&settings.marks)
+        .replace('\t', "")
+        .replace('\n', " ");
     Ok((rows.trim().into(), drops.phrases().collect::<Vec<_>>().join("; ")))
 }
 
@@ -70,6 +73,65 @@ fn prose_is_read_as_its_writer_meant_it() {
     ] {
         assert_eq!(rows("a.txt", text), expected);
     }
+}
+
+fn rows_in(language: &str, text: &str) -> String {
+    prepare(&Preparation { language: language.into(), ..settings() }, "a.txt", text).unwrap().0
+}
+
+#[test]
+fn dialogue_glues_no_words_and_loses_no_mark() {
+    for (language, text, expected) in [
+        ("en", "He came,—and \"is it?\"—she asked.", "he00 came0, and00 is00 it0? she00 asked1."),
+        (
+            "en",
+            "Use Ph.D std::io 1,200 10:30 1914–18 a.b@x.org wh- -v.",
+            "use00 ph.d00 std::io00 1,20000 10:3000 1914–1800 a.b@x.org00 wh-00 -v.1.",
+        ),
+        (
+            "de",
+            "»Was –?« Ach – nein –, ja. – Ein- und Ausgang",
+            "was1? ach0- nein0, ja1. ein-00 und00 ausgang1.",
+        ),
+        (
+            "de",
+            "„Bild“-Zeitung, Bürger:innen, k.-v.-Leute!?",
+            "bild“-zeitung0, bürger:innen0, k.-v.-leute1?",
+        ),
+        (
+            "fr",
+            "Un titre\n– Ah! c'est&#8230;vous...? « Il y a. » Oui.Non",
+            "un00 titre1. ah0, c'est0. vous1? il00 y00 a1. oui1. non1.",
+        ),
+        (
+            "it",
+            "Disse:«Amor mio. Chi è?» - chiese;poi",
+            "disse0: amor00 mio1. chi00 è0? chiese0. poi1.",
+        ),
+        ("nl", "Dank u. Zeggen:--\"Wel\" dhr. Fogg", "dank00 u1. zeggen0: wel00 dhr.00 fogg1."),
+        (
+            "pt",
+            "--Sim--disse-lhe o snr. Thiers -a rir-.",
+            "sim0- disse-lhe00 o00 snr.00 thiers0- a00 rir1.",
+        ),
+    ] {
+        assert_eq!(rows_in(language, text), expected);
+    }
+}
+
+#[test]
+fn spanish_keeps_the_mark_before_a_word() {
+    let spanish = Preparation { language: "es".into(), ..settings() };
+    let (rows, dropped) =
+        prepare(&spanish, "a.txt", "—Y,¿qué ha ocurrido?—preguntó—. ¡Ya! ¿ Sí?").unwrap();
+    assert_eq!(rows, "y0,0 qué00¿ ha000 ocurrido0?0 preguntó1.0 ya1.0 sí1?¿");
+    assert!(dropped.starts_with("4 quote(s)"), "{dropped}");
+    assert_eq!(prepare(&spanish, "a.txt", "Ya, ¿no?").unwrap().1, "");
+    assert_eq!(rows_in("es", "Ya, no?"), "ya0, no1?");
+    assert_eq!(rows_in("it", "Già, ¿no?"), "già0, no1?");
+    let xml = "<document><s><w>Ya</w><w>¿</w><w>lo</w><w>ves</w><w>?</w></s></document>";
+    let all = Preparation { task_rules: Some(false), ..spanish };
+    assert_eq!(prepare(&all, "a.xml", xml).unwrap().0, "ya000 lo00¿ ves1?0");
 }
 
 #[test]
@@ -199,6 +261,7 @@ fn fuzzed_text() {
         &[
             "A title\n\nNote: we won (at last); Ann\nsaid \"yes!\" Mr. Lee – no. [Applause] L'UE a 5 % d'amis ?",
             "1\n00:00:01,000 --> 00:00:02,000\nANN: <i>Well,</i>\n- Did you?\n",
+            "—¿Qué?—dijo—. Ya,¡no!--«Sí»...bien &amp; mal\n-No.Sí",
             "Note: a: b: c: d: Ann won.",
         ],
     );

@@ -1,29 +1,10 @@
-//! Cleans up what written text has and a speech recogniser's output lacks: markup, and marks with
-//! no space around them.
+//! Cleans up what written text has and a speech recogniser's output lacks: markup and cues.
 
 use virgule_core::text::is_line_break;
 
 /// The most words in a cue such as `[door slams shut]`, and the most bytes in it or in a tag.
 const CUE_WORDS: usize = 4;
 const CUE_BYTES: usize = 200;
-
-/// Adds a space after each dash or ellipsis that joins two words, as in `came—and`.
-pub(super) fn spaced(text: &str) -> String {
-    ["—", "--", "...", "…"].into_iter().fold(text.into(), |text: String, mark| {
-        let mut spaced = String::with_capacity(text.len());
-        for part in text.split_inclusive(mark) {
-            let word = spaced.strip_suffix(mark).and_then(|before| before.chars().next_back());
-            if word.is_some_and(char::is_alphabetic) && part.starts_with(char::is_alphabetic) {
-                if matches!(mark, "—" | "--") {
-                    spaced.insert(spaced.len() - mark.len(), ' ');
-                }
-                spaced.push(' ');
-            }
-            spaced += part;
-        }
-        spaced
-    })
-}
 
 /// Removes cues, tags and Markdown from prose, and counts the words removed with them. Headings and
 /// list items are set off by blank lines.

@@ -6,7 +6,8 @@ use virgule_core::{spec::Augmentation, text::Label};
 use super::GoldWord;
 
 /// Drops, inserts and replaces words at random. The marks stay where the speaker put them, so a
-/// dropped word's mark moves to the word before it. At least one word is left.
+/// dropped word's mark moves to the word before it, and its opening mark to the word after it. At
+/// least one word is left.
 pub(super) fn misrecognise<'a>(
     words: Vec<GoldWord<'a>>,
     augmentation: &Augmentation,
@@ -14,7 +15,9 @@ pub(super) fn misrecognise<'a>(
     random: &mut ChaCha8Rng,
 ) -> Vec<GoldWord<'a>> {
     let (mut heard, count) = (Vec::<GoldWord>::with_capacity(words.len()), words.len());
-    for (index, word) in words.into_iter().enumerate() {
+    let mut carried = None;
+    for (index, mut word) in words.into_iter().enumerate() {
+        word.mark_before = carried.take().or(word.mark_before);
         let is_only_word = heard.is_empty() && index + 1 == count;
         if random.random_bool(augmentation.drop_words) && !is_only_word {
             // A sentence that has ended stays ended, whatever is lost from the next one.
@@ -22,13 +25,25 @@ pub(super) fn misrecognise<'a>(
                 before.ends_sentence = word.ends_sentence;
                 before.mark = if word.mark == Label::NONE { before.mark } else { word.mark };
             }
+            carried = word
+                .mark_before
+                .filter(|&own| own != Label::NONE && own != word.mark && !word.ends_sentence);
             continue;
         }
         if random.random_bool(augmentation.insert_words) {
-            heard.push(GoldWord { mark: Label::NONE, ends_sentence: false, ..other_word(random) });
+            // The inserted word joins the sentence of the word that it comes before.
+            let mark_before = word.mark_before;
+            word.mark_before = mark_before.map(|_| Label::NONE);
+            heard.push(GoldWord {
+                mark: Label::NONE,
+                mark_before,
+                ends_sentence: false,
+                ..other_word(random)
+            });
         }
         heard.push(if random.random_bool(augmentation.replace_words) {
-            GoldWord { mark: word.mark, ends_sentence: word.ends_sentence, ..other_word(random) }
+            let GoldWord { text, case, .. } = other_word(random);
+            GoldWord { text, case, ..word }
         } else {
             word
         });
@@ -65,6 +80,16 @@ mod tests {
         let dropping = Augmentation { drop_words: 0.5, ..Augmentation::default() };
         let expected = ["a|, b|? c|,", "a|, b|?", "a|? c|,", "a|?", "b|? c|,", "b|?", "c|,"];
         assert_eq!(results("a|, b|? c|,", dropping), set(&expected));
+    }
+
+    #[test]
+    fn an_opening_mark_stays_at_the_start_of_its_question() {
+        let dropping = Augmentation { drop_words: 0.5, ..Augmentation::default() };
+        let expected = ["¿a b|? c", "¿a b|?", "¿a|? c", "¿a|?", "¿b|? c", "¿b|?", "c"];
+        assert_eq!(results("¿a b|? c", dropping), set(&expected));
+        let noisy =
+            Augmentation { insert_words: 0.5, replace_words: 0.5, ..Augmentation::default() };
+        assert_eq!(results("¿a|?", noisy), set(&["¿a|?", "¿x|?", "¿x a|?", "¿x x|?"]));
     }
 
     #[test]

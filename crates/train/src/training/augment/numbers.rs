@@ -2,7 +2,7 @@
 
 use num2words::Num2Words;
 use rand::{RngExt, rngs::ChaCha8Rng};
-use virgule_core::text::{Case, Label};
+use virgule_core::text::Label;
 
 use super::GoldWord;
 
@@ -45,11 +45,7 @@ pub(super) fn spell_out<'a>(
             result.push(word);
             continue;
         };
-        result.extend(spoken.split([' ', '-']).filter(|part| !part.is_empty()).map(|part| {
-            GoldWord { text: part.to_owned().into(), case: Some(Case::Lower), ..Default::default() }
-        }));
-        let last = result.last_mut().expect("a spoken form has a word");
-        (last.mark, last.ends_sentence) = (word.mark, word.ends_sentence);
+        word.say_as(spoken.split([' ', '-']), &mut result);
     }
     result
 }
@@ -170,7 +166,7 @@ fn integer(word: &str) -> Option<u64> {
     digits.parse().ok().filter(|_| is_grouped && is_digits(&digits) && digits.len() <= MAX_DIGITS)
 }
 
-fn is_digits(word: &str) -> bool {
+pub(super) fn is_digits(word: &str) -> bool {
     !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_digit())
 }
 
