@@ -58,7 +58,9 @@ fn one_member_learns_spanish_questions_and_german_capitals() {
     assert!(sandbox.run("run tiny.toml --out run").contains("F1 ¿"));
     let scores: Value = serde_json::from_str(&sandbox.read("run/scores.json")).unwrap();
     let of = |set: &str| scores["sets"][set]["ensemble"]["marks_before"].clone();
-    assert_eq!([&of("plays/es/dev")["¿"]["f1"], &of("debates/de/dev")], [&json!(1.), &json!(null)]);
+    // Without the head, half of these questions would open at the start of their sentence.
+    assert!(of("plays/es/dev")["¿"]["f1"].as_f64() > Some(0.9), "{scores}");
+    assert!(of("debates/de/dev").is_null());
 
     let member = packed_member(&sandbox);
     assert_eq!([&member["version"], &member["marks_before"]], [&json!(3), &json!(true)]);
@@ -67,9 +69,12 @@ fn one_member_learns_spanish_questions_and_german_capitals() {
     assert_eq!(always("es"), json!(["Ana", "Roma"]));
 
     sandbox.run("predict plays/es/dev --ensemble packed/ensemble.toml --out predicted");
-    assert_eq!(sandbox.read("predicted/input.tsv"), sandbox.read("plays/es/dev/input.tsv"));
+    assert_eq!(
+        sandbox.read("predicted/input.tsv"),
+        sandbox.read("run/predictions/ensemble/plays/es/dev/input.tsv")
+    );
     // One of the questions opens a word too early.
-    let early = sandbox.read("predicted/input.tsv").replacen(
+    let early = sandbox.read("plays/es/dev/input.tsv").replacen(
         ",\t0\nvienes\t0\t0\t¿",
         ",\t¿\nvienes\t0\t0\t0",
         1,

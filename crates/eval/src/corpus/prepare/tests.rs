@@ -108,6 +108,7 @@ fn dialogue_glues_no_words_and_loses_no_mark() {
             "Disse:«Amor mio. Chi è?» - chiese;poi",
             "disse0: amor00 mio1. chi00 è0? chiese0. poi1.",
         ),
+        ("fr", "C'\u{92}est l\u{92}Union.", "c'est00 l'union1."),
         ("nl", "Dank u. Zeggen:--\"Wel\" dhr. Fogg", "dank00 u1. zeggen0: wel00 dhr.00 fogg1."),
         (
             "pt",
