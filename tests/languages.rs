@@ -68,7 +68,7 @@ fn one_member_learns_spanish_questions_and_german_capitals() {
     assert_eq!(always("de"), json!(["AfD", "Anna", "Hunde", "Kind"]));
     assert_eq!(always("es"), json!(["Ana", "Roma"]));
 
-    sandbox.run("predict plays/es/dev --ensemble packed/ensemble.toml --out predicted");
+    sandbox.run("predict packed/ensemble.toml plays/es/dev --out predicted");
     assert_eq!(
         sandbox.read("predicted/input.tsv"),
         sandbox.read("run/predictions/ensemble/plays/es/dev/input.tsv")
