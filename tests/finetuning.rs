@@ -2,6 +2,8 @@
 
 use std::fs;
 
+use rand::prelude::*;
+
 use crate::{
     project::{ROOT, member, project},
     sandbox::Sandbox,
@@ -86,6 +88,24 @@ fn a_text_in_lower_case_leaves_the_parent_its_capitals() {
     let log = sandbox.log(&format!("finetune parent text --out mine {QUICK}"));
     assert!(log.contains("has no capitals") && log.contains("--unlabelled-marks '-:'"), "{log}");
     assert_eq!(sandbox.run("punctuate plain.txt --ensemble mine")[..19], *"Well the, a Zed end");
+}
+
+#[test]
+fn a_mark_that_is_never_the_most_probable_is_still_used_where_it_is_likely() {
+    let sandbox = parent(&member("a", "bert", ""));
+    // A comma follows `well` at random, a third of the time.
+    let mut random = StdRng::seed_from_u64(0);
+    let sentence = |_| {
+        let comma = if random.random_bool(0.33) { "," } else { "" };
+        format!("Well{comma} the {}Zed end. ", "a ".repeat(random.random_range(0..2)))
+    };
+    sandbox.write("text/a.txt", (0..6000).map(sentence).collect::<String>());
+    let command = format!("finetune parent text --out mine --json --unlabelled-marks : {QUICK}");
+    let recall = &sandbox.json(&command)["b"]["labels"][","]["recall"];
+    assert!(recall.as_f64().unwrap() > 0.6, "{recall}");
+    let spec: toml::Table = toml::from_str(&sandbox.read("mine/ensemble.toml")).unwrap();
+    let offset = |mark: &str| spec["vote"]["offsets"].get(mark).and_then(toml::Value::as_float);
+    assert!(offset(",") > Some(0.) && offset("-") == Some(-4.) && offset(":").is_none(), "{spec}");
 }
 
 #[test]

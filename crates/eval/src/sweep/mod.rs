@@ -17,6 +17,7 @@ mod select;
 mod tests;
 mod variant;
 
+pub use fit::fit_offsets;
 pub use inputs::{GridPoint, LabelledSplit};
 pub use outcome::{SetRows, Sweep};
 pub use overview::Overview;

@@ -1,9 +1,10 @@
 //! Trains a finished ensemble further on a user's own text, and packs the result.
 //!
 //! This writes an ordinary experiment into a working folder and trains it, so it checks, saves and
-//! resumes as a run does. Only the members' weights change: the vote, the windows and the precision
-//! stay the parent's, and with them its speed.
+//! resumes as a run does. The members, their windows and the precision stay the parent's, and with
+//! them its speed.
 
+mod offsets;
 mod recipe;
 mod text;
 
@@ -135,6 +136,7 @@ impl FineTuning {
             let own = &mut tuned.members[member.index];
             (own.origin, own.window) = (trained.origin, member.window.into());
         }
+        offsets::fit(&mut tuned, &text, &self.unlabelled_marks, compute, monitor)?;
         let dev = CorpusTree::open(&text.split("dev"))?;
         let predict = |spec: &EnsembleSpec, name: &str| {
             let folder = work.join(name);
@@ -146,9 +148,9 @@ impl FineTuning {
         let (before, after) = (predict(parent, "before")?, predict(&tuned, "after")?);
         let marks = parent.marks.with_unlabelled(&self.unlabelled_marks);
         let comparison = compare_files(&dev, &before, &after, &marks, monitor)?;
-        if comparison.b.micro_f1_marks <= comparison.a.micro_f1_marks {
-            monitor
-                .note("warning: its F1 of all marks is no higher than its parent's; try more text");
+        let Comparison { a, b, .. } = &comparison;
+        if b.micro_f1_marks <= a.micro_f1_marks && b.macro_f1 <= a.macro_f1 {
+            monitor.note("warning: it scores no higher than its parent; try more text");
         }
         let appendix = format!(
             "\n## Fine-tuning\n\nIt was fine-tuned on a text of {} words, and scored before and after \

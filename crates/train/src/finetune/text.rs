@@ -16,7 +16,7 @@ use virgule_core::{
     spec::EnsembleSpec,
     text::{Case, Label, MarkSet},
 };
-use virgule_eval::corpus::{CorpusTree, Preparation, Prepared, Splitting};
+use virgule_eval::corpus::{CorpusTree, Document, Preparation, Prepared, Splitting};
 use virgule_model::ops::Compute;
 
 use super::FineTuning;
@@ -40,6 +40,8 @@ pub(super) struct UserText {
     pub words: u64,
     /// Whether `train` has any capital inside a sentence.
     pub has_capitals: bool,
+    /// The marks that `train` never has, apart from those that the user calls unlabelled.
+    pub unused_marks: Vec<String>,
 }
 
 impl UserText {
@@ -58,6 +60,7 @@ impl UserText {
             language: language.into(),
             words: 0,
             has_capitals: false,
+            unused_marks: Vec::new(),
         };
         let prepared = text.write_splits(settings, marks, monitor)?;
         for dropped in prepared.iter().flat_map(|own| own.dropped.phrases()) {
@@ -94,9 +97,11 @@ impl UserText {
             .skip(1)
             .filter(|mark| counts[mark.index()] == 0)
             .map(|mark| marks.symbol(mark));
-        let unused: String = unused
-            .filter(|own| !settings.unlabelled_marks.iter().any(|kept| kept == own))
+        text.unused_marks = unused
+            .map(String::from)
+            .filter(|own| !settings.unlabelled_marks.contains(own))
             .collect();
+        let unused = text.unused_marks.concat();
         if !unused.is_empty() {
             let note = format!(
                 "The text has none of the marks {unused}, so the ensemble learns to leave them out, \
@@ -110,6 +115,13 @@ impl UserText {
 
     pub(super) fn split(&self, name: &str) -> PathBuf {
         self.folder.join(&self.language).join(name)
+    }
+
+    /// Evenly spaced passages of `train`, with about this many `words` if it has more.
+    pub(super) fn sample(&self, words: u64, marks: &MarkSet) -> Result<Vec<Document>> {
+        let train = CorpusTree::open(&self.split("train"))?;
+        let names = train.names().iter().step_by(self.words.div_ceil(words) as usize);
+        names.map(|name| train.read(name, marks)).collect()
     }
 
     fn write_splits(
@@ -176,14 +188,11 @@ impl UserText {
         monitor.note(
             "The text has no capitals inside its sentences, so the parent's stand in for them.",
         );
-        let (train, marks) = (CorpusTree::open(&self.split("train"))?, &parent.marks);
-        let names = train.names().iter().step_by(self.words.div_ceil(CAPITALISED_WORDS) as usize);
-        let documents =
-            names.map(|name| Ok((name, train.read(name, marks)?))).collect::<Result<Vec<_>>>()?;
+        let (marks, documents) = (&parent.marks, self.sample(CAPITALISED_WORDS, &parent.marks)?);
         let ensemble = DocumentEnsemble::load(parent, compute, monitor)?;
-        let words = documents.iter().map(|(_, document)| document.len() as u64).sum();
+        let words = documents.iter().map(|document| document.len() as u64).sum();
         let progress = monitor.progress("capitalising", Unit::Words, 0, words);
-        for (name, document) in documents {
+        for document in documents {
             let (prediction, mut text) = (ensemble.predict(&document, monitor)?, String::new());
             for (index, case) in prediction[Head::Case].labels.iter().enumerate() {
                 let (mark, opens) = (document.marks[index], index == 0 || document.ends[index - 1]);
@@ -197,7 +206,7 @@ impl UserText {
                 }
                 text += if document.ends[index] { "\n" } else { " " };
             }
-            disk::write(&train.place(name).with_extension("txt"), text)?;
+            disk::write(&Path::new(document.file()).with_extension("txt"), text)?;
             progress.advance(document.len() as u64, "");
         }
         Ok(())

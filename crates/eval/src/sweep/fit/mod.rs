@@ -7,6 +7,7 @@ mod stacking;
 use rayon::prelude::*;
 use virgule_core::{error::Result, spec::Rule};
 
+pub use self::offsets::fit_offsets;
 pub(super) use self::sample::Sample;
 use self::sample::SampledWord;
 use super::{folds::Folds, plan::Candidate, scorer::Scorer, variant::VoteVariant};

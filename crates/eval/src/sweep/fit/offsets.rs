@@ -1,10 +1,15 @@
 //! Searches for the offsets that maximise the metric, one label at a time.
 
-use virgule_core::{error::Result, text::Label};
+use std::collections::BTreeMap;
+
+use virgule_core::{
+    error::Result,
+    text::{Label, MarkSet},
+};
 
 use super::{rounded, sample::SampledWord};
 use crate::{
-    metrics::{Statistic, WordLabels},
+    metrics::{Classes, Ratio, Statistic, WordLabels},
     sweep::{scorer::Scorer, variant::VoteVariant},
 };
 
@@ -14,9 +19,24 @@ const STEP: f64 = 0.25;
 const STEPS: usize = 16;
 const ROUNDS: usize = 2;
 
+/// Shifts the `offsets` of a vote that gave these `[words, labels]` probabilities, to maximise its macro
+/// F1 against `gold`. Only the marks that are labelled are shifted.
+pub fn fit_offsets(
+    offsets: &mut BTreeMap<String, f64>,
+    marks: &MarkSet,
+    gold: &[Label],
+    probabilities: &[f32],
+) {
+    let words = gold.iter().map(|&mark| ((mark, marks.ends_sentence(mark)), 1.)).collect();
+    let scores = probabilities.iter().map(|&own| f64::from(own.max(f32::MIN_POSITIVE)).ln());
+    Search::of_scores(words, scores.collect(), marks, Statistic::Macro(Ratio::F1)).shift(offsets);
+}
+
 pub(super) struct Search<'a> {
-    words: &'a [SampledWord],
-    scorer: &'a Scorer<'a>,
+    /// Each word's gold labels, and how many words it stands for.
+    words: Vec<(WordLabels, f64)>,
+    marks: &'a MarkSet,
+    classes: Classes,
     statistic: Statistic,
     gold: Vec<f64>,
     /// The `[words, labels]` scores, including the offsets found so far.
@@ -26,25 +46,39 @@ pub(super) struct Search<'a> {
 impl<'a> Search<'a> {
     pub(super) fn new(
         variant: &VoteVariant,
-        words: &'a [SampledWord],
+        words: &[SampledWord],
         scorer: &'a Scorer,
         statistic: Statistic,
     ) -> Result<Self> {
         let (vote, members) = (scorer.vote(variant)?, scorer.members(variant));
         let mut scores = vec![0.; words.len() * scorer.marks.len()];
-        let mut gold = vec![0.; scorer.classes.width()];
         for (word, scores) in words.iter().zip(scores.chunks_mut(scorer.marks.len())) {
             vote.score(&members, word.index, scores);
-            let label = scorer.gold[word.index];
-            scorer.classes.add(&mut gold, label, label, word.weight);
         }
-        Ok(Self { words, scorer, statistic, gold, scores })
+        let words = words.iter().map(|word| (scorer.gold[word.index], word.weight)).collect();
+        Ok(Self::of_scores(words, scores, scorer.marks, statistic))
     }
 
-    /// Returns `variant` with the best offsets. Only their differences matter, so the offset of "no
-    /// mark" is left unchanged.
-    pub(super) fn run(mut self, variant: &VoteVariant) -> VoteVariant {
-        let (marks, mut variant) = (self.scorer.marks, variant.clone());
+    fn of_scores(
+        words: Vec<(WordLabels, f64)>,
+        scores: Vec<f64>,
+        marks: &'a MarkSet,
+        statistic: Statistic,
+    ) -> Self {
+        let classes = Classes::new(marks);
+        let mut gold = vec![0.; classes.width()];
+        words.iter().for_each(|&(label, weight)| classes.add(&mut gold, label, label, weight));
+        Self { words, marks, classes, statistic, gold, scores }
+    }
+
+    /// Returns `variant` with the best offsets.
+    pub(super) fn run(self, variant: &VoteVariant) -> VoteVariant {
+        variant.with(|vote| self.shift(&mut vote.offsets))
+    }
+
+    /// Only the differences between offsets matter, so that of "no mark" is left unchanged.
+    fn shift(mut self, offsets: &mut BTreeMap<String, f64>) {
+        let marks = self.marks;
         let fitted = marks.iter().skip(1).filter(|&mark| marks.is_labelled(mark));
         for mark in (0..ROUNDS).flat_map(|_| fitted.clone()) {
             let scores = self.scores_by_shift(mark);
@@ -55,29 +89,28 @@ impl<'a> Search<'a> {
             let shift =
                 ((0..scores.len()).max_by(rank).unwrap_or(STEPS) as f64 - STEPS as f64) * STEP;
             self.scores.chunks_mut(marks.len()).for_each(|scores| scores[mark.index()] += shift);
-            let offset = variant.vote.offsets.entry(marks.symbol(mark).into()).or_default();
+            let offset = offsets.entry(marks.symbol(mark).into()).or_default();
             *offset = rounded(*offset + shift);
         }
-        variant
     }
 
     /// Computes the statistic for each shift of `mark`'s offset, from the lowest to the highest. As
     /// the offset rises, each word switches once from its best other label to `mark`, so one pass
     /// over the words covers all shifts.
     fn scores_by_shift(&self, mark: Label) -> Vec<f64> {
-        let Scorer { marks, classes, gold, .. } = self.scorer;
+        let Self { marks, classes, .. } = self;
         let label = |mark: Label| -> WordLabels { (mark, marks.ends_sentence(mark)) };
         let mut tally = vec![0.; classes.width()];
         let mut gains = vec![tally.clone(); 2 * STEPS + 1];
-        for (word, scores) in self.words.iter().zip(self.scores.chunks(marks.len())) {
+        for (&(gold, weight), scores) in self.words.iter().zip(self.scores.chunks(marks.len())) {
             let by_score = |a: &Label, b: &Label| scores[a.index()].total_cmp(&scores[b.index()]);
             let rival =
                 marks.iter().filter(|&other| other != mark).max_by(by_score).unwrap_or(mark);
-            classes.add(&mut tally, gold[word.index], label(rival), word.weight);
+            classes.add(&mut tally, gold, label(rival), weight);
             let behind = (scores[rival.index()] - scores[mark.index()]) / STEP;
             if let Some(gain) = gains.get_mut((behind + STEPS as f64 + 1.) as usize) {
-                classes.add(gain, gold[word.index], label(rival), -word.weight);
-                classes.add(gain, gold[word.index], label(mark), word.weight);
+                classes.add(gain, gold, label(rival), -weight);
+                classes.add(gain, gold, label(mark), weight);
             }
         }
         let score = |gain: &Vec<f64>| {

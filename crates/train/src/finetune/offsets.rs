@@ -1,0 +1,72 @@
+//! Fits how readily a fine-tuned ensemble uses each mark.
+//!
+//! Training makes a member's probabilities honest. Where a mark is a matter of taste, as a comma in
+//! conversation is, it is then seldom the most probable label, and its recall collapses. An offset for
+//! each mark puts that right at no cost in speed.
+
+use virgule_core::{
+    error::Result,
+    monitor::{Monitor, Unit},
+    spec::{EnsembleSpec, Rule},
+    text::Label,
+};
+use virgule_eval::sweep::fit_offsets;
+use virgule_model::ops::Compute;
+
+use super::text::UserText;
+use crate::predict::DocumentEnsemble;
+
+/// About how many words of the training text the offsets are fitted to.
+const SAMPLE_WORDS: u64 = 15_000;
+
+/// A mark that is rarer than this in the sample would be fitted to noise.
+const FEWEST_MARKS: usize = 30;
+
+/// A text of this many words that never has a mark is taken to avoid it, and the mark gets this offset.
+const AVOIDED: (u64, f64) = (20_000, -4.);
+
+/// Changes the offsets of `ensemble` to those that give the best macro F1 on a sample of the training
+/// text. A majority of several members reads no probabilities, and is left as it is.
+pub(super) fn fit(
+    ensemble: &mut EnsembleSpec,
+    text: &UserText,
+    unlabelled: &[String],
+    compute: &Compute,
+    monitor: &Monitor,
+) -> Result<()> {
+    if ensemble.vote.rule == Rule::Majority {
+        if ensemble.members.len() > 1 {
+            return Ok(());
+        }
+        // One member decides the same under either rule.
+        ensemble.vote.rule = Rule::LogAverage;
+        ensemble.vote.label_weights.clear();
+    }
+    let (marks, sample) = (&ensemble.marks, text.sample(SAMPLE_WORDS, &ensemble.marks)?);
+    let voters = DocumentEnsemble::load(ensemble, compute, monitor)?;
+    let words = sample.iter().map(|document| document.len() as u64).sum();
+    let progress = monitor.progress("fitting the marks' offsets", Unit::Words, 0, words);
+    let (mut gold, mut probabilities) = (Vec::<Label>::new(), Vec::new());
+    for document in &sample {
+        let predicted = voters.predict(document, monitor)?;
+        // An ensemble that predicts only sentence ends has no marks to fit.
+        let Some(own) =
+            predicted.marks().probabilities.as_ref().filter(|_| predicted.marks().votes())
+        else {
+            return Ok(());
+        };
+        probabilities.extend(own);
+        gold.extend(&document.marks);
+        progress.advance(document.len() as u64, "");
+    }
+    let is_rare = |mark: &Label| gold.iter().filter(|&own| own == mark).count() < FEWEST_MARKS;
+    let rare = marks.iter().skip(1).filter(is_rare).map(|mark| marks.symbol(mark).to_owned());
+    let left_out: Vec<_> = rare.chain(unlabelled.iter().cloned()).collect();
+    let offsets = &mut ensemble.vote.offsets;
+    fit_offsets(offsets, &marks.with_unlabelled(&left_out), &gold, &probabilities);
+    if text.words >= AVOIDED.0 {
+        offsets.extend(text.unused_marks.iter().map(|symbol| (symbol.clone(), AVOIDED.1)));
+    }
+    offsets.retain(|_, offset| *offset != 0.);
+    Ok(())
+}
