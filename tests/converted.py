@@ -27,6 +27,7 @@ WORDS = 400
 CLOSING_WORDS = 8
 # A run stores its probabilities in f16, which rounds them by up to 2.4e-4.
 TOLERANCE = 5e-4
+AFTER_WORD = {",": ", ", ".": "? ¿"}
 STORED = {
     "logits": "probabilities",
     "case_logits": "cases.probabilities",
@@ -65,16 +66,13 @@ def members(built_in: bool) -> Iterator[tuple[str, str, list[str]]]:
         yield name, tiny("bert", keys), both[:1]
 
 
-def write_corpus(folder: Path) -> list[str]:
-    """Copies some of the sample corpus, gives its long words capitals, and returns dev's words."""
-    for split in ["train", "dev"]:
-        (folder / split).mkdir(parents=True)
-        lines = (ROOT / f"experiments/sample/en/{split}/1.tsv").read_text("utf-8").splitlines()
-        rows = [line.split("\t") for line in lines[:WORDS]]
-        (folder / split / "1.tsv").write_text("\n".join(lines[:WORDS]), "utf-8")
-        cased = (word.capitalize() if len(word) > 6 else word for word, *_ in rows)
-        (folder / split / "1.txt").write_text(" ".join(cased), "utf-8")
-    return [row[0] for row in rows]
+def sample_text(split: str) -> str:
+    """Some of the sample corpus, with capitals on its long words and every sentence a question."""
+    lines = (ROOT / f"experiments/sample/en/{split}/1.tsv").read_text("utf-8").splitlines()
+    text = "¿"
+    for word, _, mark in (line.split("\t") for line in lines[:WORDS]):
+        text += (word.capitalize() if len(word) > 6 else word) + AFTER_WORD.get(mark, " ")
+    return text
 
 
 def chunks(words: list[str], sizes: list[int]) -> Iterator[list[str]]:
@@ -153,7 +151,12 @@ def largest_difference(program: Path, name: str, keys: str, conversions: list[st
             done = subprocess.run([program, *arguments], cwd=work, capture_output=True, text=True)
             assert done.returncode == 0, done.stderr
 
-        words = write_corpus(work / "corpus/en")
+        # As Spanish, the text trains a head for the mark before a word too.
+        for split in ["train", "dev"]:
+            (work / "1.txt").write_text(sample_text(split), "utf-8")
+            virgule("corpus", "prepare", "1.txt", "--language=es", "--split", split, "--out=corpus")
+        rows = (work / "corpus/es/dev/1.tsv").read_text("utf-8").splitlines()
+        words = [row.split("\t")[0] for row in rows]
         (work / "ensemble.toml").write_text(
             f"window = {{ length = {LENGTH}, overlap = 0 }}\n[[member]]\nname = 'a'\n{keys}"
         )

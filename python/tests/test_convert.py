@@ -21,8 +21,9 @@ MEMBERS = {family.name: (family.name, "train.adapter_rank = 2") for family in BA
 @pytest.fixture(scope="module")
 def project(tmp_path_factory):
     folder = tmp_path_factory.mktemp("convert")
-    (folder / "corpus/en/train").mkdir(parents=True)
-    (folder / "corpus/en/train/1.txt").write_text("Is it late, Anna? The ferry has left. " * 20)
+    (folder / "text.txt").write_text("Ya es tarde, ¿verdad, Ana? El barco sale. " * 20, "utf-8")
+    prepare = ["corpus", "prepare", "text.txt", "--language", "es", "--split", "train"]
+    command(*prepare, "--out", "corpus", folder=folder)
     (folder / "ensemble.toml").write_text(
         "".join(
             f"[[member]]\nname = '{name}'\nbase = {json.dumps(str(BASES / base))}\n{keys}\n"
@@ -42,7 +43,7 @@ def test_the_graph_gives_virgules_logits_alone_and_in_a_padded_batch(project, na
     command("convert", "run", "--member", name, "--to", "onnx", "--out", name, folder=project)
     # The script tokenizes its words, and compares each head's logits with Virgule's.
     names = runpy.run_path(str(project / name / "example.py"))
-    assert {"logits", "case_logits"} <= names["about"]["outputs"].keys()
+    assert {"logits", "mark_before_logits", "case_logits"} <= names["about"]["outputs"].keys()
 
     ids = names["example"]["input_ids"]
     assert names["encoding"].ids == ids

@@ -84,6 +84,9 @@ fn row((member, model): (&MemberSpec, &Option<ModelInfo>)) -> String {
         Subtasks::Ends => "sentence ends",
     }
     .to_owned();
+    if training.is_some_and(|own| own.marks_before) {
+        predicts += ", marks before words";
+    }
     if training.is_some_and(|own| own.casing) {
         predicts += ", capitals";
     }

@@ -27,6 +27,14 @@ pub(super) static HEADS: &[OutputHead] = &[
         logits: |all| Some(&all.marks),
     },
     OutputHead {
+        head: Head::MarkBefore,
+        purpose: "the marks before words",
+        layer: "head.mark_before",
+        output: "mark_before_logits",
+        reads_hidden: false,
+        logits: |all| all.marks_before.as_ref(),
+    },
+    OutputHead {
         head: Head::Case,
         purpose: "capitals",
         layer: "head.case",
