@@ -11,8 +11,10 @@ mod idle_keys;
 mod keys;
 mod languages;
 mod members;
+mod paper;
 mod project;
 mod punctuating;
+mod recognised;
 mod released_api;
 mod released_commands;
 #[cfg(unix)]

@@ -1,17 +1,28 @@
 use std::path::PathBuf;
 
-use virgule_core::{error::Result, monitor::Monitor};
-use virgule_eval::{corpus::CorpusTree, metrics, report};
+use virgule_core::{error::Result, monitor::Monitor, spec::Metric};
+use virgule_eval::{corpus::CorpusTree, metrics, metrics::System, report};
 
 /// Show where two systems differ, and test whether one is better
 #[derive(clap::Args)]
 pub(super) struct Args {
     /// The labelled TSV file, folder or zip
     gold: PathBuf,
-    /// The same files, as one system labelled them
+    /// The same files, as one system labelled them; or a run's folder, with all its seeds
     a: PathBuf,
     /// The same files, as the other did; differences are B minus A
     b: PathBuf,
+    /// A's files from another seed; give it once for each
+    #[arg(long, value_name = "PRED")]
+    replicate_a: Vec<PathBuf>,
+    /// B's files from another seed; give it once for each
+    #[arg(long, value_name = "PRED")]
+    replicate_b: Vec<PathBuf>,
+    /// The metric of the JSON's p_value: macro-f1, sentence-end-f1, micro-f1 or iwslt-f1
+    #[arg(long, default_value = "macro-f1")]
+    metric: Metric,
+    #[command(flatten)]
+    align: super::align::Args,
     #[command(flatten)]
     labels: super::labels::Args,
     #[command(flatten)]
@@ -19,8 +30,12 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args, monitor: &Monitor) -> Result<()> {
-    let (gold, a, b) =
-        (CorpusTree::open(&args.gold)?, CorpusTree::open(&args.a)?, CorpusTree::open(&args.b)?);
-    let comparison = metrics::compare_files(&gold, &a, &b, &args.labels.marks(&gold)?, monitor)?;
+    let [a, b] = [(args.a, args.replicate_a), (args.b, args.replicate_b)]
+        .map(|(first, others)| [vec![first], others].concat());
+    let language = args.align.language([&args.gold].into_iter().chain(&a).chain(&b), monitor)?;
+    let gold = CorpusTree::open_to_score(&args.gold, language.as_ref())?;
+    let (a, b) = (System::open(&a, language.as_ref())?, System::open(&b, language.as_ref())?);
+    let comparison =
+        metrics::compare_files(&gold, [&a, &b], args.metric, &args.labels.marks(&gold)?, monitor)?;
     args.output.print(&comparison, report::comparison)
 }

@@ -3,7 +3,7 @@
 use virgule_core::error::Result;
 use virgule_eval::report::{Markup, Printout};
 
-#[derive(clap::Args)]
+#[derive(Default, clap::Args)]
 pub(super) struct Output {
     /// How to print the tables
     #[arg(long, value_enum, default_value = "text")]
@@ -13,8 +13,9 @@ pub(super) struct Output {
     json: bool,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
+#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
 enum Format {
+    #[default]
     Text,
     Csv,
     Json,
@@ -23,6 +24,10 @@ enum Format {
 }
 
 impl Output {
+    pub(super) fn is_text(&self) -> bool {
+        !self.json && self.format == Format::Text
+    }
+
     pub(super) fn print<T: serde::Serialize>(
         &self,
         result: &T,

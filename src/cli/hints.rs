@@ -13,6 +13,7 @@ pub(super) fn with_flags(message: &Message) -> String {
 fn flag(setting: Setting) -> &'static str {
     match setting {
         Setting::AllHeads => "--all-heads",
+        Setting::Align => "--align",
         Setting::Corpus => "--corpus",
         Setting::Dev => "--dev",
         Setting::Device => "--device",

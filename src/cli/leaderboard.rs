@@ -1,14 +1,18 @@
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use virgule_core::{error::Result, monitor::Monitor, refuse};
-use virgule_eval::{corpus::CorpusTree, metrics::Leaderboard, report};
+use virgule_eval::{
+    corpus::CorpusTree,
+    metrics::{Leaderboard, System},
+    report,
+};
 
 /// Rank systems by language, split and subtask, as the shared task's overview does
 #[derive(clap::Args)]
 pub(super) struct Args {
     /// The labelled TSV folder or zip
     gold: PathBuf,
-    /// Each system's name, and its TSV folder or zip
+    /// Each system's name, and its TSV folder or zip, or its run's folder
     #[arg(value_name = "NAME=PRED", required = true)]
     systems: Vec<String>,
     #[command(flatten)]
@@ -19,7 +23,7 @@ pub(super) struct Args {
 
 pub(super) fn run(args: Args, monitor: &Monitor) -> Result<()> {
     let gold = CorpusTree::open(&args.gold)?;
-    let mut systems: Vec<(String, CorpusTree)> = Vec::new();
+    let mut systems: Vec<(String, System)> = Vec::new();
     for typed in &args.systems {
         match typed.split_once('=') {
             None | Some(("", _)) => {
@@ -28,7 +32,7 @@ pub(super) fn run(args: Args, monitor: &Monitor) -> Result<()> {
             Some((name, _)) if systems.iter().any(|(other, _)| other == name) => {
                 refuse!("two systems are named {name}; rename one")
             }
-            Some((name, path)) => systems.push((name.into(), CorpusTree::open(Path::new(path))?)),
+            Some((name, path)) => systems.push((name.into(), System::open(&[path.into()], None)?)),
         }
     }
     let board = Leaderboard::new(&gold, &systems, &args.labels.marks(&gold)?, monitor)?;

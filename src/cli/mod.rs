@@ -1,11 +1,13 @@
 //! The command line: parse, call the library, print.
 
+mod align;
 mod bench;
 mod capitals;
 mod compare;
 mod compute;
 mod convert;
 mod corpus;
+mod errors;
 mod export;
 mod finetune;
 mod format;
@@ -70,7 +72,7 @@ enum Command {
     #[command(after_help = "Examples:
   virgule run experiments/quickstart.toml --set corpus.path=data/mine --out runs/mine
   virgule run experiments/paper/all.toml --executor slurm --set slurm.gpus=1")]
-    Run(run::Args),
+    Run(run::RunArgs),
     /// Train an experiment's members, and no more
     #[command(after_help = "Example:
   virgule train experiments/quickstart.toml --member bert")]
@@ -87,9 +89,15 @@ enum Command {
     #[command(after_help = "Example:
   virgule vote mine/ theirs/ others.zip --out voted")]
     Vote(vote::Args),
-    #[command(after_help = "Example:
-  virgule score data/mine/en/dev predicted")]
+    #[command(after_help = "Examples:
+  virgule score data/mine/en/dev predicted
+  virgule score reference.txt recognised.ctm")]
     Score(score::Args),
+    #[command(after_help = "Examples:
+  virgule errors runs/quickstart
+  virgule errors runs/quickstart --mark '?' --member bert
+  virgule errors data/mine/en/dev predicted")]
+    Errors(errors::Args),
     #[command(after_help = "Example:
   virgule sweep runs/quickstart --write-best best.toml")]
     Sweep(sweep::Args),
@@ -166,6 +174,7 @@ fn run(cli: Cli) -> Result<()> {
         Command::Bench(args) => bench::run(args, monitor),
         Command::Vote(args) => vote::run(args, monitor),
         Command::Score(args) => score::run(args, monitor),
+        Command::Errors(args) => errors::run(args, monitor),
         Command::Sweep(args) => sweep::run(args, monitor),
         Command::Compare(args) => compare::run(args, monitor),
         Command::Capitals(args) => capitals::run(args, monitor),

@@ -4,8 +4,10 @@ use virgule_core::{error::Result, monitor::Monitor, refuse, spec::ExperimentSpec
 use virgule_eval::{metrics::Scores, report};
 use virgule_train::experiment::{Plan, Run, RunEstimate, ensemble_file, slurm};
 
+use super::format::Output;
+
 #[derive(clap::Args)]
-pub(super) struct Args {
+struct Args {
     /// The experiment's spec
     experiment: PathBuf,
     /// The run's folder [default: runs/NAME]
@@ -39,6 +41,14 @@ enum Executor {
 }
 
 #[derive(clap::Args)]
+pub(super) struct RunArgs {
+    #[command(flatten)]
+    run: Args,
+    #[command(flatten)]
+    output: Output,
+}
+
+#[derive(clap::Args)]
 pub(super) struct TrainArgs {
     #[command(flatten)]
     run: Args,
@@ -47,16 +57,25 @@ pub(super) struct TrainArgs {
     member: Option<String>,
 }
 
-pub(super) fn run(args: Args, monitor: &Monitor) -> Result<()> {
-    args.execute(true, None, monitor)
+pub(super) fn run(RunArgs { run, output }: RunArgs, monitor: &Monitor) -> Result<()> {
+    if !output.is_text() && (run.dry_run || (run.executor == Executor::Slurm && !run.wait)) {
+        refuse!("--format is for the scores, so it needs a run that is carried out and waited for");
+    }
+    run.execute(true, None, &output, monitor)
 }
 
 pub(super) fn train(args: TrainArgs, monitor: &Monitor) -> Result<()> {
-    args.run.execute(false, args.member.as_deref(), monitor)
+    args.run.execute(false, args.member.as_deref(), &Output::default(), monitor)
 }
 
 impl Args {
-    fn execute(&self, predicts: bool, only: Option<&str>, monitor: &Monitor) -> Result<()> {
+    fn execute(
+        &self,
+        predicts: bool,
+        only: Option<&str>,
+        output: &Output,
+        monitor: &Monitor,
+    ) -> Result<()> {
         let on_slurm = self.executor == Executor::Slurm;
         if self.wait && !on_slurm {
             refuse!("--wait goes with --executor slurm");
@@ -74,23 +93,29 @@ impl Args {
         let plan = &Plan::new(&spec, &out, &devices[0], monitor)?;
         match &self.job {
             Some(job) => slurm::work(plan, job, predicts)?
-                .map_or(Ok(()), |scores| print_scores(plan, &scores)),
+                .map_or(Ok(()), |scores| print_scores(plan, &scores, output)),
             None if on_slurm && self.dry_run => {
                 super::print(slurm::describe(plan, predicts, only)?)
             }
-            None if on_slurm => self.submit(plan, predicts, only),
+            None if on_slurm => self.submit(plan, predicts, only, output),
             None if self.dry_run => {
                 super::print(virgule_train::report::estimate(&RunEstimate::new(
                     plan, predicts, only,
                 )?))?;
                 RunEstimate::check_memory(plan, &devices, only)
             }
-            None if predicts => print_scores(plan, &Run::complete(plan, &devices)?),
+            None if predicts => print_scores(plan, &Run::complete(plan, &devices)?, output),
             None => Run::train(plan, &devices, only).and_then(|()| print_trained(plan)),
         }
     }
 
-    fn submit(&self, plan: &Plan, predicts: bool, only: Option<&str>) -> Result<()> {
+    fn submit(
+        &self,
+        plan: &Plan,
+        predicts: bool,
+        only: Option<&str>,
+        output: &Output,
+    ) -> Result<()> {
         let jobs = slurm::submit(plan, predicts, only)?;
         let listing: String =
             jobs.iter().map(|(job, number)| format!("{job}\t{number}\n")).collect();
@@ -107,14 +132,14 @@ impl Args {
             slurm::wait(plan, &jobs, predicts)?;
         }
         if predicts {
-            print_scores(plan, &Scores::read(&plan.out.join("scores.json"))?)
+            print_scores(plan, &Scores::read(&plan.out.join("scores.json"))?, output)
         } else {
             print_trained(plan)
         }
     }
 }
 
-fn print_scores(plan: &Plan, scores: &Scores) -> Result<()> {
+fn print_scores(plan: &Plan, scores: &Scores, output: &Output) -> Result<()> {
     for ensemble in &plan.ensembles {
         plan.monitor.note(format!(
             "To use it: --ensemble {}",
@@ -122,17 +147,19 @@ fn print_scores(plan: &Plan, scores: &Scores) -> Result<()> {
         ));
     }
     let [zip, page] = ["submission.zip", "report.html"].map(|name| plan.out.join(name));
-    super::print(format!(
-        "{}\nWrote {} and {}\n",
-        report::run_scores(scores),
-        zip.display(),
-        page.display()
-    ))
+    let wrote = format!("Wrote {} and {}", zip.display(), page.display());
+    if !output.is_text() {
+        plan.monitor.note(&*wrote);
+    }
+    output.print(scores, report::run_scores)?;
+    if output.is_text() { super::print(format!("\n{wrote}\n")) } else { Ok(()) }
 }
 
 fn print_trained(plan: &Plan) -> Result<()> {
     let members = plan.ensembles.iter().flat_map(|ensemble| &ensemble.members);
+    let replicates = plan.replicates.iter().flat_map(|ensemble| &ensemble.members);
     let trained = members
+        .chain(replicates.filter(|member| !member.seed_suffix.is_empty()))
         .filter_map(|member| Some((&member.title, member.checkpoint_step()?)))
         .filter(|(_, step)| step.is_done());
     super::print(

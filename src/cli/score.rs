@@ -6,11 +6,13 @@ use virgule_eval::{corpus::CorpusTree, metrics, report};
 /// Score predictions against the gold, as the shared task's organisers do
 #[derive(clap::Args)]
 pub(super) struct Args {
-    /// The labelled TSV file, folder or zip
+    /// The labelled TSV file, folder or zip, or a reference transcript
     gold: PathBuf,
-    /// The same files, as a system labelled them
+    /// The same files, as a system labelled them or a recogniser wrote them
     #[arg(value_name = "PRED")]
     predicted: PathBuf,
+    #[command(flatten)]
+    align: super::align::Args,
     #[command(flatten)]
     labels: super::labels::Args,
     #[command(flatten)]
@@ -18,7 +20,14 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args, monitor: &Monitor) -> Result<()> {
-    let (gold, predicted) = (CorpusTree::open(&args.gold)?, CorpusTree::open(&args.predicted)?);
+    let language = args.align.language([&args.gold, &args.predicted].into_iter(), monitor)?;
+    let open = |path| CorpusTree::open_to_score(path, language.as_ref());
+    let (gold, predicted) = (open(&args.gold)?, open(&args.predicted)?);
+    if let seeds @ 2.. = metrics::seeds_at(&args.predicted)?.len() {
+        monitor.note(format!(
+            "This scores the first of the run's {seeds} seeds. Its scores.json has their means."
+        ));
+    }
     let scores = metrics::score_files(&gold, &predicted, &args.labels.marks(&gold)?, monitor)?;
     args.output.print(&scores, report::file_scores)
 }

@@ -15,6 +15,9 @@ pub(super) struct Args {
     /// Write the winner as an ensemble's spec, ready for predict and punctuate
     #[arg(long, value_name = "FILE")]
     write_best: Option<PathBuf>,
+    /// Where to save the tables and plots [default: RUN/sweep, or RUN/sweep-L with --language]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
     /// List every row, the best first
     #[arg(long)]
     all: bool,
@@ -37,6 +40,16 @@ pub(super) fn run(args: Args, monitor: &Monitor) -> Result<()> {
     if let Some(path) = &args.write_best {
         sweep.best_ensemble.save(path)?;
         monitor.note(format!("Wrote the winner to {}", path.display()));
+    }
+    let name = args.language.as_ref().map_or("sweep".into(), |own| format!("sweep-{own}"));
+    let folder = args.out.clone().unwrap_or_else(|| args.run.join(name));
+    match report::save_sweep(&sweep, &folder) {
+        Ok(()) => monitor.note(format!("Saved the tables and plots in {}", folder.display())),
+        // A run that belongs to somebody else can still be swept.
+        Err(error) if args.out.is_none() => {
+            monitor.note(format!("warning: nothing is saved: {error}; name another folder (--out)"))
+        }
+        Err(error) => return Err(error),
     }
     args.output.print(&sweep, |sweep| report::sweep(sweep, args.all))
 }

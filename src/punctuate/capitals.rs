@@ -9,7 +9,10 @@ use virgule_core::{
     refuse,
     text::Case,
 };
-use virgule_eval::{corpus::Document, metrics::Ratio};
+use virgule_eval::{
+    corpus::Document,
+    metrics::{Ratio, count_capital},
+};
 
 use super::{Options, Punctuator, pipeline::Pipeline};
 
@@ -72,14 +75,9 @@ impl CapitalsScore {
         let inner_exact = exact as f64 / inner_support.max(1) as f64;
 
         let pairs: Vec<_> = words.map(|pair| pair.map(Case::of)).collect();
-        let count = |holds: fn(Case, Case) -> bool| {
-            pairs.iter().filter(|&&[gold, restored]| holds(gold, restored)).count() as f64
-        };
-        let counts = [
-            count(|gold, restored| gold != Case::Lower && restored == gold),
-            count(|_, restored| restored != Case::Lower),
-            count(|gold, _| gold != Case::Lower),
-        ];
+        let count =
+            |at: usize| pairs.iter().filter(|&&pair| count_capital(pair)[at]).count() as f64;
+        let counts = [0, 1, 2].map(count);
         let [precision, recall, f1] = Ratio::ALL.map(|ratio| ratio.of(counts));
         let (words, support) = (pairs.len() as u64, counts[2] as u64);
         Self { words, support, precision, recall, f1, inner_support, inner_exact }

@@ -9,6 +9,8 @@ use std::fmt;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Setting {
     AllHeads,
+    /// Aligning a prediction whose words differ from the gold's.
+    Align,
     Corpus,
     Dev,
     Device,

@@ -18,7 +18,9 @@
 //!
 //! This crate is internal to Virgule and may change in any release. Depend on `virgule` instead.
 
+pub mod alignment;
 pub mod corpus;
+pub mod errors;
 pub mod metrics;
 mod prediction_files;
 pub mod report;

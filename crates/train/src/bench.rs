@@ -103,6 +103,7 @@ impl Measurement {
         let text = &TrainingText::read(
             &corpora,
             &data.train.documents,
+            training_spec.recipe.text_share.map(|share| (share, spec.seed)),
             &experiment_ensemble.ensemble.marks,
         )?;
         let training_plan = TrainingPlan {

@@ -13,6 +13,7 @@ use super::{
     ensemble::EnsembleSpec,
     file::SpecFile,
     idle_keys::IdleKeys,
+    member::MemberOrigin,
     overrides::Override,
     recipe::TrainKeys,
     slurm::SlurmSpec,
@@ -20,12 +21,17 @@ use super::{
 };
 use crate::{built_in, disk, error::Result, text::MarkSet};
 
+pub const MAX_SEEDS: usize = 32;
+
 /// A checked experiment spec, with the specs of its ensembles loaded.
 #[derive(Debug, Clone, Serialize)]
 pub struct ExperimentSpec {
     /// The file's name without its extension.
     pub name: String,
+    /// The first of `seeds`.
     pub seed: u64,
+    /// The seeds with which every member is trained. There is at least one.
+    pub seeds: Vec<u64>,
     /// The number of minutes between saves of the training state.
     pub save_every: f64,
     /// There is at least one corpus. The submission is made for the first.
@@ -76,6 +82,7 @@ pub(super) struct ExperimentKeys {
     _version: Option<u32>,
     ensemble: Option<Ensembles>,
     seed: Option<u64>,
+    seeds: Option<Vec<u64>>,
     save_every: Option<f64>,
     corpus: Option<CorpusKeys>,
     #[serde(default)]
@@ -142,14 +149,16 @@ impl ExperimentSpec {
         let members: Vec<_> = members.map(|member| member.name.as_str()).collect();
         let slurm = keys.slurm.check(&members, &source)?;
         let sweep = keys.sweep.check(marks, &members, &source)?;
+        let seeds = check_seeds(keys.seed, keys.seeds, &ensembles, &source)?;
 
         corpora.iter().try_for_each(|corpus| corpus.check_paths(&source))?;
         let name = path.file_stem().unwrap_or_default().to_string_lossy().into();
-        let seed = keys.seed.unwrap_or(1);
+        let seed = seeds[0];
         let idle_keys = IdleKeys::default();
         let spec = Self {
             name,
             seed,
+            seeds,
             save_every,
             corpora,
             ensembles,
@@ -165,6 +174,30 @@ impl ExperimentSpec {
     pub fn marks(&self) -> &MarkSet {
         &self.ensembles[0].ensemble.marks
     }
+}
+
+fn check_seeds(
+    seed: Option<u64>,
+    seeds: Option<Vec<u64>>,
+    ensembles: &[ExperimentEnsemble],
+    source: &SpecFile,
+) -> Result<Vec<u64>> {
+    let Some(seeds) = seeds else { return Ok(vec![seed.unwrap_or(1)]) };
+    let mut members = ensembles.iter().flat_map(|entry| &entry.ensemble.members);
+    let problem = if seed.is_some() {
+        "give `seed` or `seeds`, not both".into()
+    } else if !(1..=MAX_SEEDS).contains(&seeds.len()) {
+        format!("list 1 to {MAX_SEEDS} seeds")
+    } else if let Some(at) = (1..seeds.len()).find(|&at| seeds[..at].contains(&seeds[at])) {
+        format!("{} is listed twice", seeds[at])
+    } else if seeds.len() > 1
+        && !members.any(|own| matches!(own.origin, MemberOrigin::Untrained(_)))
+    {
+        "no member has a `base` to train from, so all seeds would give the same; take it out".into()
+    } else {
+        return Ok(seeds);
+    };
+    Err(source.error("seeds", problem))
 }
 
 /// An ensemble's language, if it has only one, and the path of its spec.

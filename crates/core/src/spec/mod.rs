@@ -25,7 +25,7 @@ pub use augmentation::Augmentation;
 pub use corpus::CorpusSpec;
 pub use corpus_marks::{read_corpus_marks, write_corpus_marks};
 pub use ensemble::EnsembleSpec;
-pub use experiment::{ExperimentEnsemble, ExperimentSpec, Invocation};
+pub use experiment::{ExperimentEnsemble, ExperimentSpec, Invocation, MAX_SEEDS};
 pub use idle_keys::IdleKeys;
 pub use location::ModelLocation;
 pub use member::{

@@ -97,10 +97,13 @@ impl Override {
             let inner = table.entry(name).or_insert_with(|| Table::new().into()).as_table_mut();
             table = inner.ok_or_else(|| Error::input(format!("`{name}` has no keys inside it")))?;
         }
-        // A training budget is either `words` or `epochs`, so setting one removes the other.
+        // A training budget is either `words` or `epochs`, so setting one removes the other. The
+        // same holds for `seed` and `seeds`.
         match last.as_str() {
             "words" => table.remove("epochs"),
             "epochs" => table.remove("words"),
+            "seed" => table.remove("seeds"),
+            "seeds" => table.remove("seed"),
             _ => None,
         };
         if self.value.as_str() == Some("") {

@@ -50,6 +50,9 @@ pub struct Recipe {
     /// Whether to learn a lexicon of spellings from the cased text.
     #[serde(default, skip_serializing_if = "is_default")]
     pub lexicon: bool,
+    /// The share of the training text to train on, if it is not all of it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub text_share: Option<f64>,
 }
 
 /// A setting that has its default value is left out of a step's key, so that adding a setting to
@@ -150,6 +153,7 @@ pub(super) struct TrainKeys {
     recipe: Option<Preset>,
     words: Option<u64>,
     epochs: Option<u32>,
+    text_share: Option<f64>,
     learning_rate: Option<f64>,
     batch_size: Option<usize>,
     accumulate: Option<usize>,
@@ -199,6 +203,11 @@ impl TrainKeys {
                 "use 1 to 10 billion",
             ),
             ("epochs", within(self.epochs.map(|n| n as usize), 1000), "use 1 to 1000"),
+            (
+                "text_share",
+                self.text_share.is_none_or(|x| positive(x) && share(x)),
+                "use a share of the training text, above 0 and at most 1",
+            ),
             ("learning_rate", self.learning_rate.is_none_or(positive), "use a number above 0"),
             ("batch_size", within(self.batch_size, 4096), "use 1 to 4096"),
             ("accumulate", within(self.accumulate, 4096), "use 1 to 4096"),
@@ -312,6 +321,7 @@ impl TrainKeys {
             rare_marks: pick!(rare_marks, ["?", "-", ":"].map(String::from).into()),
             marks_only: !pick!(casing, small: true, paper: false),
             lexicon: pick!(lexicon, false),
+            text_share: Some(pick!(text_share, 1.)).filter(|&share| share < 1.),
             bottleneck,
             crf: pick!(crf, false),
             subtasks,

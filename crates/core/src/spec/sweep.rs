@@ -1,6 +1,6 @@
 //! `[sweep]`: which variants of a run's ensemble to try. Every key has a default.
 
-use std::{collections::BTreeMap, fmt};
+use std::{collections::BTreeMap, fmt, str::FromStr};
 
 use serde::{Deserialize, Serialize};
 
@@ -19,8 +19,11 @@ use crate::{
 
 const MAX_GRID_POINTS: usize = 64;
 
+/// The keys of a grid that list more seeds to replicate with, and not settings to choose among.
+const SEED_KEYS: [&str; 2] = ["seed", "seeds"];
+
 /// The tables that a grid may change. The others would change the text that is scored.
-const GRID_KEYS: [&str; 5] = ["seed", "train", "window", "member", "vote"];
+const GRID_KEYS: [&str; 4] = ["train", "window", "member", "vote"];
 
 /// The settings of a sweep, which compares variants of a run's ensemble.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -67,10 +70,20 @@ pub enum Metric {
     MacroF1,
     SentenceEndF1,
     MicroF1,
+    IwsltF1,
 }
 
 impl Metric {
-    pub const ALL: [Self; 3] = [Self::MacroF1, Self::SentenceEndF1, Self::MicroF1];
+    pub const ALL: [Self; 4] = [Self::MacroF1, Self::SentenceEndF1, Self::MicroF1, Self::IwsltF1];
+}
+
+impl FromStr for Metric {
+    type Err = Error;
+
+    /// Reads the name that a spec has for it, such as `macro-f1`.
+    fn from_str(name: &str) -> Result<Self> {
+        toml::Value::from(name).try_into().map_err(|e| Error::input(e.message()))
+    }
 }
 
 impl fmt::Display for Metric {
@@ -79,6 +92,7 @@ impl fmt::Display for Metric {
             Self::MacroF1 => "macro F1",
             Self::SentenceEndF1 => "sentence-end F1",
             Self::MicroF1 => "micro F1",
+            Self::IwsltF1 => "IWSLT F1",
         })
     }
 }
@@ -174,7 +188,14 @@ impl SweepSpec {
         }
         let mut points = 1usize;
         for (key, values) in axes("", &self.grid) {
-            if !GRID_KEYS.contains(&key.split('.').next().unwrap_or_default()) {
+            if SEED_KEYS.contains(&key.as_str()) {
+                if values.is_empty()
+                    || values.iter().any(|own| own.as_integer().is_none_or(|n| n < 0))
+                {
+                    return fail("grid", &format!("give `{key}` a list of whole numbers, in [ ]"));
+                }
+                continue;
+            } else if !GRID_KEYS.contains(&key.split('.').next().unwrap_or_default()) {
                 return fail("grid", &format!("`{key}` is not under {}", GRID_KEYS.join(", ")));
             } else if values.is_empty() {
                 return fail("grid", &format!("give `{key}` a list of values, in [ ]"));
@@ -193,7 +214,7 @@ impl SweepSpec {
     /// Every point of the grid, as `KEY=VALUE` overrides. The list is empty if there is no grid.
     pub fn grid_points(&self) -> Vec<Vec<String>> {
         let mut points = vec![Vec::new()];
-        for (key, values) in axes("", &self.grid) {
+        for (key, values) in self.settings() {
             let with = |point: Vec<String>| {
                 let key = &key;
                 values.iter().map(move |value| [&point[..], &[format!("{key}={value}")]].concat())
@@ -202,6 +223,21 @@ impl SweepSpec {
         }
         points.retain(|point| !point.is_empty());
         points
+    }
+
+    /// The dotted keys that differ between the points of the grid.
+    pub fn grid_keys(&self) -> Vec<String> {
+        self.settings().map(|(key, _)| key).collect()
+    }
+
+    /// The seeds that the grid lists. They are replicates of every point.
+    pub fn grid_seeds(&self) -> impl Iterator<Item = u64> {
+        let lists = SEED_KEYS.iter().filter_map(|&key| self.grid.get(key)?.as_array());
+        lists.flatten().filter_map(|seed| seed.as_integer()?.try_into().ok())
+    }
+
+    fn settings(&self) -> impl Iterator<Item = (String, &[toml::Value])> {
+        axes("", &self.grid).into_iter().filter(|(key, _)| !SEED_KEYS.contains(&key.as_str()))
     }
 }
 

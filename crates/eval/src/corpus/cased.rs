@@ -6,7 +6,7 @@ use virgule_core::{
     text::{Language, MarkSet, TextKind, align, is_mark, normalise},
 };
 
-use super::{Document, rows::TextStyle};
+use super::{Document, document::LineStarts, rows::TextStyle};
 
 impl Document {
     /// `file` names the text in messages.
@@ -18,8 +18,11 @@ impl Document {
             by_line: None,
             is_tidied: false,
         };
-        let mut document = Self::of_rows(&style.rows(text).map_err(|e| e.at(file))?.rows);
+        let (read, line_starts) =
+            (style.rows(text).map_err(|e| e.at(file))?, LineStarts::new(text));
+        let mut document = Self::of_rows(&read.rows);
         document.origin.file = file.into();
+        document.origin.lines = read.offsets.iter().map(|&at| line_starts.line(at)).collect();
         Ok(document)
     }
 

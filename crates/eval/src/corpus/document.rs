@@ -83,6 +83,28 @@ pub(super) struct FileOrigin {
     pub tokens_alone: bool,
     /// For each blank line, the number of rows before it.
     pub blank_lines: Vec<u32>,
+    /// The line of each word, if the file does not have a word a line.
+    pub lines: Vec<u32>,
+}
+
+/// The offset at which each line of a text starts.
+pub(super) struct LineStarts(Vec<usize>);
+
+impl LineStarts {
+    pub(super) fn new(text: &str) -> Self {
+        let breaks = text.match_indices(['\n', '\r']).map(|(at, _)| at);
+        let breaks = breaks.filter(|&at| !text[at..].starts_with("\r\n"));
+        Self([0].into_iter().chain(breaks.map(|at| at + 1)).collect())
+    }
+
+    /// The number of the line that has the byte at `offset`, from 1.
+    pub(super) fn line(&self, offset: usize) -> u32 {
+        self.0.partition_point(|&start| start <= offset) as u32
+    }
+
+    pub(super) fn start(&self, line: u32) -> usize {
+        self.0[line as usize - 1]
+    }
 }
 
 impl Document {
@@ -214,10 +236,15 @@ impl Document {
         }
     }
 
+    /// The line of its file that a row comes from, counted from 1.
+    pub fn line(&self, row: usize) -> usize {
+        let blanks = self.origin.blank_lines.partition_point(|&before| before as usize <= row);
+        self.origin.lines.get(row).map_or(row + blanks + 1, |&line| line as usize)
+    }
+
     /// `file:line` of a row.
     fn place(&self, row: usize) -> String {
-        let blanks = self.origin.blank_lines.partition_point(|&before| before as usize <= row);
-        format!("{}:{}", self.file(), row + blanks + 1)
+        format!("{}:{}", self.file(), self.line(row))
     }
 }
 

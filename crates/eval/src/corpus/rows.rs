@@ -28,6 +28,8 @@ pub(super) struct LabelledWord {
     pub mark: Label,
     /// The mark whose opening form comes before the word.
     pub mark_before: Label,
+    /// The mark as it was written. A word that has none still gets a stop if it ends a sentence.
+    pub written_mark: Option<char>,
     pub ends_sentence: bool,
     /// Whether the word is, or is next to, ASCII punctuation that is not a mark.
     pub has_other_punctuation: bool,
@@ -97,6 +99,7 @@ impl TextStyle<'_> {
                 spelling: piece.spelling().into(),
                 mark: mark.unwrap_or(if ends_sentence { self.marks.stop() } else { Label::NONE }),
                 mark_before: Label::NONE,
+                written_mark: written,
                 ends_sentence,
                 has_other_punctuation: before.contains(is_other)
                     || after.contains(is_other)

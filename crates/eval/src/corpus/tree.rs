@@ -24,10 +24,14 @@ use super::{
     document::Document,
     times,
     times::WordTimes,
+    transcripts,
 };
 
 /// The folder in which the organisers' zip holds its tree.
 const ORGANISERS_FOLDER: &str = "sepp_nlg_2021_data/";
+
+/// Where a run keeps its ensemble's predictions.
+pub(crate) const VOTED_FOLDER: &str = "predictions/ensemble";
 
 const MAX_FILE_BYTES: u64 = 1 << 30;
 
@@ -40,6 +44,14 @@ pub struct CorpusTree {
     names: Vec<String>,
     /// Where the TSV files have their cased text, if not beside them.
     cased_text: Option<PathBuf>,
+    transcripts: Option<TranscriptFiles>,
+}
+
+/// The files of a tree whose documents may be in any format, and are named without extensions.
+struct TranscriptFiles {
+    language: Language,
+    /// Each document's file, by the document's name.
+    files: BTreeMap<String, String>,
 }
 
 enum Storage {
@@ -70,8 +82,7 @@ impl CorpusTree {
     /// Lists the `.tsv` files at `path`. A file that is named directly may have any extension. A
     /// run's folder stands for the files that its ensemble predicted.
     pub fn open(path: &Path) -> Result<Self> {
-        let voted = path.join("predictions").join("ensemble");
-        let path = if path.join("steps").is_dir() && voted.is_dir() { &voted } else { path };
+        let path = &Self::voted_in(path).unwrap_or_else(|| path.into());
         let is_folder = fs::metadata(path).map_err(|e| Error::reading(path, e))?.is_dir();
         let (storage, mut names) = if is_folder {
             list_folder(path)?
@@ -94,12 +105,64 @@ impl CorpusTree {
         let prefix = wrapper(&names, &storage).to_owned();
         names.iter_mut().for_each(|name| name.replace_range(..prefix.len(), ""));
         names.sort_by_cached_key(|name| (natural_key(name), name.clone()));
-        Ok(Self { path: path.into(), storage, prefix, names, cased_text: None })
+        Ok(Self { path: path.into(), storage, prefix, names, cased_text: None, transcripts: None })
+    }
+
+    /// The folder of the ensemble's predictions, if `path` is a run's folder.
+    pub(crate) fn voted_in(path: &Path) -> Option<PathBuf> {
+        Some(path.join(VOTED_FOLDER)).filter(|voted| path.join("steps").is_dir() && voted.is_dir())
+    }
+
+    /// Opens a gold or a prediction. With a language to `align` in, its files are transcripts.
+    pub fn open_to_score(path: &Path, align: Option<&Language>) -> Result<Self> {
+        let Some(language) = align else { return Self::open(path) };
+        let path = &Self::voted_in(path).unwrap_or_else(|| path.into());
+        let (storage, files) = if path.is_dir() {
+            (Storage::Folder, transcripts::by_stem(list_files(path, &transcripts::EXTENSIONS)?))
+        } else if has_extension(&path.to_string_lossy(), "zip") {
+            let archive = Archive::open(path)?;
+            let files = transcripts::by_stem(archive.names.clone());
+            (Storage::Zip(Mutex::new(archive)), files)
+        } else {
+            let name = Self::open(path)?.names.remove(0);
+            let stem = name.rsplit_once('.').map_or(&*name, |(stem, _)| stem);
+            (Storage::File, [(stem.into(), name.clone())].into())
+        };
+        let mut names: Vec<_> = files.keys().cloned().collect();
+        if names.is_empty() {
+            let known = transcripts::EXTENSIONS.join(", ");
+            refuse!("{} holds no transcript; their names end in {known}", path.display());
+        }
+        names.sort_by_cached_key(|name| (natural_key(name), name.clone()));
+        let transcripts = Some(TranscriptFiles { language: language.clone(), files });
+        let (prefix, cased_text) = Default::default();
+        Ok(Self { path: path.into(), storage, prefix, names, cased_text, transcripts })
+    }
+
+    /// Whether `path` can only be a transcript or a folder of them, and not the task's rows.
+    pub fn is_of_transcripts(path: &Path) -> bool {
+        if path.is_dir() {
+            return !path.join(EnsembleSpec::FILE).exists()
+                && Self::open(path).is_err()
+                && Self::open_to_score(path, Some(&Language::default())).is_ok();
+        }
+        // A pipe can be read only once.
+        path.is_file() && read_file(path).is_ok_and(|text| transcripts::is_transcript(path, &text))
+    }
+
+    /// Whether its documents are to be aligned with the gold, as they may have other words.
+    pub fn holds_transcripts(&self) -> bool {
+        self.transcripts.is_some()
+    }
+
+    /// The name under which a document is stored.
+    fn file_of<'a>(&'a self, name: &'a str) -> &'a str {
+        self.transcripts.as_ref().and_then(|own| own.files.get(name)).map_or(name, String::as_str)
     }
 
     /// Opens `folder`, or returns `None` if it holds no `.tsv` file.
     pub(super) fn open_if_any(folder: &Path) -> Result<Option<Self>> {
-        let has_any = folder.is_dir() && !list_files(folder, "tsv")?.is_empty();
+        let has_any = folder.is_dir() && !list_files(folder, &["tsv"])?.is_empty();
         has_any.then(|| Self::open(folder)).transpose()
     }
 
@@ -149,12 +212,22 @@ impl CorpusTree {
         match self.storage {
             Storage::File => self.path.clone(),
             Storage::Text if name.ends_with(".tsv") => self.path.join(name).with_extension("txt"),
-            _ => self.path.join(&self.prefix).join(name).components().collect(),
+            _ => self.path.join(&self.prefix).join(self.file_of(name)).components().collect(),
         }
     }
 
     pub fn read(&self, name: &str, marks: &MarkSet) -> Result<Document> {
         let (text, file) = (self.text(name)?, self.place(name).display().to_string());
+        if let Some(TranscriptFiles { language, .. }) = &self.transcripts {
+            if !transcripts::has_task_rows(&text) {
+                return Document::from_transcript(&text, &self.place(name), language, marks);
+            }
+            let mut document = Document::parse(&text, &file, marks)?;
+            if let Some((text, path)) = self.cased_text(name)? {
+                document.take_cases(&text, &path.display().to_string(), language, marks)?;
+            }
+            return Ok(document);
+        }
         let mut document = match self.storage {
             Storage::Text => Document::from_text(&text, &file, &language(name), marks),
             _ => Document::parse(&text, &file, marks),
@@ -208,7 +281,7 @@ impl CorpusTree {
         let text = match &self.storage {
             Storage::Zip(archive) => {
                 let mut archive = archive.lock().unwrap_or_else(PoisonError::into_inner);
-                let entry = archive.entry(&format!("{}{name}", self.prefix))?;
+                let entry = archive.entry(&format!("{}{}", self.prefix, self.file_of(name)))?;
                 read_text(entry.bytes_left, entry)
             }
             _ => read_file(&place),
@@ -238,24 +311,25 @@ fn read_text(size: u64, reader: impl Read) -> io::Result<String> {
 }
 
 fn list_folder(root: &Path) -> Result<(Storage, Vec<String>)> {
-    let names = list_files(root, "tsv")?;
+    let names = list_files(root, &["tsv"])?;
     if !names.is_empty() {
         return Ok((Storage::Folder, names));
     }
-    let texts = list_files(root, "txt")?.into_iter().filter(|name| name.matches('/').count() == 2);
+    let texts =
+        list_files(root, &["txt"])?.into_iter().filter(|name| name.matches('/').count() == 2);
     Ok((
         Storage::Text,
         texts.filter_map(|name| Some(format!("{}.tsv", name.strip_suffix(".txt")?))).collect(),
     ))
 }
 
-fn list_files(root: &Path, extension: &str) -> Result<Vec<String>> {
+fn list_files(root: &Path, extensions: &[&str]) -> Result<Vec<String>> {
     let walk = WalkDir::new(root).min_depth(1).follow_links(true).into_iter();
     let mut names = Vec::new();
     for entry in walk.filter_entry(|entry| !is_hidden(&entry.file_name().to_string_lossy())) {
         let entry = entry.map_err(|e| Error::reading(root, e.into()))?;
-        if entry.file_type().is_file() && has_extension(&entry.path().to_string_lossy(), extension)
-        {
+        let is_listed = |own: &&str| has_extension(&entry.path().to_string_lossy(), own);
+        if entry.file_type().is_file() && extensions.iter().any(is_listed) {
             let parts = entry.path().strip_prefix(root).unwrap_or(entry.path()).iter();
             let Some(parts) = parts.map(|part| part.to_str()).collect::<Option<Vec<_>>>() else {
                 refuse!("{}: the name is not UTF-8; rename it", entry.path().display());

@@ -5,36 +5,53 @@ use virgule_core::{error::Result, monitor::Monitor, refuse, spec::Metric, text::
 
 use super::{
     counts::Counts,
-    files::{read_labelled, unlabelled_gold},
+    files::{add_by_seed, read_labelled, unlabelled_gold},
     named::NamedList,
-    paired::Difference,
+    paired::{Difference, SeedPairing},
     resample::{Resampler, Resampling},
-    score::{SEED, Score},
-    statistic::Statistic,
+    score::{SEED, Score, tallies},
+    statistic::{Ratio, Statistic},
+    system::System,
 };
-use crate::corpus::{CorpusTree, Document, Pairing};
+use crate::{
+    alignment::Projection,
+    corpus::{CorpusTree, Document},
+};
 
 const VERSION: u32 = 1;
 
 /// This is enough resamples to tell a p-value of 0.05 from one of 0.055.
 const RESAMPLES: usize = 9999;
 
-/// What changes from system A to system B.
+/// What changes from system A to system B, on each set and on all of them together.
 #[derive(Debug, Serialize)]
 pub struct Comparison {
     version: u32,
+    /// The metric that each `p_value` is of.
+    pub metric: Metric,
+    /// The number of seeds of A and of B.
+    pub seeds: [usize; 2],
+    /// The names of the sets that are pooled.
+    pub sets: Vec<String>,
+    #[serde(flatten)]
+    pub pooled: SetComparison,
+    pub by_set: NamedList<SetComparison>,
+}
+
+/// What changes from system A to system B on one text. The counts of words and the agreement are
+/// those of each system's first seed.
+#[derive(Debug, Clone, Serialize)]
+pub struct SetComparison {
     #[serde(flatten)]
     pub changes: Changes,
-    /// The p-value of the difference in macro F1.
     pub p_value: f64,
-    /// B minus A, by metric.
+    /// B minus A, for each metric and then for the F1 of each mark that the gold has.
     pub differences: NamedList<Difference>,
     /// The changes by gold label.
     pub labels: NamedList<Changes>,
     /// Each label's F1, with one system as the gold.
     pub agreement: NamedList<f64>,
     pub resampling: Resampling,
-    pub sets: Vec<String>,
     pub a: Score,
     pub b: Score,
 }
@@ -52,40 +69,44 @@ pub struct Changes {
 
 /// The counts that a comparison is made of.
 struct ComparisonCounts {
-    a: Counts,
-    b: Counts,
+    /// A's counts for each of its seeds, and B's.
+    systems: [Vec<Counts>; 2],
     between: Counts,
     changes: Vec<Changes>,
 }
 
-/// Compares `a` and `b` over all the labelled sets that they predict.
+/// Compares `a` and `b` on the labelled sets that both predict.
 pub fn compare_files(
     gold: &CorpusTree,
-    a: &CorpusTree,
-    b: &CorpusTree,
+    [a, b]: [&System; 2],
+    metric: Metric,
     marks: &MarkSet,
     monitor: &Monitor,
 ) -> Result<Comparison> {
-    let (for_a, for_b) = (Pairing::new(gold, a)?, Pairing::new(gold, b)?);
-    let (mut counts, mut sets, mut shared) = (ComparisonCounts::new(marks), Vec::new(), false);
-    for set in &for_a.sets {
-        let Some(same) = for_b.sets.iter().find(|b| b.documents[0].0 == set.documents[0].0) else {
+    let ((for_a, sets_of_a), (for_b, sets_of_b)) = (a.pair(gold)?, b.pair(gold)?);
+    let seeds = [a.seeds(), b.seeds()];
+    let (mut pooled, mut by_set, mut shared) = (ComparisonCounts::new(seeds, marks), vec![], false);
+    for of_a in &sets_of_a {
+        let set = of_a.pair();
+        let Some(of_b) = sets_of_b.iter().find(|b| b.pair().documents[0].0 == set.documents[0].0)
+        else {
             continue;
         };
         shared = true;
         let count = |gold: &Document, index: usize| {
-            let a = a.read(&set.documents[index].1, marks)?;
-            let b = b.read(&same.documents[index].1, marks)?;
-            a.check_against(gold).and(b.check_against(gold))?;
-            Ok(ComparisonCounts::of(gold, &a, &b, marks))
+            let (a, b) = (of_a.read(index, gold, marks)?, of_b.read(index, gold, marks)?);
+            Ok(ComparisonCounts::of(gold, [&a, &b], marks))
         };
-        match read_labelled(gold, set, marks, monitor, count)? {
-            Some(documents) => {
-                documents.iter().for_each(|document| counts.add(document));
-                sets.push(set.title().to_owned());
-            }
+        let mut counts = ComparisonCounts::new(seeds, marks);
+        read_labelled(gold, set, marks, monitor, count)?
+            .iter()
+            .flatten()
+            .for_each(|own| counts.add(own));
+        match counts.comparison(metric, marks) {
+            Some(comparison) => by_set.push((set.title().to_owned(), comparison)),
             None => monitor.note(format!("{}: left out, as it is unlabelled", set.title())),
         }
+        pooled.add(&counts);
     }
     if !shared {
         let (a, b) = (a.path().display(), b.path().display());
@@ -95,19 +116,27 @@ pub fn compare_files(
     if (&for_a.gold_only, &for_a.predicted_only) != (&for_b.gold_only, &for_b.predicted_only) {
         for_b.note_unpaired(monitor);
     }
-    counts.comparison(sets, marks).ok_or_else(|| unlabelled_gold(gold))
+    let pooled = match &by_set[..] {
+        [(_, only)] => only.clone(),
+        _ => pooled.comparison(metric, marks).ok_or_else(|| unlabelled_gold(gold))?,
+    };
+    let sets = by_set.iter().map(|(name, _)| name.clone()).collect();
+    Ok(Comparison { version: VERSION, metric, seeds, sets, pooled, by_set: NamedList(by_set) })
 }
 
 impl ComparisonCounts {
-    fn new(marks: &MarkSet) -> Self {
-        let [a, b, between] = [(); 3].map(|()| Counts::new(marks));
-        Self { a, b, between, changes: vec![Changes::default(); marks.len()] }
+    fn new(seeds: [usize; 2], marks: &MarkSet) -> Self {
+        Self {
+            systems: seeds.map(|seeds| vec![Counts::new(marks); seeds]),
+            between: Counts::new(marks),
+            changes: vec![Changes::default(); marks.len()],
+        }
     }
 
-    fn of(gold: &Document, a: &Document, b: &Document, marks: &MarkSet) -> Self {
-        let mut counts = Self::new(marks);
-        counts.a.add(gold, a);
-        counts.b.add(gold, b);
+    fn of(gold: &Document, systems: [&[Projection]; 2], marks: &MarkSet) -> Self {
+        let count = |seeds: &[_]| seeds.iter().map(|own| Counts::of(gold, own, marks)).collect();
+        let mut counts = Self { systems: systems.map(count), ..Self::new([0; 2], marks) };
+        let [a, b] = systems.map(|seeds| &seeds[0].predicted);
         counts.between.add(a, b);
         for (gold, (a, b)) in gold.marks.iter().zip(a.marks.iter().zip(&b.marks)) {
             let [gold, a, b] = [gold, a, b].map(|&mark| marks.as_labelled(mark));
@@ -120,32 +149,39 @@ impl ComparisonCounts {
     }
 
     fn add(&mut self, other: &Self) {
-        self.a += &other.a;
-        self.b += &other.b;
+        for (ours, more) in self.systems.iter_mut().zip(&other.systems) {
+            add_by_seed(ours, [more].into_iter());
+        }
         self.between += &other.between;
         self.changes.iter_mut().zip(&other.changes).for_each(|(ours, more)| *ours = ours.and(more));
     }
 
-    fn comparison(self, sets: Vec<String>, marks: &MarkSet) -> Option<Comparison> {
-        let (a, b) = (self.a.score(marks)?, self.b.score(marks)?);
-        let ([tallies_a, gold], [tallies_b, _]) = (self.a.tallies(marks), self.b.tallies(marks));
-        let resampler = Resampler::new(&self.a.units(), &gold, RESAMPLES, SEED);
-        let systems = resampler.resample_all(&[tallies_a, tallies_b]);
-        let test =
-            |metric: Metric| resampler.test(&systems[0], &systems[1], metric.into()).difference;
+    /// Returns `None` if the gold is unlabelled.
+    fn comparison(&self, metric: Metric, marks: &MarkSet) -> Option<SetComparison> {
+        let [a, b] = self.systems.each_ref().map(|seeds| Score::comparable(seeds, marks));
+        let (a, b) = (a?, b?);
+        let [(of_a, gold), (of_b, _)] =
+            self.systems.each_ref().map(|own| tallies(own.iter(), marks));
+        let resampler = Resampler::new(&self.between.units(), &gold, RESAMPLES, SEED);
+        let [of_a, of_b] = [of_a, of_b].map(|own| resampler.resample_all(&own));
+        let test = |statistic: Statistic| {
+            let test = resampler.test(&of_a, &of_b, SeedPairing::Independent, statistic);
+            (statistic.key(marks), test.difference)
+        };
+        let in_gold = marks.iter().skip(1).filter(|&mark| {
+            a.labels.get(marks.symbol(mark)).is_some_and(|ratios| ratios.support > 0)
+        });
+        let statistics = Metric::ALL.into_iter().map(Statistic::from);
+        let statistics = statistics.chain(in_gold.map(|mark| Statistic::Label(mark, Ratio::F1)));
+        let differences: NamedList<_> = statistics.map(test).collect();
         let agreement = self.between.agreement(marks).labels;
-        Some(Comparison {
-            version: VERSION,
+        Some(SetComparison {
             changes: self.changes.iter().fold(Changes::default(), Changes::and),
-            p_value: test(Metric::MacroF1).p_value,
-            differences: Metric::ALL
-                .iter()
-                .map(|&m| (Statistic::from(m).key(marks), test(m)))
-                .collect(),
-            labels: marks.iter().map(|mark| marks.symbol(mark)).zip(self.changes).collect(),
+            p_value: differences.0[metric as usize].1.p_value,
+            differences,
+            labels: marks.iter().map(|mark| marks.symbol(mark)).zip(self.changes.clone()).collect(),
             agreement: agreement.iter().map(|(symbol, ratios)| (symbol, ratios.f1)).collect(),
             resampling: resampler.resampling,
-            sets,
             a,
             b,
         })

@@ -5,10 +5,11 @@ use std::ops::AddAssign;
 use virgule_core::text::{Label, MarkSet};
 
 use super::{
-    statistic::Classes,
+    recognition::RecognitionCounts,
+    statistic::{Classes, WordLabels},
     units::{ResamplingUnits, blocks},
 };
-use crate::corpus::Document;
+use crate::{alignment::Projection, corpus::Document};
 
 /// One system's confusion counts against the gold.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -28,6 +29,10 @@ struct Block {
     marks: Vec<u32>,
     /// The `[gold][predicted]` confusion matrix of the sentence ends.
     ends: [[u32; 2]; 2],
+    /// The labels of inserted words. They are wrong predictions, and add nothing to the gold.
+    inserted: Vec<WordLabels>,
+    /// This is set if the words were aligned.
+    recognition: Option<RecognitionCounts>,
 }
 
 impl Counts {
@@ -63,8 +68,41 @@ impl Counts {
                 marks[label(gold, word) * self.labels + label(predicted, word)] += 1;
                 ends[usize::from(gold.ends[word])][usize::from(predicted.ends[word])] += 1;
             }
-            self.blocks.push(Block { words: words.len(), marks, ends });
+            let (inserted, recognition) = Default::default();
+            self.blocks.push(Block { words: words.len(), marks, ends, inserted, recognition });
         }
+    }
+
+    /// Counts one document, whose prediction may have had other words than `gold`.
+    pub fn of(gold: &Document, projection: &Projection, marks: &MarkSet) -> Self {
+        let mut counts = Self::new(marks);
+        counts.add(gold, &projection.predicted);
+        if !projection.outcomes.is_empty() {
+            let mut inserted = projection.inserted_marks.iter().peekable();
+            for (block, words) in counts.blocks.iter_mut().zip(blocks(gold.len())) {
+                while let Some(&(_, labels)) = inserted.next_if(|(word, _)| words.contains(word)) {
+                    block.inserted.push(labels);
+                }
+                block.recognition =
+                    Some(RecognitionCounts::new(gold, projection, words, &block.inserted, marks));
+            }
+        }
+        counts
+    }
+
+    /// The same counts with each label read as IWSLT reads it.
+    pub(super) fn as_iwslt(&self, marks: &MarkSet) -> Self {
+        let (classes, mut read) = (Classes::new(marks), self.clone());
+        for block in &mut read.blocks {
+            let written = std::mem::replace(&mut block.marks, vec![0; self.labels.pow(2)]);
+            for (cell, words) in written.into_iter().enumerate() {
+                let [gold, predicted] = [cell / self.labels, cell % self.labels]
+                    .map(|label| classes.as_iwslt(Label(label as u8)).index());
+                block.marks[gold * self.labels + predicted] += words;
+            }
+            block.inserted.iter_mut().for_each(|(mark, _)| *mark = classes.as_iwslt(*mark));
+        }
+        read
     }
 
     pub fn words(&self) -> u64 {
@@ -92,9 +130,7 @@ impl Counts {
     pub(super) fn tallies(&self, marks: &MarkSet) -> [Vec<f64>; 2] {
         let (classes, units) = (Classes::new(marks), self.units());
         let [mut system, mut gold] = [(); 2].map(|()| vec![0.; units.len() * classes.width()]);
-        let mut start = 0;
-        for block in &self.blocks {
-            let unit = units.ranges.partition_point(|range| range.end <= start);
+        for (unit, block) in self.blocks_by_unit(&units) {
             let place = unit * classes.width()..(unit + 1) * classes.width();
             let (system, gold) = (&mut system[place.clone()], &mut gold[place]);
             for (truth, row) in marks.iter().zip(block.marks.chunks(self.labels)) {
@@ -107,9 +143,32 @@ impl Counts {
                 classes.add_ends(system, truth, true, found.into());
                 classes.add_ends(gold, truth, truth, (missed + found).into());
             }
-            start += block.words;
+            for &(mark, end) in &block.inserted {
+                if marks.as_labelled(mark) != Label::NONE {
+                    classes.add_marks(system, Label::NONE, mark, 1.);
+                }
+                classes.add_ends(system, false, end, 1.);
+            }
         }
         [system, gold]
+    }
+
+    /// The recogniser's counts for each of the units, one after another, if the words were aligned.
+    pub(super) fn recognition_tallies(&self) -> Option<Vec<f64>> {
+        let (units, width) = (self.units(), RecognitionCounts::WIDTH);
+        let mut tallies = vec![0.; units.len() * width];
+        for (unit, block) in self.blocks_by_unit(&units) {
+            block.recognition.as_ref()?.add_to(&mut tallies[unit * width..][..width]);
+        }
+        Some(tallies)
+    }
+
+    fn blocks_by_unit(&self, units: &ResamplingUnits) -> impl Iterator<Item = (usize, &Block)> {
+        self.blocks.iter().scan(0, |start, block| {
+            let unit = units.ranges.partition_point(|range| range.end <= *start);
+            *start += block.words;
+            Some((unit, block))
+        })
     }
 }
 

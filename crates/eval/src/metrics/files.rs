@@ -10,7 +10,13 @@ use virgule_core::{
 };
 
 use super::{counts::Counts, named::NamedList, score::Score};
-use crate::corpus::{CorpusTree, Document, Pairing, SetPair};
+use crate::{
+    alignment::Projection,
+    corpus::{CorpusTree, Document, Pairing, SetPair},
+};
+
+/// Above this word error rate, two files are more likely mismatched than badly recognised.
+const SUSPECT_WORD_ERROR_RATE: f64 = 0.7;
 
 #[derive(Debug, Serialize)]
 pub struct FileScores {
@@ -44,7 +50,7 @@ pub fn score_files(
 }
 
 /// Counts the predictions for one set. Returns `None` if its gold is unlabelled.
-pub(super) fn count_set(
+fn count_set(
     gold: &CorpusTree,
     predicted: &CorpusTree,
     set: &SetPair,
@@ -52,11 +58,17 @@ pub(super) fn count_set(
     monitor: &Monitor,
 ) -> Result<Option<Counts>> {
     let count = |gold: &Document, index: usize| {
-        let document = predicted.read(&set.documents[index].1, marks)?;
-        document.check_against(gold)?;
-        let mut counts = Counts::new(marks);
-        counts.add(gold, &document);
-        Ok(counts)
+        let name = &set.documents[index].1;
+        let projection = Projection::read(predicted, name, gold, marks)?;
+        if projection.word_errors() as f64 > SUSPECT_WORD_ERROR_RATE * gold.len() as f64 {
+            monitor.note(format!(
+                "warning: most words of {} differ from those of {}; are they of the same \
+                 recording, with its parts in the same order?",
+                predicted.place(name).display(),
+                gold.file()
+            ));
+        }
+        Ok(Counts::of(gold, &projection, marks))
     };
     Ok(read_labelled(gold, set, marks, monitor, count)?.map(|documents| {
         let mut counts = Counts::new(marks);
@@ -65,9 +77,19 @@ pub(super) fn count_set(
     }))
 }
 
+/// Adds each document's counts, which it has for each seed, to each seed's `totals`.
+pub(super) fn add_by_seed<'a>(
+    totals: &mut [Counts],
+    documents: impl Iterator<Item = &'a Vec<Counts>>,
+) {
+    for seeds in documents {
+        totals.iter_mut().zip(seeds).for_each(|(total, own)| *total += own);
+    }
+}
+
 /// Calls `visit` with each gold document of `set` and its index. Returns `None` if no document has
 /// labels.
-pub(super) fn read_labelled<T: Send>(
+pub(crate) fn read_labelled<T: Send>(
     gold: &CorpusTree,
     set: &SetPair,
     marks: &MarkSet,
@@ -98,7 +120,7 @@ pub(super) fn read_labelled<T: Send>(
     Ok(Some(visited))
 }
 
-pub(super) fn unlabelled_gold(gold: &CorpusTree) -> Error {
+pub(crate) fn unlabelled_gold(gold: &CorpusTree) -> Error {
     Error::input(format!(
         "{} is unlabelled (all 0, or tokens alone), so there is no score; \
          give a labelled gold first and the prediction after it",

@@ -8,10 +8,10 @@ use virgule_core::{
 };
 
 use super::{
-    Estimate, Resampling,
-    files::{count_set, unlabelled_gold},
+    Counts, Estimate, Resampling, Score, System,
+    files::{add_by_seed, read_labelled, unlabelled_gold},
 };
-use crate::corpus::{CorpusTree, Pairing};
+use crate::corpus::{CorpusTree, Document};
 
 #[derive(Serialize)]
 pub struct Leaderboard {
@@ -21,7 +21,7 @@ pub struct Leaderboard {
 
 #[derive(Serialize)]
 pub struct LeaderboardEntry {
-    /// 1 for sentence ends, and 2 for the mean over the labels.
+    /// 1 for sentence ends, and 2 for the mean over the gold's labels.
     pub subtask: u8,
     pub split: String,
     pub language: String,
@@ -30,33 +30,40 @@ pub struct LeaderboardEntry {
     pub recall: Estimate,
     pub f1: Estimate,
     pub resampling: Resampling,
+    /// The number of seeds that the figures are means over.
+    pub seeds: usize,
 }
 
 impl Leaderboard {
     /// A system that predicts sentence ends but no marks is scored only on the first subtask.
     pub fn new(
         gold: &CorpusTree,
-        systems: &[(String, CorpusTree)],
+        systems: &[(String, System)],
         marks: &MarkSet,
         monitor: &Monitor,
     ) -> Result<Self> {
         let mut rows = Vec::new();
         for (system, predicted) in systems {
-            let pairing = Pairing::new(gold, predicted).map_err(|e| e.at(system))?;
+            let (pairing, sets) = predicted.pair(gold).map_err(|e| e.at(system))?;
             for set in &pairing.predicted_only {
                 monitor.note(format!("{system}: {set}/ is left out, as the gold does not have it"));
             }
-            for set in &pairing.sets {
-                let [language, split] = gold.language_and_split(&set.documents[0].0);
-                let Some(counts) =
-                    count_set(gold, predicted, set, marks, monitor).map_err(|e| e.at(system))?
-                else {
+            for set in &sets {
+                let [language, split] = gold.language_and_split(&set.pair().documents[0].0);
+                let count = |gold: &Document, index: usize| {
+                    let seeds = set.read(index, gold, marks)?;
+                    Ok(seeds.iter().map(|own| Counts::of(gold, own, marks)).collect())
+                };
+                let documents = read_labelled(gold, set.pair(), marks, monitor, count);
+                let mut seeds = vec![Counts::new(marks); predicted.seeds()];
+                add_by_seed(&mut seeds, documents.map_err(|e| e.at(system))?.iter().flatten());
+                let Some(score) = Score::comparable(&seeds, marks) else {
                     monitor.note(format!(
                         "{system}: {language}/{split} is unlabelled, so it has no score"
                     ));
                     continue;
                 };
-                let score = counts.agreement(marks);
+                let counts = &seeds[0];
                 let unmarked: u64 = marks.iter().map(|gold| counts.get(gold, Label::NONE)).sum();
                 let only_ends = unmarked == counts.words() && score.sentence_end.recall > 0.;
                 for (subtask, path) in [(1, "sentence_end/"), (2, "macro_")]
@@ -77,6 +84,7 @@ impl Leaderboard {
                         recall,
                         f1,
                         resampling,
+                        seeds: seeds.len(),
                     });
                 }
             }

@@ -5,7 +5,11 @@ use rten_gemm::{GemmExecutor, GemmInputA, GemmInputB, GemmOptions, PackedAMatrix
 use rten_tensor::NdTensorView;
 use serde::{Deserialize, Serialize};
 
-use super::{statistic::Statistic, units::ResamplingUnits};
+use super::{
+    seeds::{SeedResampler, mean, standard_deviation},
+    statistic::Statistic,
+    units::ResamplingUnits,
+};
 
 /// Intervals from fewer units than this are far too narrow.
 const FEWEST_TRUSTED_UNITS: usize = 10;
@@ -20,18 +24,22 @@ pub struct Resampling {
     pub seed: u64,
 }
 
-/// A statistic's value and its 95% percentile interval.
+/// A statistic's value and its 95% percentile interval. For a system that was trained with several
+/// seeds, the value is their mean, and the interval allows for the seeds as well as the text.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Estimate {
     pub value: f64,
     pub low: f64,
     pub high: f64,
+    /// The standard deviation between the seeds, if there are several.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sd: Option<f64>,
 }
 
 /// Holds the bootstrap draws and permutations that all systems on one text share.
 pub struct Resampler {
     pub resampling: Resampling,
-    pub(super) width: usize,
+    pub(super) seeds: SeedResampler,
     /// `[2 × resamples, units]`: how often each resample draws each unit, and below that, whether
     /// each permutation swaps it.
     weights: PackedAMatrix<f32>,
@@ -47,6 +55,27 @@ pub struct Resampled {
     pub(super) drawn: Vec<f64>,
     /// `[resamples, width]`: the sum over the units that each permutation swaps.
     pub(super) swapped: Vec<f64>,
+}
+
+/// A figure's mean over a system's seeds, without an interval.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+pub struct Mean {
+    pub value: f64,
+    /// The standard deviation between the seeds, if there are several.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sd: Option<f64>,
+}
+
+impl Mean {
+    pub fn of(values: &[f64]) -> Self {
+        Self { value: mean(values), sd: standard_deviation(values) }
+    }
+}
+
+impl From<Estimate> for Mean {
+    fn from(Estimate { value, sd, .. }: Estimate) -> Self {
+        Self { value, sd }
+    }
 }
 
 impl Resampling {
@@ -69,7 +98,7 @@ impl Resampler {
         let weights = NdTensorView::from_data([2 * resamples, count], &weights[..]);
         let mut resampler = Self {
             resampling: Resampling { unit: units.kind.clone(), units: count, resamples, seed },
-            width: gold.len() / count,
+            seeds: SeedResampler::new(resamples, seed),
             weights: GemmExecutor::<f32>::new().prepack_a(weights),
             gold: Resampled::default(),
         };
@@ -82,10 +111,11 @@ impl Resampler {
         self.resample_all(&[tallies]).remove(0)
     }
 
-    /// Resamples several systems in one matrix product.
+    /// Resamples one or more systems in one matrix product.
     pub fn resample_all(&self, systems: &[impl AsRef<[f64]>]) -> Vec<Resampled> {
         let Resampling { units, resamples, .. } = self.resampling;
-        let (width, columns) = (self.width, systems.len() * self.width);
+        let width = systems[0].as_ref().len() / units;
+        let columns = systems.len() * width;
         // An f32 counts exactly up to 16 million, and beyond that its error is far smaller than any
         // interval.
         let mut tallies = Vec::with_capacity(units * columns);
@@ -116,28 +146,65 @@ impl Resampler {
         systems.iter().enumerate().map(resampled).collect()
     }
 
-    pub fn estimate(&self, system: &Resampled, statistic: Statistic) -> Estimate {
-        Estimate::new(statistic.of(&system.total, &self.gold.total), self.draws(system, statistic))
+    /// `system` holds the system's tallies for each of its seeds.
+    pub fn estimate(&self, system: &[Resampled], statistic: Statistic) -> Estimate {
+        let estimate = self.estimate_by(system, &self.gold, |own, gold| statistic.of(own, gold));
+        Estimate { high: estimate.high.min(1.), ..estimate }
     }
 
-    /// Computes the statistic in each resample.
-    pub(super) fn draws(&self, system: &Resampled, statistic: Statistic) -> Vec<f64> {
-        let tallies = system.drawn.chunks(self.width).zip(self.gold.drawn.chunks(self.width));
-        tallies.map(|(system, gold)| statistic.of(system, gold)).collect()
+    /// Estimates any `figure` that is computed from a system's tally and the gold's, and that
+    /// cannot be negative.
+    pub(super) fn estimate_by(
+        &self,
+        system: &[Resampled],
+        gold: &Resampled,
+        figure: impl Fn(&[f64], &[f64]) -> f64,
+    ) -> Estimate {
+        let values: Vec<_> = system.iter().map(|seed| figure(&seed.total, &gold.total)).collect();
+        let mut draws = mean_draws(system, gold, figure);
+        add(&mut draws, &self.seeds.errors(&values));
+        let estimate = Estimate::new(mean(&values), standard_deviation(&values), draws);
+        Estimate { low: estimate.low.max(0.), ..estimate }
+    }
+
+    /// The statistic on the original text, for each of a system's seeds.
+    pub fn values(&self, system: &[Resampled], statistic: Statistic) -> Vec<f64> {
+        system.iter().map(|seed| statistic.of(&seed.total, &self.gold.total)).collect()
     }
 }
 
+/// Computes `figure` in each resample of the text, as its mean over the system's seeds.
+pub(super) fn mean_draws(
+    system: &[Resampled],
+    gold: &Resampled,
+    figure: impl Fn(&[f64], &[f64]) -> f64,
+) -> Vec<f64> {
+    let width = gold.total.len();
+    let mut means = vec![0.; gold.drawn.len() / width];
+    for seed in system {
+        let tallies = seed.drawn.chunks(width).zip(gold.drawn.chunks(width));
+        for (mean, (own, gold)) in means.iter_mut().zip(tallies) {
+            *mean += figure(own, gold) / system.len() as f64;
+        }
+    }
+    means
+}
+
 impl Estimate {
-    pub(super) fn new(value: f64, mut draws: Vec<f64>) -> Self {
+    pub(super) fn new(value: f64, sd: Option<f64>, mut draws: Vec<f64>) -> Self {
         let (tail, last) = (draws.len() / 40, draws.len() - 1);
         let mut nth = |rank| *draws.select_nth_unstable_by(rank, f64::total_cmp).1;
-        Self { value, low: nth(tail), high: nth(last - tail) }
+        Self { value, low: nth(tail), high: nth(last - tail), sd }
     }
+}
+
+pub(super) fn add(sums: &mut [f64], more: &[f64]) {
+    sums.iter_mut().zip(more).for_each(|(sum, n)| *sum += n);
 }
 
 /// Adds up tallies of `width` numbers.
 pub fn sum<'a>(tallies: impl Iterator<Item = &'a [f64]>, width: usize) -> Vec<f64> {
     let mut total = vec![0.; width];
-    tallies.for_each(|tally| total.iter_mut().zip(tally).for_each(|(sum, n)| *sum += n));
+    tallies.for_each(|tally| add(&mut total, tally));
     total
 }

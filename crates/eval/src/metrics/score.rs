@@ -1,13 +1,19 @@
 //! Precision, recall and F1 from counts, as scikit-learn's `classification_report` gives them.
 
+use std::{borrow::Borrow, slice};
+
 use serde::{Deserialize, Serialize};
-use virgule_core::text::{Label, MarkSet, opening_form};
+use virgule_core::{
+    spec::Metric,
+    text::{Label, MarkSet, opening_form},
+};
 
 use super::{
     counts::Counts,
     named::NamedList,
-    resample::{Resampler, Resampling},
-    statistic::{Ratio, Statistic},
+    recognition::Recognition,
+    resample::{Estimate, Resampler, Resampling},
+    statistic::{Classes, Ratio, Statistic},
 };
 
 const RESAMPLES: usize = 1000;
@@ -15,15 +21,18 @@ const RESAMPLES: usize = 1000;
 /// Fixed, so that the same files always get the same intervals.
 pub(super) const SEED: u64 = 1;
 
-/// Both subtasks' scores for one system on one set.
+/// Both subtasks' scores for one system on one set. If the system was trained with several seeds,
+/// each figure is the mean over them.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Score {
     pub words: u64,
-    /// The score of subtask 2. Like the next two fields, it is a mean over `labels`, which include
-    /// "no mark".
+    /// The score of subtask 2. Like the next two fields, it is a mean over `macro_labels`, which
+    /// include "no mark".
     pub macro_f1: f64,
     pub macro_precision: f64,
     pub macro_recall: f64,
+    #[serde(default)]
+    pub macro_labels: Vec<String>,
     /// Pooled over every label but "no mark".
     pub micro_f1_marks: f64,
     /// The score of subtask 1.
@@ -36,11 +45,30 @@ pub struct Score {
     pub marks_before: NamedList<Ratios>,
     /// Pooled over `,` `.` `?`, with `:` and `-` read as `,`.
     pub iwslt: Ratios,
+    /// Each of those three marks alone.
+    #[serde(default)]
+    pub iwslt_labels: NamedList<Ratios>,
+    /// This is set if the prediction's words were aligned with the gold's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub recognition: Option<Recognition>,
     /// Words by gold label, then by predicted label.
     pub confusion: NamedList<NamedList<u64>>,
     /// The 95% interval of each figure above, by its path, such as `sentence_end/f1`.
     pub intervals: NamedList<[f64; 2]>,
     pub resampling: Resampling,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub over_seeds: Option<SeedSpread>,
+}
+
+/// How a score varies between the seeds that its system was trained with.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct SeedSpread {
+    /// The number of seeds.
+    pub count: usize,
+    /// The standard deviation of each figure, by its path.
+    pub sd: NamedList<f64>,
+    /// Each seed's own value of the main figures, by their paths.
+    pub values: NamedList<Vec<f64>>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -53,6 +81,7 @@ pub struct Ratios {
 }
 
 impl Counts {
+    /// The organisers' score, whose macro average includes a label that only the prediction has.
     /// Returns `None` if the gold was unlabelled, since any score would then mislead.
     pub fn score(&self, marks: &MarkSet) -> Option<Score> {
         self.is_labelled().then(|| self.agreement(marks))
@@ -60,67 +89,165 @@ impl Counts {
 
     /// Scores against the reference, which may be another system. There must be at least one word.
     pub(super) fn agreement(&self, marks: &MarkSet) -> Score {
-        let [system, gold] = self.tallies(marks);
-        let resampler = Resampler::new(&self.units(), &gold, RESAMPLES, SEED);
-        let system = resampler.resample(&system);
-        let counted = |statistic: Statistic| statistic.pooled(&system.total, &resampler.gold.total);
-
-        let mut intervals = Vec::new();
-        let mut estimate = |statistic: Statistic| {
-            let estimate = resampler.estimate(&system, statistic);
-            intervals.push((statistic.key(marks), [estimate.low, estimate.high]));
-            estimate.value
-        };
-        let (marks_before, more_intervals) = self.score_marks_before(marks);
-        let micro_f1_marks = estimate(Statistic::Micro(Ratio::F1));
-        let mut ratios = |statistic: &dyn Fn(Ratio) -> Statistic| {
-            let [precision, recall, f1] = Ratio::ALL.map(|ratio| estimate(statistic(ratio)));
-            Ratios { precision, recall, f1, support: counted(statistic(Ratio::F1))[2] as u64 }
-        };
-        let mean = ratios(&Statistic::Macro);
-        let occurs = |&mark: &Label| counted(Statistic::Label(mark, Ratio::F1)) != [0.; 3];
-        let row = |gold| marks.iter().map(|p| (marks.symbol(p), self.get(gold, p))).collect();
-        Score {
-            words: self.words(),
-            macro_f1: mean.f1,
-            macro_precision: mean.precision,
-            macro_recall: mean.recall,
-            micro_f1_marks,
-            sentence_end: ratios(&Statistic::SentenceEnd),
-            labels: (marks.iter().filter(occurs))
-                .map(|mark| (marks.symbol(mark), ratios(&|ratio| Statistic::Label(mark, ratio))))
-                .collect(),
-            iwslt: ratios(&Statistic::Iwslt),
-            confusion: marks.iter().map(|gold| (marks.symbol(gold), row(gold))).collect(),
-            marks_before,
-            intervals: intervals.into_iter().chain(more_intervals).collect(),
-            resampling: resampler.resampling,
-        }
-    }
-
-    /// The ratios of each mark before a word, and their intervals by path.
-    fn score_marks_before(&self, marks: &MarkSet) -> (NamedList<Ratios>, Vec<(String, [f64; 2])>) {
-        let (mut all, mut intervals) = (Vec::new(), Vec::new());
-        let Some(score) = self.marks_before.as_ref().map(|own| own.agreement(marks)) else {
-            return Default::default();
-        };
-        for (symbol, ratios) in score.labels.iter() {
-            let Some(opening) = opening_form(symbol) else { continue };
-            all.push((opening.into(), *ratios));
-            intervals.extend(score.intervals.iter().filter_map(|(path, interval)| {
-                let ratio = path.strip_prefix(&format!("labels/{symbol}/"))?;
-                Some((format!("marks_before/{opening}/{ratio}"), *interval))
-            }));
-        }
-        (NamedList(all), intervals)
+        Score::new(slice::from_ref(self), Statistic::Macro, marks)
     }
 }
 
 impl Score {
+    /// A score to set beside other systems' on the same gold: its macro average is over the gold's
+    /// labels alone. `seeds` holds the system's counts for each of its seeds. Returns `None` if the
+    /// gold was unlabelled.
+    pub fn comparable(seeds: &[Counts], marks: &MarkSet) -> Option<Self> {
+        seeds[0].is_labelled().then(|| Self::new(seeds, Statistic::GoldMacro, marks))
+    }
+
+    fn new(seeds: &[Counts], average: fn(Ratio) -> Statistic, marks: &MarkSet) -> Self {
+        let (system, gold) = tallies(seeds.iter(), marks);
+        let resampler = Resampler::new(&seeds[0].units(), &gold, RESAMPLES, SEED);
+        let system = resampler.resample_all(&system);
+        let counted = |statistic: Statistic| {
+            system.iter().map(|seed| statistic.pooled(&seed.total, &resampler.gold.total)).collect()
+        };
+        let labels_of = |average: Statistic| {
+            marks.iter().filter(move |&mark| {
+                let counts: Vec<_> = counted(Statistic::Label(mark, Ratio::F1));
+                counts.into_iter().any(|own| average.averages(own))
+            })
+        };
+
+        let mut figures = Figures::default();
+        let mut estimate = |statistic: Statistic| {
+            figures.add(statistic.key(marks), resampler.estimate(&system, statistic))
+        };
+        let micro_f1_marks = estimate(Statistic::Micro(Ratio::F1));
+        let mut ratios = |statistic: &dyn Fn(Ratio) -> Statistic| {
+            let [precision, recall, f1] = Ratio::ALL.map(|ratio| estimate(statistic(ratio)));
+            Ratios { precision, recall, f1, support: counted(statistic(Ratio::F1))[0][2] as u64 }
+        };
+        let (mean, sentence_end) = (ratios(&average), ratios(&Statistic::SentenceEnd));
+        let labels = labels_of(Statistic::Macro(Ratio::F1))
+            .map(|mark| (marks.symbol(mark), ratios(&|ratio| Statistic::Label(mark, ratio))))
+            .collect();
+        let iwslt = ratios(&Statistic::Iwslt);
+        let iwslt_labels = iwslt_labels(seeds, &resampler, marks, &mut figures);
+        let marks_before = marks_before(seeds, marks, &mut figures);
+        let aligned: Option<Vec<_>> = seeds.iter().map(Counts::recognition_tallies).collect();
+        let recognition = aligned.map(|tallies| {
+            Recognition::new(&tallies, &resampler, |path, own| figures.add(path, own))
+        });
+
+        let words = |gold, predicted| {
+            let sum: u64 = seeds.iter().map(|seed| seed.get(gold, predicted)).sum();
+            (sum as f64 / seeds.len() as f64).round() as u64
+        };
+        let row = |gold| marks.iter().map(|p| (marks.symbol(p), words(gold, p))).collect();
+        let values = |own: Statistic| (own.key(marks), resampler.values(&system, own));
+        Self {
+            words: seeds[0].words(),
+            macro_f1: mean.f1,
+            macro_precision: mean.precision,
+            macro_recall: mean.recall,
+            macro_labels: labels_of(average(Ratio::F1))
+                .map(|own| marks.symbol(own).into())
+                .collect(),
+            micro_f1_marks,
+            sentence_end,
+            labels,
+            marks_before,
+            iwslt,
+            iwslt_labels,
+            recognition,
+            confusion: marks.iter().map(|gold| (marks.symbol(gold), row(gold))).collect(),
+            intervals: figures.0.iter().map(|(path, own)| (path, [own.low, own.high])).collect(),
+            over_seeds: (seeds.len() > 1).then(|| SeedSpread {
+                count: seeds.len(),
+                sd: figures.0.iter().filter_map(|(path, own)| Some((path, own.sd?))).collect(),
+                values: Metric::ALL.into_iter().map(Statistic::from).map(values).collect(),
+            }),
+            resampling: resampler.resampling.clone(),
+        }
+    }
+
     /// A figure and its interval, by its path. None for a label that does not occur.
-    pub fn estimate(&self, path: &str) -> Option<super::Estimate> {
+    pub fn estimate(&self, path: &str) -> Option<Estimate> {
         let &[low, high] = self.intervals.get(path)?;
         let value = serde_json::to_value(self).ok()?.pointer(&format!("/{path}"))?.as_f64()?;
-        Some(super::Estimate { value, low, high })
+        let sd = self.over_seeds.as_ref().and_then(|spread| spread.sd.get(path).copied());
+        Some(Estimate { value, low, high, sd })
     }
+
+    /// The number of seeds that the figures are means over.
+    pub fn seeds(&self) -> usize {
+        self.over_seeds.as_ref().map_or(1, |spread| spread.count)
+    }
+
+    /// The labels that were predicted, but are left out of the macro average as the gold has none.
+    pub fn unaveraged_labels(&self) -> impl Iterator<Item = &str> {
+        let is_known = !self.macro_labels.is_empty();
+        let symbols = self.labels.iter().map(|(symbol, _)| symbol);
+        symbols.filter(move |&own| is_known && !self.macro_labels.iter().any(|other| other == own))
+    }
+}
+
+/// A score's estimates, by their paths.
+#[derive(Default)]
+struct Figures(NamedList<Estimate>);
+
+impl Figures {
+    /// Returns the estimate's value.
+    fn add(&mut self, path: String, estimate: Estimate) -> f64 {
+        self.0.0.push((path, estimate));
+        estimate.value
+    }
+}
+
+/// A system's tallies for each of its seeds, and the gold's.
+pub(super) fn tallies(
+    seeds: impl Iterator<Item = impl Borrow<Counts>>,
+    marks: &MarkSet,
+) -> (Vec<Vec<f64>>, Vec<f64>) {
+    let (system, mut gold): (Vec<_>, Vec<_>) =
+        seeds.map(|seed| <(_, _)>::from(seed.borrow().tallies(marks))).unzip();
+    (system, gold.swap_remove(0))
+}
+
+/// The ratios of each mark before a word.
+fn marks_before(seeds: &[Counts], marks: &MarkSet, figures: &mut Figures) -> NamedList<Ratios> {
+    let seeds: Option<Vec<_>> =
+        seeds.iter().map(|own| own.marks_before.as_deref().cloned()).collect();
+    let Some(score) = seeds.map(|own| Score::new(&own, Statistic::Macro, marks)) else {
+        return NamedList::default();
+    };
+    let opened = |(symbol, ratios): (&str, &Ratios)| {
+        let opening = opening_form(symbol)?;
+        for ratio in Ratio::ALL.map(Ratio::key) {
+            let estimate = score.estimate(&format!("labels/{symbol}/{ratio}"))?;
+            figures.add(format!("marks_before/{opening}/{ratio}"), estimate);
+        }
+        Some((opening, *ratios))
+    };
+    score.labels.iter().filter_map(opened).collect()
+}
+
+fn iwslt_labels(
+    seeds: &[Counts],
+    resampler: &Resampler,
+    marks: &MarkSet,
+    figures: &mut Figures,
+) -> NamedList<Ratios> {
+    let (system, gold) = tallies(seeds.iter().map(|seed| seed.as_iwslt(marks)), marks);
+    let (system, gold) = (resampler.resample_all(&system), resampler.resample(&gold));
+    let classes = Classes::new(marks);
+    let ratios = |mark: Label| {
+        let [precision, recall, f1] = Ratio::ALL.map(|ratio| {
+            let statistic = Statistic::Label(mark, ratio);
+            let estimate =
+                resampler.estimate_by(&system, &gold, |own, gold| statistic.of(own, gold));
+            let path = format!("iwslt_{}", statistic.key(marks));
+            figures.add(path, Estimate { high: estimate.high.min(1.), ..estimate })
+        });
+        let [.., support] = Statistic::Label(mark, Ratio::F1).pooled(&gold.total, &gold.total);
+        (marks.symbol(mark), Ratios { precision, recall, f1, support: support as u64 })
+    };
+    marks.iter().skip(1).filter(|&mark| classes.as_iwslt(mark) == mark).map(ratios).collect()
 }

@@ -1,6 +1,9 @@
 //! A run's `scores.json`.
 
-use std::{collections::BTreeMap, path::Path};
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+};
 
 use serde::{Deserialize, Serialize};
 use virgule_core::{
@@ -13,9 +16,15 @@ use super::{counts::Counts, named::NamedList, score::Score};
 
 const VERSION: u32 = 1;
 
+/// The folder of a run that holds the results of every seed but the first.
+pub const SEEDS_FOLDER: &str = "seeds";
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Scores {
     version: u32,
+    /// The run's seeds, if it has several. Every figure is then a mean over them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub seeds: Vec<u64>,
     /// By `LANG/SPLIT`.
     pub sets: BTreeMap<String, SetScores>,
     /// The sets that were predicted but have no gold labels.
@@ -26,15 +35,19 @@ pub struct Scores {
 pub struct SetScores {
     pub ensemble: Score,
     pub members: NamedList<Score>,
-}
-
-impl Default for Scores {
-    fn default() -> Self {
-        Self { version: VERSION, sets: BTreeMap::new(), unlabelled: Vec::new() }
-    }
+    /// The share of the set's words that are in the training text too, if that is large enough to
+    /// flatter the scores.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub overlap: Option<f64>,
 }
 
 impl Scores {
+    /// Starts the scores of a run that has these `seeds`.
+    pub fn new(seeds: &[u64]) -> Self {
+        let seeds = if seeds.len() > 1 { seeds.into() } else { Vec::new() };
+        Self { version: VERSION, seeds, sets: BTreeMap::new(), unlabelled: Vec::new() }
+    }
+
     pub fn read(path: &Path) -> Result<Self> {
         let json = disk::read_json(path)?;
         disk::check_version(path, &json, VERSION)?;
@@ -42,20 +55,27 @@ impl Scores {
             .map_err(|e| Error::input(format!("{e}; run it again")).at(path.display()))
     }
 
-    /// Scores a set, or lists it as unlabelled.
+    /// Scores a set, or lists it as unlabelled. Each system has counts for each seed.
     pub fn add<'a>(
         &mut self,
         set: &str,
-        ensemble: &Counts,
-        members: impl IntoIterator<Item = (&'a str, &'a Counts)>,
+        overlap: Option<f64>,
+        ensemble: &[Counts],
+        members: impl IntoIterator<Item = (&'a str, &'a Vec<Counts>)>,
         marks: &MarkSet,
     ) {
-        let Some(ensemble) = ensemble.score(marks) else {
+        let Some(ensemble) = Score::comparable(ensemble, marks) else {
             return self.unlabelled.push(set.into());
         };
-        let members = members.into_iter().map(|(name, counts)| (name, counts.agreement(marks)));
-        self.sets.insert(set.into(), SetScores { ensemble, members: members.collect() });
+        let score = |(name, seeds): (_, &Vec<_>)| Some((name, Score::comparable(seeds, marks)?));
+        let members = members.into_iter().filter_map(score).collect();
+        self.sets.insert(set.into(), SetScores { ensemble, members, overlap });
     }
+}
+
+/// The folder of a run that holds the `ensemble.toml` and `predictions/` of one of its `seeds`.
+pub fn seed_folder(run: &Path, seeds: &[u64], seed: u64) -> PathBuf {
+    if seed == seeds[0] { run.into() } else { run.join(SEEDS_FOLDER).join(seed.to_string()) }
 }
 
 impl SetScores {

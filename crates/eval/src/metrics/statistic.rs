@@ -31,7 +31,11 @@ pub enum Ratio {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Statistic {
     /// The mean over the labels that occur in the gold or the prediction, "no mark" included.
+    /// This is the organisers' figure.
     Macro(Ratio),
+    /// The mean over the labels that occur in the gold. They are the same for every system, so this
+    /// is the figure to set beside another system's.
+    GoldMacro(Ratio),
     /// Pooled over every label but "no mark".
     Micro(Ratio),
     Label(Label, Ratio),
@@ -54,6 +58,11 @@ impl Classes {
     /// The length of a tally.
     pub fn width(&self) -> usize {
         2 * (self.iwslt.len() + 2)
+    }
+
+    /// The label that IWSLT reads `mark` as, which is no mark if IWSLT has nothing like it.
+    pub(super) fn as_iwslt(&self, mark: Label) -> Label {
+        self.iwslt[self.counted[mark.index()].index()].unwrap_or(Label::NONE)
     }
 
     /// Counts `words` that have the same gold and the same predicted label.
@@ -94,7 +103,7 @@ impl Ratio {
         }
     }
 
-    fn key(self) -> &'static str {
+    pub(super) fn key(self) -> &'static str {
         match self {
             Self::Precision => "precision",
             Self::Recall => "recall",
@@ -106,9 +115,9 @@ impl Ratio {
 impl Statistic {
     pub fn of(self, system: &[f64], gold: &[f64]) -> f64 {
         let ratio = match self {
-            Self::Macro(ratio) => {
+            Self::Macro(ratio) | Self::GoldMacro(ratio) => {
                 let labels = (0..system.len() / 2 - 2).map(|label| class(system, gold, label));
-                let occurring = labels.filter(|[_, predicted, gold]| predicted + gold > 0.);
+                let occurring = labels.filter(|&counts| self.averages(counts));
                 let (sum, count) = occurring.fold((0., 0.), |(s, n), c| (s + ratio.of(c), n + 1.));
                 return sum / f64::max(count, 1.);
             }
@@ -117,11 +126,16 @@ impl Statistic {
         ratio.of(self.pooled(system, gold))
     }
 
+    /// Whether a label with these hits, predictions and support is part of a macro average.
+    pub(super) fn averages(self, [_, predicted, gold]: [f64; 3]) -> bool {
+        gold > 0. || (predicted > 0. && matches!(self, Self::Macro(_)))
+    }
+
     /// Sums the hits, predictions and support of the classes that the statistic covers.
-    pub(super) fn pooled(self, system: &[f64], gold: &[f64]) -> [f64; 3] {
+    pub(crate) fn pooled(self, system: &[f64], gold: &[f64]) -> [f64; 3] {
         let labels = system.len() / 2 - 2;
         let classes = match self {
-            Self::Macro(_) => 0..labels,
+            Self::Macro(_) | Self::GoldMacro(_) => 0..labels,
             Self::Micro(_) => 1..labels,
             Self::Label(mark, _) => mark.index()..mark.index() + 1,
             Self::SentenceEnd(_) => labels..labels + 1,
@@ -134,7 +148,7 @@ impl Statistic {
     /// The statistic's path in a score's JSON.
     pub fn key(self, marks: &MarkSet) -> String {
         match self {
-            Self::Macro(ratio) => format!("macro_{}", ratio.key()),
+            Self::Macro(ratio) | Self::GoldMacro(ratio) => format!("macro_{}", ratio.key()),
             Self::Micro(ratio) => format!("micro_{}_marks", ratio.key()),
             Self::Label(mark, ratio) => {
                 format!("labels/{}/{}", marks.symbol(mark), ratio.key())
@@ -148,9 +162,10 @@ impl Statistic {
 impl From<Metric> for Statistic {
     fn from(metric: Metric) -> Self {
         match metric {
-            Metric::MacroF1 => Self::Macro(Ratio::F1),
+            Metric::MacroF1 => Self::GoldMacro(Ratio::F1),
             Metric::SentenceEndF1 => Self::SentenceEnd(Ratio::F1),
             Metric::MicroF1 => Self::Micro(Ratio::F1),
+            Metric::IwsltF1 => Self::Iwslt(Ratio::F1),
         }
     }
 }

@@ -53,7 +53,7 @@ pub fn stats(stats: &Stats) -> Printout {
         })
     };
     let mut printout = Printout::default();
-    printout.show(sizes.clone());
+    printout.show_as("The size of each set. Lengths are in words.", sizes.clone());
     printout.add_paragraph("Words by the mark after them:");
     printout.show(with_labels(names()));
     printout.data = with_labels(sizes);

@@ -6,10 +6,11 @@ use super::{
     printout::{Printout, about_intervals},
     table::{ColumnKind, Table},
 };
-use crate::metrics::{Comparison, Score};
+use crate::metrics::{Comparison, Score, SetComparison};
 
 /// System A of `comparison` is the ensemble before, and system B the one after.
-pub fn before_and_after(Comparison { a, b, differences, .. }: &Comparison) -> Printout {
+pub fn before_and_after(comparison: &Comparison) -> Printout {
+    let SetComparison { a, b, differences, .. } = &comparison.pooled;
     let marks = a.labels.iter().skip(1).filter(|(_, ratios)| ratios.support > 0);
     let marks = marks.map(|(symbol, _)| (format!("F1 {symbol}"), format!("labels/{symbol}/f1")));
     let overall = [
@@ -25,12 +26,13 @@ pub fn before_and_after(Comparison { a, b, differences, .. }: &Comparison) -> Pr
         .text("metric", rows.iter().map(|(name, _)| name))
         .estimates("before", ColumnKind::Estimate, of(a).into_iter())
         .estimates("after", ColumnKind::Estimate, of(b).into_iter())
+        .ranked_across(2)
         .estimates("change", ColumnKind::Difference, changes().map(|own| Some(own?.estimate)));
     let mut printout = Printout::default();
     printout.add_paragraph(format!(
         "{} words. {}",
         HumanCount(a.words),
-        about_intervals(&a.resampling)
+        about_intervals(&a.resampling, 1)
     ));
     printout.show(table.clone());
     printout.data = table;

@@ -10,13 +10,18 @@ pub fn leaderboard(board: &Leaderboard) -> Printout {
     let mut printout = Printout::default();
     for entries in board.rows.chunk_by(|a, b| (a.subtask, &a.split) == (b.subtask, &b.split)) {
         let LeaderboardEntry { subtask, split, .. } = &entries[0];
-        let title = if *subtask == 1 { "sentence ends" } else { "macro over the labels" };
+        let title = if *subtask == 1 { "sentence ends" } else { "macro over the gold's labels" };
         let coarsest = entries.iter().map(|entry| &entry.resampling).min_by_key(|own| own.units);
         let by_language: Vec<_> = entries.chunk_by(|a, b| a.language == b.language).collect();
         let fewest = if by_language.len() > 1 { " That is in the smallest set." } else { "" };
-        let intervals = coarsest.map(about_intervals).unwrap_or_default();
-        printout
-            .add_paragraph(format!("Subtask {subtask} ({title}), {split}. {intervals}{fewest}"));
+        let intervals = coarsest.map(|own| about_intervals(own, 1)).unwrap_or_default();
+        let seeds = match entries.iter().any(|entry| entry.seeds > 1) {
+            true => " A figure with ± is a mean over seeds, and its interval allows for them.",
+            false => "",
+        };
+        printout.add_paragraph(format!(
+            "Subtask {subtask} ({title}), {split}. {intervals}{fewest}{seeds}"
+        ));
         printout.show(table(entries, &by_language));
     }
     let rows = || board.rows.iter();
@@ -51,26 +56,21 @@ fn table(entries: &[LeaderboardEntry], by_language: &[&[LeaderboardEntry]]) -> T
             || systems.iter().map(|system| entries.iter().find(|entry| entry.system == *system));
         let language = &entries[0].language;
         table = table
-            .numbers(
-                &format!("{language} P"),
-                ColumnKind::Ratio,
-                own().map(|entry| Some(entry?.precision.value)),
-            )
-            .numbers(
-                &format!("{language} R"),
-                ColumnKind::Ratio,
-                own().map(|entry| Some(entry?.recall.value)),
-            )
+            .means(&format!("{language} P"), own().map(|entry| Some(entry?.precision.into())))
+            .ranked()
+            .means(&format!("{language} R"), own().map(|entry| Some(entry?.recall.into())))
+            .ranked()
             .estimates(
                 &format!("{language} F1"),
                 ColumnKind::Estimate,
                 own().map(|entry| Some(entry?.f1)),
-            );
+            )
+            .ranked();
     }
     match by_language {
         [_] => table,
-        _ => {
-            table.numbers("F1, mean", ColumnKind::Ratio, systems.iter().map(|system| mean(system)))
-        }
+        _ => table
+            .numbers("F1, mean", ColumnKind::Ratio, systems.iter().map(|system| mean(system)))
+            .ranked(),
     }
 }

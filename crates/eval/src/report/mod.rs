@@ -2,22 +2,24 @@
 
 mod compare;
 mod corpus;
+mod errors;
 mod finetune;
-
+mod latex;
 mod leaderboard;
 mod page;
+mod plots;
 mod printout;
 mod scores;
-
 mod sweep;
 mod table;
 
 pub use compare::comparison;
 pub use corpus::{prepared, stats};
+pub use errors::errors;
 pub use finetune::before_and_after;
 pub use leaderboard::leaderboard;
-pub use page::{LossCurves, page};
+pub use page::{LossCurves, Provenance, SetAnalysis, TextSize, page};
 pub use printout::{Markup, Printout};
 pub use scores::{file_scores, run_scores};
-pub use sweep::sweep;
+pub use sweep::{save_sweep, sweep};
 pub use table::Table;

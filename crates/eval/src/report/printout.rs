@@ -2,7 +2,7 @@
 
 use virgule_core::error::Result;
 
-use super::table::Table;
+use super::{latex, table::Table};
 use crate::metrics::Resampling;
 
 /// The width to which paragraphs are wrapped.
@@ -18,7 +18,8 @@ pub struct Printout {
 
 enum PrintoutPart {
     Paragraph(String),
-    Table(Table),
+    /// A table, and the caption that it has in LaTeX.
+    Table(Table, String),
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -33,8 +34,20 @@ impl Printout {
         self.parts.push(PrintoutPart::Paragraph(paragraph.into()));
     }
 
+    /// Adds a table, whose caption is the paragraph just before it.
     pub fn show(&mut self, table: Table) {
-        self.parts.push(PrintoutPart::Table(table));
+        let caption = match self.parts.last() {
+            Some(PrintoutPart::Paragraph(text)) => text.clone(),
+            _ => String::new(),
+        };
+        let caption = caption.strip_suffix(':').map_or(caption.clone(), |own| format!("{own}."));
+        self.show_as(caption, table);
+    }
+
+    /// Adds a table with a caption of its own. A float stands alone in a paper, so its caption must
+    /// repeat what the paragraphs say of it.
+    pub(super) fn show_as(&mut self, caption: impl Into<String>, table: Table) {
+        self.parts.push(PrintoutPart::Table(table, caption.into()));
     }
 
     pub fn csv(&self) -> Result<String> {
@@ -42,11 +55,16 @@ impl Printout {
     }
 
     pub fn render(&self, style: Markup) -> String {
-        let render = |part: &PrintoutPart| match part {
-            PrintoutPart::Paragraph(text) => wrap(&style.escape(text)),
-            PrintoutPart::Table(table) => style.table(table),
+        let render = |part: &PrintoutPart| match (part, style) {
+            (PrintoutPart::Paragraph(text), Markup::Latex) => {
+                wrap(&style.escape(text)).lines().map(|line| format!("% {line}\n")).collect()
+            }
+            (PrintoutPart::Paragraph(text), _) => wrap(&style.escape(text)),
+            (PrintoutPart::Table(table, caption), Markup::Latex) => latex::table(table, caption),
+            (PrintoutPart::Table(table, _), _) => style.table(table),
         };
-        self.parts.iter().map(render).collect::<Vec<_>>().join("\n")
+        let needs = (style == Markup::Latex).then(|| "% \\usepackage{booktabs,graphicx}\n".into());
+        needs.into_iter().chain(self.parts.iter().map(render)).collect::<Vec<_>>().join("\n")
     }
 }
 
@@ -63,22 +81,15 @@ impl Markup {
             };
             let cells: Vec<_> = row.iter().zip(widths.iter().zip(&is_text)).map(pad).collect();
             match self {
-                Self::Text => format!("{}\n", cells.join("  ").trim_end()),
                 Self::Markdown => format!("| {} |\n", cells.join(" | ")),
-                Self::Latex => format!("{} \\\\\n", cells.join(" & ")),
+                _ => format!("{}\n", cells.join("  ").trim_end()),
             }
         };
         let (header, body) = (line(&rows[0]), rows[1..].iter().map(line).collect::<String>());
-        let align = |left, right| {
-            is_text.iter().map(|&text| if text { left } else { right }).collect::<String>()
-        };
+        let align = is_text.iter().map(|&text| if text { "|:--" } else { "|--:" });
         match self {
-            Self::Text => header + &body,
-            Self::Markdown => format!("{header}{}|\n{body}", align("|:--", "|--:")),
-            Self::Latex => format!(
-                "\\begin{{tabular}}{{{}}}\n\\hline\n{header}\\hline\n{body}\\hline\n\\end{{tabular}}\n",
-                align("l", "r")
-            ),
+            Self::Markdown => format!("{header}{}|\n{body}", align.collect::<String>()),
+            _ => header + &body,
         }
     }
 
@@ -98,16 +109,6 @@ impl Markup {
                 (Self::Markdown, '(' | ':') if text[..at].ends_with(']') => {
                     escaped.extend(['\\', c])
                 }
-                (Self::Latex, '&' | '%' | '$' | '#' | '_' | '{' | '}') => escaped.extend(['\\', c]),
-                // After the end of a row, these would be read as part of `\\`.
-                (Self::Latex, '[' | '*') if at == 0 => escaped.extend(['{', c, '}']),
-                (Self::Latex, '\\') => escaped += "\\textbackslash{}",
-                (Self::Latex, '~') => escaped += "\\textasciitilde{}",
-                (Self::Latex, '^') => escaped += "\\textasciicircum{}",
-                (Self::Latex, '<') => escaped += "\\textless{}",
-                (Self::Latex, '>') => escaped += "\\textgreater{}",
-                (Self::Latex, '|') => escaped += "\\textbar{}",
-                (Self::Latex, '"') => escaped += "\\texttt{\"}",
                 _ => escaped.push(c),
             }
         }
@@ -126,15 +127,31 @@ fn wrap(paragraph: &str) -> String {
     lines.join("\n") + "\n"
 }
 
-/// A sentence on where the intervals come from.
-pub(super) fn about_intervals(resampling: &Resampling) -> String {
+/// Says where the intervals come from, and what the figures are if they are means over `seeds`.
+pub(super) fn about_intervals(resampling: &Resampling, seeds: usize) -> String {
     let Resampling { unit, units, resamples, .. } = resampling;
     let warning = if resampling.is_trusted() {
         ""
     } else {
         " That is too few to trust them, or to show that a difference is real."
     };
-    format!("Brackets hold 95% intervals, from {resamples} resamples of {units} {unit}.{warning}")
+    let (means, also) = match seeds {
+        1 => Default::default(),
+        _ => (format!("{} ", about_means(seeds)), "the seeds and "),
+    };
+    format!(
+        "{means}Brackets hold 95% intervals, from {resamples} resamples of {also}{units} \
+         {unit}.{warning}"
+    )
+}
+
+pub(super) fn about_means(seeds: usize) -> String {
+    format!("Figures are means over {seeds} seeds, ± the standard deviation between them.")
+}
+
+/// Joins sentences, of which some may be empty, into a paragraph.
+pub(super) fn sentences<const N: usize>(parts: [&str; N]) -> String {
+    parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" ")
 }
 
 #[cfg(test)]
@@ -148,7 +165,7 @@ mod tests {
             let numbers = (0..7).map(|n| -f64::from(n));
             Table::default().text("@name", names.iter()).numbers("n", ColumnKind::Ratio, numbers)
         };
-        Printout { parts: vec![PrintoutPart::Table(table())], data: table() }
+        Printout { parts: vec![PrintoutPart::Table(table(), String::new())], data: table() }
     }
 
     #[test]

@@ -1,14 +1,18 @@
 //! A table is a polars data frame with a display format for each column.
 
+use std::{collections::HashSet, ops::Range};
+
 use polars::prelude::{AnyValue, Column, CsvWriter, DataFrame, SerWriter};
 use virgule_core::error::{Error, Result};
 
-use crate::metrics::Estimate;
+use crate::metrics::{Estimate, Mean};
 
 #[derive(Clone, Default)]
 pub struct Table {
     frame: DataFrame,
     fields: Vec<Field>,
+    /// Ranges of fields, whose highest value in each row is the best.
+    rivals: Vec<Range<usize>>,
 }
 
 #[derive(Clone)]
@@ -17,6 +21,10 @@ struct Field {
     /// The index of the field's first column in the frame.
     column: usize,
     kind: ColumnKind,
+    /// The index of the column that holds its standard deviation between seeds, if it has one.
+    sd: Option<usize>,
+    /// Whether its highest value is the best.
+    is_ranked: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -73,6 +81,36 @@ impl Table {
             .column(part("", |estimate| estimate.value))
             .column(part(" low", |estimate| estimate.low))
             .column(part(" high", |estimate| estimate.high))
+            .with_sd(cells.iter().map(|cell| cell.and_then(|own| own.sd)).collect())
+    }
+
+    /// Adds ratios that are shown without their intervals.
+    pub(super) fn means(self, title: &str, cells: impl Iterator<Item = Option<Mean>>) -> Self {
+        let cells: Vec<_> = cells.collect();
+        self.numbers(title, ColumnKind::Ratio, cells.iter().map(|cell| cell.map(|own| own.value)))
+            .with_sd(cells.iter().map(|cell| cell.and_then(|own| own.sd)).collect())
+    }
+
+    /// Says that the highest value of the last field is the best.
+    pub(super) fn ranked(mut self) -> Self {
+        self.fields.last_mut().expect("a field comes first").is_ranked = true;
+        self
+    }
+
+    /// Says that in each row, the highest value of the last `fields` is the best.
+    pub(super) fn ranked_across(mut self, fields: usize) -> Self {
+        self.rivals.push(self.fields.len() - fields..self.fields.len());
+        self
+    }
+
+    fn with_sd(mut self, cells: Vec<Option<f64>>) -> Self {
+        if cells.iter().all(Option::is_none) {
+            return self;
+        }
+        let field = self.fields.last_mut().expect("a field comes first");
+        field.sd = Some(self.frame.width());
+        let name = format!("{} sd", field.title);
+        self.column(Column::new(name.into(), cells))
     }
 
     /// Stacks two tables for CSV output. Each table's rows stay under its own columns.
@@ -89,7 +127,8 @@ impl Table {
     }
 
     fn field(mut self, title: &str, kind: ColumnKind) -> Self {
-        self.fields.push(Field { title: title.into(), column: self.frame.width(), kind });
+        let (title, column) = (title.into(), self.frame.width());
+        self.fields.push(Field { title, column, kind, sd: None, is_ranked: false });
         self
     }
 
@@ -112,23 +151,51 @@ impl Table {
         [header].into_iter().chain((0..self.frame.height()).map(row)).collect()
     }
 
+    /// The row and the field of each cell that is the best, as far as its shown digits tell.
+    pub(super) fn best_cells(&self) -> HashSet<(usize, usize)> {
+        let rows = || 0..self.frame.height();
+        let ranked = (0..self.fields.len()).filter(|&field| self.fields[field].is_ranked);
+        let down = ranked.map(|field| rows().map(|row| (row, field)).collect::<Vec<_>>());
+        let across = self.rivals.iter().flat_map(|fields| {
+            rows().map(|row| fields.clone().map(|field| (row, field)).collect::<Vec<_>>())
+        });
+        let shown = |&(row, field): &(usize, usize)| {
+            let value = self.number(self.fields[field].column, row)?;
+            format!("{value:.3}").replace('.', "").parse::<i64>().ok()
+        };
+        let best = |mut cells: Vec<_>| {
+            let values = || cells.iter().filter_map(shown);
+            let (least, most) = (values().min(), values().max());
+            cells.retain(|cell| least != most && shown(cell) == most);
+            cells
+        };
+        down.chain(across).flat_map(best).collect()
+    }
+
+    fn number(&self, column: usize, row: usize) -> Option<f64> {
+        self.frame.columns()[column].get(row).ok()?.extract()
+    }
+
     fn cell(&self, field: &Field, row: usize) -> String {
         let value = |part: usize| {
             self.frame.columns()[field.column + part].get(row).unwrap_or(AnyValue::Null)
         };
         let number = |part| value(part).extract::<f64>().unwrap_or_default();
+        let digits = if field.kind == ColumnKind::Difference { 4 } else { 3 };
+        let sd = field.sd.and_then(|column| self.number(column, row));
+        let sd = sd.map(|sd| format!(" ± {sd:.digits$}")).unwrap_or_default();
         match field.kind {
             _ if value(0).is_null() => String::new(),
             ColumnKind::Text => value(0).str_value().into(),
             ColumnKind::Count => indicatif::HumanCount(number(0) as u64).to_string(),
             ColumnKind::PValue if number(0) < 0.001 => "<0.001".into(),
-            ColumnKind::Ratio | ColumnKind::PValue => format!("{:.3}", number(0)),
+            ColumnKind::Ratio | ColumnKind::PValue => format!("{:.3}{sd}", number(0)),
             ColumnKind::Mean => format!("{:.1}", number(0)),
             ColumnKind::Estimate => {
-                format!("{:.3} [{:.3}, {:.3}]", number(0), number(1), number(2))
+                format!("{:.3}{sd} [{:.3}, {:.3}]", number(0), number(1), number(2))
             }
             ColumnKind::Difference => {
-                format!("{:+.4} [{:+.4}, {:+.4}]", number(0), number(1), number(2))
+                format!("{:+.4}{sd} [{:+.4}, {:+.4}]", number(0), number(1), number(2))
             }
         }
     }

@@ -5,14 +5,34 @@ use virgule_core::{prediction::StoredPrediction, spec::EnsembleSpec, text::MarkS
 use crate::corpus::Document;
 
 /// A trained ensemble: the run's own, or the one from a point of the sweep's grid.
+///
+/// A sweep takes a list that has every point for the first seed, then every point for the second,
+/// and so on.
 pub struct GridPoint {
-    /// Its `KEY=VALUE` overrides: none for the run itself, which is always the first point.
+    pub seed: u64,
+    /// Its `KEY=VALUE` overrides: none for the run itself, which is each seed's first point.
     pub changes: Vec<String>,
     pub ensemble: EnsembleSpec,
     /// How often each label occurs in training.
     pub counts: Option<Vec<u64>>,
-    /// How fast each member predicted, where that is known.
-    pub words_per_second: Vec<Option<f64>>,
+    pub members: Vec<MemberFacts>,
+}
+
+/// What a run knows about a member besides its predictions.
+#[derive(Clone, Default)]
+pub struct MemberFacts {
+    pub speed: Option<Speed>,
+    /// The name of the step that trained it, if the run did so with a seed.
+    pub training: Option<String>,
+    /// The number of words in the text that it was trained on there.
+    pub training_words: Option<u64>,
+}
+
+/// How many words a member predicted, and in what time.
+#[derive(Clone, Copy)]
+pub struct Speed {
+    pub words: u64,
+    pub seconds: f64,
 }
 
 /// One labelled split.
@@ -21,6 +41,8 @@ pub struct LabelledSplit {
     /// The labels, and which of them its corpus uses.
     pub marks: MarkSet,
     pub gold: Vec<Document>,
+    /// The share of its words that the training text has too, if that is large.
+    pub overlap: Option<f64>,
     /// Each member's prediction for all the documents in order, indexed by point and then by
     /// member.
     pub predictions: Vec<Vec<std::sync::Arc<StoredPrediction>>>,

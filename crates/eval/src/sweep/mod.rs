@@ -1,12 +1,11 @@
 //! Ablations: variants of a run's vote, scored from its stored predictions with no model.
 
 mod ballots;
-
-mod inputs;
-
+mod evaluator;
 mod fit;
 mod folds;
-
+mod frontier;
+mod inputs;
 mod outcome;
 mod overview;
 mod plan;
@@ -18,7 +17,7 @@ mod tests;
 mod variant;
 
 pub use fit::fit_offsets;
-pub use inputs::{GridPoint, LabelledSplit};
+pub use inputs::{GridPoint, LabelledSplit, MemberFacts, Speed};
 pub use outcome::{SetRows, Sweep};
 pub use overview::Overview;
-pub use row::SweepRow;
+pub use row::{SweepRow, Verdict};

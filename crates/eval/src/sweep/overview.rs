@@ -16,7 +16,10 @@ use super::{
     outcome::{SetRows, Sweep},
     variant::VoteVariant,
 };
-use crate::metrics::{Classes, Statistic};
+use crate::{
+    errors::shown_file,
+    metrics::{Classes, Statistic},
+};
 
 const EXAMPLES: usize = 6;
 /// Examples are whole sentences, short enough to take in at a glance.
@@ -32,8 +35,8 @@ pub struct Overview {
     pub agreement: Vec<Vec<f64>>,
     /// The number of words on which the members differ.
     pub disputed: usize,
-    /// Sentences with such words, evenly spaced through the set.
-    pub examples: Vec<Vec<ExampleWord>>,
+    /// Sentences with such words, evenly spaced through the set, each with its file and line.
+    pub examples: Vec<(String, Vec<ExampleWord>)>,
 }
 
 #[derive(Serialize)]
@@ -47,12 +50,13 @@ pub struct ExampleWord {
 }
 
 impl Overview {
+    /// `points` holds the ensemble of each seed. Only the subsets' scores use any but the first.
     pub fn new(
-        point: &GridPoint,
+        points: &[GridPoint],
         labelled_split: LabelledSplit,
         monitor: &Monitor,
     ) -> Result<Self> {
-        let (points, marks) = (std::slice::from_ref(point), &point.ensemble.marks);
+        let marks = &points[0].ensemble.marks;
         let members: Vec<_> = labelled_split.predictions[0].iter().map(AsRef::as_ref).collect();
         let spec = SweepSpec {
             subsets: Some(if members.len() > ALL_SUBSETS {
@@ -85,7 +89,8 @@ impl Overview {
                         .collect(),
                 }
             };
-            words.clone().zip(voted).map(word).collect()
+            let place = format!("{}:{}", shown_file(gold), gold.line(words.start));
+            (place, words.clone().zip(voted).map(word).collect())
         };
         let sentences = disputed_sentences(&labelled_split, differ);
         let spaced = sentences.iter().step_by(sentences.len().div_ceil(EXAMPLES).max(1));

@@ -9,7 +9,7 @@ use virgule_core::{
 };
 
 use super::{inputs::GridPoint, plan::Candidate, variant::VoteVariant};
-use crate::metrics::{Difference, Estimate};
+use crate::metrics::{Difference, Estimate, Mean, NamedList, Resampling};
 
 /// The family-wise significance level: the chance of any false positive in a whole table.
 const LEVEL: f64 = 0.05;
@@ -26,33 +26,64 @@ pub struct SweepRow {
     pub changes: Vec<String>,
     /// Whether anything in it was fitted or searched for.
     pub fitted: bool,
+    /// Whether any of its members was trained again for its point of the grid.
+    pub retrained: bool,
+    /// The most words of text that any of its members was trained on.
+    pub training_words: Option<u64>,
     #[serde(flatten)]
     pub measured: RowScores,
     /// The p-value, adjusted for the comparisons of all the rows.
     pub adjusted_p_value: f64,
+    /// Whether the verdict is `Better` or `Worse`.
     pub real: bool,
+    pub verdict: Verdict,
     pub words_per_second: Option<f64>,
+}
+
+/// Whether a row's difference from the baseline is real.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Verdict {
+    Better,
+    Worse,
+    No,
+    /// There are too few units of text for p to mean anything.
+    TooLittleText,
+    /// p is small, but training the baseline again could have made as large a difference.
+    OneSeed,
 }
 
 #[derive(Debug)]
 pub struct RowScores {
     /// One estimate for each metric, in the order of [`Metric::ALL`].
-    pub(super) figures: [Estimate; 3],
+    pub(super) figures: [Estimate; Metric::ALL.len()],
+    /// The F1 of each mark that the gold has.
+    pub marks: NamedList<Mean>,
     /// The difference from the baseline, in the sweep's metric.
     pub difference: Difference,
 }
 
 impl SweepRow {
+    /// `candidate`, `whole` and `points` are the first seed's.
     pub(super) fn new(
         candidate: &Candidate,
         whole: &VoteVariant,
         points: &[GridPoint],
         measured: RowScores,
         adjusted_p_value: f64,
+        resampling: &Resampling,
     ) -> Self {
         let variant = &candidate.variant;
         let mut changes = variant.changes(whole, points);
         changes.extend(candidate.tag.map(Into::into));
+        let (retrained, difference) = (variant.is_retrained(points), measured.difference.estimate);
+        let verdict = match () {
+            _ if !resampling.is_trusted() => Verdict::TooLittleText,
+            _ if adjusted_p_value > LEVEL => Verdict::No,
+            _ if retrained && difference.sd.is_none() => Verdict::OneSeed,
+            _ if difference.value > 0. => Verdict::Better,
+            _ => Verdict::Worse,
+        };
         Self {
             members: variant.names(points).map(Into::into).collect(),
             weights: variant.weights.clone(),
@@ -60,11 +91,19 @@ impl SweepRow {
             grid: points[variant.point].changes.clone(),
             changes,
             fitted: !candidate.by_fold.is_empty(),
+            retrained,
+            training_words: variant.facts(points).filter_map(|own| own.training_words).max(),
             measured,
             adjusted_p_value,
-            real: adjusted_p_value <= LEVEL,
+            real: matches!(verdict, Verdict::Better | Verdict::Worse),
+            verdict,
             words_per_second: variant.words_per_second(points),
         }
+    }
+
+    /// The value that its point of the grid gives to `key`, as TOML.
+    pub fn grid_value(&self, key: &str) -> Option<&str> {
+        self.grid.iter().find_map(|change| change.strip_prefix(key)?.strip_prefix('='))
     }
 
     pub fn name(&self) -> String {
@@ -81,14 +120,18 @@ impl RowScores {
 impl Serialize for RowScores {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut map = serializer.serialize_map(None)?;
-        let mut intervals = BTreeMap::new();
-        for (key, figure) in
-            ["macro_f1", "sentence_end_f1", "micro_f1_marks"].iter().zip(self.figures)
-        {
+        let (mut intervals, mut sd) = (BTreeMap::new(), BTreeMap::new());
+        let keys = ["macro_f1", "sentence_end_f1", "micro_f1_marks", "iwslt_f1"];
+        for (key, figure) in keys.iter().zip(self.figures) {
             map.serialize_entry(key, &figure.value)?;
             intervals.insert(key, [figure.low, figure.high]);
+            sd.extend(figure.sd.map(|own| (key, own)));
         }
         map.serialize_entry("intervals", &intervals)?;
+        if !sd.is_empty() {
+            map.serialize_entry("sd", &sd)?;
+        }
+        map.serialize_entry("marks", &self.marks)?;
         map.serialize_entry("difference", &self.difference)?;
         map.end()
     }

@@ -1,4 +1,6 @@
-//! Scores any variant of the vote on one split.
+//! Scores any variant of the vote on one split, with the members of one seed.
+
+use std::sync::Arc;
 
 use rayon::prelude::*;
 use virgule_core::{
@@ -27,13 +29,24 @@ pub(super) struct Scorer<'a> {
     pub gold: Vec<WordLabels>,
     /// The gold's own tally for each unit.
     pub gold_tallies: Vec<f64>,
-    labelled_split: &'a LabelledSplit,
+    predictions: &'a [Vec<Arc<StoredPrediction>>],
     /// The ballots of each grid point.
     ballots: Vec<Ballots>,
 }
 
 impl<'a> Scorer<'a> {
-    pub(super) fn new(points: &'a [GridPoint], labelled_split: &'a LabelledSplit) -> Self {
+    /// Returns a scorer for each seed.
+    pub(super) fn by_seed(points: &'a [GridPoint], labelled_split: &'a LabelledSplit) -> Vec<Self> {
+        let each = points.iter().take_while(|point| point.seed == points[0].seed).count();
+        let seeds = points.chunks(each).zip(labelled_split.predictions.chunks(each));
+        seeds.map(|(points, predictions)| Self::new(points, predictions, labelled_split)).collect()
+    }
+
+    fn new(
+        points: &'a [GridPoint],
+        predictions: &'a [Vec<Arc<StoredPrediction>>],
+        labelled_split: &'a LabelledSplit,
+    ) -> Self {
         let marks = &labelled_split.marks;
         let units = ResamplingUnits::new(
             &labelled_split.gold.iter().map(Document::len).collect::<Vec<_>>(),
@@ -47,16 +60,16 @@ impl<'a> Scorer<'a> {
                 gold[words.clone()].iter().for_each(|&label| classes.add(tally, label, label, 1.));
             },
         );
-        let ballots = labelled_split.predictions.iter().map(|members| {
+        let ballots = predictions.iter().map(|members| {
             let members: Vec<_> = members.iter().map(AsRef::as_ref).collect();
             Ballots::new(&members, &gold, &units, marks.len())
         });
         let ballots = ballots.collect();
-        Self { points, marks, classes, units, gold, gold_tallies, labelled_split, ballots }
+        Self { points, marks, classes, units, gold, gold_tallies, predictions, ballots }
     }
 
     pub(super) fn members(&self, variant: &VoteVariant) -> Vec<&'a StoredPrediction> {
-        let all = &self.labelled_split.predictions[variant.point];
+        let all = &self.predictions[variant.point];
         variant.members.iter().map(|&member| all[member].as_ref()).collect()
     }
 

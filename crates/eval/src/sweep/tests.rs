@@ -31,7 +31,9 @@ fn point(members: usize) -> GridPoint {
         weight: 1.,
     };
     let (marks, vote) = Default::default();
+    let speed = Some(Speed { words: 6000, seconds: 10. });
     GridPoint {
+        seed: 1,
         changes: Vec::new(),
         ensemble: EnsembleSpec {
             idle_keys: Default::default(),
@@ -41,7 +43,7 @@ fn point(members: usize) -> GridPoint {
             members: (0..members).map(member).collect(),
         },
         counts: None,
-        words_per_second: vec![Some(600.); members],
+        members: vec![MemberFacts { speed, ..MemberFacts::default() }; members],
     }
 }
 
@@ -70,6 +72,7 @@ fn labelled_split(seed: u64, words: usize, skills: &[f32]) -> LabelledSplit {
     LabelledSplit {
         name: "en/dev".into(),
         marks: MarkSet::default(),
+        overlap: None,
         gold: gold.chunks(words).map(document).collect(),
         predictions,
     }
@@ -104,6 +107,7 @@ fn every_row_equals_its_vote_scored_word_by_word() {
     let copy = LabelledSplit {
         name: "en/test".into(),
         marks: MarkSet::default(),
+        overlap: None,
         gold: test.gold.clone(),
         predictions: test.predictions.clone(),
     };
@@ -123,9 +127,12 @@ fn every_row_equals_its_vote_scored_word_by_word() {
             counts.add(gold, &document(voted));
         }
         let score = counts.score(&marks).unwrap();
-        for (metric, path) in
-            Metric::ALL.into_iter().zip(["macro_f1", "sentence_end/f1", "micro_f1_marks"])
-        {
+        for (metric, path) in Metric::ALL.into_iter().zip([
+            "macro_f1",
+            "sentence_end/f1",
+            "micro_f1_marks",
+            "iwslt/f1",
+        ]) {
             assert_eq!(Some(row.measured.of(metric)), score.estimate(path), "{}", row.name());
         }
         assert!((row.words_per_second.unwrap() * members.len() as f64 - 600.).abs() < 1e-9);
@@ -137,7 +144,7 @@ fn a_fold_is_scored_by_a_fit_that_never_saw_it() {
     let spec: SweepSpec = toml::from_str("subsets = 'greedy'").unwrap();
     let fits = |dev: &LabelledSplit| -> Vec<_> {
         let points = [point(3)];
-        let scorer = Scorer::new(&points, dev);
+        let scorer = Scorer::by_seed(&points, dev).remove(0);
         let rows =
             plan(&spec, &scorer, &Folds::new(&scorer.units, 5), &Monitor::default()).unwrap();
         rows.into_iter().map(|row| row.by_fold).filter(|fits| !fits.is_empty()).collect()
@@ -155,7 +162,7 @@ fn a_fold_is_scored_by_a_fit_that_never_saw_it() {
 #[test]
 fn a_fitted_rows_figure_is_that_of_its_folds_votes() {
     let (points, dev) = ([point(2)], labelled_split(1, 300, &[1.2, 1.]));
-    let scorer = Scorer::new(&points, &dev);
+    let scorer = Scorer::by_seed(&points, &dev).remove(0);
     let folds = Folds::new(&scorer.units, 5);
     let candidates = plan(&SweepSpec::default(), &scorer, &folds, &Monitor::default()).unwrap();
     let sweep = run("", labelled_split(1, 300, &[1.2, 1.]), None);
@@ -233,4 +240,83 @@ fn eight_members_have_every_subset_weight_and_tie_break() {
     let spec = "rules = ['majority']\nmember_weights = {}\nresamples = 100\n\
                 tie_breaks = ['least-common', 'most-common', 'first-member']";
     assert_eq!(run(spec, labelled_split(1, 50, &[2.; 8]), None).fitted_on.rows.len(), 255 * 3 * 3);
+}
+
+fn run_points(spec: &str, points: &[GridPoint], dev: LabelledSplit) -> Sweep {
+    let spec = toml::from_str(spec).unwrap();
+    Sweep::run(&spec, points, dev, std::iter::empty(), &Monitor::default()).unwrap()
+}
+
+/// A sweep of one member and of that member trained anew, whose skills for each seed are given.
+fn retrained(skills: &[[f32; 2]]) -> Sweep {
+    let mut dev = labelled_split(1, 2000, skills.as_flattened());
+    dev.predictions = dev.predictions.remove(0).into_iter().map(|member| vec![member]).collect();
+    let trained = |index: usize| {
+        let mut point = GridPoint { seed: index as u64 / 2, ..point(1) };
+        point.changes.extend((index % 2 == 1).then(|| "train.dropout=0.1".into()));
+        point.members[0].training = Some(index.to_string());
+        point
+    };
+    run_points("rules = []", &(0..2 * skills.len()).map(trained).collect::<Vec<_>>(), dev)
+}
+
+#[test]
+fn a_training_is_called_better_only_if_its_seeds_agree() {
+    for (skills, verdict) in [
+        (&[[1.5, 2.]][..], Verdict::OneSeed),
+        (&[[1.5, 2.], [2., 1.6], [1.5, 1.9]], Verdict::No),
+        (&[[1.5, 2.], [1.6, 2.1], [1.4, 1.9]], Verdict::Better),
+    ] {
+        let sweep = retrained(skills);
+        let row = row(&sweep.fitted_on, "train.dropout=0.1");
+        assert_eq!((row.verdict, row.real), (verdict, verdict == Verdict::Better), "{row:?}");
+    }
+}
+
+#[test]
+fn a_row_over_seeds_is_the_mean_of_each_seeds_own_sweep() {
+    let all = labelled_split(1, 300, &[1.5, 2., 1.7, 1.6]);
+    let sweep = |seeds: std::ops::Range<usize>| {
+        let predictions = seeds.clone().map(|seed| all.predictions[0][2 * seed..][..2].into());
+        let dev =
+            LabelledSplit { predictions: predictions.collect(), ..labelled_split(1, 300, &[]) };
+        let points: Vec<_> =
+            seeds.map(|seed| GridPoint { seed: seed as u64, ..point(2) }).collect();
+        run_points("", &points, dev).fitted_on.rows
+    };
+    let (both, first, second) = (sweep(0..2), sweep(0..1), sweep(1..2));
+    assert!(both.iter().any(|row| row.fitted) && both.len() == first.len());
+    for rows in both.iter().zip(&first).zip(&second).map(|((a, b), c)| [a, b, c]) {
+        let [both, a, b] = rows.map(|row| row.measured.of(Metric::MacroF1));
+        assert!((both.value - (a.value + b.value) / 2.).abs() < 1e-12);
+        assert!((both.sd.unwrap() - (a.value - b.value).abs() / 2f64.sqrt()).abs() < 1e-12);
+    }
+}
+
+#[test]
+fn nothing_is_called_real_on_too_few_blocks() {
+    // Nine blocks can give a p as small as 0.004.
+    let mut dev = labelled_split(1, 1400, &[3., 0.5]);
+    let labels: Vec<_> = dev.gold.iter().flat_map(|own| own.marks.clone()).collect();
+    dev.gold = labels.chunks(934).map(document).collect();
+    let sweep = run("rules = []\nmember_weights = {}", dev, None);
+    let row = row(&sweep.fitted_on, "m1 alone");
+    assert!(sweep.fitted_on.resampling.units == 9 && row.adjusted_p_value < 0.05, "{row:?}");
+    assert_eq!((row.real, row.verdict), (false, Verdict::TooLittleText));
+}
+
+#[test]
+fn timing_noise_puts_no_row_on_the_frontier() {
+    let frontier = |seconds: [f64; 2]| {
+        let mut point = point(2);
+        for (member, seconds) in point.members.iter_mut().zip(seconds) {
+            member.speed = Some(Speed { words: 6000, seconds });
+        }
+        let spec = "rules = []\nmember_weights = {}";
+        let set = run_points(spec, &[point], labelled_split(1, 300, &[3., 1.])).fitted_on;
+        set.frontier(Metric::MacroF1).iter().map(|&row| set.rows[row].name()).collect::<Vec<_>>()
+    };
+    assert_eq!(frontier([10., 5.]), ["m1 alone", "m0 alone"]);
+    assert_eq!(frontier([10., 9.]), ["m0 alone"]);
+    assert_eq!(frontier([0.1, 0.05]), ["m0 alone"]);
 }

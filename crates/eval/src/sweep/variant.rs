@@ -7,7 +7,7 @@ use virgule_core::{
     vote::Vote,
 };
 
-use super::inputs::GridPoint;
+use super::inputs::{GridPoint, MemberFacts};
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub(super) struct VoteVariant {
@@ -102,8 +102,23 @@ impl VoteVariant {
 
     /// The members predict one after another, so their times add up.
     pub(super) fn words_per_second(&self, points: &[GridPoint]) -> Option<f64> {
-        let speeds = self.members.iter().map(|&member| points[self.point].words_per_second[member]);
-        speeds.map(|speed| speed.map(f64::recip)).sum::<Option<f64>>().map(f64::recip)
+        let seconds_a_word =
+            |own: &MemberFacts| own.speed.map(|own| own.seconds / own.words as f64);
+        self.facts(points).map(seconds_a_word).sum::<Option<f64>>().map(f64::recip)
+    }
+
+    pub(super) fn facts<'a>(
+        &self,
+        points: &'a [GridPoint],
+    ) -> impl Iterator<Item = &'a MemberFacts> {
+        self.members.iter().map(|&member| &points[self.point].members[member])
+    }
+
+    /// Whether any of its members was trained again for its point of the grid.
+    pub(super) fn is_retrained(&self, points: &[GridPoint]) -> bool {
+        let is_new =
+            |own: &MemberFacts| points[0].members.iter().all(|m| m.training != own.training);
+        self.facts(points).any(|own| own.training.is_some() && is_new(own))
     }
 
     /// Describes in words how this variant differs from `whole`, its point's ensemble.

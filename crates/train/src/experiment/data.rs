@@ -14,7 +14,7 @@ use virgule_core::{
     spec::{ExperimentEnsemble, MemberOrigin, MemberSpec},
     text::MarkSet,
 };
-use virgule_eval::corpus::{Corpora, Corpus, Document};
+use virgule_eval::corpus::{Corpora, Corpus, Document, overlaps};
 
 use super::store::CorpusCache;
 
@@ -22,6 +22,7 @@ const TRAIN: &str = "train";
 const DEV: &str = "dev";
 
 /// The sets that one ensemble trains on and predicts.
+#[derive(Clone)]
 pub struct EnsembleData {
     pub languages: Vec<String>,
     /// The `train` sets of all the ensemble's languages. It is empty if no member is trained.
@@ -34,7 +35,7 @@ pub struct EnsembleData {
 }
 
 /// A set of documents that have all been read once without error.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct DataSet {
     pub name: String,
     #[serde(skip)]
@@ -46,6 +47,9 @@ pub struct DataSet {
     /// A hash of the documents' files, which also covers spellings that `digest` reduces to a case.
     #[serde(skip)]
     pub files_digest: String,
+    /// The share of its words that the training text has too, if that is large enough to warn of.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub overlap: Option<f64>,
 }
 
 impl EnsembleData {
@@ -112,6 +116,29 @@ impl EnsembleData {
             sets,
             dev,
         })
+    }
+
+    /// Sets the `overlap` of each set that is scored and is not itself a training split.
+    pub(super) fn measure_overlaps(
+        &mut self,
+        corpora: &Corpora,
+        marks: &MarkSet,
+        corpus_cache: &mut CorpusCache,
+    ) -> Result<()> {
+        let is_held_out =
+            |set: &&mut DataSet| set.labelled && set.name.rsplit('/').next() != Some(TRAIN);
+        let sets: Vec<_> = self.sets.iter_mut().filter(is_held_out).collect();
+        if sets.is_empty() || self.train.words == 0 {
+            return Ok(());
+        }
+        let digests: Vec<_> = sets.iter().map(|set| &set.digest).collect();
+        let key = json!(["overlap", self.train.digest, digests]).to_string();
+        let shares = corpus_cache.get(blake3::hash(key.as_bytes()).to_string(), || {
+            let documents: Vec<_> = sets.iter().map(|set| &set.documents[..]).collect();
+            overlaps(corpora, &self.train.documents, &documents, marks)
+        })?;
+        sets.into_iter().zip(shares).for_each(|(set, share)| set.overlap = share);
+        Ok(())
     }
 }
 
@@ -216,6 +243,6 @@ impl DataSet {
         }
         let digest = digest.finalize().to_string();
         let (name, files_digest) = (name.into(), String::new());
-        Ok((Self { name, documents, words, labelled, digest, files_digest }, kept))
+        Ok((Self { name, documents, words, labelled, digest, files_digest, overlap: None }, kept))
     }
 }

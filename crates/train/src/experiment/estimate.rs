@@ -43,6 +43,7 @@ impl RunEstimate {
     /// Times a few layers of each model that has work left.
     pub fn new(plan: &Plan, with_predictions: bool, only: Option<&str>) -> Result<Self> {
         plan.jobs(with_predictions, only)?;
+        plan.warn_of_overlaps();
         let mut estimate = Self {
             steps: Vec::new(),
             downloads: BTreeMap::new(),
@@ -109,7 +110,9 @@ impl RunEstimate {
                 let words = match recipe.budget {
                     Budget::Words(words) => words as f64,
                     Budget::Epochs(epochs) => {
-                        f64::from(epochs) * ensemble.data.train.words as f64
+                        f64::from(epochs)
+                            * ensemble.data.train.words as f64
+                            * recipe.text_share.unwrap_or(1.)
                             / (1. - recipe.rare_share)
                     }
                 };
@@ -165,7 +168,10 @@ impl RunEstimate {
                 .filter(|_| !step.is_done())
                 .map(|seconds| Duration::from_secs_f64(seconds * set.words as f64));
             self.steps.push(StepEstimate {
-                title: format!("predict {} with {}", set.name, member.spec.name),
+                title: format!(
+                    "predict {} with {}{}",
+                    set.name, member.spec.name, member.seed_suffix
+                ),
                 done: step.is_done(),
                 memory: None,
                 time,

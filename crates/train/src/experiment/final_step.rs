@@ -8,11 +8,11 @@ use virgule_core::{
     error::Result,
     spec::{CorpusSpec, MemberOrigin},
 };
-use virgule_eval::metrics::Scores;
+use virgule_eval::metrics::{Scores, seed_folder};
 
 use super::{
     Plan, Run,
-    plan::{RESULTS, ensemble_file},
+    plan::RESULTS,
     store::{Lock, StepChecksums, StepInputs, StepLog},
 };
 
@@ -31,9 +31,13 @@ impl Run<'_> {
             let scores = self.write_results(monitor)?;
             self.write_manifest()?;
             disk::write(&out.join("report.html"), crate::report::page(plan, &scores)?)?;
-            let ensembles =
-                plan.ensembles.iter().map(|ensemble| out.join(ensemble_file(ensemble.spec)));
-            let outputs: Vec<_> = ensembles
+            let seeds = &plan.spec.seeds;
+            let outputs: Vec<_> = (plan.all_ensembles().map(|ensemble| out.join(&ensemble.file)))
+                .chain(
+                    seeds[1..]
+                        .iter()
+                        .map(|&seed| seed_folder(out, seeds, seed).join("predictions")),
+                )
                 .chain(RESULTS.map(|name| out.join(name)))
                 .filter(|path| path.exists())
                 .collect();

@@ -19,11 +19,13 @@ use virgule_core::{
 };
 use virgule_eval::{
     corpus::{Corpora, Document},
-    metrics::Scores,
-    sweep::{GridPoint, LabelledSplit, Overview, Sweep},
+    errors::ErrorFilter,
+    report::{SetAnalysis, TextSize},
+    sweep::{LabelledSplit, Overview, Sweep},
 };
 use virgule_model::ops::Compute;
 
+use super::points::{Steps, StoredPoint};
 use crate::experiment::{EnsembleRecord, Manifest, Step, Timing, stored};
 
 pub struct FinishedRun {
@@ -33,8 +35,8 @@ pub struct FinishedRun {
     pub(super) monitor: Monitor,
 }
 
-/// For each member, the folder of its prediction step for each of the ensemble's sets.
-pub(super) type Steps = Vec<Vec<PathBuf>>;
+/// The mistakes that a run's report lists for each set.
+const REPORTED_MISTAKES: usize = 10;
 
 impl FinishedRun {
     /// `moved` says where the run's corpora are now: `DIR` for `[corpus]`, else `NAME=DIR`.
@@ -79,14 +81,14 @@ impl FinishedRun {
     ) -> Result<Sweep> {
         let index = self.choose_ensemble(language)?;
         let record = &self.manifest.ensembles[index];
-        let (point, steps) = self.own_point(record)?;
+        let mut points = self.own_points(index)?;
         let members = self.manifest.ensembles.iter().flat_map(|record| &record.members);
         let members: Vec<_> = members.map(|member| member.name.as_str()).collect();
         let spec = self.manifest.spec.sweep.reload(
             &self.manifest.spec.source,
             overrides,
             &members,
-            &point.ensemble.marks,
+            &points[0].point.ensemble.marks,
             &self.monitor,
         )?;
         let splits = labelled_splits(record, language);
@@ -104,11 +106,10 @@ impl FinishedRun {
                 splits.join(", ")
             );
         };
-        let mut grid = Vec::new();
         if !spec.grid.is_empty() {
-            grid = self.grid(&spec, index, &point, &compute()?)?;
+            points = self.grid(&spec, index, points, &compute()?)?;
         }
-        let (points, steps): (Vec<_>, Vec<_>) = [(point, steps)].into_iter().chain(grid).unzip();
+        let (points, steps) = StoredPoint::timed(points);
         let conditions = Timing::conditions(steps.iter().flatten().flatten());
         if conditions.len() > 1 {
             self.monitor.note(format!(
@@ -139,7 +140,8 @@ impl FinishedRun {
         let is_trained =
             |spec: EnsembleSpec| spec.members.iter().all(|member| !member.needs_training());
         let own = |record: &EnsembleRecord| [self.folder.join(&record.file), record.source.clone()];
-        let mut own = self.manifest.ensembles.iter().flat_map(own);
+        let records = (0..self.manifest.ensembles.len()).flat_map(|at| self.manifest.seeds_of(at));
+        let mut own = records.flat_map(|(_, record)| own(record));
         if own.any(|own| disk::resolve(&own) == disk::resolve(path))
             || (path.exists() && !EnsembleSpec::load(path).is_ok_and(is_trained))
         {
@@ -148,23 +150,26 @@ impl FinishedRun {
         Ok(())
     }
 
-    /// Returns an overview of each labelled set.
-    pub fn overviews(&self, scores: &Scores) -> Result<Vec<Overview>> {
-        let mut overviews = Vec::new();
-        for record in &self.manifest.ensembles {
-            let (point, steps) = self.own_point(record)?;
-            for set in (0..record.sets.len())
-                .filter(|&set| scores.sets.contains_key(&record.sets[set].name))
-            {
-                let steps = std::slice::from_ref(&steps);
-                overviews.push(Overview::new(
-                    &point,
-                    self.labelled_split(record, &[set], steps, &point.ensemble.marks)?,
-                    &self.monitor,
-                )?);
+    /// Analyses each labelled set for the run's report.
+    pub(crate) fn analyses(&self) -> Result<Vec<SetAnalysis>> {
+        let filter = ErrorFilter { limit: REPORTED_MISTAKES, ..ErrorFilter::default() };
+        let mut analyses = Vec::new();
+        for (index, record) in self.manifest.ensembles.iter().enumerate() {
+            let (points, steps) = StoredPoint::timed(self.own_points(index)?);
+            for set in (0..record.sets.len()).filter(|&set| record.sets[set].labelled) {
+                let split =
+                    self.labelled_split(record, &[set], &steps, &points[0].ensemble.marks)?;
+                analyses.push(SetAnalysis {
+                    overview: Overview::new(&points, split, &self.monitor)?,
+                    errors: self.errors_in_set(index, set, &filter)?,
+                    train: TextSize {
+                        languages: record.languages.clone(),
+                        words: record.train.words,
+                    },
+                });
             }
         }
-        Ok(overviews)
+        Ok(analyses)
     }
 
     fn choose_ensemble(&self, language: Option<&str>) -> Result<usize> {
@@ -184,17 +189,10 @@ impl FinishedRun {
         Ok(index)
     }
 
-    fn own_point(&self, record: &EnsembleRecord) -> Result<(GridPoint, Steps)> {
-        let in_run = |steps: &[PathBuf]| steps.iter().map(|step| self.folder.join(step)).collect();
-        let steps: Steps =
-            record.members.iter().map(|member| in_run(&member.predictions)).collect();
-        let point = GridPoint {
-            changes: Vec::new(),
-            ensemble: record.ensemble(&self.folder)?,
-            counts: record.training_counts.clone(),
-            words_per_second: steps.iter().map(|own| Timing::words_per_second(own)).collect(),
-        };
-        Ok((point, steps))
+    /// Ensemble number `index` with each of the run's seeds.
+    fn own_points(&self, index: usize) -> Result<Vec<StoredPoint>> {
+        let seeds = self.manifest.seeds_of(index);
+        seeds.map(|(seed, record)| StoredPoint::of_record(&self.folder, seed, record)).collect()
     }
 
     /// Reads `sets` as one text, with every point's predictions for it.
@@ -233,7 +231,13 @@ impl FinishedRun {
         let members =
             |point: &Steps| point.iter().map(|steps| Arc::clone(&loaded[steps])).collect();
         let names: Vec<_> = sets.iter().map(|&set| record.sets[set].name.as_str()).collect();
+        let shared = |&set: &usize| Some(record.sets[set].overlap? * record.sets[set].words as f64);
         Ok(LabelledSplit {
+            overlap: sets
+                .iter()
+                .filter_map(shared)
+                .reduce(|a, b| a + b)
+                .map(|own| own / words as f64),
             name: names.join("+"),
             marks: self.corpora.scored_marks(names[0], marks),
             predictions: points.iter().map(members).collect(),

@@ -7,21 +7,22 @@ use virgule_core::{
     refuse,
     spec::{EnsembleSpec, ExperimentSpec, SweepSpec},
 };
-use virgule_eval::{corpus::Corpus, sweep::GridPoint};
+use virgule_eval::corpus::Corpus;
 use virgule_model::ops::Compute;
 
-use super::finished::{FinishedRun, Steps};
-use crate::experiment::{EnsemblePlan, Plan, Run, Timing};
+use super::{finished::FinishedRun, points::StoredPoint};
+use crate::experiment::{Plan, Run};
 
 impl FinishedRun {
-    /// Runs the steps that each point lacks, for the ensemble at `index`, whose baseline is `own`.
+    /// Runs the steps that the grid lacks, for the ensemble at `index`. `own` is that ensemble with
+    /// each of the run's seeds. Returns every point for every seed, in the order that a sweep takes.
     pub(super) fn grid(
         &self,
         spec: &SweepSpec,
         index: usize,
-        own: &GridPoint,
+        own: Vec<StoredPoint>,
         compute: &Compute,
-    ) -> Result<Vec<(GridPoint, Steps)>> {
+    ) -> Result<Vec<StoredPoint>> {
         let source = &self.manifest.spec.source;
         let place = |corpus: &Corpus| {
             let path = toml::Value::from(corpus.spec.path.to_string_lossy().as_ref());
@@ -32,49 +33,62 @@ impl FinishedRun {
             let overrides = [&source.overrides, changes, &places].concat();
             ExperimentSpec::load(&source.path, &overrides)
         };
+        let unchanged = load(&[])?;
         self.check_unchanged(
-            &Plan::new(&load(&[])?, &self.folder, compute, &self.monitor)?,
+            &Plan::new(&unchanged, &self.folder, compute, &self.monitor)?,
             index,
-            own,
+            &own[0],
         )?;
 
-        // Every point is checked before the first is trained.
-        let changes = spec.grid_points();
+        let mut seeds: Vec<_> = own.iter().map(|stored| stored.point.seed).collect();
+        for seed in spec.grid_seeds() {
+            if !seeds.contains(&seed) {
+                seeds.push(seed);
+            }
+        }
+        if seeds.len() > own.len() {
+            self.monitor.note(format!(
+                "The grid's seeds are replicates, so every row is a mean over the seeds {seeds:?}."
+            ));
+        }
+
+        // Every point is checked before the first is trained. The baseline is the one with no keys.
+        let changes = [vec![Vec::new()], spec.grid_points()].concat();
         let in_grid = |e: Error| e.at("sweep.grid");
+        let with_seeds =
+            |point: &Vec<String>| load(&[point, &[format!("seeds={seeds:?}")][..]].concat());
         let specs: Vec<_> =
-            changes.iter().map(|point| load(point)).collect::<Result<_>>().map_err(in_grid)?;
+            changes.iter().map(with_seeds).collect::<Result<_>>().map_err(in_grid)?;
         let plans = specs.iter().map(|spec| Plan::new(spec, &self.folder, compute, &self.monitor));
         let plans: Vec<_> = plans.collect::<Result<_>>().map_err(in_grid)?;
-        let mut points = Vec::new();
-        for (number, (plan, changes)) in plans.iter().zip(changes).enumerate() {
-            self.monitor.note(format!(
-                "Point {} of {}: {}",
-                number + 1,
-                plans.len(),
-                changes.join(", ")
-            ));
-            let ensemble = &plan.ensembles[index];
-            Run::steps_of(plan, ensemble)?;
-            let ((ensemble, counts), steps) = (ensemble.trained()?, steps(ensemble));
-            let words_per_second = steps.iter().map(|own| Timing::words_per_second(own)).collect();
-            points.push((GridPoint { changes, ensemble, counts, words_per_second }, steps));
+
+        let done = own.len();
+        let mut by_seed: Vec<_> = own.into_iter().map(|baseline| vec![baseline]).collect();
+        by_seed.resize_with(seeds.len(), Vec::new);
+        for (number, (plan, changes)) in plans.iter().zip(&changes).enumerate() {
+            if number > 0 {
+                let (count, keys) = (plans.len() - 1, changes.join(", "));
+                self.monitor.note(format!("Point {number} of {count}: {keys}"));
+            }
+            let each_seed = plan.seeds_of(index).zip(&mut by_seed);
+            for (ensemble, points) in each_seed.skip(if number == 0 { done } else { 0 }) {
+                Run::steps_of(plan, ensemble)?;
+                points.push(StoredPoint::of_plan(ensemble, changes)?);
+            }
         }
-        Ok(points)
+        Ok(by_seed.into_iter().flatten().collect())
     }
 
     /// Checks that the spec still gives this run, so that a point differs from the baseline only by
     /// its own keys.
-    fn check_unchanged(&self, plan: &Plan, index: usize, own: &GridPoint) -> Result<()> {
-        let recorded = self.manifest.ensembles[index].members.iter();
-        let recorded: Steps =
-            recorded.map(|m| m.predictions.iter().map(|s| self.folder.join(s)).collect()).collect();
+    fn check_unchanged(&self, plan: &Plan, index: usize, own: &StoredPoint) -> Result<()> {
         if let Some(ensemble) =
-            plan.ensembles.get(index).filter(|ensemble| steps(ensemble) == recorded)
+            plan.ensembles.get(index).filter(|ensemble| ensemble.prediction_steps() == own.steps)
         {
-            let (now, _) = ensemble.trained()?;
+            let ((now, _), before) = (ensemble.trained()?, &own.point.ensemble);
             let weights =
                 |spec: &EnsembleSpec| spec.members.iter().map(|m| m.weight).collect::<Vec<_>>();
-            if now.vote == own.ensemble.vote && weights(&now) == weights(&own.ensemble) {
+            if now.vote == before.vote && weights(&now) == weights(before) {
                 return Ok(());
             }
         }
@@ -85,12 +99,4 @@ impl FinishedRun {
             self.manifest.precision
         )
     }
-}
-
-fn steps(ensemble: &EnsemblePlan) -> Steps {
-    ensemble
-        .members
-        .iter()
-        .map(|member| member.predictions.iter().map(|step| step.folder.clone()).collect())
-        .collect()
 }

@@ -17,7 +17,7 @@ use virgule_core::{
 use super::{
     Run,
     data::DataSet,
-    plan::{EnsemblePlan, MemberPlan, ensemble_file},
+    plan::{EnsemblePlan, MemberPlan},
 };
 
 const VERSION: u32 = 1;
@@ -30,7 +30,18 @@ pub struct Manifest {
     pub spec: SpecRecord,
     /// The corpora, with absolute paths.
     pub corpora: Vec<CorpusSpec>,
+    /// The first seed, and each ensemble as it was trained with that.
+    seed: u64,
     pub ensembles: Vec<EnsembleRecord>,
+    /// The same for each further seed.
+    #[serde(default)]
+    replicates: Vec<ReplicateRecord>,
+}
+
+#[derive(Deserialize)]
+struct ReplicateRecord {
+    seed: u64,
+    ensembles: Vec<EnsembleRecord>,
 }
 
 #[derive(Deserialize)]
@@ -48,6 +59,7 @@ pub struct EnsembleRecord {
     pub source: PathBuf,
     pub training_counts: Option<Vec<u64>>,
     pub languages: Vec<String>,
+    pub train: DataSet,
     pub sets: Vec<DataSet>,
     pub members: Vec<MemberRecord>,
 }
@@ -82,10 +94,21 @@ impl Manifest {
                     .iter()
                     .all(|member| member.predictions.len() == ensemble.sets.len())
         };
+        let shape = |ensemble: &EnsembleRecord| (ensemble.sets.len(), ensemble.members.len());
         let is_whole = !manifest.corpora.is_empty()
             && !manifest.ensembles.is_empty()
-            && manifest.ensembles.iter().all(is_whole);
+            && manifest.ensembles.iter().all(is_whole)
+            && manifest.replicates.iter().all(|own| {
+                own.ensembles.iter().map(shape).eq(manifest.ensembles.iter().map(shape))
+                    && own.ensembles.iter().all(is_whole)
+            });
         if is_whole { Ok(manifest) } else { Err(damaged(&"some of it is missing")) }
+    }
+
+    /// Each seed, and ensemble number `index` as it was trained with that seed.
+    pub fn seeds_of(&self, index: usize) -> impl Iterator<Item = (u64, &EnsembleRecord)> {
+        let others = self.replicates.iter().map(move |own| (own.seed, &own.ensembles[index]));
+        [(self.seed, &self.ensembles[index])].into_iter().chain(others)
     }
 }
 
@@ -118,6 +141,12 @@ impl Run<'_> {
                 .chain([&ensemble.data.train])
                 .for_each(|set| _ = corpus.update(set.digest.as_bytes()));
         }
+        let describe = |ensembles: &[EnsemblePlan]| {
+            ensembles.iter().map(|own| self.describe_ensemble(own)).collect::<Result<Vec<_>>>()
+        };
+        let replicate =
+            |own: &[EnsemblePlan]| Ok(json!({ "seed": own[0].seed, "ensembles": describe(own)? }));
+        let replicates = plan.replicates.chunks(plan.ensembles.len()).map(replicate);
         let manifest = json!({
             "version": VERSION,
             "versions": { "virgule": env!("CARGO_PKG_VERSION") },
@@ -127,10 +156,8 @@ impl Run<'_> {
             "spec": plan.spec,
             "corpora": plan.spec.corpora.iter().map(CorpusSpec::resolved).collect::<Vec<_>>(),
             "corpus_digest": corpus.finalize().to_string(),
-            "ensembles": plan.ensembles
-                .iter()
-                .map(|ensemble| self.describe_ensemble(ensemble))
-                .collect::<Result<Vec<_>>>()?,
+            "ensembles": describe(&plan.ensembles)?,
+            "replicates": replicates.collect::<Result<Vec<_>>>()?,
         });
         disk::write_json(&plan.out.join("manifest.json"), &manifest)
     }
@@ -147,8 +174,8 @@ impl Run<'_> {
             })
         };
         Ok(json!({
-            "file": ensemble_file(ensemble.spec),
-            "file_digest": digest(&self.plan.out.join(ensemble_file(ensemble.spec)))?,
+            "file": ensemble.file,
+            "file_digest": digest(&self.plan.out.join(&ensemble.file))?,
             "source": disk::resolve(&ensemble.spec.path),
             "training_counts": ensemble.trained()?.1,
             "languages": ensemble.data.languages,

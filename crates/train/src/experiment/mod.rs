@@ -1,6 +1,7 @@
 //! Plans an experiment as a list of steps, runs them locally or on Slurm, and stores their results.
 
 mod data;
+mod errors;
 mod estimate;
 mod final_step;
 mod finished;
@@ -8,6 +9,7 @@ mod grid;
 mod local;
 mod manifest;
 mod plan;
+mod points;
 mod predictions;
 mod results;
 mod run;

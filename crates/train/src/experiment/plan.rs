@@ -17,7 +17,11 @@ use virgule_core::{
     text::MarkSet,
     vote::Vote,
 };
-use virgule_eval::{PredictionFiles, corpus::Corpora};
+use virgule_eval::{
+    PredictionFiles,
+    corpus::{Corpora, overlap_warning},
+    metrics::{SEEDS_FOLDER, seed_folder},
+};
 use virgule_hub::HubClient;
 use virgule_model::{checkpoint::ModelInfo, ops::Compute, timing::TimingMember};
 
@@ -40,20 +44,29 @@ pub struct Plan<'a> {
     pub monitor: &'a Monitor,
     pub(super) hub: HubClient,
     pub corpora: Corpora,
+    /// Each ensemble with the first seed.
     pub ensembles: Vec<EnsemblePlan<'a>>,
+    /// The same with the second seed, then with the third, and so on.
+    pub replicates: Vec<EnsemblePlan<'a>>,
     pub(super) corpus_cache: CorpusCache,
 }
 
 pub struct EnsemblePlan<'a> {
     pub spec: &'a ExperimentEnsemble,
+    pub seed: u64,
+    /// The path of the trained ensemble's spec, relative to the run's folder.
+    pub file: PathBuf,
     pub data: EnsembleData,
     pub members: Vec<MemberPlan<'a>>,
 }
 
 pub struct MemberPlan<'a> {
     pub spec: &'a MemberSpec,
-    /// The member's name, prefixed by its language if each language has its own ensemble.
+    /// The member's name, prefixed by its language if each language has its own ensemble,
+    /// and followed by `seed_suffix`.
     pub title: String,
+    /// Such as `@seed2`, if the member is trained with several seeds. Otherwise it is empty.
+    pub seed_suffix: String,
     /// The model that the member is or starts from, with its revision. It is `None` for TSV files
     /// and for a timing member.
     pub model: Option<ModelInfo>,
@@ -80,7 +93,9 @@ impl<'a> Plan<'a> {
             .ensembles
             .iter()
             .map(|experiment_ensemble| {
-                EnsembleData::select(&corpora, experiment_ensemble, &mut corpus_cache)
+                let mut data =
+                    EnsembleData::select(&corpora, experiment_ensemble, &mut corpus_cache)?;
+                data.measure_overlaps(&corpora, spec.marks(), &mut corpus_cache).map(|()| data)
             })
             .collect::<Result<_>>()?;
         let mut plan = Self {
@@ -91,22 +106,54 @@ impl<'a> Plan<'a> {
             hub: HubClient::new(monitor),
             corpora,
             ensembles: Vec::new(),
+            replicates: Vec::new(),
             corpus_cache,
         };
-        for (experiment_ensemble, data) in spec.ensembles.iter().zip(data) {
+        let each_seed = |&seed| spec.ensembles.iter().zip(&data).map(move |own| (seed, own));
+        for (seed, (experiment_ensemble, data)) in spec.seeds.iter().flat_map(each_seed) {
             let (vote, members) = (
                 Vote::of(&experiment_ensemble.ensemble, None)?,
                 &experiment_ensemble.ensemble.members,
             );
             vote.check_members(members.iter().map(MemberSpec::supports_every_rule))?;
             let member = |member: &'a MemberSpec| {
-                plan.member(experiment_ensemble, &data, member)
+                plan.member(experiment_ensemble, data, member, seed)
                     .map_err(|e| e.at(format!("member `{}`", member.name)))
             };
             let members = members.iter().map(member).collect::<Result<_>>()?;
-            plan.ensembles.push(EnsemblePlan { spec: experiment_ensemble, data, members });
+            let file = seed_folder(Path::new(""), &spec.seeds, seed)
+                .join(ensemble_file(experiment_ensemble));
+            let list = if seed == spec.seed { &mut plan.ensembles } else { &mut plan.replicates };
+            list.push(EnsemblePlan {
+                spec: experiment_ensemble,
+                seed,
+                file,
+                data: data.clone(),
+                members,
+            });
         }
         Ok(plan)
+    }
+
+    /// Every ensemble with every seed.
+    pub fn all_ensembles(&self) -> impl Iterator<Item = &EnsemblePlan<'a>> + Clone {
+        self.ensembles.iter().chain(&self.replicates)
+    }
+
+    /// Ensemble number `index` with each seed.
+    pub(super) fn seeds_of(&self, index: usize) -> impl Iterator<Item = &EnsemblePlan<'a>> {
+        self.all_ensembles().skip(index).step_by(self.ensembles.len())
+    }
+
+    pub(super) fn warn_of_overlaps(&self) {
+        for set in self.ensembles.iter().flat_map(|ensemble| &ensemble.data.sets) {
+            if let Some(share) = set.overlap {
+                self.monitor.note(format!(
+                    "warning: {} Take those documents out of it, or out of the training text.",
+                    overlap_warning(&set.name, share)
+                ));
+            }
+        }
     }
 
     fn member(
@@ -114,6 +161,7 @@ impl<'a> Plan<'a> {
         experiment_ensemble: &ExperimentEnsemble,
         data: &EnsembleData,
         spec: &'a MemberSpec,
+        seed: u64,
     ) -> Result<MemberPlan<'a>> {
         let title = experiment_ensemble
             .folder
@@ -122,6 +170,9 @@ impl<'a> Plan<'a> {
             .cloned()
             .collect::<Vec<_>>()
             .join("-");
+        let is_replicated =
+            self.spec.seeds.len() > 1 && matches!(spec.origin, MemberOrigin::Untrained(_));
+        let seed_suffix = if is_replicated { format!("@seed{seed}") } else { String::new() };
         let (mut model, mut stages, mut timing_step) = (None, Vec::new(), None);
         let marks = &experiment_ensemble.ensemble.marks;
         let (source, window) = match &spec.origin {
@@ -133,10 +184,10 @@ impl<'a> Plan<'a> {
                 let mut before = None;
                 for stage in training_spec.stages() {
                     architecture.check_length(stage.recipe.length.max(size.length))?;
-                    let step = self.training(&title, &spec.name, stage, base, before, data);
+                    let step = self.training(&title, (&spec.name, seed), stage, base, before, data);
                     let step = step.map_err(|e| in_stage(e, stage))?;
                     before = Some(step.key.clone());
-                    stages.push((stage, step));
+                    stages.push((stage, step.with_suffix(&seed_suffix)));
                 }
                 (vec![json!(before)], Some(size))
             }
@@ -191,10 +242,12 @@ impl<'a> Plan<'a> {
                 keyed.push(inputs["the word times"].clone());
             }
             let title = format!("predict-{}-{}", spec.name, set.name.replace('/', "-"));
-            Ok(Step::new(&self.out, title, keyed, StepInputs::new(inputs)))
+            Ok(Step::new(&self.out, title, keyed, StepInputs::new(inputs))
+                .with_suffix(&seed_suffix))
         });
         let predictions = predictions.collect::<Result<_>>()?;
-        Ok(MemberPlan { spec, predictions, title, model, stages, timing_step })
+        let title = title + &seed_suffix;
+        Ok(MemberPlan { spec, predictions, title, seed_suffix, model, stages, timing_step })
     }
 
     /// Builds a timing member's training step. The fit draws no random numbers.
@@ -226,7 +279,7 @@ impl<'a> Plan<'a> {
     fn training(
         &self,
         title: &str,
-        name: &str,
+        (name, seed): (&str, u64),
         training_spec: &TrainingSpec,
         base: &ModelInfo,
         before: Option<String>,
@@ -248,7 +301,7 @@ impl<'a> Plan<'a> {
         self.check_corpus_weights(training_spec, &data.train)?;
         let start = before.as_ref().unwrap_or(&base.digest);
         check_languages(&recipe.augmentation, &data.languages)?;
-        let (marks, seed) = (self.spec.marks(), self.spec.seed);
+        let marks = self.spec.marks();
         let teacher = teacher_spec
             .as_ref()
             .map(|teacher_spec| Teacher::identify(teacher_spec, marks, &self.hub));
@@ -324,16 +377,20 @@ impl<'a> Plan<'a> {
     }
 
     /// Iterates over every member with its ensemble, or `only` over those of that name or title.
+    /// A member that is trained with several seeds comes once for each.
     pub(super) fn members(
         &self,
         only: Option<&str>,
     ) -> impl Iterator<Item = (&EnsemblePlan<'a>, &MemberPlan<'a>)> {
         let all = self
-            .ensembles
-            .iter()
+            .all_ensembles()
             .flat_map(|ensemble| ensemble.members.iter().map(move |own| (ensemble, own)));
-        all.filter(move |(_, own)| {
-            only.is_none_or(|name| own.spec.name == name || own.title == name)
+        all.filter(move |(ensemble, own)| {
+            let title = own.title.strip_suffix(&own.seed_suffix);
+            (ensemble.seed == self.spec.seed || !own.seed_suffix.is_empty())
+                && only.is_none_or(|name| {
+                    own.spec.name == name || own.title == name || title == Some(name)
+                })
         })
     }
 
@@ -383,6 +440,7 @@ fn check_output(spec: &ExperimentSpec, out: &Path) -> Result<()> {
         }
     }
     outputs.extend(RESULTS.map(|name| out.join(name)));
+    outputs.extend((spec.seeds.len() > 1).then(|| out.join(SEEDS_FOLDER)));
     match outputs.iter().find(|output| output.exists()) {
         Some(taken) if !out.join("steps").is_dir() => {
             refuse!(Setting::Output =>

@@ -1,18 +1,22 @@
 //! All that a finished run predicted for one of its sets, for analysis in other tools.
 
-use std::sync::Arc;
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use virgule_core::{
     error::Result,
     prediction::{Prediction, StoredPrediction},
     refuse,
-    stream::{Ending, EnsembleStream, MemberStream},
+    spec::EnsembleSpec,
+    stream::{Ending, EnsembleStream, MemberStream, Voted},
     text::MarkSet,
     vote::Vote,
 };
 use virgule_eval::corpus::Document;
 
-use super::{FinishedRun, Step, stored};
+use super::{EnsembleRecord, FinishedRun, Step, stored};
 
 /// A set's documents, and each system's prediction for all their words in order.
 pub struct SetPredictions {
@@ -38,28 +42,49 @@ impl FinishedRun {
         }) else {
             refuse!("the run did not predict {name:?}; choose from: {}", self.sets().join(", "));
         };
-        let ensemble = record.ensemble(&self.folder)?;
-        let (vote, marks) = (Arc::new(Vote::of(&ensemble, None)?), ensemble.marks);
-        let steps = record.members.iter().map(|member| self.folder.join(&member.predictions[set]));
-        let steps: Vec<_> = steps.collect();
-        steps.iter().try_for_each(|step| Step::check(step))?;
-
-        let (files, documents) = record.sets[set].read_again(&self.corpora, &marks)?;
-        let names = vote.member_names().iter().cloned().chain(["ensemble".into()]);
+        let stored = StoredVotes::open(&self.folder, record, set)?;
+        let (files, documents) =
+            record.sets[set].read_again(&self.corpora, &stored.ensemble.marks)?;
+        let names = stored.vote.member_names().iter().cloned().chain(["ensemble".into()]);
         let mut systems: Vec<_> = names.map(|name| (name, Prediction::default())).collect();
         for (file, document) in files.iter().zip(&documents) {
             self.monitor.check_cancelled()?;
-            let mut members: Vec<Box<dyn MemberStream>> = Vec::new();
-            for step in &steps {
-                let read = StoredPrediction::read(&stored(step, file), document.len(), &marks)?;
-                members.push(Box::new(Prediction::from(read)));
-            }
-            let voted = EnsembleStream::new(vote.clone(), members)
-                .finish(&document.input_words(), Ending::EndOfText)?;
+            let voted = stored.vote_on(file, document)?;
             let predictions = voted.members.into_iter().chain([voted.ensemble]);
             systems.iter_mut().zip(predictions).for_each(|((_, all), own)| all.append(own));
         }
-        let documents = files.into_iter().zip(documents).collect();
+        let (marks, documents) =
+            (stored.ensemble.marks, files.into_iter().zip(documents).collect());
         Ok(SetPredictions { marks, documents, is_labelled: record.sets[set].labelled, systems })
+    }
+}
+
+/// One ensemble's stored predictions for one set.
+pub(super) struct StoredVotes {
+    pub ensemble: EnsembleSpec,
+    vote: Arc<Vote>,
+    /// Each member's prediction step.
+    steps: Vec<PathBuf>,
+}
+
+impl StoredVotes {
+    pub(super) fn open(run: &Path, record: &EnsembleRecord, set: usize) -> Result<Self> {
+        let ensemble = record.ensemble(run)?;
+        let steps: Vec<_> =
+            record.members.iter().map(|own| run.join(&own.predictions[set])).collect();
+        steps.iter().try_for_each(|step| Step::check(step))?;
+        Ok(Self { vote: Arc::new(Vote::of(&ensemble, None)?), ensemble, steps })
+    }
+
+    /// Reads the members' predictions for the document called `name`, and votes on them.
+    pub(super) fn vote_on(&self, name: &str, document: &Document) -> Result<Voted> {
+        let mut members: Vec<Box<dyn MemberStream>> = Vec::new();
+        for step in &self.steps {
+            let read =
+                StoredPrediction::read(&stored(step, name), document.len(), &self.ensemble.marks)?;
+            members.push(Box::new(Prediction::from(read)));
+        }
+        EnsembleStream::new(self.vote.clone(), members)
+            .finish(&document.input_words(), Ending::EndOfText)
     }
 }

@@ -1,11 +1,11 @@
 //! What a run leaves for its user: the trained ensemble, the voted files, the scores and the zip.
 
-use std::{path::Path, sync::Arc};
+use std::{collections::BTreeMap, fs, path::Path, sync::Arc};
 
 use rayon::prelude::*;
 use virgule_core::{
     disk,
-    error::Result,
+    error::{Error, Result},
     monitor::Monitor,
     prediction::{Prediction, StoredPrediction},
     spec::EnsembleSpec,
@@ -14,14 +14,14 @@ use virgule_core::{
 };
 use virgule_eval::{
     corpus::{Corpus, CorpusTree, Document, export},
-    metrics::{Counts, Scores},
+    metrics::{Counts, Scores, seed_folder},
 };
 use virgule_model::checkpoint::{CheckpointFiles, TrainingRecord, training_counts};
 
 use super::{
     Run,
     data::DataSet,
-    plan::{EnsemblePlan, MemberPlan, ensemble_file},
+    plan::{EnsemblePlan, MemberPlan},
     stored,
 };
 
@@ -53,31 +53,52 @@ impl MemberPlan<'_> {
 
 impl Run<'_> {
     pub(super) fn write_results(&self, monitor: &Monitor) -> Result<Scores> {
-        let out = &self.plan.out;
-        let mut scores = Scores::default();
-        disk::replace_folder(&out.join("predictions"), |folder| {
-            for ensemble in &self.plan.ensembles {
-                let vote = Arc::new(self.write_ensemble(ensemble)?);
-                for (index, set) in ensemble.data.sets.iter().enumerate() {
-                    let counts = self.vote_on(ensemble, &vote, index, set, folder)?;
-                    let members = ensemble
-                        .members
-                        .iter()
-                        .map(|member| member.spec.name.as_str())
-                        .zip(&counts);
-                    scores.add(
-                        &set.name,
-                        &counts[ensemble.members.len()],
-                        members,
-                        &self.plan.corpora.scored_marks(&set.name, &ensemble.spec.ensemble.marks),
-                    );
+        let (plan, seeds) = (self.plan, &self.plan.spec.seeds);
+        // For each set, each system's counts for each seed.
+        let mut counts: BTreeMap<&str, Vec<Vec<Counts>>> = BTreeMap::new();
+        for &seed in seeds {
+            let predictions = seed_folder(&plan.out, seeds, seed).join("predictions");
+            disk::replace_folder(&predictions, |folder| {
+                for ensemble in plan.all_ensembles().filter(|own| own.seed == seed) {
+                    let vote = Arc::new(self.write_ensemble(ensemble)?);
+                    for (index, set) in ensemble.data.sets.iter().enumerate() {
+                        let own = self.vote_on(ensemble, &vote, index, set, folder)?;
+                        let systems =
+                            counts.entry(&set.name).or_insert(vec![Vec::new(); own.len()]);
+                        systems.iter_mut().zip(own).for_each(|(seeds, own)| seeds.push(own));
+                    }
                 }
+                Ok(())
+            })?;
+        }
+        let mut scores = Scores::new(seeds);
+        for ensemble in &plan.ensembles {
+            for set in &ensemble.data.sets {
+                let (voted, members) = counts[&*set.name].split_last().expect("there is a vote");
+                let names = ensemble.members.iter().map(|member| member.spec.name.as_str());
+                let marks = plan.corpora.scored_marks(&set.name, &ensemble.spec.ensemble.marks);
+                scores.add(&set.name, set.overlap, voted, names.zip(members), &marks);
             }
-            Ok(())
-        })?;
-        disk::write_json(&out.join("scores.json"), &scores)?;
+        }
+        self.remove_dropped_seeds()?;
+        disk::write_json(&plan.out.join("scores.json"), &scores)?;
         self.write_submission(monitor)?;
         Ok(scores)
+    }
+
+    /// Removes the results of the seeds that the run had before and no longer has. Their steps stay.
+    fn remove_dropped_seeds(&self) -> Result<()> {
+        let out = &self.plan.out;
+        let before =
+            Scores::read(&out.join("scores.json")).map(|own| own.seeds).unwrap_or_default();
+        for &seed in before.iter().skip(1).filter(|seed| !self.plan.spec.seeds[1..].contains(seed))
+        {
+            let folder = seed_folder(out, &before, seed);
+            if folder.is_dir() {
+                fs::remove_dir_all(&folder).map_err(|e| Error::writing(&folder, e))?;
+            }
+        }
+        Ok(())
     }
 
     /// The organisers' format has no place for a corpus's name, so the zip covers only the first
@@ -102,7 +123,7 @@ impl Run<'_> {
     /// Writes the ensemble's `ensemble.toml` and returns its vote.
     pub(super) fn write_ensemble(&self, ensemble: &EnsemblePlan) -> Result<Vote> {
         let (trained, _) = ensemble.trained()?;
-        trained.save(&self.plan.out.join(ensemble_file(ensemble.spec)))?;
+        trained.save(&self.plan.out.join(&ensemble.file))?;
         Vote::of(&trained, None)
     }
 

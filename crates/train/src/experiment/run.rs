@@ -8,7 +8,7 @@ use virgule_model::ops::Compute;
 
 use super::{
     Plan, RunEstimate, local,
-    plan::{EnsemblePlan, MemberPlan, ensemble_file},
+    plan::{EnsemblePlan, MemberPlan},
     slurm,
     store::{Lock, Step},
     work::MemberJob,
@@ -90,6 +90,7 @@ impl<'a> Run<'a> {
                     .map_err(|e| member.add_context(e.at("teacher")))?;
             }
         }
+        plan.warn_of_overlaps();
         let lock = if only.is_some() { Lock::part_of_run } else { Lock::run }(&plan.out)?;
         slurm::check_idle(&plan.out)?;
         plan.record().write(&plan.out)?;
@@ -99,9 +100,9 @@ impl<'a> Run<'a> {
 
     fn write_trained_ensembles(&self) -> Result<()> {
         let out = &self.plan.out;
-        for ensemble in &self.plan.ensembles {
+        for ensemble in self.plan.all_ensembles() {
             if ensemble.members.iter().flat_map(MemberPlan::training_steps).all(Step::is_done) {
-                let file = out.join(ensemble_file(ensemble.spec));
+                let file = out.join(&ensemble.file);
                 let before = fs::read(&file).ok();
                 self.write_ensemble(ensemble)?;
                 if out.join("scores.json").exists() && fs::read(&file).ok() != before {
@@ -134,8 +135,9 @@ impl<'a> Plan<'a> {
         };
         let mut chosen = jobs(only);
         if let Some(name) = only.filter(|_| chosen.is_empty()) {
-            let names: Vec<_> =
-                jobs(None).iter().map(|job| job.member.spec.name.as_str()).collect();
+            let mut all = jobs(None);
+            all.retain(|job| job.ensemble.seed == self.spec.seed);
+            let names: Vec<_> = all.iter().map(|job| job.member.spec.name.as_str()).collect();
             refuse!("no member with a `base` is named `{name}`; choose from: {}", names.join(", "));
         }
         // Members that need no training go first, so that a fault in one shows at once.

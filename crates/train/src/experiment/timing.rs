@@ -8,6 +8,7 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 use virgule_core::{disk, error::Result};
+use virgule_eval::sweep::Speed;
 use virgule_model::ops::Compute;
 
 const FILE: &str = "timing.json";
@@ -35,11 +36,12 @@ impl Timing {
         disk::write_json(&step.join(FILE), &timing)
     }
 
-    /// A member's speed over `steps`. None if none was timed, as for another system's files.
-    pub fn words_per_second(steps: &[PathBuf]) -> Option<f64> {
+    /// The words and the time of all `steps` together. None if none was timed, as for another
+    /// system's files.
+    pub fn speed<'a>(steps: impl IntoIterator<Item = &'a PathBuf>) -> Option<Speed> {
         let (words, seconds) = Self::read(steps)
             .fold((0, 0.), |(w, s), timing| (w + timing.words, s + timing.seconds));
-        (words > 0 && seconds > 0.).then(|| words as f64 / seconds)
+        (words > 0 && seconds > 0.).then_some(Speed { words, seconds })
     }
 
     /// Each device and number of threads on which any of `steps` was timed.

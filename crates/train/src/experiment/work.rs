@@ -37,9 +37,12 @@ pub(super) struct RunContext<'a> {
     plan: &'a Plan<'a>,
     /// The runs of other experiments in the same parent folder.
     neighbours: OnceLock<Vec<PathBuf>>,
-    /// The most recently read training text, with its digest.
-    text: Mutex<Option<(String, Arc<TrainingText>)>>,
+    /// The most recently read training text, with what it was read from.
+    text: Mutex<Option<(TextKey, Arc<TrainingText>)>>,
 }
+
+/// A training text's digest, and the share of it that was taken with its seed.
+type TextKey = (String, Option<(f64, u64)>);
 
 #[derive(Clone, Copy)]
 pub(super) struct MemberJob<'a> {
@@ -87,12 +90,13 @@ impl<'a> RunContext<'a> {
                 .recipe
                 .evaluation
                 .map(|own| DevText::read(corpora, &dev_sets, own.words, spec.marks()));
-            let (text, dev) = (&*self.text(&ensemble.data.train)?, dev.transpose()?);
+            let share = training_spec.recipe.text_share.map(|share| (share, ensemble.seed));
+            let (text, dev) = (&*self.text(&ensemble.data.train, share)?, dev.transpose()?);
             let (name, languages) = (&member.spec.name, &ensemble.data.languages);
             let training_plan = TrainingPlan {
                 name,
                 training_spec,
-                seed: spec.seed,
+                seed: ensemble.seed,
                 text,
                 dev: dev.as_ref(),
                 languages,
@@ -238,17 +242,19 @@ impl<'a> RunContext<'a> {
         Ok(false)
     }
 
-    fn text(&self, train: &DataSet) -> Result<Arc<TrainingText>> {
+    fn text(&self, train: &DataSet, share: Option<(f64, u64)>) -> Result<Arc<TrainingText>> {
         let mut last = self.text.lock().unwrap_or_else(PoisonError::into_inner);
-        let text = match last.take().filter(|(digest, _)| *digest == train.digest) {
+        let key = (train.digest.clone(), share);
+        let text = match last.take().filter(|(own, _)| *own == key) {
             Some((_, text)) => text,
             None => Arc::new(TrainingText::read(
                 &self.plan.corpora,
                 &train.documents,
+                share,
                 self.plan.spec.marks(),
             )?),
         };
-        *last = Some((train.digest.clone(), text.clone()));
+        *last = Some((key, text.clone()));
         Ok(text)
     }
 }

@@ -21,11 +21,11 @@ use virgule_core::{
     message::Setting,
     monitor::Monitor,
     refuse,
-    spec::{EnsembleSpec, ExperimentSpec},
+    spec::{EnsembleSpec, ExperimentSpec, Metric},
 };
 use virgule_eval::{
     corpus::CorpusTree,
-    metrics::{Comparison, compare_files},
+    metrics::{Comparison, SetComparison, System, compare_files},
     report::{self, Markup},
 };
 use virgule_hub::HubClient;
@@ -143,12 +143,12 @@ impl FineTuning {
             disk::replace_folder(&folder, |staged| {
                 label_files(spec, compute, &dev, staged, monitor)
             })?;
-            CorpusTree::open(&folder)
+            System::open(&[folder], None)
         };
         let (before, after) = (predict(parent, "before")?, predict(&tuned, "after")?);
         let marks = parent.marks.with_unlabelled(&self.unlabelled_marks);
-        let comparison = compare_files(&dev, &before, &after, &marks, monitor)?;
-        let Comparison { a, b, .. } = &comparison;
+        let comparison = compare_files(&dev, [&before, &after], Metric::MacroF1, &marks, monitor)?;
+        let SetComparison { a, b, .. } = &comparison.pooled;
         if b.micro_f1_marks <= a.micro_f1_marks && b.macro_f1 <= a.macro_f1 {
             monitor.note("warning: it scores no higher than its parent; try more text");
         }

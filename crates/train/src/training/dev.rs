@@ -5,7 +5,7 @@ use std::sync::Arc;
 use virgule_core::{error::Result, monitor::Monitor, refuse, spec::Subtasks, text::MarkSet};
 use virgule_eval::{
     corpus::{Corpora, Document},
-    metrics::Counts,
+    metrics::{Counts, Score},
 };
 use virgule_model::member::Member;
 
@@ -50,7 +50,7 @@ impl DevText {
                 let predicted = member.predict(gold.words.iter(), monitor)?;
                 counts.add(gold, &Document::of_prediction(gold.words.clone(), &predicted, marks));
             }
-            sum += counts.score(marks).map_or(0., |score| match subtasks {
+            sum += Score::comparable(&[counts], marks).map_or(0., |score| match subtasks {
                 Subtasks::Ends => score.sentence_end.f1,
                 _ => score.macro_f1,
             });

@@ -11,6 +11,7 @@ mod plan;
 mod random;
 mod schedule;
 mod state;
+mod subset;
 mod targets;
 mod teacher;
 mod text;

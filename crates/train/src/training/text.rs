@@ -15,7 +15,7 @@ use virgule_core::{
 };
 use virgule_eval::corpus::{Corpora, Document};
 
-use super::augment::GoldWord;
+use super::{augment::GoldWord, subset::nested_subset};
 
 /// The number of documents that are parsed in parallel.
 const DOCUMENTS_AT_ONCE: usize = 32;
@@ -59,7 +59,21 @@ pub(super) struct CorpusRange {
 }
 
 impl TrainingText {
-    pub fn read(corpora: &Corpora, names: &[String], labels: &MarkSet) -> Result<Self> {
+    /// Reads the documents or, given a share and a seed, only that share of their words.
+    pub fn read(
+        corpora: &Corpora,
+        names: &[String],
+        share: Option<(f64, u64)>,
+        labels: &MarkSet,
+    ) -> Result<Self> {
+        let names = match share {
+            Some((share, seed)) => nested_subset(corpora, names, share, seed, labels)?,
+            None => names.iter().map(|name| (name, usize::MAX)).collect(),
+        };
+        let read = |&(name, words): &(&String, usize)| -> Result<Document> {
+            let document = corpora.read_cased(name, labels)?;
+            Ok(if words < document.len() { document.opening(words) } else { document })
+        };
         let counts = vec![0; labels.len()];
         let mut text = Self {
             distinct_words: Vec::new(),
@@ -79,12 +93,11 @@ impl TrainingText {
         };
         let mut known = HashMap::new();
         let corpus_of = |name: &str| &corpora.holding(name).0.spec;
-        for names in names.chunk_by(|a, b| corpus_of(a).name == corpus_of(b).name) {
-            let (start, corpus) = (text.len(), corpus_of(&names[0]));
+        for names in names.chunk_by(|a, b| corpus_of(a.0).name == corpus_of(b.0).name) {
+            let (start, corpus) = (text.len(), corpus_of(names[0].0));
             for names in names.chunks(DOCUMENTS_AT_ONCE) {
-                let documents: Vec<_> =
-                    names.par_iter().map(|name| corpora.read_cased(name, labels)).collect();
-                for (name, document) in names.iter().zip(documents) {
+                let documents: Vec<_> = names.par_iter().map(read).collect();
+                for ((name, _), document) in names.iter().zip(documents) {
                     text.add(&without_headings(document?), &mut known)?;
                     let folder = corpora.holding(name).1.split('/').next();
                     text.languages.push(Language::new(folder.unwrap_or_default()));

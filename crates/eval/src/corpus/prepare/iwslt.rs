@@ -34,7 +34,7 @@ const SEPARATORS: [char; 5] = ['\t', ' ', ',', ';', '|'];
 const TITLE_LINES: u64 = 10;
 
 /// Whether most of a file's first lines are IWSLT rows, with their columns in any order.
-pub(super) fn is_start(start: &str) -> bool {
+pub(in crate::corpus) fn is_start(start: &str) -> bool {
     let lines = start.split(is_line_break).filter(|line| !is_blank(line)).take(50);
     let has_label = |line: &str| {
         line.split(SEPARATORS)
@@ -56,7 +56,19 @@ pub(super) fn rows(
     marks: &MarkSet,
     drops: &mut DropCounts,
 ) -> Result<Vec<LabelledWord>> {
-    let (mut rows, mut title_lines) = (Vec::<LabelledWord>::new(), 0);
+    let (mut rows, _) = rows_and_lines(text, lines_before, marks, drops)?;
+    close(&mut rows, marks);
+    Ok(rows)
+}
+
+/// Returns the rows with just the marks that the file has, and the line of each.
+pub(in crate::corpus) fn rows_and_lines(
+    text: &str,
+    lines_before: usize,
+    marks: &MarkSet,
+    drops: &mut DropCounts,
+) -> Result<(Vec<LabelledWord>, Vec<u32>)> {
+    let (mut rows, mut numbers, mut title_lines) = (Vec::<LabelledWord>::new(), Vec::new(), 0);
     let lines = text.split('\n').zip(lines_before + 1..);
     let lines = lines.flat_map(|(line, number)| line.split('\r').map(move |line| (line, number)));
     let label_column = label_column(text);
@@ -84,16 +96,16 @@ pub(super) fn rows(
                 ..LabelledWord::default()
             }),
         );
+        numbers.resize(rows.len(), number as u32);
         drops.add(DropReason::Debris, u64::from(rows.len() == before));
         let mark = symbol.map_or(Label::NONE, |own| marks.nearest(own));
         let ends_sentence = marks.ends_sentence(mark) && symbol != Some(';');
         if let Some(last) = rows.last_mut().filter(|last| last.mark == Label::NONE) {
-            (last.mark, last.ends_sentence) = (mark, ends_sentence);
+            (last.mark, last.written_mark, last.ends_sentence) = (mark, symbol, ends_sentence);
         }
     }
     drops.add(DropReason::Title, title_lines);
-    close(&mut rows, marks);
-    Ok(rows)
+    Ok((rows, numbers))
 }
 
 /// Guesses from the first lines which tab-separated column holds the labels. The default is the

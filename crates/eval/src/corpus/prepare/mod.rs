@@ -4,12 +4,12 @@
 
 mod ctm;
 mod cutting;
-mod drops;
+pub(super) mod drops;
 mod inputs;
-mod iwslt;
+pub(super) mod iwslt;
 mod opus;
 mod raw_document;
-mod spacing;
+pub(super) mod spacing;
 mod splitting;
 #[cfg(test)]
 mod tests;

@@ -4,7 +4,7 @@ use virgule_core::text::{Language, closing_form, escapes, is_dash, is_mark};
 
 /// Returns `text` with spaces around each dash that touches a word, and after any other mark that
 /// has none. Addresses, numbers, abbreviations and compounds stay whole.
-pub(super) fn spaced(text: &str, language: &Language) -> String {
+pub(in crate::corpus) fn spaced(text: &str, language: &Language) -> String {
     let mut spaced = String::with_capacity(text.len() + text.len() / 16);
     for part in text.split_inclusive(char::is_whitespace) {
         let token = part.trim_end();

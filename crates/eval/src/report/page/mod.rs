@@ -1,22 +1,26 @@
 //! A run's `report.html`: one page that needs no other file and no script.
 
 mod paper;
-mod plots;
 
 use indicatif::HumanCount;
 use minijinja::{Environment, Value, context};
 use plotters::style::RGBColor;
+use serde::Serialize;
 use virgule_core::{
     error::{Error, Result},
     spec::Metric,
 };
 
 use super::{
+    errors::groups,
+    plots,
     printout::about_intervals,
-    sweep::{speed, verdict},
+    scores::about_set,
+    sweep::{cost_plot, one_seed_caveat_for, speed, verdict},
     table::{ColumnKind, Table},
 };
 use crate::{
+    errors::SetErrors,
     metrics::{Score, Scores, SetScores},
     sweep::{Overview, SweepRow},
 };
@@ -33,32 +37,68 @@ pub struct LossCurves<'a> {
     pub members: Vec<(&'a str, Vec<(u64, f64)>)>,
 }
 
+/// The documents that the page lists for each set.
+const DOCUMENTS: usize = 10;
+
+/// What the page shows of one labelled set, besides its scores.
+pub struct SetAnalysis {
+    pub overview: Overview,
+    pub errors: SetErrors,
+    pub train: TextSize,
+}
+
+/// The training text of one ensemble.
+pub struct TextSize {
+    pub languages: Vec<String>,
+    pub words: u64,
+}
+
+/// What a run was made from.
+#[derive(Serialize)]
+pub struct Provenance {
+    pub seeds: Vec<u64>,
+    /// The path and the text of the experiment's spec, and then of each ensemble's.
+    pub specs: Vec<(String, String)>,
+    pub overrides: Vec<String>,
+    /// Where each corpus is.
+    pub corpora: Vec<String>,
+    /// The name, the documents, the words and the digest of each text that was read.
+    pub texts: Vec<(String, usize, u64, String)>,
+}
+
 /// The page for the run called `name`.
 pub fn page(
     name: &str,
+    provenance: &Provenance,
     scores: &Scores,
-    overviews: &[Overview],
+    analyses: &[SetAnalysis],
     curves: &[LossCurves],
 ) -> Result<String> {
-    let section = |overview: &Overview| section(&scores.sets[&overview.subsets.set], overview);
-    let sets: Vec<_> = overviews.iter().map(section).collect::<Result<_>>()?;
+    let section = |own: &SetAnalysis| section(&scores.sets[&own.overview.subsets.set], own);
+    let sets: Vec<_> = analyses.iter().map(section).collect::<Result<_>>()?;
     let trainings = curves.iter().filter_map(|own| training(own).transpose());
     let trainings: Vec<_> = trainings.collect::<Result<_>>()?;
     let version = env!("CARGO_PKG_VERSION");
-    let values = context! { name, sets, trainings, version, unlabelled => scores.unlabelled };
+    let values =
+        context! { name, provenance, sets, trainings, version, unlabelled => scores.unlabelled };
     let mut templates = Environment::new();
+    templates.add_filter("count", |number: u64| HumanCount(number).to_string());
     templates.set_trim_blocks(true);
     // The template's extension turns escaping on.
     templates.render_named_str("page.html", include_str!("page.html"), values).map_err(Error::other)
 }
 
-fn section(set: &SetScores, overview: &Overview) -> Result<Value> {
+fn section(
+    set: &SetScores,
+    SetAnalysis { overview, errors, train }: &SetAnalysis,
+) -> Result<Value> {
     let name = &overview.subsets.set;
     let members = set.members.0.len();
     let colour = |system| if system < members { plots::colour(system) } else { plots::INK };
     let systems =
         || set.systems().enumerate().map(|(index, (name, score))| (name, colour(index), score));
-    let paper = paper::published(name);
+    let paper = paper::published(name, set.ensemble.words, train);
+    let (seeds, documents) = (set.ensemble.seeds(), &errors.documents);
     let intervals = |title: &str, path: &str, paper: Option<f64>| {
         let rows = systems()
             .filter_map(|(name, colour, score)| Some((name, colour, score.estimate(path)?)));
@@ -68,11 +108,16 @@ fn section(set: &SetScores, overview: &Overview) -> Result<Value> {
     let f1 =
         |score: &Score| labels.iter().map(|l| score.estimate(&format!("labels/{l}/f1"))).collect();
     let by_label: Vec<_> = systems().map(|(_, colour, score)| (colour, f1(score))).collect();
-    let (cost, frontier) = cost(overview, members)?;
     Ok(context! {
-        name, paper, cost,
+        name, paper, seeds, errors,
+        cost => Value::from_safe_string(cost_plot(&overview.subsets, Metric::MacroF1, false)?),
+        is_timed => overview.subsets.timed,
+        warning => about_set(name, set),
+        one_seed => one_seed_caveat_for(&overview.subsets.rows, seeds),
+        by_document => groups("Document", &documents[..DOCUMENTS.min(documents.len())], None).cells(),
+        by_length => groups("Sentence length", &errors.sentence_lengths, None).cells(),
         words => HumanCount(set.ensemble.words).to_string(),
-        about_intervals => about_intervals(&set.ensemble.resampling),
+        about_intervals => about_intervals(&set.ensemble.resampling, seeds),
         legend => legend(systems().map(|(name, colour, _)| (name, colour))),
         scores => scores(set, &overview.subsets.rows).cells(),
         sentence_end =>
@@ -82,7 +127,7 @@ fn section(set: &SetScores, overview: &Overview) -> Result<Value> {
         confusion => confusion(&set.ensemble),
         members => overview.subsets.rows[0].members,
         agreement => overview.agreement,
-        frontier => frontier.cells(),
+        frontier => frontier(overview).cells(),
         disputed => HumanCount(overview.disputed as u64).to_string(),
         examples => overview.examples,
     })
@@ -121,29 +166,14 @@ fn confusion(score: &Score) -> Vec<(&str, Vec<(String, f64)>)> {
     score.confusion.iter().map(row).collect()
 }
 
-/// The plot of accuracy against cost, and the table of the best for each cost.
-fn cost(overview: &Overview, members: usize) -> Result<(Value, Table)> {
-    let (rows, metric) = (&overview.subsets.rows, Metric::MacroF1);
-    let timed = overview.subsets.is_timed();
-    let point = |row: &SweepRow| {
-        let seconds = row.words_per_second.filter(|_| timed).map(|speed| 1e4 / speed);
-        (seconds.unwrap_or(row.members.len() as f64), row.measured.of(metric).value)
-    };
-    let colour = |index: usize| match index {
-        0 => Some(plots::INK),
-        _ => (index <= members).then(|| plots::colour(index - 1)),
-    };
-    let points: Vec<_> =
-        rows.iter().enumerate().map(|(index, row)| (point(row), colour(index))).collect();
-    let best: Vec<_> =
-        overview.subsets.frontier(metric).into_iter().map(|index| &rows[index]).collect();
-    let title = if timed { "seconds for 10,000 words" } else { "members" };
-    let plot = plots::cost(title, &points, &best.iter().map(|row| point(row)).collect::<Vec<_>>())?;
-    let table = Table::default()
+/// The best subset for each cost.
+fn frontier(Overview { subsets, .. }: &Overview) -> Table {
+    let metric = Metric::MacroF1;
+    let best: Vec<_> = subsets.frontier(metric).into_iter().map(|row| &subsets.rows[row]).collect();
+    Table::default()
         .text("Members", best.iter().map(|row| row.members.join(", ")))
         .estimates("Macro F1", ColumnKind::Estimate, best.iter().map(|row| row.measured.of(metric)))
-        .counts("Words/s", best.iter().map(|row| speed(row)));
-    Ok((Value::from_safe_string(plot), table))
+        .counts("Words/s", best.iter().map(|row| speed(row)))
 }
 
 /// The plot of an ensemble's training curves, if any member has one.

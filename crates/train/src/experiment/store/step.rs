@@ -23,7 +23,7 @@ const CHECKSUMS_FILE: &str = "step.json";
 pub struct Step {
     pub key: String,
     pub folder: PathBuf,
-    /// Its folder's name without the key.
+    /// Its folder's name without the key, and with any suffix.
     pub title: String,
     inputs: StepInputs,
 }
@@ -51,6 +51,12 @@ impl Step {
             serde_json::to_vec(&(REVISION, keyed)).expect("settings can be written as JSON");
         let key = blake3::hash(&keyed).to_hex()[..KEY_LENGTH].to_string();
         Self { folder: run.join("steps").join(format!("{title}-{key}")), key, title, inputs }
+    }
+
+    /// Tells the step apart from the same one for another seed. Its folder keeps its name, so that a
+    /// seed's steps are found again whichever other seeds are listed.
+    pub(in crate::experiment) fn with_suffix(self, suffix: &str) -> Self {
+        Self { title: self.title + suffix, ..self }
     }
 
     pub(in crate::experiment) fn is_training(title: &str) -> bool {

@@ -1,0 +1,141 @@
+//! An alignment with the fewest substitutions, deletions and insertions of words.
+//!
+//! Only the diagonals that so few edits can reach are searched (Ukkonen), and the path is found by
+//! halving the reference (Hirschberg). So time grows with the words times the edits, and memory
+//! with the words.
+
+use virgule_core::{error::Result, refuse, text::Label};
+
+/// The most cells of the table that one search may fill, which takes about a minute.
+const MAX_CELLS: usize = 20_000_000_000;
+const FIRST_BAND: usize = 64;
+
+/// The cost of one word's edit. A mark that differs costs 1, so marks only choose among the
+/// alignments that have the fewest edits.
+const EDIT: u64 = 1 << 32;
+const UNREACHED: u64 = u64::MAX / 2;
+
+/// A word, as a number that it shares with the words equal to it, and the mark after it.
+#[derive(Clone, Copy)]
+pub(super) struct Token {
+    pub word: u32,
+    pub mark: Label,
+}
+
+/// Returns the positions of the words that are paired, because they are equal or substituted.
+pub(super) fn align(reference: &[Token], hypothesis: &[Token]) -> Result<Vec<(usize, usize)>> {
+    let mut most = FIRST_BAND + reference.len().abs_diff(hypothesis.len());
+    loop {
+        if reference.len() * most.min(hypothesis.len()) > MAX_CELLS {
+            refuse!(
+                "its {} words differ in too many places from the reference's {} to be aligned; \
+                 give each recording a file of its own",
+                hypothesis.len(),
+                reference.len()
+            );
+        }
+        let band = Band::new(reference.len(), hypothesis.len(), most);
+        let edits = edits(band.last_row(reference.iter(), hypothesis)[hypothesis.len()]);
+        if edits <= most {
+            let mut pairs = Vec::with_capacity(reference.len());
+            trace((reference, 0), (hypothesis, 0), edits, &mut pairs);
+            return Ok(pairs);
+        }
+        most = edits.min(4 * most);
+    }
+}
+
+/// Adds the pairs of two stretches that are `edits` apart. Each comes with its first position.
+fn trace(
+    (reference, row): (&[Token], usize),
+    (hypothesis, column): (&[Token], usize),
+    edits_between: usize,
+    pairs: &mut Vec<(usize, usize)>,
+) {
+    match reference {
+        _ if reference.is_empty() || hypothesis.is_empty() => {}
+        _ if edits_between == 0 => pairs.extend((row..).zip(column..).take(reference.len())),
+        &[only] => {
+            // Every other word is inserted, so a pair also saves what its own insertion would cost.
+            let cost =
+                |&at: &usize| EDIT + 1 + paired(only, hypothesis[at]) - alone(hypothesis[at]);
+            pairs.extend((0..hypothesis.len()).min_by_key(cost).map(|at| (row, column + at)));
+        }
+        _ => {
+            let band = Band::new(reference.len(), hypothesis.len(), edits_between);
+            let (early, late) = reference.split_at(reference.len() / 2);
+            let (cut, before, after) = {
+                let reversed: Vec<_> = hypothesis.iter().rev().copied().collect();
+                let forward = band.last_row(early.iter(), hypothesis);
+                let backward = band.last_row(late.iter().rev(), &reversed);
+                let cuts = forward.into_iter().zip(backward.into_iter().rev()).enumerate();
+                let cuts = cuts.map(|(cut, (before, after))| (cut, before, after));
+                cuts.min_by_key(|(_, before, after)| before + after).expect("a row has a cell")
+            };
+            trace((early, row), (&hypothesis[..cut], column), edits(before), pairs);
+            trace(
+                (late, row + early.len()),
+                (&hypothesis[cut..], column + cut),
+                edits(after),
+                pairs,
+            );
+        }
+    }
+}
+
+/// How far left and right of the main diagonal a path may stray.
+#[derive(Clone, Copy)]
+struct Band {
+    left: usize,
+    right: usize,
+}
+
+impl Band {
+    /// The band that holds every path with at most `edits` edits.
+    fn new(rows: usize, columns: usize, edits: usize) -> Self {
+        let slack = (edits - rows.abs_diff(columns)) / 2;
+        Self {
+            left: rows.saturating_sub(columns) + slack,
+            right: columns.saturating_sub(rows) + slack,
+        }
+    }
+
+    /// The least cost of aligning all of `reference` with each prefix of `hypothesis`.
+    fn last_row<'a>(
+        self,
+        reference: impl Iterator<Item = &'a Token>,
+        hypothesis: &[Token],
+    ) -> Vec<u64> {
+        let mut costs = vec![UNREACHED; hypothesis.len() + 1];
+        costs[0] = 0;
+        for (column, &token) in hypothesis.iter().enumerate().take(self.right) {
+            costs[column + 1] = costs[column] + alone(token);
+        }
+        for (row, &word) in (1usize..).zip(reference) {
+            let first = row.saturating_sub(self.left + 1);
+            let last = (row + self.right).min(hypothesis.len());
+            let (mut diagonal, deleted) = (costs[first], alone(word));
+            let mut left = if row > self.left { UNREACHED } else { diagonal + deleted };
+            costs[first] = left;
+            for (cell, &token) in costs[first + 1..=last].iter_mut().zip(&hypothesis[first..last]) {
+                left =
+                    (diagonal + paired(word, token)).min(*cell + deleted).min(left + alone(token));
+                diagonal = std::mem::replace(cell, left);
+            }
+        }
+        costs
+    }
+}
+
+fn paired(a: Token, b: Token) -> u64 {
+    EDIT * u64::from(a.word != b.word) + u64::from(a.mark != b.mark)
+}
+
+/// The cost of deleting or inserting a word.
+fn alone(token: Token) -> u64 {
+    EDIT + u64::from(token.mark != Label::NONE)
+}
+
+fn edits(cost: u64) -> usize {
+    (cost / EDIT) as usize
+}

@@ -1,0 +1,176 @@
+//! A prediction as labels for the gold's words.
+
+use std::{collections::HashMap, ops::Range};
+
+use virgule_core::{
+    error::Result,
+    message::Setting,
+    refuse,
+    text::{Case, Label, MarkSet, normalise},
+};
+
+use super::levenshtein::{Token, align};
+use crate::{
+    corpus::{CorpusTree, Document},
+    metrics::WordLabels,
+};
+
+/// What a system predicted for each word of a gold document.
+pub struct Projection {
+    /// The predicted labels, in rows that have the gold's words.
+    pub predicted: Document,
+    /// The marks after inserted words that answer no mark of the gold, in order. Each comes with
+    /// the gold's word before it.
+    pub inserted_marks: Vec<(usize, WordLabels)>,
+    /// What became of each of the gold's words. It is empty unless the words were aligned.
+    pub outcomes: Vec<WordOutcome>,
+}
+
+/// What a recogniser made of one word of the reference.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct WordOutcome {
+    pub is_substituted: bool,
+    pub is_deleted: bool,
+    /// The number of words that it inserted after this one, or before it at the start of the text.
+    pub insertions: u32,
+    /// The reference's and the hypothesis's capitals, for a word that it got right and that does
+    /// not start a sentence of the reference.
+    pub cases: Option<[Case; 2]>,
+}
+
+impl From<Document> for Projection {
+    /// Takes a prediction that has the gold's words already.
+    fn from(predicted: Document) -> Self {
+        Self { predicted, inserted_marks: Vec::new(), outcomes: Vec::new() }
+    }
+}
+
+impl Projection {
+    /// Reads the prediction `name` of `tree`. It must have the words of `gold`, unless the tree was
+    /// opened as transcripts.
+    pub fn read(tree: &CorpusTree, name: &str, gold: &Document, marks: &MarkSet) -> Result<Self> {
+        let predicted = tree.read(name, marks)?;
+        if tree.holds_transcripts() {
+            if gold.len() == 0 && predicted.len() > 0 {
+                refuse!("{} has no words to align {} with", gold.file(), predicted.file());
+            }
+            return Self::aligned(gold, &predicted, marks).map_err(|e| e.at(predicted.file()));
+        }
+        match predicted.check_against(gold) {
+            Ok(()) => Ok(predicted.into()),
+            Err(error) => {
+                Err(error.then(", unless it is a recogniser's and is aligned").hint(Setting::Align))
+            }
+        }
+    }
+
+    pub fn aligned(reference: &Document, hypothesis: &Document, marks: &MarkSet) -> Result<Self> {
+        let mut numbers = HashMap::new();
+        let [ours, theirs] = [reference, hypothesis].map(|own| tokens(own, marks, &mut numbers));
+        let pairs = align(&ours, &theirs)?;
+        let mut projection = Self {
+            predicted: Document::predicted(
+                reference.words.clone(),
+                vec![Label::NONE; reference.len()],
+                marks,
+            ),
+            inserted_marks: Vec::new(),
+            outcomes: vec![WordOutcome { is_deleted: true, ..Default::default() }; reference.len()],
+        };
+        if reference.len() == 0 {
+            return Ok(projection);
+        }
+        for &(row, column) in &pairs {
+            let is_substituted = ours[row].word != theirs[column].word;
+            let is_inside = !is_substituted && row > 0 && !reference.ends[row - 1];
+            let cases = || Some([(*reference.cases.get(row)?)?, (*hypothesis.cases.get(column)?)?]);
+            projection.outcomes[row] = WordOutcome {
+                is_substituted,
+                cases: cases().filter(|_| is_inside),
+                ..Default::default()
+            };
+        }
+
+        projection.predicted.marks_before = marks_before(reference, hypothesis, &pairs);
+
+        // A gap runs from one pair up to the next. The words before the first pair are in none.
+        let starts = pairs.iter().copied().chain([(reference.len(), hypothesis.len())]);
+        let (_, leading) = starts.clone().next().unwrap_or_default();
+        projection.insert(0, 0..leading, None, hypothesis);
+        projection.outcomes[0].insertions = leading as u32;
+        for ((row, column), (next_row, next_column)) in starts.clone().zip(starts.skip(1)) {
+            let (rows, columns) = (row..next_row, column..next_column);
+            let (to, from) = match (rows.len(), columns.len()) {
+                (1, _) => (row, answering(ours[row].mark, &theirs, columns.clone())),
+                _ => (answering(theirs[column].mark, &ours, rows), column),
+            };
+            projection.predicted.marks[to] = hypothesis.marks[from];
+            projection.predicted.ends[to] = hypothesis.ends[from];
+            projection.outcomes[row].insertions += columns.len() as u32 - 1;
+            projection.insert(row, columns, Some(from), hypothesis);
+        }
+        Ok(projection)
+    }
+
+    /// The number of words that were substituted, deleted or inserted.
+    pub fn word_errors(&self) -> usize {
+        let errors = |own: &WordOutcome| {
+            usize::from(own.is_substituted || own.is_deleted) + own.insertions as usize
+        };
+        self.outcomes.iter().map(errors).sum()
+    }
+
+    /// Records the marks of the hypothesis's `columns`, apart from the `used` one, after `row`.
+    fn insert(
+        &mut self,
+        row: usize,
+        columns: Range<usize>,
+        used: Option<usize>,
+        hypothesis: &Document,
+    ) {
+        let others = columns.filter(|&column| Some(column) != used);
+        let labels = others.map(|column| (hypothesis.marks[column], hypothesis.ends[column]));
+        let written = labels.filter(|&labels| labels != (Label::NONE, false));
+        self.inserted_marks.extend(written.map(|labels| (row, labels)));
+    }
+}
+
+/// Carries over the marks before words, such as `¿`, if both sides have any. One is right if it opens
+/// the same stretch of words, which runs from after one pair up to the next.
+fn marks_before(
+    reference: &Document,
+    hypothesis: &Document,
+    pairs: &[(usize, usize)],
+) -> Vec<Label> {
+    if reference.marks_before.is_empty() || hypothesis.marks_before.is_empty() {
+        return Vec::new();
+    }
+    let (mut carried, mut first) = (vec![Label::NONE; reference.len()], (0, 0));
+    for &(row, column) in pairs {
+        let written = hypothesis.marks_before[first.1..=column].iter();
+        if let Some(mark) = written.copied().find(|&mark| mark != Label::NONE) {
+            carried[(first.0..row).find(|&at| reference.marks_before[at] == mark).unwrap_or(row)] =
+                mark;
+        }
+        first = (row + 1, column + 1);
+    }
+    carried
+}
+
+/// Chooses the word of a gap whose mark is compared with `mark`, the only one that the other side
+/// has there: a word with that same mark, or else the last with any, or else the paired word.
+fn answering(mark: Label, tokens: &[Token], gap: Range<usize>) -> usize {
+    let marked =
+        gap.clone().rev().filter(|&at| mark != Label::NONE && tokens[at].mark != Label::NONE);
+    marked.min_by_key(|&at| tokens[at].mark != mark).unwrap_or(gap.start)
+}
+
+/// Words are equal if they differ only in their capitals or in an abbreviation's last stop.
+fn tokens(document: &Document, marks: &MarkSet, numbers: &mut HashMap<String, u32>) -> Vec<Token> {
+    let token = |(word, &mark): (&str, &Label)| {
+        let (word, next) =
+            (normalise(word.strip_suffix('.').unwrap_or(word)), numbers.len() as u32);
+        Token { word: *numbers.entry(word).or_insert(next), mark: marks.as_labelled(mark) }
+    };
+    document.words.iter().zip(&document.marks).map(token).collect()
+}

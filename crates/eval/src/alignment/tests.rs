@@ -1,0 +1,118 @@
+use rand::prelude::*;
+use virgule_core::text::{Label, Language, MarkSet};
+
+use super::{
+    Projection,
+    levenshtein::{Token, align},
+};
+use crate::{corpus::Document, metrics::Counts};
+
+/// The fewest edits, and then the fewest differing marks, from the whole table.
+fn brute_force(a: &[Token], b: &[Token]) -> (usize, usize) {
+    let alone = |(edits, marks), own: Token| (edits + 1, marks + usize::from(own.mark.0 > 0));
+    let mut table = vec![vec![(0, 0); b.len() + 1]; a.len() + 1];
+    for (i, j) in (0..=a.len()).flat_map(|i| (0..=b.len()).map(move |j| (i, j))).skip(1) {
+        let paired = (i > 0 && j > 0).then(|| {
+            let ((edits, marks), x, y) = (table[i - 1][j - 1], a[i - 1], b[j - 1]);
+            (edits + usize::from(x.word != y.word), marks + usize::from(x.mark != y.mark))
+        });
+        let deleted = (i > 0).then(|| alone(table[i - 1][j], a[i - 1]));
+        let inserted = (j > 0).then(|| alone(table[i][j - 1], b[j - 1]));
+        table[i][j] = [paired, deleted, inserted].into_iter().flatten().min().unwrap();
+    }
+    table[a.len()][b.len()]
+}
+
+#[test]
+fn an_alignment_costs_what_the_whole_table_says() {
+    let mut rng = StdRng::seed_from_u64(1);
+    for trial in 0..400 {
+        // The long ones need more edits than the first band holds.
+        let (longest, vocabulary) = if trial % 20 == 0 { (300, 40) } else { (14, 3) };
+        let [a, b] = [(); 2].map(|()| -> Vec<_> {
+            let length = rng.random_range(0..longest);
+            let token = |_| Token {
+                word: rng.random_range(0..vocabulary),
+                mark: Label(rng.random_range(0..3)),
+            };
+            (0..length).map(token).collect()
+        });
+        let pairs = align(&a, &b).unwrap();
+        assert!(pairs.is_sorted_by(|p, q| p.0 < q.0 && p.1 < q.1));
+        let marked = |tokens: &[Token]| tokens.iter().filter(|own| own.mark.0 > 0).count();
+        let (mut edits, mut marks) = (a.len() + b.len(), marked(&a) + marked(&b));
+        for (x, y) in pairs.into_iter().map(|(i, j)| (a[i], b[j])) {
+            edits = edits + usize::from(x.word != y.word) - 2;
+            marks = marks + usize::from(x.mark != y.mark) - marked(&[x, y]);
+        }
+        assert_eq!((edits, marks), brute_force(&a, &b), "trial {trial}");
+    }
+}
+
+/// The marks that are substituted, deleted and inserted.
+fn slot_errors(reference: &str, hypothesis: &str) -> [u64; 3] {
+    let marks = MarkSet::default();
+    let [gold, theirs] = [reference, hypothesis].map(|text| {
+        Document::from_transcript(text, "a.txt".as_ref(), &Language::new("en"), &marks).unwrap()
+    });
+    let projection = Projection::aligned(&gold, &theirs, &marks).unwrap();
+    let score = Counts::of(&gold, &projection, &marks).score(&marks).unwrap();
+    let edits = score.recognition.unwrap().slot_errors;
+    [edits.substitutions, edits.deletions, edits.insertions]
+}
+
+#[test]
+fn a_mark_is_right_if_it_lies_between_the_same_words() {
+    for (hypothesis, expected) in [
+        ("well, we won the game. did you?", [0, 0, 0]),
+        ("well uh, we won the game. did you?", [0, 0, 0]),
+        ("well, uh we won the game. did you?", [0, 0, 0]),
+        ("well, we won the. did you?", [0, 0, 0]),
+        ("well, we won aim. did you?", [0, 0, 0]),
+        ("well, we won the game game. did you?", [0, 0, 0]),
+        ("well, uh, we won the game. did you?", [0, 0, 1]),
+        ("so. well, we won the game. did you?", [0, 0, 1]),
+        ("well, we won, did you?", [1, 0, 0]),
+        ("we won the game. did you?", [0, 1, 0]),
+        ("well, we won the game did. you?", [0, 1, 1]),
+        ("well, we won the game. did you", [0, 1, 0]),
+        ("well—we won the game...did you?", [1, 0, 0]),
+        ("", [0, 3, 0]),
+    ] {
+        let reference = "well, we won the game. did you?";
+        assert_eq!(slot_errors(reference, hypothesis), expected, "{hypothesis}");
+    }
+}
+
+#[test]
+fn a_word_before_a_colon_is_a_speaker_only_in_a_dialogue() {
+    assert_eq!(slot_errors("Ann: Yes.\nBo Lee: No.\nAnn: Why?", "Yes. No. Why?"), [0, 0, 0]);
+    assert_eq!(slot_errors("Listen: yes.\nNo.", "Listen, yes. No."), [1, 0, 0]);
+}
+
+#[test]
+fn fuzzed_transcripts_are_refused_or_keep_every_mark() {
+    let (marks, language) = (MarkSet::default(), Language::new("en"));
+    let read = |text: &str| Document::from_transcript(text, "a".as_ref(), &language, &marks);
+    let gold = read("Well, we won. Did you?").unwrap();
+    let seeds = [
+        "ANN: Well, we won [laughs].\r\nDid you?",
+        "b A 0.1 0.2 won.\na A 0.0 0.1 Well,\n",
+        "1\n00:00:01,000 --> 00:00:02,000\n<i>Well,</i> we won.\n",
+        "well\tCOMMA\nwe\tO\nwon\tPERIOD\n",
+    ];
+    virgule_fuzz::text(&seeds, |text| {
+        let Ok(theirs) = read(text) else { return false };
+        let Projection { predicted, inserted_marks, .. } =
+            Projection::aligned(&gold, &theirs, &marks).unwrap();
+        let mut kept: Vec<_> =
+            inserted_marks.iter().map(|(_, (mark, _))| *mark).chain(predicted.marks).collect();
+        let mut written = theirs.marks;
+        for list in [&mut kept, &mut written] {
+            list.retain(|&mark| mark != Label::NONE);
+            list.sort();
+        }
+        assert_eq!(kept, written);
+        true
+    });
+}

@@ -1,0 +1,133 @@
+//! The scores that only a recogniser's output has: word errors, slot errors and capitals.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+use virgule_core::text::{Case, Label, MarkSet};
+
+use super::{
+    resample::{Estimate, Resampler},
+    score::Ratios,
+    statistic::{Ratio, WordLabels},
+};
+use crate::{alignment::Projection, corpus::Document};
+
+/// How a hypothesis differs from its reference.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Recognition {
+    /// The edits of words, over the number of the reference's words.
+    pub word_error_rate: f64,
+    pub word_errors: Edits,
+    /// The edits of marks, over the number of the reference's marks.
+    pub slot_error_rate: f64,
+    pub slot_errors: Edits,
+    /// This is `None` if either side is written without capitals.
+    pub capitals: Option<Ratios>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Edits {
+    pub substitutions: u64,
+    pub deletions: u64,
+    pub insertions: u64,
+    /// The number of words or marks that the reference has.
+    pub support: u64,
+}
+
+/// The counts of one block of the reference.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub(super) struct RecognitionCounts {
+    /// The fields of [`Edits`], in order.
+    words: [u32; 4],
+    slots: [u32; 4],
+    /// Hits, predictions and support.
+    capitals: [u32; 3],
+}
+
+/// Where those three lie in a tally.
+const WORDS: usize = 0;
+const SLOTS: usize = 4;
+const CAPITALS: usize = 8;
+
+impl RecognitionCounts {
+    pub(super) const WIDTH: usize = CAPITALS + 3;
+
+    pub(super) fn new(
+        gold: &Document,
+        projection: &Projection,
+        words: Range<usize>,
+        inserted: &[WordLabels],
+        marks: &MarkSet,
+    ) -> Self {
+        fn add<const N: usize>(counts: &mut [u32; N], more: [impl Into<u32>; N]) {
+            counts.iter_mut().zip(more).for_each(|(count, more)| *count += more.into());
+        }
+        let mut counts = Self::default();
+        for word in words.clone() {
+            let own = projection.outcomes[word];
+            let edits = [own.is_substituted.into(), own.is_deleted.into(), own.insertions, 1];
+            add(&mut counts.words, edits);
+            own.cases.into_iter().for_each(|cases| add(&mut counts.capitals, count_capital(cases)));
+        }
+        let slots = words.map(|word| [gold.marks[word], projection.predicted.marks[word]]);
+        for slot in slots.chain(inserted.iter().map(|&(mark, _)| [Label::NONE, mark])) {
+            let slot = slot.map(|mark| marks.as_labelled(mark));
+            let [is_wanted, is_written] = slot.map(|mark| mark != Label::NONE);
+            let is_other = is_wanted && is_written && slot[0] != slot[1];
+            let edits = [is_other, is_wanted && !is_written, is_written && !is_wanted, is_wanted];
+            add(&mut counts.slots, edits);
+        }
+        counts
+    }
+
+    pub(super) fn add_to(&self, tally: &mut [f64]) {
+        let counts = self.words.iter().chain(&self.slots).chain(&self.capitals);
+        tally.iter_mut().zip(counts).for_each(|(sum, &count)| *sum += f64::from(count));
+    }
+}
+
+/// Whether a word with these gold and predicted capitals is a hit, has a predicted capital, and
+/// has a gold capital.
+pub fn count_capital([gold, predicted]: [Case; 2]) -> [bool; 3] {
+    [gold != Case::Lower && predicted == gold, predicted != Case::Lower, gold != Case::Lower]
+}
+
+impl Recognition {
+    /// `tallies` holds a system's tallies for each seed. `record` is given each figure's path and
+    /// estimate, and returns its value.
+    pub(super) fn new(
+        tallies: &[Vec<f64>],
+        resampler: &Resampler,
+        mut record: impl FnMut(String, Estimate) -> f64,
+    ) -> Self {
+        let system = resampler.resample_all(tallies);
+        let count = |index: usize| {
+            let sum: f64 = system.iter().map(|seed| seed.total[index]).sum();
+            (sum / system.len() as f64).round() as u64
+        };
+        let edits = |at: usize| Edits {
+            substitutions: count(at),
+            deletions: count(at + 1),
+            insertions: count(at + 2),
+            support: count(at + 3),
+        };
+        let mut estimate = |path: &str, figure: &dyn Fn(&[f64]) -> f64| {
+            let estimate = resampler.estimate_by(&system, &system[0], |own, _| figure(own));
+            record(format!("recognition/{path}"), estimate)
+        };
+        let rate = |own: &[f64]| own[..3].iter().sum::<f64>() / own[3].max(1.);
+        Self {
+            word_error_rate: estimate("word_error_rate", &|own| rate(&own[WORDS..])),
+            word_errors: edits(WORDS),
+            slot_error_rate: estimate("slot_error_rate", &|own| rate(&own[SLOTS..])),
+            slot_errors: edits(SLOTS),
+            capitals: (count(CAPITALS + 2) > 0).then(|| {
+                let [precision, recall, f1] = Ratio::ALL.map(|ratio| {
+                    let figure = |own: &[f64]| ratio.of([0, 1, 2].map(|at| own[CAPITALS + at]));
+                    estimate(&format!("capitals/{}", ratio.key()), &figure)
+                });
+                Ratios { precision, recall, f1, support: count(CAPITALS + 2) }
+            }),
+        }
+    }
+}
