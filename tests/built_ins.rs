@@ -288,3 +288,31 @@ fn a_wrong_or_shifted_member_is_far_outside_the_int8_tolerance() {
         assert!(shifted.mean > 10. * INT8.mean && shifted.labels > 5. * INT8.labels, "{shifted:?}");
     }
 }
+
+#[test]
+fn the_weight_cache_changes_no_output_and_keeps_members_apart() {
+    let sandbox = Sandbox::new();
+    sandbox.write("text.txt", bare_words("en")[..30].join(" "));
+    let spec = FIRST_EN_FAST.spec.unwrap();
+    sandbox.write("merged.toml", spec);
+    sandbox.write("apart.toml", spec.replace("merge_adapters = true", ""));
+    let run = |name: &str, is_off: &str| {
+        let mut command =
+            sandbox.command(&format!("punctuate text.txt --json --device cpu --ensemble {name}"));
+        command.env("HF_ASSETS_CACHE", sandbox.path("assets"));
+        let output = command.env("VIRGULE_NO_WEIGHT_CACHE", is_off).output().unwrap();
+        assert!(output.status.success(), "{output:?}");
+        [output.stdout, output.stderr].map(|own| String::from_utf8(own).unwrap())
+    };
+    let names = ["merged.toml", "apart.toml"];
+    let expected = names.map(|name| run(name, "1")[0].clone());
+    assert!(expected[0] != expected[1] && !sandbox.path("assets").exists());
+    for _ in ["cold", "warm"] {
+        assert_eq!(names.map(|name| run(name, "0")), expected.clone().map(|own| [own, "".into()]));
+    }
+    let files: Vec<_> = fs::read_dir(sandbox.path("assets/virgule")).unwrap().flatten().collect();
+    assert_eq!(files.len(), 2);
+    files.iter().for_each(|file| fs::write(file.path(), "cut").unwrap());
+    let [found, note] = run(names[0], "0");
+    assert!(found == expected[0] && note.contains("damaged"), "{note}");
+}

@@ -4,15 +4,18 @@ use indicatif::{HumanBytes, HumanCount};
 use serde_json::json;
 use virgule_core::{
     disk,
-    error::Result,
+    error::{Error, Result},
     monitor::Monitor,
     spec::{EnsembleSpec, ExperimentSpec},
 };
-use virgule_eval::corpus::CorpusTree;
-use virgule_kernels::matmul_speeds;
+use virgule_eval::corpus::{CorpusTree, Document};
+use virgule_kernels::{Clock, int8_speeds, matmul_speeds};
 use virgule_train::Measurement;
 
-use crate::starter::sample_documents;
+use crate::{
+    punctuate::{LiveSpeed, Punctuator},
+    starter::sample_documents,
+};
 
 /// Measure words a second and memory, in prediction or in training
 #[derive(clap::Args)]
@@ -36,12 +39,23 @@ pub(super) struct Args {
         value_parser = clap::value_parser!(u16).range(1..)
     )]
     repeats: u16,
+    /// Time this many live streams with a lookahead of 16, pushed together and then in turn
+    #[arg(
+        long,
+        value_name = "N",
+        conflicts_with_all = ["train", "peak", "windows"],
+        value_parser = clap::value_parser!(u16).range(1..=1024)
+    )]
+    streams: Option<u16>,
     /// Also measure the CPU's speed at matrix products, and its peak
     #[arg(long)]
     peak: bool,
     /// Write the timed windows' sub-tokens as JSON, for another program to run
     #[arg(long, value_name = "FILE")]
     windows: Option<PathBuf>,
+    /// Count the seconds that the threads run for, added up, which suits a busy machine
+    #[arg(long)]
+    cpu_time: bool,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -49,7 +63,18 @@ pub(super) struct Args {
     compute: super::compute::Args,
 }
 
+impl Args {
+    fn clock(&self) -> Result<Clock> {
+        let clock = if self.cpu_time { Clock::cpu() } else { Some(Clock::Wall) };
+        clock
+            .ok_or_else(|| Error::input("--cpu-time: this system does not report it; leave it out"))
+    }
+}
+
 pub(super) fn run(args: Args, monitor: &Monitor) -> Result<()> {
+    if let Some(streams) = args.streams {
+        return run_live(&args, streams.into(), monitor);
+    }
     let measured = measure(&args, monitor)?;
     if let Some(path) = &args.windows {
         disk::write(
@@ -70,9 +95,13 @@ pub(super) fn run(args: Args, monitor: &Monitor) -> Result<()> {
             .map(|bytes| format!("{} of memory at most\n", HumanBytes(bytes))),
     );
     if args.peak {
-        let [matmul, peak] = matmul_speeds();
+        let [matmul, peak] = matmul_speeds(args.clock()?);
         (json["matmul_gflops"], json["peak_gflops"]) = (json!(matmul), json!(peak));
         text += &format!("{matmul:.0} GFLOP/s in matrix products, of a peak of {peak:.0}\n");
+        if let Some([matmul, peak]) = int8_speeds(args.clock()?) {
+            (json["int8_matmul_gops"], json["int8_peak_gops"]) = (json!(matmul), json!(peak));
+            text += &format!("{matmul:.0} GOP/s in int8 products, of a peak of {peak:.0}\n");
+        }
     }
     if args.json { super::print_json(&json) } else { super::print(text) }
 }
@@ -81,22 +110,43 @@ fn measure(args: &Args, monitor: &Monitor) -> Result<Measurement> {
     if args.train {
         return Measurement::of_training(
             &ExperimentSpec::load(&args.spec, &args.set)?,
+            args.clock()?,
             &args.compute.open(monitor)?,
             monitor,
         );
     }
     let spec = EnsembleSpec::load(&args.spec)?;
-    let documents: Vec<_> = match args.text.as_deref().map(CorpusTree::open).transpose()? {
-        Some(tree) => {
-            tree.names().iter().map(|name| tree.read(name, &spec.marks)).collect::<Result<_>>()?
-        }
-        None => sample_documents()?,
-    };
     Measurement::of_prediction(
         &spec,
-        &documents,
+        &documents(args, &spec)?,
         args.repeats.into(),
+        args.clock()?,
         &args.compute.open(monitor)?,
         monitor,
     )
+}
+
+fn run_live(args: &Args, streams: usize, monitor: &Monitor) -> Result<()> {
+    let spec = EnsembleSpec::load(&args.spec)?;
+    let documents = documents(args, &spec)?;
+    let words: Vec<_> = documents.iter().flat_map(|document| document.words.iter()).collect();
+    let punctuator = Punctuator::new(&spec, &args.compute.open(monitor)?, monitor)?;
+    let speed =
+        LiveSpeed::measure(&punctuator, &words, streams, args.repeats.into(), args.clock()?)?;
+    if args.json {
+        return super::print_json(&json!(speed));
+    }
+    super::print(format!(
+        "{} words a second pushed together, and {} in turn, on {} words\n",
+        HumanCount(speed.words_per_second as u64),
+        HumanCount(speed.words_per_second_in_turn as u64),
+        HumanCount(speed.words as u64)
+    ))
+}
+
+fn documents(args: &Args, spec: &EnsembleSpec) -> Result<Vec<Document>> {
+    match args.text.as_deref().map(CorpusTree::open).transpose()? {
+        Some(tree) => tree.names().iter().map(|name| tree.read(name, &spec.marks)).collect(),
+        None => sample_documents(),
+    }
 }

@@ -13,6 +13,8 @@ mod edited_source;
 mod files;
 #[cfg(feature = "cli")]
 mod idle_input;
+#[cfg(feature = "cli")]
+mod live_speed;
 mod numbers;
 mod options;
 mod pipeline;
@@ -38,6 +40,8 @@ pub(crate) use capitals::CapitalsScore;
 use edited_source::EditedSource;
 #[cfg(feature = "cli")]
 pub(crate) use files::{Destination, FileJob, Reading};
+#[cfg(feature = "cli")]
+pub(crate) use live_speed::LiveSpeed;
 pub use options::{Layout, Options};
 use printer::Printer;
 pub use stream::Stream;
@@ -51,6 +55,7 @@ use virgule_core::{
 use virgule_hub::HubClient;
 use virgule_model::{
     Ensemble,
+    checkpoint::BaseCache,
     ops::{Compute, Device, Precision},
 };
 use virgule_transcript::{Edit, Format, Transcript};
@@ -120,7 +125,9 @@ impl Punctuator {
 
     pub(crate) fn new(spec: &EnsembleSpec, compute: &Compute, monitor: &Monitor) -> Result<Self> {
         spec.idle_keys.report(monitor);
-        Ok(Self { voters: Arc::new(Ensemble::load(spec, compute, &HubClient::new(monitor))?) })
+        let hub = HubClient::new(monitor);
+        let bases = BaseCache::new(&hub).keeping_weights(hub.weight_cache(), monitor);
+        Ok(Self { voters: Arc::new(Ensemble::load_from(spec, compute, bases)?) })
     }
 
     /// The members' names.

@@ -139,12 +139,9 @@ impl Pipeline {
         self.splitter.pause();
     }
 
-    /// Runs the members on the text pushed so far, and returns the pieces that are finished.
-    /// `transcript` is the file that the text came from, which may have word times.
-    pub(super) fn take_finished(
-        &mut self,
-        transcript: Option<&Transcript>,
-    ) -> Result<Vec<FinishedPiece>> {
+    /// Passes the words pushed so far to the scheduler, and returns it. `transcript` is the file that
+    /// the text came from, which may have word times.
+    pub(super) fn schedule(&mut self, transcript: Option<&Transcript>) -> Result<&mut Scheduler> {
         for event in self.splitter.take() {
             match event {
                 SplitEvent::Word { normal, offset, changes_speaker } => {
@@ -154,6 +151,15 @@ impl Pipeline {
                 SplitEvent::Piece(piece) => self.queue(piece)?,
             }
         }
+        Ok(&mut self.scheduler)
+    }
+
+    /// Runs the members on the text pushed so far, and returns the pieces that are finished.
+    pub(super) fn take_finished(
+        &mut self,
+        transcript: Option<&Transcript>,
+    ) -> Result<Vec<FinishedPiece>> {
+        self.schedule(transcript)?;
         self.votes.extend(self.scheduler.take()?);
         let mut finished = Vec::new();
         while let Some(piece) = self.finish_piece(transcript) {

@@ -1,12 +1,12 @@
 //! Decides when the members are run, and on which words.
 
-use std::{collections::VecDeque, mem, ops::Range, sync::Arc};
+use std::{collections::VecDeque, mem, sync::Arc};
 
 use virgule_core::{
     batch::InputText,
     error::Result,
-    monitor::Monitor,
-    stream::{Ending, EnsembleStream, InputWord},
+    monitor::{Cancellation, Monitor},
+    stream::{Ending, EnsembleStream, InputWord, Voted},
 };
 
 use super::voters::{Voters, WordVote};
@@ -30,18 +30,21 @@ pub(super) struct Scheduler {
     decided: usize,
     /// Without a lookahead: the ensemble's stream for a text that has not ended.
     stream: Option<EnsembleStream>,
-    jobs: Vec<PredictionJob>,
+    /// The sequences of words that the members have yet to read, each apart from the others.
+    jobs: Vec<InputText>,
     ready: VecDeque<WordVote>,
     /// The number of words not yet emitted, and the number of words in the current text.
     waiting: usize,
     in_text: usize,
 }
 
-/// A sequence of words to predict independently, and the range of those whose votes are kept.
-struct PredictionJob {
-    words: Vec<InputWord<'static>>,
-    keep: Range<usize>,
-    ending: Ending,
+/// Stops a batch that several calls share once any of them is cancelled.
+struct AnyCancelled(Vec<Monitor>);
+
+impl Cancellation for AnyCancelled {
+    fn is_requested(&self) -> bool {
+        self.0.iter().any(Monitor::is_cancelled)
+    }
 }
 
 impl Scheduler {
@@ -70,9 +73,9 @@ impl Scheduler {
             && self.words.len() - self.decided > lookahead
         {
             let end = self.decided + (lookahead / LOOKAHEAD_PER_STRIDE).max(1);
-            self.jobs.push(PredictionJob {
+            self.jobs.push(InputText {
                 words: self.words.clone(),
-                keep: self.decided..end,
+                wanted: self.decided..end,
                 ending: Ending::MidText,
             });
             self.words.drain(..end.saturating_sub(CONTEXT));
@@ -82,29 +85,50 @@ impl Scheduler {
 
     pub(super) fn end_text(&mut self) -> Result<()> {
         let words = mem::take(&mut self.words);
-        let keep = mem::take(&mut self.decided)..words.len();
+        let wanted = mem::take(&mut self.decided)..words.len();
         self.in_text = 0;
         match self.stream.take() {
             Some(stream) => {
                 let voted = stream.finish(&words, Ending::EndOfText)?;
                 self.ready.extend(WordVote::list(voted, self.voters.marks()));
             }
-            None if keep.is_empty() => {}
-            None => self.jobs.push(PredictionJob { words, keep, ending: Ending::EndOfText }),
+            None if wanted.is_empty() => {}
+            None => self.jobs.push(InputText { words, wanted, ending: Ending::EndOfText }),
         }
         Ok(())
     }
 
-    /// Runs the pending jobs, and returns the votes that are ready to be emitted, in order.
-    pub(super) fn take(&mut self) -> Result<impl Iterator<Item = WordVote>> {
-        let (voters, monitor) = (&self.voters, &self.monitor);
-        let split = |PredictionJob { words, keep, ending }| (InputText { words, ending }, keep);
-        let (texts, kept): (Vec<_>, Vec<_>) = self.jobs.drain(..).map(split).unzip();
-        if !texts.is_empty() {
-            for (voted, keep) in voters.predict_all(&texts, monitor)?.into_iter().zip(kept) {
-                self.ready.extend(WordVote::list(voted, voters.marks()).drain(keep));
+    /// Runs the pending jobs of all `schedulers`, in batches that span those with the same ensemble.
+    /// If that fails, the jobs stay pending, so that each `take` gives its own result or error.
+    pub(super) fn run_together(mut schedulers: Vec<&mut Self>) {
+        schedulers.retain(|own| !own.jobs.is_empty() && !own.monitor.is_cancelled());
+        while let Some(voters) = schedulers.first().map(|first| first.voters.clone()) {
+            let is_alike = |own: &mut &mut Self| Arc::ptr_eq(&own.voters, &voters);
+            let group: Vec<_> = schedulers.extract_if(.., is_alike).collect();
+            let jobs: Vec<_> = group.iter().flat_map(|own| own.jobs.clone()).collect();
+            let monitors = AnyCancelled(group.iter().map(|own| own.monitor.clone()).collect());
+            let monitor = Monitor::default().with_cancellation(Arc::new(monitors));
+            if let Ok(votes) = voters.predict_all(&jobs, &monitor) {
+                let votes = &mut votes.into_iter();
+                group.into_iter().for_each(|own| own.finish_jobs(votes));
             }
         }
+    }
+
+    /// Takes one of `votes` for each pending job.
+    fn finish_jobs(&mut self, votes: &mut impl Iterator<Item = Voted>) {
+        for (job, voted) in self.jobs.drain(..).zip(votes) {
+            self.ready.extend(WordVote::list(voted, self.voters.marks()).drain(job.wanted));
+        }
+    }
+
+    /// Runs the pending jobs, and returns the votes that are ready to be emitted, in order.
+    pub(super) fn take(&mut self) -> Result<impl Iterator<Item = WordVote>> {
+        if !self.jobs.is_empty() {
+            let votes = self.voters.predict_all(&self.jobs, &self.monitor)?;
+            self.finish_jobs(&mut votes.into_iter());
+        }
+        let (voters, monitor) = (&self.voters, &self.monitor);
         if self.lookahead.is_none() && !self.words.is_empty() {
             let stream = self.stream.get_or_insert_with(|| voters.stream(monitor));
             self.ready

@@ -10,6 +10,7 @@ use super::{
     edited_source::EditedSource,
     pipeline::Pipeline,
     printer::{Printer, Sink},
+    scheduler::Scheduler,
     voters::Voters,
 };
 
@@ -66,6 +67,31 @@ impl Stream {
     /// If the source is not of its format or is past a size limit.
     pub fn push(&mut self, text: &str) -> Result<String> {
         collected(|sink| self.push_into(text, sink)).map(|(output, ())| output)
+    }
+
+    /// Pushes a text to each of several streams, and returns what [`push`](Self::push) would return
+    /// for each, in order. Streams of plain text that come from one [`Punctuator`](crate::Punctuator)
+    /// or its clones share their batches, which is faster than pushing to them in turn. An error in
+    /// one stream does not affect the others.
+    #[must_use]
+    pub fn push_all<'a>(
+        pushes: impl IntoIterator<Item = (&'a mut Self, impl AsRef<str>)>,
+    ) -> Vec<Result<String>> {
+        let mut pushes: Vec<_> = pushes.into_iter().collect();
+        let (mut schedulers, mut failures) = (Vec::new(), Vec::new());
+        for (stream, text) in &mut pushes {
+            let scheduled = stream.pipeline.as_mut().map(|pipeline| {
+                pipeline.push(text.as_ref())?;
+                pipeline.schedule(None)
+            });
+            failures.push(scheduled.transpose().map(|own| schedulers.extend(own)));
+        }
+        Scheduler::run_together(schedulers);
+        let print = |((stream, text), failure): ((&mut Self, _), Result<()>)| {
+            failure?;
+            stream.push(if stream.pipeline.is_some() { "" } else { AsRef::as_ref(&text) })
+        };
+        pushes.into_iter().zip(failures).map(print).collect()
     }
 
     /// Returns the words that are waiting for more context, as if the text ended here. Call it when

@@ -1,6 +1,6 @@
 //! Votes on many texts whose members have read them together, in batches that span texts.
 
-use std::sync::Arc;
+use std::{ops::Range, sync::Arc};
 
 use crate::{
     error::Result,
@@ -14,6 +14,8 @@ use crate::{
 pub struct InputText {
     pub words: Vec<InputWord<'static>>,
     pub ending: Ending,
+    /// The words whose votes will be used. A member may give the others any label.
+    pub wanted: Range<usize>,
 }
 
 /// Votes on each text. `members` holds each member's prediction for every text, in the order in

@@ -6,6 +6,7 @@ use std::{
     io,
     io::{BufWriter, Write},
     path::{Component, Path, PathBuf},
+    time::Duration,
 };
 
 use tempfile::TempDir;
@@ -229,7 +230,17 @@ pub fn relative(path: &Path, from: &Path) -> PathBuf {
 
 /// Removes what a killed process was writing in `folder`. Nobody else may be writing there.
 pub fn clear_leftovers(folder: &Path) {
-    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+    clear_leftovers_if(folder, |_| true);
+}
+
+/// Like [`clear_leftovers`], for a folder in which others may have begun to write within `age`.
+pub fn clear_leftovers_older_than(folder: &Path, age: Duration) {
+    let elapsed = |entry: &fs::DirEntry| entry.metadata().ok()?.modified().ok()?.elapsed().ok();
+    clear_leftovers_if(folder, |entry| elapsed(entry).is_some_and(|own| own > age));
+}
+
+fn clear_leftovers_if(folder: &Path, is_abandoned: impl Fn(&fs::DirEntry) -> bool) {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten().filter(is_abandoned) {
         // Halfway through `replace_folder`, the staging folder holds the only copy of the old one.
         let is_halfway = ["old", "new"].iter().all(|name| entry.path().join(name).is_dir());
         if entry.file_name().to_string_lossy().starts_with(STAGING_PREFIX) && !is_halfway {

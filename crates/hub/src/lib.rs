@@ -27,6 +27,8 @@ mod snapshot;
 #[cfg(test)]
 mod tests;
 
+use std::path::PathBuf;
+
 pub use resumable::ResumableDownload;
 use virgule_core::{
     error::Result,
@@ -46,6 +48,12 @@ impl HubClient {
     /// This opens no connection. Downloads report to `monitor`.
     pub fn new(monitor: &Monitor) -> Self {
         Self { settings: Settings::from_environment(), monitor: monitor.clone() }
+    }
+
+    /// The folder for quantized weights. It lies where the Hugging Face cache keeps the files that
+    /// libraries derive from models.
+    pub fn weight_cache(&self) -> Option<PathBuf> {
+        self.settings.weight_cache.clone()
     }
 }
 

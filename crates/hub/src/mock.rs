@@ -77,6 +77,7 @@ impl MockHub {
         Settings {
             endpoint: format!("http://{}", self.server.server_addr()),
             cache: self.cache.path().into(),
+            weight_cache: None,
             // A dummy token makes sure that the tests never send the real token of whoever runs
             // them.
             token: Some("hf_stranger".into()),

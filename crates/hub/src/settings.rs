@@ -13,6 +13,8 @@ const LONGEST_TIMEOUT: Duration = Duration::from_secs(24 * 60 * 60);
 pub(crate) struct Settings {
     pub endpoint: String,
     pub cache: PathBuf,
+    /// Where quantized weights are kept, unless that is turned off.
+    pub weight_cache: Option<PathBuf>,
     pub token: Option<String>,
     pub offline: bool,
     /// How long the hub may stay silent during a download.
@@ -59,11 +61,13 @@ impl Settings {
         } else {
             "TRANSFORMERS_OFFLINE"
         };
+        let assets = path("HF_ASSETS_CACHE").unwrap_or(hf_home.join("assets"));
         Self {
             endpoint: endpoint.trim_end_matches('/').into(),
             cache: path("HF_HUB_CACHE")
                 .or(path("HUGGINGFACE_HUB_CACHE"))
                 .unwrap_or(hf_home.join("hub")),
+            weight_cache: (!is_on("VIRGULE_NO_WEIGHT_CACHE")).then(|| assets.join("virgule")),
             token: token.filter(|_| !is_on("HF_HUB_DISABLE_IMPLICIT_TOKEN")),
             offline: is_on(offline),
             timeout,

@@ -288,3 +288,15 @@ fn the_token_that_a_login_saved_is_used() {
     };
     assert_eq!([token(""), token("1")], [Some("hf_saved".into()), None]);
 }
+
+#[test]
+fn quantized_weights_are_kept_among_the_assets_unless_that_is_turned_off() {
+    let home = tempfile::tempdir().unwrap();
+    let folder = |set: &str, value: &str| {
+        let lookup = |name: &str| (name == set).then(|| value.into());
+        Settings::from_variables(lookup, home.path()).weight_cache
+    };
+    assert_eq!(folder("HF_HOME", "~/hf"), Some(home.path().join("hf/assets/virgule")));
+    assert_eq!(folder("HF_ASSETS_CACHE", "~/own"), Some(home.path().join("own/virgule")));
+    assert_eq!(folder("VIRGULE_NO_WEIGHT_CACHE", "1"), None);
+}

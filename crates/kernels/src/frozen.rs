@@ -70,7 +70,18 @@ impl FloatFormat {
 #[derive(Clone)]
 enum Storage {
     Memory(Arc<Vec<f32>>),
-    File { file: MappedFile, offset: usize, element: FloatFormat },
+    File {
+        file: MappedFile,
+        offset: usize,
+        element: FloatFormat,
+    },
+    /// Signed bytes, of which each block has a scale.
+    Blocks {
+        file: MappedFile,
+        offset: usize,
+        block: usize,
+        scales: FrozenMatrix,
+    },
     Merged(Merged),
 }
 
@@ -129,6 +140,17 @@ impl FrozenMatrix {
         Self::over(Storage::File { file, offset, element }, 0, shape)
     }
 
+    /// A matrix that a file stores as signed bytes, with one of `scales` for each `block` of them.
+    pub fn in_blocks(
+        file: MappedFile,
+        offset: usize,
+        block: usize,
+        scales: Self,
+        shape: [usize; 2],
+    ) -> Self {
+        Self::over(Storage::Blocks { file, offset, block, scales }, 0, shape)
+    }
+
     /// Returns this matrix with an adapter's `scale · up · down` added to it.
     pub fn merged(self, up: Self, down: Self, scale: f32) -> Self {
         let shape = self.shape();
@@ -143,6 +165,11 @@ impl FrozenMatrix {
             device_copy: OnceLock::new(),
             panels: Panels::default(),
         }))
+    }
+
+    /// Whether both are clones of one matrix.
+    pub fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
     }
 
     pub fn shape(&self) -> [usize; 2] {
@@ -176,6 +203,16 @@ impl FrozenMatrix {
             Storage::File { file, offset, element } => element.decode(
                 &file.bytes()[offset + start * element.size()..offset + end * element.size()],
             ),
+            Storage::Blocks { file, offset, block, scales } => {
+                let mut values = Vec::with_capacity(end - start);
+                let blocks = start / block..end.div_ceil(*block);
+                for (index, scale) in blocks.clone().zip(&*scales.cells(blocks)) {
+                    let own = start.max(index * block)..end.min((index + 1) * block);
+                    let bytes = file.bytes()[*offset..][own].iter();
+                    values.extend(bytes.map(|&byte| f32::from(byte as i8) * scale));
+                }
+                Cow::Owned(values)
+            }
             Storage::Merged(merged) => Cow::Owned(merged.cells(start..end)),
         }
     }

@@ -1,8 +1,9 @@
 //! The CPU operations that a transformer is made of, tuned for speed: slices in, slices out.
 //!
 //! Each operation has a forward pass and, for training, a hand-written backward pass. The crate
-//! knows nothing of burn or of models, and `virgule-model` connects it to both. Matrix products and
-//! special functions come from rten, which picks its vector instructions at run time.
+//! knows nothing of burn or of models, and `virgule-model` connects it to both. Matrix products in f32
+//! and special functions come from rten. Those in int8 and bf16 are this crate's own. Both pick
+//! their vector instructions at run time.
 //!
 //! ```
 //! use virgule_kernels::{Activation, F32MatMul, FrozenMatrix, LinearKernel, MatrixRef, WeightRef};
@@ -23,6 +24,8 @@ mod activation;
 mod adamw;
 mod allocator;
 mod attention;
+mod checksum;
+mod clock;
 mod dropout;
 mod frozen;
 mod layout;
@@ -42,14 +45,16 @@ pub use activation::Activation;
 pub use adamw::{AdamW, sum_of_squares};
 pub use allocator::keep_freed_memory;
 pub use attention::{AttentionInputs, AttentionKernel};
+pub use checksum::Checksum;
+pub use clock::{Clock, Stopwatch};
 pub use dropout::{Dropout, DropoutMask};
 pub use frozen::{FloatFormat, FrozenMatrix, MappedFile};
 pub use layout::{AttentionSpan, AttentionTile, BatchLayout};
 pub use linear::{AdapterRef, LinearKernel, SavedForBackward};
 pub use loss::cross_entropy_in_place;
-pub use matmul::{F32MatMul, Int8MatMul, MatMul, WeightRef};
+pub use matmul::{Bf16MatMul, F32MatMul, Int8MatMul, MatMul, WeightRef};
 pub use matrix::{Dense, MatrixRef};
 pub use norm::NormKernel;
-pub use peak::matmul_speeds;
+pub use peak::{int8_speeds, matmul_speeds};
 pub use rotary::RotaryTable;
 pub use rows::{gather_rows, scatter_rows};

@@ -6,7 +6,7 @@ use crate::{
     Activation, Dense, F32MatMul, FrozenMatrix, MatMul, MatrixRef, WeightRef,
     matmul::{
         Direction,
-        gemm::{Right, add_product, product_into},
+        gemm::{add_product, product_into},
         tiles::by_tiles,
     },
     matrix::{TASK_ROWS, for_each_row},
@@ -86,10 +86,12 @@ impl LinearKernel<'_> {
         });
         let (d_down, d_up) = adapter
             .map(|(_, low, d_low)| {
-                (outer(d_low.borrowed(), x), outer(low, dy).borrowed().transposed())
+                let d_up = outer(&F32MatMul, low, dy).borrowed().transposed();
+                (outer(&F32MatMul, d_low.borrowed(), x), d_up)
             })
             .unzip();
-        [dx, for_bias.then(|| dy.sum_of_rows()), for_weight.then(|| outer(dy, x)), d_down, d_up]
+        let d_weight = for_weight.then(|| outer(self.matmul, dy, x));
+        [dx, for_bias.then(|| dy.sum_of_rows()), d_weight, d_down, d_up]
     }
 
     fn low_rank(&self, x: MatrixRef) -> Option<Dense> {
@@ -162,12 +164,10 @@ fn multiply(values: &mut [f32], factors: MatrixRef) {
 }
 
 /// `aᵀ · b`, which is how a weight's gradient is formed.
-fn outer(a: MatrixRef, b: MatrixRef) -> Dense {
+fn outer(matmul: &dyn MatMul, a: MatrixRef, b: MatrixRef) -> Dense {
     let transposed = a.transposed();
-    by_tiles([a.columns, b.columns], |tile, out| {
-        let right = Right::Unpacked(b.view().slice((.., tile.columns.clone())));
-        product_into(out, transposed.borrowed().rows(tile.rows.clone()), right, 1.);
-    })
+    let product = matmul.prepare(transposed.borrowed(), WeightRef::Trained(b), Direction::Backward);
+    by_tiles([a.columns, b.columns], product)
 }
 
 /// Applies the activation, and returns its derivatives for the backward pass.

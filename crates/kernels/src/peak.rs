@@ -1,34 +1,55 @@
 //! How fast this CPU multiplies, to judge the encoder's speed against.
 
-use std::{hint::black_box, time::Instant};
+use std::hint::black_box;
 
+use rand::{RngExt, SeedableRng, rngs::ChaCha8Rng};
 use rten_simd::{
     Isa, SimdOp,
     ops::{BitOps, NumOps},
 };
 
-use crate::FrozenMatrix;
+use crate::{
+    Activation, Clock, F32MatMul, FrozenMatrix, Int8MatMul, LinearKernel, MatMul, MatrixRef,
+    WeightRef, matmul::packed::Int8Kernel,
+};
 
 /// Measures two speeds in GFLOP/s on all threads: that of a feed-forward layer's matrix product,
 /// and that of multiply-adds in registers.
-pub fn matmul_speeds() -> [f64; 2] {
+pub fn matmul_speeds(clock: Clock) -> [f64; 2] {
+    [layer_speed(&F32MatMul, clock), best_speed(clock, || MultiplyAdds.dispatch())]
+}
+
+/// Like [`matmul_speeds`] in int8, where the layer's time includes quantizing its input. The peak is
+/// known only for x86 processors.
+pub fn int8_speeds(clock: Clock) -> Option<[f64; 2]> {
+    let kernel = Int8Kernel::best()?;
+    Some([
+        layer_speed(&Int8MatMul, clock),
+        best_speed(clock, || 2 * kernel.multiply_in_registers()),
+    ])
+}
+
+fn layer_speed(matmul: &dyn MatMul, clock: Clock) -> f64 {
     let [rows, inputs, outputs] = [512, 768, 3072];
-    let weight = FrozenMatrix::new(vec![0.5; outputs * inputs], [outputs, inputs]);
-    let x = FrozenMatrix::new(vec![0.5; rows * inputs], [rows, inputs]);
-    let matmul = best_speed(|| {
-        black_box(x.times(&weight, None));
+    // The int8 product's speed depends on the weights' sizes. These have a bell curve, as real ones do.
+    let random = &mut ChaCha8Rng::seed_from_u64(0);
+    let bell = |_| (0..6).map(|_| random.random_range(-1f32..1.)).sum();
+    let weight = FrozenMatrix::new((0..outputs * inputs).map(bell).collect(), [outputs, inputs]);
+    let layer = LinearKernel { matmul, weight: WeightRef::Frozen(&weight), adapter: None };
+    let x = vec![0.5; rows * inputs];
+    best_speed(clock, || {
+        black_box(layer.forward(MatrixRef::new(&x, [rows, inputs]), None, Activation::None));
         2 * rows * inputs * outputs
-    });
-    [matmul, best_speed(|| MultiplyAdds.dispatch())]
+    })
 }
 
 /// The best GFLOP/s of several timings. `work` returns the number of operations that it did.
-fn best_speed(work: impl Fn() -> usize + Sync) -> f64 {
+fn best_speed(clock: Clock, work: impl Fn() -> usize + Sync) -> f64 {
     let once = |_| {
-        let start = Instant::now();
+        let start = clock.start();
         let operations: usize =
             rayon::broadcast(|_| (0..4).map(|_| work()).sum::<usize>()).iter().sum();
-        operations as f64 / start.elapsed().as_secs_f64() / 1e9
+        operations as f64 / start.seconds() / 1e9
     };
     (0..8).map(once).fold(0., f64::max)
 }

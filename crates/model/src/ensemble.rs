@@ -87,6 +87,11 @@ impl LoadedMember {
 impl Ensemble {
     /// Loads an ensemble whose members are all trained models.
     pub fn load(spec: &EnsembleSpec, compute: &Compute, hub: &dyn Hub) -> Result<Self> {
+        Self::load_from(spec, compute, BaseCache::new(hub))
+    }
+
+    /// Like [`Self::load`], with the caller's own cache.
+    pub fn load_from(spec: &EnsembleSpec, compute: &Compute, mut bases: BaseCache) -> Result<Self> {
         let is_files = |member: &&MemberSpec| matches!(member.origin, MemberOrigin::Predictions(_));
         if let Some(member) = spec.members.iter().find(is_files) {
             refuse!(
@@ -95,7 +100,7 @@ impl Ensemble {
                 member.name
             );
         }
-        let (mut bases, compute) = (BaseCache::new(hub), compute.for_prediction(spec.int8));
+        let compute = compute.for_prediction(spec.int8);
         let load = |member| LoadedMember::load(member, &spec.marks, &mut bases, &compute);
         let members: Vec<_> = spec.members.iter().map(load).collect::<Result<_>>()?;
         let vote = Arc::new(ensemble_vote(spec, members.iter().filter_map(LoadedMember::text))?);

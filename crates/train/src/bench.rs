@@ -1,7 +1,5 @@
 //! Benchmarks real prediction and training.
 
-use std::time::Instant;
-
 use serde::Serialize;
 use virgule_core::{
     error::Result,
@@ -11,6 +9,7 @@ use virgule_core::{
 };
 use virgule_eval::corpus::{Corpora, Document};
 use virgule_hub::HubClient;
+use virgule_kernels::Clock;
 use virgule_model::{checkpoint::ModelInfo, encoder::Window, ops::Compute};
 
 use crate::{
@@ -40,27 +39,28 @@ impl Measurement {
         spec: &EnsembleSpec,
         documents: &[Document],
         repeats: usize,
+        clock: Clock,
         compute: &Compute,
         monitor: &Monitor,
     ) -> Result<Self> {
         let Some(first) = documents.iter().find(|document| document.len() > 0) else {
             refuse!("the text has no words; give it some")
         };
-        let began = Instant::now();
+        let began = clock.start();
         let ensemble = DocumentEnsemble::load(spec, compute, monitor)?;
         let members: Vec<_> = ensemble.members.iter().filter_map(Predictor::model).collect();
         members.iter().try_for_each(|member| {
             member.predict(first.words.iter().take(32), monitor).map(drop)
         })?;
-        let first_output_seconds = began.elapsed().as_secs_f64();
+        let first_output_seconds = began.seconds();
 
         let mut seconds = Vec::new();
         for _ in 0..=repeats {
-            let began = Instant::now();
+            let began = clock.start();
             documents
                 .iter()
                 .try_for_each(|document| ensemble.predict(document, monitor).map(drop))?;
-            seconds.push(began.elapsed().as_secs_f64());
+            seconds.push(began.seconds());
         }
         seconds[1..].sort_by(f64::total_cmp);
         let words = documents.iter().map(|document| document.len() as u64).sum();
@@ -85,6 +85,7 @@ impl Measurement {
     /// Times the training of the experiment's first member that has a base, without its first step.
     pub fn of_training(
         spec: &ExperimentSpec,
+        clock: Clock,
         compute: &Compute,
         monitor: &Monitor,
     ) -> Result<Self> {
@@ -97,7 +98,7 @@ impl Measurement {
         let Some((name, training_spec)) = untrained else {
             refuse!("no member has a `base`, so there is no training to time")
         };
-        let (began, corpora) = (Instant::now(), Corpora::open(&spec.corpora)?);
+        let (began, corpora) = (clock.start(), Corpora::open(&spec.corpora)?);
         let data =
             EnsembleData::select(&corpora, experiment_ensemble, &mut CorpusCache::default())?;
         let text = &TrainingText::read(
@@ -120,15 +121,15 @@ impl Measurement {
             refuse!("the training has only one step; raise train.words");
         }
         training_loop.step()?;
-        let first_output_seconds = began.elapsed().as_secs_f64();
+        let first_output_seconds = began.seconds();
 
-        let (began, mut words) = (Instant::now(), 0);
+        let (began, mut words) = (clock.start(), 0);
         while let Some((read, _)) = training_loop.step()? {
             words += read;
         }
         Ok(Self {
             words,
-            words_per_second: words as f64 / began.elapsed().as_secs_f64(),
+            words_per_second: words as f64 / began.seconds(),
             peak_memory_bytes: peak_memory(),
             first_output_seconds,
             batches: (1..training_loop.steps())

@@ -74,7 +74,7 @@ impl DocumentEnsemble {
     pub(crate) fn load(spec: &EnsembleSpec, compute: &Compute, monitor: &Monitor) -> Result<Self> {
         spec.idle_keys.report(monitor);
         let (hub, compute) = (HubClient::new(monitor), compute.for_prediction(spec.int8));
-        let bases = &mut BaseCache::new(&hub);
+        let bases = &mut BaseCache::new(&hub).keeping_weights(hub.weight_cache(), monitor);
         let load = |member| Predictor::load(member, &spec.marks, bases, &compute, monitor);
         let members: Vec<_> = spec.members.iter().map(load).collect::<Result<_>>()?;
         let vote = Arc::new(ensemble_vote(spec, members.iter().filter_map(Predictor::model))?);

@@ -1,8 +1,12 @@
 //! Input that arrives bit by bit.
 
-use std::io::Read;
+use std::{
+    io::Read,
+    sync::{Mutex, atomic::AtomicBool},
+};
 
 use rand::{RngExt, SeedableRng, rngs::StdRng, seq::IndexedRandom};
+use virgule_core::{batch::InputText, error::Reason, stream::Voted};
 use virgule_transcript::Utf8Decoder;
 
 use super::{
@@ -42,6 +46,92 @@ fn a_stream_equals_the_whole_however_it_is_cut() {
         let whole = run(&punctuator, &source, options.clone());
         assert_eq!(streamed(&punctuator, &source, &options, rng), whole, "{source:?} {options:?}");
     }
+}
+
+#[test]
+fn streams_pushed_together_give_what_they_give_in_turn() {
+    let punctuators = [erratic(), closing()];
+    for seed in 0..100 {
+        let rng = &mut StdRng::seed_from_u64(seed);
+        let (mut together, mut in_turn, mut sources) = (Vec::new(), Vec::new(), Vec::new());
+        for _ in 0..5 {
+            let format = if rng.random_bool(0.2) { Format::JsonLines } else { Format::Text };
+            let options = of(format).lines(rng.random_bool(0.3));
+            let options = if rng.random_bool(0.8) {
+                options.lookahead(rng.random_range(0..10))
+            } else {
+                options
+            };
+            let punctuator = punctuators.choose(rng).unwrap();
+            together.push(punctuator.stream(&options).unwrap());
+            in_turn.push(punctuator.stream(&options).unwrap());
+            sources.push(if format == Format::Text {
+                arbitrary(rng, 100)
+            } else {
+                file(rng, format)
+            });
+        }
+        while sources.iter().any(|source| !source.is_empty()) {
+            let take = |source: &mut String| {
+                source.drain(..source.ceil_char_boundary(rng.random_range(0..30))).collect()
+            };
+            let chunks: Vec<String> = sources.iter_mut().map(take).collect();
+            let found = Stream::push_all(together.iter_mut().zip(&chunks));
+            assert_eq!(found.len(), 5);
+            for ((found, stream), chunk) in found.into_iter().zip(&mut in_turn).zip(&chunks) {
+                assert_eq!(found.unwrap(), stream.push(chunk).unwrap(), "seed {seed}");
+            }
+        }
+        for (together, in_turn) in together.into_iter().zip(in_turn) {
+            assert_eq!(together.finish().unwrap(), in_turn.finish().unwrap(), "seed {seed}");
+        }
+    }
+}
+
+/// An ensemble that notes the size of each batch, and fails on one that has the word `bad`.
+struct Counting(Arc<dyn Voters>, Mutex<Vec<usize>>);
+
+impl Voters for Counting {
+    fn marks(&self) -> &MarkSet {
+        self.0.marks()
+    }
+
+    fn names(&self) -> Vec<String> {
+        self.0.names()
+    }
+
+    fn languages(&self) -> Vec<String> {
+        self.0.languages()
+    }
+
+    fn stream(&self, monitor: &Monitor) -> EnsembleStream {
+        self.0.stream(monitor)
+    }
+
+    fn predict_all(&self, texts: &[InputText], monitor: &Monitor) -> Result<Vec<Voted>> {
+        monitor.check_cancelled()?;
+        self.1.lock().unwrap().push(texts.len());
+        if texts.iter().any(|text| text.words.contains(&"bad".into())) {
+            refuse!("a bad word");
+        }
+        self.0.predict_all(texts, monitor)
+    }
+}
+
+#[test]
+fn streams_pushed_together_share_a_batch_and_fail_alone() {
+    let voters = Arc::new(Counting(always(".").voters, Mutex::default()));
+    let (punctuator, lines) = (Punctuator { voters: voters.clone() }, Options::new().lines(true));
+    let cancelled = lines.clone().cancel_on(Arc::new(AtomicBool::new(true)));
+    let mut streams = [&lines, &cancelled, &lines].map(|own| punctuator.stream(own).unwrap());
+    let mut push = |texts: [&str; 3]| -> Vec<_> {
+        let results = Stream::push_all(streams.iter_mut().zip(texts));
+        results.into_iter().map(|own| own.map_err(|e| e.reason() == Reason::Cancelled)).collect()
+    };
+    let [so, no] = ["So.\n", "No.\n"].map(|own| Ok(own.to_string()));
+    assert_eq!(push(["so\n", "so\n", "no\n"]), [so, Err(true), no.clone()]);
+    assert_eq!(*voters.1.lock().unwrap(), [2]);
+    assert_eq!(push(["bad\n", "so\n", "no\n"]), [Err(false), Err(true), no]);
 }
 
 #[test]

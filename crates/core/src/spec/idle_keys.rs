@@ -207,6 +207,7 @@ impl<'a> Training<'a> {
             "adapter_rank" if recipe.bottleneck.is_some() => "`bottleneck` takes its place",
             "adapter_scale" if recipe.adapter_rank.is_none() => "there are no low-rank adapters",
             "int8" if !recipe.freezes_encoder() => "it needs `adapter_rank` or `bottleneck`",
+            "bf16" if recipe.int8 => "`int8` takes its place",
             "rare_marks" if recipe.rare_share == 0. => "`rare_share` is 0",
             "rare_share" if recipe.rare_marks.is_empty() => "`rare_marks` is empty",
             "accumulate" if recipe.batch_size == 1 && recipe.accumulate > 1 => "`batch_size` is 1",

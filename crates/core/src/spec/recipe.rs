@@ -23,6 +23,9 @@ pub struct Recipe {
     /// Whether the CPU multiplies by frozen matrices in int8, forward and backward.
     #[serde(default)]
     pub int8: bool,
+    /// Whether the CPU multiplies by all large matrices in bf16. It is false where `int8` is true.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub bf16: bool,
     pub dropout: f32,
     pub warmup: f64,
     pub weight_decay: f64,
@@ -162,6 +165,7 @@ pub(super) struct TrainKeys {
     adapter_scale: Option<f32>,
     freeze_words: Option<bool>,
     int8: Option<bool>,
+    bf16: Option<bool>,
     dropout: Option<f32>,
     warmup: Option<f64>,
     weight_decay: Option<f64>,
@@ -290,6 +294,7 @@ impl TrainKeys {
         let adapter_rank = Some(pick!(adapter_rank, 0))
             .filter(|&rank| rank > 0 && is_pretrained && bottleneck.is_none());
         let is_frozen = adapter_rank.or(bottleneck).is_some();
+        let int8 = pick!(int8, false) && is_frozen;
         let rate = match encoder {
             Some(ScratchEncoder::Recurrent) => 3e-3,
             Some(ScratchEncoder::Features) => 2e-2,
@@ -310,7 +315,8 @@ impl TrainKeys {
             adapter_rank,
             adapter_scale: pick!(adapter_scale, 2.),
             freeze_words: pick!(freeze_words, is_frozen) && is_pretrained,
-            int8: pick!(int8, false) && is_frozen,
+            int8,
+            bf16: pick!(bf16, false) && !int8,
             dropout: pick!(dropout, small: 0., paper: 0.1),
             warmup: pick!(warmup, 0.06),
             weight_decay: pick!(weight_decay, 0.),

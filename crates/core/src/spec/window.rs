@@ -11,6 +11,8 @@ const OVERLAP: usize = 40;
 /// The shortest and longest window, for training and prediction alike.
 pub(super) const LENGTHS: std::ops::RangeInclusive<usize> = 8..=16_384;
 
+const MAX_CLOSING_WORDS: usize = 64;
+
 /// The number of special tokens that every model family adds to a window.
 const SPECIAL_TOKENS: usize = 2;
 
@@ -22,6 +24,8 @@ pub struct WindowSpec {
     pub overlap: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub stagger: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub closing_words: Option<usize>,
 }
 
 /// Checked window settings, in sub-tokens. `length` includes the special ones.
@@ -32,6 +36,10 @@ pub struct WindowSize {
     /// How much shorter a text's first window is, which shifts all later windows by as much.
     #[serde(skip_serializing_if = "is_default")]
     pub stagger: usize,
+    /// How many of a text's first words are read again after its last one. With `None`, the member's
+    /// kind of head decides.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub closing_words: Option<usize>,
 }
 
 impl WindowSpec {
@@ -40,6 +48,7 @@ impl WindowSpec {
             length: self.length.or(wider.length),
             overlap: self.overlap.or(wider.overlap),
             stagger: self.stagger.or(wider.stagger),
+            closing_words: self.closing_words.or(wider.closing_words),
         }
     }
 
@@ -69,7 +78,10 @@ impl WindowSpec {
                 stride / 2
             );
         }
-        Ok(WindowSize { length, overlap, stagger })
+        if self.closing_words.is_some_and(|words| words > MAX_CLOSING_WORDS) {
+            refuse!("`closing_words` is at most {MAX_CLOSING_WORDS}; lower it");
+        }
+        Ok(WindowSize { length, overlap, stagger, closing_words: self.closing_words })
     }
 }
 
@@ -83,6 +95,11 @@ impl WindowSize {
 impl From<WindowSize> for WindowSpec {
     fn from(size: WindowSize) -> Self {
         let stagger = Some(size.stagger).filter(|&stagger| stagger > 0);
-        Self { length: Some(size.length), overlap: Some(size.overlap), stagger }
+        Self {
+            length: Some(size.length),
+            overlap: Some(size.overlap),
+            stagger,
+            closing_words: size.closing_words,
+        }
     }
 }

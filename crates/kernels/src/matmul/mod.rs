@@ -1,18 +1,24 @@
 //! The product of a layer's input with its weight, at a precision that the caller picks.
 
+mod bf16;
 pub(crate) mod gemm;
 mod int8;
+pub(crate) mod packed;
 mod panels;
 pub(crate) mod tiles;
 
 use std::fmt::Debug;
 
+pub use bf16::Bf16MatMul;
 pub use int8::Int8MatMul;
 pub(crate) use panels::Panels;
 pub use panels::WeightRef;
 
 use self::{gemm::product_into, tiles::Tile};
 use crate::MatrixRef;
+
+/// Narrower layers, which are the heads, cost too little to be worth a lower precision.
+const FEWEST_OUTPUTS: usize = 256;
 
 /// Which product of a linear layer to compute.
 #[derive(Clone, Copy, PartialEq)]

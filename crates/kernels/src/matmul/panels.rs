@@ -8,16 +8,18 @@ use std::{
     },
 };
 
+use rayon::prelude::*;
 use rten_gemm::PackedBMatrix;
 use rten_tensor::prelude::*;
 
 use super::{
-    Direction,
+    Direction, FEWEST_OUTPUTS,
+    bf16::Bf16Panel,
     gemm::{Right, View, pack},
     int8::QuantizedPanel,
     tiles::{TILE_COLUMNS, Tile},
 };
-use crate::{FrozenMatrix, MatrixRef};
+use crate::{FrozenMatrix, MappedFile, MatrixRef};
 
 /// A frozen matrix in the forms that products read fastest, for each [`Direction`]. Nothing is
 /// allocated until a product needs it, since many matrices, such as the word embeddings, are never
@@ -32,6 +34,7 @@ struct Panel {
     used: AtomicBool,
     f32: OnceLock<PackedBMatrix<f32>>,
     int8: OnceLock<QuantizedPanel>,
+    bf16: OnceLock<Bf16Panel>,
 }
 
 /// A layer's weight, `[outputs, inputs]`. Only a frozen one is packed ahead of its products.
@@ -92,6 +95,53 @@ impl<'a> WeightRef<'a> {
 }
 
 impl FrozenMatrix {
+    /// The number of bytes that [`Self::quantized`] gives, or `None` if this is a weight that int8
+    /// leaves in f32.
+    pub fn quantized_size(&self) -> Option<usize> {
+        let size = |tile: Tile| QuantizedPanel::size([tile.columns.len(), self.shape()[1]]);
+        (self.shape()[0] >= FEWEST_OUTPUTS).then(|| self.forward_tiles().map(size).sum())
+    }
+
+    /// Whether the matrix has its int8 form already.
+    pub fn is_quantized(&self) -> bool {
+        self.panels_for(Direction::Forward).iter().all(|panel| panel.int8.get().is_some())
+    }
+
+    /// Quantizes and packs the matrix for forward products, and returns the bytes of that form.
+    pub fn quantized(&self) -> Vec<&[u8]> {
+        let tiles: Vec<_> = self.forward_tiles().collect();
+        tiles
+            .par_iter()
+            .map(|tile| self.quantized_panel(tile, Direction::Forward).bytes())
+            .collect()
+    }
+
+    /// Makes int8 products read the bytes of [`Self::quantized`] in place, from `offset` in `file`.
+    /// The offset must be a multiple of 64, as every size is.
+    pub fn map_quantized(&self, file: &MappedFile, mut offset: usize) {
+        for tile in self.forward_tiles() {
+            let shape = [tile.columns.len(), self.shape()[1]];
+            let panel = &self.panel(&tile, Direction::Forward).int8;
+            panel.get_or_init(|| QuantizedPanel::in_file(file.clone(), offset, shape));
+            offset += QuantizedPanel::size(shape);
+        }
+    }
+
+    /// A tile for each panel of a forward product.
+    fn forward_tiles(&self) -> impl Iterator<Item = Tile> {
+        let outputs = self.shape()[0];
+        let tile = move |left| Tile { rows: 0..0, columns: left..outputs.min(left + TILE_COLUMNS) };
+        (0..outputs).step_by(TILE_COLUMNS).map(tile)
+    }
+
+    pub(super) fn bf16_panel(&self, tile: &Tile, direction: Direction) -> &Bf16Panel {
+        let channels = tile.columns.clone();
+        self.panel(tile, direction).bf16.get_or_init(|| match direction {
+            Direction::Forward => self.read_rows(channels, Bf16Panel::of_rows),
+            Direction::Backward => self.read_columns(channels, Bf16Panel::of_columns),
+        })
+    }
+
     pub(super) fn quantized_panel(&self, tile: &Tile, direction: Direction) -> &QuantizedPanel {
         let channels = tile.columns.clone();
         self.panel(tile, direction).int8.get_or_init(|| match direction {

@@ -48,9 +48,10 @@ impl CheckpointFiles {
     }
 
     /// Like [`Self::metadata`], but refuses weights that are not the ones that were written.
+    /// Weights in the program are checked by a test instead, so that a start need not read them.
     pub fn verified_metadata(&self) -> Result<CheckpointMetadata> {
         let metadata = self.metadata()?;
-        if digest(&self.weights)? != metadata.digest() {
+        if self.weights.embedded.is_none() && digest(&self.weights)? != metadata.digest() {
             let path = self.weights.path.display();
             return Err(Error::damaged(format!(
                 "{path} is cut off or damaged; copy or train it again"
@@ -61,5 +62,30 @@ impl CheckpointFiles {
 
     pub(super) fn tensors(&self) -> Result<TensorFiles> {
         TensorFiles::open(std::slice::from_ref(&self.weights))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use virgule_core::{
+        built_in,
+        monitor::Monitor,
+        spec::{EnsembleSpec, MemberOrigin},
+    };
+
+    use super::*;
+
+    #[test]
+    fn the_built_in_weights_are_the_ones_that_their_metadata_names() {
+        let (hub, mut checked) = (virgule_hub::HubClient::new(&Monitor::default()), 0);
+        for name in built_in::ensembles() {
+            for member in EnsembleSpec::load(Path::new(name)).unwrap().members {
+                let MemberOrigin::Checkpoint(location, _) = member.origin else { continue };
+                let (_, files) = CheckpointFiles::find(&location, &hub).unwrap().unwrap();
+                assert_eq!(digest(&files.weights).unwrap(), files.metadata().unwrap().digest());
+                checked += 1;
+            }
+        }
+        assert!(checked >= 3);
     }
 }

@@ -17,6 +17,7 @@ mod quantized;
 mod tensors;
 mod tokenizer;
 mod trained;
+mod weight_cache;
 
 pub use convert::{ExportFormat, convert};
 pub use derive::derive_attention;
@@ -30,3 +31,4 @@ pub use pretrained::{BaseCache, PretrainedModel, Weights};
 pub use tensors::{LazyTensor, TensorFiles};
 pub use tokenizer::{SubTokenIds, Tokenizer};
 pub use trained::Checkpoint;
+use weight_cache::WeightCache;

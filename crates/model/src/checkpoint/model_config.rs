@@ -1,6 +1,9 @@
 //! A transformers model as its `config.json` describes it, before any large file is fetched.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    time::UNIX_EPOCH,
+};
 
 use serde::Deserialize;
 use serde_json::Value;
@@ -53,6 +56,22 @@ impl ModelConfig {
             read.map_err(|e| Error::reading(&file.path, e))?;
         }
         Ok(digest.finalize().to_string())
+    }
+
+    /// The model's commit, if it is from the hub.
+    pub(super) fn commit(&self) -> Option<&str> {
+        self.files.revision()
+    }
+
+    /// The sizes and times of the weight files that are here, if the model is from the hub.
+    pub(super) fn file_states(&self) -> String {
+        let state = |name: String| {
+            let file = self.files.local(&name)?.path.metadata().ok()?;
+            Some((file.len(), file.modified().ok()?.duration_since(UNIX_EPOCH).ok()?.as_secs()))
+        };
+        let is_here = |name: &&str| self.commit().is_some() && self.files.local(name).is_some();
+        let names = WEIGHT_FILES.into_iter().find(is_here).and_then(|_| self.weight_files().ok());
+        format!("{:?}", names.into_iter().flatten().map(state).collect::<Vec<_>>())
     }
 
     /// The bytes that are still to be downloaded.

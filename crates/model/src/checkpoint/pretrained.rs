@@ -2,17 +2,19 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet, HashMap},
+    path::PathBuf,
     sync::Arc,
 };
 
 use virgule_core::{
     error::{Error, Result},
     model_files::Hub,
+    monitor::Monitor,
     spec::{Derivation, ModelLocation},
 };
 use virgule_kernels::FrozenMatrix;
 
-use super::{ModelConfig, TensorFiles, Tokenizer};
+use super::{ModelConfig, TensorFiles, Tokenizer, WeightCache};
 use crate::{
     encoder::{Encoder, HeadTransform, WeightSlot, WeightSource},
     ops::Weight,
@@ -108,11 +110,17 @@ pub struct BaseCache<'a> {
     pub(crate) hub: &'a dyn Hub,
     /// The models, keyed by location and by whether their weights were read.
     open: HashMap<(ModelLocation, bool), Arc<PretrainedModel>>,
+    pub(crate) weight_cache: Option<WeightCache>,
 }
 
 impl<'a> BaseCache<'a> {
     pub fn new(hub: &'a dyn Hub) -> Self {
-        Self { hub, open: HashMap::new() }
+        Self { hub, open: HashMap::new(), weight_cache: None }
+    }
+
+    /// Makes the members that predict in int8 keep their quantized weights in `folder`.
+    pub fn keeping_weights(self, folder: Option<PathBuf>, monitor: &Monitor) -> Self {
+        Self { weight_cache: folder.map(|folder| WeightCache::new(folder, monitor)), ..self }
     }
 
     pub fn open(&mut self, base: &ModelLocation) -> Result<Arc<PretrainedModel>> {

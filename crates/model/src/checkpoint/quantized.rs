@@ -1,5 +1,7 @@
 //! Block-wise int8 quantization for stored matrices. Each block of values has its own scale.
 
+use virgule_kernels::{FrozenMatrix, MappedFile};
+
 /// The number of values that share one scale.
 const BLOCK: usize = 128;
 
@@ -19,11 +21,16 @@ pub(super) fn round(values: &[f32]) -> Vec<i8> {
     blocks.flat_map(|(block, scale)| block.iter().map(move |x| (x / scale).round() as i8)).collect()
 }
 
-/// Dequantizes the values. Returns `None` if the number of scales does not match them.
-pub(super) fn restore(rounded: &[i8], scales: &[f32]) -> Option<Vec<f32>> {
-    let blocks = rounded.chunks(BLOCK).zip(scales);
-    let values = blocks.flat_map(|(block, scale)| block.iter().map(move |&x| f32::from(x) * scale));
-    (scales.len() == rounded.len().div_ceil(BLOCK)).then(|| values.collect())
+/// The row of `length` values whose bytes lie at `offset` in `file`. They are dequantized as they
+/// are read. Returns `None` if the number of scales does not match them.
+pub(super) fn restore(
+    file: MappedFile,
+    offset: usize,
+    length: usize,
+    scales: FrozenMatrix,
+) -> Option<FrozenMatrix> {
+    (scales.shape() == [1, length.div_ceil(BLOCK)])
+        .then(|| FrozenMatrix::in_blocks(file, offset, BLOCK, scales, [1, length]))
 }
 
 #[cfg(test)]
@@ -34,11 +41,21 @@ mod tests {
     fn each_value_comes_back_within_half_a_step_of_its_own_run() {
         let size = |index: usize| [1e3, 0., 1e-3][index / BLOCK];
         let values: Vec<_> = (0..2 * BLOCK + 5).map(|i| (i as f32).sin() * size(i)).collect();
-        let restored = restore(&round(&values), &scales(&values)).unwrap();
+        let file =
+            MappedFile::InProgram(bytemuck::cast_slice([vec![9], round(&values)].concat().leak()));
+        let restore = |scales: Vec<f32>| {
+            let shape = [1, scales.len()];
+            restore(file.clone(), 1, values.len(), FrozenMatrix::new(scales, shape))
+        };
+        let matrix = restore(scales(&values)).unwrap();
+        let restored = matrix.values().into_owned();
+        for cells in [0..0, 3..7, 100..BLOCK, 100..2 * BLOCK + 1, BLOCK..values.len()] {
+            assert_eq!(*matrix.cells(cells.clone()), restored[cells]);
+        }
         assert_eq!(restored.len(), values.len());
         for (index, (value, restored)) in values.iter().zip(restored).enumerate() {
             assert!((value - restored).abs() <= size(index) / 253., "{value} {restored}");
         }
-        assert_eq!(restore(&round(&values), &[1.; 2]), None);
+        assert!(restore(vec![1.; 2]).is_none());
     }
 }

@@ -106,12 +106,11 @@ impl TensorFiles {
         {
             let Some(scales) = self.by_name.remove(&format!("{name}{SCALES}")) else { continue };
             let (start, end) = info.data_offsets;
-            let bytes = &file.bytes()[size_of::<u64>() + header..][start..end];
-            let values = scales.values.and_then(|scales| {
-                quantized::restore(bytemuck::cast_slice(bytes), &scales.values())
-            });
+            let offset = size_of::<u64>() + header + start;
+            let restore = |scales| quantized::restore(file.clone(), offset, end - start, scales);
+            let values = scales.values.and_then(restore);
             let values = values.ok_or_else(|| damaged(path, format!("the scales of `{name}`")))?;
-            self.insert(&name, &info.shape, Some(FrozenMatrix::new(values, [1, bytes.len()])));
+            self.insert(&name, &info.shape, Some(values));
         }
         self.metadata.extend(index.metadata().clone().unwrap_or_default());
         Ok(())

@@ -12,7 +12,8 @@ use virgule_core::{
 use virgule_kernels::{AttentionSpan, FrozenMatrix};
 
 use super::{
-    BaseCache, PretrainedModel, TrainingRecord, Weights, derive_attention, info::CONFIG_KEY, labels,
+    BaseCache, PretrainedModel, TrainingRecord, Weights, derive_attention, info::CONFIG_KEY,
+    labels, weight_cache::WeightOrigin,
 };
 use crate::{
     checkpoint::CheckpointFiles,
@@ -37,6 +38,8 @@ pub struct Checkpoint {
     pub trained_length: usize,
     /// How the model was trained. `None` for a third-party classifier.
     pub training: Option<TrainingRecord>,
+    /// `None` if nothing names the weights short of reading them all.
+    pub(super) origin: Option<WeightOrigin>,
 }
 
 impl Checkpoint {
@@ -81,6 +84,7 @@ impl Checkpoint {
             label_on: recipe.label_on,
             trained_length: recipe.length,
             training: Some(training),
+            origin: None,
             architecture,
             base,
         })
@@ -98,6 +102,9 @@ impl Checkpoint {
             self.weights.insert(format!("{layer}.weight"), weight.merged(up, down, scale));
         }
         self.adapters = None;
+        if let Some(origin) = &mut self.origin {
+            origin.own += &format!(" merged at {scale}");
+        }
     }
 
     pub fn tagger(&self) -> Result<Tagger> {
@@ -126,7 +133,13 @@ impl Checkpoint {
                 folder.display()
             );
         }
+        let origin = WeightOrigin {
+            base: revision.into(),
+            base_files: base.model_config.file_states(),
+            own: metadata.digest().into(),
+        };
         let mut checkpoint = Self::of_training(base, metadata.training, Weights::new(), marks)?;
+        checkpoint.origin = Some(origin);
         let (stored, mut own) = (files.tensors()?, Weights::new());
         checkpoint.build(&mut |slot| match slot.find_in(&checkpoint.weights) {
             Ok(values) if !stored.by_name.contains_key(&slot.name) => Ok(values),
@@ -193,6 +206,11 @@ impl Checkpoint {
                 .unwrap_or(LabelPosition::First),
             trained_length: model.trained_length(),
             training: None,
+            origin: model.commit().map(|commit| WeightOrigin {
+                base: commit.into(),
+                base_files: model.file_states(),
+                own: String::new(),
+            }),
             base,
         })
     }

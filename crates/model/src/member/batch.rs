@@ -11,7 +11,7 @@ use super::Member;
 const GROUP: usize = 512;
 
 impl Member {
-    /// Returns, for each text, the prediction that a stream of its own would give.
+    /// Returns, for each text, the prediction that a stream of its own would give its wanted words.
     pub fn predict_all(
         self: &Arc<Self>,
         texts: &[InputText],
@@ -21,7 +21,7 @@ impl Member {
         for group in texts.chunks(GROUP) {
             let (mut streams, mut windows) = (Vec::new(), Vec::new());
             for text in group {
-                let mut stream = self.stream(monitor);
+                let mut stream = self.stream(monitor).wanting(text.wanted.clone());
                 let own = stream.close(&text.words, text.ending)?;
                 let words = own.iter().map(|window| window.label_positions.len()).sum();
                 streams.push((stream, words, text.ending));

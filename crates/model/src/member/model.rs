@@ -19,7 +19,7 @@ use crate::{
     checkpoint::{BaseCache, Checkpoint, Tokenizer, TrainingRecord},
     encoder::{Crf, ForwardPass, Logits, Tagger, Window},
     ops,
-    ops::Compute,
+    ops::{Compute, Precision},
 };
 
 /// The number of sub-tokens in a batch. On a CPU, a layer's matrix products are fastest at about
@@ -53,7 +53,7 @@ impl Member {
         bases: &mut BaseCache,
         compute: &Compute,
     ) -> Result<Self> {
-        let mut load = || {
+        let mut load = || -> Result<Self> {
             let MemberOrigin::Checkpoint(location, options) = &spec.origin else {
                 refuse!(
                     "it is not trained yet; `virgule run` trains it, and writes the ensemble.toml \
@@ -66,7 +66,13 @@ impl Member {
                 checkpoint.merge_adapters();
             }
             let mut member = Self::new(&checkpoint, spec.window, marks, compute)?;
-            member.vote_on(spec.subtasks).map(|()| member)
+            member.vote_on(spec.subtasks)?;
+            if let Some(cache) = &bases.weight_cache
+                && compute.precision == Precision::Int8
+            {
+                cache.provide(&checkpoint);
+            }
+            Ok(member)
         };
         load().map_err(|e| e.at(format!("member `{}`", spec.name)))
     }
@@ -118,6 +124,10 @@ impl Member {
             Head::Case => training.is_some_and(|own| own.casing),
             Head::SentenceEnd => training.is_some_and(|own| own.recipe.subtasks == Subtasks::Both),
         }
+    }
+
+    pub(super) fn has_crf(&self) -> bool {
+        self.training.as_ref().is_some_and(|own| own.recipe.crf)
     }
 
     /// Starts a prediction stream for a new text.

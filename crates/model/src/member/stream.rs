@@ -1,6 +1,6 @@
 //! Runs a member over one text. The predictions are the same however the words are chunked.
 
-use std::{collections::VecDeque, sync::Arc};
+use std::{collections::VecDeque, ops::Range, sync::Arc};
 
 use virgule_core::{
     error::Result,
@@ -18,7 +18,7 @@ use super::{
 use crate::{checkpoint::SubTokenIds, encoder::Window};
 
 /// How many of a text's first words are appended after its last word, as right context for a head
-/// of this kind.
+/// of this kind. Training uses this number, and so does prediction unless a spec has another.
 pub fn closing_context(head: HeadKind) -> usize {
     match head {
         HeadKind::Pair => 8,
@@ -37,7 +37,12 @@ pub struct ModelStream {
     first: usize,
     /// The windows that are complete but have not been run yet.
     windows: Vec<Window>,
-    /// For each word with no prediction yet, whether it has a sub-token.
+    /// The words to predict, by their index among all words, and the number of words so far.
+    wanted: Range<usize>,
+    read: usize,
+    /// The wanted words so far, by their index among those that have a sub-token.
+    labelled: Range<usize>,
+    /// For each word with no prediction yet, whether it is among `labelled`.
     waiting: VecDeque<bool>,
     opening: Vec<SubTokenIds>,
 }
@@ -51,22 +56,36 @@ impl ModelStream {
             held: VecDeque::new(),
             first: 0,
             windows: Vec::new(),
+            wanted: 0..usize::MAX,
+            read: 0,
+            labelled: 0..0,
             waiting: VecDeque::new(),
             opening: Vec::new(),
         }
     }
 
+    /// Makes the other words only context, which the last layer and the head skip. A CRF's label
+    /// depends on those of its neighbours, so it still predicts them all.
+    pub(super) fn wanting(self, wanted: Range<usize>) -> Self {
+        if self.member.has_crf() { self } else { Self { wanted, ..self } }
+    }
+
     /// Tokenizes `words`, and cuts the windows that they fill. A transformer reads only their text.
     fn add(&mut self, words: &[InputWord]) -> Result<()> {
+        let Member { size, head, .. } = *self.member;
+        let closing_words = size.closing_words.unwrap_or(closing_context(head));
         for word in words {
             let pieces = self.member.tokenizer.pieces(&word.text)?;
-            self.waiting.push_back(!pieces.is_empty());
+            self.waiting.push_back(!pieces.is_empty() && self.wanted.contains(&self.read));
             if !pieces.is_empty() {
-                if self.opening.len() < closing_context(self.member.head) {
+                if self.opening.len() < closing_words {
                     self.opening.push(pieces.clone());
                 }
+                self.labelled.start += usize::from(self.read < self.wanted.start);
+                self.labelled.end += usize::from(self.read < self.wanted.end);
                 self.hold(pieces);
             }
+            self.read += 1;
         }
         Ok(())
     }
@@ -79,38 +98,25 @@ impl ModelStream {
         self.held.push_back(pieces);
     }
 
-    /// Appends the text's first words as context, cuts the last windows, and returns the number of
-    /// words appended. A member distinguishes `?` from `.` well only when another sentence follows,
-    /// as one always did in training. The text's own opening serves as that sentence, which works
-    /// in any language.
-    fn end(&mut self) -> usize {
-        let opening = std::mem::take(&mut self.opening);
-        let added = opening.len();
-        opening.into_iter().for_each(|pieces| self.hold(pieces));
-        self.cut(self.windower.last());
-        added
+    /// Appends the text's first words as context. A member distinguishes `?` from `.` well only when
+    /// another sentence follows, as one always did in training. The text's own opening serves as
+    /// that sentence, which works in any language.
+    fn append_opening(&mut self) {
+        std::mem::take(&mut self.opening).into_iter().for_each(|pieces| self.hold(pieces));
     }
 
     /// Returns the windows that the member would run if `words` were a whole text.
     pub fn into_windows(mut self, words: &[InputWord]) -> Result<Vec<Window>> {
-        self.add(words)?;
-        self.end();
-        Ok(self.windows)
+        self.close(words, Ending::EndOfText)
     }
 
     /// Reads the last words, and returns all the windows that have yet to be run.
     pub(super) fn close(&mut self, words: &[InputWord], ending: Ending) -> Result<Vec<Window>> {
         self.add(words)?;
-        if ending == Ending::MidText {
-            self.cut(self.windower.last());
-        } else {
-            // The appended words are only context, so the last layer and the head can skip them.
-            for _ in 0..self.end() {
-                let last = self.windows.last_mut().expect("every word is in a window");
-                last.label_positions.pop();
-                self.windows.pop_if(|last| last.label_positions.is_empty());
-            }
+        if ending == Ending::EndOfText {
+            self.append_opening();
         }
+        self.cut(self.windower.last());
         Ok(std::mem::take(&mut self.windows))
     }
 
@@ -128,7 +134,7 @@ impl ModelStream {
 
     /// Reinserts the waiting words that have no sub-token among the `decided` ones. The model
     /// cannot see such a word, so it gets no label from any head and does not affect the other
-    /// words.
+    /// words. A word that is not wanted gets no label either.
     fn with_unseen_words(&mut self, decided: &Prediction) -> Prediction {
         let (mut rows, mut next_row) = (Vec::new(), 0..decided.words());
         while let Some(is_seen) =
@@ -161,6 +167,10 @@ impl ModelStream {
 
     fn cut(&mut self, cut: Option<WindowSpan>) {
         let Some(WindowSpan { words, kept }) = cut else { return };
+        let kept = kept.start.max(self.labelled.start)..kept.end.min(self.labelled.end);
+        if kept.is_empty() {
+            return;
+        }
         let Member { tokenizer, size, label_on, .. } = &*self.member;
         let pieces = self
             .held

@@ -5,6 +5,7 @@ use std::path::Path;
 use rand::{RngExt, SeedableRng, rngs::ChaCha8Rng};
 use serde::Deserialize;
 use virgule_core::{
+    batch::InputText,
     disk,
     error::{Reason, Result},
     monitor::Monitor,
@@ -57,7 +58,7 @@ fn short_windows() -> (std::sync::Arc<Member>, Vec<String>) {
     let (member, expected) = classifier(
         "sharded-f16",
         &ClassifierOptions::default(),
-        WindowSpec { length: Some(24), overlap: Some(8), stagger: None },
+        WindowSpec { length: Some(24), overlap: Some(8), ..WindowSpec::default() },
     );
     (member, expected.words)
 }
@@ -111,6 +112,45 @@ fn chunking_changes_no_prediction() {
         parts.append(stream.finish(&[], Ending::EndOfText).unwrap());
         assert_eq!(parts, whole);
     }
+}
+
+#[test]
+fn a_wanted_word_is_predicted_as_if_all_were_wanted() {
+    let (member, words) = short_windows();
+    let (monitor, random) = (Monitor::default(), &mut ChaCha8Rng::seed_from_u64(0));
+    for ending in [Ending::MidText, Ending::EndOfText].repeat(15) {
+        let length = random.random_range(1..50);
+        let word = |index: usize| {
+            let text = if random.random_bool(0.1) { "\u{97}" } else { &words[index % words.len()] };
+            InputWord { text: text.to_owned().into(), ..InputWord::default() }
+        };
+        let words: Vec<_> = (0..length).map(word).collect();
+        let start = random.random_range(0..length);
+        let wanted = start..random.random_range(start..=length);
+        let whole = Box::new(member.stream(&monitor)).finish(&words, ending).unwrap();
+        let text = InputText { words, ending, wanted: wanted.clone() };
+        let part = member.predict_all(&[text], &monitor).unwrap().remove(0);
+        assert_eq!(part.words(), length);
+        let [part, whole] = [part, whole].map(|mut own| {
+            own.take_first(start);
+            own.take_first(wanted.len())
+        });
+        assert_eq!(part, whole, "{wanted:?} of {length}");
+    }
+}
+
+#[test]
+fn closing_words_follow_the_text_and_get_no_label() {
+    let windows = |closing_words, words: &[&str]| {
+        let window = WindowSpec { closing_words, ..WindowSpec::default() };
+        let (member, _) = classifier("sharded-f16", &ClassifierOptions::default(), window);
+        let words: Vec<_> = words.iter().copied().map(InputWord::from).collect();
+        member.stream(&Monitor::default()).into_windows(&words).unwrap().remove(0)
+    };
+    let closed = windows(Some(2), &["so", "it", "is"]);
+    let spelled_out = windows(None, &["so", "it", "is", "so", "it"]);
+    assert_eq!(closed.tokens, spelled_out.tokens);
+    assert_eq!(closed.label_positions, spelled_out.label_positions[..3]);
 }
 
 #[test]

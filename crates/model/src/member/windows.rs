@@ -111,7 +111,7 @@ mod tests {
     use super::*;
 
     fn cut(lengths: &[usize], length: usize, overlap: usize) -> Vec<WindowSpan> {
-        cut_at(lengths, WindowSize { length, overlap, stagger: 0 })
+        cut_at(lengths, WindowSize { length, overlap, stagger: 0, closing_words: None })
     }
 
     fn cut_at(lengths: &[usize], size: WindowSize) -> Vec<WindowSpan> {
@@ -134,7 +134,10 @@ mod tests {
     fn a_stagger_shifts_every_seam_and_loses_no_word() {
         let expected = [(0..83, 0..63), (43..169, 63..149), (129..250, 149..250)];
         assert_eq!(
-            cut_at(&[1; 250], WindowSize { length: 128, overlap: 40, stagger: 43 }),
+            cut_at(
+                &[1; 250],
+                WindowSize { length: 128, overlap: 40, stagger: 43, closing_words: None }
+            ),
             expected.map(|(words, kept)| WindowSpan { words, kept })
         );
         let mut random = ChaCha8Rng::seed_from_u64(0);
@@ -142,7 +145,8 @@ mod tests {
             let overlap = random.random_range(0..14);
             let stagger = random.random_range(0..14 - overlap);
             let lengths: Vec<_> = (0..count).map(|_| random.random_range(1..=14)).collect();
-            let cuts = cut_at(&lengths, WindowSize { length: 16, overlap, stagger });
+            let cuts =
+                cut_at(&lengths, WindowSize { length: 16, overlap, stagger, closing_words: None });
             assert!(cuts.iter().flat_map(|cut| cut.kept.clone()).eq(0..count), "{cuts:?}");
             assert!(cuts.iter().all(|cut| lengths[cut.words.clone()].iter().sum::<usize>() <= 14));
         }

@@ -103,7 +103,7 @@ impl<'a> TokenizedCorpus<'a> {
             recipe,
             tokenizer,
             pieces,
-            size: WindowSize { length: recipe.length, overlap: 0, stagger: 0 },
+            size: WindowSize { length: recipe.length, overlap: 0, stagger: 0, closing_words: None },
         })
     }
 

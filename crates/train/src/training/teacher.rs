@@ -81,6 +81,7 @@ impl Teacher {
     pub(super) fn probabilities(&self, passages: &[Passage]) -> Result<Vec<Vec<f32>>> {
         let input = |word: String| InputWord { text: word.into(), ..InputWord::default() };
         let text = |Passage { words, ending }: &Passage| InputText {
+            wanted: 0..words.len(),
             words: words.iter().map(|word| input(word.to_string())).collect(),
             ending: *ending,
         };

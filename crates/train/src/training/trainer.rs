@@ -67,7 +67,8 @@ pub(super) struct Initializer<'a> {
 impl<'a> Trainer<'a> {
     pub(super) fn new(start: &Initializer, recipe: &'a Recipe, compute: &Compute) -> Result<Self> {
         virgule_kernels::keep_freed_memory();
-        let (compute, mut trained) = (compute.for_training(recipe.int8), Vec::new());
+        let (compute, mut trained) =
+            (compute.for_training(recipe.int8).with_cpu_bf16(recipe.bf16), Vec::new());
         let find = &mut |slot: WeightSlot| {
             if !is_trained(slot.role, recipe) {
                 return (start.pretrained)(&slot).map(Weight::Frozen);

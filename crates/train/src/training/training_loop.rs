@@ -129,6 +129,12 @@ impl<'a> TrainingLoop<'a> {
             recipe,
             compute,
         )?;
+        if recipe.bf16 && compute.is_tuned() && !virgule_kernels::Bf16MatMul::is_native() {
+            monitor.note(
+                "warning: this processor has no bf16 instructions, and emulating them is slower \
+                 than f32; take `bf16` out of the spec",
+            );
+        }
         // A training that continues from a checkpoint draws different windows, even with the same
         // seed.
         let batches = corpus.plan(

@@ -1,6 +1,7 @@
 //! Splits words into sub-tokens one word at a time, as transformers does for pre-split text.
 
 mod sentencepiece;
+mod subwords;
 #[cfg(test)]
 mod tests;
 mod vocabulary;
@@ -11,13 +12,16 @@ use std::{
     sync::{Arc, RwLock},
 };
 
-use tokenizers::PreTokenizerWrapper;
+use tokenizers::{
+    DecoderWrapper, ModelWrapper, NormalizerWrapper, PostProcessorWrapper, PreTokenizerWrapper,
+    TokenizerImpl,
+};
 use virgule_core::{
     error::{Error, Result},
     refuse,
 };
 
-use self::vocabulary::TokenizerSettings;
+use self::{subwords::Subwords, vocabulary::TokenizerSettings};
 use super::ModelConfig;
 
 /// The files that can hold a tokenizer's vocabulary, in order of preference.
@@ -32,9 +36,18 @@ const MAX_CACHED_WORDS: usize = 50_000;
 /// The ids of a word's sub-tokens. The list may be empty.
 pub type SubTokenIds = Arc<[u32]>;
 
+/// All the steps of a tokenizer, from the normalizer to the special tokens.
+type Pipeline = TokenizerImpl<
+    Subwords,
+    NormalizerWrapper,
+    PreTokenizerWrapper,
+    PostProcessorWrapper,
+    DecoderWrapper,
+>;
+
 /// A base model's tokenizer, with a cache of the words that it has already split.
 pub struct Tokenizer {
-    pub(super) inner: tokenizers::Tokenizer,
+    pub(super) inner: Pipeline,
     /// Whether to put a space before each word, which is how byte-level vocabularies mark its
     /// start.
     pub(super) needs_space: bool,
@@ -57,7 +70,7 @@ impl Tokenizer {
         let name = model.first_of(&VOCABULARY_FILES)?;
         let ((path, bytes), settings) = (read(name)?, || TokenizerSettings::read(model));
         let inner = match name {
-            "tokenizer.json" => tokenizers::Tokenizer::from_bytes(&bytes),
+            "tokenizer.json" => serde_json::from_slice(&bytes).map_err(Into::into),
             "vocab.txt" => vocabulary::word_piece(&bytes, &settings()?),
             _ => {
                 let added = model.settings(ADDED_TOKENS_FILE)?;
@@ -89,7 +102,7 @@ impl Tokenizer {
         Ok(names)
     }
 
-    fn new(mut inner: tokenizers::Tokenizer, vocabulary: usize) -> tokenizers::Result<Self> {
+    fn new(mut inner: Pipeline, vocabulary: usize) -> tokenizers::Result<Self> {
         inner.with_padding(None).with_truncation(None)?;
         // A word that looks like `[SEP]` is tokenized as ordinary text, not as a special token.
         inner.set_encode_special_tokens(true);
@@ -139,6 +152,11 @@ impl Tokenizer {
     pub fn frame(&self) -> &[Vec<u32>; 2] {
         &self.frame
     }
+}
+
+/// A pipeline that so far has only a model of the tokenizers crate.
+fn pipeline_of(model: impl Into<ModelWrapper>) -> Pipeline {
+    Pipeline::new(Subwords::Library(model.into()))
 }
 
 fn is_byte_level(step: &PreTokenizerWrapper) -> bool {

@@ -3,14 +3,14 @@
 
 use prost::Message;
 use tokenizers::{
-    NormalizerWrapper, Tokenizer,
+    NormalizerWrapper,
     models::unigram::Unigram,
     normalizers::{Lowercase, NFKD, Precompiled, Replace, Sequence, StripAccents},
     pre_tokenizers::{self, metaspace::Metaspace, whitespace::WhitespaceSplit},
     processors::template::TemplateProcessing,
 };
 
-use super::vocabulary::TokenizerSettings;
+use super::{Pipeline, pipeline_of, vocabulary::TokenizerSettings};
 
 /// The fields of SentencePiece's `ModelProto` that decide how a text is split.
 #[derive(Message)]
@@ -66,7 +66,7 @@ const SCHEMES: [(&str, Scheme); 4] = [
 pub(super) fn tokenizer(
     bytes: &[u8],
     settings: &TokenizerSettings,
-) -> tokenizers::Result<Tokenizer> {
+) -> tokenizers::Result<Pipeline> {
     let Some(&(_, scheme)) = SCHEMES.iter().find(|(name, _)| settings.kind.starts_with(name))
     else {
         return Err("only XLM-RoBERTa, CamemBERT, ALBERT and XLNet are read from this file".into());
@@ -94,7 +94,7 @@ pub(super) fn tokenizer(
         .build()?;
     let unknown = settings.special("unk_token", "<unk>", find)?.1 as usize;
 
-    let mut tokenizer = Tokenizer::new(Unigram::from(vocabulary, Some(unknown), false)?);
+    let mut tokenizer = pipeline_of(Unigram::from(vocabulary, Some(unknown), false)?);
     let mut steps = scheme.normalizers(settings)?;
     if !normalizer.precompiled_charsmap.is_empty() {
         check_character_map(&normalizer.precompiled_charsmap).ok_or("its normalizer is damaged")?;

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde_json::Value;
 use tokenizers::{
-    AddedToken, Tokenizer,
+    AddedToken,
     models::{bpe::BPE, wordpiece::WordPiece},
     normalizers::BertNormalizer,
     pre_tokenizers::{bert::BertPreTokenizer, byte_level::ByteLevel},
@@ -14,6 +14,7 @@ use tokenizers::{
 };
 use virgule_core::error::Result;
 
+use super::{Pipeline, pipeline_of};
 use crate::checkpoint::ModelConfig;
 
 /// What a model's folder says about its tokenizer, apart from the vocabulary.
@@ -60,7 +61,7 @@ impl TokenizerSettings {
 pub(super) fn word_piece(
     bytes: &[u8],
     settings: &TokenizerSettings,
-) -> tokenizers::Result<Tokenizer> {
+) -> tokenizers::Result<Pipeline> {
     let vocabulary = WordPiece::read_bytes(bytes)?;
     let special = |key, default| settings.special(key, default, |own| vocabulary.get(own).copied());
     let frame = BertProcessing::new(special("sep_token", "[SEP]")?, special("cls_token", "[CLS]")?);
@@ -72,7 +73,7 @@ pub(super) fn word_piece(
         settings.flag("do_lower_case").unwrap_or(true),
     );
     let mut tokenizer =
-        Tokenizer::new(WordPiece::builder().vocab(vocabulary).unk_token(unknown).build()?);
+        pipeline_of(WordPiece::builder().vocab(vocabulary).unk_token(unknown).build()?);
     tokenizer.with_normalizer(Some(normalizer))?;
     tokenizer.with_pre_tokenizer(Some(BertPreTokenizer)).with_post_processor(Some(frame));
     Ok(tokenizer)
@@ -82,7 +83,7 @@ pub(super) fn word_piece(
 pub(super) fn byte_level(
     [vocabulary, merges]: [&[u8]; 2],
     settings: &TokenizerSettings,
-) -> tokenizers::Result<Tokenizer> {
+) -> tokenizers::Result<Pipeline> {
     let text = |bytes| str::from_utf8(bytes).map(|own| own.trim_start_matches('\u{feff}'));
     let vocabulary: tokenizers::models::bpe::Vocab = serde_json::from_str(text(vocabulary)?)?;
     let mut pairs = Vec::new();
@@ -98,14 +99,14 @@ pub(super) fn byte_level(
     }
     let special = |key, default| settings.special(key, default, |own| vocabulary.get(own).copied());
     let frame = RobertaProcessing::new(special("sep_token", "</s>")?, special("cls_token", "<s>")?);
-    let mut tokenizer = Tokenizer::new(BPE::builder().vocab_and_merges(vocabulary, pairs).build()?);
+    let mut tokenizer = pipeline_of(BPE::builder().vocab_and_merges(vocabulary, pairs).build()?);
     tokenizer.with_pre_tokenizer(Some(ByteLevel::default().add_prefix_space(false)));
     tokenizer.with_post_processor(Some(frame)).with_decoder(Some(ByteLevel::default()));
     Ok(tokenizer)
 }
 
 /// Adds the tokens of `added_tokens.json`, whose ids follow those of the vocabulary.
-pub(super) fn add_tokens(mut tokenizer: Tokenizer, added: &Value) -> tokenizers::Result<Tokenizer> {
+pub(super) fn add_tokens(mut tokenizer: Pipeline, added: &Value) -> tokenizers::Result<Pipeline> {
     let added = Option::<BTreeMap<String, u32>>::deserialize(added)?.unwrap_or_default();
     let new = added.into_iter().filter(|(token, _)| tokenizer.token_to_id(token).is_none());
     for (id, token) in new.map(|(token, id)| (id, token)).collect::<BTreeMap<_, _>>() {

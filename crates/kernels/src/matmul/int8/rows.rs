@@ -1,0 +1,117 @@
+//! The left side of an int8 product: a layer's input, or its output's gradient.
+
+use rayon::prelude::*;
+
+use super::{PER_WORD, QuantizedPanel, hadamard::hadamard, low_byte, portable};
+use crate::{
+    MatrixRef,
+    matmul::{
+        packed::{Int8Kernel, Operands, depth},
+        tiles::{TILE_ROWS, Tile},
+    },
+    matrix::TASK_ROWS,
+    vector::{largest_of, vectorised},
+};
+
+/// A matrix that is quantized row by row, as `low + step · byte`.
+pub(super) struct QuantizedRows {
+    words: Vec<u32>,
+    /// `(low, step)` for each row.
+    ranges: Vec<(f32, f32)>,
+    /// One for each tile's rows.
+    repacked: Vec<portable::RepackedLeft>,
+}
+
+impl QuantizedRows {
+    pub(super) fn new(x: MatrixRef) -> Self {
+        let depth = depth(x.columns, PER_WORD);
+        let (mut words, mut ranges) = (vec![0; x.rows * depth], vec![(0., 0.); x.rows]);
+        let tasks = (
+            x.values.par_chunks(TASK_ROWS * x.columns),
+            words.par_chunks_mut(TASK_ROWS * depth),
+            ranges.par_chunks_mut(TASK_ROWS),
+        );
+        tasks.into_par_iter().for_each(|(rows, words, ranges)| {
+            let mut transformed = vec![0.; x.columns];
+            let rows = rows.chunks_exact(x.columns).zip(words.chunks_exact_mut(depth));
+            vectorised(
+                #[inline(always)]
+                || {
+                    for ((row, words), range) in rows.zip(ranges) {
+                        let row = hadamard(row, &mut transformed);
+                        *range = quantize(row, bytemuck::cast_slice_mut(words));
+                    }
+                },
+            );
+        });
+        Self { words, ranges, repacked: vec![Default::default(); x.rows.div_ceil(TILE_ROWS)] }
+    }
+
+    /// Computes a tile of `self · weightᵀ`, replacing the contents of `out`.
+    pub(super) fn times(
+        &self,
+        kernel: Option<Int8Kernel>,
+        weight: &QuantizedPanel,
+        tile: &Tile,
+        out: &mut Vec<f32>,
+    ) {
+        let (shape, parts) = (weight.shape, weight.parts());
+        let left = &self.words[tile.rows.start * shape.depth..tile.rows.end * shape.depth];
+        let operands = Operands { left, right: parts.weights, shape };
+        out.resize(tile.rows.len() * shape.columns, 0.);
+        let (out, ranges) = (&mut out[..], &self.ranges[tile.rows.clone()]);
+        let scale = inlined(
+            #[inline(always)]
+            move |row: usize, column: usize, sums: &[u32]| {
+                let ((low, step), count) = (ranges[row], sums.len());
+                let cells = &mut out[row * shape.columns + column..][..count];
+                let (steps, totals) =
+                    (&parts.steps[column..][..count], &parts.sums[column..][..count]);
+                dequantize(cells, sums, [low, step], steps, totals);
+            },
+        );
+        match kernel {
+            Some(kernel) => kernel.multiply(operands, parts.flags, scale),
+            None => {
+                let repacked = (&self.repacked[tile.rows.start / TILE_ROWS], &weight.repacked);
+                portable::multiply(operands, repacked, scale);
+            }
+        }
+    }
+}
+
+/// A closure can only be marked as inlined where it is an argument.
+fn inlined<F>(closure: F) -> F {
+    closure
+}
+
+/// Returns `(low, step)`.
+#[inline(always)]
+fn quantize(row: &[f32], bytes: &mut [u8]) -> (f32, f32) {
+    let below = largest_of(row, |x| -x).max(0.);
+    let above = largest_of(row, |x| x).max(0.);
+    let step = ((below + above) / 254.).max(f32::MIN_POSITIVE);
+    let per_step = step.recip();
+    // Zero must be exactly representable, or the many small values would all have the same rounding
+    // error.
+    let low = -(below * per_step).ceil() * step;
+    for (byte, value) in bytes.iter_mut().zip(row) {
+        *byte = low_byte((value - low) * per_step);
+    }
+    (low, step)
+}
+
+#[inline(always)]
+fn dequantize(
+    cells: &mut [f32],
+    sums: &[u32],
+    [low, step]: [f32; 2],
+    steps: &[f32],
+    totals: &[f32],
+) {
+    for ((cell, &sum), (weight_step, total)) in
+        cells.iter_mut().zip(sums).zip(steps.iter().zip(totals))
+    {
+        *cell = sum as i32 as f32 * step * weight_step + low * total;
+    }
+}

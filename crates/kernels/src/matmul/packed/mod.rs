@@ -1,0 +1,217 @@
+//! Products of matrices whose values are packed into 32-bit words: four bytes, or two bf16.
+//!
+//! The layout is the same on every processor, and holds no pointer. That is why these products are
+//! not left to rten, whose packed matrices cannot be stored in a file and mapped.
+
+mod blocks;
+#[cfg(test)]
+mod tests;
+#[cfg(target_arch = "x86_64")]
+mod x86;
+
+use std::sync::LazyLock;
+
+use half::bf16;
+
+use crate::vector::vectorised;
+
+/// The number of columns in a [`Line`].
+pub(super) const STRIP: usize = 16;
+
+/// A matrix's columns are padded to a multiple of this, which is the widest that a kernel takes.
+const WIDEST_BLOCK: usize = 32;
+
+/// A column's words are padded to a multiple of this. Without VNNI, so many words are summed in 16
+/// bits.
+pub(super) const GROUP: usize = 4;
+
+/// One word of each of [`STRIP`] neighbouring columns, which fills a cache line.
+#[derive(Clone, Copy, Default)]
+#[repr(C, align(64))]
+pub(super) struct Line(pub [u32; STRIP]);
+
+// SAFETY: a line is an array of integers with no padding.
+unsafe impl bytemuck::Zeroable for Line {}
+// SAFETY: as above.
+unsafe impl bytemuck::Pod for Line {}
+
+/// The size of the right side of a product. It is stored strip by strip, and each strip has a line
+/// for each of its columns' words.
+#[derive(Clone, Copy)]
+pub(super) struct Shape {
+    pub columns: usize,
+    /// The number of words in a column, and in a row of the left side.
+    pub depth: usize,
+}
+
+impl Shape {
+    /// The shape for columns of `length` values, of which `per_word` fill a word.
+    pub(super) fn new(columns: usize, length: usize, per_word: usize) -> Self {
+        Self { columns, depth: depth(length, per_word) }
+    }
+
+    pub(super) fn strips(self) -> usize {
+        self.columns.next_multiple_of(WIDEST_BLOCK) / STRIP
+    }
+
+    pub(super) fn lines(self) -> usize {
+        self.strips() * self.depth
+    }
+
+    /// The number of groups in all strips together.
+    pub(super) fn groups(self) -> usize {
+        self.lines() / GROUP
+    }
+
+    #[inline(always)]
+    pub(super) fn set_column(self, lines: &mut [Line], column: usize, words: &[u32]) {
+        for (line, word) in lines[column / STRIP * self.depth..][..self.depth].iter_mut().zip(words)
+        {
+            line.0[column % STRIP] = *word;
+        }
+    }
+
+    pub(super) fn column(self, lines: &[Line], column: usize) -> impl Iterator<Item = u32> {
+        let strip = &lines[column / STRIP * self.depth..][..self.depth];
+        strip.iter().map(move |line| line.0[column % STRIP])
+    }
+}
+
+/// The number of words that hold `length` values, with their padding.
+pub(super) fn depth(length: usize, per_word: usize) -> usize {
+    length.div_ceil(per_word).next_multiple_of(GROUP)
+}
+
+/// The two sides of a product. The left one is row-major, with `shape.depth` words in a row.
+#[derive(Clone, Copy)]
+pub(super) struct Operands<'a> {
+    pub left: &'a [u32],
+    pub right: &'a [Line],
+    pub shape: Shape,
+}
+
+/// Receives part of a row of a product: the row's index, the first column's index, and the bits of
+/// the sums.
+pub(super) trait Output: FnMut(usize, usize, &[u32]) {}
+
+impl<F: FnMut(usize, usize, &[u32])> Output for F {}
+
+/// Sets a flag for each group of signed bytes whose products can be summed in 16 bits.
+///
+/// A 16-bit lane receives two neighbouring bytes of each word of a group. Measured from 128, the
+/// left side's bytes are at most 128 in size. So if the sizes of those eight weights add up to at
+/// most 255, the sum fits whatever the left side is. All but a few groups in a thousand are so.
+#[inline(always)]
+pub(super) fn flag_small_groups(lines: &[Line], flags: &mut [u8]) {
+    for (group, flag) in lines.as_chunks::<GROUP>().0.iter().zip(flags) {
+        let mut sizes = [0u16; 2 * STRIP];
+        for line in group {
+            let pairs: &[u16; 2 * STRIP] = bytemuck::cast_ref(&line.0);
+            for (size, pair) in sizes.iter_mut().zip(pairs) {
+                let pair = *pair as i16;
+                *size += (pair >> 8).unsigned_abs() + (pair << 8 >> 8).unsigned_abs();
+            }
+        }
+        *flag = u8::from(sizes.iter().fold(0, |all, size| all | size) <= 255);
+    }
+}
+
+/// A set of instructions that multiplies unsigned bytes by signed ones. Only [`Self::available`]
+/// makes one, so holding it shows that the processor has them.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Int8Kernel(Int8Instructions);
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[cfg_attr(not(target_arch = "x86_64"), expect(dead_code, reason = "all of them are x86's"))]
+enum Int8Instructions {
+    Avx512Vnni,
+    AvxVnni,
+    Avx512,
+    Avx2,
+}
+
+impl Int8Kernel {
+    /// The fastest kernel, if this processor has any.
+    pub(crate) fn best() -> Option<Self> {
+        static BEST: LazyLock<Option<Int8Kernel>> =
+            LazyLock::new(|| Int8Kernel::available().first().copied());
+        *BEST
+    }
+
+    /// The kernels that this processor can run, the fastest first.
+    pub(super) fn available() -> Vec<Self> {
+        #[cfg(target_arch = "x86_64")]
+        return x86::int8_instructions().map(Self).collect();
+        #[cfg(not(target_arch = "x86_64"))]
+        Vec::new()
+    }
+
+    /// The others add pairs of products in 16 bits, which 8-bit weights could overflow.
+    pub(super) fn takes_8_bit_weights(self) -> bool {
+        matches!(self.0, Int8Instructions::Avx512Vnni | Int8Instructions::AvxVnni)
+    }
+
+    /// Multiplies bytes in registers for some milliseconds, and returns the number of products.
+    pub(crate) fn multiply_in_registers(self) -> usize {
+        // SAFETY: the processor has these instructions.
+        #[cfg(target_arch = "x86_64")]
+        return unsafe { x86::multiply_in_registers(self.0) };
+        #[cfg(not(target_arch = "x86_64"))]
+        0
+    }
+
+    /// Computes the exact sums, as `i32`. `flags` come from [`flag_small_groups`].
+    #[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables, reason = "it is never run"))]
+    pub(super) fn multiply(self, operands: Operands, flags: &[u8], output: impl Output) {
+        // SAFETY: the processor has these instructions.
+        #[cfg(target_arch = "x86_64")]
+        unsafe {
+            x86::multiply_int8(self.0, operands, flags, output);
+        }
+    }
+}
+
+/// Whether the processor has instructions for [`multiply_bf16`].
+pub(super) fn has_bf16() -> bool {
+    #[cfg(target_arch = "x86_64")]
+    return x86::has_bf16();
+    #[cfg(not(target_arch = "x86_64"))]
+    false
+}
+
+/// Computes the sums of products of bf16, as `f32`. Without instructions for that, the same loops
+/// run on an emulation of them, which is slow.
+pub(super) fn multiply_bf16(operands: Operands, output: impl Output) {
+    #[cfg(target_arch = "x86_64")]
+    if x86::has_bf16() {
+        // SAFETY: the processor has these instructions.
+        return unsafe { x86::multiply_bf16(operands, output) };
+    }
+    vectorised(
+        #[inline(always)]
+        // SAFETY: the emulation needs no special instructions.
+        || unsafe { blocks::multiply::<Line, 2>(operands, emulated_bf16_dot, output) },
+    );
+}
+
+/// What `vdpbf16ps` computes, apart from its flushing of subnormal numbers.
+#[inline(always)]
+fn emulated_bf16_dot(sums: Line, left: Line, right: Line) -> Line {
+    let halves = |word: u32| [word & 0xffff_0000, word << 16].map(f32::from_bits);
+    Line(std::array::from_fn(|lane| {
+        let ([a, b], [c, d]) = (halves(left.0[lane]), halves(right.0[lane]));
+        (f32::from_bits(sums.0[lane]) + a * c + b * d).to_bits()
+    }))
+}
+
+/// Rounds two values to bf16, with ties to even, and packs them into a word.
+#[inline(always)]
+pub(super) fn bf16_pair(first: f32, second: f32) -> u32 {
+    // Unlike `bf16::from_f32`, this has no branch, so loops of it use vector instructions.
+    let round = |value: f32| {
+        let bits = value.to_bits();
+        let rounded = bits.wrapping_add(0x7fff + (bits >> 16 & 1)) >> 16;
+        if value.is_nan() { bf16::NAN.to_bits().into() } else { rounded }
+    };
+    round(first) | round(second) << 16
+}
