@@ -61,9 +61,15 @@ dist: build
 	done
 	tar -czf target/dist/$(DIST).tar.gz -C target/dist $(DIST)
 
-## Races PyTorch and ONNX Runtime. BENCH passes options on, as in BENCH="--corpus DIR".
-bench: build target/python-peers/ready
-	target/python-peers/bin/python benches/peers.py $(BENCH)
+## Races PyTorch, ONNX Runtime and the program of commit 29ac284. BENCH passes options on, as in
+## BENCH="--only live lines". PROGRAM, BASELINE and PEERS name a program, an old one and a Python
+## with the peers that you have already.
+bench: $(if $(PROGRAM),,build) $(if $(BASELINE),,target/baseline/bin/virgule) $(if $(PEERS),,target/python-peers/ready)
+	$(or $(PEERS),target/python-peers/bin/python) benches/peers.py --virgule $(or $(PROGRAM),target/release/virgule) \
+	    --baseline $(or $(BASELINE),target/baseline/bin/virgule) $(BENCH)
+
+target/baseline/bin/virgule:
+	$(CARGO) install --locked --git file://$(CURDIR) --rev 29ac284 --root target/baseline virgule
 
 ## Times `corpus prepare` on 34 million words. BENCH="--text DIR" names the text to repeat.
 bench-prepare: build

@@ -1,8 +1,8 @@
 """The peers: PyTorch and ONNX Runtime, set up as their makers advise for a CPU."""
 
 import ctypes
+import json
 import platform
-import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,6 +19,7 @@ from onnxruntime.transformers.optimizer import optimize_model
 LABELS = ["0", ",", ".", "?", "-", ":"]
 
 Window = list[int]
+Clock = Callable[[], float]
 # Takes a batch's token ids and attention mask.
 Engine = Callable[[torch.Tensor, torch.Tensor], Any]
 
@@ -30,25 +31,33 @@ class Workload:
     words: int
     batches: list[list[Window]]
 
+    @classmethod
+    def read(cls, path: Path) -> "Workload":
+        """Reads what `virgule bench --windows` wrote."""
+        return cls(**json.loads(path.read_text()))
+
     def in_batches_of(self, size: int) -> "Workload":
         windows = sorted((window for batch in self.batches for window in batch), key=len)
         return Workload(
             self.words, [windows[at : at + size] for at in range(0, len(windows), size)]
         )
 
-    def words_per_second(self, engine: Engine) -> float:
+    def words_per_second(self, engine: Engine, clock: Clock) -> float:
         inputs = [padded(batch) for batch in self.batches]
-        start = time.perf_counter()
+        start = clock()
         for ids, mask in inputs:
             engine(ids, mask)
-        return self.words / (time.perf_counter() - start)
+        return self.words / (clock() - start)
 
-    def best_for(self, engine: Engine) -> "Workload":
-        """The same windows at the batch size that suits `engine`. Also warms it up."""
-        count = sum(map(len, self.batches))
-        engine(*padded(self.batches[0][:1]))
-        sizes = sorted({1, min(4, count), min(16, count)})
-        return max(map(self.in_batches_of, sizes), key=lambda work: work.words_per_second(engine))
+    def best_for(self, engine: Engine, clock: Clock) -> "Workload":
+        """The same windows at the batch size that suits `engine` on the first 16. Warms it up."""
+        sample = [window for batch in self.batches for window in batch][:16]
+        engine(*padded(sample[:1]))
+        speeds = {
+            size: Workload(1, [sample]).in_batches_of(size).words_per_second(engine, clock)
+            for size in sorted({1, min(4, len(sample)), len(sample)})
+        }
+        return self.in_batches_of(max(speeds, key=speeds.__getitem__))
 
 
 def set_up(threads: int) -> None:
@@ -94,6 +103,11 @@ def pytorch(folder: Path) -> Engine:
 
 def has_bf16() -> bool:
     return bool(torch.ops.mkldnn._is_mkldnn_bf16_supported())
+
+
+def has_avx512_bf16() -> bool:
+    """PyTorch emulates bf16 on any processor with AVX-512, so `has_bf16` does not tell this."""
+    return bool(torch.cpu._is_avx512_bf16_supported())
 
 
 def pytorch_training(folder: Path, adapter_rank: int, bf16: bool) -> Engine:

@@ -22,8 +22,9 @@ METER = """
 import resource, subprocess, sys, time
 start = time.perf_counter()
 subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
-peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
-print(time.perf_counter() - start, peak * (1 if sys.platform == "darwin" else 1024))
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+peak = used.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+print(time.perf_counter() - start, used.ru_utime + used.ru_stime, peak)
 """
 
 
@@ -44,6 +45,11 @@ class Row:
         return f"| {' | '.join(cells)} |"
 
 
+def at_least(work: str, ours: float, others: str, ratio: float, target: float) -> Row:
+    """A row of words a second."""
+    return Row(work, f"{ours:,.0f}", others, f"{ratio:.2f}", str(target), ratio >= target)
+
+
 def output_of(command: Sequence[object]) -> str:
     done = subprocess.run(list(map(str, command)), capture_output=True, text=True, check=False)
     if done.returncode:
@@ -62,6 +68,16 @@ class Harness:
     scratch: Path
     threads: int
     rounds: int
+    # Whether seconds are those that the threads ran for, and not those on the wall.
+    cpu_time: bool
+    # The factor on the lengths of the texts that whole processes are timed on.
+    size: float
+
+    def clock(self) -> float:
+        return time.process_time() if self.cpu_time else time.perf_counter()
+
+    def sized(self, count: int) -> int:
+        return max(1, round(count * self.size))
 
     def medians(self, contestants: Mapping[str, Callable[[], float]]) -> dict[str, float]:
         """Each round runs everyone, so that a busy spell on the machine falls on all alike."""
@@ -77,13 +93,14 @@ class Harness:
         return output_of([self.program, *arguments, "--threads", self.threads])
 
     def bench(self, *arguments: object) -> Any:
-        return json.loads(self.run("bench", *arguments, "--json"))
+        clock = ["--cpu-time"] if self.cpu_time else []
+        return json.loads(self.run("bench", *arguments, *clock, "--json"))
 
     def seconds_and_bytes(self, *arguments: object) -> tuple[float, float]:
-        """A command's wall time and peak memory."""
+        """A command's time and peak memory."""
         command = [self.program, *arguments, "--threads", self.threads]
-        seconds, peak = output_of([sys.executable, "-c", METER, *command]).split()
-        return float(seconds), float(peak)
+        wall, cpu, peak = output_of([sys.executable, "-c", METER, *command]).split()
+        return float(cpu if self.cpu_time else wall), float(peak)
 
     def write(self, name: str, text: str) -> Path:
         path = self.scratch / name
@@ -99,6 +116,11 @@ class Harness:
     def text(self, name: str, words: int, skip: int = 0) -> Path:
         """A document of real text, which starts over if `dev` runs out."""
         return self.write(name, "".join(islice(cycle(self.rows("dev")), skip, skip + words)))
+
+    def words(self, count: int) -> list[str]:
+        """Words of real text as a recogniser gives them, which start over if `dev` runs out."""
+        words = (row.split("\t")[0].strip().lower() for row in self.rows("dev"))
+        return list(islice(cycle(filter(str.isalpha, words)), count))
 
     def text_of_windows(self, model: Path, windows: int, length: int) -> Path:
         """A document that all but fills so many windows, so that no thread is left a scrap."""
@@ -118,7 +140,13 @@ class Harness:
         )
 
     def experiment(
-        self, base: Path, corpus: Path, words: int, adapter_rank: int, member_keys: str = ""
+        self,
+        base: Path,
+        corpus: Path,
+        words: int,
+        adapter_rank: int,
+        member_keys: str = "",
+        train_keys: str = "",
     ) -> Path:
         """Trains one member in the way that a transformers token classifier is trained."""
         self.write(
@@ -130,5 +158,5 @@ class Harness:
             f'corpus = {{ path = {quoted(corpus)}, languages = ["en"] }}\n'
             f'[train]\nrecipe = "paper"\ndropout = 0\nwords = {words}\n'
             f"batch_size = {BATCH_SIZE}\nlength = {TRAINING_LENGTH}\n"
-            f"adapter_rank = {adapter_rank}\n",
+            f"adapter_rank = {adapter_rank}\n{train_keys}",
         )

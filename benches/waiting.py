@@ -1,0 +1,138 @@
+"""The rows in which someone waits: a first sentence, live captions, and short lines."""
+
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from harness import Harness, Row, at_least, output_of
+
+BASELINE = "29ac284"
+LOOKAHEAD = 16
+# The words that fill a live stream's context before it is timed.
+WARM_UP = 64
+STREAMS = 32
+LINES, LINE_WORDS = 2000, 12
+
+
+def released(harness: Harness) -> Path:
+    """The folder of the baseline's built-ins, so that both programs can run the same weights."""
+    folder = harness.scratch / "checkpoints"
+    if not folder.exists():
+        archive, root = harness.scratch / "released.tar", Path(__file__).resolve().parent.parent
+        output_of(["git", "-C", root, "archive", "-o", archive.resolve(), BASELINE, "checkpoints"])
+        output_of(["tar", "-xf", archive, "-C", harness.scratch])
+    return folder
+
+
+def sentence(harness: Harness, baseline: Path) -> Iterator[tuple[str, Row]]:
+    """The whole process for 20 words, once its files are in the caches."""
+    text = harness.write("sentence.txt", " ".join(harness.words(20)))
+    old = replace(harness, program=baseline)
+    for name in ("en", "en-fast", "multilingual"):
+        theirs = released(harness) / name / "ensemble.toml"
+        sides = [(old, theirs), (harness, theirs), (harness, Path(name))]
+        rounds = [
+            [side.seconds_and_bytes("punctuate", "--ensemble", spec, text) for side, spec in sides]
+            for _ in range(1 + harness.rounds)
+        ][1:]
+        for column, (what, unit, size, most) in enumerate(
+            [("time", "ms", 1e-3, 0.25), ("memory", "MB", 1e6, 0.5)]
+        ):
+            before, same, today = (
+                statistics.median(run[column] for run in runs) / size
+                for runs in zip(*rounds, strict=True)
+            )
+            for model, ours in [(f"{name} of {BASELINE}", same), (name, today)]:
+                cells = f"{ours:,.0f} {unit}", f"{BASELINE} {before:,.0f} {unit}"
+                ratio, work = ours / before, f"one sentence, {what}"
+                yield model, Row(work, *cells, f"{ratio:.2f}", f"at most {most}", ratio <= most)
+
+
+def cpu_seconds(process: int) -> float:
+    """Linux's count for a process that is still running."""
+    fields = Path(f"/proc/{process}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+
+def live_speed(harness: Harness, spec: Path, precision: str, words: list[str]) -> float:
+    """Writes a word to a pipe only when the word that the last one made due has come out."""
+    flags = f"--format text --lookahead {LOOKAHEAD} --precision {precision} --quiet".split()
+    command = [harness.program, "punctuate", "--ensemble", spec, "--threads", harness.threads]
+    pipe = subprocess.PIPE
+    with subprocess.Popen(
+        [*map(str, command), *flags], stdin=pipe, stdout=pipe, bufsize=0
+    ) as child:
+        assert child.stdin and child.stdout
+        clock = partial(cpu_seconds, child.pid) if harness.cpu_time else time.perf_counter
+        output, start = b"", 0.0
+        for count, word in enumerate(words, 1):
+            child.stdin.write(f"{word} ".encode())
+            while sum(own[:1].isalpha() for own in output.decode().split()) < count - LOOKAHEAD:
+                output += child.stdout.read(1 << 16) or sys.exit(f"{child.args!r} stopped early")
+            if count == WARM_UP:
+                start = clock()
+        seconds = clock() - start
+        child.communicate()
+    return (len(words) - WARM_UP) / seconds
+
+
+def live(harness: Harness, baseline: Path) -> Iterator[tuple[str, Row]]:
+    sides = {"ours": harness, "theirs": replace(harness, program=baseline)}
+    for name, precision, count in [
+        ("en", "int8", 200),
+        ("en-fast", "int8", 800),
+        ("en-fast", "f32", 800),
+    ]:
+        spec = released(harness) / name / "ensemble.toml"
+        words = harness.words(WARM_UP + harness.sized(count))
+        ours, theirs = harness.medians(
+            {key: partial(live_speed, side, spec, precision, words) for key, side in sides.items()}
+        ).values()
+        work = f"live captions in {precision}, lookahead {LOOKAHEAD}"
+        row = at_least(work, ours, f"{BASELINE} {theirs:,.0f}", ours / theirs, 2)
+        yield f"{name} of {BASELINE}", row
+
+
+def streams(harness: Harness) -> Iterator[tuple[str, Row]]:
+    text = harness.text("streams.tsv", 100 * STREAMS)
+    result = harness.bench("en-fast", text, "--streams", STREAMS, "--repeats", harness.rounds)
+    ours, in_turn = result["words_per_second"], result["words_per_second_in_turn"]
+    work = f"{STREAMS} live streams, pushed together"
+    yield "en-fast", at_least(work, ours, f"{in_turn:,.0f} in turn", ours / in_turn, 1.5)
+
+
+def lines(harness: Harness) -> Iterator[tuple[str, Row]]:
+    count = harness.sized(LINES)
+    words = harness.words(count * LINE_WORDS)
+    short = [" ".join(words[at : at + LINE_WORDS]) for at in range(0, len(words), LINE_WORDS)]
+    file = harness.write("lines.txt", "\n".join(short) + "\n")
+
+    def speed(*flags: str) -> float:
+        command = ["punctuate", "--ensemble", "en-fast", file, *flags]
+        return len(words) / harness.seconds_and_bytes(*command)[0]
+
+    harness.run("punctuate", "--ensemble", "en-fast", harness.write("word.txt", words[0]))
+    ours, long = harness.medians({"lines": partial(speed, "--lines"), "text": speed}).values()
+    work = f"{count:,} lines of {LINE_WORDS} words"
+    yield "en-fast", at_least(work, ours, f"{long:,.0f} as one text", ours / long, 0.8)
+
+
+def size(harness: Harness, baseline: Path) -> Iterator[tuple[str, Row]]:
+    def megabytes(program: Path) -> float:
+        copy = Path(shutil.copy(program, harness.scratch / "stripped"))
+        output_of(["strip", copy])
+        return copy.stat().st_size / 1e6
+
+    ours, theirs = megabytes(harness.program), megabytes(baseline)
+    cells = f"{ours:.0f} MB", f"{BASELINE} {theirs:.0f} MB", f"{ours / theirs:.2f}"
+    yield (
+        "",
+        Row("the stripped program, with its weights", *cells, "at most 0.5", 2 * ours <= theirs),
+    )
