@@ -63,8 +63,9 @@ impl UserText {
             unused_marks: Vec::new(),
         };
         let prepared = text.write_splits(settings, marks, monitor)?;
-        for dropped in prepared.iter().flat_map(|own| own.dropped.phrases()) {
-            monitor.note(format!("Dropped {dropped}"));
+        for own in &prepared {
+            let sets = own.sets.keys().cloned().collect::<Vec<_>>().join(" and ");
+            own.dropped.phrases().for_each(|what| monitor.note(format!("{sets}: dropped {what}")));
         }
         let size = |split: &str| {
             let sets =

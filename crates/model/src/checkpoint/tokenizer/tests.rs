@@ -46,15 +46,19 @@ fn a_vocabulary_with_no_tokenizer_json_splits_words_as_transformers_does() {
 }
 
 #[test]
-fn merges_may_be_saved_on_windows_and_a_wrong_line_is_named() {
+fn merges_may_have_any_line_ends_and_a_wrong_line_is_named() {
     let folder = folder_of("roberta");
     let path = folder.path().join("merges.txt");
     let merges = fs::read_to_string(&path).unwrap();
-    fs::write(&path, format!("\u{feff}{}\r\n", merges.replace('\n', "\r\n"))).unwrap();
-    assert_splits_as_expected(&folder);
+    for end in ["\r\n", "\r"] {
+        fs::write(&path, format!("\u{feff}{}{end}", merges.replace('\n', end))).unwrap();
+        assert_splits_as_expected(&folder);
+    }
     let fault = || open(&folder).err().unwrap().to_string();
     fs::write(&path, "#version: 0.2\nno such\n").unwrap();
     assert!(fault().contains("merges.txt:2"), "{}", fault());
+    fs::write(&path, "").unwrap();
+    assert!(fault().contains("merges.txt is empty"), "{}", fault());
     fs::remove_file(&path).unwrap();
     assert!(fault().contains("lacks merges.txt"), "{}", fault());
 }

@@ -86,8 +86,8 @@ pub(super) fn byte_level(
 ) -> tokenizers::Result<Pipeline> {
     let text = |bytes| str::from_utf8(bytes).map(|own| own.trim_start_matches('\u{feff}'));
     let vocabulary: tokenizers::models::bpe::Vocab = serde_json::from_str(text(vocabulary)?)?;
-    let mut pairs = Vec::new();
-    for (index, line) in text(merges)?.lines().enumerate() {
+    let (merges, mut pairs) = (text(merges)?.replace("\r\n", "\n"), Vec::new());
+    for (index, line) in merges.split(['\n', '\r']).enumerate() {
         let is_known = |left: &str, right: &str| {
             [left, right, &[left, right].concat()].iter().all(|&own| vocabulary.contains_key(own))
         };
@@ -96,6 +96,9 @@ pub(super) fn byte_level(
             [left, right] if is_known(left, right) => pairs.push((left.into(), right.into())),
             _ => return Err(format!("merges.txt:{} is no pair of its tokens", index + 1).into()),
         }
+    }
+    if pairs.is_empty() {
+        return Err("merges.txt is empty".into());
     }
     let special = |key, default| settings.special(key, default, |own| vocabulary.get(own).copied());
     let frame = RobertaProcessing::new(special("sep_token", "</s>")?, special("cls_token", "<s>")?);

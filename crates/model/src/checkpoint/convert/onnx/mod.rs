@@ -52,5 +52,8 @@ pub(super) fn write(export: &Export, folder: &Path) -> Result<serde_json::Value>
     if let Some(name) = layers.unused_weight() {
         refuse!("the ONNX graph has no place for its weight `{name}`");
     }
-    graph.write(folder, MODEL_FILE).map(|()| json!({}))
+    // Without a type, transformers takes a large tokenizer in this folder for Mistral's, and warns.
+    graph
+        .write(folder, MODEL_FILE)
+        .map(|()| json!({ "model_type": export.member.base.model_config.json["model_type"] }))
 }
