@@ -7,11 +7,11 @@ use zip::{ZipWriter, write::SimpleFileOptions};
 
 use crate::sandbox::Sandbox;
 
-pub fn zip(files: &[(&str, &str)]) -> Vec<u8> {
+pub fn zip(files: &[(&str, impl AsRef<[u8]>)]) -> Vec<u8> {
     let mut zip = ZipWriter::new(std::io::Cursor::new(Vec::new()));
     for (name, text) in files {
         zip.start_file(*name, SimpleFileOptions::default()).unwrap();
-        zip.write_all(text.as_bytes()).unwrap();
+        zip.write_all(text.as_ref()).unwrap();
     }
     zip.finish().unwrap().into_inner()
 }
@@ -62,7 +62,8 @@ fn splits_are_seeded_and_a_repeated_document_stays_on_one_side() {
 #[test]
 fn the_surprise_set_is_what_overlaps_least_with_test() {
     let sandbox = Sandbox::new();
-    let xml = |words: &str| format!("<document>{}</document>", format!("<s>{words}</s>").repeat(2));
+    let xml =
+        |words: &str| format!("<document>{}</document>", format!("<s>{words}</s>").repeat(50));
     let talks = [
         ("TED/xml/en/1.xml", xml("we vote now")),
         ("TED/xml/en/2.xml", xml("we love whales")),

@@ -74,3 +74,49 @@ fn a_file_that_changed_starts_again_and_a_page_is_no_zip() {
         "not a language's code",
     );
 }
+
+#[test]
+fn the_organisers_share_is_a_zip_of_zips_that_reads_as_one_corpus() {
+    let corpus = |sets: &[&str], rows: &str| {
+        let names: Vec<_> =
+            sets.iter().map(|set| format!("sepp_nlg_2021_data/{set}/1.tsv")).collect();
+        zip(&names.iter().map(|name| (name.as_str(), rows)).collect::<Vec<_>>())
+    };
+    let mut share = vec![
+        ("SEPP/sepp_nlg_2021_train_dev_data_v4.zip", corpus(&["en/dev"], "a\t1\t.\n")),
+        (
+            "SEPP/sepp_nlg_2021_train_dev_data_v5.zip",
+            corpus(&["en/train", "en/dev"], "a\t0\t,\nb\t1\t.\n"),
+        ),
+        (
+            "SEPP/sepp_nlg_2021_test_data_unlabeled_v5.zip",
+            corpus(&["en/test", "en/surprise_test"], "c\t0\t0\n"),
+        ),
+        ("SEPP/labelled.zip", corpus(&["en/test"], "c\t1\t?\n")),
+    ];
+    let (sandbox, body) = (Sandbox::new(), zip(&share));
+    sandbox.run(&format!("corpus fetch task --mirror {}", serve(vec![whole(&body, body.len())]).0));
+    let stats = sandbox.json("corpus stats data/sepp_nlg_2021_data.zip --json");
+    let sizes = ["train", "dev", "test", "surprise_test"].map(|split| {
+        ["words", "sentences"].map(|size| stats["sets"][format!("en/{split}")][size].clone())
+    });
+    assert_eq!(sizes, [[2, 1], [2, 1], [1, 1], [1, 0]]);
+
+    let base = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/models/bert");
+    sandbox.write("members.toml", format!("[[member]]\nname = 'a'\nbase = '{base}'\n"));
+    let spec =
+        "ensemble = 'members.toml'\ncorpus.path = 'data/sepp_nlg_2021_data.zip'\ntrain.words = 50";
+    sandbox.write("paper.toml", spec);
+    sandbox.run("run paper.toml --out run");
+    assert_eq!(
+        sandbox.json("corpus stats run/submission.zip --json")["sets"].as_object().unwrap().len(),
+        3
+    );
+
+    share.push(("SEPP/other.zip", corpus(&["en/test"], "d\t1\t.\n")));
+    sandbox.write("twice.zip", zip(&share));
+    sandbox.refuses(
+        "corpus stats twice.zip",
+        "SEPP/other.zip/sepp_nlg_2021_data/en/test, which differ",
+    );
+}

@@ -30,6 +30,23 @@ pub(super) struct ArchiveEntry<R> {
 impl Archive {
     pub(super) fn open(path: &Path) -> Result<Self> {
         let file = File::open(path).map_err(|e| Error::reading(path, e))?;
+        Self::read(file, path)
+    }
+
+    /// Opens the zip that this one holds under `name`, from a temporary copy.
+    pub(super) fn open_inner(&mut self, name: &str) -> Result<Self> {
+        let (path, mut entry) = (self.path.join(name), self.entry(name)?);
+        let copy =
+            tempfile::tempfile().and_then(|mut copy| io::copy(&mut entry, &mut copy).map(|_| copy));
+        Self::read(copy.map_err(|e| Error::reading(&path, e))?, &path)
+    }
+
+    /// The checksum of a file's contents, as the zip's index has it.
+    pub(super) fn checksum(&mut self, name: &str) -> Result<u32> {
+        Ok(self.zip.by_name(name).map_err(|e| damaged(&self.path, e))?.crc32())
+    }
+
+    fn read(file: File, path: &Path) -> Result<Self> {
         let zip = ZipArchive::new(BufReader::new(file)).map_err(|e| damaged(path, e))?;
         if zip.has_duplicate_names() {
             return Err(damaged(path, "two of its files have the same name"));

@@ -1,6 +1,7 @@
 //! Reads, writes and prepares corpora in the shared task's format, a tree of TSV documents.
 
 mod archive;
+mod bundle;
 mod cased;
 mod corpora;
 mod dialogue;

@@ -21,6 +21,7 @@ use walkdir::WalkDir;
 
 use super::{
     archive::{Archive, is_hidden},
+    bundle::Bundle,
     document::Document,
     times,
     times::WordTimes,
@@ -60,6 +61,7 @@ enum Storage {
     /// Punctuated text at `LANG/SPLIT/N.txt`. Each file is listed under the name `N.tsv`.
     Text,
     Zip(Mutex<Archive>),
+    Bundle(Mutex<Bundle>),
 }
 
 /// The documents of one folder in a [`CorpusTree`].
@@ -284,6 +286,11 @@ impl CorpusTree {
                 let entry = archive.entry(&format!("{}{}", self.prefix, self.file_of(name)))?;
                 read_text(entry.bytes_left, entry)
             }
+            Storage::Bundle(bundle) => {
+                let mut bundle = bundle.lock().unwrap_or_else(PoisonError::into_inner);
+                let entry = bundle.entry(&format!("{}{name}", self.prefix))?;
+                read_text(entry.bytes_left, entry)
+            }
             _ => read_file(&place),
         };
         text.map_err(|e| Error::reading(&place, e))
@@ -342,6 +349,11 @@ fn list_files(root: &Path, extensions: &[&str]) -> Result<Vec<String>> {
 
 fn list_zip(path: &Path) -> Result<(Storage, Vec<String>)> {
     let archive = Archive::open(path)?;
+    if Bundle::is_one(&archive.names) {
+        let bundle = Bundle::open(archive, path)?;
+        let names = bundle.names();
+        return Ok((Storage::Bundle(Mutex::new(bundle)), names));
+    }
     let names = archive.names.iter().filter(|name| has_extension(name, "tsv")).cloned().collect();
     Ok((Storage::Zip(Mutex::new(archive)), names))
 }

@@ -16,6 +16,8 @@ pub(super) enum DropReason {
     NoWords,
     #[serde(rename = "documents_under_2_sentences")]
     ShortDocument,
+    #[serde(rename = "documents_under_50_sentences")]
+    ShortTalk,
     #[serde(rename = "documents_in_another_split")]
     InAnotherSplit,
     #[serde(rename = "documents_not_surprising")]
@@ -68,6 +70,7 @@ impl DropCounts {
                 DropReason::OtherFile => "file(s) of a kind that is not read",
                 DropReason::NoWords => "document(s) with no word left",
                 DropReason::ShortDocument => "document(s) of one sentence",
+                DropReason::ShortTalk => "document(s) of under 50 sentences",
                 DropReason::InAnotherSplit => "document(s) that another split has already",
                 DropReason::Unsurprising => "document(s) whose words are more like the test set's",
                 DropReason::Unpunctuated => "CTM channel(s) with no marks to learn from",

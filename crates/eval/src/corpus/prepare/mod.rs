@@ -11,6 +11,7 @@ mod opus;
 mod raw_document;
 pub(super) mod spacing;
 mod splitting;
+mod task_rules;
 #[cfg(test)]
 mod tests;
 mod tidying;
@@ -144,7 +145,9 @@ impl Preparation {
         let stage = |raw: RawDocument| {
             let (rows, mut drops) = raw.rows(self, &language)?;
             if rows.is_empty() {
-                drops.add(DropReason::NoWords, u64::from(!drops.has(DropReason::ShortDocument)));
+                let is_short =
+                    drops.has(DropReason::ShortDocument) || drops.has(DropReason::ShortTalk);
+                drops.add(DropReason::NoWords, u64::from(!is_short));
                 return Ok((None, drops));
             }
             Ok((

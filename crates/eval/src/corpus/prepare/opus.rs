@@ -7,7 +7,11 @@ use virgule_core::{
     text::{Label, closing_form, is_mark, is_spoken_symbol, normalise},
 };
 
-use super::drops::{DropCounts, DropReason};
+use super::{
+    drops::{DropCounts, DropReason},
+    spacing::spaced,
+    task_rules::TaskRules,
+};
 use crate::corpus::rows::{LabelledWord, TextStyle, close};
 
 const MAX_DEPTH: usize = 128;
@@ -15,6 +19,7 @@ const MAX_DEPTH: usize = 128;
 pub(super) fn rows(
     xml: &str,
     style: TextStyle,
+    rules: Option<TaskRules>,
     drops: &mut DropCounts,
 ) -> Result<Vec<LabelledWord>> {
     let xml = xml.trim_start_matches('\u{feff}');
@@ -52,6 +57,7 @@ pub(super) fn rows(
                         &text.take().unwrap_or_default(),
                         has_tokens,
                         style,
+                        rules,
                         drops,
                     )?),
                     _ => {}
@@ -83,13 +89,15 @@ fn read_sentence(
     text: &str,
     has_tokens: bool,
     style: TextStyle,
+    rules: Option<TaskRules>,
     drops: &mut DropCounts,
 ) -> Result<Vec<LabelledWord>> {
+    let text = rules.map_or(text, |rules| rules.without_opening_cues(text, drops));
     let mut rows = if has_tokens {
-        tokens(text, style, drops)
+        tokens(text, style, rules, drops)
     } else {
-        let read =
-            TextStyle { by_line: Some(true), ..style }.rows(&text.replace(['\n', '\r'], " "))?;
+        let read = TextStyle { by_line: Some(true), ..style }
+            .rows(&spaced(&text.replace(['\n', '\r'], " "), style.language))?;
         drops.add_unread(&read);
         read.rows
     };
@@ -98,28 +106,41 @@ fn read_sentence(
 }
 
 /// OPUS has split the sentence already, and its tokens stay as they are.
-fn tokens(text: &str, style: TextStyle, drops: &mut DropCounts) -> Vec<LabelledWord> {
+fn tokens(
+    text: &str,
+    style: TextStyle,
+    rules: Option<TaskRules>,
+    drops: &mut DropCounts,
+) -> Vec<LabelledWord> {
     let (mut rows, mut has_other_punctuation) = (Vec::<LabelledWord>::new(), false);
     let mut mark_before = Label::NONE;
     for token in text.split_whitespace() {
+        let token =
+            if token == "--" && rules != Some(TaskRules::Proceedings) { "-" } else { token };
         let word = normalise(token);
-        let is_entity = word.len() > 2 && word.starts_with('&') && word.ends_with(';');
-        let is_punctuation = word.bytes().all(|byte| byte.is_ascii_punctuation());
+        let is_row =
+            rules.is_some() && TaskRules::keeps_as_row(&word, style.marks.find(&word).is_some());
+        let is_entity =
+            word.len() > 2 && word.starts_with('&') && (word.ends_with(';') || word.contains('#'));
+        let is_punctuation = !is_row && word.bytes().all(|byte| byte.is_ascii_punctuation());
         let lone = word.chars().next().filter(|first| first.len_utf8() == word.len());
         if word.is_empty() || is_entity {
             drops.add(DropReason::Debris, 1);
+            has_other_punctuation |= rules == Some(TaskRules::Surprise) && word.is_empty();
         } else if let Some(opening) = lone.filter(|&symbol| closing_form(symbol).is_some()) {
             match style.marks.opened_by(opening).filter(|_| style.language.has_opening_marks()) {
                 Some(mark) => mark_before = mark,
                 None => drops.add(DropReason::Symbol, 1),
             }
-        } else if let Some(symbol) = lone.filter(|&symbol| is_mark(symbol)) {
+        } else if let Some(symbol) = lone.filter(|&symbol| is_mark(symbol) && !is_row) {
             if let Some(last) = rows.last_mut().filter(|last| last.mark == Label::NONE) {
                 last.mark = style.marks.nearest(symbol);
             }
         } else {
             has_other_punctuation |= is_punctuation;
-            if !is_punctuation || lone.is_some_and(is_spoken_symbol) {
+            if is_punctuation && !lone.is_some_and(is_spoken_symbol) {
+                drops.add(DropReason::Symbol, u64::from(rules.is_none()));
+            } else {
                 let spelling = token.into();
                 rows.push(LabelledWord {
                     word,

@@ -11,10 +11,11 @@ use virgule_core::{
 use virgule_transcript::{Format, Transcript};
 
 use super::{
-    Preparation, ctm,
+    Preparation, Splitting, ctm,
     drops::{DropCounts, DropReason},
     iwslt, opus,
     spacing::spaced,
+    task_rules::TaskRules,
     tidying::plain,
 };
 use crate::corpus::{
@@ -22,10 +23,6 @@ use crate::corpus::{
     rows::{LabelledWord, TextStyle},
     tree::has_extension,
 };
-
-/// The organisers dropped shorter sentences, and documents with fewer sentences.
-const FEWEST_WORDS: usize = 3;
-const FEWEST_SENTENCES: usize = 2;
 
 /// A longer text with no mark before its last word is taken to be unpunctuated.
 const UNPUNCTUATED: usize = 100;
@@ -103,8 +100,13 @@ impl RawDocument {
             by_line: None,
             is_tidied: true,
         };
-        let task_rules = settings.task_rules.unwrap_or(self.kind == InputFormat::Opus);
-        let rows = self.read(prose, &mut drops).map_err(|e| e.at(self.file.display()))?;
+        let follows_task = settings.task_rules.unwrap_or(self.kind == InputFormat::Opus);
+        let task_rules = follows_task.then_some(match settings.splitting {
+            Splitting::Surprise(_) => TaskRules::Surprise,
+            _ => TaskRules::Proceedings,
+        });
+        let rows =
+            self.read(prose, task_rules, &mut drops).map_err(|e| e.at(self.file.display()))?;
         if rows.len() > UNPUNCTUATED && rows.iter().rev().skip(1).all(|row| row.mark == Label::NONE)
         {
             let warning = format!(
@@ -113,10 +115,15 @@ impl RawDocument {
             );
             settings.monitor.note(Message::from(warning).hint(Setting::Format.to("lines")));
         }
-        Ok((if task_rules { by_the_tasks_rules(rows, &mut drops) } else { rows }, drops))
+        Ok((task_rules.iter().fold(rows, |rows, rules| rules.filter(rows, &mut drops)), drops))
     }
 
-    fn read(&self, prose: TextStyle, drops: &mut DropCounts) -> Result<Vec<LabelledWord>> {
+    fn read(
+        &self,
+        prose: TextStyle,
+        task_rules: Option<TaskRules>,
+        drops: &mut DropCounts,
+    ) -> Result<Vec<LabelledWord>> {
         let cues = |format| {
             let transcript = Transcript::read(&self.text, format, None, 0)?;
             TextStyle { text_kind: TextKind::Subtitles, by_line: Some(false), ..prose }
@@ -134,7 +141,7 @@ impl RawDocument {
             InputFormat::Srt => cues(Format::Srt)?,
             InputFormat::Vtt => cues(Format::WebVtt)?,
             InputFormat::Ctm => return ctm::rows(&self.text, prose, drops),
-            InputFormat::Opus => return opus::rows(&self.text, prose, drops),
+            InputFormat::Opus => return opus::rows(&self.text, prose, task_rules, drops),
             InputFormat::Iwslt => {
                 return iwslt::rows(&self.text, self.lines_before, prose.marks, drops);
             }
@@ -142,28 +149,4 @@ impl RawDocument {
         drops.add_unread(&read);
         Ok(read.rows)
     }
-}
-
-fn by_the_tasks_rules(rows: Vec<LabelledWord>, drops: &mut DropCounts) -> Vec<LabelledWord> {
-    let (mut kept, mut sentence, mut sentences) = (Vec::new(), Vec::new(), 0);
-    for row in rows {
-        let ends = row.ends_sentence;
-        sentence.push(row);
-        if !ends {
-            continue;
-        } else if sentence.iter().any(|row| row.has_other_punctuation) {
-            drops.add(DropReason::OtherPunctuation, 1);
-        } else if sentence.len() < FEWEST_WORDS {
-            drops.add(DropReason::ShortSentence, 1);
-        } else {
-            kept.append(&mut sentence);
-            sentences += 1;
-        }
-        sentence.clear();
-    }
-    if (1..FEWEST_SENTENCES).contains(&sentences) {
-        drops.add(DropReason::ShortDocument, 1);
-        kept.clear();
-    }
-    kept
 }

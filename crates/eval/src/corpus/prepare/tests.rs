@@ -178,6 +178,26 @@ fn opus_follows_the_organisers_rules_unless_told_otherwise() {
 }
 
 #[test]
+fn the_surprise_test_has_rules_of_its_own() {
+    let xml = |sentences: &[&str]| {
+        let tokens = |own: &&str| format!("<s><w>{}</w></s>", own.replace(' ', "</w><w>"));
+        format!("<document>{}</document>", sentences.iter().map(tokens).collect::<String>())
+    };
+    let odd = ["( Laughter ) ( Applause ) So we won .", "We -- all won .", "We – well … won ..."];
+    let kept_as_rows = "we00 –00 well00 …00 won00 ...1.";
+    assert_eq!(rows("a.xml", &xml(&odd)), format!("we00 --00 all00 won1. {kept_as_rows}"));
+
+    let surprise = Preparation { splitting: Splitting::Surprise(1), ..settings() };
+    let talk = |more| {
+        prepare(&surprise, "a.xml", &xml(&[&odd[..], &vec!["It is so ."; more]].concat())).unwrap()
+    };
+    assert!(
+        talk(47).0.starts_with(&format!("so00 we00 won1. we0- all00 won1. {kept_as_rows} it00"))
+    );
+    assert!(talk(46).0.is_empty() && talk(46).1.starts_with("1 document(s) of under 50 sentences"));
+}
+
+#[test]
 fn iwslt_reads_the_same_however_it_is_saved() {
     let clean = "so\tCOMMA\n1,000\tO\nwon\tO\n\tPERIOD\nwhy\tQUESTION\n";
     let quoted = "\"so\",\"COMMA\"\n\"1,000\",\"O\"\nwon,O\n,PERIOD\n,\nwhy, QUESTION,";
