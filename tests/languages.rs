@@ -73,6 +73,11 @@ fn one_member_learns_spanish_questions_and_german_capitals() {
         sandbox.read("predicted/input.tsv"),
         sandbox.read("run/predictions/ensemble/plays/es/dev/input.tsv")
     );
+    sandbox.write("bare.txt", "hoy llueve mucho en roma bueno vienes con ana tiene 21 perros creo");
+    assert_eq!(
+        sandbox.run("punctuate bare.txt --ensemble packed --marks .?"),
+        "Hoy llueve mucho en Roma. Bueno ¿vienes con Ana? Tiene 21 perros creo."
+    );
     // One of the questions opens a word too early.
     let early = sandbox.read("plays/es/dev/input.tsv").replacen(
         ",\t0\nvienes\t0\t0\t¿",

@@ -18,6 +18,7 @@ pub(crate) struct WordResult {
     word: String,
     text: String,
     mark: String,
+    mark_before: Option<String>,
     case: String,
     confidence: f32,
     ends_sentence: bool,
@@ -35,11 +36,25 @@ impl WordResult {
         let time = vote.as_ref().and_then(|own| own.time.clone());
         let (start, end) = time.map(|time| (time.start, time.end)).unzip();
         let speaker = vote.as_ref().and_then(|own| own.speaker.clone());
+        let mark_before = vote.as_ref().and_then(|own| own.mark_before.clone());
         let (mark, confidence, ends_sentence, votes) = match vote {
             Some(own) => (own.mark, own.confidence, own.ends_sentence, own.votes),
             None => ("0".into(), 1., false, Vec::new()),
         };
-        Self { word, text, mark, case, confidence, ends_sentence, votes, span, start, end, speaker }
+        Self {
+            word,
+            text,
+            mark,
+            mark_before,
+            case,
+            confidence,
+            ends_sentence,
+            votes,
+            span,
+            start,
+            end,
+            speaker,
+        }
     }
 }
 

@@ -36,6 +36,8 @@ class Word:
     """For a timed word, when it ends."""
     speaker: str | None = None
     """The speaker's name, if the source gives it."""
+    mark_before: str | None = None
+    """The opening mark that is put before the word, such as `¿`, if there is one."""
 
 
 def listed_word(index: int, item: object) -> tuple[str, float | None, float | None]:

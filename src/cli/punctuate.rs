@@ -6,7 +6,7 @@ use virgule_core::{
 };
 use virgule_transcript::Format;
 
-use crate::punctuate::{Destination, FileJob, Layout, Options, Reading};
+use crate::punctuate::{Destination, FileJob, Layout, Options, Punctuator, Reading};
 
 /// Put marks and capitals into text, subtitles or a recogniser's output
 #[derive(clap::Args)]
@@ -102,7 +102,12 @@ pub(super) fn run(args: Args, monitor: &Monitor) -> Result<()> {
     };
     let jobs = FileJob::plan(&args.files, &destination, args.layout(), monitor)?;
     let options = args.options()?;
-    let punctuator = args.voters.load(&args.compute, monitor)?;
+    let punctuator = if args.voters.are_unset() {
+        let is_live = args.lookahead.is_some() || args.flush_after.is_some();
+        Punctuator::for_any_language(args.compute.open(monitor)?, is_live, monitor)?
+    } else {
+        args.voters.load(&args.compute, monitor)?
+    };
     punctuator.check(&options)?;
     if args.files.is_empty() && io::stdin().is_terminal() {
         monitor.note("Reading standard input; end it with Ctrl-D.");
@@ -137,6 +142,7 @@ impl Args {
 
     fn options(&self) -> Result<Options> {
         let options = Options::new()
+            .reporting_detection()
             .layout(self.layout())
             .lines(self.lines)
             .no_case(self.no_case)

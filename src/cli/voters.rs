@@ -9,23 +9,29 @@ use crate::punctuate::Punctuator;
 #[group(skip)]
 pub(super) struct Args {
     /// en, en-fast, multilingual, a run's folder, a packed folder or a trained ensemble's spec
-    /// [default: the best built-in for --language, else en]
+    /// [default: the best built-in for the language]
     #[arg(long)]
     ensemble: Option<PathBuf>,
-    /// The language, such as fr, which picks the built-in and the typography. Without it, a file's
-    /// header sets only the typography
+    /// The language, such as fr, which picks the built-in and the typography [default: the one that
+    /// the file names, else told from its words, else en]
     #[arg(long)]
     pub language: Option<String>,
 }
 
 impl Args {
+    /// Whether the flags leave it to each text to pick its built-in.
+    pub(super) fn are_unset(&self) -> bool {
+        self.ensemble.is_none() && self.language.is_none()
+    }
+
     pub(super) fn load(
         &self,
         compute: &super::compute::Args,
         monitor: &Monitor,
     ) -> Result<Punctuator> {
         let code = self.language.as_deref().map(|name| Language::new(name).to_string());
-        let name = self.ensemble.clone().unwrap_or_else(|| built_in::for_language(code.as_deref()));
+        let name =
+            self.ensemble.clone().unwrap_or_else(|| built_in::for_language(code.as_deref()).into());
         Punctuator::new(&EnsembleSpec::load(&name)?, &compute.open(monitor)?, monitor)
     }
 }

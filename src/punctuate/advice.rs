@@ -4,7 +4,7 @@ use std::mem;
 
 use virgule_core::{
     message::{Message, Setting},
-    text::{Language, TextPiece},
+    text::TextPiece,
 };
 use virgule_transcript::Format;
 
@@ -13,8 +13,7 @@ use super::Options;
 /// Hints are given after this many words, or at the end of a shorter source.
 const SAMPLE: usize = 200;
 
-/// The most warnings that are kept. Records may name any number of languages, and nobody would read
-/// a warning for each.
+/// The most warnings that are kept, since nobody would read more.
 const MAX_WARNINGS: usize = 100;
 
 #[derive(Default)]
@@ -47,20 +46,6 @@ impl Advice {
             );
         }
         advice
-    }
-
-    pub(super) fn check_language(&mut self, named: &Language, trained: &[Language]) {
-        if !trained.is_empty() && !trained.contains(named) {
-            let trained = trained.iter().map(Language::to_string).collect::<Vec<_>>().join(", ");
-            let remedy = match ["en", "de", "fr", "it"].contains(&&*named.to_string()) {
-                true => Message::new("use the built-in `multilingual`")
-                    .hint(Setting::Ensemble.to("multilingual")),
-                false => "train an ensemble on it, as no built-in knows it".into(),
-            };
-            let problem =
-                format!("the language is {named}, but the ensemble was trained on {trained}");
-            self.warn(Message::from(problem).then("; expect poor marks, or ").then(remedy));
-        }
     }
 
     pub(super) fn warn(&mut self, message: Message) {

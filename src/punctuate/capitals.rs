@@ -14,7 +14,7 @@ use virgule_eval::{
     metrics::{Ratio, count_capital},
 };
 
-use super::{Options, Punctuator, pipeline::Pipeline};
+use super::{Options, Punctuator, languages::LanguageChooser};
 
 /// Casing scores over the words that do not start a sentence in the gold text. A word is correct if
 /// it has the gold pattern of capitals. A capital after a wrongly predicted full stop counts as an
@@ -41,7 +41,8 @@ impl CapitalsScore {
         monitor: &Monitor,
     ) -> Result<Self> {
         let options = language.into_iter().fold(Options::new(), Options::language);
-        let language = Pipeline::new(&punctuator.voters, &options)?.rules.language;
+        let language =
+            LanguageChooser::new(&punctuator.voters, &options).choose(None, "")?.language;
         let marks = punctuator.voters.marks();
         let read = |path: &PathBuf| {
             let text = fs::read_to_string(path).map_err(|e| Error::reading(path, e))?;

@@ -13,8 +13,8 @@ use virgule_transcript::{Edit, EditList, Format, Transcript};
 
 use super::{
     Layout, NO_TIMES, Options,
+    languages::LanguageChooser,
     pipeline::{FinishedPiece, Pipeline},
-    voters::Voters,
 };
 
 /// The number of bytes of spoken text that are passed to the members at once.
@@ -43,7 +43,7 @@ impl EditedSource {
     pub(super) fn punctuate(
         source: &str,
         transcript: &Transcript,
-        voters: &Arc<dyn Voters>,
+        languages: &Arc<LanguageChooser>,
         options: &Options,
         progress: Option<(&Monitor, &str)>,
         mut visit: impl FnMut(LocatedPiece) -> Result<()>,
@@ -63,9 +63,13 @@ impl EditedSource {
         let progress =
             progress.map(|(monitor, label)| monitor.progress(label, Unit::Bytes, 0, size as u64));
 
+        if languages.named(transcript.language_at(0)).is_none() && size > 0 {
+            languages.observe(speech.text());
+            languages.conclude();
+        }
         let order = Order::of(transcript, options);
         let new_lane = |texts| {
-            Ok(Lane { pipeline: Pipeline::new(voters, options)?, texts, ready: VecDeque::new() })
+            Ok(Lane { pipeline: Pipeline::new(languages, options)?, texts, ready: VecDeque::new() })
         };
         let mut lanes =
             order.lanes(transcript).into_iter().map(new_lane).collect::<Result<Vec<_>>>()?;
@@ -165,20 +169,16 @@ impl Lane {
     /// Reads on until a piece is ready or no text is left.
     fn fill(&mut self, transcript: &Transcript, progress: Option<&Progress>) -> Result<()> {
         let speech = transcript.speech.text();
-        while self.ready.is_empty()
-            && let Some(first) = self.texts.front()
-        {
-            let (language, mut pushed) = (transcript.language_at(first.start), 0);
-            self.pipeline.set_language(language);
+        while self.ready.is_empty() && !self.texts.is_empty() {
+            let mut pushed = 0;
             while pushed < STEP
                 && let Some(text) = self.texts.front_mut()
-                && transcript.language_at(text.start) == language
             {
-                if transcript.ends.binary_search(&text.start).is_ok() {
-                    self.pipeline.start_text_at(text.start);
+                if text.start == 0 || transcript.ends.binary_search(&text.start).is_ok() {
+                    self.pipeline.start_text(text.start, transcript.language_at(text.start));
                 }
                 let stop = speech.ceil_char_boundary(text.start + STEP - pushed).min(text.end);
-                self.pipeline.push(&speech[text.start..stop])?;
+                self.pipeline.push(&speech[text.start..stop]);
                 pushed += stop - text.start;
                 text.start = stop;
                 if stop == text.end {

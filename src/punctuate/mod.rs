@@ -6,16 +6,22 @@ mod batch;
 #[cfg(feature = "cli")]
 pub mod bindings;
 #[cfg(feature = "cli")]
+mod built_ins;
+#[cfg(feature = "cli")]
 mod capitals;
 mod cue_breaks;
+mod detection;
 mod edited_source;
 #[cfg(feature = "cli")]
 mod files;
 #[cfg(feature = "cli")]
 mod idle_input;
+mod intake;
+mod languages;
 #[cfg(feature = "cli")]
 mod live_speed;
 mod numbers;
+mod opening_marks;
 mod options;
 mod pipeline;
 mod printer;
@@ -40,6 +46,7 @@ pub(crate) use capitals::CapitalsScore;
 use edited_source::EditedSource;
 #[cfg(feature = "cli")]
 pub(crate) use files::{Destination, FileJob, Reading};
+use languages::LanguageChooser;
 #[cfg(feature = "cli")]
 pub(crate) use live_speed::LiveSpeed;
 pub use options::{Layout, Options};
@@ -152,16 +159,19 @@ impl Punctuator {
         let (voters, format) = (&self.voters, options.format);
         let transcript = Transcript::read(source, format, options.field.as_deref(), 0)?;
         let (mut printer, mut words) = (Printer::new(options, &**voters), Vec::new());
+        let languages = LanguageChooser::new(voters, options);
         let (text, document) = stream::collected(|sink| {
             let document =
-                EditedSource::punctuate(source, &transcript, voters, options, None, |piece| {
+                EditedSource::punctuate(source, &transcript, &languages, options, None, |piece| {
                     words.extend(Word::new(&piece.finished, piece.source.clone(), voters.marks()));
                     printer.located(&piece, 0, &transcript, sink)
                 })?;
             printer.end_document(source, &document.edits, sink)?;
             sink(printer.finish()).map(|()| document)
         })?;
-        let mut advice: Vec<_> = document.advice.iter().map(Message::to_string).collect();
+        let messages = languages.take_messages();
+        let mut advice: Vec<_> =
+            messages.iter().chain(&document.advice).map(Message::to_string).collect();
         if format == Format::Text && Format::is_structured(source) {
             advice.push("warning: this was read as plain text, but is not; name its format".into());
         }

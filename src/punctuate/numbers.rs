@@ -268,6 +268,9 @@ fn join(first: FinishedPiece, mut second: FinishedPiece) -> FinishedPiece {
         word.slot += shift;
         word.marks.iter_mut().for_each(|mark| moved(&mut mark.range));
     }
+    if let (Some(joined), Some(first)) = (&mut second.word_edit, first.word_edit) {
+        joined.mark_before = joined.mark_before.max(first.mark_before);
+    }
     second.edits.iter_mut().for_each(|edit| moved(&mut edit.range));
     second
 }

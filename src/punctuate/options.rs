@@ -28,6 +28,7 @@ pub struct Options {
     pub(super) field: Option<String>,
     pub(super) lines: bool,
     pub(super) language: Option<String>,
+    pub(super) reports_detection: bool,
     pub(super) marks: Option<String>,
     pub(super) no_case: bool,
     pub(super) recase: bool,
@@ -89,9 +90,16 @@ impl Options {
     }
 
     /// The language, such as `fr`, whose typography applies. By default the one that the source's
-    /// header names, or else the ensemble's if it was trained on only one.
+    /// header names, or else the ensemble's if it was trained on only one, or else the one that is
+    /// detected in each text.
     pub fn language(self, language: impl Into<String>) -> Self {
         Self { language: Some(language.into()), ..self }
+    }
+
+    /// Adds a note to the advice for each language that is detected.
+    #[cfg(feature = "cli")]
+    pub(crate) fn reporting_detection(self) -> Self {
+        Self { reports_detection: true, ..self }
     }
 
     /// The only marks that may be put in, such as `",.?"`.

@@ -1,6 +1,6 @@
 //! The pipeline from spoken text to edits, which whole files and streams both use.
 
-use std::{borrow::Cow, collections::VecDeque, ops::Range, sync::Arc};
+use std::{borrow::Cow, collections::VecDeque, mem, ops::Range, sync::Arc};
 
 use virgule_core::{
     error::Result,
@@ -12,12 +12,15 @@ use virgule_transcript::{Edit, Format, Transcript};
 use super::{
     Layout, Options,
     advice::Advice,
+    intake::{Intake, Step},
+    languages::{Choice, LanguageChooser},
     numbers::{NUMBER_HORIZON, NumberWriter},
+    opening_marks::{OpeningMarks, write_opening},
     rules::{EditRules, Position, WordContext, WordEdit},
     scheduler::Scheduler,
     stretches::{MAX_RUN, Stretch, StretchFinder},
     vocabulary::Vocabulary,
-    voters::{Voters, WordVote},
+    voters::WordVote,
 };
 
 /// After this many bytes without a word, the earlier words stop waiting for more context.
@@ -54,11 +57,10 @@ impl FinishedPiece {
 }
 
 pub(super) struct Pipeline {
-    pub rules: EditRules,
+    rules: EditRules,
     pub advice: Advice,
-    /// The language that the caller named, and the languages that the ensemble was trained on.
-    named: Option<Language>,
-    trained: Vec<Language>,
+    languages: Arc<LanguageChooser>,
+    intake: Intake,
     splitter: Splitter,
     scheduler: Scheduler,
     pieces: VecDeque<TextPiece>,
@@ -73,21 +75,25 @@ pub(super) struct Pipeline {
     vocabulary: Arc<Vocabulary>,
     /// The spellings of the words that are left of the current phrase.
     phrase: VecDeque<String>,
+    opening_marks: OpeningMarks,
     numbers: Option<NumberWriter>,
+    finished: Vec<FinishedPiece>,
     position: Position,
     wordless_bytes: usize,
 }
 
 impl Pipeline {
-    pub(super) fn new(voters: &Arc<dyn Voters>, options: &Options) -> Result<Self> {
+    pub(super) fn new(languages: &Arc<LanguageChooser>, options: &Options) -> Result<Self> {
+        let voters = &languages.voters;
         // Only plain text is read incrementally. In other formats, each text has arrived in full.
         let is_plain = options.format == Format::Text;
         let lookahead = options.lookahead.filter(|_| is_plain);
         let vocabulary = options.vocabulary.clone();
         let mut pipeline = Self {
             advice: Advice::new(options),
-            named: options.language.as_deref().map(Language::new),
-            trained: voters.languages().iter().map(|name| Language::new(name)).collect(),
+            languages: languages.clone(),
+            intake: Intake::new(languages.clone(), options.lines),
+            opening_marks: OpeningMarks::new(lookahead.is_some()),
             splitter: Splitter::default()
                 .each_line_is_a_text(options.lines)
                 .times_are_speech(!is_plain)
@@ -104,53 +110,49 @@ impl Pipeline {
             vocabulary,
             phrase: VecDeque::new(),
             numbers: options.digits.then(|| NumberWriter::new(options.layout == Layout::Source)),
+            finished: Vec::new(),
             position: Position::FIRST,
             wordless_bytes: 0,
         };
-        pipeline.set_language(None);
+        if is_plain {
+            pipeline.start_text(0, None);
+        }
         Ok(pipeline)
     }
 
-    /// Sets the language of the next text. `header` is the language that the source names for it.
-    /// The previous text must already have been processed by `take_finished`.
-    pub(super) fn set_language(&mut self, header: Option<&Language>) {
-        let named = self.named.as_ref().or(header);
-        named.iter().for_each(|named| self.advice.check_language(named, &self.trained));
-        let only = self.trained.first().filter(|_| self.trained.len() == 1);
-        self.rules.language = named.or(only).cloned().unwrap_or_default();
-        self.splitter.language = self.rules.language.clone();
+    /// Starts the text at `offset`. `header` is the language that the source names for it.
+    pub(super) fn start_text(&mut self, offset: usize, header: Option<&Language>) {
+        self.intake.start_text(offset, header);
     }
 
-    pub(super) fn push(&mut self, speech: &str) -> Result<()> {
-        self.splitter.push(speech)
+    pub(super) fn push(&mut self, speech: &str) {
+        self.intake.push(speech);
     }
 
     pub(super) fn end_text(&mut self) {
-        self.splitter.end_text();
-    }
-
-    /// Sets the offset of the text that is about to be pushed.
-    pub(super) fn start_text_at(&mut self, offset: usize) {
-        self.splitter.start_text_at(offset);
+        self.intake.end_text();
     }
 
     /// Stops the words so far from waiting for more.
     pub(super) fn pause(&mut self) {
-        self.splitter.pause();
+        self.intake.pause();
     }
 
     /// Passes the words pushed so far to the scheduler, and returns it. `transcript` is the file that
     /// the text came from, which may have word times.
     pub(super) fn schedule(&mut self, transcript: Option<&Transcript>) -> Result<&mut Scheduler> {
-        for event in self.splitter.take() {
-            match event {
-                SplitEvent::Word { normal, offset, changes_speaker } => {
-                    let time = transcript.and_then(|own| own.word_time_at(offset));
-                    self.scheduler.push(InputWord { text: normal.into(), time, changes_speaker });
+        for step in self.intake.take() {
+            match step {
+                Step::Choose(header, sample) => {
+                    self.choose(header.as_ref(), &sample, transcript)?
                 }
-                SplitEvent::Piece(piece) => self.queue(piece)?,
+                Step::StartAt(offset) => self.splitter.start_text_at(offset),
+                Step::Read(speech) => self.splitter.push(&speech)?,
+                Step::Pause => self.splitter.pause(),
+                Step::EndText => self.splitter.end_text(),
             }
         }
+        self.queue_split(transcript)?;
         Ok(&mut self.scheduler)
     }
 
@@ -160,14 +162,56 @@ impl Pipeline {
         transcript: Option<&Transcript>,
     ) -> Result<Vec<FinishedPiece>> {
         self.schedule(transcript)?;
+        self.finish_pieces(transcript)?;
+        Ok(mem::take(&mut self.finished))
+    }
+
+    /// Chooses the language of the text that starts with `sample`. If that changes the language or
+    /// the ensemble, the texts before it are finished first.
+    fn choose(
+        &mut self,
+        header: Option<&Language>,
+        sample: &str,
+        transcript: Option<&Transcript>,
+    ) -> Result<()> {
+        let Choice { language, voters } = self.languages.choose(header, sample)?;
+        if language != self.rules.language || !Arc::ptr_eq(&voters, &self.scheduler.voters) {
+            self.queue_split(transcript)?;
+            self.finish_pieces(transcript)?;
+            self.splitter.language = language.clone();
+            (self.rules.language, self.rules.lexicon) = (language, voters.lexicon());
+            self.scheduler.voters = voters;
+        }
+        Ok(())
+    }
+
+    fn queue_split(&mut self, transcript: Option<&Transcript>) -> Result<()> {
+        for event in self.splitter.take() {
+            match event {
+                SplitEvent::Word { normal, offset, changes_speaker } => {
+                    let time = transcript.and_then(|own| own.word_time_at(offset));
+                    self.scheduler.push(InputWord { text: normal.into(), time, changes_speaker });
+                }
+                SplitEvent::Piece(piece) => self.queue(piece)?,
+            }
+        }
+        Ok(())
+    }
+
+    /// Runs the members on the words that are queued, which are all in one language.
+    fn finish_pieces(&mut self, transcript: Option<&Transcript>) -> Result<()> {
         self.votes.extend(self.scheduler.take()?);
-        let mut finished = Vec::new();
+        let (mut paired, mut finished) = (Vec::new(), Vec::new());
         while let Some(piece) = self.finish_piece(transcript) {
+            self.opening_marks.push(piece, &self.rules, &mut paired);
+        }
+        for piece in paired {
             match &mut self.numbers {
                 Some(numbers) => numbers.push(piece, &self.rules.language, &mut finished)?,
                 None => finished.push(piece),
             }
         }
+        finished.iter_mut().for_each(|piece| write_opening(piece, &self.rules));
         if let Some(transcript) = transcript {
             for finished in &mut finished {
                 let range = finished.word_range();
@@ -177,7 +221,8 @@ impl Pipeline {
             }
         }
         self.advice.lacks_speakers &= finished.iter().all(|it| it.speaker.is_none());
-        Ok(finished)
+        self.finished.append(&mut finished);
+        Ok(())
     }
 
     fn queue(&mut self, mut piece: TextPiece) -> Result<()> {

@@ -141,9 +141,14 @@ impl Printer {
                 self.prose.print(finished, name, &mut self.out)
             }
             Layout::Json => {
-                if let Some(word) = Word::new(finished, source, &self.marks) {
+                if let Some((word, edit)) =
+                    Word::new(finished, source, &self.marks).zip(finished.word_edit.as_ref())
+                {
+                    if !self.has_listed {
+                        self.members = edit.vote.members.to_vec();
+                    }
                     self.separate(",");
-                    self.out += &word.into_json(&self.members).to_string();
+                    self.out += &word.into_json(&edit.vote.members).to_string();
                 }
             }
             Layout::Srt | Layout::WebVtt => unreachable!("subtitles are made only of documents"),

@@ -9,8 +9,8 @@ use virgule_core::{
     message::Setting,
     refuse,
     text::{
-        Case, Label, Language, MarkSet, TextPiece, WordSpan, WrittenMark, capitalise_first_word,
-        escapes, is_line_break, lower,
+        Case, Label, Language, MarkSet, TextPiece, WordSpan, WrittenMark, escapes, is_line_break,
+        lower,
     },
 };
 use virgule_transcript::Edit;
@@ -37,6 +37,8 @@ pub(super) struct WordEdit {
     pub vote: WordVote,
     /// The voted mark, or its replacement if that mark cannot be used.
     pub mark: Label,
+    /// The mark whose opening form is put before the word.
+    pub mark_before: Label,
     /// Whether the mark is inserted. False if the source already has a mark that is kept.
     inserts: bool,
     pub ends_sentence: bool,
@@ -44,7 +46,7 @@ pub(super) struct WordEdit {
     /// The spelling that the vocabulary gives the word.
     listed: Option<String>,
     /// Whether the word is in a stretch that is punctuated already.
-    is_punctuated: bool,
+    pub is_punctuated: bool,
     position: Position,
 }
 
@@ -63,16 +65,18 @@ impl Position {
 pub(super) struct EditRules {
     options: Options,
     pub language: Language,
-    marks: MarkSet,
+    pub marks: MarkSet,
     allowed: Vec<Label>,
-    lexicon: Arc<Lexicon>,
+    pub lexicon: Arc<Lexicon>,
 }
 
 /// Returns the marks that `options` allows, including the label for no mark.
 pub(super) fn allowed_marks(options: &Options, marks: &MarkSet) -> Result<Vec<Label>> {
     let Some(listed) = &options.marks else { return Ok(marks.iter().collect()) };
-    let symbols: String = marks.iter().skip(1).map(|mark| marks.symbol(mark)).collect();
-    if let Some(unknown) = listed.chars().find(|&c| !c.is_whitespace() && !symbols.contains(c)) {
+    let symbols = marks.symbols();
+    let is_known =
+        |c: char| c.is_whitespace() || symbols.contains(c) || marks.opened_by(c).is_some();
+    if let Some(unknown) = listed.chars().find(|&c| !is_known(c)) {
         refuse!(Setting::Marks =>
             "the ensemble does not know the mark {unknown:?}; choose from {symbols:?}"
         );
@@ -125,14 +129,17 @@ impl EditRules {
                 .unwrap_or(self.marks.ends_sentence(mark));
         let had_stop = word.marks.last().is_some_and(|m| piece.ends_sentence(m) != Some(false));
         let next = Position {
-            opens_sentence: ends_sentence,
+            opens_sentence: ends_sentence
+                || (position.opens_sentence && self.is_clitic(piece, word)),
             follows_removed_stop: had_stop && !ends_sentence && kept.is_none(),
         };
-        let position = std::mem::replace(position, next);
+        let mut position = std::mem::replace(position, next);
+        position.opens_sentence &= !self.is_clitic(piece, word);
         let inserts = kept.is_none() && !is_punctuated;
         WordEdit {
             vote,
             mark,
+            mark_before: Label::NONE,
             inserts,
             ends_sentence,
             is_inside_phrase,
@@ -140,6 +147,35 @@ impl EditRules {
             is_punctuated,
             position,
         }
+    }
+
+    /// Whether the word leaves a sentence's capital to the next one, as in Dutch `'s Avonds`.
+    fn is_clitic(&self, piece: &TextPiece, word: &WordSpan) -> bool {
+        piece.text[..word.range.start].ends_with(['\'', '’', '‘'])
+            && self.language.is_clitic(&word.normal)
+    }
+
+    /// Whether the source's own marks are taken out.
+    pub(super) fn repunctuates(&self) -> bool {
+        self.options.repunctuate
+    }
+
+    pub(super) fn allows(&self, mark: Label) -> bool {
+        self.allowed.contains(&mark)
+    }
+
+    /// Whether `mark` would be written after the piece's word, if it were chosen.
+    pub(super) fn would_write(&self, piece: &TextPiece, word_edit: &WordEdit, mark: Label) -> bool {
+        word_edit.inserts && !self.typeset(piece.spelling(), mark).is_empty()
+    }
+
+    /// Whether the source has `mark` after the piece's word, and keeps it.
+    pub(super) fn keeps_mark(&self, piece: &TextPiece, mark: Label) -> bool {
+        let mut marks = piece.word.iter().flat_map(|word| &word.marks);
+        marks.any(|own| {
+            self.keeps(piece, own)
+                && piece.text[own.range.clone()].contains(self.marks.symbol(mark))
+        })
     }
 
     /// Whether the source ends a sentence after the piece's word, with a mark that stays.
@@ -246,7 +282,7 @@ impl EditRules {
             let cased =
                 respell(&if is_all_caps { lower(spelling) } else { spelling.into() }, listed);
             return if word_edit.position.opens_sentence {
-                capitalise_first_word(&cased)
+                self.language.capitalise_first_word(&cased)
             } else {
                 cased
             };
@@ -269,6 +305,10 @@ impl EditRules {
             voted => voted.unwrap_or(Case::Lower),
         };
         let cased = self.lexicon.apply(&plain, case, &self.language);
-        if word_edit.position.opens_sentence { capitalise_first_word(&cased) } else { cased }
+        if word_edit.position.opens_sentence {
+            self.language.capitalise_first_word(&cased)
+        } else {
+            cased
+        }
     }
 }

@@ -20,7 +20,8 @@ const CONTEXT: usize = 40;
 const LOOKAHEAD_PER_STRIDE: usize = 4;
 
 pub(super) struct Scheduler {
-    voters: Arc<dyn Voters>,
+    /// They may be replaced between two texts.
+    pub voters: Arc<dyn Voters>,
     lookahead: Option<usize>,
     monitor: Monitor,
     /// The words of the current text that the members have not seen yet or, with a lookahead, that
@@ -90,7 +91,7 @@ impl Scheduler {
         match self.stream.take() {
             Some(stream) => {
                 let voted = stream.finish(&words, Ending::EndOfText)?;
-                self.ready.extend(WordVote::list(voted, self.voters.marks()));
+                self.ready.extend(WordVote::list(voted, &*self.voters));
             }
             None if wanted.is_empty() => {}
             None => self.jobs.push(InputText { words, wanted, ending: Ending::EndOfText }),
@@ -118,7 +119,7 @@ impl Scheduler {
     /// Takes one of `votes` for each pending job.
     fn finish_jobs(&mut self, votes: &mut impl Iterator<Item = Voted>) {
         for (job, voted) in self.jobs.drain(..).zip(votes) {
-            self.ready.extend(WordVote::list(voted, self.voters.marks()).drain(job.wanted));
+            self.ready.extend(WordVote::list(voted, &*self.voters).drain(job.wanted));
         }
     }
 
@@ -131,8 +132,7 @@ impl Scheduler {
         let (voters, monitor) = (&self.voters, &self.monitor);
         if self.lookahead.is_none() && !self.words.is_empty() {
             let stream = self.stream.get_or_insert_with(|| voters.stream(monitor));
-            self.ready
-                .extend(WordVote::list(stream.push(&mem::take(&mut self.words))?, voters.marks()));
+            self.ready.extend(WordVote::list(stream.push(&mem::take(&mut self.words))?, &**voters));
         }
         // A word that was decided early still waits for its lookahead, so that captions come at an
         // even pace.

@@ -8,6 +8,7 @@ use virgule_transcript::{Format, Transcript};
 use super::{
     Options,
     edited_source::EditedSource,
+    languages::LanguageChooser,
     pipeline::Pipeline,
     printer::{Printer, Sink},
     scheduler::Scheduler,
@@ -27,7 +28,7 @@ const BATCH: usize = 1 << 20;
 /// for the whole source, however it is chunked. Plain text, JSON Lines and Kaldi text pass through
 /// in constant memory. Other formats come out when they are finished.
 pub struct Stream {
-    voters: Arc<dyn Voters>,
+    languages: Arc<LanguageChooser>,
     options: Options,
     printer: Printer,
     /// The pipeline for plain text. In other formats, each document gets its own pipeline.
@@ -39,6 +40,8 @@ pub struct Stream {
     /// The advice so far, as structured messages with their hints and as plain strings.
     messages: Vec<Message>,
     advice: Vec<String>,
+    /// Whether a batch of records has had any advice of its own.
+    has_advised: bool,
     /// Where a format that is read whole shows its progress, and under what label.
     progress: Option<(Monitor, String)>,
 }
@@ -46,11 +49,13 @@ pub struct Stream {
 impl Stream {
     pub(super) fn new(voters: &Arc<dyn Voters>, options: &Options) -> Result<Self> {
         let is_plain = options.format == Format::Text;
+        let languages = LanguageChooser::new(voters, options);
         Ok(Self {
-            voters: voters.clone(),
             options: options.clone(),
             printer: Printer::new(options, &**voters),
-            pipeline: is_plain.then(|| Pipeline::new(voters, options)).transpose()?,
+            pipeline: is_plain.then(|| Pipeline::new(&languages, options)).transpose()?,
+            languages,
+            has_advised: false,
             unread: String::new(),
             bytes_read: 0,
             lines_read: 0,
@@ -106,7 +111,8 @@ impl Stream {
 
     pub(super) fn push_into(&mut self, text: &str, sink: Sink) -> Result<()> {
         if let Some(pipeline) = &mut self.pipeline {
-            pipeline.push(text)?;
+            pipeline.push(text);
+            self.languages.observe(text);
             self.print_finished()?;
         } else if self.options.format.has_records() {
             for line in text.split_inclusive('\n') {
@@ -174,6 +180,7 @@ impl Stream {
         match &mut self.pipeline {
             Some(pipeline) => {
                 pipeline.end_text();
+                self.languages.conclude();
                 self.print_finished()?;
             }
             None => self.read_held(self.unread.len(), sink)?,
@@ -207,25 +214,27 @@ impl Stream {
     fn read_held(&mut self, length: usize, sink: Sink) -> Result<()> {
         let rest = self.unread.split_off(length);
         let source = mem::replace(&mut self.unread, rest);
-        let Self { voters, options, printer, bytes_read, .. } = self;
+        let Self { languages, options, printer, bytes_read, .. } = self;
         let transcript =
             Transcript::read(&source, options.format, options.field.as_deref(), self.lines_read)?;
         let progress = self.progress.as_ref().map(|(monitor, label)| (monitor, label.as_str()));
         let print = |piece| printer.located(&piece, *bytes_read, &transcript, sink);
         let document =
-            EditedSource::punctuate(&source, &transcript, voters, options, progress, print)?;
+            EditedSource::punctuate(&source, &transcript, languages, options, progress, print)?;
         printer.end_document(&source, &document.edits, sink)?;
         self.bytes_read += source.len();
         self.lines_read += source.matches('\n').count();
         // Only the first batch that has any advice contributes, so that an endless stream of
         // records does not repeat it.
-        if self.advice.is_empty() {
-            self.advise(document.advice);
-        }
+        let messages = if self.has_advised { Vec::new() } else { document.advice };
+        self.has_advised |= !messages.is_empty();
+        self.advise(messages);
         Ok(())
     }
 
-    fn advise(&mut self, messages: Vec<Message>) {
+    /// Adds `more`, after anything that is new about the language.
+    fn advise(&mut self, more: Vec<Message>) {
+        let messages = [self.languages.take_messages(), more].concat();
         self.advice.extend(messages.iter().map(Message::to_string));
         self.messages.extend(messages);
     }

@@ -9,7 +9,7 @@ use virgule_core::{
     monitor::Monitor,
     prediction::Head,
     stream::{EnsembleStream, Voted},
-    text::{Case, Label, MarkSet},
+    text::{Case, Label, Language, MarkSet},
 };
 use virgule_model::Ensemble;
 
@@ -24,6 +24,15 @@ pub(super) trait Voters: Send + Sync {
     /// The spellings that the members have learnt.
     fn lexicon(&self) -> Arc<Lexicon> {
         Arc::default()
+    }
+
+    /// The built-in that is to read a text in `language`, with its name, or `None` if these voters
+    /// read every text themselves.
+    fn for_language(
+        &self,
+        _language: Option<&Language>,
+    ) -> Result<Option<(&'static str, Arc<dyn Voters>)>> {
+        Ok(None)
     }
 
     /// Starts a prediction stream for a new text.
@@ -71,6 +80,9 @@ pub(super) struct WordVote {
     pub ends: Option<bool>,
     /// `None` if no member has a casing head.
     pub case: Option<Case>,
+    /// The probability that each mark opens before the word. Empty if no member has that head.
+    pub openings: Vec<f32>,
+    pub members: Arc<[String]>,
     /// Each member's mark.
     pub votes: Vec<Label>,
     /// Each mark's probability, in the distribution that the voting rule used.
@@ -79,12 +91,15 @@ pub(super) struct WordVote {
 
 impl WordVote {
     /// Splits the vote on a run of words into one for each word.
-    pub(super) fn list(Voted { ensemble, members }: Voted, marks: &MarkSet) -> Vec<Self> {
+    pub(super) fn list(Voted { ensemble, members }: Voted, voters: &dyn Voters) -> Vec<Self> {
+        let (marks, names) = (voters.marks(), Arc::<[String]>::from(voters.names()));
         let label = |head: Head, word: usize| ensemble[head].labels.get(word).copied();
         let vote = |word: usize| Self {
             mark: ensemble.marks().labels[word],
             ends: label(Head::SentenceEnd, word).map(|end| end != Label::NONE),
             case: label(Head::Case, word).map(Case::from_label),
+            openings: ensemble[Head::MarkBefore].probabilities_of(word, marks.len()).into(),
+            members: names.clone(),
             votes: members.iter().map(|member| member.marks().labels[word]).collect(),
             probabilities: ensemble.marks().probabilities_of(word, marks.len()).into(),
         };

@@ -20,6 +20,8 @@ pub struct Word {
     pub text: String,
     /// The mark chosen for the word. It is not inserted if the source has a mark that is kept.
     pub mark: String,
+    /// The opening mark that is put before the word, such as `¿`, if there is one.
+    pub mark_before: Option<String>,
     /// The probability of `mark` in the distribution that the vote decided by. Under the majority
     /// rule, that is the weighted mean of the members' probabilities.
     pub confidence: f32,
@@ -47,6 +49,7 @@ impl Word {
             word: piece.spelling().into(),
             text: splice(&piece.text[..word.end()], edits),
             mark: marks.symbol(word_edit.mark).into(),
+            mark_before: marks.opening_form(word_edit.mark_before).map(String::from),
             confidence: word_edit.vote.probabilities[word_edit.mark.index()],
             ends_sentence: word_edit.ends_sentence,
             votes: word_edit.vote.votes.iter().map(|&vote| marks.symbol(vote).into()).collect(),
@@ -68,6 +71,9 @@ impl Word {
             "ends_sentence": self.ends_sentence,
             "votes": votes,
         });
+        if let Some(mark) = self.mark_before {
+            json["mark_before"] = mark.into();
+        }
         if let Some(time) = self.time {
             json["start_time"] = json!((time.start * 1e3).round() / 1e3);
             json["end_time"] = json!((time.end * 1e3).round() / 1e3);

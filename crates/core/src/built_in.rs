@@ -1,7 +1,15 @@
 //! The trained ensembles that are compiled into the program. Their files go by paths such as
 //! `built-in:en/ensemble.toml`.
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::BTreeSet,
+    path::{Path, PathBuf},
+    sync::LazyLock,
+};
+
+use serde::Deserialize;
+
+use crate::text::Language;
 
 const PREFIX: &str = "built-in:";
 
@@ -34,8 +42,24 @@ pub fn spec_path(name: &Path) -> PathBuf {
 }
 
 /// The best ensemble for a language, given by its code. `None` means English.
-pub fn for_language(code: Option<&str>) -> PathBuf {
-    if code.is_none_or(|code| code == "en") { "en" } else { "multilingual" }.into()
+pub fn for_language(code: Option<&str>) -> &'static str {
+    if code.is_none_or(|code| code == "en") { "en" } else { "multilingual" }
+}
+
+/// The languages that the built-in members were trained on.
+pub fn languages() -> &'static BTreeSet<Language> {
+    #[derive(Deserialize)]
+    struct Member {
+        #[serde(default)]
+        languages: Vec<String>,
+    }
+    static LANGUAGES: LazyLock<BTreeSet<Language>> = LazyLock::new(|| {
+        let files = ENSEMBLES.iter().flat_map(|(_, files)| *files);
+        let members = files.filter(|(path, _)| path.ends_with("/member.json"));
+        let members = members.filter_map(|(_, json)| serde_json::from_slice::<Member>(json).ok());
+        members.flat_map(|member| member.languages).map(|name| Language::new(&name)).collect()
+    });
+    &LANGUAGES
 }
 
 /// The paths of all the built-in members' checkpoints.

@@ -7,7 +7,12 @@ use std::{
 
 use virgule_core::text::{align, is_mark};
 
-use super::{Edit, EditList, RepeatedText, decode::SPLIT_BYTE, range_in, splice};
+use super::{
+    Edit, EditList, RepeatedText,
+    decode::SPLIT_BYTE,
+    edit::{split_opening, writes_digits},
+    range_in, splice,
+};
 
 /// The ranges of the runs of `text` between spaces.
 pub(super) fn tokens(text: &str) -> Vec<Range<usize>> {
@@ -87,7 +92,8 @@ impl RepeatedText {
                     };
                     emit(Edit::new(shift(range.start)..shift(range.end), text));
                 }
-            } else if (replaces || group.iter().any(is_rewrite)) && !copied.contains(SPLIT_BYTE) {
+            } else if (replaces || group.iter().any(writes_digits)) && !copied.contains(SPLIT_BYTE)
+            {
                 emit(Edit::new(place, splice(said, &group)));
             } else {
                 let fitted = group.into_iter().filter_map(|edit| fit(edit, said, copied));
@@ -98,16 +104,18 @@ impl RepeatedText {
     }
 }
 
-/// Whether `edit` writes a word anew, where most edits change one letter or one mark.
-fn is_rewrite(edit: &Edit) -> bool {
-    edit.text.starts_with(|c: char| c.is_ascii_digit())
-}
-
 /// Fits an edit of the token `said` to a `copied` token that has other marks or capitals.
 fn fit(edit: Edit, said: &str, copied: &str) -> Option<Edit> {
     if edit.range.is_empty() {
         let tail = &copied[copied.trim_end_matches(|c: char| !c.is_alphanumeric()).len()..];
         return (!tail.contains(is_mark)).then(|| Edit::new(copied.len()..copied.len(), edit.text));
+    }
+    let (opening, rest) = split_opening(&edit.text);
+    if !opening.is_empty() {
+        let first = &copied[..copied.ceil_char_boundary(1)];
+        let rest = if first == &said[edit.range.clone()] { rest } else { first };
+        return (!copied.contains(opening))
+            .then(|| Edit::new(0..first.len(), format!("{opening}{rest}")));
     }
     let (from, to) = (said.find(char::is_alphanumeric)?, copied.find(char::is_alphanumeric)?);
     let old = &said[edit.range.clone()];

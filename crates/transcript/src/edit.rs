@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use virgule_core::text::closing_form;
+
 /// One change to a source text, such as an inserted mark or a capitalised letter.
 ///
 /// Only `Options::recase`, `Options::repunctuate` and `Options::vocabulary` lower-case a letter, and
@@ -20,6 +22,17 @@ impl Edit {
     pub fn new(range: Range<usize>, text: impl Into<String>) -> Self {
         Self { range, text: text.into() }
     }
+}
+
+/// Splits the `text` of an edit into the opening mark that it starts with, if any, and the rest.
+pub(super) fn split_opening(text: &str) -> (&str, &str) {
+    let rest = text.strip_prefix(|c| closing_form(c).is_some()).unwrap_or(text);
+    text.split_at(text.len() - rest.len())
+}
+
+/// Whether `edit` writes a number in place of words, where most edits change one letter or mark.
+pub(super) fn writes_digits(edit: &Edit) -> bool {
+    split_opening(&edit.text).1.starts_with(|c: char| c.is_ascii_digit())
 }
 
 /// Applies `edits` to `source`. They must be in order and must not overlap.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::Edit;
+use super::{Edit, edit::split_opening};
 
 /// Text that is extracted from a source (the *view*), and the source range of each part of it.
 #[derive(Clone, Default)]
@@ -63,11 +63,16 @@ impl MappedText {
         first.start..parts.last().unwrap_or(first).end
     }
 
-    /// Converts an edit of the view into edits of the source, which leave any tags in place.
+    /// Converts an edit of the view into edits of the source, which leave any tags in place. An
+    /// opening mark at its start becomes an insertion before the first character that it replaces.
     pub fn to_source_edits(&self, edit: &Edit) -> impl Iterator<Item = Edit> {
-        let mut text = edit.text.clone();
-        let parts = self.parts(edit.range.clone());
-        parts.map(move |range| Edit { range, text: std::mem::take(&mut text) })
+        let (opening, rest) = split_opening(&edit.text);
+        let start = (!opening.is_empty()).then(|| self.locate(edit.range.clone()).start);
+        let changes_more = opening.is_empty() || rest != &self.text[edit.range.clone()];
+        let (mut text, parts) = (rest.to_owned(), self.parts(edit.range.clone()));
+        let others = parts.filter(move |_| changes_more);
+        let others = others.map(move |range| Edit { range, text: std::mem::take(&mut text) });
+        start.map(|start| Edit::new(start..start, opening)).into_iter().chain(others)
     }
 
     fn parts(&self, range: Range<usize>) -> impl Iterator<Item = Range<usize>> {

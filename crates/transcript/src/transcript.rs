@@ -10,7 +10,9 @@ use virgule_core::{
 };
 
 use super::{
-    EditList, Format, MappedText, ass, captions, columns, json,
+    EditList, Format, MappedText, ass, captions, columns,
+    edit::writes_digits,
+    json,
     json::JsonSource,
     line_at, range_in, recogniser, subtitles, timed_lines,
     timeline::{TimedRange, Timeline},
@@ -192,7 +194,7 @@ impl Transcript {
             }
         };
         for edit in spoken.iter() {
-            joins_words |= edit.text.starts_with(|c: char| c.is_ascii_digit());
+            joins_words |= writes_digits(&edit);
             carry(&self.speech, edit);
         }
         let copy = |repeat: &RepeatedText| {

@@ -3,11 +3,13 @@
 mod captions;
 mod fuzzed;
 mod json;
+mod languages;
 mod members;
 mod pasted;
 mod promise;
 mod publishing;
 mod recognisers;
+mod spanish;
 mod streaming;
 mod subtitles;
 mod tables;

@@ -85,6 +85,12 @@ impl Language {
         self.0 == "en" && INTERJECTIONS.contains(&word)
     }
 
+    /// Whether `word` after an apostrophe is what is left of an article or a pronoun, as in Dutch
+    /// `'s avonds`. It never takes a capital.
+    pub fn is_clitic(&self, word: &str) -> bool {
+        self.0 == "nl" && matches!(word, "k" | "m" | "n" | "r" | "s" | "t")
+    }
+
     /// Whether the stop of `3. Mai` is part of the number.
     pub fn writes_ordinals_with_a_stop(&self) -> bool {
         self.0 == "de"

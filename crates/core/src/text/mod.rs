@@ -22,7 +22,9 @@ pub use character::{
 pub use escape::escapes;
 pub use language::Language;
 pub use mark::{Label, MarkDefinition, MarkSet};
-pub use paired_marks::{SentenceWord, closing_form, opening_form, opening_position};
+pub use paired_marks::{
+    SentenceWord, closing_form, is_question_word, opening_form, opening_position,
+};
 pub use piece::{TextPiece, WordSpan, WrittenMark};
 pub use split::{NEW_SPEAKER, SplitEvent, Splitter, TextKind, check_token_lengths, split};
 pub use word::{is_address, normalise};

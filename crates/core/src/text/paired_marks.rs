@@ -28,6 +28,11 @@ pub fn closing_form(opening: char) -> Option<&'static str> {
     PAIRS.iter().find(|(_, own)| *own == opening).map(|&(closing, _)| closing)
 }
 
+/// Whether a clause that starts with `word` is a question in Spanish.
+pub fn is_question_word(word: &str) -> bool {
+    INTERROGATIVES.contains(&word)
+}
+
 /// A word of a sentence that ends in a paired mark.
 pub struct SentenceWord<'a> {
     /// The word in its normal form.
@@ -51,7 +56,7 @@ pub fn opening_position(sentence: &[SentenceWord]) -> usize {
         [tag] if TAGS.contains(&tag.text) => true,
         rest => {
             let first = rest.iter().take(3).find(|word| !PREPOSITIONS.contains(&word.text));
-            first.is_some_and(|word| INTERROGATIVES.contains(&word.text))
+            first.is_some_and(|word| is_question_word(word.text))
         }
     };
     let opens_clause = |&index: &usize| index == 0 || sentence[index - 1].ends_clause;

@@ -1,0 +1,196 @@
+//! Gives each Spanish question its `¿`, so that neither mark of the pair is put in without the
+//! other.
+//!
+//! A sentence is held until it ends. If it ends in `?`, the `¿` goes where the vote finds it most
+//! likely. Live words cannot be held, so there the `¿` is decided first and the end follows it.
+
+use std::collections::VecDeque;
+
+use virgule_core::text::{Label, SentenceWord, TextPiece, is_question_word, opening_position};
+use virgule_transcript::Edit;
+
+use super::{
+    pipeline::FinishedPiece,
+    rules::{EditRules, WordEdit},
+};
+
+/// The most pieces that are held, so that a sentence that never ends still flows through.
+const MAX_HELD: usize = 200;
+
+/// The probability at which live input gets an opening mark.
+const LIKELY: f32 = 0.5;
+
+pub(super) struct OpeningMarks {
+    is_live: bool,
+    /// The pieces of the current sentence.
+    held: VecDeque<FinishedPiece>,
+    open: Option<OpenPair>,
+    opens_clause: bool,
+}
+
+/// An opening mark that has yet to be closed.
+#[derive(Clone, Copy)]
+struct OpenPair {
+    mark: Label,
+    is_in_source: bool,
+}
+
+impl OpeningMarks {
+    pub(super) fn new(is_live: bool) -> Self {
+        Self { is_live, held: VecDeque::new(), open: None, opens_clause: true }
+    }
+
+    /// Takes the next piece, and adds to `out` the pieces that no later word can change.
+    pub(super) fn push(
+        &mut self,
+        mut finished: FinishedPiece,
+        rules: &EditRules,
+        out: &mut Vec<FinishedPiece>,
+    ) {
+        if !rules.language.has_opening_marks() {
+            return out.push(finished);
+        }
+        let piece = &finished.piece;
+        let word = piece.word.as_ref().map_or(0..0, |word| word.range.clone());
+        let opened_in = |text: &str| {
+            let mark = text.chars().find_map(|c| rules.marks.opened_by(c))?;
+            Some(OpenPair { mark, is_in_source: true })
+        };
+        let before = opened_in(&piece.text[..word.start]).filter(|_| !rules.repunctuates());
+        let (after, is_cut) =
+            (opened_in(&piece.text[word.end..]), piece.ends_context() || !piece.turns.is_empty());
+        self.open = self.open.or(before);
+        if self.is_live && self.open.is_none() {
+            self.open_ahead(&mut finished, rules);
+        }
+
+        let (piece, edit) = (&finished.piece, finished.word_edit.as_ref());
+        let is_paired = |&mark: &Label| rules.marks.opening_form(mark).is_some();
+        let written = edit
+            .and_then(|edit| Some(edit.mark).filter(|&mark| rules.would_write(piece, edit, mark)));
+        let kept = rules.marks.iter().filter(is_paired).find(|&mark| rules.keeps_mark(piece, mark));
+        let closing = written.filter(is_paired);
+        let ends = is_cut
+            || kept.is_some()
+            || closing.is_some()
+            || edit.is_some_and(|edit| edit.ends_sentence);
+        if edit.is_some() || ends {
+            self.opens_clause = ends
+                || written.is_some_and(|mark| mark != Label::NONE)
+                || piece.word.as_ref().is_some_and(|word| !word.marks.is_empty());
+        }
+        let open = self.open.take_if(|_| ends);
+        match open {
+            Some(open) if kept != Some(open.mark) => close(&mut finished, open, rules),
+            // The start of this question has gone out already, with no opening mark.
+            None if closing.is_some() && self.is_live => {
+                let stop = Some(rules.marks.stop()).filter(|&stop| rules.allows(stop));
+                set_mark(&mut finished, stop.unwrap_or(Label::NONE), rules);
+            }
+            _ => {}
+        }
+        self.held.push_back(finished);
+        if let Some(mark) = closing.filter(|_| open.is_none() && !self.is_live) {
+            self.open_held(mark);
+        }
+        self.open = self.open.or(after);
+        let kept = if ends || self.is_live { 0 } else { MAX_HELD };
+        out.extend(self.held.drain(..self.held.len().saturating_sub(kept)));
+    }
+
+    /// Puts the opening form of `mark` before one of the held words.
+    fn open_held(&mut self, mark: Label) {
+        let (mut sentence, mut edits, mut is_inside_phrase) = (Vec::new(), Vec::new(), false);
+        for FinishedPiece { piece, word_edit, .. } in &mut self.held {
+            let (Some(word), Some(edit)) = (&piece.word, word_edit) else { continue };
+            // Only the first word of a name or a number can take the mark.
+            if !std::mem::replace(
+                &mut is_inside_phrase,
+                edit.is_inside_phrase || word.number_continues,
+            ) {
+                sentence.push(SentenceWord {
+                    text: &word.normal,
+                    ends_clause: edit.mark != Label::NONE || !word.marks.is_empty(),
+                    probability: edit.vote.openings.get(mark.index()).copied(),
+                });
+                edits.push(edit);
+            }
+        }
+        edits[opening_position(&sentence)].mark_before = mark;
+    }
+
+    /// Opens a pair before a live word, whose sentence has not been seen to its end.
+    fn open_ahead(&mut self, finished: &mut FinishedPiece, rules: &EditRules) {
+        let piece = &finished.piece;
+        let (Some(word), Some(edit)) = (&piece.word, &mut finished.word_edit) else { return };
+        let opens = |&mark: &Label| {
+            let is_whole_clause =
+                self.opens_clause && edit.mark == mark && rules.would_write(piece, edit, mark);
+            let asks = || {
+                self.opens_clause
+                    && rules.marks.symbol(mark) == "?"
+                    && is_question_word(&word.normal)
+            };
+            let is_likely =
+                edit.vote.openings.get(mark.index()).map_or_else(asks, |&own| own >= LIKELY);
+            rules.marks.opening_form(mark).is_some()
+                && rules.allows(mark)
+                && (is_whole_clause || is_likely)
+        };
+        if let Some(mark) = rules.marks.iter().find(opens).filter(|_| !edit.is_punctuated) {
+            edit.mark_before = mark;
+            self.open = Some(OpenPair { mark, is_in_source: false });
+        }
+    }
+}
+
+/// Ends an open pair after the piece's word. Where the source has both an opening mark and an end
+/// of its own, they are left as they are.
+fn close(finished: &mut FinishedPiece, open: OpenPair, rules: &EditRules) {
+    let FinishedPiece { piece, word_edit, .. } = &*finished;
+    let fits = |edit: &WordEdit| rules.would_write(piece, edit, open.mark);
+    if word_edit.as_ref().is_some_and(fits) && rules.allows(open.mark) {
+        set_mark(finished, open.mark, rules);
+    } else if !open.is_in_source {
+        let end = piece.word.as_ref().map_or(0, |word| word.range.end);
+        finished.edits.push(Edit::new(end..end, rules.marks.symbol(open.mark)));
+        finished.edits.sort_by_key(|edit| (edit.range.start, edit.range.end));
+    }
+}
+
+fn set_mark(finished: &mut FinishedPiece, mark: Label, rules: &EditRules) {
+    if let (Some(word), Some(edit)) = (&finished.piece.word, &mut finished.word_edit) {
+        edit.mark = mark;
+        finished.edits = rules.edits(&finished.piece, word, edit);
+    }
+}
+
+/// Adds the edits before the piece's word: its opening mark, and the removal of those that the
+/// source has if its marks are replaced.
+pub(super) fn write_opening(finished: &mut FinishedPiece, rules: &EditRules) {
+    let FinishedPiece {
+        piece: TextPiece { text, word: Some(word), .. },
+        word_edit: Some(edit),
+        edits,
+        ..
+    } = finished
+    else {
+        return;
+    };
+    let mut opening = rules.marks.opening_form(edit.mark_before);
+    if rules.repunctuates() && rules.language.has_opening_marks() {
+        let written =
+            text[..word.range.start].char_indices().filter(|(_, c)| matches!(c, '¿' | '¡'));
+        let stale = written.filter(|&(_, c)| opening.take_if(|own| *own == c).is_none());
+        edits.splice(..0, stale.map(|(at, c)| Edit::new(at..at + c.len_utf8(), "")));
+    }
+    // An insertion would stay with the text before it, so the mark joins the first character's edit.
+    match (opening, edits.first_mut().filter(|first| first.range.start == 0)) {
+        (Some(opening), Some(first)) => first.text.insert(0, opening),
+        (Some(opening), None) => {
+            let first = text.ceil_char_boundary(1);
+            edits.insert(0, Edit::new(0..first, format!("{opening}{}", &text[..first])));
+        }
+        (None, _) => {}
+    }
+}
