@@ -82,7 +82,7 @@ pub(super) fn leans_to(text: &str, language: &Language) -> bool {
     lang_of(language).is_some_and(|lang| confidence(text, lang, Lang::Eng) > 0.)
 }
 
-#[cfg(test)]
+#[cfg(all(test, feature = "cli"))]
 mod tests {
     use std::{collections::BTreeMap, env, path::Path};
 

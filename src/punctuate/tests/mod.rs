@@ -3,6 +3,7 @@
 mod captions;
 mod fuzzed;
 mod json;
+#[cfg(feature = "cli")]
 mod languages;
 mod members;
 mod pasted;
