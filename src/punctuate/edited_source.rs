@@ -63,9 +63,15 @@ impl EditedSource {
         let progress =
             progress.map(|(monitor, label)| monitor.progress(label, Unit::Bytes, 0, size as u64));
 
-        if languages.named(transcript.language_at(0)).is_none() && size > 0 {
-            languages.observe(speech.text());
-            languages.conclude();
+        let judge_whole = || {
+            if languages.named(transcript.language_at(0)).is_none() && size > 0 {
+                languages.observe(speech.text());
+                languages.conclude();
+            }
+        };
+        // Short records go by the whole source. Plain text is judged afterwards, as a stream is.
+        if options.format != Format::Text {
+            judge_whole();
         }
         let order = Order::of(transcript, options);
         let new_lane = |texts| {
@@ -91,6 +97,7 @@ impl EditedSource {
             })?;
         }
 
+        judge_whole();
         let replaces = options.repunctuate || options.recase;
         let (edits, unaligned) = transcript.source_edits(source, options.format, spoken, replaces);
         let mut advice = lanes.swap_remove(0).pipeline.advice;

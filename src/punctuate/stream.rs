@@ -86,8 +86,8 @@ impl Stream {
         let (mut schedulers, mut failures) = (Vec::new(), Vec::new());
         for (stream, text) in &mut pushes {
             let scheduled = stream.pipeline.as_mut().map(|pipeline| {
-                pipeline.push(text.as_ref())?;
-                pipeline.schedule(None)
+                pipeline.push(text.as_ref());
+                pipeline.schedule(None).inspect(|_| stream.languages.observe(text.as_ref()))
             });
             failures.push(scheduled.transpose().map(|own| schedulers.extend(own)));
         }
@@ -112,6 +112,7 @@ impl Stream {
     pub(super) fn push_into(&mut self, text: &str, sink: Sink) -> Result<()> {
         if let Some(pipeline) = &mut self.pipeline {
             pipeline.push(text);
+            pipeline.schedule(None)?;
             self.languages.observe(text);
             self.print_finished()?;
         } else if self.options.format.has_records() {
@@ -180,6 +181,7 @@ impl Stream {
         match &mut self.pipeline {
             Some(pipeline) => {
                 pipeline.end_text();
+                pipeline.schedule(None)?;
                 self.languages.conclude();
                 self.print_finished()?;
             }

@@ -128,6 +128,11 @@ fn live_input_does_not_wait_for_its_language() {
     assert_eq!(stream.push("wir haben ").unwrap(), "Wir ");
     let (_, advice) = streamed(&punctuator, &source, &Options::new().lookahead(1));
     assert!(advice[0].contains("German (de), which its first words did not show"), "{advice:?}");
+    let (long, live) = (source.repeat(5), Options::new().lookahead(8));
+    let mut at_once = punctuator.stream(&live).unwrap();
+    at_once.push(&long).unwrap();
+    assert!(matches!(at_once.advice(), [only] if only.contains("`multilingual` reads it")));
+    assert_eq!(punctuator.punctuate_with(&long, &live).unwrap().advice, at_once.advice());
     let (output, advice) = streamed(&punctuator, &source, &Options::new().lookahead(8));
     assert!(
         output.ends_with("? ")
