@@ -56,6 +56,25 @@ fn the_jobs_scripts_do_what_a_local_run_does_and_keep_names_as_text() {
 }
 
 #[test]
+fn each_seed_of_a_trained_member_is_a_job() {
+    let sandbox =
+        project(&(member("a", "bert", "") + "[[member]]\nname = 'b'\npredictions = 'corpus'"));
+    let command = "run experiment.toml --set seeds=[1,2] --device cpu";
+    sandbox.run(&format!("{command} --out local"));
+    let jobs = sandbox.run(&format!("{command} --executor slurm --dry-run --out run"));
+    let names = ["member-b", "member-a@seed1", "member-a@seed2", "results"];
+    assert_eq!(jobs.split("\n\n").count(), names.len());
+    for (job, name) in jobs.split("\n\n").zip(names) {
+        let (flags, script) = job.split_once('\n').unwrap();
+        let output = Command::new("sh").args(["-c", script]).output().unwrap();
+        assert!(flags.contains(&format!("virgule-{name}")) && output.status.success(), "{flags}");
+        let trainings = String::from_utf8_lossy(&output.stderr).matches("trained on").count();
+        assert_eq!(trainings, usize::from(name.contains("seed")));
+    }
+    assert!(sandbox.outcome("run") == sandbox.outcome("local"));
+}
+
+#[test]
 fn on_a_site_with_several_clusters_the_jobs_stay_together_and_are_found_again() {
     for (variable, option) in
         [("", "--set slurm.options=['--clusters=east,west']"), ("east,west", "")]

@@ -26,10 +26,12 @@ class Score(TypedDict):
     macro_f1: float
     macro_precision: float
     macro_recall: float
+    macro_labels: list[str]
     micro_f1_marks: float
     sentence_end: Ratios
     labels: dict[str, Ratios]
     iwslt: Ratios
+    iwslt_labels: dict[str, Ratios]
     confusion: dict[str, dict[str, int]]
     intervals: dict[str, list[float]]
     resampling: dict[str, Any]
