@@ -3,8 +3,6 @@
 
 use std::fs;
 
-use serde_json::Value;
-
 use crate::{
     project::{ROOT, project},
     sandbox::Sandbox,
@@ -30,15 +28,6 @@ fn stored(fixture: &str) -> Sandbox {
     sandbox
 }
 
-/// Checks that `now` has all that `before` had. It may have more keys.
-#[track_caller]
-fn assert_holds(now: &Value, before: &Value) {
-    match before.as_object() {
-        Some(keys) => keys.iter().for_each(|(key, own)| assert_holds(&now[key], own)),
-        None => assert_eq!(now, before),
-    }
-}
-
 #[test]
 fn a_stored_run_is_swept_predicts_the_same_and_needs_no_work() {
     for fixture in ["unsealed", "sealed"] {
@@ -59,7 +48,7 @@ fn a_stored_run_is_swept_predicts_the_same_and_needs_no_work() {
         }
         let log = sandbox.log("run experiment.toml --out run");
         assert!(!log.contains(" words in "), "{log}");
-        assert_holds(&sandbox.read_json("run/scores.json"), &scores);
+        assert_eq!(sandbox.read_json("run/scores.json"), scores);
     }
 }
 

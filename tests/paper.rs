@@ -296,7 +296,7 @@ fn a_set_that_overlaps_the_training_text_is_warned_of_with_its_share() {
     ] {
         assert!(shown.replace('\n', " ").replace("&#x2f;", "/").contains(warning), "{shown}");
     }
-    assert_eq!(sandbox.read_json("run/scores.json")["sets"]["en/dev"]["overlap"], 0.25);
+    assert_eq!(sandbox.read_json("run/manifest.json")["ensembles"][0]["sets"][0]["overlap"], 0.25);
 }
 
 #[test]

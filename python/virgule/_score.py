@@ -26,7 +26,6 @@ class Score(TypedDict):
     macro_f1: float
     macro_precision: float
     macro_recall: float
-    macro_labels: list[str]
     micro_f1_marks: float
     sentence_end: Ratios
     labels: dict[str, Ratios]

@@ -132,7 +132,7 @@ impl Args {
             slurm::wait(plan, &jobs, predicts)?;
         }
         if predicts {
-            print_scores(plan, &Scores::read(&plan.out.join("scores.json"))?, output)
+            print_scores(plan, &plan.stored_scores()?, output)
         } else {
             print_trained(plan)
         }

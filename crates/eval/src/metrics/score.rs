@@ -26,13 +26,14 @@ pub(super) const SEED: u64 = 1;
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Score {
     pub words: u64,
-    /// The score of subtask 2. Like the next two fields, it is a mean over `macro_labels`, which
-    /// include "no mark".
+    /// The score of subtask 2. Like the next two fields, it is a mean over `labels`, which include
+    /// "no mark".
     pub macro_f1: f64,
     pub macro_precision: f64,
     pub macro_recall: f64,
-    #[serde(default)]
-    pub macro_labels: Vec<String>,
+    /// The labels that are left out of that mean, as they were predicted but the gold has none.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unaveraged_labels: Vec<String>,
     /// Pooled over every label but "no mark".
     pub micro_f1_marks: f64,
     /// The score of subtask 1.
@@ -45,8 +46,8 @@ pub struct Score {
     pub marks_before: NamedList<Ratios>,
     /// Pooled over `,` `.` `?`, with `:` and `-` read as `,`.
     pub iwslt: Ratios,
-    /// Each of those three marks alone.
-    #[serde(default)]
+    /// Each of those three marks alone. It is empty in a score that is set beside others.
+    #[serde(default, skip_serializing_if = "NamedList::is_empty")]
     pub iwslt_labels: NamedList<Ratios>,
     /// This is set if the prediction's words were aligned with the gold's.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -129,7 +130,10 @@ impl Score {
             .map(|mark| (marks.symbol(mark), ratios(&|ratio| Statistic::Label(mark, ratio))))
             .collect();
         let iwslt = ratios(&Statistic::Iwslt);
-        let iwslt_labels = iwslt_labels(seeds, &resampler, marks, &mut figures);
+        let iwslt_labels = match average(Ratio::F1) {
+            Statistic::Macro(_) => iwslt_labels(seeds, &resampler, marks, &mut figures),
+            _ => NamedList::default(),
+        };
         let marks_before = marks_before(seeds, marks, &mut figures);
         let aligned: Option<Vec<_>> = seeds.iter().map(Counts::recognition_tallies).collect();
         let recognition = aligned.map(|tallies| {
@@ -147,7 +151,8 @@ impl Score {
             macro_f1: mean.f1,
             macro_precision: mean.precision,
             macro_recall: mean.recall,
-            macro_labels: labels_of(average(Ratio::F1))
+            unaveraged_labels: labels_of(Statistic::Macro(Ratio::F1))
+                .filter(|&own| labels_of(average(Ratio::F1)).all(|averaged| averaged != own))
                 .map(|own| marks.symbol(own).into())
                 .collect(),
             micro_f1_marks,
@@ -179,13 +184,6 @@ impl Score {
     /// The number of seeds that the figures are means over.
     pub fn seeds(&self) -> usize {
         self.over_seeds.as_ref().map_or(1, |spread| spread.count)
-    }
-
-    /// The labels that were predicted, but are left out of the macro average as the gold has none.
-    pub fn unaveraged_labels(&self) -> impl Iterator<Item = &str> {
-        let is_known = !self.macro_labels.is_empty();
-        let symbols = self.labels.iter().map(|(symbol, _)| symbol);
-        symbols.filter(move |&own| is_known && !self.macro_labels.iter().any(|other| other == own))
     }
 }
 

@@ -36,8 +36,8 @@ pub struct SetScores {
     pub ensemble: Score,
     pub members: NamedList<Score>,
     /// The share of the set's words that are in the training text too, if that is large enough to
-    /// flatter the scores.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    /// flatter the scores. A run stores it in its manifest.
+    #[serde(skip)]
     pub overlap: Option<f64>,
 }
 

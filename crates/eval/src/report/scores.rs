@@ -85,7 +85,7 @@ pub(super) fn about_set(name: &str, set: &SetScores) -> String {
 
 /// Says which labels the macro F1 leaves out, if any of `scores` predicts one that the gold lacks.
 pub(super) fn about_labels<'a>(scores: impl Iterator<Item = &'a Score>) -> String {
-    let absent: BTreeSet<_> = scores.flat_map(Score::unaveraged_labels).collect();
+    let absent: BTreeSet<_> = scores.flat_map(|score| &score.unaveraged_labels).collect();
     let absent: Vec<_> = absent.into_iter().map(|symbol| format!("{symbol:?}")).collect();
     match &absent[..] {
         [] => String::new(),

@@ -25,7 +25,7 @@ impl Run<'_> {
         let (plan, out) = (self.plan, &self.plan.out);
         let _lock = Lock::job(out, RESULTS_JOB)?;
         if plan.results_fault()?.is_none() {
-            return Scores::read(&out.join("scores.json"));
+            return plan.stored_scores();
         }
         StepLog::of(out, Path::new(RESULTS_JOB)).keep(plan.monitor, |monitor| {
             let scores = self.write_results(monitor)?;
@@ -49,6 +49,15 @@ impl Run<'_> {
 }
 
 impl Plan<'_> {
+    /// The scores that the run has written.
+    pub fn stored_scores(&self) -> Result<Scores> {
+        let mut scores = Scores::read(&self.out.join("scores.json"))?;
+        for set in self.ensembles.iter().flat_map(|ensemble| &ensemble.data.sets) {
+            scores.sets.entry(set.name.clone()).and_modify(|own| own.overlap = set.overlap);
+        }
+        Ok(scores)
+    }
+
     /// Returns why the results are out of date for this plan, or `None` if they are up to date.
     pub(super) fn results_fault(&self) -> Result<Option<String>> {
         let Some(checksums) = StepChecksums::read(&self.out.join(RESULTS_CHECKSUMS))? else {
