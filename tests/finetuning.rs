@@ -160,3 +160,32 @@ fn a_stopped_fine_tuning_goes_on_to_the_same_weights() {
     assert!(sandbox.log(&format!("{command} mine")).contains("resuming at step"));
     assert!(sandbox.outcome("mine") == sandbox.outcome("whole"));
 }
+
+#[test]
+fn an_excerpt_of_the_training_text_is_warned_of_in_the_log_and_the_card() {
+    let sandbox = parent(&member("a", "bert", ""));
+    sandbox.write("excerpt.txt", text(10..40, "Zed"));
+    sandbox.write("other.txt", "So why, so why is the end so? ".repeat(9));
+    for (dev, overlaps) in [("excerpt", true), ("other", false)] {
+        let log =
+            sandbox.log(&format!("finetune parent text --dev {dev}.txt --out {dev} --words 100"));
+        for said in [log, sandbox.read(&format!("{dev}/README.md"))] {
+            assert_eq!(said.contains("% of the words of the part"), overlaps, "{said}");
+        }
+    }
+}
+
+#[test]
+fn convert_gives_the_offsets_that_it_leaves_out() {
+    let sandbox = project(&member("a", "bert", ""));
+    sandbox.run("train experiment.toml --out run");
+    assert!(!sandbox.log("convert run --out plain").contains("offsets"));
+    let checkpoint = sandbox.step("run", "train-a");
+    let vote = "vote = { rule = 'log-average', offsets = { ',' = 0.5 } }";
+    sandbox.write(
+        "tuned.toml",
+        format!("{vote}\n[[member]]\nname = 'a'\ncheckpoint = '{checkpoint}'"),
+    );
+    let log = sandbox.log("convert tuned.toml --out tuned");
+    assert!(log.contains(r#"leaves them out: {",":0.5}"#), "{log}");
+}

@@ -131,3 +131,42 @@ fn folders_pair_by_name_and_recordings_by_theirs() {
     sandbox.refuses("score gold.tsv other.tsv", "(--align)");
     assert_eq!(sandbox.json("score gold.tsv other.tsv --align --json")["macro_f1"], 1.);
 }
+
+#[test]
+fn a_file_left_in_lower_case_has_missed_its_capitals() {
+    let sandbox = Sandbox::new();
+    for name in ["a", "b"] {
+        sandbox.write(&format!("references/{name}.txt"), REFERENCE);
+        sandbox.write(&format!("heard/{name}.txt"), REFERENCE.to_lowercase());
+    }
+    let capitals =
+        || sandbox.json("score references heard --json")["recognition"]["capitals"].clone();
+    assert_eq!(capitals(), Value::Null);
+    sandbox.write("heard/a.txt", REFERENCE);
+    assert_close(&capitals(), &json!({ "precision": 1, "recall": 0.5, "support": 8 }), "");
+}
+
+#[test]
+fn zips_of_transcripts_are_aligned_unasked() {
+    let sandbox = Sandbox::new();
+    for (name, text) in [("references.zip", REFERENCE), ("heard.zip", HYPOTHESIS)] {
+        let mut zip = zip::ZipWriter::new(std::fs::File::create(sandbox.path(name)).unwrap());
+        zip.start_file("a.txt", zip::write::SimpleFileOptions::default()).unwrap();
+        std::io::Write::write_all(&mut zip, text.as_bytes()).unwrap();
+        zip.finish().unwrap();
+    }
+    let score = sandbox.json("score references.zip heard.zip --json");
+    assert_eq!(score["recognition"]["word_error_rate"], 0.2);
+}
+
+#[test]
+fn compare_and_errors_warn_of_another_recording() {
+    let sandbox = Sandbox::new();
+    sandbox.write("reference.txt", REFERENCE);
+    sandbox.write("heard.txt", HYPOTHESIS);
+    sandbox.write("other.txt", "Good morning, everyone.");
+    for command in ["compare reference.txt heard.txt", "errors reference.txt"] {
+        assert!(sandbox.log(&format!("{command} other.txt")).contains("most words of other.txt"));
+        assert!(!sandbox.log(&format!("{command} heard.txt")).contains("most words"));
+    }
+}

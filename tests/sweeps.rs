@@ -190,6 +190,77 @@ fn a_grids_paths_start_from_its_spec() {
 }
 
 #[test]
+fn a_grid_warns_of_an_idle_key() {
+    let sandbox = run_of_files(&["word"]);
+    let log = sandbox.log("sweep run --set sweep.grid.train.dropout=[0.1,0.2]");
+    assert!(log.contains("no effect") && !log.contains("seeds: this has no effect"), "{log}");
+    let log = sandbox.log("sweep run --set sweep.grid.member.b.weight=[2]");
+    assert!(!log.contains("no effect"), "{log}");
+}
+
+#[test]
+fn another_checkpoint_counts_as_trained_anew() {
+    let sandbox = project(&members(&["a", "b"]));
+    sandbox.run("train experiment.toml --out trained");
+    let [a, b] = ["train-a", "train-b"].map(|title| sandbox.step("trained", title));
+    sandbox.write("members.toml", format!("[[member]]\nname = 'm'\ncheckpoint = '{a}'\n"));
+    let grid = format!("sweep.grid.member.m.checkpoint = ['{a}', '{b}']");
+    sandbox.write(
+        "experiment.toml",
+        format!("ensemble = 'members.toml'\ncorpus.path = 'corpus'\n{grid}"),
+    );
+    sandbox.run("run experiment.toml --out run");
+    assert!(sandbox.run("sweep run").contains("With one seed"));
+    let sweep = sandbox.json("sweep run --json");
+    let rows = sweep["rows"].as_array().unwrap();
+    let is_swapped = |row: &Value| row["grid"].to_string().contains(&b);
+    assert!(rows.iter().any(is_swapped));
+    assert!(rows.iter().all(|row| (row["retrained"] == true) == is_swapped(row)), "{sweep}");
+}
+
+#[test]
+fn stored_scores_over_different_labels_are_warned_of() {
+    let sandbox = run_of_files(&["word"]);
+    // Only `b` writes a colon, which the gold lacks.
+    sandbox.write("b/en/dev/1.tsv", sandbox.read("b/en/dev/1.tsv").replace(',', ":"));
+    let run = || sandbox.log("run experiment.toml --out run").contains("over different labels");
+    assert!(!run() && !run());
+
+    // A finished run whose average for `b` includes the colon.
+    let (scores, mut old) = (sandbox.read("run/scores.json"), sandbox.read_json("run/scores.json"));
+    old["sets"]["en/dev"]["members"]["b"]["unaveraged_labels"] = json!([]);
+    let old = format!("{old}{}", " ".repeat(scores.len() - old.to_string().len()));
+    let [before, after] = [&scores, &old].map(|own| blake3::hash(own.as_bytes()).to_string());
+    sandbox.write("run/scores.json", &old);
+    sandbox.write(
+        "run/steps/results.json",
+        sandbox.read("run/steps/results.json").replace(&before, &after),
+    );
+    assert!(run());
+    assert_eq!(sandbox.read("run/scores.json"), old);
+
+    std::fs::remove_file(sandbox.path("run/scores.json")).unwrap();
+    assert!(!run());
+    assert_eq!(sandbox.read("run/scores.json"), scores);
+}
+
+#[test]
+fn a_runs_unlabelled_marks_are_pointed_out() {
+    let sandbox = run_of_files(&["word"]);
+    sandbox.run("run experiment.toml --out run --set corpus.unlabelled_marks=['-']");
+    for command in [
+        "compare corpus b run",
+        "leaderboard corpus mine=run",
+        "score corpus run",
+        "errors corpus run",
+    ] {
+        let log = sandbox.log(command);
+        assert!(log.contains("--unlabelled-marks '-'"), "{log}");
+        assert!(!sandbox.log(&format!("{command} --unlabelled-marks -")).contains("as no mark"));
+    }
+}
+
+#[test]
 fn a_sweep_that_would_mislead_is_refused() {
     let sandbox = run_of_files(&["word"]);
     assert!(sandbox.run("sweep run").contains("too few to trust"));

@@ -33,6 +33,7 @@ pub(super) fn run(args: Args, monitor: &Monitor) -> Result<()> {
     let [a, b] = [(args.a, args.replicate_a), (args.b, args.replicate_b)]
         .map(|(first, others)| [vec![first], others].concat());
     let language = args.align.language([&args.gold].into_iter().chain(&a).chain(&b), monitor)?;
+    a.iter().chain(&b).for_each(|system| args.labels.note_unlabelled(system, monitor));
     let gold = CorpusTree::open_to_score(&args.gold, language.as_ref())?;
     let (a, b) = (System::open(&a, language.as_ref())?, System::open(&b, language.as_ref())?);
     let comparison =

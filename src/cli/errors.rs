@@ -65,6 +65,7 @@ pub(super) fn run(args: Args, monitor: &Monitor) -> Result<()> {
         Some(predicted) => {
             let language = files.align.language([&source, &predicted].into_iter(), monitor)?;
             let gold = CorpusTree::open_to_score(&source, language.as_ref())?;
+            files.labels.note_unlabelled(&predicted, monitor);
             let system = System::open(&[predicted], language.as_ref())?;
             errors_in_files(&gold, &system, &filter, &files.labels.marks(&gold)?, monitor)?
         }

@@ -1,11 +1,14 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use virgule_core::{
     error::Result,
+    message::{Message, Setting},
+    monitor::Monitor,
     spec::EnsembleSpec,
     text::{MarkDefinition, MarkSet},
 };
 use virgule_eval::corpus::CorpusTree;
+use virgule_train::experiment::Manifest;
 
 /// The flags of every command that reads or writes labels with no ensemble of its own.
 #[derive(clap::Args)]
@@ -58,6 +61,25 @@ impl Args {
             marks.parse_mark(symbol).map_err(|e| e.at("--unlabelled-marks"))?;
         }
         Ok(marks.with_unlabelled(&unlabelled))
+    }
+
+    /// If `system` is a run's folder, points out the unlabelled marks that the flag lacks.
+    pub(super) fn note_unlabelled(&self, system: &Path, monitor: &Monitor) {
+        let given = symbols(self.unlabelled_marks.as_deref().unwrap_or_default());
+        for corpus in Manifest::read(system).into_iter().flat_map(|manifest| manifest.corpora) {
+            if corpus.unlabelled_marks.iter().any(|mark| !given.contains(mark)) {
+                let marks = corpus.unlabelled_marks.concat();
+                let note = format!(
+                    "{} scored {} with {marks} read as no mark, so its own figures differ from these \
+                     unless you do the same",
+                    system.display(),
+                    corpus.path.display()
+                );
+                monitor.note(
+                    Message::from(note).hint(Setting::UnlabelledMarks.to(format!("'{marks}'"))),
+                );
+            }
+        }
     }
 }
 

@@ -32,7 +32,10 @@ pub(super) fn run(args: Args, monitor: &Monitor) -> Result<()> {
             Some((name, _)) if systems.iter().any(|(other, _)| other == name) => {
                 refuse!("two systems are named {name}; rename one")
             }
-            Some((name, path)) => systems.push((name.into(), System::open(&[path.into()], None)?)),
+            Some((name, path)) => {
+                args.labels.note_unlabelled(path.as_ref(), monitor);
+                systems.push((name.into(), System::open(&[path.into()], None)?));
+            }
         }
     }
     let board = Leaderboard::new(&gold, &systems, &args.labels.marks(&gold)?, monitor)?;

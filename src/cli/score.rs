@@ -28,6 +28,7 @@ pub(super) fn run(args: Args, monitor: &Monitor) -> Result<()> {
             "This scores the first of the run's {seeds} seeds. Its scores.json has their means."
         ));
     }
+    args.labels.note_unlabelled(&args.predicted, monitor);
     let scores = metrics::score_files(&gold, &predicted, &args.labels.marks(&gold)?, monitor)?;
     args.output.print(&scores, report::file_scores)
 }

@@ -32,6 +32,16 @@ impl IdleKeys {
         self.warnings.iter().for_each(|warning| monitor.note(warning.clone()));
     }
 
+    /// Reports each warning of `other` that is not among these yet, and adds it to them.
+    pub fn report_new(&mut self, other: &Self, monitor: &Monitor) {
+        for warning in &other.warnings {
+            if !self.warnings.contains(warning) {
+                monitor.note(warning.clone());
+                self.warnings.push(warning.clone());
+            }
+        }
+    }
+
     pub(super) fn of_ensemble(spec: &EnsembleSpec, source: &SpecFile) -> Result<Self> {
         let written: Table = source.parse()?;
         let mut idle =

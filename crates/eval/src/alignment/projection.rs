@@ -5,6 +5,7 @@ use std::{collections::HashMap, ops::Range};
 use virgule_core::{
     error::Result,
     message::Setting,
+    monitor::Monitor,
     refuse,
     text::{Case, Label, MarkSet, normalise},
 };
@@ -15,6 +16,9 @@ use crate::{
     metrics::WordLabels,
 };
 
+/// Above this word error rate, two files are more likely mismatched than badly recognised.
+const SUSPECT_WORD_ERROR_RATE: f64 = 0.7;
+
 /// What a system predicted for each word of a gold document.
 pub struct Projection {
     /// The predicted labels, in rows that have the gold's words.
@@ -24,6 +28,8 @@ pub struct Projection {
     pub inserted_marks: Vec<(usize, WordLabels)>,
     /// What became of each of the gold's words. It is empty unless the words were aligned.
     pub outcomes: Vec<WordOutcome>,
+    /// Whether the words were aligned, and the hypothesis is written with capitals.
+    pub has_capitals: bool,
 }
 
 /// What a recogniser made of one word of the reference.
@@ -41,20 +47,36 @@ pub struct WordOutcome {
 impl From<Document> for Projection {
     /// Takes a prediction that has the gold's words already.
     fn from(predicted: Document) -> Self {
-        Self { predicted, inserted_marks: Vec::new(), outcomes: Vec::new() }
+        Self { predicted, inserted_marks: Vec::new(), outcomes: Vec::new(), has_capitals: false }
     }
 }
 
 impl Projection {
     /// Reads the prediction `name` of `tree`. It must have the words of `gold`, unless the tree was
     /// opened as transcripts.
-    pub fn read(tree: &CorpusTree, name: &str, gold: &Document, marks: &MarkSet) -> Result<Self> {
+    pub fn read(
+        tree: &CorpusTree,
+        name: &str,
+        gold: &Document,
+        marks: &MarkSet,
+        monitor: &Monitor,
+    ) -> Result<Self> {
         let predicted = tree.read(name, marks)?;
         if tree.holds_transcripts() {
             if gold.len() == 0 && predicted.len() > 0 {
                 refuse!("{} has no words to align {} with", gold.file(), predicted.file());
             }
-            return Self::aligned(gold, &predicted, marks).map_err(|e| e.at(predicted.file()));
+            let aligned =
+                Self::aligned(gold, &predicted, marks).map_err(|e| e.at(predicted.file()))?;
+            if aligned.word_errors() as f64 > SUSPECT_WORD_ERROR_RATE * gold.len() as f64 {
+                monitor.note(format!(
+                    "warning: most words of {} differ from those of {}; are they of the same \
+                     recording, with its parts in the same order?",
+                    predicted.file(),
+                    gold.file()
+                ));
+            }
+            return Ok(aligned);
         }
         match predicted.check_against(gold) {
             Ok(()) => Ok(predicted.into()),
@@ -76,6 +98,7 @@ impl Projection {
             ),
             inserted_marks: Vec::new(),
             outcomes: vec![WordOutcome { is_deleted: true, ..Default::default() }; reference.len()],
+            has_capitals: !hypothesis.cases.is_empty(),
         };
         if reference.len() == 0 {
             return Ok(projection);
@@ -83,7 +106,9 @@ impl Projection {
         for &(row, column) in &pairs {
             let is_substituted = ours[row].word != theirs[column].word;
             let is_inside = !is_substituted && row > 0 && !reference.ends[row - 1];
-            let cases = || Some([(*reference.cases.get(row)?)?, (*hypothesis.cases.get(column)?)?]);
+            // A hypothesis with no capitals has missed those of the reference.
+            let written = hypothesis.cases.get(column).copied().unwrap_or(Some(Case::Lower));
+            let cases = || Some([(*reference.cases.get(row)?)?, written?]);
             projection.outcomes[row] = WordOutcome {
                 is_substituted,
                 cases: cases().filter(|_| is_inside),

@@ -141,9 +141,9 @@ impl CorpusTree {
         Ok(Self { path: path.into(), storage, prefix, names, cased_text, transcripts })
     }
 
-    /// Whether `path` can only be a transcript or a folder of them, and not the task's rows.
+    /// Whether `path` can only be a transcript, or a folder or zip of them, and not the task's rows.
     pub fn is_of_transcripts(path: &Path) -> bool {
-        if path.is_dir() {
+        if path.is_dir() || (path.is_file() && has_extension(&path.to_string_lossy(), "zip")) {
             return !path.join(EnsembleSpec::FILE).exists()
                 && Self::open(path).is_err()
                 && Self::open_to_score(path, Some(&Language::default())).is_ok();

@@ -24,7 +24,7 @@ pub fn errors_in_files(
     let mut analysed = Vec::new();
     for set in &sets {
         let analyse = |gold: &Document, index: usize| {
-            Ok(analyser.document(gold, &set.read(index, gold, marks)?, &Votes::default()))
+            Ok(analyser.document(gold, &set.read(index, gold, marks, monitor)?, &Votes::default()))
         };
         let name = set.pair().title();
         match read_labelled(gold, set.pair(), marks, monitor, analyse)? {

@@ -94,7 +94,8 @@ pub fn compare_files(
         };
         shared = true;
         let count = |gold: &Document, index: usize| {
-            let (a, b) = (of_a.read(index, gold, marks)?, of_b.read(index, gold, marks)?);
+            let (a, b) =
+                (of_a.read(index, gold, marks, monitor)?, of_b.read(index, gold, marks, monitor)?);
             Ok(ComparisonCounts::of(gold, [&a, &b], marks))
         };
         let mut counts = ComparisonCounts::new(seeds, marks);

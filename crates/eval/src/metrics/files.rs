@@ -15,9 +15,6 @@ use crate::{
     corpus::{CorpusTree, Document, Pairing, SetPair},
 };
 
-/// Above this word error rate, two files are more likely mismatched than badly recognised.
-const SUSPECT_WORD_ERROR_RATE: f64 = 0.7;
-
 #[derive(Debug, Serialize)]
 pub struct FileScores {
     /// The score over all labelled sets together.
@@ -59,15 +56,7 @@ fn count_set(
 ) -> Result<Option<Counts>> {
     let count = |gold: &Document, index: usize| {
         let name = &set.documents[index].1;
-        let projection = Projection::read(predicted, name, gold, marks)?;
-        if projection.word_errors() as f64 > SUSPECT_WORD_ERROR_RATE * gold.len() as f64 {
-            monitor.note(format!(
-                "warning: most words of {} differ from those of {}; are they of the same \
-                 recording, with its parts in the same order?",
-                predicted.place(name).display(),
-                gold.file()
-            ));
-        }
+        let projection = Projection::read(predicted, name, gold, marks, monitor)?;
         Ok(Counts::of(gold, &projection, marks))
     };
     Ok(read_labelled(gold, set, marks, monitor, count)?.map(|documents| {

@@ -51,7 +51,7 @@ impl Leaderboard {
             for set in &sets {
                 let [language, split] = gold.language_and_split(&set.pair().documents[0].0);
                 let count = |gold: &Document, index: usize| {
-                    let seeds = set.read(index, gold, marks)?;
+                    let seeds = set.read(index, gold, marks, monitor)?;
                     Ok(seeds.iter().map(|own| Counts::of(gold, own, marks)).collect())
                 };
                 let documents = read_labelled(gold, set.pair(), marks, monitor, count);

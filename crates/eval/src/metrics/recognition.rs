@@ -21,7 +21,7 @@ pub struct Recognition {
     /// The edits of marks, over the number of the reference's marks.
     pub slot_error_rate: f64,
     pub slot_errors: Edits,
-    /// This is `None` if either side is written without capitals.
+    /// This is `None` if either side has capitals in none of its files.
     pub capitals: Option<Ratios>,
 }
 
@@ -42,15 +42,18 @@ pub(super) struct RecognitionCounts {
     slots: [u32; 4],
     /// Hits, predictions and support.
     capitals: [u32; 3],
+    /// 1 if the hypothesis's file has any capitals.
+    cased: u32,
 }
 
-/// Where those three lie in a tally.
+/// Where those four lie in a tally.
 const WORDS: usize = 0;
 const SLOTS: usize = 4;
 const CAPITALS: usize = 8;
+const CASED: usize = 11;
 
 impl RecognitionCounts {
-    pub(super) const WIDTH: usize = CAPITALS + 3;
+    pub(super) const WIDTH: usize = CASED + 1;
 
     pub(super) fn new(
         gold: &Document,
@@ -62,7 +65,7 @@ impl RecognitionCounts {
         fn add<const N: usize>(counts: &mut [u32; N], more: [impl Into<u32>; N]) {
             counts.iter_mut().zip(more).for_each(|(count, more)| *count += more.into());
         }
-        let mut counts = Self::default();
+        let mut counts = Self { cased: projection.has_capitals.into(), ..Self::default() };
         for word in words.clone() {
             let own = projection.outcomes[word];
             let edits = [own.is_substituted.into(), own.is_deleted.into(), own.insertions, 1];
@@ -81,7 +84,8 @@ impl RecognitionCounts {
     }
 
     pub(super) fn add_to(&self, tally: &mut [f64]) {
-        let counts = self.words.iter().chain(&self.slots).chain(&self.capitals);
+        let counts =
+            self.words.iter().chain(&self.slots).chain(&self.capitals).chain([&self.cased]);
         tally.iter_mut().zip(counts).for_each(|(sum, &count)| *sum += f64::from(count));
     }
 }
@@ -116,12 +120,13 @@ impl Recognition {
             record(format!("recognition/{path}"), estimate)
         };
         let rate = |own: &[f64]| own[..3].iter().sum::<f64>() / own[3].max(1.);
+        let has_capitals = system.iter().any(|seed| seed.total[CASED] > 0.);
         Self {
             word_error_rate: estimate("word_error_rate", &|own| rate(&own[WORDS..])),
             word_errors: edits(WORDS),
             slot_error_rate: estimate("slot_error_rate", &|own| rate(&own[SLOTS..])),
             slot_errors: edits(SLOTS),
-            capitals: (count(CAPITALS + 2) > 0).then(|| {
+            capitals: (has_capitals && count(CAPITALS + 2) > 0).then(|| {
                 let [precision, recall, f1] = Ratio::ALL.map(|ratio| {
                     let figure = |own: &[f64]| ratio.of([0, 1, 2].map(|at| own[CAPITALS + at]));
                     estimate(&format!("capitals/{}", ratio.key()), &figure)

@@ -83,4 +83,14 @@ impl SetScores {
     pub fn systems(&self) -> impl Iterator<Item = (&str, &Score)> {
         self.members.iter().chain([("ensemble", &self.ensemble)])
     }
+
+    /// Whether the systems' macro averages are over different labels, as in a run that stored the
+    /// organisers' score for each.
+    pub fn has_mixed_labels(&self) -> bool {
+        fn averaged(score: &Score) -> impl Iterator<Item = &str> {
+            let labels = score.labels.iter().map(|(symbol, _)| symbol);
+            labels.filter(move |symbol| score.unaveraged_labels.iter().all(|own| own != symbol))
+        }
+        self.members.iter().any(|(_, score)| averaged(score).ne(averaged(&self.ensemble)))
+    }
 }

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use virgule_core::{
     error::Result,
+    monitor::Monitor,
     refuse,
     spec::MAX_SEEDS,
     text::{Language, MarkSet},
@@ -81,9 +82,10 @@ impl SystemSet<'_> {
         index: usize,
         gold: &Document,
         marks: &MarkSet,
+        monitor: &Monitor,
     ) -> Result<Vec<Projection>> {
         let read = |(tree, set): &(&CorpusTree, SetPair)| {
-            Projection::read(tree, &set.documents[index].1, gold, marks)
+            Projection::read(tree, &set.documents[index].1, gold, marks, monitor)
         };
         self.0.iter().map(read).collect()
     }

@@ -26,7 +26,7 @@ pub struct SweepRow {
     pub changes: Vec<String>,
     /// Whether anything in it was fitted or searched for.
     pub fitted: bool,
-    /// Whether any of its members was trained again for its point of the grid.
+    /// Whether any of its members was trained again for its point, or is another checkpoint.
     pub retrained: bool,
     /// The most words of text that any of its members was trained on.
     pub training_words: Option<u64>,

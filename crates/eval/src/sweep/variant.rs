@@ -3,7 +3,7 @@
 use serde::Serialize;
 use virgule_core::{
     error::Result,
-    spec::{EnsembleSpec, MemberSpec, Rule, TieBreak, VoteSpec},
+    spec::{EnsembleSpec, MemberOrigin, MemberSpec, ModelLocation, Rule, TieBreak, VoteSpec},
     vote::Vote,
 };
 
@@ -114,11 +114,20 @@ impl VoteVariant {
         self.members.iter().map(|&member| &points[self.point].members[member])
     }
 
-    /// Whether any of its members was trained again for its point of the grid.
+    /// Whether any of its members was trained again for its point of the grid, or is a checkpoint
+    /// that the baseline does not have.
     pub(super) fn is_retrained(&self, points: &[GridPoint]) -> bool {
         let is_new =
             |own: &MemberFacts| points[0].members.iter().all(|m| m.training != own.training);
-        self.facts(points).any(|own| own.training.is_some() && is_new(own))
+        let is_swapped = |own: &MemberSpec| {
+            let (own, baseline) = (checkpoint(own), &points[0].ensemble.members);
+            own.is_some() && baseline.iter().all(|member| checkpoint(member) != own)
+        };
+        let specs = self.members.iter().map(|&member| &points[self.point].ensemble.members[member]);
+        self.facts(points).zip(specs).any(|(facts, spec)| match facts.training {
+            Some(_) => is_new(facts),
+            None => is_swapped(spec),
+        })
     }
 
     /// Describes in words how this variant differs from `whole`, its point's ensemble.
@@ -157,5 +166,16 @@ impl VoteVariant {
             changes.push(format!("ties to {}", ours.tie_break));
         }
         changes
+    }
+}
+
+/// Where a member's checkpoint is, however its spec spells the path.
+fn checkpoint(member: &MemberSpec) -> Option<ModelLocation> {
+    match &member.origin {
+        MemberOrigin::Checkpoint(folder @ ModelLocation::Folder { .. }, _) => {
+            Some(folder.pinned(None))
+        }
+        MemberOrigin::Checkpoint(location, _) => Some(location.clone()),
+        _ => None,
     }
 }

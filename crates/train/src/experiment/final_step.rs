@@ -51,7 +51,16 @@ impl Run<'_> {
 impl Plan<'_> {
     /// The scores that the run has written.
     pub fn stored_scores(&self) -> Result<Scores> {
-        let mut scores = Scores::read(&self.out.join("scores.json"))?;
+        let path = self.out.join("scores.json");
+        let mut scores = Scores::read(&path)?;
+        for (name, _) in scores.sets.iter().filter(|(_, set)| set.has_mixed_labels()) {
+            self.monitor.note(format!(
+                "warning: the stored macro scores of {name} are means over different labels, so they \
+                 cannot be ranked. To get them over the same labels, remove {} and run this again; \
+                 nothing is trained or predicted anew.",
+                path.display()
+            ));
+        }
         for set in self.ensembles.iter().flat_map(|ensemble| &ensemble.data.sets) {
             scores.sets.entry(set.name.clone()).and_modify(|own| own.overlap = set.overlap);
         }

@@ -59,6 +59,10 @@ impl FinishedRun {
             |point: &Vec<String>| load(&[point, &[format!("seeds={seeds:?}")][..]].concat());
         let specs: Vec<_> =
             changes.iter().map(with_seeds).collect::<Result<_>>().map_err(in_grid)?;
+        // Every point sets `seeds`, which is the user's doing only if the grid adds a seed.
+        let baseline = if seeds.len() > own.len() { &unchanged } else { &specs[0] };
+        let mut known = baseline.idle_keys.clone();
+        specs.iter().for_each(|point| known.report_new(&point.idle_keys, &self.monitor));
         let plans = specs.iter().map(|spec| Plan::new(spec, &self.folder, compute, &self.monitor));
         let plans: Vec<_> = plans.collect::<Result<_>>().map_err(in_grid)?;
 

@@ -24,7 +24,7 @@ use virgule_core::{
     spec::{EnsembleSpec, ExperimentSpec, Metric},
 };
 use virgule_eval::{
-    corpus::CorpusTree,
+    corpus::{Corpora, CorpusTree, overlap_warning, overlaps},
     metrics::{Comparison, SetComparison, System, compare_files},
     report::{self, Markup},
 };
@@ -124,6 +124,7 @@ impl FineTuning {
         let experiment = recipe::write_specs(self, parent, members, &text, words, work)?;
         let experiment = ExperimentSpec::load(&experiment, &overrides)?;
         experiment.idle_keys.report(monitor);
+        let overlap = warn_of_overlap(&experiment, &language, monitor)?;
         let run = work.join("run");
         Run::train(
             &Plan::new(&experiment, &run, compute, monitor)?,
@@ -154,13 +155,31 @@ impl FineTuning {
         }
         let appendix = format!(
             "\n## Fine-tuning\n\nIt was fine-tuned on a text of {} words, and scored before and after \
-             on text that it did not train on.\n\n{}",
+             on a part that was set aside.{}\n\n{}",
             HumanCount(text.words),
+            overlap.map(|warning| format!(" **{warning}**")).unwrap_or_default(),
             report::before_and_after(&comparison).render(Markup::Markdown)
         );
         let packed = pack(tuned, out, false, &appendix, &HubClient::new(monitor), monitor)?;
         Ok(FineTuned { comparison, packed })
     }
+}
+
+/// Warns if the training text has much of the part that is set aside, and returns the warning.
+fn warn_of_overlap(
+    experiment: &ExperimentSpec,
+    language: &str,
+    monitor: &Monitor,
+) -> Result<Option<String>> {
+    let corpora = Corpora::open(&experiment.corpora)?;
+    let [train, dev] =
+        ["train", "dev"].map(|split| corpora.documents(&format!("{language}/{split}")));
+    let share = overlaps(&corpora, &train, &[&dev[..]], experiment.marks())?[0];
+    let warning = share.map(|share| overlap_warning("the part that is set aside", share));
+    if let Some(warning) = &warning {
+        monitor.note(format!("warning: {warning} Give each passage only once."));
+    }
+    Ok(warning)
 }
 
 /// Makes the working folder, and keeps other processes out of it while the file is open.

@@ -1,6 +1,6 @@
 //! The rows of a sweep's grid, as a table with a column for each key and each mark.
 
-use super::{about_folds, about_set, one_change_rows, one_seed_caveat, with_held_out};
+use super::{about_folds, about_set, one_change_rows, with_held_out};
 use crate::{
     report::{
         printout::sentences,
@@ -50,7 +50,7 @@ pub(super) fn table(sweep: &Sweep) -> (String, Table) {
         if has_grid { "The ensemble at each point of the grid." } else { "One change at a time." },
         &about_set(sweep, dev),
         &if has_grid { String::new() } else { about_folds(sweep) },
-        if one_seed_caveat(sweep).is_empty() { "" } else { "Each row was trained with one seed." },
+        if sweep.seeds.len() > 1 { "" } else { "Each row was trained with one seed." },
     ]);
     (caption, with_held_out(with_marks(table, &rows), sweep, &shown))
 }

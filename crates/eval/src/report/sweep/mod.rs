@@ -103,9 +103,9 @@ fn about_folds(sweep: &Sweep) -> String {
     })
 }
 
-/// Says what the tests cannot show, if the run trained its members with only one seed.
+/// Says what the tests cannot show, if the run has only one seed.
 pub(super) fn one_seed_caveat_for(rows: &[SweepRow], seeds: usize) -> String {
-    if seeds > 1 || rows.iter().all(|row| row.training_words.is_none()) {
+    if seeds > 1 {
         return String::new();
     }
     sentences([
@@ -115,7 +115,10 @@ pub(super) fn one_seed_caveat_for(rows: &[SweepRow], seeds: usize) -> String {
             true => "So no row that was trained anew is called real.",
             false => "",
         },
-        "To test that, set seeds = [1, 2, 3].",
+        match rows.iter().any(|row| row.training_words.is_some()) {
+            true => "To test that, set seeds = [1, 2, 3].",
+            false => "To test that, train the members with several seeds.",
+        },
     ])
 }
 

@@ -54,7 +54,7 @@ pub fn convert(
     hub: &dyn Hub,
     monitor: &Monitor,
 ) -> Result<LabelPosition> {
-    let (location, options, marks) = choose_member(source, member, hub)?;
+    let (location, options, marks) = choose_member(source, member, hub, monitor)?;
     let member = Checkpoint::open(&mut BaseCache::new(hub), &location, &options, &marks)?;
     for input in [&location, &member.base.model_config.base] {
         if let ModelLocation::Folder { folder } = input {
@@ -82,6 +82,7 @@ fn choose_member(
     source: &Path,
     name: Option<&str>,
     hub: &dyn Hub,
+    monitor: &Monitor,
 ) -> Result<(ModelLocation, ClassifierOptions, MarkSet)> {
     let is_model = [METADATA_FILE, "config.json"].iter().any(|file| source.join(file).is_file());
     if is_model && !built_in::is_ensemble(source) {
@@ -111,6 +112,13 @@ fn choose_member(
             chosen.name
         );
     };
+    if !spec.vote.offsets.is_empty() {
+        monitor.note(format!(
+            "The ensemble's vote adds these offsets to the log probabilities, and the export leaves \
+             them out: {}. To apply them, add each to its label's logit.",
+            json!(spec.vote.offsets)
+        ));
+    }
     Ok((location, options, spec.marks))
 }
 
