@@ -63,7 +63,7 @@ def cpu_seconds(process: int) -> float:
 
 def live_speed(harness: Harness, spec: Path, precision: str, words: list[str]) -> float:
     """Writes a word to a pipe only when the word that the last one made due has come out."""
-    flags = f"--format text --lookahead {LOOKAHEAD} --precision {precision} --quiet".split()
+    flags = f"--format text --lookahead {LOOKAHEAD} --precision {precision}".split()
     command = [harness.program, "punctuate", "--ensemble", spec, "--threads", harness.threads]
     pipe = subprocess.PIPE
     with subprocess.Popen(
