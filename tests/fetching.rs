@@ -119,4 +119,10 @@ fn the_organisers_share_is_a_zip_of_zips_that_reads_as_one_corpus() {
         "corpus stats twice.zip",
         "SEPP/other.zip/sepp_nlg_2021_data/en/test, which differ",
     );
+    let parts = [
+        ("part1.zip", corpus(&["en/dev"], "a\t1\t.\n")),
+        ("part2.zip", corpus(&["en/dev"], "b\t1\t.\n")),
+    ];
+    sandbox.write("parts.zip", zip(&parts));
+    sandbox.refuses("corpus stats parts.zip", "part2.zip/sepp_nlg_2021_data/en/dev, which differ");
 }

@@ -10,6 +10,9 @@ use whatlang::{Detector, Lang, Script};
 /// A text in the Latin script with fewer words is too short to tell.
 const FEWEST_WORDS: usize = 4;
 
+/// The words that a text in the Latin script needs to be the first in an English source that is not.
+const FEWEST_AMONG_ENGLISH: usize = 10;
+
 /// The confidence with which a built-in language must beat English.
 const LIKELY: f64 = 0.5;
 
@@ -54,8 +57,7 @@ fn confidence(text: &str, lang: Lang, other: Lang) -> f64 {
 /// The language of `text` if that is surely not English. The `trained` languages, which an ensemble
 /// knows, need less evidence than other rare ones.
 pub(super) fn detect(text: &str, trained: &[Language]) -> Option<Language> {
-    let words = text.split_whitespace().filter(|word| word.contains(char::is_alphabetic));
-    let is_short = words.take(FEWEST_WORDS).count() < FEWEST_WORDS;
+    let is_short = !has_words(text, FEWEST_WORDS);
     let found = whatlang::detect(text)?;
     let any = found.lang();
     if found.script() != Script::Latin {
@@ -75,6 +77,21 @@ pub(super) fn detect(text: &str, trained: &[Language]) -> Option<Language> {
     }
     let needed = if COMMON.contains(&lang) { LIKELY } else { SURE };
     (lang != Lang::Eng && confidence(text, lang, Lang::Eng) >= needed).then(|| language_of(lang))
+}
+
+fn has_words(text: &str, count: usize) -> bool {
+    let words = text.split_whitespace().filter(|word| word.contains(char::is_alphabetic));
+    words.take(count).count() == count
+}
+
+/// Whether `text` is long enough to tell, and looks more like English than like any other language.
+pub(super) fn is_clearly_english(text: &str) -> bool {
+    has_words(text, FEWEST_WORDS) && whatlang::detect_lang(text) == Some(Lang::Eng)
+}
+
+/// Whether what is detected in `text` can be trusted although all the texts before it were English.
+pub(super) fn outweighs_english(text: &str) -> bool {
+    has_words(text, FEWEST_AMONG_ENGLISH) || whatlang::detect_script(text) != Some(Script::Latin)
 }
 
 /// Whether `text` looks more like `language` than like English, however slightly.

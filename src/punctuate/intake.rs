@@ -74,6 +74,7 @@ impl Intake {
 
     pub(super) fn pause(&mut self) {
         if self.sample.as_ref().is_some_and(Sample::has_words) {
+            self.languages.note_early_choice();
             self.release();
         }
         self.steps.push(Step::Pause);

@@ -8,15 +8,17 @@ use std::{
 
 use virgule_core::{
     built_in,
-    error::Result,
+    error::{Error, Reason, Result},
     message::{Message, Setting},
+    refuse,
     text::{Language, is_line_break},
 };
 use virgule_transcript::Format;
 
 use super::{
     Options,
-    detection::{describe, detect, leans_to},
+    detection::{describe, detect, is_clearly_english, leans_to, outweighs_english},
+    numbers::{DIGIT_LANGUAGES, has_digits},
     voters::Voters,
 };
 
@@ -80,14 +82,20 @@ pub(super) struct LanguageChooser {
     sample: Sample,
     reports_detection: bool,
     is_plain: bool,
-    is_live: bool,
+    writes_digits: bool,
     state: Mutex<State>,
 }
 
 struct State {
     /// The language of the texts around a short one, if that is not English.
     usual: Option<Language>,
+    /// Whether the source has had only English so far. `None` until a text shows its language.
+    is_all_english: Option<bool>,
+    /// Whether a language may be chosen from fewer words than a full sample has.
+    chooses_early: bool,
     reported: BTreeSet<Language>,
+    /// The detected languages whose numbers have been said to stay words.
+    without_digits: BTreeSet<Language>,
     messages: Vec<Message>,
     /// The start of the whole source, until it has been looked at.
     opening: Option<Sample>,
@@ -107,10 +115,13 @@ impl LanguageChooser {
             sample: Sample::new(words, options.lines || lookahead.is_some()),
             reports_detection: options.reports_detection,
             is_plain,
-            is_live: lookahead.is_some(),
+            writes_digits: options.digits,
             state: Mutex::new(State {
                 usual: None,
+                is_all_english: None,
+                chooses_early: lookahead.is_some(),
                 reported: BTreeSet::new(),
+                without_digits: BTreeSet::new(),
                 messages: Vec::new(),
                 opening,
             }),
@@ -126,8 +137,17 @@ impl LanguageChooser {
     /// Chooses for a text that starts with `sample`.
     pub(super) fn choose(&self, header: Option<&Language>, sample: &str) -> Result<Choice> {
         let named = self.named(header);
-        let language = named.cloned().or_else(|| self.detect(sample));
-        let picked = self.voters.for_language(language.as_ref())?;
+        let mut language = named.cloned().or_else(|| self.detect(sample));
+        let mut picked = self.voters.for_language(language.as_ref());
+        // A guess must not fail a text that the English built-in can read.
+        if let Err(error) = picked.clone()
+            && error.reason() != Reason::Cancelled
+            && let Some(detected) = language.take_if(|_| named.is_none())
+        {
+            picked =
+                self.voters.for_language(None).inspect(|_| self.report_failure(&detected, &error));
+        }
+        let picked = picked?;
         let (name, voters) = picked.unzip();
         let voters = voters.unwrap_or_else(|| self.voters.clone());
         let trained = if name.is_some() { &trained_languages(&*voters) } else { &self.trained };
@@ -135,7 +155,27 @@ impl LanguageChooser {
             self.report(language, named.is_none(), name, trained);
         }
         let only = trained.first().filter(|_| trained.len() == 1);
-        Ok(Choice { language: language.or(only.cloned()).unwrap_or_default(), voters })
+        let is_detected = named.is_none() && language.is_some();
+        let language = language.or(only.cloned()).unwrap_or_default();
+        if self.writes_digits && !has_digits(&language) {
+            if !is_detected {
+                refuse!(Setting::Language => "{DIGIT_LANGUAGES}; name the language");
+            }
+            let mut state = self.state();
+            if state.without_digits.insert(language.clone()) {
+                let name = describe(&language);
+                let warning = format!(
+                    "warning: numbers stay words in what looks like {name}; {DIGIT_LANGUAGES}"
+                );
+                state.messages.push(warning.into());
+            }
+        }
+        Ok(Choice { language, voters })
+    }
+
+    /// Notes that a pause has cut a sample short, so that later words may show another language.
+    pub(super) fn note_early_choice(&self) {
+        self.state().chooses_early = true;
     }
 
     /// Reads more of the source's speech, to judge the source as a whole.
@@ -150,7 +190,7 @@ impl LanguageChooser {
     /// Judges the source by what has been observed. Later calls do nothing.
     pub(super) fn conclude(&self) {
         let Some(opening) = self.state().opening.take() else { return };
-        let is_wanted = self.trained.len() == 1 || self.is_live || !self.is_plain;
+        let is_wanted = self.trained.len() == 1 || self.state().chooses_early || !self.is_plain;
         let Some(language) = is_wanted.then(|| detect(&opening.text, &self.trained)).flatten()
         else {
             return;
@@ -160,7 +200,8 @@ impl LanguageChooser {
                 self.report(&language, true, None, &self.trained);
             }
         } else if !self.is_plain {
-            self.state().usual = Some(language);
+            let mut state = self.state();
+            (state.usual, state.is_all_english) = (Some(language), Some(false));
         } else if self.state().reported.insert(language.clone()) {
             let warning = format!(
                 "warning: this looks like {}, which its first words did not show; name the language",
@@ -184,11 +225,29 @@ impl LanguageChooser {
         if sample.is_empty() {
             return None;
         }
-        let (detected, usual) = (detect(sample, &self.trained), &mut self.state().usual);
+        let mut state = self.state();
+        let detected = detect(sample, &self.trained)
+            .filter(|_| state.is_all_english != Some(true) || outweighs_english(sample));
         if detected.is_some() {
-            usual.clone_from(&detected);
+            state.usual.clone_from(&detected);
+            state.is_all_english = Some(false);
+        } else if is_clearly_english(sample) {
+            state.usual = None;
+            state.is_all_english.get_or_insert(true);
         }
-        detected.or_else(|| usual.clone().filter(|own| leans_to(sample, own)))
+        detected.or_else(|| state.usual.clone().filter(|own| leans_to(sample, own)))
+    }
+
+    /// Says once that a detected language is read as English, since its built-in gave `error`.
+    fn report_failure(&self, language: &Language, error: &Error) {
+        let mut state = self.state();
+        if state.reported.insert(language.clone()) {
+            let warning = format!(
+                "warning: this looks like {}, but is read as English, as its built-in did not load: ",
+                describe(language)
+            );
+            state.messages.push(Message::from(warning).then(error.message()));
+        }
     }
 
     /// Says what was chosen, once for each language. `built_in` is the ensemble that it picked.

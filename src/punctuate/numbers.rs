@@ -3,12 +3,7 @@
 use std::{borrow::Cow, collections::VecDeque, mem};
 
 use text2num::{Occurence, Token, find_numbers, get_interpreter_for};
-use virgule_core::{
-    error::Result,
-    message::Setting,
-    refuse,
-    text::{Language, TextPiece, is_line_break},
-};
+use virgule_core::text::{Language, TextPiece, is_line_break};
 use virgule_transcript::{Edit, splice};
 
 use super::pipeline::FinishedPiece;
@@ -24,6 +19,14 @@ const MAX_HELD: usize = 256;
 
 /// The words that tell whether a number goes on: a word, a link such as `and`, and one more.
 pub(super) const NUMBER_HORIZON: usize = 3;
+
+/// What to say of a language whose numbers cannot be read.
+pub(super) const DIGIT_LANGUAGES: &str =
+    "digits can be written for da, de, en, es, fr, it, nl and pt";
+
+pub(super) fn has_digits(language: &Language) -> bool {
+    get_interpreter_for(&language.to_string()).is_some()
+}
 
 pub(super) struct NumberWriter {
     /// Whether the output keeps the source's lines, so that no word may move to another.
@@ -109,12 +112,10 @@ impl NumberWriter {
         finished: FinishedPiece,
         language: &Language,
         out: &mut Vec<FinishedPiece>,
-    ) -> Result<()> {
+    ) {
         let code = language.to_string();
         let Some(interpreter) = get_interpreter_for(&code) else {
-            refuse!(Setting::Language =>
-                "digits can be written for da, de, en, es, fr, it, nl and pt; name the language"
-            );
+            return out.push(finished);
         };
         let FinishedPiece { piece, word_edit, .. } = &finished;
         let value = value_of(normal(&finished), &interpreter, code == "en");
@@ -128,7 +129,6 @@ impl NumberWriter {
         } else if !(is_joinable && may_go_on) || self.held.len() == MAX_HELD {
             self.release(&interpreter, code == "en", out);
         }
-        Ok(())
     }
 
     fn release(

@@ -22,9 +22,13 @@ const LIKELY: f32 = 0.5;
 
 pub(super) struct OpeningMarks {
     is_live: bool,
+    /// Whether a word goes out before it is known that another follows, which could end its pair.
+    is_eager: bool,
     /// The pieces of the current sentence.
     held: VecDeque<FinishedPiece>,
     open: Option<OpenPair>,
+    /// The mark that the source has opened and has not yet closed itself.
+    awaited: Option<Label>,
     opens_clause: bool,
 }
 
@@ -36,8 +40,15 @@ struct OpenPair {
 }
 
 impl OpeningMarks {
-    pub(super) fn new(is_live: bool) -> Self {
-        Self { is_live, held: VecDeque::new(), open: None, opens_clause: true }
+    pub(super) fn new(lookahead: Option<usize>) -> Self {
+        Self {
+            is_live: lookahead.is_some(),
+            is_eager: lookahead == Some(0),
+            held: VecDeque::new(),
+            open: None,
+            awaited: None,
+            opens_clause: true,
+        }
     }
 
     /// Takes the next piece, and adds to `out` the pieces that no later word can change.
@@ -52,20 +63,30 @@ impl OpeningMarks {
         }
         let piece = &finished.piece;
         let word = piece.word.as_ref().map_or(0..0, |word| word.range.clone());
-        let opened_in = |text: &str| {
-            let mark = text.chars().find_map(|c| rules.marks.opened_by(c))?;
-            Some(OpenPair { mark, is_in_source: true })
-        };
-        let before = opened_in(&piece.text[..word.start]).filter(|_| !rules.repunctuates());
+        let opened_in = |text: &str| text.chars().find_map(|c| rules.marks.opened_by(c));
+        let before = opened_in(&piece.text[..word.start]);
         let (after, is_cut) =
             (opened_in(&piece.text[word.end..]), piece.ends_context() || !piece.turns.is_empty());
-        self.open = self.open.or(before);
+        self.awaited = before.or(self.awaited);
+        self.open_in_source(before.filter(|_| !rules.repunctuates()));
         if self.is_live && self.open.is_none() {
             self.open_ahead(&mut finished, rules);
         }
 
         let (piece, edit) = (&finished.piece, finished.word_edit.as_ref());
         let is_paired = |&mark: &Label| rules.marks.opening_form(mark).is_some();
+        let (mut unopened, mut closes_inside) = (None, false);
+        // Marks between letters always stay, as in `vienes?—preguntó`. Those of a link are no marks.
+        for c in piece.spelling().chars().filter(|_| !piece.spelling().contains(['/', '='])) {
+            if c.is_alphanumeric() {
+                continue;
+            }
+            self.open_in_source(rules.marks.opened_by(c));
+            let closes = |&mark: &Label| rules.marks.symbol(mark).starts_with(c);
+            if let Some(mark) = rules.marks.iter().filter(is_paired).find(closes) {
+                (unopened, closes_inside) = (unopened.or(self.close_in_source(mark)), true);
+            }
+        }
         let written = edit
             .and_then(|edit| Some(edit.mark).filter(|&mark| rules.would_write(piece, edit, mark)));
         let kept = rules.marks.iter().filter(is_paired).find(|&mark| rules.keeps_mark(piece, mark));
@@ -79,23 +100,37 @@ impl OpeningMarks {
                 || written.is_some_and(|mark| mark != Label::NONE)
                 || piece.word.as_ref().is_some_and(|word| !word.marks.is_empty());
         }
-        let open = self.open.take_if(|_| ends);
-        match open {
-            Some(open) if kept != Some(open.mark) => close(&mut finished, open, rules),
-            // The start of this question has gone out already, with no opening mark.
-            None if closing.is_some() && self.is_live => {
+        unopened = unopened.or(kept.and_then(|mark| self.close_in_source(mark)));
+        self.awaited.take_if(|_| piece.is_last);
+        match self.open.take_if(|_| ends) {
+            Some(open) => close(&mut finished, open, rules),
+            // The start of this question has gone out already, or lies inside the word.
+            None if closing.is_some() && (self.is_live || closes_inside) => {
                 let stop = Some(rules.marks.stop()).filter(|&stop| rules.allows(stop));
                 set_mark(&mut finished, stop.unwrap_or(Label::NONE), rules);
             }
-            _ => {}
+            None => unopened = unopened.or(closing),
         }
         self.held.push_back(finished);
-        if let Some(mark) = closing.filter(|_| open.is_none() && !self.is_live) {
+        if let Some(mark) = unopened {
             self.open_held(mark);
         }
-        self.open = self.open.or(after);
-        let kept = if ends || self.is_live { 0 } else { MAX_HELD };
+        self.open_in_source(after);
+        let kept = if ends || closes_inside || self.is_live { 0 } else { MAX_HELD };
         out.extend(self.held.drain(..self.held.len().saturating_sub(kept)));
+    }
+
+    /// Takes note of an opening mark that the source keeps.
+    fn open_in_source(&mut self, mark: Option<Label>) {
+        self.open = self.open.or(mark.map(|mark| OpenPair { mark, is_in_source: true }));
+        self.awaited = mark.or(self.awaited);
+    }
+
+    /// Takes note of a closing mark that the source keeps. Returns it if it must be opened again,
+    /// because the source's own opening mark was removed or has been closed already.
+    fn close_in_source(&mut self, mark: Label) -> Option<Label> {
+        let is_open = self.open.take_if(|open| open.mark == mark).is_some();
+        self.awaited.take_if(|own| *own == mark).filter(|_| !is_open)
     }
 
     /// Puts the opening form of `mark` before one of the held words.
@@ -135,7 +170,7 @@ impl OpeningMarks {
                 edit.vote.openings.get(mark.index()).map_or_else(asks, |&own| own >= LIKELY);
             rules.marks.opening_form(mark).is_some()
                 && rules.allows(mark)
-                && (is_whole_clause || is_likely)
+                && (is_whole_clause || (is_likely && !self.is_eager))
         };
         if let Some(mark) = rules.marks.iter().find(opens).filter(|_| !edit.is_punctuated) {
             edit.mark_before = mark;
@@ -181,7 +216,10 @@ pub(super) fn write_opening(finished: &mut FinishedPiece, rules: &EditRules) {
     if rules.repunctuates() && rules.language.has_opening_marks() {
         let written =
             text[..word.range.start].char_indices().filter(|(_, c)| matches!(c, '¿' | '¡'));
-        let stale = written.filter(|&(_, c)| opening.take_if(|own| *own == c).is_none());
+        // The `!` of `¡Ven!—dijo` stays even if the ensemble does not know that mark.
+        let is_closed = |c| c == '¡' && text[word.range.clone()].contains('!');
+        let stale =
+            written.filter(|&(_, c)| opening.take_if(|own| *own == c).is_none() && !is_closed(c));
         edits.splice(..0, stale.map(|(at, c)| Edit::new(at..at + c.len_utf8(), "")));
     }
     // An insertion would stay with the text before it, so the mark joins the first character's edit.

@@ -93,7 +93,7 @@ impl Pipeline {
             advice: Advice::new(options),
             languages: languages.clone(),
             intake: Intake::new(languages.clone(), options.lines),
-            opening_marks: OpeningMarks::new(lookahead.is_some()),
+            opening_marks: OpeningMarks::new(lookahead),
             splitter: Splitter::default()
                 .each_line_is_a_text(options.lines)
                 .times_are_speech(!is_plain)
@@ -207,7 +207,7 @@ impl Pipeline {
         }
         for piece in paired {
             match &mut self.numbers {
-                Some(numbers) => numbers.push(piece, &self.rules.language, &mut finished)?,
+                Some(numbers) => numbers.push(piece, &self.rules.language, &mut finished),
                 None => finished.push(piece),
             }
         }

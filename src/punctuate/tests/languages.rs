@@ -142,6 +142,47 @@ fn live_input_does_not_wait_for_its_language() {
 }
 
 #[test]
+fn a_pause_that_hides_the_language_brings_a_warning() {
+    let mut stream = built_ins().0.stream(&Options::new()).unwrap();
+    stream.push("guten tag ").unwrap();
+    assert_eq!(stream.flush().unwrap(), "Guten tag. ");
+    stream.push(&format!("{GERMAN} ").repeat(3)).unwrap();
+    let advice = stream.finish_with_advice().unwrap().1;
+    assert!(advice[0].contains("German (de), which its first words did not show"), "{advice:?}");
+}
+
+#[test]
+fn one_line_does_not_take_over_an_english_file() {
+    let ends = |lines: &[&str]| {
+        let output = run(&built_ins().0, &lines.join("\n"), Options::new().lines(true));
+        output.matches(['.', '?']).collect::<String>()
+    };
+    assert_eq!(ends(&[GERMAN, "ich auch", ENGLISH, "ich auch"]), "??..");
+    // The German line has eight words, and the French one ten.
+    assert_eq!(ends(&[ENGLISH, GERMAN, FRENCH, GERMAN]), "..??");
+}
+
+#[test]
+fn a_detected_language_never_fails_a_text() {
+    let load = |name: &str| match name {
+        "en" => Ok(always("0")),
+        _ => Err(crate::Error::other("no network")),
+    };
+    let offline = Punctuator { voters: Arc::new(BuiltIns::new(Box::new(load)).unwrap()) };
+    let source = format!("{GERMAN}\n").repeat(2);
+    let whole = offline.punctuate_with(&source, &Options::new().lines(true)).unwrap();
+    assert!(whole.text.starts_with("Wir haben"));
+    let said = "is read as English, as its built-in did not load: no network";
+    assert!(matches!(&whole.advice[..], [only] if only.ends_with(said)), "{:?}", whole.advice);
+    assert!(offline.punctuate_with(GERMAN, &Options::new().language("de")).is_err());
+
+    let (greek, digits) = ("δεν ξέρω αν θα έρθω αύριο", Options::new().digits(true));
+    let whole = built_ins().0.punctuate_with(greek, &digits).unwrap();
+    assert!(whole.text.contains("θα έρθω αύριο"));
+    assert!(whole.advice[1].contains("numbers stay words in what looks like Greek (el)"));
+}
+
+#[test]
 fn dutch_and_french_capitals_follow_their_own_rules() {
     let dutch = run(&knowing("koud."), "ijs is koud 's avonds ook", Options::new().language("nl"));
     assert_eq!(dutch, "IJs is koud. 's Avonds ook");

@@ -73,6 +73,36 @@ fn the_sources_own_opening_marks_are_closed_or_replaced() {
 }
 
 #[test]
+fn a_pair_of_the_source_that_the_vote_divides_opens_again() {
+    assert_eq!(
+        run(&knowing("mañana."), "¿tú vienes mañana o te quedas en casa?", spanish(Format::Text)),
+        "¿Tú vienes mañana? ¿O te quedas en casa?"
+    );
+}
+
+#[test]
+fn marks_inside_a_word_count() {
+    for (repunctuate, source, expected) in [
+        (true, "¿Vienes?—preguntó ella.", "¿Vienes?—preguntó ella."),
+        (true, "¿Tú vienes?—preguntó ella.", "¿Tú vienes?—preguntó ella."),
+        (true, "¡Ven!—dijo ella.", "¡Ven!—dijo ella."),
+        (false, "¿vienes?—preguntó ella", "¿Vienes?—preguntó ella."),
+        (false, "dijo—¿viene ella", "Dijo—¿viene ella?"),
+    ] {
+        let options = spanish(Format::Text).repunctuate(repunctuate);
+        assert_eq!(run(&knowing("ella."), source, options), expected);
+    }
+}
+
+#[test]
+fn a_live_pair_is_closed_on_a_word() {
+    let live = |lookahead| spanish(Format::Text).lookahead(lookahead);
+    assert_eq!(run(&always("0"), "qué dices si llueve.", live(1)), "¿Qué dices si llueve?.");
+    assert_eq!(run(&always("0"), "qué dices\n", live(0)), "Qué dices\n");
+    assert_eq!(run(&asking(), "frío verdad\n", live(0)), "Frío, ¿verdad?\n");
+}
+
+#[test]
 fn live_words_do_not_wait_for_the_end_of_their_question() {
     let mut stream = asking().stream(&spanish(Format::Text).lookahead(1)).unwrap();
     assert_eq!(stream.push("bueno qué dices ").unwrap(), "Bueno, ¿qué ");
@@ -87,9 +117,14 @@ fn the_marks_always_come_in_pairs() {
     let (punctuator, mut pairs) = (erratic(), 0);
     for seed in 0..300 {
         let random = &mut StdRng::seed_from_u64(seed);
-        let tokens: Vec<_> =
-            (0..seed % 60).map(|_| format!("{} ", words.choose(random).unwrap())).collect();
-        let options = spanish(Format::Text).digits(seed % 2 == 0).lines(seed % 7 == 0);
+        let (has_pairs, mut own) = (seed % 3 == 0, ["¿tú", "ves?"].iter().cycle());
+        let token = |_| {
+            let is_own = has_pairs && random.random_bool(0.2);
+            format!("{} ", if is_own { own.next() } else { words.choose(random) }.unwrap())
+        };
+        let tokens: Vec<_> = (0..seed % 60).map(token).collect();
+        let options =
+            spanish(Format::Text).digits(seed % 2 == 0).lines(seed % 7 == 0 && !has_pairs);
         let lookahead = [None, None, Some(0), Some(3)].choose(random).unwrap();
         let options = lookahead.iter().copied().fold(options, Options::lookahead);
         let (mut stream, mut output) = (punctuator.stream(&options).unwrap(), String::new());
@@ -101,7 +136,9 @@ fn the_marks_always_come_in_pairs() {
         }
         output += &stream.finish().unwrap();
         let marks: String = output.matches(['¿', '?']).collect();
-        assert_eq!(marks.replace("¿?", ""), "", "seed {seed}: {output}");
+        // The source's own `¿` may stay open, as it does before `eh-`, but every `?` is opened.
+        let unpaired = marks.replace("¿?", "");
+        assert!(unpaired.chars().all(|c| has_pairs && c == '¿'), "seed {seed}: {output}");
         assert!(
             seed % 5 == 0 || output == run(&punctuator, &tokens.concat(), options),
             "seed {seed}"

@@ -111,7 +111,7 @@ impl Bundle {
         }
         copies.sort_by_key(|copy| natural_key(&copy.place));
         let chosen = copies.pop().expect("a set has a copy");
-        let unversioned = |copy: &SetCopy| copy.place.replace(|c: char| c.is_ascii_digit(), "");
+        let unversioned = |copy: &SetCopy| without_versions(&copy.place);
         for other in copies.iter().filter(|other| unversioned(other) != unversioned(&chosen)) {
             if self.checksums(other)? != self.checksums(&chosen)? {
                 refuse!(
@@ -141,6 +141,16 @@ impl Bundle {
             .map(|name| Ok((file_name(name).into(), archive.checksum(name)?)))
             .collect()
     }
+}
+
+/// `place` without any version such as `_v5`. Other digits may tell two corpora apart.
+fn without_versions(place: &str) -> String {
+    let mut parts = place.split("_v");
+    let first = parts.next().unwrap_or_default().to_string();
+    parts.fold(first, |kept, part| {
+        let rest = part.trim_start_matches(|c: char| c.is_ascii_digit());
+        kept + if rest.len() == part.len() { "_v" } else { "" } + rest
+    })
 }
 
 fn file_name(name: &str) -> &str {
