@@ -71,7 +71,7 @@ fn the_tutorial_ends_in_a_table_a_learning_curve_and_a_page_of_mistakes() {
         "{csv}"
     );
     assert!(
-        sandbox.read("runs/mine/sweep/table.tex").contains("train.text\\_share & training words")
+        sandbox.read("runs/mine/sweep/table.tex").contains("train.text\\_share & words of text")
     );
 
     assert!(sandbox.read("comparison.tex").contains("resamples the seeds"));

@@ -34,6 +34,12 @@ pub(super) fn run(args: Args, monitor: &Monitor) -> Result<()> {
         .map(|(first, others)| [vec![first], others].concat());
     let language = args.align.language([&args.gold].into_iter().chain(&a).chain(&b), monitor)?;
     a.iter().chain(&b).for_each(|system| args.labels.note_unlabelled(system, monitor));
+    if CorpusTree::voted_in(&args.gold).is_some() {
+        monitor.note(format!(
+            "warning: {} is a run, and its predictions are taken for the gold; the gold comes first",
+            args.gold.display()
+        ));
+    }
     let gold = CorpusTree::open_to_score(&args.gold, language.as_ref())?;
     let (a, b) = (System::open(&a, language.as_ref())?, System::open(&b, language.as_ref())?);
     let comparison =

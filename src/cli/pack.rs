@@ -2,6 +2,7 @@ use std::path::{Path, PathBuf};
 
 use indicatif::HumanBytes;
 use virgule_core::{error::Result, monitor::Monitor, spec::EnsembleSpec};
+use virgule_eval::metrics::seeds_at;
 use virgule_hub::HubClient;
 use virgule_model::checkpoint::{Packed, pack};
 
@@ -20,6 +21,9 @@ pub(super) struct Args {
 
 pub(super) fn run(args: Args, monitor: &Monitor) -> Result<()> {
     let spec = EnsembleSpec::load(&args.ensemble)?;
+    if let seeds @ 2.. = seeds_at(&args.ensemble)?.len() {
+        monitor.note(format!("This packs the first of the run's {seeds} seeds."));
+    }
     let packed = pack(spec, &args.out, args.int8, "", &HubClient::new(monitor), monitor)?;
     super::print(summary(&packed, &args.out))
 }

@@ -111,7 +111,7 @@ impl CorpusTree {
     }
 
     /// The folder of the ensemble's predictions, if `path` is a run's folder.
-    pub(crate) fn voted_in(path: &Path) -> Option<PathBuf> {
+    pub fn voted_in(path: &Path) -> Option<PathBuf> {
         Some(path.join(VOTED_FOLDER)).filter(|voted| path.join("steps").is_dir() && voted.is_dir())
     }
 

@@ -39,7 +39,7 @@ pub(super) fn table(sweep: &Sweep) -> (String, Table) {
         false => Table::default().text("", rows.iter().map(|row| row.name())),
     };
     if sweep.grid_keys.iter().any(|key| key == TEXT_SHARE) {
-        table = table.counts("training words", rows.iter().map(|row| row.training_words));
+        table = table.counts("words of text", rows.iter().map(|row| row.training_words));
     }
     if rows.iter().any(|row| row.fitted) {
         table = table.text("fit", rows.iter().map(|row| if row.fitted { "folds" } else { "" }));

@@ -239,7 +239,7 @@ fn data(sweep: &Sweep) -> Table {
         .counts("words/s", rows().map(speed));
     let table = (later.iter().fold(table, figure))
         .counts("seeds", rows().map(|_| sweep.seeds.len() as u64))
-        .counts("training words", rows().map(|row| row.training_words));
+        .counts("words of text", rows().map(|row| row.training_words));
     let rows: Vec<_> = rows().collect();
     grid::with_marks(grid::with_keys(table, sweep, &rows, ""), &rows)
 }
