@@ -5,7 +5,7 @@
 //!
 //! ```no_run
 //! let punctuator = virgule::Punctuator::load("en")?;
-//! assert_eq!(punctuator.punctuate("hello how are you")?, "Hello. How are you?");
+//! assert_eq!(punctuator.punctuate("hello how are you")?, "Hello, how are you?");
 //! # Ok::<(), virgule::Error>(())
 //! ```
 //!

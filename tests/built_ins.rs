@@ -37,9 +37,20 @@ struct BuiltIn {
 
 const EN: BuiltIn = BuiltIn {
     name: "en",
-    members: &["modernbert", "roberta-weighted", "longformer"],
+    members: &["modernbert", "distilroberta", "timing"],
     languages: &["en"],
     spec: None,
+};
+const FIRST_EN: BuiltIn = BuiltIn {
+    name: "first-en",
+    members: &["modernbert", "roberta-weighted", "longformer"],
+    spec: Some(
+        "int8 = true\nvote.rule = 'log-average'\nwindow = { length = 128, overlap = 32 }\nmember = [\n\
+         { name = 'modernbert', checkpoint = 'built-in:en/modernbert', weight = 3 },\n\
+         { name = 'roberta-weighted', checkpoint = 'built-in:en/roberta-weighted' },\n\
+         { name = 'longformer', checkpoint = 'built-in:en/longformer' }]",
+    ),
+    ..EN
 };
 const EN_FAST: BuiltIn = BuiltIn { name: "en-fast", members: &["distilroberta", "timing"], ..EN };
 const FIRST_EN_FAST: BuiltIn = BuiltIn {
@@ -56,6 +67,14 @@ const MULTILINGUAL: BuiltIn = BuiltIn {
     members: &["xlm-roberta"],
     languages: &["de", "fr", "it"],
     ..EN
+};
+const FIRST_MULTILINGUAL: BuiltIn = BuiltIn {
+    name: "first-multilingual",
+    spec: Some(
+        "int8 = true\nwindow = { length = 128, overlap = 48 }\n[[member]]\nname = 'xlm-roberta'\n\
+         checkpoint = 'built-in:multilingual/xlm-roberta'",
+    ),
+    ..MULTILINGUAL
 };
 
 type Probabilities = [f32; LABELS];
@@ -243,6 +262,16 @@ fn en_predicts_what_is_stored() {
 }
 
 #[test]
+fn the_first_checkpoints_of_en_still_open_and_predict_what_they_did() {
+    FIRST_EN.check();
+}
+
+#[test]
+fn the_first_checkpoint_of_multilingual_still_opens_and_predicts_what_it_did() {
+    FIRST_MULTILINGUAL.check();
+}
+
+#[test]
 fn en_fast_predicts_what_is_stored() {
     EN_FAST.check();
 }
@@ -271,8 +300,9 @@ fn the_library_loads_a_built_in_at_the_precision_that_is_named() {
 
 #[test]
 fn a_wrong_or_shifted_member_is_far_outside_the_int8_tolerance() {
-    let (en, en_fast) = (EN.stored("en"), EN_FAST.stored("en"));
-    let mut members: Vec<_> = (0..EN.members.len()).map(|index| of_member(&en, index)).collect();
+    let (en, en_fast) = (FIRST_EN.stored("en"), EN_FAST.stored("en"));
+    let mut members: Vec<_> =
+        (0..FIRST_EN.members.len()).map(|index| of_member(&en, index)).collect();
     members.push(of_member(&en_fast, 0));
     for (index, member) in members.iter().enumerate() {
         for other in &members[..index] {

@@ -20,7 +20,7 @@ never() {
     fi
 }
 
-for name in en en-fast multilingual; do
+for name in en en-fast en-retired multilingual; do
     never "$burn|$network|virgule-core" -p "virgule-$name"
 done
 never "$burn|$network|virgule-(transcript|kernels|model|eval|train)" -p virgule-core
@@ -33,9 +33,10 @@ never 'clap.*' -p virgule-train
 never "$experiments" -p virgule --no-default-features
 never 'pyo3.*' -p virgule
 
-# Only the program knows its flags. The files left out here pass flags to other programs.
+# Only the program knows its flags. The files left out here pass flags to other programs, or write a
+# model card's example.
 if grep -rnE '(^|[^-[:alnum:]{}])--[a-z]{2}' --include='*.rs' src crates/*/src |
-    grep -vE '^(src/cli/|crates/train/src/(memory|experiment/slurm/)|crates/core/src/spec/slurm)' |
+    grep -vE '^(src/cli/|crates/train/src/(memory|experiment/slurm/)|crates/core/src/spec/slurm|crates/model/src/checkpoint/card)' |
     grep -vE '/tests(/|\.rs)|^[^:]*:[0-9]+: *//'; then
     echo 'error: a message of the library names a flag; give it a hint instead' >&2
     status=1

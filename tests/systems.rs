@@ -65,7 +65,7 @@ fn each_kind_of_member_learns_and_they_vote_together() {
         sandbox.run("punctuate said.txt --ensemble ends.toml"),
         "Well the a end. Is the why."
     );
-    sandbox.refuses("convert run/ensemble.toml --member crf --out converted", "`crf`");
+    sandbox.refuses("convert run/ensemble.toml --member crf --out converted", "export it to ONNX");
 }
 
 #[test]
@@ -100,8 +100,10 @@ fn a_specs_own_marks_reach_the_scores_and_the_transcript() {
         [&scores["labels"]["!"]["f1"], &scores["labels"][";"]["f1"], &scores["sentence_end"]["f1"]],
         [1.; 3]
     );
-    sandbox.refuses("score own run/submission.zip", "--marks");
+    assert_eq!(sandbox.json("score own run/submission.zip --json"), scores);
     sandbox.run("sweep run");
+    std::fs::remove_file(sandbox.path("own/marks.json")).unwrap();
+    sandbox.refuses("score own run/submission.zip", "--marks");
     sandbox.write("said.txt", "well the end is the why a so is a end");
     assert_eq!(
         sandbox.run("punctuate said.txt --ensemble run/ensemble.toml"),

@@ -6,10 +6,6 @@
 /// Each file's path within the ensemble, and its contents.
 pub static FILES: &[(&str, &[u8])] = &[
     ("ensemble.toml", include_bytes!("ensemble.toml")),
-    ("longformer/member.json", include_bytes!("longformer/member.json")),
-    ("longformer/member.safetensors", include_bytes!("longformer/member.safetensors")),
-    ("modernbert/member.json", include_bytes!("modernbert/member.json")),
-    ("modernbert/member.safetensors", include_bytes!("modernbert/member.safetensors")),
-    ("roberta-weighted/member.json", include_bytes!("roberta-weighted/member.json")),
-    ("roberta-weighted/member.safetensors", include_bytes!("roberta-weighted/member.safetensors")),
+    ("speech/member.json", include_bytes!("speech/member.json")),
+    ("speech/member.safetensors", include_bytes!("speech/member.safetensors")),
 ];

@@ -38,7 +38,7 @@ def test_every_item_gets_one_result(p):
 
 @pytest.mark.parametrize("text", ["🙂 é «well» we met ánna in rome", SRT.replace("rome", "röme")])
 def test_spans_are_indices_of_the_string(p, text):
-    words = p.words(text)
+    words = p.words(text, language="en")
     assert len(words) >= 7
     assert [text[slice(*word.span)] for word in words] == [word.word for word in words]
 

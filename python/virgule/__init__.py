@@ -2,7 +2,7 @@
 
 >>> import virgule
 >>> virgule.Punctuator("en")("hello how are you")
-'Hello. How are you?'
+'Hello, how are you?'
 """
 
 from ._errors import (

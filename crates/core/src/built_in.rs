@@ -16,10 +16,11 @@ const PREFIX: &str = "built-in:";
 /// Each file's path within its ensemble, and its contents.
 type Files = &'static [(&'static str, &'static [u8])];
 
-static ENSEMBLES: [(&str, Files); 3] = [
-    ("en", virgule_en::FILES),
-    ("en-fast", virgule_en_fast::FILES),
-    ("multilingual", virgule_multilingual::FILES),
+/// Each ensemble's name, and the files of each crate that holds a part of it.
+static ENSEMBLES: [(&str, &[Files]); 3] = [
+    ("en", &[virgule_en::FILES, virgule_en_retired::FILES]),
+    ("en-fast", &[virgule_en_fast::FILES]),
+    ("multilingual", &[virgule_multilingual::FILES]),
 ];
 
 /// The names of the built-in ensembles.
@@ -55,7 +56,7 @@ pub fn languages() -> &'static BTreeSet<Language> {
     }
     static LANGUAGES: LazyLock<BTreeSet<Language>> = LazyLock::new(|| {
         let files = ENSEMBLES.iter().flat_map(|(_, files)| *files);
-        let members = files.filter(|(path, _)| path.ends_with("/member.json"));
+        let members = files.copied().flatten().filter(|(path, _)| path.ends_with("/member.json"));
         let members = members.filter_map(|(_, json)| serde_json::from_slice::<Member>(json).ok());
         members.flat_map(|member| member.languages).map(|name| Language::new(&name)).collect()
     });
@@ -64,8 +65,12 @@ pub fn languages() -> &'static BTreeSet<Language> {
 
 /// The paths of all the built-in members' checkpoints.
 pub fn checkpoints() -> Vec<String> {
-    let members = |&(ensemble, files): &(&'static str, Files)| {
-        let folders = files.iter().filter_map(|(path, _)| path.strip_suffix("/member.json"));
+    let members = |&(ensemble, crates): &(&'static str, &'static [Files])| {
+        let folders = crates
+            .iter()
+            .copied()
+            .flatten()
+            .filter_map(|(path, _)| path.strip_suffix("/member.json"));
         folders.map(move |folder| format!("{PREFIX}{ensemble}/{folder}"))
     };
     ENSEMBLES.iter().flat_map(members).collect()
@@ -83,6 +88,6 @@ pub fn normal_path(path: &Path) -> Option<String> {
 pub fn file(path: &Path) -> Option<&'static [u8]> {
     let path = normal_path(path)?;
     let (ensemble, inside) = path[PREFIX.len()..].split_once('/')?;
-    let (_, files) = ENSEMBLES.iter().find(|(name, _)| *name == ensemble)?;
-    files.iter().find(|(name, _)| *name == inside).map(|&(_, bytes)| bytes)
+    let (_, crates) = ENSEMBLES.iter().find(|(name, _)| *name == ensemble)?;
+    crates.iter().copied().flatten().find(|(name, _)| *name == inside).map(|&(_, bytes)| bytes)
 }
