@@ -109,9 +109,13 @@ fn dequantize(
     steps: &[f32],
     totals: &[f32],
 ) {
-    for ((cell, &sum), (weight_step, total)) in
-        cells.iter_mut().zip(sums).zip(steps.iter().zip(totals))
-    {
-        *cell = sum as i32 as f32 * step * weight_step + low * total;
+    let value = |at: usize| sums[at] as i32 as f32 * step * steps[at] + low * totals[at];
+    // Reading a vector's worth before writing it lets the compiler use vector instructions.
+    let (vectors, rest) = cells.as_chunks_mut::<8>();
+    for (index, cells) in vectors.iter_mut().enumerate() {
+        *cells = std::array::from_fn(|lane| value(8 * index + lane));
+    }
+    for (at, cell) in (8 * vectors.len()..).zip(rest) {
+        *cell = value(at);
     }
 }

@@ -1,5 +1,5 @@
-//! The loops of a packed product, for any width of vector. The sums of a block, which is a few rows
-//! by two vectors of columns, stay in registers.
+//! The loops of a packed product, for any width of vector. They work on a block at a time, which is
+//! a few rows by two vectors of columns.
 //!
 //! Everything here is inlined into a function that enables the vector's instructions.
 
@@ -37,6 +37,7 @@ impl Vector for Line {
 }
 
 /// Multiplies with an instruction `dot(sums, left, right)` that adds a word's products to its lane.
+/// A block's sums stay in registers.
 ///
 /// # Safety
 /// As for [`Vector`].
@@ -68,6 +69,9 @@ pub(super) unsafe fn multiply<V: Vector, const ROWS: usize>(
 
 /// Multiplies bytes on a processor without VNNI. Widening a 16-bit sum takes the multiplier as long
 /// as the products did, so a group that `flags` allows is widened once and not for each word.
+///
+/// AVX2 has too few registers for a block's sums in both widths. So it is a group's weights that
+/// stay in registers here, while `ROWS` rows pass by with their sums in the first-level cache.
 ///
 /// # Safety
 /// As for [`Vector`].
@@ -108,29 +112,28 @@ pub(super) unsafe fn multiply_in_groups<V: PairSums, const ROWS: usize>(
             }
             small.push((first, offsets));
         }
-        for top in (0..rows).step_by(ROWS) {
-            let left = Rows::<ROWS>::at(operands, top, rows);
+        for (top, left) in (0..).step_by(ROWS).zip(operands.left.chunks(ROWS * depth)) {
             let mut sums = [start; ROWS];
-            // SAFETY: both lists hold only steps below the depth.
+            let used = &mut sums[..(rows - top).min(ROWS)];
+            // SAFETY: both lists hold only steps below the depth, and `left` has a row for each sum.
             unsafe {
+                let left = |row: usize, step: usize| *left.get_unchecked(row * depth + step);
                 for &(first, offsets) in &small {
-                    let mut pairs = [offsets; ROWS];
-                    for step in 0..GROUP {
-                        let right = right.load(first + step);
-                        for (row, [a, b]) in pairs.iter_mut().enumerate() {
-                            let left = left.splat::<V>(row, first + step);
-                            *a = a.add_16(left.multiply_bytes(right[0]));
-                            *b = b.add_16(left.multiply_bytes(right[1]));
+                    let weights: [_; GROUP] = std::array::from_fn(|step| right.load(first + step));
+                    for (row, sums) in used.iter_mut().enumerate() {
+                        let [mut a, mut b] = offsets;
+                        for (step, right) in weights.iter().enumerate() {
+                            let left = V::splat(left(row, first + step));
+                            a = a.add_16(left.multiply_bytes(right[0]));
+                            b = b.add_16(left.multiply_bytes(right[1]));
                         }
-                    }
-                    for ([a, b], pairs) in sums.iter_mut().zip(pairs) {
-                        (*a, *b) = (a.add_pairs(pairs[0]), b.add_pairs(pairs[1]));
+                        *sums = [sums[0].add_pairs(a), sums[1].add_pairs(b)];
                     }
                 }
                 for &step in &large {
                     let right = right.load(step);
-                    for (row, [a, b]) in sums.iter_mut().enumerate() {
-                        let left = left.splat::<V>(row, step);
+                    for (row, [a, b]) in used.iter_mut().enumerate() {
+                        let left = V::splat(left(row, step));
                         *a = a.add_pairs(left.multiply_bytes(right[0]));
                         *b = b.add_pairs(left.multiply_bytes(right[1]));
                     }

@@ -17,7 +17,7 @@ struct Case {
 impl Case {
     fn new(seed: u64, word: impl Fn(&mut ChaCha8Rng, bool) -> u32) -> Self {
         let random = &mut ChaCha8Rng::seed_from_u64(seed);
-        let [rows, columns, length] = [20, 70, 50].map(|most| random.random_range(1..=most));
+        let [rows, columns, length] = [50, 70, 50].map(|most| random.random_range(1..=most));
         let shape = Shape::new(columns, length, 1);
         let left = (0..rows * shape.depth).map(|_| word(random, true)).collect();
         let columns: Vec<_> = (0..columns * shape.depth).map(|_| word(random, false)).collect();
@@ -115,7 +115,7 @@ fn int8_sums_are_exact_whether_or_not_a_group_fits_in_16_bits() {
         }
         // SAFETY: the emulation needs no special instructions.
         let emulated = case.found::<i32>(|operands, out| unsafe {
-            blocks::multiply_in_groups::<Line, 6>(operands, &flags, out);
+            blocks::multiply_in_groups::<Line, 24>(operands, &flags, out);
         });
         assert_eq!(emulated, expected, "seed {seed}");
     }

@@ -62,13 +62,13 @@ fn avx_vnni(operands: Operands, output: impl Output) {
 #[target_feature(enable = "avx512f,avx512bw")]
 fn avx512(operands: Operands, flags: &[u8], output: impl Output) {
     // SAFETY: this function enables the vector's instructions.
-    unsafe { multiply_in_groups::<Zmm, 6>(operands, flags, output) }
+    unsafe { multiply_in_groups::<Zmm, 24>(operands, flags, output) }
 }
 
 #[target_feature(enable = "avx2")]
 fn avx2(operands: Operands, flags: &[u8], output: impl Output) {
     // SAFETY: this function enables the vector's instructions.
-    unsafe { multiply_in_groups::<Ymm, 4>(operands, flags, output) }
+    unsafe { multiply_in_groups::<Ymm, 24>(operands, flags, output) }
 }
 
 #[target_feature(enable = "avx512f,avx512bw,avx512bf16")]
