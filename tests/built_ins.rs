@@ -62,6 +62,11 @@ const FIRST_EN_FAST: BuiltIn = BuiltIn {
     ),
     ..EN
 };
+const EN_BEST: BuiltIn = BuiltIn {
+    name: "en-best",
+    members: &["modernbert-large", "modernbert", "distilroberta", "timing"],
+    ..EN
+};
 const MULTILINGUAL: BuiltIn = BuiltIn {
     name: "multilingual",
     members: &["xlm-roberta"],
@@ -269,6 +274,11 @@ fn the_first_checkpoints_of_en_still_open_and_predict_what_they_did() {
 #[test]
 fn the_first_checkpoint_of_multilingual_still_opens_and_predicts_what_it_did() {
     FIRST_MULTILINGUAL.check();
+}
+
+#[test]
+fn en_best_predicts_what_is_stored() {
+    EN_BEST.check();
 }
 
 #[test]

@@ -5,7 +5,7 @@ cd "$(dirname "$0")/.."
 
 network='ureq|rustls|reqwest|hyper|virgule-hub'
 burn='burn.*'
-experiments='burn-autodiff|polars.*|clap.*|sysinfo|virgule-eval|virgule-train'
+experiments='burn-autodiff|clap.*|sysinfo|virgule-eval|virgule-train'
 status=0
 
 # never PATTERN CARGO_TREE_FLAGS...: no crate that is built with those flags may match the pattern.
@@ -20,7 +20,7 @@ never() {
     fi
 }
 
-for name in en en-fast en-retired multilingual; do
+for name in en en-best en-fast en-retired multilingual; do
     never "$burn|$network|virgule-core" -p "virgule-$name"
 done
 never "$burn|$network|virgule-(transcript|kernels|model|eval|train)" -p virgule-core

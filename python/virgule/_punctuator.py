@@ -39,8 +39,8 @@ class Punctuator:
     child, and pickles as its name and settings, without its weights.
 
     Args:
-        ensemble: `en`, `en-fast`, `multilingual`, or the path of a run's folder, a packed folder or
-            a spec. Base models that are not in the hub's cache are downloaded.
+        ensemble: `en`, `en-fast`, `en-best`, `multilingual`, or the path of a run's folder, a
+            packed folder or a spec. Base models that are not in the hub's cache are downloaded.
         device: `auto`, `cpu` or, in a build with that backend, a GPU such as `cuda:0`.
         precision: `f32`, `int8`, `bf16` or `f16`. By default it is `int8` for a built-in ensemble
             on the CPU, and otherwise `f32`.

@@ -35,7 +35,7 @@ impl Output {
     ) -> Result<()> {
         match if self.json { Format::Json } else { self.format } {
             Format::Json => super::print_json(result),
-            Format::Csv => super::print(printout(result).csv()?),
+            Format::Csv => super::print(printout(result).csv()),
             Format::Text => super::print(printout(result).render(Markup::Text)),
             Format::Markdown => super::print(printout(result).render(Markup::Markdown)),
             Format::Latex => super::print(printout(result).render(Markup::Latex)),

@@ -8,8 +8,9 @@ use crate::punctuate::Punctuator;
 #[derive(clap::Args)]
 #[group(skip)]
 pub(super) struct Args {
-    /// en, en-fast, multilingual, a run's folder, a packed folder or a trained ensemble's spec
-    /// [default: the best built-in for the language]
+    /// en, en-fast, en-best (slow, and 2.5 GB to download), multilingual (de, fr, it, es, pt, nl), a
+    /// run's folder, a packed folder or a trained ensemble's spec [default: en for English, and
+    /// otherwise multilingual]
     #[arg(long)]
     ensemble: Option<PathBuf>,
     /// The language, such as fr, which picks the built-in and the typography [default: the one that

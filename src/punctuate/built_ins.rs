@@ -29,7 +29,7 @@ pub(super) struct BuiltIns {
 }
 
 impl Punctuator {
-    /// Gives each text to the best built-in for its language. With `is_live`, the English one is
+    /// Gives each text to the default built-in for its language. With `is_live`, the English one is
     /// loaded at once, so that the first words need not wait for it.
     pub(crate) fn for_any_language(
         compute: Compute,

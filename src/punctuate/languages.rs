@@ -286,7 +286,8 @@ impl LanguageChooser {
             return;
         };
         if is_detected {
-            message = message.then("; if it is not, name the language").hint(Setting::Language);
+            let remedy = "; if the guess is wrong, name the language";
+            message = message.then(remedy).hint(Setting::Language);
         }
         state.messages.push(message);
     }

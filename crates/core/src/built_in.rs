@@ -17,11 +17,19 @@ const PREFIX: &str = "built-in:";
 type Files = &'static [(&'static str, &'static [u8])];
 
 /// Each ensemble's name, and the files of each crate that holds a part of it.
-static ENSEMBLES: [(&str, &[Files]); 3] = [
+static ENSEMBLES: [(&str, &[Files]); 4] = [
     ("en", &[virgule_en::FILES, virgule_en_retired::FILES]),
+    ("en-best", &[virgule_en_best::FILES]),
     ("en-fast", &[virgule_en_fast::FILES]),
     ("multilingual", &[virgule_multilingual::FILES]),
 ];
+
+/// Each built-in file's ensemble, its path within that, and its contents.
+fn files() -> impl Iterator<Item = (&'static str, &'static str, &'static [u8])> {
+    ENSEMBLES.iter().flat_map(|&(ensemble, crates)| {
+        crates.iter().copied().flatten().map(move |&(path, bytes)| (ensemble, path, bytes))
+    })
+}
 
 /// The names of the built-in ensembles.
 pub fn ensembles() -> Vec<&'static str> {
@@ -42,7 +50,7 @@ pub fn spec_path(name: &Path) -> PathBuf {
     }
 }
 
-/// The best ensemble for a language, given by its code. `None` means English.
+/// The default ensemble for a language, given by its code. `None` means English.
 pub fn for_language(code: Option<&str>) -> &'static str {
     if code.is_none_or(|code| code == "en") { "en" } else { "multilingual" }
 }
@@ -55,9 +63,8 @@ pub fn languages() -> &'static BTreeSet<Language> {
         languages: Vec<String>,
     }
     static LANGUAGES: LazyLock<BTreeSet<Language>> = LazyLock::new(|| {
-        let files = ENSEMBLES.iter().flat_map(|(_, files)| *files);
-        let members = files.copied().flatten().filter(|(path, _)| path.ends_with("/member.json"));
-        let members = members.filter_map(|(_, json)| serde_json::from_slice::<Member>(json).ok());
+        let members = files().filter(|(_, path, _)| path.ends_with("/member.json"));
+        let members = members.filter_map(|(.., json)| serde_json::from_slice::<Member>(json).ok());
         members.flat_map(|member| member.languages).map(|name| Language::new(&name)).collect()
     });
     &LANGUAGES
@@ -65,15 +72,10 @@ pub fn languages() -> &'static BTreeSet<Language> {
 
 /// The paths of all the built-in members' checkpoints.
 pub fn checkpoints() -> Vec<String> {
-    let members = |&(ensemble, crates): &(&'static str, &'static [Files])| {
-        let folders = crates
-            .iter()
-            .copied()
-            .flatten()
-            .filter_map(|(path, _)| path.strip_suffix("/member.json"));
-        folders.map(move |folder| format!("{PREFIX}{ensemble}/{folder}"))
+    let folder = |(ensemble, path, _): (_, &str, _)| {
+        Some(format!("{PREFIX}{ensemble}/{}", path.strip_suffix("/member.json")?))
     };
-    ENSEMBLES.iter().flat_map(members).collect()
+    files().filter_map(folder).collect()
 }
 
 /// The normal form of a path among the built-in files, or `None` for a path on disk.
@@ -87,7 +89,6 @@ pub fn normal_path(path: &Path) -> Option<String> {
 /// The contents of a built-in file, or `None` if `path` names no such file.
 pub fn file(path: &Path) -> Option<&'static [u8]> {
     let path = normal_path(path)?;
-    let (ensemble, inside) = path[PREFIX.len()..].split_once('/')?;
-    let (_, crates) = ENSEMBLES.iter().find(|(name, _)| *name == ensemble)?;
-    crates.iter().copied().flatten().find(|(name, _)| *name == inside).map(|&(_, bytes)| bytes)
+    let wanted = path[PREFIX.len()..].split_once('/')?;
+    files().find(|&(ensemble, inside, _)| (ensemble, inside) == wanted).map(|(.., bytes)| bytes)
 }

@@ -1,7 +1,7 @@
 //! Resolves full stops that are ambiguous without context, as in `Fig. 2`, `1. First` and `etc.
 //! We`.
 
-use virgule_core::text::{Label, Language, MarkSet, TextPiece, WordSpan, is_line_break};
+use virgule_core::text::{Case, Label, Language, MarkSet, TextPiece, WordSpan, is_line_break};
 
 use super::rows::LabelledWord;
 
@@ -15,6 +15,19 @@ const OPENERS: &[&str] = &[
     "In", "If", "So", "Der", "Die", "Das", "Wir", "Ich", "Es", "Nous", "Je", "Il", "Ce", "Mais",
     "Questo", "Ma",
 ];
+
+/// More such words, which count only after one of [`PLACES_AND_FIRMS`]. After `Dr.` or an initial
+/// they could be names.
+const ENGLISH_OPENERS: &[&str] = &[
+    "What", "How", "Why", "When", "Where", "Then", "Now", "Because", "Those", "Our", "My", "Your",
+    "Their", "His", "Her", "Is", "Are", "Can", "Could", "Did", "Do", "Does", "Please",
+];
+const PLACES_AND_FIRMS: &[&str] = &["u.s.", "u.k.", "d.c.", "inc.", "ltd.", "corp."];
+
+/// The words with a capital that carry on a sentence after a time of day.
+const AFTER_A_TIME: &str = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday January \
+    February March April May June July August September October November December Eastern \
+    Central Mountain Pacific New London I";
 
 /// The maximum length of an abbreviation before a number, such as `Fig` or `Sept`.
 const SHORT: usize = 4;
@@ -54,9 +67,25 @@ pub(super) fn settle_stops(
         } else if row.mark == Label::NONE
             && spelling.ends_with('.')
             && !spelling.starts_with(char::is_numeric)
-            && OPENERS.contains(&next)
+            && (OPENERS.contains(&next)
+                || (language.code() == "en" && opens_english_sentence(&word.normal, next)))
         {
             (row.mark, row.ends_sentence) = (marks.stop(), true);
+        }
+    }
+}
+
+/// Whether the spelling `next` shows that the stop of `abbreviation` also ends a sentence.
+fn opens_english_sentence(abbreviation: &str, next: &str) -> bool {
+    // `We'll` counts as `We`.
+    let next = next.split(['\'', '’']).next().unwrap_or(next);
+    let is_capitalised = Case::of(next) == Case::Capital;
+    match abbreviation {
+        "etc." => is_capitalised,
+        "a.m." | "p.m." => is_capitalised && !AFTER_A_TIME.split(' ').any(|word| word == next),
+        _ => {
+            PLACES_AND_FIRMS.contains(&abbreviation)
+                && (OPENERS.contains(&next) || ENGLISH_OPENERS.contains(&next))
         }
     }
 }

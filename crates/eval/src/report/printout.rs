@@ -1,7 +1,5 @@
 //! What a command prints: paragraphs and tables, in any of the formats.
 
-use virgule_core::error::Result;
-
 use super::{latex, table::Table};
 use crate::metrics::Resampling;
 
@@ -50,7 +48,7 @@ impl Printout {
         self.parts.push(PrintoutPart::Table(table, caption.into()));
     }
 
-    pub fn csv(&self) -> Result<String> {
+    pub fn csv(&self) -> String {
         self.data.csv()
     }
 
@@ -170,7 +168,7 @@ mod tests {
 
     #[test]
     fn text_stays_text_in_every_format() {
-        let csv = printout().csv().unwrap();
+        let csv = printout().csv();
         assert!(csv.starts_with("'@name,n\n'=1+1,-0.0\n'-x,-1.0\n-,-2.0\n"), "{csv}");
         assert!(csv.ends_with("\"\u{1b}[2J,\"\"\n\",-6.0\n"), "{csv}");
         let markdown = printout().render(Markup::Markdown);

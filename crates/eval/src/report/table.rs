@@ -1,24 +1,36 @@
-//! A table is a polars data frame with a display format for each column.
+//! A table is named columns of cells, with a display format for each.
 
-use std::{collections::HashSet, ops::Range};
-
-use polars::prelude::{AnyValue, Column, CsvWriter, DataFrame, SerWriter};
-use virgule_core::error::{Error, Result};
+use std::{collections::HashSet, iter::repeat_n, ops::Range};
 
 use crate::metrics::{Estimate, Mean};
 
 #[derive(Clone, Default)]
 pub struct Table {
-    frame: DataFrame,
+    columns: Vec<Column>,
     fields: Vec<Field>,
     /// Ranges of fields, whose highest value in each row is the best.
     rivals: Vec<Range<usize>>,
 }
 
+/// A column as CSV has it.
+#[derive(Clone)]
+struct Column {
+    name: String,
+    cells: Vec<Option<Cell>>,
+}
+
+#[derive(Clone)]
+enum Cell {
+    Text(String),
+    Count(u64),
+    Number(f64),
+}
+
+/// One or more columns that are shown as one.
 #[derive(Clone)]
 struct Field {
     title: String,
-    /// The index of the field's first column in the frame.
+    /// The index of the field's first column.
     column: usize,
     kind: ColumnKind,
     /// The index of the column that holds its standard deviation between seeds, if it has one.
@@ -43,8 +55,8 @@ pub(super) enum ColumnKind {
 
 impl Table {
     pub fn text<S: AsRef<str>>(self, title: &str, cells: impl Iterator<Item = S>) -> Self {
-        let cells: Vec<_> = cells.map(|cell| cell.as_ref().to_owned()).collect();
-        self.field(title, ColumnKind::Text).column(Column::new(title.into(), cells))
+        let cells = cells.map(|cell| Some(Cell::Text(cell.as_ref().into())));
+        self.field(title, ColumnKind::Text).column(title, cells)
     }
 
     pub(super) fn counts(
@@ -52,8 +64,8 @@ impl Table {
         title: &str,
         cells: impl Iterator<Item = impl Into<Option<u64>>>,
     ) -> Self {
-        let cells: Vec<Option<u64>> = cells.map(Into::into).collect();
-        self.field(title, ColumnKind::Count).column(Column::new(title.into(), cells))
+        let cells = cells.map(|cell| cell.into().map(Cell::Count));
+        self.field(title, ColumnKind::Count).column(title, cells)
     }
 
     pub(super) fn numbers(
@@ -62,8 +74,7 @@ impl Table {
         kind: ColumnKind,
         cells: impl Iterator<Item = impl Into<Option<f64>>>,
     ) -> Self {
-        let cells: Vec<Option<f64>> = cells.map(Into::into).collect();
-        self.field(title, kind).column(Column::new(title.into(), cells))
+        self.field(title, kind).column(title, cells.map(|cell| cell.into().map(Cell::Number)))
     }
 
     pub(super) fn estimates(
@@ -73,14 +84,12 @@ impl Table {
         cells: impl Iterator<Item = impl Into<Option<Estimate>>>,
     ) -> Self {
         let cells: Vec<Option<Estimate>> = cells.map(Into::into).collect();
-        let part = |suffix: &str, of: fn(Estimate) -> f64| {
-            let numbers: Vec<_> = cells.iter().map(|cell| cell.map(of)).collect();
-            Column::new(format!("{title}{suffix}").into(), numbers)
-        };
+        let part =
+            |of: fn(Estimate) -> f64| cells.iter().map(move |cell| cell.map(of).map(Cell::Number));
         self.field(title, kind)
-            .column(part("", |estimate| estimate.value))
-            .column(part(" low", |estimate| estimate.low))
-            .column(part(" high", |estimate| estimate.high))
+            .column(title, part(|estimate| estimate.value))
+            .column(&format!("{title} low"), part(|estimate| estimate.low))
+            .column(&format!("{title} high"), part(|estimate| estimate.high))
             .with_sd(cells.iter().map(|cell| cell.and_then(|own| own.sd)).collect())
     }
 
@@ -108,34 +117,38 @@ impl Table {
             return self;
         }
         let field = self.fields.last_mut().expect("a field comes first");
-        field.sd = Some(self.frame.width());
+        field.sd = Some(self.columns.len());
         let name = format!("{} sd", field.title);
-        self.column(Column::new(name.into(), cells))
+        self.column(&name, cells.into_iter().map(|cell| cell.map(Cell::Number)))
     }
 
     /// Stacks two tables for CSV output. Each table's rows stay under its own columns.
     pub(super) fn above(self, below: Self) -> Self {
-        let padded = |frame: &DataFrame, rows: usize, shift: usize| -> Vec<_> {
-            let pad = |column: &Column| {
-                column.extend_constant(AnyValue::Null, rows).expect("a cell can be empty")
-            };
-            frame.columns().iter().map(|column| pad(column).shift(shift as i64)).collect()
+        let padded = |table: Self, (before, after), column: Column| {
+            let cells = repeat_n(None, before).chain(column.cells).chain(repeat_n(None, after));
+            table.column(&column.name, cells)
         };
-        let (ours, theirs) = (self.frame.height(), below.frame.height());
-        let columns = [padded(&self.frame, theirs, 0), padded(&below.frame, ours, ours)].concat();
-        columns.into_iter().fold(Self::default(), Self::column)
+        let (ours, theirs) = (self.height(), below.height());
+        let upper = self.columns.into_iter().map(|column| ((0, theirs), column));
+        let lower = below.columns.into_iter().map(|column| ((ours, 0), column));
+        let columns = upper.chain(lower);
+        columns.fold(Self::default(), |table, (rows, column)| padded(table, rows, column))
+    }
+
+    fn height(&self) -> usize {
+        self.columns.first().map_or(0, |column| column.cells.len())
     }
 
     fn field(mut self, title: &str, kind: ColumnKind) -> Self {
-        let (title, column) = (title.into(), self.frame.width());
+        let (title, column) = (title.into(), self.columns.len());
         self.fields.push(Field { title, column, kind, sd: None, is_ranked: false });
         self
     }
 
-    fn column(mut self, column: Column) -> Self {
-        let columns = [self.frame.columns(), &[column]].concat();
-        self.frame =
-            DataFrame::new_infer_height(columns).expect("columns are alike in length, not in name");
+    fn column(mut self, name: &str, cells: impl Iterator<Item = Option<Cell>>) -> Self {
+        self.columns.push(Column { name: name.into(), cells: cells.collect() });
+        let height = self.height();
+        assert!(self.columns.iter().all(|own| own.cells.len() == height), "{name} is ragged");
         self
     }
 
@@ -148,12 +161,12 @@ impl Table {
     pub(super) fn cells(&self) -> Vec<Vec<String>> {
         let header = self.fields.iter().map(|field| field.title.clone()).collect();
         let row = |row| self.fields.iter().map(|field| self.cell(field, row)).collect();
-        [header].into_iter().chain((0..self.frame.height()).map(row)).collect()
+        [header].into_iter().chain((0..self.height()).map(row)).collect()
     }
 
     /// The row and the field of each cell that is the best, as far as its shown digits tell.
     pub(super) fn best_cells(&self) -> HashSet<(usize, usize)> {
-        let rows = || 0..self.frame.height();
+        let rows = || 0..self.height();
         let ranked = (0..self.fields.len()).filter(|&field| self.fields[field].is_ranked);
         let down = ranked.map(|field| rows().map(|row| (row, field)).collect::<Vec<_>>());
         let across = self.rivals.iter().flat_map(|fields| {
@@ -173,56 +186,79 @@ impl Table {
     }
 
     fn number(&self, column: usize, row: usize) -> Option<f64> {
-        self.frame.columns()[column].get(row).ok()?.extract()
+        match self.columns[column].cells[row] {
+            Some(Cell::Number(number)) => Some(number),
+            Some(Cell::Count(count)) => Some(count as f64),
+            Some(Cell::Text(_)) | None => None,
+        }
     }
 
     fn cell(&self, field: &Field, row: usize) -> String {
-        let value = |part: usize| {
-            self.frame.columns()[field.column + part].get(row).unwrap_or(AnyValue::Null)
-        };
-        let number = |part| value(part).extract::<f64>().unwrap_or_default();
+        let number = |part: usize| self.number(field.column + part, row).unwrap_or_default();
         let digits = if field.kind == ColumnKind::Difference { 4 } else { 3 };
         let sd = field.sd.and_then(|column| self.number(column, row));
         let sd = sd.map(|sd| format!(" ± {sd:.digits$}")).unwrap_or_default();
-        match field.kind {
-            _ if value(0).is_null() => String::new(),
-            ColumnKind::Text => value(0).str_value().into(),
-            ColumnKind::Count => indicatif::HumanCount(number(0) as u64).to_string(),
-            ColumnKind::PValue if number(0) < 0.001 => "<0.001".into(),
-            ColumnKind::Ratio | ColumnKind::PValue => format!("{:.3}{sd}", number(0)),
-            ColumnKind::Mean => format!("{:.1}", number(0)),
-            ColumnKind::Estimate => {
+        match (&self.columns[field.column].cells[row], field.kind) {
+            (None, _) => String::new(),
+            (Some(Cell::Text(text)), _) => text.clone(),
+            (Some(Cell::Count(count)), _) => indicatif::HumanCount(*count).to_string(),
+            (_, ColumnKind::PValue) if number(0) < 0.001 => "<0.001".into(),
+            (_, ColumnKind::Mean) => format!("{:.1}", number(0)),
+            (_, ColumnKind::Estimate) => {
                 format!("{:.3}{sd} [{:.3}, {:.3}]", number(0), number(1), number(2))
             }
-            ColumnKind::Difference => {
+            (_, ColumnKind::Difference) => {
                 format!("{:+.4}{sd} [{:+.4}, {:+.4}]", number(0), number(1), number(2))
             }
+            _ => format!("{:.3}{sd}", number(0)),
         }
     }
 
     /// Writes CSV with numbers at full precision, and text escaped so that a spreadsheet does not
     /// read it as a formula.
-    pub(super) fn csv(&self) -> Result<String> {
-        let escape_column = |column: &Column| {
-            let name = escape_formula(column.name()).into();
-            match column.str() {
-                Ok(text) => Column::new(
-                    name,
-                    text.iter().map(|cell| cell.map(escape_formula)).collect::<Vec<_>>(),
-                ),
-                Err(_) => column.clone().with_name(name),
-            }
+    pub(super) fn csv(&self) -> String {
+        let line = |field: &dyn Fn(&Column) -> String| {
+            self.columns.iter().map(field).collect::<Vec<_>>().join(",") + "\n"
         };
-        let mut bytes = Vec::new();
-        DataFrame::new_infer_height(self.frame.columns().iter().map(escape_column).collect())
-            .and_then(|mut frame| CsvWriter::new(&mut bytes).finish(&mut frame))
-            .map_err(Error::other)?;
-        String::from_utf8(bytes).map_err(Error::other)
+        let row = |row: usize| {
+            line(&|column| match &column.cells[row] {
+                None => String::new(),
+                Some(Cell::Text(text)) => csv_text(text),
+                Some(Cell::Count(count)) => count.to_string(),
+                Some(Cell::Number(number)) => format!("{number:?}"),
+            })
+        };
+        line(&|column| csv_text(&column.name)) + &(0..self.height()).map(row).collect::<String>()
     }
+}
+
+/// Empty text is quoted, which tells it from a missing value.
+fn csv_text(text: &str) -> String {
+    let text = escape_formula(text);
+    let needs_quotes = text.is_empty() || text.contains([',', '"', '\n', '\r']);
+    if needs_quotes { format!("\"{}\"", text.replace('"', "\"\"")) } else { text }
 }
 
 /// Escapes text that a spreadsheet would read as a formula. A lone `-` is a label, so it is kept.
 fn escape_formula(text: &str) -> String {
     let is_formula = text != "-" && text.trim_start().starts_with(['=', '+', '-', '@']);
     format!("{}{text}", if is_formula { "'" } else { "" })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn csv_quotes_what_it_must_and_keeps_stacked_tables_apart() {
+        let upper = Table::default().text("a,b", ["", "say \"no\"\n", "=1"].into_iter()).numbers(
+            "F1",
+            ColumnKind::Ratio,
+            [Some(1.), None, Some(0.1 + 0.2)].into_iter(),
+        );
+        let lower = Table::default().counts("words", [1234u64].into_iter());
+        let expected = "\"a,b\",F1,words\n\"\",1.0,\n\"say \"\"no\"\"\n\",,\n\
+                        '=1,0.30000000000000004,\n,,1234\n";
+        assert_eq!(upper.above(lower).csv(), expected);
+    }
 }

@@ -21,6 +21,10 @@ use super::store::CorpusCache;
 const TRAIN: &str = "train";
 const DEV: &str = "dev";
 
+/// Raised whenever a fix changes the rows that a file gives. The corpus is then read again, and only
+/// the steps whose rows have changed are made again.
+const READER_REVISION: u32 = 2;
+
 /// The sets that one ensemble trains on and predicts.
 #[derive(Clone)]
 pub struct EnsembleData {
@@ -193,7 +197,7 @@ impl DataSet {
         let files: Vec<Result<_>> = documents.par_iter().map(digest).collect();
         let key = json!([name, marks, files.into_iter().collect::<Result<Vec<_>>>()?]);
         let key = blake3::hash(key.to_string().as_bytes()).to_string();
-        let known = corpus_cache.get(key.clone(), || {
+        let known = corpus_cache.get(format!("{key}-{READER_REVISION}"), || {
             Ok(Self::read_keeping(corpora, name, documents.clone(), marks, drop)?.0)
         })?;
         Ok(Self { documents, files_digest: key, ..known })

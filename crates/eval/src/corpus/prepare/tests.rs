@@ -70,6 +70,16 @@ fn prose_is_read_as_its_writer_meant_it() {
             "1. See Fig. 2, Gen. Lee. Leave the U.S. They say no. 5 left.",
             "1.00 see00 fig.00 20, gen.00 lee1. leave00 the00 u.s.1. they00 say00 no1. 500 left1.",
         ),
+        (
+            "Ink, etc. Nobody came at 9 a.m. Monday or 5 p.m. GMT. Try 6 p.m. Don't ask \
+             the U.S. Navy.",
+            "ink0, etc.1. nobody00 came00 at00 900 a.m.00 monday00 or00 500 p.m.00 gmt1. try00 600 \
+             p.m.1. don't00 ask00 the00 u.s.00 navy1.",
+        ),
+        (
+            "At 5 p.m. I met Dr. Can in the U.K. Can you?",
+            "at00 500 p.m.00 i00 met00 dr.00 can00 in00 the00 u.k.1. can00 you1?",
+        ),
     ] {
         assert_eq!(rows("a.txt", text), expected);
     }

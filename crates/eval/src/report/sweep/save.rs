@@ -41,7 +41,7 @@ pub fn save_sweep(sweep: &Sweep, folder: &Path) -> Result<()> {
     disk::add_to_folder(folder, &Monitor::default(), |staged| {
         disk::write(&staged.join("table.tex"), printout.render(Markup::Latex))?;
         disk::write(&staged.join("table.md"), printout.render(Markup::Markdown))?;
-        disk::write(&staged.join("table.csv"), data(sweep).csv()?)?;
+        disk::write(&staged.join("table.csv"), data(sweep).csv())?;
         plots.iter().try_for_each(|(name, svg)| disk::write(&staged.join(name), svg))?;
         disk::write_json(&staged.join(JSON), &saved)
     })?;
