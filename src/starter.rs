@@ -6,8 +6,9 @@ use std::{
 };
 
 use include_dir::{Dir, DirEntry, include_dir};
-use virgule_core::{disk, error::Result, monitor::Monitor, refuse, text::MarkSet};
-use virgule_eval::corpus::Document;
+use virgule_core::{disk, error::Result, monitor::Monitor, refuse};
+use virgule_corpus::Document;
+use virgule_text::MarkSet;
 
 static FOLDERS: [(&str, Dir); 2] = [
     ("ensembles", include_dir!("$CARGO_MANIFEST_DIR/ensembles")),

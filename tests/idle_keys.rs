@@ -4,10 +4,9 @@ use std::{
     sync::{Arc, Mutex},
     time::Duration,
 };
-use virgule_core::{
-    monitor::{Listener, Monitor},
-    spec::{EnsembleSpec, ExperimentSpec},
-};
+
+use virgule_core::monitor::{Listener, Monitor};
+use virgule_spec::{EnsembleSpec, ExperimentSpec};
 
 use crate::project::{ROOT, member, project};
 

@@ -3,7 +3,7 @@
 use std::{path::PathBuf, sync::Arc};
 
 use pyo3::prelude::*;
-use virgule_core::text::Label;
+use virgule_text::Label;
 use virgule_train::experiment::{FinishedRun, SetPredictions};
 
 use crate::worker::Worker;

@@ -4,11 +4,10 @@ use std::sync::Arc;
 
 use pyo3::prelude::*;
 use virgule::{Error, Result};
-use virgule_core::{
-    refuse,
-    text::{MarkDefinition, MarkSet},
-};
-use virgule_eval::{corpus::Document, metrics::Counts};
+use virgule_core::refuse;
+use virgule_corpus::Document;
+use virgule_eval::metrics::Counts;
+use virgule_text::{MarkDefinition, MarkSet};
 
 use crate::worker::Worker;
 
@@ -23,7 +22,7 @@ pub(crate) fn score(
     Worker::default().run(py, Arc::default(), move |_| {
         let marks = match marks {
             Some(symbols) => MarkSet::new(symbols.iter().map(|own| MarkDefinition::usual(own)))
-                .map_err(|e| e.at("marks"))?,
+                .map_err(|e| Error::from(e).at("marks"))?,
             None => MarkSet::default(),
         };
         if gold.len() != predicted.len() {
@@ -44,7 +43,7 @@ pub(crate) fn score(
 
 fn document(name: &str, symbols: &[String], marks: &MarkSet) -> Result<Document> {
     let parse = |(index, symbol): (usize, &String)| {
-        marks.parse(symbol).map_err(|e| e.at(format!("{name}[{index}]")))
+        marks.parse(symbol).map_err(|e| Error::from(e).at(format!("{name}[{index}]")))
     };
     let labels = symbols.iter().enumerate().map(parse).collect::<Result<_>>()?;
     Ok(Document::predicted(symbols.iter().map(|_| "").collect(), labels, marks))

@@ -5,7 +5,7 @@ use std::ops::Range;
 use pyo3::prelude::*;
 use serde_json::{Value, json};
 use virgule::{Edit, Error, Punctuated, Result, Word};
-use virgule_core::text::Case;
+use virgule_text::Case;
 
 use crate::errors::snake_case;
 

@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
-use virgule_core::{error::Result, monitor::Monitor, refuse, text::Language};
-use virgule_eval::corpus::CorpusTree;
+use virgule_core::{error::Result, monitor::Monitor, refuse};
+use virgule_corpus::CorpusTree;
+use virgule_text::Language;
 
 #[derive(clap::Args)]
 #[group(skip)]

@@ -6,10 +6,10 @@ use virgule_core::{
     disk,
     error::{Error, Result},
     monitor::Monitor,
-    spec::{EnsembleSpec, ExperimentSpec},
 };
-use virgule_eval::corpus::{CorpusTree, Document};
+use virgule_corpus::{CorpusTree, Document};
 use virgule_kernels::{Clock, int8_speeds, matmul_speeds};
+use virgule_spec::{EnsembleSpec, ExperimentSpec};
 use virgule_train::Measurement;
 
 use crate::{

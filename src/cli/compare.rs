@@ -1,7 +1,10 @@
 use std::path::PathBuf;
 
-use virgule_core::{error::Result, monitor::Monitor, spec::Metric};
-use virgule_eval::{corpus::CorpusTree, metrics, metrics::System, report};
+use virgule_core::{error::Result, monitor::Monitor};
+use virgule_corpus::CorpusTree;
+use virgule_eval::metrics::{self, System};
+use virgule_report as report;
+use virgule_spec::Metric;
 
 /// Show where two systems differ, and test whether one is better
 #[derive(clap::Args)]

@@ -1,10 +1,9 @@
 use std::path::PathBuf;
 
-use virgule_core::{error::Result, monitor::Monitor, spec::read_corpus_marks};
-use virgule_eval::{
-    corpus::{CorpusTree, Download, InputFormat, Preparation, Resource, Splitting, Stats},
-    report,
-};
+use virgule_core::{error::Result, monitor::Monitor};
+use virgule_corpus::{CorpusTree, Download, InputFormat, Preparation, Resource, Splitting, Stats};
+use virgule_report as report;
+use virgule_spec::read_corpus_marks;
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {

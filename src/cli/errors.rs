@@ -1,12 +1,12 @@
 use std::path::PathBuf;
 
 use virgule_core::{error::Result, monitor::Monitor};
+use virgule_corpus::CorpusTree;
 use virgule_eval::{
-    corpus::CorpusTree,
     errors::{ErrorFilter, errors_in_files},
     metrics::System,
-    report,
 };
+use virgule_report as report;
 use virgule_train::experiment::FinishedRun;
 
 /// Show the surest mistakes and the members' disagreements in context

@@ -1,10 +1,7 @@
 use std::path::PathBuf;
 
 use virgule_core::{error::Result, monitor::Monitor};
-use virgule_eval::{
-    corpus,
-    corpus::{CorpusTree, Pairing},
-};
+use virgule_corpus::{CorpusTree, Pairing};
 
 /// Check predictions row for row, and write the shared task's submission zip
 #[derive(clap::Args)]
@@ -24,7 +21,7 @@ pub(super) struct Args {
 
 pub(super) fn run(args: Args, monitor: &Monitor) -> Result<()> {
     let (gold, predicted) = (CorpusTree::open(&args.gold)?, CorpusTree::open(&args.predicted)?);
-    let sets = corpus::export(&predicted, &gold, &args.marks.of(&gold)?, &args.out)?;
+    let sets = virgule_corpus::export(&predicted, &gold, &args.marks.of(&gold)?, &args.out)?;
     Pairing::new(&gold, &predicted)?.note_unpaired(monitor);
     let sets: String =
         sets.iter().map(|(set, files)| format!("{set}: {files} file(s)\n")).collect();

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use virgule_core::{error::Result, monitor::Monitor};
-use virgule_eval::report;
+use virgule_report as report;
 use virgule_train::FineTuning;
 
 /// Train a finished ensemble further on your own punctuated text, and pack the result

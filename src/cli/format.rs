@@ -1,7 +1,7 @@
 //! `--format` and `--json`, for the commands that print tables.
 
 use virgule_core::error::Result;
-use virgule_eval::report::{Markup, Printout};
+use virgule_report::{Markup, Printout};
 
 #[derive(Default, clap::Args)]
 pub(super) struct Output {

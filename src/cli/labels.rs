@@ -1,13 +1,13 @@
 use std::path::{Path, PathBuf};
 
 use virgule_core::{
-    error::Result,
+    error::{Error, Result},
     message::{Message, Setting},
     monitor::Monitor,
-    spec::EnsembleSpec,
-    text::{MarkDefinition, MarkSet},
 };
-use virgule_eval::corpus::CorpusTree;
+use virgule_corpus::CorpusTree;
+use virgule_spec::EnsembleSpec;
+use virgule_text::{MarkDefinition, MarkSet};
 use virgule_train::experiment::Manifest;
 
 /// The flags of every command that reads or writes labels with no ensemble of its own.
@@ -45,7 +45,7 @@ impl Marks {
         match (&self.marks, &self.ensemble) {
             (Some(typed), _) => {
                 MarkSet::new(symbols(typed).iter().map(|symbol| MarkDefinition::usual(symbol)))
-                    .map_err(|e| e.at("--marks"))
+                    .map_err(|e| Error::from(e).at("--marks"))
             }
             (None, Some(path)) => Ok(EnsembleSpec::load(path)?.marks),
             (None, None) => Ok(recorded()?.unwrap_or_default()),
@@ -58,7 +58,7 @@ impl Args {
         let unlabelled = symbols(self.unlabelled_marks.as_deref().unwrap_or_default());
         let marks = self.marks.of(gold)?;
         for symbol in &unlabelled {
-            marks.parse_mark(symbol).map_err(|e| e.at("--unlabelled-marks"))?;
+            marks.parse_mark(symbol).map_err(|e| Error::from(e).at("--unlabelled-marks"))?;
         }
         Ok(marks.with_unlabelled(&unlabelled))
     }

@@ -1,11 +1,9 @@
 use std::path::PathBuf;
 
 use virgule_core::{error::Result, monitor::Monitor, refuse};
-use virgule_eval::{
-    corpus::CorpusTree,
-    metrics::{Leaderboard, System},
-    report,
-};
+use virgule_corpus::CorpusTree;
+use virgule_eval::metrics::{Leaderboard, System};
+use virgule_report as report;
 
 /// Rank systems by language, split and subtask, as the shared task's overview does
 #[derive(clap::Args)]

@@ -1,10 +1,11 @@
 use std::path::{Path, PathBuf};
 
 use indicatif::HumanBytes;
-use virgule_core::{error::Result, monitor::Monitor, spec::EnsembleSpec};
+use virgule_core::{error::Result, monitor::Monitor};
 use virgule_eval::metrics::seeds_at;
 use virgule_hub::HubClient;
 use virgule_model::checkpoint::{Packed, pack};
+use virgule_spec::EnsembleSpec;
 
 /// Copy a trained ensemble and its checkpoints into one folder that can be shared
 #[derive(clap::Args)]

@@ -1,7 +1,8 @@
 use std::path::PathBuf;
 
-use virgule_core::{error::Result, monitor::Monitor, spec::EnsembleSpec};
-use virgule_eval::corpus::CorpusTree;
+use virgule_core::{error::Result, monitor::Monitor};
+use virgule_corpus::CorpusTree;
+use virgule_spec::EnsembleSpec;
 
 /// Label TSV files with a trained ensemble
 #[derive(clap::Args)]

@@ -1,7 +1,9 @@
 use std::path::{Path, PathBuf};
 
-use virgule_core::{error::Result, monitor::Monitor, refuse, spec::ExperimentSpec};
-use virgule_eval::{metrics::Scores, report};
+use virgule_core::{error::Result, monitor::Monitor, refuse};
+use virgule_eval::metrics::Scores;
+use virgule_report as report;
+use virgule_spec::ExperimentSpec;
 use virgule_train::experiment::{Plan, Run, RunEstimate, ensemble_file, slurm};
 
 use super::format::Output;

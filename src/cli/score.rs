@@ -1,7 +1,9 @@
 use std::path::PathBuf;
 
 use virgule_core::{error::Result, monitor::Monitor};
-use virgule_eval::{corpus::CorpusTree, metrics, report};
+use virgule_corpus::CorpusTree;
+use virgule_eval::metrics;
+use virgule_report as report;
 
 /// Score predictions against the gold, as the shared task's organisers do
 #[derive(clap::Args)]

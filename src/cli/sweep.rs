@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use virgule_core::{error::Result, monitor::Monitor};
-use virgule_eval::report;
+use virgule_report as report;
 use virgule_train::experiment::FinishedRun;
 
 /// Try other members, weights and rules on a finished run, and test each against it

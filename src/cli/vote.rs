@@ -1,7 +1,8 @@
 use std::path::PathBuf;
 
-use virgule_core::{error::Result, monitor::Monitor, spec::EnsembleSpec};
+use virgule_core::{error::Result, monitor::Monitor};
 use virgule_eval::vote_on_files;
+use virgule_spec::EnsembleSpec;
 
 /// Vote over the TSV files of any systems
 #[derive(clap::Args)]

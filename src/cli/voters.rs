@@ -1,6 +1,8 @@
 use std::path::PathBuf;
 
-use virgule_core::{built_in, error::Result, monitor::Monitor, spec::EnsembleSpec, text::Language};
+use virgule_core::{built_in, error::Result, monitor::Monitor};
+use virgule_spec::EnsembleSpec;
+use virgule_text::Language;
 
 use crate::punctuate::Punctuator;
 

@@ -2,10 +2,8 @@
 
 use std::mem;
 
-use virgule_core::{
-    message::{Message, Setting},
-    text::TextPiece,
-};
+use virgule_core::message::{Message, Setting};
+use virgule_text::TextPiece;
 use virgule_transcript::Format;
 
 use super::Options;

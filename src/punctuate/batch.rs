@@ -10,11 +10,10 @@ use std::sync::{Arc, Mutex, PoisonError};
 use virgule_core::{
     batch::InputText,
     error::{Error, Reason, Result},
-    lexicon::Lexicon,
     monitor::Monitor,
     stream::{EnsembleStream, Voted},
-    text::MarkSet,
 };
+use virgule_text::{MarkSet, lexicon::Lexicon};
 
 use super::{Options, Punctuated, Punctuator, voters::Voters};
 

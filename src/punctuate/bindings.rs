@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use virgule_core::{
     error::{Error, Result},
     monitor::{Monitor, Unit},
-    spec::EnsembleSpec,
 };
 use virgule_model::ops::{Compute, Device, Precision};
+use virgule_spec::EnsembleSpec;
 use virgule_transcript::{Format, Utf8Decoder};
 
 use super::{Destination, FileJob, Options, Punctuated, Punctuator, Reading, sniff::detect_format};

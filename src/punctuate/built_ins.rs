@@ -6,15 +6,10 @@ use std::{
     sync::{Arc, Mutex, PoisonError},
 };
 
-use virgule_core::{
-    built_in,
-    error::Result,
-    monitor::Monitor,
-    spec::EnsembleSpec,
-    stream::EnsembleStream,
-    text::{Language, MarkSet},
-};
+use virgule_core::{built_in, error::Result, monitor::Monitor, stream::EnsembleStream};
 use virgule_model::ops::Compute;
+use virgule_spec::EnsembleSpec;
+use virgule_text::{Language, MarkSet};
 
 use super::{Punctuator, voters::Voters};
 

@@ -7,12 +7,10 @@ use virgule_core::{
     error::{Error, Result},
     monitor::{Monitor, Unit},
     refuse,
-    text::Case,
 };
-use virgule_eval::{
-    corpus::Document,
-    metrics::{Ratio, count_capital},
-};
+use virgule_corpus::Document;
+use virgule_eval::metrics::{Ratio, count_capital};
+use virgule_text::Case;
 
 use super::{Options, Punctuator, languages::LanguageChooser};
 

@@ -4,7 +4,7 @@
 //! and names a language that no built-in knows. `whichlang` knows few, but confuses Spanish and
 //! Portuguese far less often, so it chooses among the built-in ones.
 
-use virgule_core::text::Language;
+use virgule_text::Language;
 use whatlang::{Detector, Lang, Script};
 
 /// A text in the Latin script with fewer words is too short to tell.
@@ -103,8 +103,8 @@ pub(super) fn leans_to(text: &str, language: &Language) -> bool {
 mod tests {
     use std::{collections::BTreeMap, env, path::Path};
 
-    use virgule_core::text::MarkSet;
-    use virgule_eval::corpus::CorpusTree;
+    use virgule_corpus::CorpusTree;
+    use virgule_text::MarkSet;
 
     use super::*;
 

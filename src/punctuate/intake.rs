@@ -2,7 +2,7 @@
 
 use std::{mem, sync::Arc};
 
-use virgule_core::text::{Language, is_line_break};
+use virgule_text::{Language, is_line_break};
 
 use super::languages::{LanguageChooser, Sample};
 

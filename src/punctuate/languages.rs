@@ -11,8 +11,8 @@ use virgule_core::{
     error::{Error, Reason, Result},
     message::{Message, Setting},
     refuse,
-    text::{Language, is_line_break},
 };
+use virgule_text::{Language, is_line_break};
 use virgule_transcript::Format;
 
 use super::{

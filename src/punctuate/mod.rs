@@ -57,7 +57,6 @@ use virgule_core::{
     message::{Message, Setting},
     monitor::Monitor,
     refuse,
-    spec::EnsembleSpec,
 };
 use virgule_hub::HubClient;
 use virgule_model::{
@@ -65,6 +64,7 @@ use virgule_model::{
     checkpoint::BaseCache,
     ops::{Compute, Device, Precision},
 };
+use virgule_spec::EnsembleSpec;
 use virgule_transcript::{Edit, Format, Transcript};
 use voters::Voters;
 pub use word::Word;

@@ -3,7 +3,7 @@
 use std::{borrow::Cow, collections::VecDeque, mem};
 
 use text2num::{Occurence, Token, find_numbers, get_interpreter_for};
-use virgule_core::text::{Language, TextPiece, is_line_break};
+use virgule_text::{Language, TextPiece, is_line_break};
 use virgule_transcript::{Edit, splice};
 
 use super::pipeline::FinishedPiece;

@@ -6,7 +6,7 @@
 
 use std::collections::VecDeque;
 
-use virgule_core::text::{Label, SentenceWord, TextPiece, is_question_word, opening_position};
+use virgule_text::{Label, SentenceWord, TextPiece, is_question_word, opening_position};
 use virgule_transcript::Edit;
 
 use super::{

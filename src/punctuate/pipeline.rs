@@ -2,11 +2,8 @@
 
 use std::{borrow::Cow, collections::VecDeque, mem, ops::Range, sync::Arc};
 
-use virgule_core::{
-    error::Result,
-    stream::InputWord,
-    text::{Language, SplitEvent, Splitter, TextPiece},
-};
+use virgule_core::{error::Result, stream::InputWord};
+use virgule_text::{Language, SplitEvent, Splitter, TextPiece};
 use virgule_transcript::{Edit, Format, Transcript};
 
 use super::{

@@ -3,7 +3,8 @@
 use std::{mem, ops::Range, sync::Arc};
 
 use serde_json::json;
-use virgule_core::{error::Result, text::MarkSet};
+use virgule_core::error::Result;
+use virgule_text::MarkSet;
 use virgule_transcript::{EditList, Transcript, splice};
 
 use super::{

@@ -1,7 +1,7 @@
 //! Lays out the spoken text without the source's formatting, as one sentence per line or in
 //! paragraphs.
 
-use virgule_core::text::is_no_break_space;
+use virgule_text::is_no_break_space;
 use virgule_transcript::splice;
 
 use super::pipeline::FinishedPiece;

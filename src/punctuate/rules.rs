@@ -3,15 +3,10 @@
 
 use std::sync::Arc;
 
-use virgule_core::{
-    error::Result,
-    lexicon::Lexicon,
-    message::Setting,
-    refuse,
-    text::{
-        Case, Label, Language, MarkSet, TextPiece, WordSpan, WrittenMark, escapes, is_line_break,
-        lower,
-    },
+use virgule_core::{error::Result, message::Setting, refuse};
+use virgule_text::{
+    Case, Label, Language, MarkSet, TextPiece, WordSpan, WrittenMark, escapes, is_line_break,
+    lexicon::Lexicon, lower,
 };
 use virgule_transcript::Edit;
 

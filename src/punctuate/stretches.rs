@@ -3,7 +3,7 @@
 //! A *run* is the words up to the next mark that the source has. A run is punctuated if it is short
 //! and is cased as somebody who writes marks would case it.
 
-use virgule_core::text::{TextPiece, WordSpan};
+use virgule_text::{TextPiece, WordSpan};
 
 /// The most words in a punctuated run.
 pub(super) const MAX_RUN: usize = 40;
@@ -97,7 +97,7 @@ fn has_capital(piece: &TextPiece) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use virgule_core::text::{Language, TextKind, split};
+    use virgule_text::{Language, TextKind, split};
 
     use super::*;
 

@@ -2,12 +2,8 @@
 
 use std::{fmt::Write, mem, ops::Range};
 
-use virgule_core::{
-    error::Result,
-    message::Setting,
-    refuse,
-    text::{is_mark, is_no_break_space},
-};
+use virgule_core::{error::Result, message::Setting, refuse};
+use virgule_text::{is_mark, is_no_break_space};
 use virgule_transcript::{Transcript, range_in, splice};
 
 use super::{

@@ -2,11 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use virgule_core::{
-    error::Result,
-    refuse,
-    text::{Language, TextKind, TextPiece, split},
-};
+use virgule_core::{error::Result, refuse};
+use virgule_text::{Language, TextKind, TextPiece, split};
 
 /// The most words in a phrase, since a word waits until it is known whether it opens one.
 const MAX_WORDS: usize = 16;

@@ -5,13 +5,12 @@ use std::{collections::BTreeSet, sync::Arc};
 use virgule_core::{
     batch::InputText,
     error::Result,
-    lexicon::Lexicon,
     monitor::Monitor,
     prediction::Head,
     stream::{EnsembleStream, Voted},
-    text::{Case, Label, Language, MarkSet},
 };
 use virgule_model::Ensemble;
+use virgule_text::{Case, Label, Language, MarkSet, lexicon::Lexicon};
 
 pub(super) trait Voters: Send + Sync {
     fn marks(&self) -> &MarkSet;

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use serde_json::{Map, Value, json};
-use virgule_core::text::MarkSet;
+use virgule_text::MarkSet;
 use virgule_transcript::splice;
 
 use super::pipeline::FinishedPiece;

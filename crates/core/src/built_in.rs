@@ -8,8 +8,7 @@ use std::{
 };
 
 use serde::Deserialize;
-
-use crate::text::Language;
+use virgule_text::Language;
 
 const PREFIX: &str = "built-in:";
 

@@ -5,7 +5,9 @@
 
 use std::{fmt, io, path::Path};
 
-use crate::message::{Hint, Message};
+use virgule_text::TextError;
+
+use crate::message::{Hint, Message, Setting};
 
 /// A result whose error is Virgule's [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -160,6 +162,14 @@ impl fmt::Display for Error {
 }
 
 impl std::error::Error for Error {}
+
+#[doc(hidden)]
+impl From<TextError> for Error {
+    fn from(cause: TextError) -> Self {
+        let error = Self::input(&cause);
+        if cause.needs_other_marks { error.hint(Setting::Marks) } else { error }
+    }
+}
 
 /// Returns a bad-input error with a formatted message. A hint may come first, as in
 /// `refuse!(Setting::Output => "choose another output")`.

@@ -1,12 +1,13 @@
 //! The parts of Virgule that know nothing of tensors, files' formats or the network.
 //!
-//! Every other crate builds on the types here: errors, marks and words, checked specs, the
+//! Every other crate builds on the types here: errors, the monitor, the disk, the
 //! per-word predictions that members make, and the vote that combines them. Because a prediction
 //! holds only labels and probabilities, members with unlike tokenizers can vote together, and the
 //! vote can be tested with no model at all.
 //!
 //! ```
-//! use virgule_core::{prediction::Prediction, spec::VoteSpec, text::MarkSet, vote::Vote};
+//! use virgule_core::{prediction::Prediction, vote::{Vote, VoteSpec}};
+//! use virgule_text::MarkSet;
 //!
 //! let marks = MarkSet::default();
 //! let vote = Vote::new(&VoteSpec::default(), &marks, [("a", 1.), ("b", 1.), ("c", 1.)], None)?;
@@ -21,12 +22,10 @@ pub mod batch;
 pub mod built_in;
 pub mod disk;
 pub mod error;
-pub mod lexicon;
+pub mod location;
 pub mod message;
 pub mod model_files;
 pub mod monitor;
 pub mod prediction;
-pub mod spec;
 pub mod stream;
-pub mod text;
 pub mod vote;

@@ -14,7 +14,7 @@ use serde::de::DeserializeOwned;
 use crate::{
     built_in, disk,
     error::{Error, Result},
-    spec::ModelLocation,
+    location::ModelLocation,
 };
 
 /// The files that can hold a transformers model's weights, in order of preference.
@@ -147,24 +147,5 @@ mod tests {
         assert_eq!(files.find(path.to_str().unwrap()).unwrap(), None);
         let absent = ModelLocation::Folder { folder: folder.path().join("absent") };
         assert!(absent.open(&NoHub).is_err());
-    }
-
-    #[test]
-    fn every_built_in_member_has_its_files_in_the_program() {
-        use crate::spec::MemberOrigin;
-        for name in built_in::ensembles() {
-            for member in crate::spec::EnsembleSpec::load(Path::new(name)).unwrap().members {
-                let count = if member.is_timing() { 1 } else { 2 };
-                let (MemberOrigin::Checkpoint(location, _) | MemberOrigin::Timing(Some(location))) =
-                    member.origin
-                else {
-                    panic!("{} is not trained", member.name)
-                };
-                let files = location.open(&NoHub).unwrap();
-                for file in &["member.json", "member.safetensors"][..count] {
-                    assert!(files.local(file).unwrap().embedded.is_some(), "{location}/{file}");
-                }
-            }
-        }
     }
 }

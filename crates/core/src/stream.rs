@@ -118,12 +118,12 @@ impl EnsembleStream {
 #[cfg(test)]
 mod tests {
     use rand::{RngExt, SeedableRng, rngs::StdRng};
+    use virgule_text::{Label, MarkSet};
 
     use super::*;
     use crate::{
         prediction::{Head, HeadPrediction},
-        spec::{Rule, VoteSpec},
-        text::{Label, MarkSet},
+        vote::{Rule, VoteSpec},
     };
 
     /// A member that lags some words behind its input, as one with a long window does.

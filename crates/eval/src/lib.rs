@@ -1,11 +1,12 @@
-//! Everything that judges predictions: corpora, scores, significance tests, sweeps and reports.
+//! Everything that judges predictions: alignment, scores, significance tests, mistakes and sweeps.
 //!
 //! It works on words, labels and probabilities alone, and never loads a model. That is why a sweep
 //! can try thousands of voting rules on a run's stored predictions in seconds.
 //!
 //! ```
-//! use virgule_core::text::MarkSet;
-//! use virgule_eval::{corpus::Document, metrics::Counts};
+//! use virgule_text::MarkSet;
+//! use virgule_corpus::Document;
+//! use virgule_eval::metrics::Counts;
 //!
 //! let marks = MarkSet::default();
 //! let gold = Document::parse("hello\t0\t,\nthere\t1\t.\n", "gold", &marks)?;
@@ -19,11 +20,9 @@
 //! This crate is internal to Virgule and may change in any release. Depend on `virgule` instead.
 
 pub mod alignment;
-pub mod corpus;
 pub mod errors;
 pub mod metrics;
 mod prediction_files;
-pub mod report;
 pub mod sweep;
 mod vote_files;
 

@@ -3,14 +3,16 @@
 use std::path::{Path, PathBuf};
 
 use virgule_core::{
-    disk, error::Result, monitor::Monitor, prediction::Prediction, refuse, spec::Subtasks,
-    text::MarkSet,
+    disk,
+    error::Result,
+    monitor::Monitor,
+    prediction::{Prediction, Subtasks},
+    refuse,
 };
+use virgule_corpus::{CorpusTree, Document};
+use virgule_text::MarkSet;
 
-use crate::{
-    corpus::{CorpusTree, Document},
-    vote_files::subtasks_of,
-};
+use crate::vote_files::subtasks_of;
 
 pub struct PredictionFiles {
     tree: CorpusTree,

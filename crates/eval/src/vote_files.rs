@@ -10,15 +10,14 @@ use virgule_core::{
     disk,
     error::Result,
     monitor::Monitor,
-    prediction::Head,
+    prediction::{Head, Subtasks},
     refuse,
-    spec::{EnsembleSpec, MemberSpec, Subtasks, VoteSpec},
     stream::{Ending, EnsembleStream, MemberStream},
-    text::{Label, MarkSet},
-    vote::Vote,
+    vote::{Vote, VoteSpec},
 };
-
-use crate::corpus::{CorpusTree, Document, Pairing};
+use virgule_corpus::{CorpusTree, Document, Pairing};
+use virgule_spec::{EnsembleSpec, MemberSpec};
+use virgule_text::{Label, MarkSet};
 
 /// Votes over `inputs`, which hold the same documents, by the rule of `ensemble` or else the
 /// paper's. Returns the number of documents written into `out`.

@@ -6,16 +6,15 @@ use rayon::prelude::*;
 use virgule_core::{
     batch::{InputText, vote_on_each},
     error::Result,
-    lexicon::Lexicon,
     model_files::Hub,
     monitor::Monitor,
     prediction::Prediction,
     refuse,
-    spec::{EnsembleSpec, MemberOrigin, MemberSpec},
     stream::{EnsembleStream, MemberStream, Voted},
-    text::MarkSet,
     vote::Vote,
 };
+use virgule_spec::{EnsembleSpec, MemberOrigin, MemberSpec};
+use virgule_text::{MarkSet, lexicon::Lexicon};
 
 use crate::{
     checkpoint::{BaseCache, TrainingRecord, training_counts},
@@ -131,7 +130,7 @@ pub fn ensemble_vote<'a>(
     models: impl IntoIterator<Item = &'a Arc<Member>>,
 ) -> Result<Vote> {
     let trainings = models.into_iter().filter_map(|model| model.training.as_ref());
-    let vote = Vote::of(spec, training_counts(trainings, &spec.marks)?.as_deref())?;
+    let vote = spec.build_vote(training_counts(trainings, &spec.marks)?.as_deref())?;
     vote.check_members(spec.members.iter().map(MemberSpec::supports_every_rule))?;
     Ok(vote)
 }

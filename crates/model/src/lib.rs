@@ -5,7 +5,8 @@
 //! overlapping windows. An *ensemble* is several members and the rule by which they vote.
 //!
 //! ```no_run
-//! use virgule_core::{monitor::Monitor, spec::EnsembleSpec, stream::Ending};
+//! use virgule_core::{monitor::Monitor, stream::Ending};
+//! use virgule_spec::EnsembleSpec;
 //! use virgule_model::{Ensemble, ops::Compute};
 //!
 //! let monitor = Monitor::default();

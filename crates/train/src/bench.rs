@@ -1,16 +1,12 @@
 //! Benchmarks real prediction and training.
 
 use serde::Serialize;
-use virgule_core::{
-    error::Result,
-    monitor::Monitor,
-    refuse,
-    spec::{EnsembleSpec, ExperimentSpec, MemberOrigin},
-};
-use virgule_eval::corpus::{Corpora, Document};
+use virgule_core::{error::Result, monitor::Monitor, refuse};
+use virgule_corpus::{Corpora, Document};
 use virgule_hub::HubClient;
 use virgule_kernels::Clock;
 use virgule_model::{checkpoint::ModelInfo, encoder::Window, ops::Compute};
+use virgule_spec::{EnsembleSpec, ExperimentSpec, MemberOrigin};
 
 use crate::{
     experiment::{CorpusCache, EnsembleData},

@@ -5,7 +5,8 @@
 //! has changed and can be stopped at any time. The steps run in this process or on a Slurm cluster.
 //!
 //! ```no_run
-//! use virgule_core::{monitor::Monitor, spec::ExperimentSpec};
+//! use virgule_core::monitor::Monitor;
+//! use virgule_spec::ExperimentSpec;
 //! use virgule_model::ops::Compute;
 //! use virgule_train::experiment::{Plan, Run};
 //!

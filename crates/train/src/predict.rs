@@ -7,19 +7,17 @@ use virgule_core::{
     error::Result,
     monitor::{Monitor, Unit},
     prediction::Prediction,
-    spec::{EnsembleSpec, MemberOrigin, MemberSpec},
     stream::{Ending, EnsembleStream, MemberStream},
-    text::MarkSet,
     vote::Vote,
 };
-use virgule_eval::{
-    PredictionFiles,
-    corpus::{CorpusTree, Document},
-};
+use virgule_corpus::{CorpusTree, Document};
+use virgule_eval::PredictionFiles;
 use virgule_hub::HubClient;
 use virgule_model::{
     LoadedMember, checkpoint::BaseCache, ensemble_vote, member::Member, ops::Compute,
 };
+use virgule_spec::{EnsembleSpec, MemberOrigin, MemberSpec};
+use virgule_text::MarkSet;
 
 /// A member that can predict a corpus's documents.
 pub(crate) enum Predictor {

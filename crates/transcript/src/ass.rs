@@ -1,6 +1,7 @@
 //! Advanced SubStation Alpha, and the older SubStation Alpha.
 
-use virgule_core::{error::Result, message::Setting, refuse, text::Language};
+use virgule_core::{error::Result, message::Setting, refuse};
+use virgule_text::Language;
 
 use super::{
     captions::{Cue, Emit},

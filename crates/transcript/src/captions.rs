@@ -2,7 +2,8 @@
 
 use std::{mem, ops::Range};
 
-use virgule_core::{error::Result, refuse, text::Language};
+use virgule_core::{error::Result, refuse};
+use virgule_text::Language;
 
 use super::{PassageContext, Transcript, markup::CueLine, rolling};
 

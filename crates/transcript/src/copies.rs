@@ -5,7 +5,7 @@ use std::{
     ops::Range,
 };
 
-use virgule_core::text::{align, is_mark};
+use virgule_text::{align, is_mark};
 
 use super::{
     Edit, EditList, RepeatedText,

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use virgule_core::text::closing_form;
+use virgule_text::closing_form;
 
 /// One change to a source text, such as an inserted mark or a capitalised letter.
 ///

@@ -5,8 +5,8 @@ use std::{path::Path, str::FromStr};
 use virgule_core::{
     error::{Error, Result},
     refuse,
-    text::is_line_break,
 };
+use virgule_text::is_line_break;
 
 use super::{MAX_NESTING, columns, lines, subtitles, timed_lines};
 

@@ -51,7 +51,7 @@ pub use format::Format;
 pub use mapped_text::MappedText;
 pub use transcript::Transcript;
 use transcript::{PassageContext, RepeatedText};
-use virgule_core::text::is_line_break;
+use virgule_text::is_line_break;
 
 /// The most levels of nesting in JSON or XML.
 const MAX_NESTING: usize = 128;

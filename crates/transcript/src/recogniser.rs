@@ -8,11 +8,8 @@ use std::{
 };
 
 use serde_json::value::RawValue;
-use virgule_core::{
-    error::Result,
-    message::Setting,
-    text::{Language, is_mark},
-};
+use virgule_core::{error::Result, message::Setting};
+use virgule_text::{Language, is_mark};
 
 use super::{
     Edit, Format, MappedText, PassageContext, Transcript,

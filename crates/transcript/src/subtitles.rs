@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use virgule_core::{error::Result, message::Setting, refuse, text::Language};
+use virgule_core::{error::Result, message::Setting, refuse};
+use virgule_text::Language;
 
 use super::{
     SourceLine,

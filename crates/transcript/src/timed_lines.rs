@@ -5,8 +5,8 @@ use std::ops::Range;
 use virgule_core::{
     error::{Error, Result},
     message::Setting,
-    text::Language,
 };
+use virgule_text::Language;
 
 use super::{
     MappedText, SourceLine,

@@ -2,18 +2,13 @@
 
 use std::{ops::Range, sync::Arc};
 
-use virgule_core::{
-    error::Result,
-    message::Message,
-    refuse,
-    text::{Language, NEW_SPEAKER, check_token_lengths},
-};
+use virgule_core::{error::Result, message::Message, refuse};
+use virgule_text::{Language, NEW_SPEAKER, check_token_lengths};
 
 use super::{
     EditList, Format, MappedText, ass, captions, columns,
     edit::writes_digits,
-    json,
-    json::JsonSource,
+    json::{self, JsonSource},
     line_at, range_in, recogniser, subtitles, timed_lines,
     timeline::{TimedRange, Timeline},
     unread,

@@ -10,8 +10,8 @@ use quick_xml::{
 use virgule_core::{
     error::{Error, Result},
     message::Setting,
-    text::{Language, escapes, is_line_break},
 };
+use virgule_text::{Language, escapes, is_line_break};
 
 use super::{
     MAX_NESTING,

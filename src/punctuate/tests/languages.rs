@@ -2,7 +2,7 @@
 
 use std::sync::Mutex;
 
-use virgule_core::text::Language;
+use virgule_text::Language;
 
 use super::{super::built_ins::BuiltIns, *};
 

@@ -20,11 +20,10 @@ use std::sync::Arc;
 
 use virgule_core::{
     prediction::{Head, Prediction},
-    spec::VoteSpec,
     stream::{Ending, EnsembleStream, InputWord, MemberStream},
-    text::{Case, Label, MarkSet},
-    vote::Vote,
+    vote::{Vote, VoteSpec},
 };
+use virgule_text::{Case, Label, MarkSet};
 
 use super::{voters::Voters, *};
 

@@ -87,9 +87,8 @@ pub(super) fn arbitrary(rng: &mut StdRng, parts: usize) -> String {
 /// A file of `format` around arbitrary passages.
 pub(super) fn file(rng: &mut StdRng, format: Format) -> String {
     let passages: Vec<_> = (0..rng.random_range(0..5)).map(|_| arbitrary(rng, 14)).collect();
-    let line = |index: usize| {
-        format!("x{}", passages[index].replace(virgule_core::text::is_line_break, " "))
-    };
+    let line =
+        |index: usize| format!("x{}", passages[index].replace(virgule_text::is_line_break, " "));
     let each = |write: &dyn Fn(usize) -> String| (0..passages.len()).map(write).collect::<String>();
     let times = |index: usize| format!("00:00:{index:02}.000 --> 00:00:{index:02}.900");
     match format {

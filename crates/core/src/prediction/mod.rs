@@ -10,10 +10,20 @@ use std::ops::{Index, IndexMut};
 
 pub use stored::{PROBABILITY_TABLES, StoredPrediction};
 
-use crate::{
-    spec::Subtasks,
-    text::{Case, Label, MarkSet},
-};
+use serde::{Deserialize, Serialize};
+use virgule_text::{Case, Label, MarkSet};
+
+/// What a member votes on.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Subtasks {
+    /// The member predicts marks, and its sentence ends follow from them.
+    #[default]
+    Marks,
+    /// The member predicts marks and sentence ends, each with a head of its own.
+    Both,
+    Ends,
+}
 
 /// One question about each word. In every head, [`Label::NONE`] leaves the word as it is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

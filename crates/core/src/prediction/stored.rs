@@ -8,12 +8,10 @@ use std::{fs, path::Path, sync::LazyLock};
 
 use half::{f16, slice::HalfFloatSliceExt, vec::HalfFloatVecExt};
 use safetensors::{Dtype, SafeTensors, tensor::TensorView};
+use virgule_text::{Label, MarkSet};
 
 use super::{Head, HeadPrediction, Prediction};
-use crate::{
-    error::{Error, Result},
-    text::{Label, MarkSet},
-};
+use crate::error::{Error, Result};
 
 const VERSION: &str = "1";
 
@@ -144,7 +142,7 @@ pub static PROBABILITY_TABLES: LazyLock<ProbabilityTables> = LazyLock::new(|| {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{error::Reason, spec::Subtasks};
+    use crate::{error::Reason, prediction::Subtasks};
 
     #[test]
     fn labels_survive_exactly_and_damage_is_refused() {

@@ -3,9 +3,11 @@
 mod likelihood;
 mod plurality;
 mod rule;
+mod settings;
 #[cfg(test)]
 mod tests;
 mod ties;
 
 pub use likelihood::log_likelihood_ratios;
 pub use rule::Vote;
+pub use settings::{Rule, TieBreak, VoteSpec};

@@ -1,6 +1,8 @@
 //! The vote on a head that the spec's rule does not govern, such as the capitals.
 
-use crate::{prediction::HeadPrediction, text::Label};
+use virgule_text::Label;
+
+use crate::prediction::HeadPrediction;
 
 /// Gives each word the label with the most weight behind it, among the members that vote on this
 /// head. A tie goes to the later label, because a head lists its commonest labels first.

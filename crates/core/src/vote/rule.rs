@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use virgule_text::{Label, MarkSet};
+
 use super::{
     log_likelihood_ratios,
     plurality::{mean_probabilities, plurality},
@@ -11,8 +13,7 @@ use crate::{
     error::Result,
     prediction::{Head, HeadPrediction, PROBABILITY_TABLES, Prediction, StoredPrediction},
     refuse,
-    spec::{EnsembleSpec, MemberSpec, Rule, TieBreak, VoteSpec},
-    text::{Label, MarkSet},
+    vote::{Rule, TieBreak, VoteSpec},
 };
 
 /// Scores this close are tied, so that weights of 0.1 and 0.2 equal one of 0.3.
@@ -95,13 +96,6 @@ impl Vote {
             members.for_each(|(weights, weight)| weights.fill(weight / total));
         }
         self
-    }
-
-    /// The vote of all of an ensemble's members.
-    pub fn of(ensemble: &EnsembleSpec, counts: Option<&[u64]>) -> Result<Self> {
-        let members = ensemble.members.iter().map(|member| (member.name.as_str(), member.weight));
-        let vote = Self::new(&ensemble.vote, &ensemble.marks, members, counts)?;
-        Ok(vote.with_timing(ensemble.members.iter().map(MemberSpec::is_timing)))
     }
 
     /// The tie-break with any order by training counts written out, for a trained ensemble's spec.

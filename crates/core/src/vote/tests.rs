@@ -1,10 +1,10 @@
 use rand::{RngExt, SeedableRng, rngs::StdRng};
+use virgule_text::{Label, MarkSet};
 
 use super::Vote;
 use crate::{
-    prediction::{Head, HeadPrediction, Prediction},
-    spec::{Rule, Subtasks, TieBreak, VoteSpec},
-    text::{Label, MarkSet},
+    prediction::{Head, HeadPrediction, Prediction, Subtasks},
+    vote::{Rule, TieBreak, VoteSpec},
 };
 
 fn with_probabilities(labels: Vec<Label>, probabilities: Option<Vec<f32>>) -> Prediction {

@@ -1,10 +1,8 @@
 //! Which label wins when several have the same score.
 
-use crate::{
-    error::Result,
-    spec::TieBreak,
-    text::{Label, MarkSet},
-};
+use virgule_text::{Label, MarkSet};
+
+use crate::{error::Result, vote::TieBreak};
 
 /// The labels of the paper's English training data, rarest first.
 const PAPERS_ORDER: [&str; 6] = [":", "?", "-", ".", ",", "0"];
@@ -30,7 +28,7 @@ impl TieBreaker {
             TieBreak::HighestProbability => Self::HighestProbability,
             TieBreak::FirstMember => Self::FirstMember,
             TieBreak::Order(symbols) => {
-                Self::Order(symbols.iter().map(|s| labels.parse(s)).collect::<Result<_>>()?)
+                Self::Order(symbols.iter().map(|s| labels.parse(s)).collect::<Result<_, _>>()?)
             }
         })
     }

@@ -4,7 +4,8 @@
 //! halving the reference (Hirschberg). So time grows with the words times the edits, and memory
 //! with the words.
 
-use virgule_core::{error::Result, refuse, text::Label};
+use virgule_core::{error::Result, refuse};
+use virgule_text::Label;
 
 /// The most cells of the table that one search may fill, which takes about a minute.
 const MAX_CELLS: usize = 20_000_000_000;

@@ -2,19 +2,12 @@
 
 use std::{collections::HashMap, ops::Range};
 
-use virgule_core::{
-    error::Result,
-    message::Setting,
-    monitor::Monitor,
-    refuse,
-    text::{Case, Label, MarkSet, normalise},
-};
+use virgule_core::{error::Result, message::Setting, monitor::Monitor, refuse};
+use virgule_corpus::{CorpusTree, Document};
+use virgule_text::{Case, Label, MarkSet, normalise};
 
 use super::levenshtein::{Token, align};
-use crate::{
-    corpus::{CorpusTree, Document},
-    metrics::WordLabels,
-};
+use crate::metrics::WordLabels;
 
 /// Above this word error rate, two files are more likely mismatched than badly recognised.
 const SUSPECT_WORD_ERROR_RATE: f64 = 0.7;

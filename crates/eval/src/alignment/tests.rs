@@ -1,11 +1,12 @@
 use rand::prelude::*;
-use virgule_core::text::{Label, Language, MarkSet};
+use virgule_corpus::Document;
+use virgule_text::{Label, Language, MarkSet};
 
 use super::{
     Projection,
     levenshtein::{Token, align},
 };
-use crate::{corpus::Document, metrics::Counts};
+use crate::metrics::Counts;
 
 /// The fewest edits, and then the fewest differing marks, from the whole table.
 fn brute_force(a: &[Token], b: &[Token]) -> (usize, usize) {

@@ -3,10 +3,12 @@
 use std::{env, ops::Range, path::Path};
 
 use serde::Serialize;
-use virgule_core::{prediction::HeadPrediction, text::Label};
+use virgule_core::prediction::HeadPrediction;
+use virgule_corpus::Document;
+use virgule_text::Label;
 
 use super::{ErrorAnalyser, Votes};
-use crate::{alignment::Projection, corpus::Document, metrics::NamedList};
+use crate::{alignment::Projection, metrics::NamedList};
 
 #[derive(Debug, Serialize)]
 pub struct Example {

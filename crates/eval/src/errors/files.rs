@@ -1,12 +1,11 @@
 //! The mistakes in any system's files, which hold no probabilities and no members.
 
-use virgule_core::{error::Result, monitor::Monitor, refuse, text::MarkSet};
+use virgule_core::{error::Result, monitor::Monitor, refuse};
+use virgule_corpus::{CorpusTree, Document};
+use virgule_text::MarkSet;
 
 use super::{ErrorAnalyser, ErrorFilter, Errors, Votes};
-use crate::{
-    corpus::{CorpusTree, Document},
-    metrics::{System, read_labelled, unlabelled_gold},
-};
+use crate::metrics::{System, read_labelled, unlabelled_gold};
 
 pub fn errors_in_files(
     gold: &CorpusTree,

@@ -3,12 +3,12 @@
 use std::ops::Range;
 
 use serde::Serialize;
-use virgule_core::text::Label;
+use virgule_corpus::Document;
+use virgule_text::Label;
 
 use super::ErrorAnalyser;
 use crate::{
     alignment::Projection,
-    corpus::Document,
     metrics::{Classes, Mean, Ratio, Statistic, WordLabels, sum},
 };
 

@@ -9,16 +9,15 @@ mod files;
 mod groups;
 
 use serde::Serialize;
-use virgule_core::{
-    error::Result,
-    prediction::HeadPrediction,
-    text::{Label, MarkSet},
-};
+use virgule_core::{error::Result, prediction::HeadPrediction};
+use virgule_text::{Label, MarkSet};
 
 pub(crate) use self::examples::shown_file;
 use self::groups::{GroupCounts, SENTENCE_LENGTHS};
 pub use self::{examples::Example, files::errors_in_files, groups::GroupScore};
-use crate::{alignment::Projection, corpus::Document, metrics::NamedList};
+use virgule_corpus::Document;
+
+use crate::{alignment::Projection, metrics::NamedList};
 
 const VERSION: u32 = 1;
 

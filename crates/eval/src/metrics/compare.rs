@@ -1,7 +1,10 @@
 //! Two systems side by side, as in the shared task's overview (its tables 8 and 9).
 
 use serde::Serialize;
-use virgule_core::{error::Result, monitor::Monitor, refuse, spec::Metric, text::MarkSet};
+use virgule_core::{error::Result, monitor::Monitor, refuse};
+use virgule_corpus::{CorpusTree, Document};
+use virgule_spec::Metric;
+use virgule_text::MarkSet;
 
 use super::{
     counts::Counts,
@@ -13,10 +16,7 @@ use super::{
     statistic::{Ratio, Statistic},
     system::System,
 };
-use crate::{
-    alignment::Projection,
-    corpus::{CorpusTree, Document},
-};
+use crate::alignment::Projection;
 
 const VERSION: u32 = 1;
 

@@ -2,14 +2,15 @@
 
 use std::ops::AddAssign;
 
-use virgule_core::text::{Label, MarkSet};
+use virgule_corpus::Document;
+use virgule_text::{Label, MarkSet};
 
 use super::{
     recognition::RecognitionCounts,
     statistic::{Classes, WordLabels},
     units::{ResamplingUnits, blocks},
 };
-use crate::{alignment::Projection, corpus::Document};
+use crate::alignment::Projection;
 
 /// One system's confusion counts against the gold.
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -6,14 +6,12 @@ use virgule_core::{
     error::{Error, Result},
     monitor::Monitor,
     refuse,
-    text::MarkSet,
 };
+use virgule_corpus::{CorpusTree, Document, Pairing, SetPair};
+use virgule_text::MarkSet;
 
 use super::{counts::Counts, named::NamedList, score::Score};
-use crate::{
-    alignment::Projection,
-    corpus::{CorpusTree, Document, Pairing, SetPair},
-};
+use crate::alignment::Projection;
 
 #[derive(Debug, Serialize)]
 pub struct FileScores {

@@ -1,17 +1,14 @@
 //! Several systems' scores on one gold, by subtask, split and language.
 
 use serde::Serialize;
-use virgule_core::{
-    error::Result,
-    monitor::Monitor,
-    text::{Label, MarkSet},
-};
+use virgule_core::{error::Result, monitor::Monitor};
+use virgule_corpus::{CorpusTree, Document};
+use virgule_text::{Label, MarkSet};
 
 use super::{
     Counts, Estimate, Resampling, Score, System,
     files::{add_by_seed, read_labelled, unlabelled_gold},
 };
-use crate::corpus::{CorpusTree, Document};
 
 #[derive(Serialize)]
 pub struct Leaderboard {

@@ -3,14 +3,15 @@
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
-use virgule_core::text::{Case, Label, MarkSet};
+use virgule_corpus::Document;
+use virgule_text::{Case, Label, MarkSet};
 
 use super::{
     resample::{Estimate, Resampler},
     score::Ratios,
     statistic::{Ratio, WordLabels},
 };
-use crate::{alignment::Projection, corpus::Document};
+use crate::alignment::Projection;
 
 /// How a hypothesis differs from its reference.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -3,10 +3,8 @@
 use std::{borrow::Borrow, slice};
 
 use serde::{Deserialize, Serialize};
-use virgule_core::{
-    spec::Metric,
-    text::{Label, MarkSet, opening_form},
-};
+use virgule_spec::Metric;
+use virgule_text::{Label, MarkSet, opening_form};
 
 use super::{
     counts::Counts,

@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 use virgule_core::{
     disk,
     error::{Error, Result},
-    text::MarkSet,
 };
+use virgule_text::MarkSet;
 
 use super::{counts::Counts, named::NamedList, score::Score};
 

@@ -8,7 +8,7 @@ use std::sync::OnceLock;
 
 use rand::{prelude::*, rngs::ChaCha8Rng};
 use rand_distr::{ChiSquared, StandardNormal, StudentT};
-use virgule_core::spec::MAX_SEEDS;
+use virgule_spec::MAX_SEEDS;
 
 /// Draws how far a mean over seeds may lie from the mean over all possible seeds.
 pub(super) struct SeedResampler {

@@ -3,10 +3,8 @@
 //! A tally is a flat list with two numbers for each class: its hits and its predictions. Tallies
 //! add up, so resampling a text is a matrix product. The gold's own tally gives the supports.
 
-use virgule_core::{
-    spec::Metric,
-    text::{Label, MarkSet},
-};
+use virgule_spec::Metric;
+use virgule_text::{Label, MarkSet};
 
 /// A word's mark, and whether it ends a sentence.
 pub type WordLabels = (Label, bool);

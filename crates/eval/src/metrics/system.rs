@@ -2,19 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use virgule_core::{
-    error::Result,
-    monitor::Monitor,
-    refuse,
-    spec::MAX_SEEDS,
-    text::{Language, MarkSet},
-};
+use virgule_core::{error::Result, monitor::Monitor, refuse};
+use virgule_corpus::{CorpusTree, Document, Pairing, SetPair, VOTED_FOLDER};
+use virgule_spec::MAX_SEEDS;
+use virgule_text::{Language, MarkSet};
 
 use super::scores::{Scores, seed_folder};
-use crate::{
-    alignment::Projection,
-    corpus::{CorpusTree, Document, Pairing, SetPair, VOTED_FOLDER},
-};
+use crate::alignment::Projection;
 
 pub struct System {
     /// There is at least one.

@@ -4,10 +4,8 @@ use std::slice;
 
 use rand::prelude::*;
 use rand_distr::{Binomial, StandardNormal};
-use virgule_core::{
-    spec::Metric,
-    text::{Label, MarkSet},
-};
+use virgule_spec::Metric;
+use virgule_text::{Label, MarkSet};
 
 use super::*;
 

@@ -5,11 +5,8 @@
 //! resampling unit is stored as a short list of how often each ballot occurs.
 
 use rayon::prelude::*;
-use virgule_core::{
-    prediction::StoredPrediction,
-    text::{Label, MarkSet},
-    vote::Vote,
-};
+use virgule_core::{prediction::StoredPrediction, vote::Vote};
+use virgule_text::{Label, MarkSet};
 
 use crate::metrics::{Classes, ResamplingUnits, WordLabels};
 

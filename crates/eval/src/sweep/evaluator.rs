@@ -3,11 +3,9 @@
 use std::collections::BTreeMap;
 
 use rayon::prelude::*;
-use virgule_core::{
-    error::Result,
-    spec::{Metric, SweepSpec},
-    text::Label,
-};
+use virgule_core::error::Result;
+use virgule_spec::{Metric, SweepSpec};
+use virgule_text::Label;
 
 use super::{
     folds::Folds,

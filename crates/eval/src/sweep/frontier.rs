@@ -1,6 +1,6 @@
 //! The best row for each cost.
 
-use virgule_core::spec::Metric;
+use virgule_spec::Metric;
 
 use super::{inputs::GridPoint, outcome::SetRows};
 

@@ -1,8 +1,9 @@
 //! The inputs of a sweep: trained ensembles, and their members' predictions for a labelled text.
 
-use virgule_core::{prediction::StoredPrediction, spec::EnsembleSpec, text::MarkSet};
-
-use crate::corpus::Document;
+use virgule_core::prediction::StoredPrediction;
+use virgule_corpus::Document;
+use virgule_spec::EnsembleSpec;
+use virgule_text::MarkSet;
 
 /// A trained ensemble: the run's own, or the one from a point of the sweep's grid.
 ///

@@ -1,12 +1,8 @@
 //! Runs a sweep: every row's figures, its test against the baseline, and the winner.
 
 use serde::Serialize;
-use virgule_core::{
-    error::Result,
-    monitor::Monitor,
-    refuse,
-    spec::{EnsembleSpec, Metric, SweepSpec},
-};
+use virgule_core::{error::Result, monitor::Monitor, refuse};
+use virgule_spec::{EnsembleSpec, Metric, SweepSpec};
 
 use super::{
     evaluator::RowEvaluator,

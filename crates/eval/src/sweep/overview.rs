@@ -3,13 +3,9 @@
 use std::ops::Range;
 
 use serde::Serialize;
-use virgule_core::{
-    error::Result,
-    monitor::Monitor,
-    prediction::StoredPrediction,
-    spec::{Metric, Subsets, SweepSpec},
-    text::{Label, MarkSet},
-};
+use virgule_core::{error::Result, monitor::Monitor, prediction::StoredPrediction};
+use virgule_spec::{Metric, Subsets, SweepSpec};
+use virgule_text::{Label, MarkSet};
 
 use super::{
     inputs::{GridPoint, LabelledSplit},

@@ -7,8 +7,9 @@ use virgule_core::{
     error::Result,
     monitor::Monitor,
     refuse,
-    spec::{Rule, Subsets, SweepSpec, TieBreak},
+    vote::{Rule, TieBreak},
 };
+use virgule_spec::{Subsets, SweepSpec};
 
 use super::{
     fit::{Sample, fit},

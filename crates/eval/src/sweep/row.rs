@@ -3,10 +3,8 @@
 use std::collections::BTreeMap;
 
 use serde::{Serialize, ser::SerializeMap};
-use virgule_core::{
-    error::Result,
-    spec::{Metric, VoteSpec},
-};
+use virgule_core::{error::Result, vote::VoteSpec};
+use virgule_spec::Metric;
 
 use super::{inputs::GridPoint, plan::Candidate, variant::VoteVariant};
 use crate::metrics::{Difference, Estimate, Mean, NamedList, Resampling};

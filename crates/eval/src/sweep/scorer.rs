@@ -6,19 +6,17 @@ use rayon::prelude::*;
 use virgule_core::{
     error::Result,
     prediction::{Head, StoredPrediction},
-    text::MarkSet,
     vote::Vote,
 };
+use virgule_corpus::Document;
+use virgule_text::MarkSet;
 
 use super::{
     ballots::Ballots,
     inputs::{GridPoint, LabelledSplit},
     variant::VoteVariant,
 };
-use crate::{
-    corpus::Document,
-    metrics::{Classes, ResamplingUnits, WordLabels},
-};
+use crate::metrics::{Classes, ResamplingUnits, WordLabels};
 
 pub(super) struct Scorer<'a> {
     pub points: &'a [GridPoint],

@@ -5,10 +5,11 @@ use rand_distr::{StandardNormal, weighted::WeightedIndex};
 use virgule_core::{
     monitor::Monitor,
     prediction::{Head, HeadPrediction, Prediction, StoredPrediction},
-    spec::{EnsembleSpec, MemberOrigin, MemberSpec, Metric, Rule, SweepSpec},
-    text::{Label, MarkSet},
-    vote::Vote,
+    vote::{Rule, Vote},
 };
+use virgule_corpus::Document;
+use virgule_spec::{EnsembleSpec, MemberOrigin, MemberSpec, Metric, SweepSpec};
+use virgule_text::{Label, MarkSet};
 
 use super::{
     folds::Folds,
@@ -17,7 +18,7 @@ use super::{
     scorer::Scorer,
     *,
 };
-use crate::{corpus::Document, metrics::Counts};
+use crate::metrics::Counts;
 
 const SHARES: [f32; 6] = [0.7, 0.12, 0.1, 0.03, 0.03, 0.02];
 

@@ -3,9 +3,10 @@
 use serde::Serialize;
 use virgule_core::{
     error::Result,
-    spec::{EnsembleSpec, MemberOrigin, MemberSpec, ModelLocation, Rule, TieBreak, VoteSpec},
-    vote::Vote,
+    location::ModelLocation,
+    vote::{Rule, TieBreak, Vote, VoteSpec},
 };
+use virgule_spec::{EnsembleSpec, MemberOrigin, MemberSpec};
 
 use super::inputs::{GridPoint, MemberFacts};
 

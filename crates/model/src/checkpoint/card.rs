@@ -3,10 +3,8 @@
 use std::{collections::BTreeSet, fmt::Write, path::Path};
 
 use serde_json::json;
-use virgule_core::{
-    disk,
-    spec::{EnsembleSpec, MemberOrigin, MemberSpec, ModelLocation, Subtasks},
-};
+use virgule_core::{disk, location::ModelLocation, prediction::Subtasks};
+use virgule_spec::{EnsembleSpec, MemberOrigin, MemberSpec};
 
 use super::ModelInfo;
 

@@ -1,7 +1,7 @@
 //! Derives the weights of a Longformer-style encoder from those of one with full attention.
 
-use virgule_core::spec::Derivation;
 use virgule_kernels::FrozenMatrix;
+use virgule_spec::Derivation;
 
 use super::Weights;
 use crate::encoder::{Architecture, Positions};

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use virgule_core::{
     error::{Error, Result},
+    location::ModelLocation,
     model_files::{Hub, ModelFile},
-    spec::ModelLocation,
 };
 
 use super::metadata::{METADATA_FILE, WEIGHTS_FILE, digest};
@@ -67,11 +67,8 @@ impl CheckpointFiles {
 
 #[cfg(test)]
 mod tests {
-    use virgule_core::{
-        built_in,
-        monitor::Monitor,
-        spec::{EnsembleSpec, MemberOrigin},
-    };
+    use virgule_core::{built_in, monitor::Monitor};
+    use virgule_spec::{EnsembleSpec, MemberOrigin};
 
     use super::*;
 

@@ -1,11 +1,8 @@
 //! Information about a model that is available without loading its base model's weights.
 
 use serde::Deserialize;
-use virgule_core::{
-    error::Result,
-    model_files::Hub,
-    spec::{Derivation, MemberSpec, ModelLocation, WindowSize, WindowSpec},
-};
+use virgule_core::{error::Result, location::ModelLocation, model_files::Hub};
+use virgule_spec::{Derivation, MemberSpec, WindowSize, WindowSpec};
 
 use crate::checkpoint::{BaseCache, CheckpointFiles, ModelConfig, TrainingRecord};
 

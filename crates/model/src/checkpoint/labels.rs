@@ -3,9 +3,9 @@
 use virgule_core::{
     error::{Error, Result},
     refuse,
-    spec::LabelMapping,
-    text::{Label, MarkSet},
 };
+use virgule_spec::LabelMapping;
+use virgule_text::{Label, MarkSet};
 
 use super::ModelConfig;
 
@@ -29,7 +29,7 @@ pub(super) fn marks_of(
 ) -> Result<Vec<Label>> {
     let mapping = match given {
         Some(LabelMapping::InOrder(symbols)) if symbols.len() == outputs => {
-            return symbols.iter().map(|symbol| marks.parse(symbol)).collect();
+            return symbols.iter().map(|symbol| Ok(marks.parse(symbol)?)).collect();
         }
         Some(LabelMapping::InOrder(symbols)) => refuse!(
             "`labels` lists {} labels, but {} has {outputs} outputs",
@@ -49,7 +49,7 @@ pub(super) fn marks_of(
         Error::input(format!("the label {name:?} of {} is no known mark; {remedy}", model.base))
     };
     let mark = |name: &String| match mapping.get(name) {
-        Some(symbol) => marks.parse(symbol),
+        Some(symbol) => Ok(marks.parse(symbol)?),
         None => known_mark(name, marks).ok_or_else(|| unknown(name)),
     };
     names.iter().map(mark).collect()

@@ -6,12 +6,13 @@ use serde::{Deserialize, Serialize};
 use virgule_core::{
     disk,
     error::{Error, Result},
-    lexicon::Lexicon,
+    location::ModelLocation,
     model_files::ModelFile,
+    prediction::Subtasks,
     refuse,
-    spec::{ClassWeights, Derivation, ModelLocation, Recipe, Subtasks},
-    text::MarkSet,
 };
+use virgule_spec::{ClassWeights, Derivation, Recipe};
+use virgule_text::{MarkSet, lexicon::Lexicon};
 
 use super::{LazyTensor, TensorFiles, tensors::map};
 use crate::{checkpoint::CheckpointFiles, timing::is_timing_member};
@@ -128,7 +129,8 @@ impl TrainingRecord {
         {
             refuse!("its labels or sizes do not fit");
         }
-        MarkSet::new(self.labels.definitions().to_vec()).map(drop)
+        MarkSet::new(self.labels.definitions().to_vec())?;
+        Ok(())
     }
 }
 

@@ -9,10 +9,11 @@ use serde::Deserialize;
 use serde_json::Value;
 use virgule_core::{
     error::{Error, Result},
+    location::ModelLocation,
     model_files::{Hub, ModelFile, ModelFiles, WEIGHT_FILES},
     refuse,
-    spec::{Derivation, ModelLocation},
 };
+use virgule_spec::Derivation;
 
 use super::Tokenizer;
 use crate::encoder::{Architecture, Family};

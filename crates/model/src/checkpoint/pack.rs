@@ -5,15 +5,18 @@ use std::path::Path;
 use virgule_core::{
     disk,
     error::{Error, Result},
+    location::ModelLocation,
     message::Setting,
     model_files::Hub,
     monitor::Monitor,
     refuse,
-    spec::{EnsembleSpec, MemberOrigin, ModelLocation},
 };
+use virgule_spec::{EnsembleSpec, MemberOrigin};
 
 use super::{
-    CheckpointMetadata, LazyTensor, ModelInfo, card, card::CARD_FILE, metadata::WEIGHTS_FILE,
+    CheckpointMetadata, LazyTensor, ModelInfo,
+    card::{self, CARD_FILE},
+    metadata::WEIGHTS_FILE,
 };
 use crate::{checkpoint::CheckpointFiles, timing::TimingMember};
 

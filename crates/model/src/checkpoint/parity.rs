@@ -9,14 +9,13 @@ use std::{
 
 use safetensors::SafeTensors;
 use serde_json::{Map, Value, json};
-use virgule_core::{disk, monitor::Monitor, spec::ModelLocation};
+use virgule_core::{disk, location::ModelLocation, monitor::Monitor};
 use virgule_kernels::{Activation, BatchLayout, FrozenMatrix};
 
 use super::{BaseCache, PretrainedModel, TensorFiles};
 use crate::{
     encoder::{Encoder, ForwardPass, WeightSlot, WeightSource},
-    ops,
-    ops::{Compute, Linear, Matrix, Parameter, Weight},
+    ops::{self, Compute, Linear, Matrix, Parameter, Weight},
 };
 
 const FAMILIES: [&str; 11] = [
@@ -245,8 +244,8 @@ fn real_hidden_states_are_transformers() {
         );
         println!("{name}: hidden states within {worst:.1e}");
         if let Some(stored) = expected.floats.by_name.get("logits") {
-            let options = virgule_core::spec::ClassifierOptions {
-                labels: Some(virgule_core::spec::LabelMapping::InOrder(vec![
+            let options = virgule_spec::ClassifierOptions {
+                labels: Some(virgule_spec::LabelMapping::InOrder(vec![
                     "0".into();
                     stored.shape[1]
                 ])),

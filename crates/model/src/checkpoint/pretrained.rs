@@ -8,11 +8,12 @@ use std::{
 
 use virgule_core::{
     error::{Error, Result},
+    location::ModelLocation,
     model_files::Hub,
     monitor::Monitor,
-    spec::{Derivation, ModelLocation},
 };
 use virgule_kernels::FrozenMatrix;
+use virgule_spec::Derivation;
 
 use super::{ModelConfig, TensorFiles, Tokenizer, WeightCache};
 use crate::{

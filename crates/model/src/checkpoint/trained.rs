@@ -5,11 +5,12 @@ use std::sync::Arc;
 use serde::Deserialize;
 use virgule_core::{
     error::{Error, Result},
+    location::ModelLocation,
     refuse,
-    spec::{ClassifierOptions, LabelPosition, ModelLocation},
-    text::{Label, MarkSet},
 };
 use virgule_kernels::{AttentionSpan, FrozenMatrix};
+use virgule_spec::{ClassifierOptions, LabelPosition};
+use virgule_text::{Label, MarkSet};
 
 use super::{
     BaseCache, PretrainedModel, TrainingRecord, Weights, derive_attention, info::CONFIG_KEY,
@@ -79,7 +80,7 @@ impl Checkpoint {
             head: HeadShape::of(recipe, labels.len(), *casing).with_marks_before(*marks_before),
             outputs: labels
                 .iter()
-                .map(|label| marks.parse(labels.symbol(label)))
+                .map(|label| Ok(marks.parse(labels.symbol(label))?))
                 .collect::<Result<_>>()?,
             label_on: recipe.label_on,
             trained_length: recipe.length,

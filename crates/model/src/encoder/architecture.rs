@@ -1,11 +1,8 @@
 //! Everything in which one encoder differs from another.
 
-use virgule_core::{
-    error::Result,
-    refuse,
-    spec::{Derivation, ScratchEncoder},
-};
+use virgule_core::{error::Result, refuse};
 use virgule_kernels::{Activation, AttentionSpan};
+use virgule_spec::{Derivation, ScratchEncoder};
 
 use super::Rotary;
 

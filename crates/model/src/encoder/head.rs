@@ -1,17 +1,12 @@
 //! The classification head, which turns a word's hidden state into a logit for each label.
 
-use virgule_core::{
-    error::Result,
-    spec::{HeadKind, Recipe, Subtasks},
-    text::Case,
-};
+use virgule_core::{error::Result, prediction::Subtasks};
 use virgule_kernels::Activation;
+use virgule_spec::{HeadKind, Recipe};
+use virgule_text::Case;
 
 use super::{ForwardPass, WeightRole, WeightSource};
-use crate::{
-    ops,
-    ops::{LayerNorm, Linear, Matrix, Weight},
-};
+use crate::ops::{self, LayerNorm, Linear, Matrix, Weight};
 
 /// The width of the pair head's hidden layer.
 const PAIR_WIDTH: usize = 128;

@@ -1,7 +1,8 @@
 //! How layers get their weights. Building a model asks for each by name, so the same code loads a
 //! checkpoint, starts a training, and lists what a family's file must hold.
 
-use virgule_core::{error::Result, spec::Recipe};
+use virgule_core::error::Result;
+use virgule_spec::Recipe;
 
 use super::Architecture;
 use crate::ops::{Adapter, LayerNorm, Linear, Weight};

@@ -7,19 +7,18 @@ use virgule_core::{
     error::Result,
     message::Setting,
     monitor::Monitor,
-    prediction::{Head, HeadPrediction, Prediction},
+    prediction::{Head, HeadPrediction, Prediction, Subtasks},
     refuse,
-    spec::{HeadKind, LabelPosition, MemberOrigin, MemberSpec, Subtasks, WindowSize, WindowSpec},
     stream::{Ending, InputWord, MemberStream},
-    text::{Label, MarkSet},
 };
+use virgule_spec::{HeadKind, LabelPosition, MemberOrigin, MemberSpec, WindowSize, WindowSpec};
+use virgule_text::{Label, MarkSet};
 
 use super::stream::ModelStream;
 use crate::{
     checkpoint::{BaseCache, Checkpoint, Tokenizer, TrainingRecord},
     encoder::{Crf, ForwardPass, Logits, Tagger, Window},
-    ops,
-    ops::{Compute, Precision},
+    ops::{self, Compute, Precision},
 };
 
 /// The number of sub-tokens in a batch. On a CPU, a layer's matrix products are fastest at about

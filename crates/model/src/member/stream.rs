@@ -6,10 +6,10 @@ use virgule_core::{
     error::Result,
     monitor::Monitor,
     prediction::{HeadPrediction, Prediction},
-    spec::HeadKind,
     stream::{Ending, InputWord, MemberStream},
-    text::Label,
 };
+use virgule_spec::HeadKind;
+use virgule_text::Label;
 
 use super::{
     Member,

@@ -8,12 +8,13 @@ use virgule_core::{
     batch::InputText,
     disk,
     error::{Reason, Result},
+    location::ModelLocation,
     monitor::Monitor,
     prediction::Prediction,
-    spec::{ClassifierOptions, LabelMapping, LabelPosition, ModelLocation, WindowSpec},
     stream::{Ending, InputWord, MemberStream},
-    text::{Label, MarkSet},
 };
+use virgule_spec::{ClassifierOptions, LabelMapping, LabelPosition, WindowSpec};
+use virgule_text::{Label, MarkSet};
 
 use super::Member;
 use crate::{

@@ -2,7 +2,7 @@
 
 use std::{collections::VecDeque, ops::Range};
 
-use virgule_core::spec::{LabelPosition, WindowSize};
+use virgule_spec::{LabelPosition, WindowSize};
 
 use crate::{checkpoint::Tokenizer, encoder::Window};
 

@@ -7,11 +7,12 @@ use serde_json::{Value, json};
 use virgule_core::{
     disk,
     error::{Error, Result},
+    location::ModelLocation,
     model_files::Hub,
     refuse,
-    spec::{MemberKind, ModelLocation},
-    text::MarkSet,
 };
+use virgule_spec::MemberKind;
+use virgule_text::MarkSet;
 
 use super::{BINS, TimingMember};
 use crate::checkpoint::{METADATA_FILE, METADATA_VERSION};

@@ -12,7 +12,7 @@ pub(crate) use checkpoint::is_timing_member;
 pub use features::{BINS, Features, TimedWord, features};
 use serde::{Deserialize, Serialize};
 pub use stream::TimingStream;
-use virgule_core::text::MarkSet;
+use virgule_text::MarkSet;
 
 /// A trained timing member.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

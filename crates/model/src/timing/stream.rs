@@ -6,8 +6,8 @@ use virgule_core::{
     error::Result,
     prediction::{Head, Prediction},
     stream::{Ending, InputWord, MemberStream},
-    text::Label,
 };
+use virgule_text::Label;
 
 use super::{Features, TimedWord, TimingMember, features};
 

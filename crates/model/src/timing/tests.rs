@@ -3,9 +3,9 @@ use std::{fs, ops::Range, sync::Arc};
 use rand::{RngExt, SeedableRng, rngs::StdRng};
 use virgule_core::{
     error::Reason,
+    location::ModelLocation,
     monitor::Monitor,
     prediction::Prediction,
-    spec::ModelLocation,
     stream::{Ending, InputWord, MemberStream},
 };
 

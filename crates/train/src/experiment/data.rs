@@ -11,10 +11,10 @@ use serde_json::json;
 use virgule_core::{
     error::{Error, Result},
     refuse,
-    spec::{ExperimentEnsemble, MemberOrigin, MemberSpec},
-    text::MarkSet,
 };
-use virgule_eval::corpus::{Corpora, Corpus, Document, overlaps};
+use virgule_corpus::{Corpora, Corpus, Document, overlaps};
+use virgule_spec::{ExperimentEnsemble, MemberOrigin, MemberSpec};
+use virgule_text::MarkSet;
 
 use super::store::CorpusCache;
 

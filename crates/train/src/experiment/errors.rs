@@ -4,9 +4,9 @@ use rayon::prelude::*;
 use virgule_core::{
     error::Result, message::Setting, prediction::Prediction, refuse, stream::Voted,
 };
+use virgule_corpus::Document;
 use virgule_eval::{
     alignment::Projection,
-    corpus::Document,
     errors::{ErrorAnalyser, ErrorFilter, Errors, SetErrors, Votes},
 };
 

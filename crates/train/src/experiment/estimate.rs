@@ -3,12 +3,9 @@
 use std::{collections::BTreeMap, time::Duration};
 
 use indicatif::HumanBytes;
-use virgule_core::{
-    error::Result,
-    refuse,
-    spec::{Budget, Recipe, TrainingSpec},
-};
+use virgule_core::{error::Result, refuse};
 use virgule_model::{checkpoint::ModelInfo, ops::Compute};
+use virgule_spec::{Budget, Recipe, TrainingSpec};
 
 use super::{
     Plan,

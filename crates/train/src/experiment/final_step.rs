@@ -3,12 +3,9 @@
 use std::path::Path;
 
 use serde_json::json;
-use virgule_core::{
-    disk,
-    error::Result,
-    spec::{CorpusSpec, MemberOrigin},
-};
+use virgule_core::{disk, error::Result};
 use virgule_eval::metrics::{Scores, seed_folder};
+use virgule_spec::{CorpusSpec, MemberOrigin};
 
 use super::{
     Plan, Run,

@@ -9,21 +9,21 @@ use std::{
 use rayon::prelude::*;
 use virgule_core::{
     disk,
-    error::Result,
+    error::{Error, Result},
     message::{Message, Setting},
     monitor::Monitor,
     prediction::{Head, HeadPrediction, StoredPrediction},
     refuse,
-    spec::EnsembleSpec,
-    text::MarkSet,
 };
+use virgule_corpus::{Corpora, Document};
 use virgule_eval::{
-    corpus::{Corpora, Document},
     errors::ErrorFilter,
-    report::{SetAnalysis, TextSize},
     sweep::{LabelledSplit, Overview, Sweep},
 };
 use virgule_model::ops::Compute;
+use virgule_report::{SetAnalysis, TextSize};
+use virgule_spec::EnsembleSpec;
+use virgule_text::MarkSet;
 
 use super::points::{Steps, StoredPoint};
 use crate::experiment::{EnsembleRecord, Manifest, Step, Timing, stored};
@@ -222,7 +222,7 @@ impl FinishedRun {
                 all.append(read);
                 all.reserve(words);
             }
-            Ok(Arc::new(all))
+            Ok::<_, Error>(Arc::new(all))
         };
         // Points share the members that they leave unchanged.
         let distinct: std::collections::BTreeSet<_> = points.iter().flatten().collect();

@@ -5,10 +5,10 @@ use virgule_core::{
     error::{Error, Result},
     message::Setting,
     refuse,
-    spec::{EnsembleSpec, ExperimentSpec, SweepSpec},
 };
-use virgule_eval::corpus::Corpus;
+use virgule_corpus::Corpus;
 use virgule_model::ops::Compute;
+use virgule_spec::{EnsembleSpec, ExperimentSpec, SweepSpec};
 
 use super::{finished::FinishedRun, points::StoredPoint};
 use crate::experiment::{Plan, Run};

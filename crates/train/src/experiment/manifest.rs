@@ -11,8 +11,8 @@ use virgule_core::{
     disk,
     error::{Error, Result},
     refuse,
-    spec::{CorpusSpec, EnsembleSpec, Invocation, SweepSpec},
 };
+use virgule_spec::{CorpusSpec, EnsembleSpec, Invocation, SweepSpec};
 
 use super::{
     Run,

@@ -6,24 +6,24 @@ use serde_json::{Value, json};
 use virgule_core::{
     disk,
     error::{Error, Result},
+    location::ModelLocation,
     message::Setting,
     monitor::Monitor,
     prediction::Head,
     refuse,
-    spec::{
-        Budget, ClassifierOptions, CorpusSpec, ExperimentEnsemble, ExperimentSpec, MemberOrigin,
-        MemberSpec, ModelLocation, TrainingSpec,
-    },
-    text::MarkSet,
-    vote::Vote,
 };
+use virgule_corpus::{Corpora, overlap_warning};
 use virgule_eval::{
     PredictionFiles,
-    corpus::{Corpora, overlap_warning},
     metrics::{SEEDS_FOLDER, seed_folder},
 };
 use virgule_hub::HubClient;
 use virgule_model::{checkpoint::ModelInfo, ops::Compute, timing::TimingMember};
+use virgule_spec::{
+    Budget, ClassifierOptions, CorpusSpec, ExperimentEnsemble, ExperimentSpec, MemberOrigin,
+    MemberSpec, TrainingSpec,
+};
+use virgule_text::MarkSet;
 
 use super::{
     EnsembleData,
@@ -112,7 +112,7 @@ impl<'a> Plan<'a> {
         let each_seed = |&seed| spec.ensembles.iter().zip(&data).map(move |own| (seed, own));
         for (seed, (experiment_ensemble, data)) in spec.seeds.iter().flat_map(each_seed) {
             let (vote, members) = (
-                Vote::of(&experiment_ensemble.ensemble, None)?,
+                experiment_ensemble.ensemble.build_vote(None)?,
                 &experiment_ensemble.ensemble.members,
             );
             vote.check_members(members.iter().map(MemberSpec::supports_every_rule))?;

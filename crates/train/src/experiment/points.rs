@@ -6,12 +6,10 @@ use std::{
 };
 
 use serde_json::json;
-use virgule_core::{
-    error::Result,
-    spec::{EnsembleSpec, MemberSpec},
-};
+use virgule_core::error::Result;
 use virgule_eval::sweep::{GridPoint, MemberFacts};
 use virgule_model::checkpoint::CheckpointFiles;
+use virgule_spec::{EnsembleSpec, MemberSpec};
 
 use super::{EnsemblePlan, EnsembleRecord, Timing};
 

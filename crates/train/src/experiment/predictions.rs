@@ -9,12 +9,12 @@ use virgule_core::{
     error::Result,
     prediction::{Prediction, StoredPrediction},
     refuse,
-    spec::EnsembleSpec,
     stream::{Ending, EnsembleStream, MemberStream, Voted},
-    text::MarkSet,
     vote::Vote,
 };
-use virgule_eval::corpus::Document;
+use virgule_corpus::Document;
+use virgule_spec::EnsembleSpec;
+use virgule_text::MarkSet;
 
 use super::{EnsembleRecord, FinishedRun, Step, stored};
 
@@ -73,7 +73,7 @@ impl StoredVotes {
         let steps: Vec<_> =
             record.members.iter().map(|own| run.join(&own.predictions[set])).collect();
         steps.iter().try_for_each(|step| Step::check(step))?;
-        Ok(Self { vote: Arc::new(Vote::of(&ensemble, None)?), ensemble, steps })
+        Ok(Self { vote: Arc::new(ensemble.build_vote(None)?), ensemble, steps })
     }
 
     /// Reads the members' predictions for the document called `name`, and votes on them.

@@ -8,15 +8,13 @@ use virgule_core::{
     error::{Error, Result},
     monitor::Monitor,
     prediction::{Prediction, StoredPrediction},
-    spec::EnsembleSpec,
     stream::{Ending, EnsembleStream, MemberStream},
     vote::Vote,
 };
-use virgule_eval::{
-    corpus::{Corpus, CorpusTree, Document, export},
-    metrics::{Counts, Scores, seed_folder},
-};
+use virgule_corpus::{Corpus, CorpusTree, Document, export};
+use virgule_eval::metrics::{Counts, Scores, seed_folder};
 use virgule_model::checkpoint::{CheckpointFiles, TrainingRecord, training_counts};
+use virgule_spec::EnsembleSpec;
 
 use super::{
     Run,
@@ -36,7 +34,7 @@ impl EnsemblePlan<'_> {
         let mut trained = self.spec.ensemble.clone();
         let counts = training_counts(&trainings, &trained.marks)?;
         trained.members = self.members.iter().map(|member| member.trained()).collect();
-        trained.vote.tie_break = Vote::of(&trained, counts.as_deref())?.tie_break();
+        trained.vote.tie_break = trained.build_vote(counts.as_deref())?.tie_break();
         Ok((trained, counts))
     }
 }
@@ -124,7 +122,7 @@ impl Run<'_> {
     pub(super) fn write_ensemble(&self, ensemble: &EnsemblePlan) -> Result<Vote> {
         let (trained, _) = ensemble.trained()?;
         trained.save(&self.plan.out.join(&ensemble.file))?;
-        Vote::of(&trained, None)
+        trained.build_vote(None)
     }
 
     /// Writes each member's files for a set, then the vote's, and gives their counts in that order.

@@ -10,9 +10,9 @@ use virgule_core::{
     error::{Error, Result},
     monitor::Monitor,
     refuse,
-    spec::ExperimentSpec,
 };
 use virgule_model::ops::Compute;
+use virgule_spec::ExperimentSpec;
 
 use super::{
     Manifest, Plan,

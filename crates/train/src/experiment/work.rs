@@ -11,9 +11,9 @@ use indicatif::HumanCount;
 use virgule_core::{
     disk,
     error::{Error, Result},
+    location::ModelLocation,
     monitor::{Monitor, Unit},
     prediction::StoredPrediction,
-    spec::ModelLocation,
     stream::Ending,
 };
 use virgule_model::{

@@ -21,18 +21,17 @@ use virgule_core::{
     message::Setting,
     monitor::Monitor,
     refuse,
-    spec::{EnsembleSpec, ExperimentSpec, Metric},
 };
-use virgule_eval::{
-    corpus::{Corpora, CorpusTree, overlap_warning, overlaps},
-    metrics::{Comparison, SetComparison, System, compare_files},
-    report::{self, Markup},
-};
+use virgule_corpus::{Corpora, CorpusTree, overlap_warning, overlaps};
+use virgule_eval::metrics::{Comparison, SetComparison, System, compare_files};
 use virgule_hub::HubClient;
 use virgule_model::{
     checkpoint::{Packed, pack},
     ops::Compute,
 };
+use virgule_report as report;
+use virgule_report::Markup;
+use virgule_spec::{EnsembleSpec, ExperimentSpec, Metric};
 
 use self::{recipe::ParentMember, text::UserText};
 use crate::{

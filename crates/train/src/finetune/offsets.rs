@@ -7,11 +7,12 @@
 use virgule_core::{
     error::Result,
     monitor::{Monitor, Unit},
-    spec::{EnsembleSpec, Rule},
-    text::Label,
+    vote::Rule,
 };
 use virgule_eval::sweep::fit_offsets;
 use virgule_model::ops::Compute;
+use virgule_spec::EnsembleSpec;
+use virgule_text::Label;
 
 use super::text::UserText;
 use crate::predict::DocumentEnsemble;

@@ -12,13 +12,13 @@ use virgule_core::{
     message::Setting,
     monitor::Monitor,
     refuse,
-    spec::{
-        Augmentation, ClassWeights, EnsembleSpec, MemberOrigin, MemberSpec, Recipe, WindowSize,
-    },
-    text::Language,
 };
 use virgule_hub::HubClient;
 use virgule_model::checkpoint::{ModelInfo, TrainingRecord};
+use virgule_spec::{
+    Augmentation, ClassWeights, EnsembleSpec, MemberOrigin, MemberSpec, Recipe, WindowSize,
+};
+use virgule_text::Language;
 
 use super::{FineTuning, text::UserText};
 use crate::training::check_languages;

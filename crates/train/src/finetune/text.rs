@@ -13,11 +13,11 @@ use virgule_core::{
     monitor::{Monitor, Unit},
     prediction::Head,
     refuse,
-    spec::EnsembleSpec,
-    text::{Case, Label, MarkSet},
 };
-use virgule_eval::corpus::{CorpusTree, Document, Preparation, Prepared, Splitting};
+use virgule_corpus::{CorpusTree, Document, Preparation, Prepared, Splitting};
 use virgule_model::ops::Compute;
+use virgule_spec::EnsembleSpec;
+use virgule_text::{Case, Label, MarkSet};
 
 use super::FineTuning;
 use crate::predict::DocumentEnsemble;
@@ -53,7 +53,7 @@ impl UserText {
         monitor: &Monitor,
     ) -> Result<Self> {
         for symbol in &settings.unlabelled_marks {
-            marks.parse_mark(symbol).map_err(|e| e.hint(Setting::UnlabelledMarks))?;
+            marks.parse_mark(symbol).map_err(|e| Error::from(e).hint(Setting::UnlabelledMarks))?;
         }
         let mut text = Self {
             folder: folder.into(),

@@ -3,10 +3,8 @@
 use std::{fs, path::Path};
 
 use virgule_core::{disk, error::Result};
-use virgule_eval::{
-    metrics::Scores,
-    report::{LossCurves, Provenance},
-};
+use virgule_eval::metrics::Scores;
+use virgule_report::{LossCurves, Provenance};
 
 use crate::experiment::{FinishedRun, Plan};
 
@@ -22,7 +20,7 @@ pub(crate) fn page(plan: &Plan, scores: &Scores) -> Result<String> {
         }
         curves.push(LossCurves { language: ensemble.spec.folder.as_deref(), members });
     }
-    virgule_eval::report::page(&plan.spec.name, &provenance(plan), scores, &analyses, &curves)
+    virgule_report::page(&plan.spec.name, &provenance(plan), scores, &analyses, &curves)
 }
 
 fn provenance(plan: &Plan) -> Provenance {

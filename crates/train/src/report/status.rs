@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use indicatif::HumanDuration;
-use virgule_eval::report::{Markup, Printout, Table};
+use virgule_report::{Markup, Printout, Table};
 
 use crate::experiment::Status;
 

@@ -2,16 +2,16 @@
 
 use std::time::Instant;
 
-use virgule_core::{error::Result, spec::Recipe};
+use virgule_core::error::Result;
 use virgule_kernels::{AttentionSpan, FrozenMatrix};
 use virgule_model::{
     encoder::{
         AdapterShape, Architecture, ForwardPass, HeadShape, Tagger, WeightRole, WeightSlot,
         WeightSource, Window,
     },
-    ops,
-    ops::{Compute, Weight},
+    ops::{self, Compute, Weight},
 };
+use virgule_spec::Recipe;
 
 use super::{
     examples::{Example, GoldLabels},

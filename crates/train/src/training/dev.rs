@@ -2,12 +2,11 @@
 
 use std::sync::Arc;
 
-use virgule_core::{error::Result, monitor::Monitor, refuse, spec::Subtasks, text::MarkSet};
-use virgule_eval::{
-    corpus::{Corpora, Document},
-    metrics::{Counts, Score},
-};
+use virgule_core::{error::Result, monitor::Monitor, prediction::Subtasks, refuse};
+use virgule_corpus::{Corpora, Document};
+use virgule_eval::metrics::{Counts, Score};
 use virgule_model::member::Member;
+use virgule_text::MarkSet;
 
 /// The words to take from one document, where there are enough documents.
 const PASSAGE: usize = 1000;

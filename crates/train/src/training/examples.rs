@@ -8,18 +8,14 @@ use rand::{
     seq::{IndexedRandom, SliceRandom},
 };
 use rayon::prelude::*;
-use virgule_core::{
-    error::Result,
-    refuse,
-    spec::{Budget, Recipe, Subtasks, TrainingSpec, WindowSize},
-    stream::Ending,
-    text::{Case, Label},
-};
+use virgule_core::{error::Result, prediction::Subtasks, refuse, stream::Ending};
 use virgule_model::{
     checkpoint::{SubTokenIds, Tokenizer},
     encoder::Window,
     member::{Windower, closing_context, frame},
 };
+use virgule_spec::{Budget, Recipe, TrainingSpec, WindowSize};
+use virgule_text::{Case, Label};
 
 use super::{
     TrainingText,

@@ -2,16 +2,12 @@
 
 use std::sync::Arc;
 
-use virgule_core::{
-    error::Result,
-    model_files::Hub,
-    refuse,
-    spec::{ClassifierOptions, Derivation, TrainingSpec},
-    text::MarkSet,
-};
+use virgule_core::{error::Result, model_files::Hub, refuse};
 use virgule_model::checkpoint::{
     BaseCache, Checkpoint, ModelInfo, PretrainedModel, TrainingRecord, Weights,
 };
+use virgule_spec::{ClassifierOptions, Derivation, TrainingSpec};
+use virgule_text::MarkSet;
 
 pub struct InitialWeights {
     pub(super) base: Arc<PretrainedModel>,

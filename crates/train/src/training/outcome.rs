@@ -3,11 +3,12 @@
 use std::{collections::BTreeMap, path::Path, sync::Arc};
 
 use indicatif::HumanCount;
-use virgule_core::{error::Result, spec::WindowSpec};
+use virgule_core::error::Result;
 use virgule_model::{
     checkpoint::{Checkpoint, CheckpointMetadata, DevScore, LazyTensor, TrainingRecord},
     member::Member,
 };
+use virgule_spec::WindowSpec;
 
 use super::{TrainingLoop, TrainingPlan, state::lazy_tensor};
 

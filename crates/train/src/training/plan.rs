@@ -1,12 +1,8 @@
 //! Everything that determines a member's trained weights.
 
-use virgule_core::{
-    error::Result,
-    lexicon::Lexicon,
-    refuse,
-    spec::{ClassWeights, Subtasks, TrainingSpec},
-    text::{Label, MarkSet},
-};
+use virgule_core::{error::Result, prediction::Subtasks, refuse};
+use virgule_spec::{ClassWeights, TrainingSpec};
+use virgule_text::{Label, MarkSet, lexicon::Lexicon};
 
 use super::{DevText, TrainingText, random::Randomness};
 

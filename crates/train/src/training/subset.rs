@@ -4,8 +4,9 @@
 //! So every member gets the same text, and a smaller share always lies within a larger one.
 
 use rayon::prelude::*;
-use virgule_core::{error::Result, text::MarkSet};
-use virgule_eval::corpus::Corpora;
+use virgule_core::error::Result;
+use virgule_corpus::Corpora;
+use virgule_text::MarkSet;
 
 /// Returns the documents that hold `share` of the words of each set, in their own order. Each comes
 /// with the number of its words that are needed.
@@ -37,7 +38,8 @@ pub(super) fn nested_subset<'a>(
 
 #[cfg(test)]
 mod tests {
-    use virgule_core::{disk, spec::CorpusSpec};
+    use virgule_core::disk;
+    use virgule_spec::CorpusSpec;
 
     use super::*;
 

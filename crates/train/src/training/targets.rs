@@ -1,11 +1,10 @@
 //! The training loss, with each head's targets expressed as weights on its log probabilities.
 
-use virgule_core::text::{Case, Label};
 use virgule_model::{
     encoder::{Crf, Logits},
-    ops,
-    ops::{Compute, Matrix},
+    ops::{self, Compute, Matrix},
 };
+use virgule_text::{Case, Label};
 
 use super::examples::{Example, GoldLabels};
 

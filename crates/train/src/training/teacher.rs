@@ -6,14 +6,14 @@ use virgule_core::{
     error::Result,
     model_files::Hub,
     monitor::Monitor,
-    prediction::Head,
+    prediction::{Head, Subtasks},
     refuse,
-    spec::{EnsembleSpec, MemberOrigin, Subtasks, TeacherSpec},
     stream::InputWord,
-    text::MarkSet,
 };
 use virgule_hub::HubClient;
 use virgule_model::{Ensemble, checkpoint::ModelInfo, ops::Compute};
+use virgule_spec::{EnsembleSpec, MemberOrigin, TeacherSpec};
+use virgule_text::MarkSet;
 
 use super::examples::Passage;
 

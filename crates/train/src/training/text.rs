@@ -6,14 +6,10 @@ use std::{
 };
 
 use rayon::prelude::*;
-use virgule_core::{
-    error::Result,
-    lexicon::SpellingCounts,
-    refuse,
-    spec::TrainingSpec,
-    text::{Case, Label, Language, MarkSet},
-};
-use virgule_eval::corpus::{Corpora, Document};
+use virgule_core::{error::Result, refuse};
+use virgule_corpus::{Corpora, Document};
+use virgule_spec::TrainingSpec;
+use virgule_text::{Case, Label, Language, MarkSet, lexicon::SpellingCounts};
 
 use super::{augment::GoldWord, subset::nested_subset};
 

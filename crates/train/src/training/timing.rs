@@ -5,9 +5,10 @@
 
 use std::collections::BTreeMap;
 
-use virgule_core::{error::Result, monitor::Monitor, refuse, text::MarkSet};
-use virgule_eval::corpus::Corpora;
+use virgule_core::{error::Result, monitor::Monitor, refuse};
+use virgule_corpus::Corpora;
 use virgule_model::timing::{BINS, Features, TimedWord, TimingMember, features};
+use virgule_text::MarkSet;
 
 /// The passes over the features. Each updates one feature's bins at a time.
 const PASSES: usize = 40;

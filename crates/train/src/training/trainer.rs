@@ -2,11 +2,7 @@
 
 use rand::{RngExt, rngs::ChaCha8Rng};
 use rand_distr::StandardNormal;
-use virgule_core::{
-    error::Result,
-    refuse,
-    spec::{HeadKind, Recipe},
-};
+use virgule_core::{error::Result, refuse};
 use virgule_kernels::{AdamW, FrozenMatrix};
 use virgule_model::{
     checkpoint::Weights,
@@ -14,9 +10,9 @@ use virgule_model::{
         AdapterShape, Architecture, ForwardPass, HeadShape, Tagger, WeightRole, WeightSlot,
         WeightSource,
     },
-    ops,
-    ops::{Compute, Matrix, Moments, Parameter, Precision, Weight},
+    ops::{self, Compute, Matrix, Moments, Parameter, Precision, Weight},
 };
+use virgule_spec::{HeadKind, Recipe};
 
 use super::{examples::Example, random::Randomness, targets::Targets};
 

@@ -7,10 +7,9 @@ use std::{
 
 use virgule_core::{
     error::Result,
-    lexicon::Lexicon,
     monitor::{Monitor, Unit},
+    prediction::Subtasks,
     refuse,
-    spec::{HeadKind, Subtasks, TrainingSpec},
 };
 use virgule_hub::HubClient;
 use virgule_model::{
@@ -18,14 +17,15 @@ use virgule_model::{
     encoder::Window,
     ops::Compute,
 };
+use virgule_spec::{HeadKind, TrainingSpec};
+use virgule_text::lexicon::Lexicon;
 
 use super::{
     InitialWeights, Teacher, TrainingPlan,
     examples::{Example, Passage, PlannedWindow, TokenizedCorpus},
     factorise::factorise_words,
     schedule::rate_share,
-    state,
-    state::TrainingProgress,
+    state::{self, TrainingProgress},
     trainer::{Initializer, LossWeights, Trainer, from_scratch},
 };
 

@@ -5,7 +5,7 @@ mod sample;
 mod stacking;
 
 use rayon::prelude::*;
-use virgule_core::{error::Result, spec::Rule};
+use virgule_core::{error::Result, vote::Rule};
 
 pub use self::offsets::fit_offsets;
 pub(super) use self::sample::Sample;

@@ -2,10 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use virgule_core::{
-    error::Result,
-    text::{Label, MarkSet},
-};
+use virgule_core::error::Result;
+use virgule_text::{Label, MarkSet};
 
 use super::{rounded, sample::SampledWord};
 use crate::{

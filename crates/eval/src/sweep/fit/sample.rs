@@ -2,7 +2,8 @@
 //! words.
 
 use rayon::prelude::*;
-use virgule_core::{prediction::StoredPrediction, text::Label};
+use virgule_core::prediction::StoredPrediction;
+use virgule_text::Label;
 
 use crate::sweep::{folds::Folds, scorer::Scorer};
 

@@ -5,7 +5,8 @@
 //! steps.
 
 use nalgebra::{DMatrix, DVector};
-use virgule_core::{prediction::PROBABILITY_TABLES, text::Label, vote::log_likelihood_ratios};
+use virgule_core::{prediction::PROBABILITY_TABLES, vote::log_likelihood_ratios};
+use virgule_text::Label;
 
 use super::{rounded, sample::SampledWord};
 use crate::sweep::{scorer::Scorer, variant::VoteVariant};

@@ -1,6 +1,7 @@
 //! The heads that a member may have, and what an exported model calls their outputs.
 
-use virgule_core::{prediction::Head, text::Case};
+use virgule_core::prediction::Head;
+use virgule_text::Case;
 
 use super::Export;
 use crate::{encoder::Logits, ops::Matrix};

@@ -11,14 +11,15 @@ use serde_json::{Map, Value, json};
 use virgule_core::{
     built_in, disk,
     error::{Error, Result},
+    location::ModelLocation,
     message::{Message, Setting},
     model_files::Hub,
     monitor::Monitor,
     refuse,
-    spec::{ClassifierOptions, EnsembleSpec, HeadKind, LabelPosition, MemberOrigin, ModelLocation},
-    text::MarkSet,
 };
 use virgule_kernels::AttentionSpan;
+use virgule_spec::{ClassifierOptions, EnsembleSpec, HeadKind, LabelPosition, MemberOrigin};
+use virgule_text::MarkSet;
 
 use self::heads::{HEADS, OutputHead};
 use super::{BaseCache, Checkpoint, METADATA_FILE, ModelInfo, Weights, info::CONFIG_KEY};

@@ -3,8 +3,9 @@
 use std::{collections::BTreeMap, path::Path};
 
 use serde_json::{Map, Value, json};
-use virgule_core::{disk, error::Result, message::Setting, refuse, spec::Derivation};
+use virgule_core::{disk, error::Result, message::Setting, refuse};
 use virgule_kernels::FrozenMatrix;
+use virgule_spec::Derivation;
 
 use super::{Export, ExportFormat};
 use crate::{

@@ -4,7 +4,7 @@ use std::{fs, path::Path};
 
 use serde_json::Value;
 use tempfile::TempDir;
-use virgule_core::{disk, monitor::Monitor, spec::ModelLocation};
+use virgule_core::{disk, location::ModelLocation, monitor::Monitor};
 
 use super::*;
 

@@ -6,7 +6,8 @@ use std::{
 };
 
 use serde::{Deserialize, Serialize};
-use virgule_core::{disk, error::Result, spec::Invocation};
+use virgule_core::{disk, error::Result};
+use virgule_spec::Invocation;
 
 const FILE: &str = "steps/plan.json";
 const VERSION: u32 = 1;

@@ -7,12 +7,9 @@ mod numbers;
 use std::borrow::Cow;
 
 use rand::{RngExt, rngs::ChaCha8Rng};
-use virgule_core::{
-    error::Result,
-    refuse,
-    spec::Augmentation,
-    text::{Case, Label, Language},
-};
+use virgule_core::{error::Result, refuse};
+use virgule_spec::Augmentation;
+use virgule_text::{Case, Label, Language};
 
 /// A word of a training window, with its gold labels.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -74,7 +71,7 @@ pub(super) fn augment<'a>(
 
 #[cfg(test)]
 mod testing {
-    use virgule_core::text::MarkSet;
+    use virgule_text::MarkSet;
 
     use super::*;
 

@@ -1,7 +1,8 @@
 //! A recogniser's mistakes: dropped, inserted and wrong words.
 
 use rand::{RngExt, rngs::ChaCha8Rng};
-use virgule_core::{spec::Augmentation, text::Label};
+use virgule_spec::Augmentation;
+use virgule_text::Label;
 
 use super::GoldWord;
 

@@ -3,7 +3,7 @@
 //! Whole numbers under a million, years, decimals and percentages are spelled. Ordinals, codes and
 //! larger numbers keep their digits.
 
-use virgule_core::text::{Case, Label, Language};
+use virgule_text::{Case, Label, Language};
 
 use super::{GoldWord, numbers::is_digits};
 

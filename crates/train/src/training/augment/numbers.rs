@@ -2,7 +2,7 @@
 
 use num2words::Num2Words;
 use rand::{RngExt, rngs::ChaCha8Rng};
-use virgule_core::text::Label;
+use virgule_text::Label;
 
 use super::GoldWord;
 

@@ -1,0 +1,103 @@
+//! All the corpora of an experiment, read through one interface. The documents of a named corpus
+//! are called `NAME/LANG/SPLIT/N.tsv`.
+
+use virgule_core::{error::Result, refuse};
+use virgule_spec::CorpusSpec;
+use virgule_text::MarkSet;
+
+use super::{CorpusTree, Document};
+
+/// The corpora of an experiment. There is always at least one.
+pub struct Corpora(Vec<Corpus>);
+
+/// One corpus of an experiment, with its spec and its files.
+pub struct Corpus {
+    pub spec: CorpusSpec,
+    pub tree: CorpusTree,
+}
+
+impl Corpora {
+    pub fn open(specs: &[CorpusSpec]) -> Result<Self> {
+        let open = |spec: &CorpusSpec| {
+            let tree = CorpusTree::open(&spec.path)?.with_cased_text(spec.cased_text.clone());
+            Ok(Corpus { spec: spec.clone(), tree })
+        };
+        specs.iter().map(open).collect::<Result<_>>().map(Self)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Corpus> + Clone {
+        self.0.iter()
+    }
+
+    pub fn first(&self) -> &Corpus {
+        &self.0[0]
+    }
+
+    /// The corpus that holds a set or a document, and the name that it has there.
+    pub fn holding<'a>(&self, name: &'a str) -> (&Corpus, &'a str) {
+        let inside = |corpus: &Corpus| name.strip_prefix(&corpus.spec.full_name(""));
+        let found = self.0.iter().find_map(|corpus| Some((corpus, inside(corpus)?)));
+        found.unwrap_or((self.first(), name))
+    }
+
+    /// The names of a set's documents.
+    pub fn documents(&self, set: &str) -> Vec<String> {
+        let (corpus, set) = self.holding(set);
+        let found = corpus.tree.sets().into_iter().find(|other| other.name == set);
+        found
+            .iter()
+            .flat_map(|set| &set.documents)
+            .map(|name| corpus.spec.full_name(name))
+            .collect()
+    }
+
+    /// The marks that `set` is scored on, which leave out those that its corpus does not label.
+    pub fn scored_marks(&self, set: &str, marks: &MarkSet) -> MarkSet {
+        marks.with_unlabelled(&self.holding(set).0.spec.unlabelled_marks)
+    }
+
+    pub fn read(&self, name: &str, marks: &MarkSet) -> Result<Document> {
+        let (corpus, name) = self.holding(name);
+        corpus.tree.read(name, marks)
+    }
+
+    pub fn read_cased(&self, name: &str, marks: &MarkSet) -> Result<Document> {
+        let (corpus, name) = self.holding(name);
+        corpus.tree.read_cased(name, marks)
+    }
+}
+
+impl Corpus {
+    /// Returns the language and split of each set in the corpus.
+    pub fn languages_and_splits(&self) -> Result<Vec<(String, String)>> {
+        let sets = self.tree.sets();
+        let named = sets.iter().filter_map(|set| set.language_and_split());
+        let named: Vec<_> =
+            named.map(|(language, split)| (language.into(), split.into())).collect();
+        if named.is_empty() {
+            refuse!(
+                "{} holds no LANG/SPLIT/N.tsv; point {} at the folder that holds the languages",
+                self.tree.path().display(),
+                self.spec.key("path")
+            );
+        }
+        Ok(named)
+    }
+
+    /// The full name of a set, which must be among those `present`.
+    pub fn set(&self, present: &[(String, String)], language: &str, split: &str) -> Result<String> {
+        let wanted = format!("{language}/{split}");
+        let all: Vec<_> =
+            present.iter().map(|(language, split)| format!("{language}/{split}")).collect();
+        if !all.contains(&wanted) {
+            refuse!(
+                "{} has no {wanted}, only {}; change {} or {}",
+                self.tree.path().display(),
+                all.join(", "),
+                self.spec.key("languages"),
+                self.spec.key("splits")
+            );
+        }
+        Ok(self.spec.full_name(&wanted))
+    }
+}

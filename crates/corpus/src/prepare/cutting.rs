@@ -1,0 +1,126 @@
+//! Cuts a file of any length, at sentence ends, into documents that fit in memory.
+
+use std::io::Read;
+
+use virgule_core::{error::Result, refuse};
+use virgule_text::{is_line_break, is_stop};
+use virgule_transcript::{Utf8Decoder, range_in};
+
+use super::{InputFormat, iwslt};
+
+/// How much of a file is read to detect its format.
+const START_BYTES: usize = 1 << 12;
+
+/// The most text that is buffered at once.
+const MAX_BYTES: usize = 128 << 20;
+
+pub(super) struct DocumentSplitter<R> {
+    decoder: Utf8Decoder<R>,
+    held: String,
+    /// The number of tokens in `held`. It may be a slight overestimate.
+    tokens: usize,
+    lines_before: usize,
+    has_ended: bool,
+    has_given: bool,
+}
+
+impl<R: Read> DocumentSplitter<R> {
+    pub(super) fn new(decoder: Utf8Decoder<R>) -> Result<Self> {
+        let mut splitter = Self {
+            decoder,
+            held: String::new(),
+            tokens: 0,
+            lines_before: 0,
+            has_ended: false,
+            has_given: false,
+        };
+        while splitter.held.len() < START_BYTES && !splitter.has_ended {
+            splitter.read_chunk()?;
+        }
+        Ok(splitter)
+    }
+
+    pub(super) fn start(&self) -> &str {
+        &self.held
+    }
+
+    /// Returns the next document and the number of lines before it. If the format can be cut, the
+    /// document has at most `words` words.
+    pub(super) fn next(
+        &mut self,
+        kind: InputFormat,
+        words: usize,
+    ) -> Result<Option<(String, usize)>> {
+        let most = match kind {
+            InputFormat::Text | InputFormat::Lines | InputFormat::Transcript => words,
+            InputFormat::Iwslt => 2 * words,
+            InputFormat::Srt | InputFormat::Vtt | InputFormat::Ctm | InputFormat::Opus => {
+                usize::MAX
+            }
+        };
+        let end = loop {
+            if self.tokens > most {
+                match self.held.split_whitespace().nth(most) {
+                    Some(token) => {
+                        break last_end(&self.held[..range_in(&self.held, token).start], kind);
+                    }
+                    None => self.tokens = most,
+                }
+            } else if self.has_ended {
+                break self.held.len();
+            } else {
+                self.read_chunk()?;
+            }
+        };
+        if self.has_ended && self.has_given && self.held.trim().is_empty() {
+            return Ok(None);
+        }
+        let rest = self.held.split_off(end);
+        let (document, lines_before) = (std::mem::replace(&mut self.held, rest), self.lines_before);
+        self.tokens = self.held.split_whitespace().count();
+        self.lines_before += document.matches('\n').count();
+        self.has_given = true;
+        Ok(Some((document, lines_before)))
+    }
+
+    fn read_chunk(&mut self) -> Result<()> {
+        match self.decoder.next_chunk()? {
+            Some(chunk) => {
+                self.tokens += chunk.split_whitespace().count();
+                self.held += &chunk;
+            }
+            None => self.has_ended = true,
+        }
+        if self.held.len() > MAX_BYTES {
+            refuse!("a document is at most 128 MiB; split the file");
+        }
+        Ok(())
+    }
+}
+
+/// Finds the best place to cut in the second half of `text`, which ends between two tokens.
+fn last_end(text: &str, kind: InputFormat) -> usize {
+    let after = |part: &str| range_in(text, part).end;
+    let lines = || {
+        let whole =
+            text.split_inclusive(is_line_break).rev().filter(|line| line.ends_with(is_line_break));
+        whole.take_while(|line| after(line) > text.len() / 2)
+    };
+    // A short word before a stop may be an abbreviation.
+    let is_last_word = |token: &&str| {
+        let token = token.trim_end_matches(['"', '\'', '”', '’', '»', ')']);
+        token.ends_with(is_stop) && token.trim_end_matches(is_stop).len() > 4
+    };
+    let ends_sentence = |line: &&str| match kind {
+        InputFormat::Iwslt => iwslt::ends_sentence(line),
+        InputFormat::Lines => true,
+        _ => line.split_whitespace().next_back().is_some_and(|token| is_last_word(&token)),
+    };
+    let in_a_line = || {
+        let tokens =
+            text.split_whitespace().rev().take_while(|token| after(token) > text.len() / 2);
+        tokens.filter(|_| kind != InputFormat::Iwslt).find(is_last_word)
+    };
+    let any_line = || lines().next();
+    lines().find(ends_sentence).or_else(in_a_line).or_else(any_line).map_or(text.len(), after)
+}

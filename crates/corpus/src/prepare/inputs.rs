@@ -1,0 +1,188 @@
+//! Reads the input files, folders and zips one after another.
+
+use std::{
+    collections::HashSet,
+    fs::File,
+    io::Read,
+    path::{Path, PathBuf},
+};
+
+use virgule_core::{
+    error::{Error, Result},
+    monitor::{Monitor, Unit},
+};
+use virgule_transcript::Utf8Decoder;
+use walkdir::WalkDir;
+
+use super::{
+    InputFormat, Preparation,
+    cutting::DocumentSplitter,
+    drops::{DropCounts, DropReason},
+    raw_document::RawDocument,
+};
+use crate::{
+    archive::{Archive, is_hidden},
+    tree::{has_extension, natural_key},
+};
+
+/// The extensions that are read from a folder or a zip. Files with no extension are read too.
+const EXTENSIONS: [&str; 9] = ["txt", "text", "md", "tsv", "srt", "vtt", "ctm", "xml", "zip"];
+const SKIPPED_STEMS: [&str; 4] = ["readme", "license", "licence", "info"];
+
+/// The number of skipped files that are reported by name.
+const MAX_REPORTED: u64 = 20;
+
+pub(super) struct InputFiles {
+    files: Vec<PathBuf>,
+    left_out: u64,
+    /// The document names that are already in use, in lower case.
+    taken: HashSet<String>,
+    monitor: Monitor,
+}
+
+impl InputFiles {
+    pub(super) fn list(named: &[PathBuf], monitor: &Monitor) -> Result<Self> {
+        let mut inputs = Self {
+            files: Vec::new(),
+            left_out: 0,
+            taken: HashSet::new(),
+            monitor: monitor.clone(),
+        };
+        for input in named {
+            let walk = WalkDir::new(input)
+                .follow_links(true)
+                .sort_by_key(|entry| natural_key(&entry.file_name().to_string_lossy()))
+                .into_iter()
+                .filter_entry(|entry| {
+                    entry.depth() == 0 || !is_hidden(&entry.file_name().to_string_lossy())
+                });
+            for entry in walk {
+                let entry = entry.map_err(|e| {
+                    let path = e.path().unwrap_or(input).to_owned();
+                    Error::reading(
+                        &path,
+                        e.into_io_error()
+                            .unwrap_or(std::io::Error::other("its links go in a circle")),
+                    )
+                })?;
+                if !entry.file_type().is_dir()
+                    && (entry.depth() == 0 || inputs.admits(entry.path()))
+                {
+                    inputs.files.push(entry.into_path());
+                }
+            }
+        }
+        Ok(inputs)
+    }
+
+    /// Gives each document to `take`.
+    pub(super) fn read(
+        mut self,
+        settings: &Preparation,
+        take: &mut dyn FnMut(RawDocument) -> Result<()>,
+    ) -> Result<DropCounts> {
+        let size = |path: &Path| path.metadata().map_or(0, |file| file.len());
+        let files = std::mem::take(&mut self.files);
+        let progress = self.monitor.progress(
+            "preparing",
+            Unit::Bytes,
+            0,
+            files.iter().map(|path| size(path)).sum(),
+        );
+        for path in files {
+            if !has_extension(&path.to_string_lossy(), "zip") {
+                let file = File::open(&path).map_err(|e| Error::reading(&path, e))?;
+                self.read_file(&path, file, settings, &mut |raw| {
+                    progress.advance(raw.text.len() as u64, "");
+                    take(raw)
+                })?;
+                continue;
+            }
+            let mut archive = Archive::open(&path)?;
+            let mut names = archive.names.clone();
+            names.sort_by_cached_key(|name| natural_key(name));
+            for name in &names {
+                if has_extension(name, "zip") {
+                    self.leave_out(&path.join(name));
+                } else if self.admits(&path.join(name)) {
+                    self.read_file(&path.join(name), archive.entry(name)?, settings, take)?;
+                }
+                progress.advance(size(&path) / names.len() as u64, "");
+            }
+        }
+        let mut drops = DropCounts::default();
+        drops.add(DropReason::OtherFile, self.left_out);
+        Ok(drops)
+    }
+
+    fn read_file(
+        &mut self,
+        path: &Path,
+        file: impl Read,
+        settings: &Preparation,
+        take: &mut dyn FnMut(RawDocument) -> Result<()>,
+    ) -> Result<()> {
+        let here = |error: Error| error.at(path.display());
+        let mut splitter = DocumentSplitter::new(Utf8Decoder::new(file)).map_err(here)?;
+        let kind = settings
+            .kind
+            .map_or_else(|| InputFormat::detect(path, splitter.start()), Ok)
+            .map_err(here)?;
+        let mut number = 0;
+        while let Some((text, lines_before)) =
+            splitter.next(kind, settings.document_words).map_err(here)?
+        {
+            let name = self.unused_name(path, &mut number);
+            take(RawDocument { name, file: path.into(), lines_before, kind, text })?;
+        }
+        Ok(())
+    }
+
+    /// Names a document after its file, and adds a number if that name is taken.
+    fn unused_name(&mut self, path: &Path, number: &mut usize) -> String {
+        let plain = |c: char| if c.is_alphanumeric() || "-+".contains(c) { c } else { '_' };
+        let stem: String = path
+            .file_stem()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .chars()
+            .take(48)
+            .map(plain)
+            .collect();
+        // Many folders may each have a file of one name, and counting up for each would be slow.
+        if *number == 0 && self.taken.contains(&format!("{}-9", stem.to_lowercase())) {
+            *number = self.taken.len();
+        }
+        loop {
+            *number += 1;
+            let name = if *number == 1 { stem.clone() } else { format!("{stem}-{number}") };
+            if self.taken.insert(name.to_lowercase()) {
+                return name;
+            }
+        }
+    }
+
+    fn admits(&mut self, path: &Path) -> bool {
+        let is_among = |part: &std::ffi::OsStr, names: &[&str]| {
+            names.iter().any(|name| part.eq_ignore_ascii_case(name))
+        };
+        let is_read = path.extension().is_none_or(|own| is_among(own, &EXTENSIONS))
+            && !is_among(path.file_stem().unwrap_or_default(), &SKIPPED_STEMS);
+        if !is_read {
+            self.leave_out(path);
+        }
+        is_read
+    }
+
+    fn leave_out(&mut self, path: &Path) {
+        self.left_out += 1;
+        if self.left_out <= MAX_REPORTED {
+            self.monitor.note(format!(
+                "{}: left out for its name; to read it as text, name it as an input",
+                path.display()
+            ));
+        } else if self.left_out == MAX_REPORTED + 1 {
+            self.monitor.note("More such files are only counted.");
+        }
+    }
+}

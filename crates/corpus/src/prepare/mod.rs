@@ -1,0 +1,181 @@
+//! Converts ordinary punctuated text into a corpus in the task's format. One thread reads and cuts
+//! the inputs, and the others turn each document into rows. The documents are written to a staging
+//! folder and then assigned to splits.
+
+mod ctm;
+mod cutting;
+pub(super) mod drops;
+mod inputs;
+pub(super) mod iwslt;
+mod opus;
+mod raw_document;
+pub(super) mod spacing;
+mod splitting;
+mod task_rules;
+#[cfg(test)]
+mod tests;
+mod tidying;
+
+use std::{
+    collections::BTreeMap,
+    fs,
+    path::{Path, PathBuf},
+    sync::mpsc,
+    thread,
+};
+
+use rayon::prelude::*;
+use serde::Serialize;
+use virgule_core::{
+    disk,
+    error::{Error, Result},
+    message::Setting,
+    monitor::Monitor,
+    refuse,
+};
+use virgule_spec::{is_plain_name, read_corpus_marks, write_corpus_marks};
+use virgule_text::{Language, MarkSet};
+
+use self::{
+    drops::{DropCounts, DropReason},
+    inputs::InputFiles,
+    raw_document::RawDocument,
+    splitting::StagedDocument,
+};
+pub use self::{raw_document::InputFormat, splitting::Splitting};
+use super::CorpusTree;
+
+/// The number of documents that may be queued between the reader and the workers.
+const QUEUE: usize = 4;
+
+/// The folder that holds documents until they are assigned to a split. No split can have this name.
+const WAITING: &str = ".waiting";
+
+/// The settings for converting punctuated text into a corpus.
+pub struct Preparation {
+    pub language: String,
+    pub marks: MarkSet,
+    /// The format of the inputs. With `None`, it is detected for each file.
+    pub kind: Option<InputFormat>,
+    /// Whether to drop what the organisers dropped. With `None`, this applies only to OPUS files.
+    pub task_rules: Option<bool>,
+    pub document_words: usize,
+    pub splitting: Splitting,
+    pub monitor: Monitor,
+}
+
+/// A summary of what a [`Preparation`] wrote and dropped.
+#[derive(Serialize)]
+pub struct Prepared {
+    /// The size of each set, keyed by `LANG/SPLIT`.
+    pub sets: BTreeMap<String, SetSize>,
+    pub dropped: DropCounts,
+    /// The number of documents with the same words as an earlier one. They go into the same split.
+    pub repeated_documents: usize,
+}
+
+#[derive(Default, Serialize)]
+pub struct SetSize {
+    pub documents: u64,
+    pub words: u64,
+}
+
+impl Preparation {
+    /// Writes `out/LANG/SPLIT/NAME.tsv` and, if the text has capitals, `NAME.txt` beside it.
+    /// Word times go into `NAME.times.json`.
+    pub fn run(&self, inputs: &[PathBuf], out: &Path) -> Result<Prepared> {
+        let splits = self.splitting.splits();
+        if let Some(name) =
+            splits.iter().chain([&&*self.language]).find(|name| !is_plain_name(name))
+        {
+            refuse!("{name:?} is not a folder's name; use letters, digits, `-` and `_`");
+        }
+        inputs.iter().try_for_each(|input| disk::check_output_outside(input, out))?;
+        let language_folder = out.join(&self.language);
+        let is_taken =
+            |folder: &PathBuf| fs::read_dir(folder).is_ok_and(|mut all| all.next().is_some());
+        if let Some(taken) = splits.iter().map(|split| language_folder.join(split)).find(is_taken) {
+            refuse!(Setting::Output =>
+                "{} has files already; remove it, or choose another output", taken.display());
+        }
+        let is_new = CorpusTree::open_if_any(out)?.is_none();
+        if let Some(own) = read_corpus_marks(out)?.filter(|own| !is_new && *own != self.marks) {
+            refuse!(Setting::Marks =>
+                "{} was prepared with the marks {:?}; use the same, or choose another output",
+                out.display(),
+                own.symbols()
+            );
+        }
+        let earlier = self.splitting.read_existing(&language_folder, &self.marks)?;
+        let inputs = InputFiles::list(inputs, &self.monitor)?;
+        disk::add_to_folder(out, &self.monitor, |staging| {
+            let language_folder = staging.join(&self.language);
+            let waiting = language_folder.join(WAITING);
+            fs::create_dir_all(&waiting).map_err(|e| Error::writing(out, e))?;
+            let (staged, mut dropped) = self.stage(inputs, &waiting, &earlier)?;
+            let (assigned, repeated_documents) =
+                self.splitting.assign(staged, &earlier, &mut dropped);
+            if assigned.is_empty() {
+                refuse!("no document is left to write; check the input{}", dropped.in_brief());
+            }
+            let mut sets: BTreeMap<_, SetSize> = BTreeMap::new();
+            for (split, document) in assigned {
+                let size = sets.entry(format!("{}/{split}", self.language)).or_default();
+                (size.documents, size.words) = (size.documents + 1, size.words + document.words);
+                document
+                    .move_into(&waiting, &language_folder.join(split))
+                    .map_err(|e| Error::writing(out, e))?;
+            }
+            fs::remove_dir_all(waiting).map_err(|e| Error::writing(out, e))?;
+            // The marks of a corpus that has documents and no record are not known.
+            if is_new {
+                write_corpus_marks(staging, &self.marks)?;
+            }
+            Ok(Prepared { sets, dropped, repeated_documents })
+        })
+    }
+
+    fn stage(
+        &self,
+        inputs: InputFiles,
+        folder: &Path,
+        earlier: &splitting::ExistingSplits,
+    ) -> Result<(Vec<StagedDocument>, DropCounts)> {
+        let language = Language::new(&self.language);
+        let stage = |raw: RawDocument| {
+            let (rows, mut drops) = raw.rows(self, &language)?;
+            if rows.is_empty() {
+                let is_short =
+                    drops.has(DropReason::ShortDocument) || drops.has(DropReason::ShortTalk);
+                drops.add(DropReason::NoWords, u64::from(!is_short));
+                return Ok((None, drops));
+            }
+            Ok((
+                Some(StagedDocument::write(
+                    raw.name,
+                    &rows,
+                    folder,
+                    &language,
+                    &self.marks,
+                    earlier,
+                )?),
+                drops,
+            ))
+        };
+        let (sender, receiver) = mpsc::sync_channel(QUEUE);
+        let (read, staged) = thread::scope(|scope| {
+            // Sending fails only when a worker has failed, and the worker's error is the one
+            // reported.
+            let reader = scope.spawn(move || {
+                inputs.read(self, &mut |raw| sender.send(raw).map_err(Error::other))
+            });
+            let staged: Result<Vec<_>> = receiver.into_iter().par_bridge().map(stage).collect();
+            (reader.join().expect("reading does not panic"), staged)
+        });
+        let (staged, drops): (Vec<_>, Vec<_>) = staged?.into_iter().unzip();
+        Ok((
+            staged.into_iter().flatten().collect(),
+            drops.into_iter().fold(read?, DropCounts::join),
+        ))
+    }
+}

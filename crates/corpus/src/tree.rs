@@ -1,0 +1,383 @@
+//! A file, folder or zip of documents, read one at a time and from any thread.
+
+use std::{
+    collections::BTreeMap,
+    fs::{self, File},
+    io::{self, Read},
+    path::{Path, PathBuf},
+    sync::{Mutex, PoisonError},
+};
+
+use virgule_core::{
+    disk,
+    error::{Error, Result},
+    refuse,
+};
+use virgule_spec::{EnsembleSpec, read_corpus_marks};
+use virgule_text::{Language, MarkSet};
+use walkdir::WalkDir;
+
+use super::{
+    archive::{Archive, is_hidden},
+    bundle::Bundle,
+    document::Document,
+    times::{self, WordTimes},
+    transcripts,
+};
+
+/// The folder in which the organisers' zip holds its tree.
+const ORGANISERS_FOLDER: &str = "sepp_nlg_2021_data/";
+
+/// Where a run keeps its ensemble's predictions.
+pub const VOTED_FOLDER: &str = "predictions/ensemble";
+
+const MAX_FILE_BYTES: u64 = 1 << 30;
+
+/// A file, folder or zip of documents.
+pub struct CorpusTree {
+    path: PathBuf,
+    storage: Storage,
+    /// What every stored name starts with.
+    prefix: String,
+    names: Vec<String>,
+    /// Where the TSV files have their cased text, if not beside them.
+    cased_text: Option<PathBuf>,
+    transcripts: Option<TranscriptFiles>,
+}
+
+/// The files of a tree whose documents may be in any format, and are named without extensions.
+struct TranscriptFiles {
+    language: Language,
+    /// Each document's file, by the document's name.
+    files: BTreeMap<String, String>,
+}
+
+enum Storage {
+    File,
+    Folder,
+    /// Punctuated text at `LANG/SPLIT/N.txt`. Each file is listed under the name `N.tsv`.
+    Text,
+    Zip(Mutex<Archive>),
+    Bundle(Mutex<Bundle>),
+}
+
+/// The documents of one folder in a [`CorpusTree`].
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct DocumentSet {
+    /// `LANG/SPLIT` in a corpus; empty for the files at the top of the tree.
+    pub name: String,
+    /// The documents' names in the tree, in natural order.
+    pub documents: Vec<String>,
+}
+
+impl DocumentSet {
+    /// None if the set does not lie exactly two folders deep.
+    pub fn language_and_split(&self) -> Option<(&str, &str)> {
+        self.name.split_once('/').filter(|(_, split)| !split.contains('/'))
+    }
+}
+
+impl CorpusTree {
+    /// Lists the `.tsv` files at `path`. A file that is named directly may have any extension. A
+    /// run's folder stands for the files that its ensemble predicted.
+    pub fn open(path: &Path) -> Result<Self> {
+        let path = &Self::voted_in(path).unwrap_or_else(|| path.into());
+        let is_folder = fs::metadata(path).map_err(|e| Error::reading(path, e))?.is_dir();
+        let (storage, mut names) = if is_folder {
+            list_folder(path)?
+        } else if has_extension(&path.to_string_lossy(), "zip") {
+            list_zip(path)?
+        } else {
+            (Storage::File, vec![path.file_name().unwrap_or_default().to_string_lossy().into()])
+        };
+        if names.is_empty() && path.join(EnsembleSpec::FILE).is_file() {
+            refuse!(
+                "{} holds an ensemble, but no predictions; make them with `virgule predict`",
+                path.display()
+            );
+        } else if names.is_empty() {
+            refuse!(
+                "{} holds no .tsv files; check the path, or make them with `virgule corpus prepare`",
+                path.display()
+            );
+        }
+        let prefix = wrapper(&names, &storage).to_owned();
+        names.iter_mut().for_each(|name| name.replace_range(..prefix.len(), ""));
+        names.sort_by_cached_key(|name| (natural_key(name), name.clone()));
+        Ok(Self { path: path.into(), storage, prefix, names, cased_text: None, transcripts: None })
+    }
+
+    /// The folder of the ensemble's predictions, if `path` is a run's folder.
+    pub fn voted_in(path: &Path) -> Option<PathBuf> {
+        Some(path.join(VOTED_FOLDER)).filter(|voted| path.join("steps").is_dir() && voted.is_dir())
+    }
+
+    /// Opens a gold or a prediction. With a language to `align` in, its files are transcripts.
+    pub fn open_to_score(path: &Path, align: Option<&Language>) -> Result<Self> {
+        let Some(language) = align else { return Self::open(path) };
+        let path = &Self::voted_in(path).unwrap_or_else(|| path.into());
+        let (storage, files) = if path.is_dir() {
+            (Storage::Folder, transcripts::by_stem(list_files(path, &transcripts::EXTENSIONS)?))
+        } else if has_extension(&path.to_string_lossy(), "zip") {
+            let archive = Archive::open(path)?;
+            let files = transcripts::by_stem(archive.names.clone());
+            (Storage::Zip(Mutex::new(archive)), files)
+        } else {
+            let name = Self::open(path)?.names.remove(0);
+            let stem = name.rsplit_once('.').map_or(&*name, |(stem, _)| stem);
+            (Storage::File, [(stem.into(), name.clone())].into())
+        };
+        let mut names: Vec<_> = files.keys().cloned().collect();
+        if names.is_empty() {
+            let known = transcripts::EXTENSIONS.join(", ");
+            refuse!("{} holds no transcript; their names end in {known}", path.display());
+        }
+        names.sort_by_cached_key(|name| (natural_key(name), name.clone()));
+        let transcripts = Some(TranscriptFiles { language: language.clone(), files });
+        let (prefix, cased_text) = Default::default();
+        Ok(Self { path: path.into(), storage, prefix, names, cased_text, transcripts })
+    }
+
+    /// Whether `path` can only be a transcript, or a folder or zip of them, and not the task's rows.
+    pub fn is_of_transcripts(path: &Path) -> bool {
+        if path.is_dir() || (path.is_file() && has_extension(&path.to_string_lossy(), "zip")) {
+            return !path.join(EnsembleSpec::FILE).exists()
+                && Self::open(path).is_err()
+                && Self::open_to_score(path, Some(&Language::default())).is_ok();
+        }
+        // A pipe can be read only once.
+        path.is_file() && read_file(path).is_ok_and(|text| transcripts::is_transcript(path, &text))
+    }
+
+    /// Whether its documents are to be aligned with the gold, as they may have other words.
+    pub fn holds_transcripts(&self) -> bool {
+        self.transcripts.is_some()
+    }
+
+    /// The name under which a document is stored.
+    fn file_of<'a>(&'a self, name: &'a str) -> &'a str {
+        self.transcripts.as_ref().and_then(|own| own.files.get(name)).map_or(name, String::as_str)
+    }
+
+    /// Opens `folder`, or returns `None` if it holds no `.tsv` file.
+    pub(super) fn open_if_any(folder: &Path) -> Result<Option<Self>> {
+        let has_any = folder.is_dir() && !list_files(folder, &["tsv"])?.is_empty();
+        has_any.then(|| Self::open(folder)).transpose()
+    }
+
+    /// Names a folder that has `N.txt` for each `N.tsv`.
+    pub fn with_cased_text(self, cased_text: Option<PathBuf>) -> Self {
+        Self { cased_text, ..self }
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The marks that the corpus was prepared with, if it records them. The tree may have been
+    /// opened at a language, a split or a file of that corpus.
+    pub fn recorded_marks(&self) -> Result<Option<MarkSet>> {
+        if !matches!(self.storage, Storage::File | Storage::Folder) {
+            return Ok(None);
+        }
+        let document = disk::resolve(&self.place(&self.names[0]));
+        document.ancestors().nth(3).map_or(Ok(None), read_corpus_marks)
+    }
+
+    pub(super) fn is_file(&self) -> bool {
+        matches!(self.storage, Storage::File)
+    }
+
+    /// Every document's relative name, with `/` between folders, `2.tsv` before `10.tsv`.
+    pub fn names(&self) -> &[String] {
+        &self.names
+    }
+
+    /// The documents by folder, in the order of the folders' names.
+    pub fn sets(&self) -> Vec<DocumentSet> {
+        let mut folders: BTreeMap<&str, Vec<String>> = BTreeMap::new();
+        for name in &self.names {
+            let folder = name.rsplit_once('/').map_or("", |(folder, _)| folder);
+            folders.entry(folder).or_default().push(name.clone());
+        }
+        folders
+            .into_iter()
+            .map(|(name, documents)| DocumentSet { name: name.into(), documents })
+            .collect()
+    }
+
+    /// Where a document or a set is, for messages. In a zip this is not a path that opens.
+    pub fn place(&self, name: &str) -> PathBuf {
+        match self.storage {
+            Storage::File => self.path.clone(),
+            Storage::Text if name.ends_with(".tsv") => self.path.join(name).with_extension("txt"),
+            _ => self.path.join(&self.prefix).join(self.file_of(name)).components().collect(),
+        }
+    }
+
+    pub fn read(&self, name: &str, marks: &MarkSet) -> Result<Document> {
+        let (text, file) = (self.text(name)?, self.place(name).display().to_string());
+        if let Some(TranscriptFiles { language, .. }) = &self.transcripts {
+            if !transcripts::has_task_rows(&text) {
+                return Document::from_transcript(&text, &self.place(name), language, marks);
+            }
+            let mut document = Document::parse(&text, &file, marks)?;
+            if let Some((text, path)) = self.cased_text(name)? {
+                document.take_cases(&text, &path.display().to_string(), language, marks)?;
+            }
+            return Ok(document);
+        }
+        let mut document = match self.storage {
+            Storage::Text => Document::from_text(&text, &file, &language(name), marks),
+            _ => Document::parse(&text, &file, marks),
+        }?;
+        if let Some(path) = self.times_file(name) {
+            document.times = Some(WordTimes::read(&path, document.len())?);
+        }
+        Ok(document)
+    }
+
+    /// The file that holds a document's word times, if it has any. A zip's documents have none.
+    pub fn times_file(&self, name: &str) -> Option<PathBuf> {
+        let path = self.place(name).with_extension(times::EXTENSION);
+        (matches!(self.storage, Storage::File | Storage::Folder) && path.is_file()).then_some(path)
+    }
+
+    /// Like [`Self::read`], with each word's case if the document has cased text.
+    pub fn read_cased(&self, name: &str, marks: &MarkSet) -> Result<Document> {
+        let mut document = self.read(name, marks)?;
+        if let Some((text, path)) = self.cased_text(name)? {
+            document.take_cases(&text, &path.display().to_string(), &language(name), marks)?;
+        }
+        Ok(document)
+    }
+
+    /// A document's cased text and its file, if it has any.
+    pub fn cased_text(&self, name: &str) -> Result<Option<(String, PathBuf)>> {
+        let beside = || {
+            let path = self.place(name).with_extension("txt");
+            (matches!(self.storage, Storage::Folder) && path.is_file()).then_some(path)
+        };
+        let elsewhere =
+            self.cased_text.as_ref().map(|folder| folder.join(name).with_extension("txt"));
+        let read =
+            |path: PathBuf| Ok((read_file(&path).map_err(|e| Error::reading(&path, e))?, path));
+        elsewhere.or_else(beside).map(read).transpose()
+    }
+
+    /// The last two folders above one of its documents, wherever the tree was opened.
+    pub fn language_and_split(&self, name: &str) -> [String; 2] {
+        let document = disk::resolve(&self.path).join(if self.is_file() { "" } else { name });
+        let mut folders =
+            document.iter().rev().skip(1).map(|part| part.to_string_lossy().into_owned());
+        let split = folders.next().unwrap_or_default();
+        [folders.next().unwrap_or_default(), split]
+    }
+
+    /// A document's file, unparsed.
+    pub fn text(&self, name: &str) -> Result<String> {
+        let place = self.place(name);
+        let text = match &self.storage {
+            Storage::Zip(archive) => {
+                let mut archive = archive.lock().unwrap_or_else(PoisonError::into_inner);
+                let entry = archive.entry(&format!("{}{}", self.prefix, self.file_of(name)))?;
+                read_text(entry.bytes_left, entry)
+            }
+            Storage::Bundle(bundle) => {
+                let mut bundle = bundle.lock().unwrap_or_else(PoisonError::into_inner);
+                let entry = bundle.entry(&format!("{}{name}", self.prefix))?;
+                read_text(entry.bytes_left, entry)
+            }
+            _ => read_file(&place),
+        };
+        text.map_err(|e| Error::reading(&place, e))
+    }
+}
+
+/// The language of the document `LANG/SPLIT/N.tsv`.
+fn language(name: &str) -> Language {
+    Language::new(name.split('/').next().unwrap_or_default())
+}
+
+fn read_file(path: &Path) -> io::Result<String> {
+    File::open(path).and_then(|file| read_text(file.metadata()?.len(), file))
+}
+
+/// `size` is not trusted, because a zip may misstate it and a pipe has none.
+fn read_text(size: u64, reader: impl Read) -> io::Result<String> {
+    let mut text = String::new();
+    if size > MAX_FILE_BYTES
+        || reader.take(MAX_FILE_BYTES + 1).read_to_string(&mut text)? as u64 > MAX_FILE_BYTES
+    {
+        return Err(io::Error::other("a document is at most 1 GiB; split it"));
+    }
+    Ok(text)
+}
+
+fn list_folder(root: &Path) -> Result<(Storage, Vec<String>)> {
+    let names = list_files(root, &["tsv"])?;
+    if !names.is_empty() {
+        return Ok((Storage::Folder, names));
+    }
+    let texts =
+        list_files(root, &["txt"])?.into_iter().filter(|name| name.matches('/').count() == 2);
+    Ok((
+        Storage::Text,
+        texts.filter_map(|name| Some(format!("{}.tsv", name.strip_suffix(".txt")?))).collect(),
+    ))
+}
+
+fn list_files(root: &Path, extensions: &[&str]) -> Result<Vec<String>> {
+    let walk = WalkDir::new(root).min_depth(1).follow_links(true).into_iter();
+    let mut names = Vec::new();
+    for entry in walk.filter_entry(|entry| !is_hidden(&entry.file_name().to_string_lossy())) {
+        let entry = entry.map_err(|e| Error::reading(root, e.into()))?;
+        let is_listed = |own: &&str| has_extension(&entry.path().to_string_lossy(), own);
+        if entry.file_type().is_file() && extensions.iter().any(is_listed) {
+            let parts = entry.path().strip_prefix(root).unwrap_or(entry.path()).iter();
+            let Some(parts) = parts.map(|part| part.to_str()).collect::<Option<Vec<_>>>() else {
+                refuse!("{}: the name is not UTF-8; rename it", entry.path().display());
+            };
+            names.push(parts.join("/"));
+        }
+    }
+    Ok(names)
+}
+
+fn list_zip(path: &Path) -> Result<(Storage, Vec<String>)> {
+    let archive = Archive::open(path)?;
+    if Bundle::is_one(&archive.names) {
+        let bundle = Bundle::open(archive, path)?;
+        let names = bundle.names();
+        return Ok((Storage::Bundle(Mutex::new(bundle)), names));
+    }
+    let names = archive.names.iter().filter(|name| has_extension(name, "tsv")).cloned().collect();
+    Ok((Storage::Zip(Mutex::new(archive)), names))
+}
+
+/// Returns the folder that wraps the whole tree, if any: the organisers', or the one that was
+/// zipped.
+fn wrapper<'a>(names: &'a [String], storage: &Storage) -> &'a str {
+    let first = names[0].split_inclusive('/').next().unwrap_or_default();
+    let wraps = |name: &String| {
+        let zipped = matches!(storage, Storage::Zip(_)) && name.matches('/').count() == 3;
+        name.starts_with(first) && (first == ORGANISERS_FOLDER || zipped)
+    };
+    if names.iter().all(wraps) { first } else { "" }
+}
+
+pub(super) fn has_extension(name: &str, extension: &str) -> bool {
+    name.rsplit_once('.').is_some_and(|(_, found)| found.eq_ignore_ascii_case(extension))
+}
+
+/// `name` with its numbers padded to one width, so that they sort by value.
+pub(super) fn natural_key(name: &str) -> Vec<u8> {
+    let mut key = Vec::new();
+    for run in name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()) {
+        if run[0].is_ascii_digit() {
+            key.resize(key.len() + 20usize.saturating_sub(run.len()), b'0');
+        }
+        key.extend(run);
+    }
+    key
+}

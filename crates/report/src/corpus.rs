@@ -1,0 +1,71 @@
+//! What `corpus prepare` and `corpus stats` print.
+
+use std::{collections::BTreeSet, path::Path};
+
+use indicatif::HumanCount;
+use virgule_corpus::{Prepared, SetStats, SplitOverlap, Stats};
+
+use super::{
+    printout::Printout,
+    table::{ColumnKind, Table},
+};
+
+pub fn prepared(prepared: &Prepared, out: &Path) -> String {
+    let sets = prepared.sets.iter().map(|(name, size)| {
+        let [documents, words] = [size.documents, size.words].map(HumanCount);
+        format!("Wrote {}: {documents} document(s), {words} words\n", out.join(name).display())
+    });
+    let mut lines: Vec<_> =
+        prepared.dropped.phrases().map(|own| format!("Dropped {own}\n")).collect();
+    if lines.is_empty() {
+        lines.push("Dropped nothing\n".into());
+    }
+    if let count @ 1.. = prepared.repeated_documents {
+        lines.push(format!("{count} document(s) repeat another, and lie in its split\n"));
+    }
+    sets.chain(lines).collect()
+}
+
+pub fn stats(stats: &Stats) -> Printout {
+    let sets = || stats.sets.values();
+    let names = || Table::default().text("set", stats.sets.keys());
+    let lengths = || sets().map(|set| set.sentence_length);
+    let sizes = names()
+        .counts("documents", sets().map(|set| set.documents))
+        .counts("words", sets().map(|set| set.words))
+        .counts("vocabulary", sets().map(|set| set.vocabulary))
+        .counts("sentences", sets().map(|set| set.sentences))
+        .counts("unique", sets().map(|set| set.unique_sentences))
+        .numbers("mean length", ColumnKind::Mean, lengths().map(|own| Some(own?.mean)))
+        .numbers("median", ColumnKind::Mean, lengths().map(|own| Some(own?.median)))
+        .counts("longest", lengths().map(|own| Some(own?.longest)));
+    let with_labels = |table: Table| {
+        let symbols = sets().take(1).flat_map(|set| &set.labels).enumerate();
+        let table = symbols.fold(table, |table, (index, (symbol, _))| {
+            table.counts(symbol, sets().map(|set: &SetStats| set.labels[index].1))
+        });
+        let openings: BTreeSet<_> =
+            sets().flat_map(|set| &set.marks_before).map(|own| &own.0).collect();
+        openings.into_iter().fold(table, |table, symbol| {
+            let count =
+                |set: &SetStats| Some(set.marks_before.iter().find(|own| own.0 == *symbol)?.1);
+            table.counts(&format!("{symbol} before"), sets().map(count))
+        })
+    };
+    let mut printout = Printout::default();
+    printout.show_as("The size of each set. Lengths are in words.", sizes.clone());
+    printout.add_paragraph("Words by the mark after them:");
+    printout.show(with_labels(names()));
+    printout.data = with_labels(sizes);
+    if !stats.shared.is_empty() {
+        let pairs = || stats.shared.iter();
+        let shared = Table::default()
+            .text("sets", pairs().map(|SplitOverlap { sets: [a, b], .. }| format!("{a} and {b}")))
+            .counts("shared sentences", pairs().map(|pair| pair.sentences))
+            .counts("shared vocabulary", pairs().map(|pair| pair.vocabulary));
+        printout.add_paragraph("The distinct sentences and words that two splits both have:");
+        printout.show(shared.clone());
+        printout.data = std::mem::take(&mut printout.data).above(shared);
+    }
+    printout
+}

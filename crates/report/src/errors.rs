@@ -1,0 +1,130 @@
+//! Mistakes, disagreements and the scores of a set's parts, as tables.
+
+use indicatif::HumanCount;
+use virgule_eval::errors::{Errors, Example, GroupScore, SetErrors};
+
+use super::{
+    printout::{Printout, about_means, sentences},
+    table::{ColumnKind, Table},
+};
+
+/// Shows at most `limit` documents of each set. The CSV has them all.
+pub fn errors(errors: &Errors, limit: usize) -> Printout {
+    let mut printout = Printout::default();
+    let mark = errors.mark.as_deref();
+    let with_mark = mark.map(|own| format!(" with {own:?}")).unwrap_or_default();
+    for (name, set) in errors.sets.iter() {
+        let name = if name == "." { String::new() } else { format!("{name}, ") };
+        let who = errors.member.as_ref().map(|own| format!(" by {own}")).unwrap_or_default();
+        let seed = if set.seeds > 1 { " in the first seed" } else { "" };
+        let order = match set.mistakes.first() {
+            None => "",
+            Some(Example { probability: Some(_), .. }) => "The surest, with the word in brackets:",
+            Some(_) => "The first, with the word in brackets:",
+        };
+        let [words, mistakes, disputed] =
+            [set.words, set.mistake_count, set.disagreement_count].map(HumanCount);
+        let heading = format!("{name}{words} words: {mistakes} mistake(s){with_mark}{who}{seed}.");
+        printout.add_paragraph(sentences([&heading, order]));
+        if !set.mistakes.is_empty() {
+            printout.show(examples(&set.mistakes, set.seeds, false));
+        }
+        if !set.disagreements.is_empty() {
+            let what = match &errors.member {
+                Some(member) => format!("{member} is outvoted"),
+                None => "The members disagree".into(),
+            };
+            printout.add_paragraph(format!(
+                "{what} on {disputed} word(s){with_mark}{seed}. The most divided:"
+            ));
+            printout.show(examples(&set.disagreements, set.seeds, true));
+        }
+        let means = if set.seeds > 1 { about_means(set.seeds) } else { String::new() };
+        let shown = &set.documents[..limit.min(set.documents.len())];
+        let which = match set.documents.len() {
+            all if shown.len() < all => format!("The {} worst of {all} documents:", shown.len()),
+            _ => "By document, the worst first:".into(),
+        };
+        printout.add_paragraph(sentences([&means, &which]));
+        printout.show(groups("document", shown, mark));
+        printout.add_paragraph("By the length of the gold's sentence:");
+        printout.show(groups("sentence length", &set.sentence_lengths, mark));
+    }
+    printout.data = data(errors);
+    printout
+}
+
+fn examples(examples: &[Example], seeds: usize, with_votes: bool) -> Table {
+    let rows = || examples.iter();
+    let mut table = Table::default()
+        .text("place", rows().map(|own| format!("{}:{}", own.file, own.line)))
+        .text("gold", rows().map(|own| &own.gold))
+        .text("predicted", rows().map(|own| &own.predicted));
+    if examples[0].probability.is_some() {
+        table = table.numbers("probability", ColumnKind::Ratio, rows().map(|own| own.probability));
+    }
+    if seeds > 1 {
+        table = table.counts("wrong seeds", rows().map(|own| own.wrong_seeds as u64));
+    }
+    for (index, (member, _)) in examples[0].votes.iter().enumerate().filter(|_| with_votes) {
+        // A member may have the name of another column, and a title must be unique.
+        table = table.text(&format!("{member} "), rows().map(|own| &own.votes.0[index].1));
+    }
+    table.text("text", rows().map(in_context))
+}
+
+fn in_context(Example { before, word, after, .. }: &Example) -> String {
+    sentences([before, &format!("[{word}]"), after])
+}
+
+pub(super) fn groups(title: &str, groups: &[GroupScore], mark: Option<&str>) -> Table {
+    let rows = || groups.iter();
+    Table::default()
+        .text(title, rows().map(|own| &own.name))
+        .counts("sentences", rows().map(|own| own.sentences))
+        .counts("words", rows().map(|own| own.words))
+        .means(&f1_title(mark), rows().map(|own| own.f1))
+        .means("sentence-end F1", rows().map(|own| own.sentence_end_f1))
+}
+
+fn f1_title(mark: Option<&str>) -> String {
+    mark.map_or("micro F1".into(), |symbol| format!("F1 {symbol}"))
+}
+
+/// A row for each example and each group.
+fn data(errors: &Errors) -> Table {
+    type Row<'a> = (&'a str, &'a str, Option<&'a Example>, Option<&'a GroupScore>);
+    fn of_set<'a>((name, set): (&'a str, &'a SetErrors)) -> impl Iterator<Item = Row<'a>> {
+        let examples =
+            |kind, all: &'a [_]| all.iter().map(move |own| (name, kind, Some(own), None));
+        let groups = |kind, all: &'a [_]| all.iter().map(move |own| (name, kind, None, Some(own)));
+        examples("mistake", &set.mistakes)
+            .chain(examples("disagreement", &set.disagreements))
+            .chain(groups("document", &set.documents))
+            .chain(groups("sentence length", &set.sentence_lengths))
+    }
+    let rows: Vec<_> = errors.sets.iter().flat_map(of_set).collect();
+    let (examples, groups) = (|| rows.iter().map(|row| row.2), || rows.iter().map(|row| row.3));
+    let text =
+        |of: fn(&Example) -> String| examples().map(move |own| own.map(of).unwrap_or_default());
+    let votes = |own: &Example| {
+        let each: Vec<_> = own.votes.iter().map(|(name, mark)| format!("{name}={mark}")).collect();
+        each.join(" ")
+    };
+    Table::default()
+        .text("set", rows.iter().map(|row| row.0))
+        .text("kind", rows.iter().map(|row| row.1))
+        .text("file", text(|own| own.file.clone()))
+        .counts("line", examples().map(|own| Some(own?.line as u64)))
+        .text("gold", text(|own| own.gold.clone()))
+        .text("predicted", text(|own| own.predicted.clone()))
+        .numbers("probability", ColumnKind::Ratio, examples().map(|own| own?.probability))
+        .counts("wrong seeds", examples().map(|own| Some(own?.wrong_seeds as u64)))
+        .text("votes", text(votes))
+        .text("text", text(in_context))
+        .text("group", groups().map(|own| own.map_or("", |own| &own.name)))
+        .counts("sentences", groups().map(|own| Some(own?.sentences)))
+        .counts("words", groups().map(|own| Some(own?.words)))
+        .means(&f1_title(errors.mark.as_deref()), groups().map(|own| own?.f1))
+        .means("sentence-end F1", groups().map(|own| own?.sentence_end_f1))
+}

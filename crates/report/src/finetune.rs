@@ -1,0 +1,40 @@
+//! An ensemble's scores before and after it was fine-tuned.
+
+use indicatif::HumanCount;
+use virgule_eval::metrics::{Comparison, Score, SetComparison};
+
+use super::{
+    printout::{Printout, about_intervals},
+    table::{ColumnKind, Table},
+};
+
+/// System A of `comparison` is the ensemble before, and system B the one after.
+pub fn before_and_after(comparison: &Comparison) -> Printout {
+    let SetComparison { a, b, differences, .. } = &comparison.pooled;
+    let marks = a.labels.iter().skip(1).filter(|(_, ratios)| ratios.support > 0);
+    let marks = marks.map(|(symbol, _)| (format!("F1 {symbol}"), format!("labels/{symbol}/f1")));
+    let overall = [
+        ("F1 of all marks", "micro_f1_marks"),
+        ("macro F1", "macro_f1"),
+        ("sentence-end F1", "sentence_end/f1"),
+    ];
+    let rows: Vec<_> =
+        overall.map(|(name, path)| (name.into(), path.into())).into_iter().chain(marks).collect();
+    let of = |score: &Score| rows.iter().map(|(_, path)| score.estimate(path)).collect::<Vec<_>>();
+    let changes = || rows.iter().map(|(_, path)| differences.get(path));
+    let table = Table::default()
+        .text("metric", rows.iter().map(|(name, _)| name))
+        .estimates("before", ColumnKind::Estimate, of(a).into_iter())
+        .estimates("after", ColumnKind::Estimate, of(b).into_iter())
+        .ranked_across(2)
+        .estimates("change", ColumnKind::Difference, changes().map(|own| Some(own?.estimate)));
+    let mut printout = Printout::default();
+    printout.add_paragraph(format!(
+        "{} words. {}",
+        HumanCount(a.words),
+        about_intervals(&a.resampling, 1)
+    ));
+    printout.show(table.clone());
+    printout.data = table;
+    printout
+}

@@ -1,0 +1,198 @@
+//! Scores as tables.
+
+use std::collections::BTreeSet;
+
+use indicatif::HumanCount;
+use virgule_corpus::overlap_warning;
+use virgule_eval::metrics::{FileScores, Recognition, Score, Scores, SetScores};
+
+use super::{
+    printout::{Printout, about_intervals, sentences},
+    table::{ColumnKind, Table},
+};
+
+/// The members' and the ensemble's scores on each set of a run.
+pub fn run_scores(scores: &Scores) -> Printout {
+    let mut printout = Printout::default();
+    for (name, set) in &scores.sets {
+        printout.add_paragraph(sentences([&heading(name, &set.ensemble), &about_set(name, set)]));
+        printout.show(systems(Table::default(), "", &set.systems().collect::<Vec<_>>()));
+    }
+    scores.unlabelled.iter().for_each(|set| printout.add_paragraph(unlabelled(set)));
+    let (names, rows): (Vec<_>, Vec<_>) = scores
+        .sets
+        .iter()
+        .flat_map(|(name, set)| set.systems().map(move |row| (name, row)))
+        .unzip();
+    let more = |table: Table, (title, path)| {
+        table.estimates(title, ColumnKind::Estimate, rows.iter().map(|(_, own)| own.estimate(path)))
+    };
+    let table = systems(Table::default().text("set", names.iter()), "system", &rows);
+    printout.data = [("micro F1", "micro_f1_marks"), ("IWSLT F1", "iwslt/f1")]
+        .into_iter()
+        .fold(table, more)
+        .counts("seeds", rows.iter().map(|(_, score)| score.seeds() as u64));
+    printout
+}
+
+/// One system's scores on each set, in full.
+pub fn file_scores(scores: &FileScores) -> Printout {
+    let pooled = (scores.sets.0.len() > 1).then_some(("all sets together", &scores.pooled));
+    let sets: Vec<_> = scores.sets.iter().chain(pooled).collect();
+    let mut printout = Printout::default();
+    for &(name, score) in &sets {
+        let heading = heading(name, score);
+        printout.add_paragraph(&heading);
+        printout.show(ratios(Table::default(), &lines(score).collect::<Vec<_>>()));
+        if score.recognition.is_some() {
+            let caption = format!("Errors in words and in marks. {heading}");
+            printout.show_as(caption, error_rates(&[(name, score)], None));
+        }
+        let caption = format!("Words by their gold and predicted label. {}", size(name, score));
+        printout.show_as(caption, confusion(score));
+    }
+    scores.unlabelled.iter().for_each(|set| printout.add_paragraph(unlabelled(set)));
+    let (names, lines): (Vec<_>, Vec<_>) =
+        sets.iter().flat_map(|&(name, score)| lines(score).map(move |line| (name, line))).unzip();
+    let predicted_as = |table: Table, (symbol, _): (&str, _)| {
+        let words = |line: &Line| line.score.confusion.get(&line.name)?.get(symbol).copied();
+        table.counts(&format!("predicted as {symbol}"), lines.iter().map(words))
+    };
+    let table = ratios(Table::default().text("set", names.iter()), &lines);
+    printout.data = scores.pooled.confusion.iter().fold(table, predicted_as);
+    if scores.pooled.recognition.is_some() {
+        printout.data = printout.data.above(error_rates(&sets, Some("in set")));
+    }
+    printout
+}
+
+fn heading(set: &str, score: &Score) -> String {
+    format!("{} {}", size(set, score), about_intervals(&score.resampling, score.seeds()))
+}
+
+fn size(set: &str, score: &Score) -> String {
+    let set = if set == "." { String::new() } else { format!("{set}, ") };
+    format!("{set}{} words.", HumanCount(score.words))
+}
+
+/// What a reader must know before trusting a run's scores on a set. It is usually empty.
+pub(super) fn about_set(name: &str, set: &SetScores) -> String {
+    let overlap = set.overlap.map(|share| overlap_warning(name, share)).unwrap_or_default();
+    sentences([&about_labels(set.systems().map(|(_, score)| score)), &overlap])
+}
+
+/// Says which labels the macro F1 leaves out, if any of `scores` predicts one that the gold lacks.
+pub(super) fn about_labels<'a>(scores: impl Iterator<Item = &'a Score>) -> String {
+    let absent: BTreeSet<_> = scores.flat_map(|score| &score.unaveraged_labels).collect();
+    let absent: Vec<_> = absent.into_iter().map(|symbol| format!("{symbol:?}")).collect();
+    match &absent[..] {
+        [] => String::new(),
+        _ => format!(
+            "The gold has no {}, so every macro F1 here is a mean over its other labels.",
+            absent.join(" or ")
+        ),
+    }
+}
+
+fn unlabelled(set: &str) -> String {
+    format!("{set}: unlabelled, so it has no score")
+}
+
+/// Adds each system's name, its two main scores and each mark's F1.
+fn systems(table: Table, title: &str, systems: &[(&str, &Score)]) -> Table {
+    let estimates = |path: String| systems.iter().map(move |(_, score)| score.estimate(&path));
+    let table = table
+        .text(title, systems.iter().map(|(name, _)| name))
+        .estimates("sentence-end F1", ColumnKind::Estimate, estimates("sentence_end/f1".into()))
+        .ranked()
+        .estimates("macro F1", ColumnKind::Estimate, estimates("macro_f1".into()))
+        .ranked();
+    let symbols = systems.iter().take(1).flat_map(|(_, score)| score.confusion.iter().skip(1));
+    let before = systems.iter().flat_map(|(_, score)| score.marks_before.iter());
+    let before: BTreeSet<_> = before.map(|(symbol, _)| ("marks_before", symbol)).collect();
+    symbols.map(|(symbol, _)| ("labels", symbol)).chain(before).fold(
+        table,
+        |table, (key, symbol)| {
+            let f1 = estimates(format!("{key}/{symbol}/f1")).map(|own| own.map(Into::into));
+            table.means(&format!("F1 {symbol}"), f1).ranked()
+        },
+    )
+}
+
+/// The word and the slot error rate of each set, which is named in a column if that has a title.
+fn error_rates(sets: &[(&str, &Score)], set_title: Option<&str>) -> Table {
+    let rows: Vec<_> = (sets.iter())
+        .filter_map(|&(set, score)| Some((set, score, score.recognition.as_ref()?)))
+        .flat_map(|(set, score, Recognition { word_errors, slot_errors, .. })| {
+            [("word", word_errors), ("slot", slot_errors)].map(|(kind, edits)| {
+                (set, kind, score.estimate(&format!("recognition/{kind}_error_rate")), edits)
+            })
+        })
+        .collect();
+    let edits = || rows.iter().map(|(.., edits)| edits);
+    let named = set_title.map(|title| Table::default().text(title, rows.iter().map(|row| row.0)));
+    named
+        .unwrap_or_default()
+        .text("errors", rows.iter().map(|(_, kind, ..)| format!("{kind} error rate")))
+        .estimates("rate", ColumnKind::Estimate, rows.iter().map(|(_, _, rate, _)| *rate))
+        .counts("substituted", edits().map(|own| own.substitutions))
+        .counts("deleted", edits().map(|own| own.deletions))
+        .counts("inserted", edits().map(|own| own.insertions))
+        .counts("in the reference", edits().map(|own| own.support))
+}
+
+/// A row of precision, recall and F1.
+struct Line<'a> {
+    name: String,
+    score: &'a Score,
+    /// The prefix of the three ratios' paths in the score.
+    path: String,
+    support: u64,
+}
+
+fn lines(score: &Score) -> impl Iterator<Item = Line<'_>> {
+    let line = move |name: &str, path: &str, support| Line {
+        name: name.into(),
+        score,
+        path: path.into(),
+        support,
+    };
+    let labels = score
+        .labels
+        .iter()
+        .map(move |(l, ratios)| line(l, &format!("labels/{l}/"), ratios.support));
+    let iwslt = score.iwslt_labels.iter().map(move |(l, ratios)| {
+        line(&format!("IWSLT {l}"), &format!("iwslt_labels/{l}/"), ratios.support)
+    });
+    let capitals = score.recognition.as_ref().and_then(|own| own.capitals);
+    let capitals = capitals.map(|own| line("capitals", "recognition/capitals/", own.support));
+    let before = score.marks_before.iter();
+    let before = before.map(move |(l, own)| line(l, &format!("marks_before/{l}/"), own.support));
+    labels
+        .chain(before)
+        .chain([
+            line("macro (subtask 2)", "macro_", score.words),
+            line("sentence end (subtask 1)", "sentence_end/", score.sentence_end.support),
+            line("IWSLT (micro over , . ?)", "iwslt/", score.iwslt.support),
+        ])
+        .chain(iwslt)
+        .chain(capitals)
+}
+
+fn ratios(table: Table, lines: &[Line]) -> Table {
+    let of =
+        |ratio| lines.iter().map(move |line| line.score.estimate(&format!("{}{ratio}", line.path)));
+    table
+        .text("label", lines.iter().map(|line| &line.name))
+        .estimates("precision", ColumnKind::Estimate, of("precision"))
+        .estimates("recall", ColumnKind::Estimate, of("recall"))
+        .estimates("F1", ColumnKind::Estimate, of("f1"))
+        .counts("support", lines.iter().map(|line| line.support))
+}
+
+fn confusion(score: &Score) -> Table {
+    let symbols = || score.confusion.iter().map(|(symbol, _)| symbol);
+    symbols().fold(Table::default().text("gold \\ predicted", symbols()), |table, predicted| {
+        table.counts(predicted, score.confusion.iter().map(|(_, row)| row.get(predicted).copied()))
+    })
+}

@@ -1,0 +1,132 @@
+//! What a sweep's plots show.
+
+use indicatif::HumanCount;
+use virgule_core::error::Result;
+use virgule_eval::{
+    metrics::Estimate,
+    sweep::{SetRows, Sweep, SweepRow},
+};
+use virgule_spec::Metric;
+
+use super::grid::{TEXT_SHARE, alone, points, unquoted};
+use crate::plots::{self, Curves, INK};
+
+/// Values whose largest is at least this many times their smallest get a logarithmic axis.
+const LOG_RATIO: f64 = 8.;
+
+/// Returns each plot's file name and its SVG.
+pub(super) fn all(sweep: &Sweep) -> Result<Vec<(String, String)>> {
+    let (dev, metric) = (&sweep.fitted_on, sweep.metric);
+    let systems = systems(&dev.rows, 0).into_iter();
+    let systems =
+        systems.map(|(name, colour, row)| (name, colour, dev.rows[row].measured.of(metric)));
+    let title = format!("{metric} on {}", dev.set);
+    let mut files = vec![
+        ("members.svg".into(), plots::intervals(&title, &systems.collect::<Vec<_>>(), None)?),
+        ("cost.svg".into(), cost_plot(dev, metric, true)?),
+    ];
+    for key in &sweep.grid_keys {
+        let plain = |c: char| match c {
+            '.' | '_' | '-' => c.to_string(),
+            _ if c.is_alphanumeric() => c.to_string(),
+            '"' => String::new(),
+            _ => format!("u{:x}", u32::from(c)),
+        };
+        let name = match key.as_str() {
+            TEXT_SHARE => "learning-curve.svg".into(),
+            _ => format!("grid-{}.svg", key.chars().map(plain).collect::<String>()),
+        };
+        files.push((name, curves(sweep, key).draw()?));
+    }
+    Ok(files)
+}
+
+/// The name, the colour and the row of each member alone and of the ensemble, at one point.
+fn systems(rows: &[SweepRow], point: usize) -> Vec<(&str, plotters::style::RGBColor, usize)> {
+    let members = rows[point].members.iter().enumerate().filter(|_| rows[point].members.len() > 1);
+    members
+        .filter_map(|(index, name)| {
+            Some((&**name, plots::colour(index), alone(rows, point, name)?))
+        })
+        .chain([("ensemble", INK, point)])
+        .collect()
+}
+
+/// Every row's score against its cost.
+pub(crate) fn cost_plot(set: &SetRows, metric: Metric, has_legend: bool) -> Result<String> {
+    let point = |row: &SweepRow| {
+        let seconds = row.words_per_second.filter(|_| set.timed).map(|speed| 1e4 / speed);
+        (seconds.unwrap_or(row.members.len() as f64), row.measured.of(metric).value)
+    };
+    let named = systems(&set.rows, 0);
+    let points: Vec<_> =
+        (named.iter().map(|&(_, colour, row)| (point(&set.rows[row]), Some(colour))))
+            .chain(set.rows.iter().map(|row| (point(row), None)))
+            .collect();
+    let best: Vec<_> = set.frontier(metric).into_iter().map(|row| point(&set.rows[row])).collect();
+    let legend: Vec<_> = (named.iter().map(|&(name, colour, _)| (name, colour)))
+        .chain([("other rows", plots::GREY)])
+        .filter(|_| has_legend)
+        .collect();
+    let title = if set.timed { "seconds for 10,000 words" } else { "members" };
+    plots::cost([title, &metric.to_string()], &points, &best, &legend)
+}
+
+/// The score against the values of `key`. If the grid has no other key, each member has a curve
+/// beside the ensemble's. Otherwise the ensemble has one for each setting of the other keys.
+fn curves(sweep: &Sweep, key: &str) -> Curves {
+    let (rows, seeds) = (&sweep.fitted_on.rows, sweep.seeds.len());
+    let value = |point: usize| rows[point].grid_value(key).unwrap_or_default();
+    let mut firsts = points(rows);
+    firsts.retain(|&point| {
+        points(rows).into_iter().find(|&own| value(own) == value(point)) == Some(point)
+    });
+
+    let number = |point: usize| value(point).parse::<f64>().ok().filter(|own| own.is_finite());
+    let is_numeric = firsts.iter().all(|&point| number(point).is_some());
+    if is_numeric {
+        firsts.sort_by(|&a, &b| number(a).partial_cmp(&number(b)).expect("they are finite"));
+    }
+    let ends = number(firsts[0]).zip(number(firsts[firsts.len() - 1])).filter(|_| is_numeric);
+    let is_log = ends.is_some_and(|(least, most)| least > 0. && most / least >= LOG_RATIO);
+    let tick = |(index, &point): (usize, &usize)| {
+        let at = number(point).filter(|_| is_numeric).unwrap_or(index as f64);
+        let words = rows[point].training_words.filter(|_| key == TEXT_SHARE);
+        let label = words.map_or(unquoted(value(point)).into(), |own| HumanCount(own).to_string());
+        (if is_log { at.ln() } else { at }, label)
+    };
+
+    let mut series: Vec<(String, _, Vec<_>)> = Vec::new();
+    for point in points(rows) {
+        let others = rows[point].grid.iter().filter(|own| !own.starts_with(&format!("{key}=")));
+        let others = others.map(String::as_str).collect::<Vec<_>>().join(", ");
+        let shown = match others.is_empty() {
+            true => systems(rows, point),
+            false => vec![(&*others, plots::colour(series.len()), point)],
+        };
+        for (name, colour, row) in shown {
+            let index = series.iter().position(|(own, ..)| own == name).unwrap_or(series.len());
+            if index == series.len() {
+                series.push((name.into(), colour, vec![None; firsts.len()]));
+            }
+            let at = firsts.iter().position(|&first| value(first) == value(point));
+            series[index].2[at.expect("every value has a tick")] =
+                Some(with_sd_as_bar(rows[row].measured.of(sweep.metric)));
+        }
+    }
+    let x_title = if key == TEXT_SHARE { "words of training text" } else { key };
+    Curves {
+        x_title: format!("{x_title}{}", if is_log { " (log scale)" } else { "" }),
+        y_title: match seeds {
+            1 => format!("{}, with 95% interval", sweep.metric),
+            _ => format!("{} ± sd of {seeds} seeds", sweep.metric),
+        },
+        ticks: firsts.iter().enumerate().map(tick).collect(),
+        is_numeric,
+        series,
+    }
+}
+
+fn with_sd_as_bar(own: Estimate) -> Estimate {
+    own.sd.map_or(own, |sd| Estimate { low: own.value - sd, high: own.value + sd, ..own })
+}

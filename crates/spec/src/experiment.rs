@@ -1,0 +1,257 @@
+//! An experiment's spec: which ensembles to train, and on which corpora.
+
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+};
+
+use serde::{Deserialize, Serialize};
+use virgule_core::{built_in, disk, error::Result};
+use virgule_text::MarkSet;
+
+use super::{
+    corpus::{CorpusKeys, CorpusSpec, check_names},
+    corpus_marks::marks_of_corpora,
+    ensemble::EnsembleSpec,
+    file::SpecFile,
+    idle_keys::IdleKeys,
+    member::MemberOrigin,
+    overrides::Override,
+    recipe::TrainKeys,
+    slurm::SlurmSpec,
+    sweep::SweepSpec,
+};
+
+pub const MAX_SEEDS: usize = 32;
+
+/// A checked experiment spec, with the specs of its ensembles loaded.
+#[derive(Debug, Clone, Serialize)]
+pub struct ExperimentSpec {
+    /// The file's name without its extension.
+    pub name: String,
+    /// The first of `seeds`.
+    pub seed: u64,
+    /// The seeds with which every member is trained. There is at least one.
+    pub seeds: Vec<u64>,
+    /// The number of minutes between saves of the training state.
+    pub save_every: f64,
+    /// There is at least one corpus. The submission is made for the first.
+    pub corpora: Vec<CorpusSpec>,
+    #[serde(rename = "teams")]
+    pub ensembles: Vec<ExperimentEnsemble>,
+    pub sweep: SweepSpec,
+    #[serde(skip)]
+    pub slurm: SlurmSpec,
+    pub source: Invocation,
+    #[serde(skip)]
+    pub idle_keys: IdleKeys,
+}
+
+/// What an experiment was loaded from, so that a sweep can load it again.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Invocation {
+    pub path: PathBuf,
+    pub overrides: Vec<String>,
+}
+
+impl Invocation {
+    /// Whether both have the same spec file and overrides, apart from `slurm` and `save_every`.
+    /// Those change only where the work runs and how often it is saved.
+    pub fn is_same_experiment(&self, other: &Self) -> bool {
+        let matters =
+            |change: &&String| !["save_every", "slurm"].iter().any(|key| change.starts_with(key));
+        self.path == other.path
+            && self.overrides.iter().filter(matters).eq(other.overrides.iter().filter(matters))
+    }
+}
+
+/// An ensemble and the languages that it is trained on and predicts.
+#[derive(Debug, Clone, Serialize)]
+pub struct ExperimentEnsemble {
+    /// The ensemble's language, if each language has its own ensemble. It also names the folder of
+    /// the ensemble's results in a run.
+    pub folder: Option<String>,
+    /// The ensemble's spec, and its file.
+    pub ensemble: EnsembleSpec,
+    pub path: PathBuf,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct ExperimentKeys {
+    #[serde(rename = "version")]
+    _version: Option<u32>,
+    ensemble: Option<Ensembles>,
+    seed: Option<u64>,
+    seeds: Option<Vec<u64>>,
+    save_every: Option<f64>,
+    corpus: Option<CorpusKeys>,
+    #[serde(default)]
+    corpora: BTreeMap<String, CorpusKeys>,
+    #[serde(default)]
+    train: TrainKeys,
+    #[serde(default)]
+    pub(super) sweep: SweepSpec,
+    #[serde(default)]
+    slurm: SlurmSpec,
+}
+
+#[derive(Deserialize)]
+#[serde(
+    untagged,
+    expecting = "give the path of an ensemble's spec, or one a language: { en = \"…\" }"
+)]
+enum Ensembles {
+    One(PathBuf),
+    ByLanguage(BTreeMap<String, PathBuf>),
+}
+
+impl ExperimentSpec {
+    /// Reads the spec and its ensembles. Each of `overrides` is `KEY=VALUE`.
+    pub fn load(path: &Path, overrides: &[String]) -> Result<Self> {
+        let overrides: Vec<_> =
+            overrides.iter().map(|typed| Override::parse(typed)).collect::<Result<_>>()?;
+        let invocation = Invocation {
+            path: disk::resolve(path.parent().unwrap_or(path))
+                .join(path.file_name().unwrap_or_default()),
+            overrides: overrides.iter().map(Override::resolved).collect(),
+        };
+        let (for_ensembles, own): (Vec<_>, _) =
+            overrides.into_iter().partition(Override::is_for_ensemble);
+        let source = SpecFile::read(path, own)?;
+        let keys: ExperimentKeys = source.parse()?;
+        keys.train.check(&source, "train")?;
+        let corpora = CorpusSpec::list(keys.corpus, keys.corpora, &source)?;
+        let save_every = keys.save_every.unwrap_or(3.);
+        if !(0. ..=1e6).contains(&save_every) {
+            return Err(source.error("save_every", "give the minutes between saves"));
+        }
+
+        let paths = match keys.ensemble {
+            Some(Ensembles::One(path)) => vec![(None, path)],
+            Some(Ensembles::ByLanguage(paths)) if !paths.is_empty() => {
+                by_language(paths, &corpora, &source)?
+            }
+            _ => return Err(source.error("ensemble", "give the path of an ensemble's spec")),
+        };
+        let corpus_marks = marks_of_corpora(&corpora)?;
+        let train = corpus_marks.iter().fold(keys.train.clone(), TrainKeys::with_rare_marks_of);
+        let ensembles =
+            load_ensembles(paths, &train, corpus_marks.as_ref(), &for_ensembles, &source)?;
+
+        let marks = &ensembles[0].ensemble.marks;
+        if ensembles.iter().any(|entry| entry.ensemble.marks != *marks) {
+            let remedy = "their `marks` differ; list the same in each, or run them apart";
+            return Err(source.error("ensemble", remedy));
+        }
+        keys.train.check_marks(marks, &source, "train")?;
+        corpora.iter().try_for_each(|corpus| corpus.check_marks(marks, &source))?;
+        let members = ensembles.iter().flat_map(|entry| &entry.ensemble.members);
+        let members: Vec<_> = members.map(|member| member.name.as_str()).collect();
+        let slurm = keys.slurm.check(&members, &source)?;
+        let sweep = keys.sweep.check(marks, &members, &source)?;
+        let seeds = check_seeds(keys.seed, keys.seeds, &ensembles, &source)?;
+
+        corpora.iter().try_for_each(|corpus| corpus.check_paths(&source))?;
+        let name = path.file_stem().unwrap_or_default().to_string_lossy().into();
+        let seed = seeds[0];
+        let idle_keys = IdleKeys::default();
+        let spec = Self {
+            name,
+            seed,
+            seeds,
+            save_every,
+            corpora,
+            ensembles,
+            sweep,
+            slurm,
+            source: invocation,
+            idle_keys,
+        };
+        Ok(Self { idle_keys: IdleKeys::of_experiment(&spec, &source)?, ..spec })
+    }
+
+    /// The experiment's marks, which are the same in all of its ensembles.
+    pub fn marks(&self) -> &MarkSet {
+        &self.ensembles[0].ensemble.marks
+    }
+}
+
+fn check_seeds(
+    seed: Option<u64>,
+    seeds: Option<Vec<u64>>,
+    ensembles: &[ExperimentEnsemble],
+    source: &SpecFile,
+) -> Result<Vec<u64>> {
+    let Some(seeds) = seeds else { return Ok(vec![seed.unwrap_or(1)]) };
+    let mut members = ensembles.iter().flat_map(|entry| &entry.ensemble.members);
+    let problem = if seed.is_some() {
+        "give `seed` or `seeds`, not both".into()
+    } else if !(1..=MAX_SEEDS).contains(&seeds.len()) {
+        format!("list 1 to {MAX_SEEDS} seeds")
+    } else if let Some(at) = (1..seeds.len()).find(|&at| seeds[..at].contains(&seeds[at])) {
+        format!("{} is listed twice", seeds[at])
+    } else if seeds.len() > 1
+        && !members.any(|own| matches!(own.origin, MemberOrigin::Untrained(_)))
+    {
+        "no member has a `base` to train from, so all seeds would give the same; take it out".into()
+    } else {
+        return Ok(seeds);
+    };
+    Err(source.error("seeds", problem))
+}
+
+/// An ensemble's language, if it has only one, and the path of its spec.
+type EnsemblePath = (Option<String>, PathBuf);
+
+fn load_ensembles(
+    ensembles: Vec<EnsemblePath>,
+    train: &TrainKeys,
+    corpus_marks: Option<&MarkSet>,
+    overrides: &[Override],
+    source: &SpecFile,
+) -> Result<Vec<ExperimentEnsemble>> {
+    let mut names = Vec::new();
+    for (_, path) in &ensembles {
+        let path = source.locate_ensemble(path, "ensemble")?;
+        if !path.is_file() && !built_in::is_ensemble(&path) {
+            return Err(source.error("ensemble", format!("there is no file {}", path.display())));
+        }
+        names.push(EnsembleSpec::member_names(&path)?);
+    }
+    let load = |((folder, path), own): (EnsemblePath, &Vec<String>)| {
+        // An override of a member applies to the ensembles that have that member. It is an error
+        // only if no ensemble has it.
+        let is_only_in_others =
+            |name: &String| !own.contains(name) && names.iter().any(|names| names.contains(name));
+        let overrides = overrides
+            .iter()
+            .filter(|change| !change.member().is_some_and(is_only_in_others))
+            .cloned();
+        let path = source.locate_ensemble(&path, "ensemble")?;
+        let ensemble =
+            EnsembleSpec::load_for_experiment(&path, train, corpus_marks, overrides.collect())?;
+        Ok(ExperimentEnsemble { folder, ensemble, path })
+    };
+    ensembles.into_iter().zip(&names).map(load).collect()
+}
+
+fn by_language(
+    mut paths: BTreeMap<String, PathBuf>,
+    corpora: &[CorpusSpec],
+    source: &SpecFile,
+) -> Result<Vec<EnsemblePath>> {
+    for corpus in corpora {
+        if let Some(language) = corpus.languages.iter().find(|own| !paths.contains_key(*own)) {
+            let key = corpus.key("languages");
+            let remedy = format!("`{language}` has no ensemble; add one, or take it out of {key}");
+            return Err(source.error("ensemble", remedy));
+        }
+    }
+    paths.retain(|language, _| corpora.iter().any(|corpus| corpus.may_have(language)));
+    if paths.is_empty() {
+        return Err(source.error("ensemble", "give one for a language of the corpus"));
+    }
+    check_names(&paths.keys().cloned().collect::<Vec<_>>(), "ensemble", source)?;
+    Ok(paths.into_iter().map(|(language, path)| (Some(language), path)).collect())
+}

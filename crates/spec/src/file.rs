@@ -1,0 +1,187 @@
+//! A spec's text, kept so that every error can name its line.
+
+use std::{
+    fmt::Display,
+    fs,
+    path::{Path, PathBuf},
+};
+
+use serde::de::DeserializeOwned;
+use toml::de::{DeTable, DeValue};
+use virgule_core::{
+    built_in,
+    error::{Error, Reason, Result},
+    refuse,
+};
+
+use super::{EnsembleSpec, overrides::Override};
+
+/// The version of the spec format. A spec with no `version` key is of version 1.
+pub(super) const VERSION: u32 = 1;
+
+const MAX_BYTES: u64 = 1 << 20;
+
+pub(super) struct SpecFile {
+    path: PathBuf,
+    text: String,
+    overrides: Vec<Override>,
+}
+
+impl SpecFile {
+    pub(super) fn read(path: &Path, overrides: Vec<Override>) -> Result<Self> {
+        let path = &built_in::spec_path(path);
+        if let Some(bytes) = built_in::file(path) {
+            return Ok(Self::new(path, String::from_utf8_lossy(bytes).into(), overrides));
+        }
+        let size = fs::metadata(path).map_err(|e| Error::reading(path, e))?.len();
+        if size > MAX_BYTES {
+            refuse!("{}: a spec is at most 1 MiB; is this the right file?", path.display());
+        }
+        let text = fs::read_to_string(path).map_err(|e| Error::reading(path, e))?;
+        Ok(Self::new(path, text, overrides))
+    }
+
+    pub(super) fn new(path: &Path, text: String, overrides: Vec<Override>) -> Self {
+        Self { path: path.into(), text, overrides }
+    }
+
+    /// The spec's keys with the overrides applied, and their types checked.
+    pub(super) fn parse<T: DeserializeOwned>(&self) -> Result<T> {
+        let in_file = |e: toml::de::Error| {
+            Error::input(explain(e.message())).at(self.place(e.span().map(|span| span.start)))
+        };
+        let mut table: toml::Table = toml::from_str(&self.text).map_err(in_file)?;
+        self.check_version(&table)?;
+        let mut parsed = toml::from_str(&self.text).map_err(in_file)?;
+        for change in &self.overrides {
+            change.apply(&mut table).map_err(|e| e.after(change.place()))?;
+            let changed = table.clone().try_into();
+            parsed =
+                changed.map_err(|e| Error::input(explain(e.message())).after(change.place()))?;
+        }
+        self.check_version(&table).map(|()| parsed)
+    }
+
+    /// The keys of `table` in the order in which they are written. The spec must already parse.
+    pub(super) fn keys_of(&self, table: &str) -> Vec<String> {
+        let spec: toml::Table = self.parse().unwrap_or_default();
+        let table = spec.get(table).and_then(toml::Value::as_table);
+        table.into_iter().flat_map(|table| table.keys().cloned()).collect()
+    }
+
+    fn check_version(&self, spec: &toml::Table) -> Result<()> {
+        match spec.get("version").and_then(toml::Value::as_integer) {
+            Some(version) if version != i64::from(VERSION) => Err(self
+                .error(
+                    "version",
+                    format!("this release reads specs of version {VERSION}; upgrade Virgule"),
+                )
+                .because(Reason::NewerFormat)),
+            _ => Ok(()),
+        }
+    }
+
+    /// An error about a dotted `key`. A member appears in the key by name, as in
+    /// `member.NAME.base`.
+    pub(super) fn error(&self, key: &str, problem: impl Display) -> Error {
+        let error = Error::input(format!("{key}: {problem}"));
+        match self.override_of(key) {
+            Some(change) => error.after(change.place()),
+            None => error.at(self.place(self.offset_of(key))),
+        }
+    }
+
+    /// The last override that changes a dotted `key`.
+    pub(super) fn override_of(&self, key: &str) -> Option<&Override> {
+        self.overrides.iter().rfind(|change| change.touches(key))
+    }
+
+    /// Resolves a path that is written in this spec, relative to the spec's folder.
+    pub(super) fn locate(&self, path: impl AsRef<Path>) -> PathBuf {
+        self.path.parent().unwrap_or(Path::new("")).join(path)
+    }
+
+    /// Like [`Self::locate`], for what may also be an ensemble's folder or its built-in name.
+    pub(super) fn locate_ensemble(&self, name: &Path, key: &str) -> Result<PathBuf> {
+        let path = if built_in::is_ensemble(name) { name.into() } else { self.locate(name) };
+        EnsembleSpec::find(&path).map_err(|e| self.error(key, e))
+    }
+
+    /// The byte offset of `key` or, if it is not written, of the nearest table that encloses it.
+    fn offset_of(&self, key: &str) -> Option<usize> {
+        let mut value = &DeValue::Table(DeTable::parse(&self.text).ok()?.into_inner());
+        let mut offset = None;
+        for part in key.split('.') {
+            let named = |entry: &&toml::Spanned<DeValue>| {
+                entry.get_ref().get("name").and_then(|name| name.get_ref().as_str()) == Some(part)
+            };
+            let inner = match value {
+                DeValue::Array(entries) => entries.iter().rfind(named),
+                table => table.get(part),
+            };
+            let Some(inner) = inner else { break };
+            (value, offset) = (inner.get_ref(), Some(inner.span().start));
+        }
+        offset
+    }
+
+    fn place(&self, offset: Option<usize>) -> String {
+        let line = |offset| self.text.bytes().take(offset).filter(|&b| b == b'\n').count() + 1;
+        match offset {
+            Some(offset) => format!("{}:{}", self.path.display(), line(offset)),
+            None => self.path.display().to_string(),
+        }
+    }
+}
+
+/// Adds the nearest known name to serde's "unknown field `a`, expected one of `b`, `c`".
+fn explain(message: &str) -> String {
+    let is_stray = |key: &str, known: &str| {
+        message.starts_with(&format!("unknown field `{key}`"))
+            && message.contains(&format!("`{known}`"))
+    };
+    let kind = match message {
+        _ if is_stray("ensemble", "member") => {
+            return "this is an experiment; name its run's ensemble.toml, or an ensemble's spec"
+                .into();
+        }
+        _ if ["marks", "member", "vote", "window"].iter().any(|key| is_stray(key, "corpus")) => {
+            return "this is an ensemble's key; name an experiment, which points at its ensemble"
+                .into();
+        }
+        _ if message.ends_with("expected a sequence") => {
+            let remedy = "write a list, as in [\"en\"], which a shell needs in single quotes";
+            return format!("{message}; {remedy}");
+        }
+        _ if message.ends_with("expected u64") || message.ends_with("expected usize") => {
+            return format!("{message}; write a whole number in digits, as in 5000");
+        }
+        _ if message.starts_with("unknown field") => "key",
+        _ if message.starts_with("unknown variant") => "value",
+        _ => return message.replace("missing field", "missing key"),
+    };
+    let names: Vec<_> = message.split('`').skip(1).step_by(2).collect();
+    let Some((unknown, known)) = names.split_first() else { return message.into() };
+    let likeness = |name: &str| strsim::jaro_winkler(&unknown.to_lowercase(), name);
+    match known.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
+        // A name this unlike the others is no typing mistake. It may belong in another table.
+        Some(nearest) if likeness(nearest) < 0.75 => {
+            format!("unknown {kind} `{unknown}`. Known here: {}", known.join(", "))
+        }
+        Some(nearest) => format!(
+            "unknown {kind} `{unknown}`; did you mean `{nearest}`? Known here: {}",
+            known.join(", ")
+        ),
+        None => message.into(),
+    }
+}
+
+/// Whether a model's `name` means a folder. It does if there is a folder at `path`, or if it cannot
+/// be a name on the hub.
+pub(super) fn is_folder(name: &str, path: &Path) -> bool {
+    let in_hub_name = |c: char| c.is_ascii_alphanumeric() || "-_./".contains(c);
+    path.is_dir()
+        || name.starts_with(['.', '/'])
+        || name.matches('/').count() > 1
+        || !name.chars().all(in_hub_name)
+}

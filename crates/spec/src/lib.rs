@@ -1,0 +1,39 @@
+//! TOML specs, read into checked types. Nothing here downloads or trains.
+//!
+//! This crate is internal to Virgule and may change in any release. Depend on `virgule` instead.
+
+mod augmentation;
+mod corpus;
+mod corpus_marks;
+mod ensemble;
+mod experiment;
+mod file;
+mod idle_keys;
+mod marks;
+mod member;
+mod member_keys;
+mod overrides;
+mod recipe;
+mod slurm;
+mod stage;
+mod sweep;
+#[cfg(test)]
+mod tests;
+mod vote;
+mod window;
+
+pub use augmentation::Augmentation;
+pub use corpus::CorpusSpec;
+pub use corpus_marks::{read_corpus_marks, write_corpus_marks};
+pub use ensemble::EnsembleSpec;
+pub use experiment::{ExperimentEnsemble, ExperimentSpec, Invocation, MAX_SEEDS};
+pub use idle_keys::IdleKeys;
+pub use member::{
+    ClassWeights, ClassifierOptions, Derivation, LabelMapping, MemberKind, MemberOrigin,
+    MemberSpec, ScratchEncoder, TeacherSpec, TrainingSpec,
+};
+pub use member_keys::is_plain_name;
+pub use recipe::{Budget, DevEvaluation, HeadKind, LabelPosition, Recipe};
+pub use slurm::SlurmSpec;
+pub use sweep::{Metric, Subsets, SweepSpec};
+pub use window::{WindowSize, WindowSpec};

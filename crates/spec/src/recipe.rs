@@ -1,0 +1,353 @@
+//! `[train]`: how a member is trained.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use virgule_core::{error::Result, prediction::Subtasks};
+use virgule_text::MarkSet;
+
+use super::{Augmentation, ScratchEncoder, file::SpecFile, window::LENGTHS};
+
+/// All of a member's training hyperparameters, with every default filled in.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Recipe {
+    pub budget: Budget,
+    pub learning_rate: f64,
+    pub batch_size: usize,
+    /// The number of gradient accumulation steps that a batch is split into, to save memory.
+    pub accumulate: usize,
+    pub length: usize,
+    /// The rank of the low-rank adapters. With neither this nor `bottleneck`, every weight is
+    /// trained.
+    pub adapter_rank: Option<usize>,
+    pub adapter_scale: f32,
+    pub freeze_words: bool,
+    /// Whether the CPU multiplies by frozen matrices in int8, forward and backward.
+    #[serde(default)]
+    pub int8: bool,
+    /// Whether the CPU multiplies by all large matrices in bf16. It is false where `int8` is true.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub bf16: bool,
+    pub dropout: f32,
+    pub warmup: f64,
+    pub weight_decay: f64,
+    pub clip_norm: f64,
+    pub head: HeadKind,
+    pub label_on: LabelPosition,
+    /// The share of windows that are drawn around one of `rare_marks`.
+    pub rare_share: f64,
+    pub rare_marks: Vec<String>,
+    /// Whether to train no casing head even where the corpus has capitals.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub marks_only: bool,
+    /// The width of the adapters after each block of a frozen encoder, in place of low-rank ones.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub bottleneck: Option<usize>,
+    /// Whether a linear-chain CRF models the sequence of marks in a window.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub crf: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub subtasks: Subtasks,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub evaluation: Option<DevEvaluation>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub augmentation: Augmentation,
+    /// Whether to learn a lexicon of spellings from the cased text.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub lexicon: bool,
+    /// The share of the training text to train on, if it is not all of it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub text_share: Option<f64>,
+}
+
+/// A setting that has its default value is left out of a step's key, so that adding a setting to
+/// Virgule does not make finished steps stale.
+pub(super) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+/// How a member is evaluated on `dev` during training.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct DevEvaluation {
+    /// The number of training words between two evaluations.
+    pub every: u64,
+    /// The most words of `dev` to score.
+    pub words: usize,
+    /// Training stops early after this many evaluations in a row that do not beat the best score.
+    pub patience: Option<usize>,
+}
+
+impl Recipe {
+    pub fn freezes_encoder(&self) -> bool {
+        self.adapter_rank.is_some() || self.bottleneck.is_some()
+    }
+
+    /// The settings that `next` must take over to train this recipe's weights further, as a spec
+    /// would write them. It lists only those that differ.
+    pub fn changes_to_undo(&self, next: &Self) -> Vec<String> {
+        let settings = |recipe: &Self| {
+            [
+                ("train.head", json!(recipe.head)),
+                ("train.label_on", json!(recipe.label_on)),
+                ("train.bottleneck", json!(recipe.bottleneck)),
+                ("train.adapter_rank", json!(recipe.adapter_rank)),
+                ("train.adapter_scale", json!(recipe.adapter_scale)),
+            ]
+        };
+        // New adapters can go on top of a checkpoint that has none.
+        let kept = if self.freezes_encoder() { 5 } else { 2 };
+        differences(&settings(self)[..kept], &settings(next))
+    }
+
+    /// The labels of the member's main head, in an ensemble that has these `marks`.
+    pub fn labels(&self, marks: &MarkSet) -> MarkSet {
+        if self.subtasks == Subtasks::Ends { marks.only_ends() } else { marks.clone() }
+    }
+}
+
+/// Describes each of the `needed` settings that has another value in `given`.
+pub(super) fn differences(needed: &[(&str, Value)], given: &[(&str, Value)]) -> Vec<String> {
+    let differing = needed.iter().zip(given).filter(|(needed, given)| needed != given);
+    let describe = |(key, value): &(&str, Value)| match value {
+        Value::Null => format!("no {key}"),
+        value => format!("{key} = {value}"),
+    };
+    differing.map(|(needed, _)| describe(needed)).collect()
+}
+
+/// How long a member trains.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Budget {
+    /// Windows drawn at random until this many words are read.
+    Words(u64),
+    /// Shuffled passes over the whole corpus.
+    Epochs(u32),
+}
+
+/// The architecture of the classification head.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum HeadKind {
+    /// One linear layer on the labelled sub-token, as transformers' token classifiers have.
+    Linear,
+    /// The labelled sub-token and the next, through one hidden layer.
+    Pair,
+}
+
+/// Which of a word's sub-tokens carries its label.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum LabelPosition {
+    First,
+    Last,
+}
+
+/// A named set of defaults.
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum Preset {
+    SmallBudget,
+    Paper,
+}
+
+/// A `[train]` table as written.
+#[derive(Debug, Clone, Default, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct TrainKeys {
+    recipe: Option<Preset>,
+    words: Option<u64>,
+    epochs: Option<u32>,
+    text_share: Option<f64>,
+    learning_rate: Option<f64>,
+    batch_size: Option<usize>,
+    accumulate: Option<usize>,
+    length: Option<usize>,
+    adapter_rank: Option<usize>,
+    adapter_scale: Option<f32>,
+    freeze_words: Option<bool>,
+    int8: Option<bool>,
+    bf16: Option<bool>,
+    dropout: Option<f32>,
+    warmup: Option<f64>,
+    weight_decay: Option<f64>,
+    clip_norm: Option<f64>,
+    head: Option<HeadKind>,
+    label_on: Option<LabelPosition>,
+    rare_share: Option<f64>,
+    rare_marks: Option<Vec<String>>,
+    casing: Option<bool>,
+    lexicon: Option<bool>,
+    bottleneck: Option<usize>,
+    crf: Option<bool>,
+    evaluate_every: Option<u64>,
+    evaluate_words: Option<usize>,
+    patience: Option<usize>,
+    spell_numbers: Option<f64>,
+    short_texts: Option<f64>,
+    drop_words: Option<f64>,
+    insert_words: Option<f64>,
+    replace_words: Option<f64>,
+}
+
+impl TrainKeys {
+    /// Checks each value that is given. `table` is the dotted name of the table that holds them.
+    pub(super) fn check(&self, source: &SpecFile, table: &str) -> Result<()> {
+        let positive = |x: f64| x.is_finite() && x > 0.;
+        let share = |x: f64| (0. ..=1.).contains(&x);
+        let within = |n: Option<usize>, most| n.is_none_or(|n| (1..=most).contains(&n));
+        let up_to = |x: Option<f64>, most| x.is_none_or(|x| (0. ..=most).contains(&x));
+        let rules = [
+            (
+                "words",
+                self.words.is_none() || self.epochs.is_none(),
+                "give `words` or `epochs`, not both",
+            ),
+            (
+                "words",
+                self.words.is_none_or(|n| (1..=10_000_000_000).contains(&n)),
+                "use 1 to 10 billion",
+            ),
+            ("epochs", within(self.epochs.map(|n| n as usize), 1000), "use 1 to 1000"),
+            (
+                "text_share",
+                self.text_share.is_none_or(|x| positive(x) && share(x)),
+                "use a share of the training text, above 0 and at most 1",
+            ),
+            ("learning_rate", self.learning_rate.is_none_or(positive), "use a number above 0"),
+            ("batch_size", within(self.batch_size, 4096), "use 1 to 4096"),
+            ("accumulate", within(self.accumulate, 4096), "use 1 to 4096"),
+            ("length", self.length.is_none_or(|n| LENGTHS.contains(&n)), "use 8 to 16384"),
+            (
+                "adapter_rank",
+                self.adapter_rank.is_none_or(|n| n <= 1024),
+                "use 1 to 1024, or 0 to train every weight",
+            ),
+            (
+                "adapter_scale",
+                self.adapter_scale.is_none_or(|x| positive(x.into())),
+                "use a number above 0",
+            ),
+            ("dropout", self.dropout.is_none_or(|x| (0. ..=0.9).contains(&x)), "use 0 to 0.9"),
+            ("warmup", self.warmup.is_none_or(share), "use a share of the steps, from 0 to 1"),
+            ("weight_decay", self.weight_decay.is_none_or(share), "use 0 to 1"),
+            ("clip_norm", self.clip_norm.is_none_or(positive), "use a number above 0"),
+            ("rare_share", up_to(self.rare_share, 0.95), "use 0 to 0.95"),
+            ("spell_numbers", up_to(self.spell_numbers, 1.), "use a share of the windows, 0 to 1"),
+            ("short_texts", up_to(self.short_texts, 0.95), "use a share of the windows, 0 to 0.95"),
+            ("drop_words", up_to(self.drop_words, 0.5), "use a share of the words, 0 to 0.5"),
+            ("insert_words", up_to(self.insert_words, 0.5), "use a share of the words, 0 to 0.5"),
+            ("replace_words", up_to(self.replace_words, 0.5), "use a share of the words, 0 to 0.5"),
+            (
+                "bottleneck",
+                self.bottleneck.is_none_or(|n| n <= 4096),
+                "use 1 to 4096, or 0 for none",
+            ),
+            ("evaluate_words", self.evaluate_words != Some(0), "use a number above 0"),
+        ];
+        if let Some((key, _, remedy)) = rules.into_iter().find(|(_, holds, _)| !holds) {
+            return Err(source.error(&format!("{table}.{key}"), remedy));
+        }
+        Ok(())
+    }
+
+    pub(super) fn check_marks(
+        &self,
+        marks: &MarkSet,
+        source: &SpecFile,
+        table: &str,
+    ) -> Result<()> {
+        for symbol in self.rare_marks.iter().flatten() {
+            marks.parse(symbol).map_err(|e| source.error(&format!("{table}.rare_marks"), e))?;
+        }
+        Ok(())
+    }
+
+    /// Makes every one of `marks` but the comma and the full stop a rare mark, unless this table
+    /// lists its own.
+    pub(super) fn with_rare_marks_of(mut self, marks: &MarkSet) -> Self {
+        let common = [marks.nearest(','), marks.stop()];
+        let rare = marks.iter().skip(1).filter(|mark| !common.contains(mark));
+        self.rare_marks.get_or_insert_with(|| rare.map(|own| marks.symbol(own).into()).collect());
+        self
+    }
+
+    /// Builds a member's recipe. Each setting comes from the first of `tables` that has it, or
+    /// else from the preset. The tables are the stage's, the member's and the experiment's.
+    pub(super) fn recipe(
+        tables: [&Self; 3],
+        subtasks: Subtasks,
+        encoder: Option<ScratchEncoder>,
+    ) -> Recipe {
+        let paper = tables.iter().find_map(|keys| keys.recipe) == Some(Preset::Paper);
+        macro_rules! pick {
+            ($key:ident, $default:expr) => {
+                tables.iter().find_map(|keys| keys.$key.clone()).unwrap_or($default)
+            };
+            ($key:ident, small: $small:expr, paper: $paper:expr) => {
+                pick!($key, if paper { $paper } else { $small })
+            };
+        }
+        let preset_budget = if paper { Budget::Epochs(5) } else { Budget::Words(150_000) };
+        let budget = tables.iter().find_map(|keys| keys.budget()).unwrap_or(preset_budget);
+        // An encoder that is trained from scratch cannot be frozen.
+        let is_pretrained = encoder.is_none();
+        let bottleneck = Some(pick!(bottleneck, 0)).filter(|&width| width > 0 && is_pretrained);
+        let adapter_rank = Some(pick!(adapter_rank, 0))
+            .filter(|&rank| rank > 0 && is_pretrained && bottleneck.is_none());
+        let is_frozen = adapter_rank.or(bottleneck).is_some();
+        let int8 = pick!(int8, false) && is_frozen;
+        let rate = match encoder {
+            Some(ScratchEncoder::Recurrent) => 3e-3,
+            Some(ScratchEncoder::Features) => 2e-2,
+            None if paper => 4e-5,
+            None if is_frozen => 7e-4,
+            None => 1e-4,
+        };
+        let has_rare_marks = matches!(budget, Budget::Words(_)) && subtasks != Subtasks::Ends;
+        let rare_share = if has_rare_marks { 0.6 } else { 0. };
+        let patience = Some(pick!(patience, 0)).filter(|&scores| scores > 0);
+        let every = pick!(evaluate_every, if patience.is_some() { 50_000 } else { 0 });
+        Recipe {
+            budget,
+            learning_rate: pick!(learning_rate, rate),
+            batch_size: pick!(batch_size, small: 8, paper: 16),
+            accumulate: pick!(accumulate, 1),
+            length: pick!(length, small: 64, paper: 512),
+            adapter_rank,
+            adapter_scale: pick!(adapter_scale, 2.),
+            freeze_words: pick!(freeze_words, is_frozen) && is_pretrained,
+            int8,
+            bf16: pick!(bf16, false) && !int8,
+            dropout: pick!(dropout, small: 0., paper: 0.1),
+            warmup: pick!(warmup, 0.06),
+            weight_decay: pick!(weight_decay, 0.),
+            clip_norm: pick!(clip_norm, 1.),
+            head: pick!(head, small: HeadKind::Pair, paper: HeadKind::Linear),
+            label_on: pick!(label_on, small: LabelPosition::Last, paper: LabelPosition::First),
+            rare_share: pick!(rare_share, small: rare_share, paper: 0.),
+            rare_marks: pick!(rare_marks, ["?", "-", ":"].map(String::from).into()),
+            marks_only: !pick!(casing, small: true, paper: false),
+            lexicon: pick!(lexicon, false),
+            text_share: Some(pick!(text_share, 1.)).filter(|&share| share < 1.),
+            bottleneck,
+            crf: pick!(crf, false),
+            subtasks,
+            evaluation: (every > 0).then(|| DevEvaluation {
+                every,
+                words: pick!(evaluate_words, 10_000),
+                patience,
+            }),
+            augmentation: Augmentation {
+                spell_numbers: pick!(spell_numbers, 0.),
+                short_texts: pick!(short_texts, 0.),
+                drop_words: pick!(drop_words, 0.),
+                insert_words: pick!(insert_words, 0.),
+                replace_words: pick!(replace_words, 0.),
+            },
+        }
+    }
+
+    fn budget(&self) -> Option<Budget> {
+        self.words.map(Budget::Words).or(self.epochs.map(Budget::Epochs))
+    }
+}

@@ -1,0 +1,66 @@
+//! `[[member.stage]]` as it is written: the settings that may change while a member trains.
+
+use std::{collections::BTreeMap, path::PathBuf};
+
+use serde::Deserialize;
+use virgule_core::{error::Result, prediction::Subtasks};
+use virgule_text::MarkSet;
+
+use super::{Recipe, TeacherSpec, file::SpecFile, recipe::TrainKeys};
+
+const TEACHER_WEIGHT: f32 = 0.7;
+
+/// The keys of a stage. A member has the same keys, which apply wherever a stage leaves one out.
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct StageKeys {
+    pub name: String,
+    #[serde(default)]
+    pub train: TrainKeys,
+    pub teacher: Option<PathBuf>,
+    pub teacher_weight: Option<f32>,
+    pub corpus_weights: Option<BTreeMap<String, f64>>,
+}
+
+impl StageKeys {
+    /// Checks each value that is given. `table` is the dotted name of the table that holds them.
+    pub(super) fn check(&self, marks: &MarkSet, source: &SpecFile, table: &str) -> Result<()> {
+        let key = |key: &str| format!("{table}.{key}");
+        self.train.check(source, &key("train"))?;
+        self.train.check_marks(marks, source, &key("train"))?;
+        if self.teacher_weight.is_some_and(|weight| !(weight > 0. && weight <= 1.)) {
+            return Err(source.error(&key("teacher_weight"), "use a share above 0, up to 1"));
+        }
+        let mut weights = self.corpus_weights.iter().flat_map(BTreeMap::values);
+        if weights.any(|weight| !(0. ..=1e9).contains(weight)) {
+            let remedy = "use a number above 0, or 0 to leave a corpus out";
+            return Err(source.error(&key("corpus_weights"), remedy));
+        }
+        Ok(())
+    }
+
+    /// This stage's teacher, or else that of its `member`.
+    pub(super) fn teacher_spec(
+        &self,
+        member: &Self,
+        recipe: &Recipe,
+        source: &SpecFile,
+        table: &str,
+    ) -> Result<Option<TeacherSpec>> {
+        let fail = |key: &str, remedy| Err(source.error(&format!("{table}.{key}"), remedy));
+        match self.teacher.as_ref().or(member.teacher.as_ref()) {
+            None if self.teacher_weight.is_some() => {
+                fail("teacher_weight", "this key goes with `teacher`")
+            }
+            Some(_) if recipe.crf || recipe.subtasks == Subtasks::Ends => fail(
+                "teacher",
+                "a teacher gives each word's marks; take it out, or `crf` and subtasks = \"ends\"",
+            ),
+            None => Ok(None),
+            Some(name) => Ok(Some(TeacherSpec {
+                ensemble: source.locate_ensemble(name, &format!("{table}.teacher"))?,
+                weight: self.teacher_weight.or(member.teacher_weight).unwrap_or(TEACHER_WEIGHT),
+            })),
+        }
+    }
+}
