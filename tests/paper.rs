@@ -30,14 +30,15 @@ fn the_tutorial_ends_in_a_table_a_learning_curve_and_a_page_of_mistakes() {
             project::rows(10, number).lines().take(70 + number).map(written).collect();
         sandbox.write(&format!("texts/{number}.txt"), text);
     }
-    for (file, spec) in ["ensemble.toml", "experiment.toml"].iter().zip(blocks("paper.md", "toml"))
+    for (file, spec) in
+        ["ensemble.toml", "experiment.toml"].iter().zip(blocks("tutorial.md", "toml"))
     {
         let spec = spec.replace("sentence-transformers/all-MiniLM-L6-v2", "bases/bert");
         let spec =
             spec.replace("words = 150_000", "words = 400\nbatch_size = 2\nlearning_rate = 0.01");
         sandbox.write(file, spec.replace("[vote]", "[window]\noverlap = 8\n[vote]"));
     }
-    for line in blocks("paper.md", "sh").iter().flat_map(|block| block.lines()) {
+    for line in blocks("tutorial.md", "sh").iter().flat_map(|block| block.lines()) {
         let (command, file) = line.split_once(" > ").unwrap_or((line, "printed"));
         sandbox
             .write(file, sandbox.run(&command.strip_prefix("virgule ").unwrap().replace('\'', "")));
