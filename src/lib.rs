@@ -13,19 +13,17 @@
 //! turn the default features off, and then compiles none of that.
 
 #[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod bindings;
+#[cfg(feature = "cli")]
 mod cli;
 mod progress;
 mod punctuate;
-#[cfg(feature = "cli")]
-mod starter;
 
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::{main, main_with};
 pub use progress::show_progress;
-#[cfg(feature = "cli")]
-#[doc(hidden)]
-pub use punctuate::bindings;
 pub use punctuate::{Layout, Options, Punctuated, Punctuator, Stream, Word};
 pub use virgule_core::error::{Error, ErrorKind, Reason, Result};
 pub use virgule_model::ops::{Device, Precision};

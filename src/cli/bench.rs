@@ -12,10 +12,8 @@ use virgule_kernels::{Clock, int8_speeds, matmul_speeds};
 use virgule_spec::{EnsembleSpec, ExperimentSpec};
 use virgule_train::Measurement;
 
-use crate::{
-    punctuate::{LiveSpeed, Punctuator},
-    starter::sample_documents,
-};
+use super::{live_speed::LiveSpeed, starter::sample_documents};
+use crate::Punctuator;
 
 /// Measure words a second and memory, in prediction or in training
 #[derive(clap::Args)]

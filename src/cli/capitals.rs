@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use indicatif::HumanCount;
 use virgule_core::{error::Result, monitor::Monitor};
 
-use crate::punctuate::CapitalsScore;
+use super::capitals_score::CapitalsScore;
 
 /// Score the capitals that punctuate restores inside sentences
 #[derive(clap::Args)]

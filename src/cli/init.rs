@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use virgule_core::{error::Result, monitor::Monitor};
 
-use crate::starter::write_starter;
+use super::starter::write_starter;
 
 /// Write a starter project: an experiment, its ensemble and a sample corpus
 #[derive(clap::Args)]

@@ -6,7 +6,10 @@ use virgule_core::{
 };
 use virgule_transcript::Format;
 
-use crate::punctuate::{Destination, FileJob, Layout, Options, Punctuator, Reading};
+use crate::punctuate::{
+    Layout, Options, Punctuator,
+    files::{Destination, FileJob, Reading},
+};
 
 /// Put marks and capitals into text, subtitles or a recogniser's output
 #[derive(clap::Args)]

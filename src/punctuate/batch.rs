@@ -76,7 +76,7 @@ impl Voters for Deferred {
 impl Punctuator {
     /// Returns what [`Self::punctuate_with`] gives for each source and its options. The outer error
     /// is that of the members, which `monitor` can cancel.
-    pub(super) fn punctuate_together(
+    pub(crate) fn punctuate_together(
         &self,
         sources: &[(&str, Options)],
         monitor: &Monitor,

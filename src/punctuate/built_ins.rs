@@ -15,7 +15,7 @@ use super::{Punctuator, voters::Voters};
 
 type Loader = dyn Fn(&str) -> Result<Punctuator> + Send + Sync;
 
-pub(super) struct BuiltIns {
+pub(crate) struct BuiltIns {
     /// The English ensemble's spec. Every built-in has the same marks.
     english: EnsembleSpec,
     load: Box<Loader>,
@@ -43,7 +43,7 @@ impl Punctuator {
 }
 
 impl BuiltIns {
-    pub(super) fn new(load: Box<Loader>) -> Result<Self> {
+    pub(crate) fn new(load: Box<Loader>) -> Result<Self> {
         let english = EnsembleSpec::load(Path::new(built_in::for_language(None)))?;
         Ok(Self { english, load, loaded: Mutex::default() })
     }

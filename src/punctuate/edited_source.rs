@@ -12,10 +12,15 @@ use virgule_core::{
 use virgule_transcript::{Edit, EditList, Format, Transcript};
 
 use super::{
-    Layout, NO_TIMES, Options,
-    languages::LanguageChooser,
-    pipeline::{FinishedPiece, Pipeline},
+    edits::FinishedPiece,
+    language::LanguageChooser,
+    options::{Layout, Options},
+    output::LocatedPiece,
+    pipeline::Pipeline,
 };
+
+pub(crate) const NO_TIMES: &str =
+    "subtitles need times, and this format or file has none; choose another layout";
 
 /// The number of bytes of spoken text that are passed to the members at once.
 const STEP: usize = 1 << 13;
@@ -23,24 +28,15 @@ const STEP: usize = 1 << 13;
 /// The most texts that are read side by side.
 const MAX_LANES: usize = 64;
 
-pub(super) struct EditedSource {
+pub(crate) struct EditedSource {
     /// The edits to the source, in order.
     pub edits: EditList,
     pub advice: Vec<Message>,
 }
 
-/// A finished piece of text with its location in the source.
-pub(super) struct LocatedPiece {
-    pub finished: FinishedPiece,
-    /// The byte range of the piece's word in the source.
-    pub source: Range<usize>,
-    /// The index of the source's text that the piece belongs to.
-    pub text: usize,
-}
-
 impl EditedSource {
     /// Passes each piece to `visit` as soon as it is finished, so that none has to be kept.
-    pub(super) fn punctuate(
+    pub(crate) fn punctuate(
         source: &str,
         transcript: &Transcript,
         languages: &Arc<LanguageChooser>,

@@ -1,233 +1,28 @@
-//! Punctuates a transcript with an ensemble, either all at once or as a stream.
+//! Punctuates a transcript with an ensemble.
+//!
+//! A text passes through four stages: [`language`] chooses its language, [`pipeline`] has the members
+//! vote on its words, [`edits`] turns the votes into edits, and [`output`] lays out the result.
 
-mod advice;
 #[cfg(feature = "cli")]
 mod batch;
 #[cfg(feature = "cli")]
-pub mod bindings;
-#[cfg(feature = "cli")]
 mod built_ins;
-#[cfg(feature = "cli")]
-mod capitals;
-mod cue_breaks;
-mod detection;
 mod edited_source;
+mod edits;
 #[cfg(feature = "cli")]
-mod files;
-#[cfg(feature = "cli")]
-mod idle_input;
-mod intake;
-mod languages;
-#[cfg(feature = "cli")]
-mod live_speed;
-mod numbers;
-mod opening_marks;
+pub(crate) mod files;
+pub(crate) mod language;
 mod options;
+mod output;
 mod pipeline;
-mod printer;
-mod prose;
-mod rules;
-mod scheduler;
-#[cfg(feature = "cli")]
-mod sniff;
+mod punctuator;
 mod stream;
-mod stretches;
-mod subtitles;
 #[cfg(test)]
 mod tests;
 mod vocabulary;
 mod voters;
-mod word;
 
-use std::{fmt, path::Path, sync::Arc};
-
-#[cfg(feature = "cli")]
-pub(crate) use capitals::CapitalsScore;
-use edited_source::EditedSource;
-#[cfg(feature = "cli")]
-pub(crate) use files::{Destination, FileJob, Reading};
-use languages::LanguageChooser;
-#[cfg(feature = "cli")]
-pub(crate) use live_speed::LiveSpeed;
 pub use options::{Layout, Options};
-use printer::Printer;
+pub use output::Word;
+pub use punctuator::{Punctuated, Punctuator};
 pub use stream::Stream;
-use virgule_core::{
-    error::{Error, Result},
-    message::{Message, Setting},
-    monitor::Monitor,
-    refuse,
-};
-use virgule_hub::HubClient;
-use virgule_model::{
-    Ensemble,
-    checkpoint::BaseCache,
-    ops::{Compute, Device, Precision},
-};
-use virgule_spec::EnsembleSpec;
-use virgule_transcript::{Edit, Format, Transcript};
-use voters::Voters;
-pub use word::Word;
-
-use crate::progress::default_monitor;
-
-const NO_TIMES: &str =
-    "subtitles need times, and this format or file has none; choose another layout";
-
-const MAX_LOOKAHEAD: usize = 1000;
-
-/// A loaded ensemble. Any number of threads can use one at once, and clones share its weights.
-///
-/// ```no_run
-/// let punctuator = virgule::Punctuator::load("en")?;
-/// println!("{}", punctuator.punctuate("hello how are you")?);
-/// # Ok::<(), virgule::Error>(())
-/// ```
-#[derive(Clone)]
-pub struct Punctuator {
-    voters: Arc<dyn Voters>,
-}
-
-/// A punctuated source, with the edits and the decision for each word.
-#[derive(Debug, Clone, PartialEq)]
-#[non_exhaustive]
-pub struct Punctuated {
-    /// The output, in the [`Layout`] that was asked for.
-    pub text: String,
-    /// The edits that turn the source into its [`Layout::Source`] output, in order.
-    pub edits: Vec<Edit>,
-    /// The source's words. Each is listed once, however many copies of it the source has.
-    pub words: Vec<Word>,
-    /// Warnings and hints for a person, such as that the ensemble does not know the language.
-    pub advice: Vec<String>,
-}
-
-impl Punctuator {
-    /// Loads a trained ensemble by its built-in name, such as `en`, or from a run's folder, a
-    /// packed folder or a spec. Base models that are not in the hub's cache are
-    /// downloaded.
-    ///
-    /// # Errors
-    /// If the spec or a checkpoint is missing or damaged, or a base cannot be fetched.
-    pub fn load(ensemble: impl AsRef<Path>) -> Result<Self> {
-        Self::new(
-            &EnsembleSpec::load(ensemble.as_ref())?,
-            &Compute::open(Device::Auto, None)?,
-            &default_monitor(),
-        )
-    }
-
-    /// Like [`load`](Self::load), on a chosen device and at a chosen precision.
-    ///
-    /// # Errors
-    /// Also if the device is not there, or lacks that precision.
-    pub fn load_on(
-        ensemble: impl AsRef<Path>,
-        device: Device,
-        precision: Precision,
-    ) -> Result<Self> {
-        let spec = EnsembleSpec::load(ensemble.as_ref())?;
-        Self::new(&spec, &Compute::open(device, Some(precision))?, &default_monitor())
-    }
-
-    pub(crate) fn new(spec: &EnsembleSpec, compute: &Compute, monitor: &Monitor) -> Result<Self> {
-        spec.idle_keys.report(monitor);
-        let hub = HubClient::new(monitor);
-        let bases = BaseCache::new(&hub).keeping_weights(hub.weight_cache(), monitor);
-        Ok(Self { voters: Arc::new(Ensemble::load_from(spec, compute, bases)?) })
-    }
-
-    /// The members' names.
-    pub fn members(&self) -> Vec<String> {
-        self.voters.names()
-    }
-
-    /// Puts marks and capitals into plain text, and changes nothing else.
-    ///
-    /// # Errors
-    /// If the text runs for over 1 MiB without a space.
-    pub fn punctuate(&self, text: &str) -> Result<String> {
-        Ok(self.punctuate_with(text, &Options::new())?.text)
-    }
-
-    /// Punctuates a source of any [`Format`].
-    ///
-    /// # Errors
-    /// If the source is not of its format, or the options do not suit it or the ensemble.
-    pub fn punctuate_with(&self, source: &str, options: &Options) -> Result<Punctuated> {
-        self.check_with_format(options)?;
-        let (voters, format) = (&self.voters, options.format);
-        let transcript = Transcript::read(source, format, options.field.as_deref(), 0)?;
-        let (mut printer, mut words) = (Printer::new(options, &**voters), Vec::new());
-        let languages = LanguageChooser::new(voters, options);
-        let (text, document) = stream::collected(|sink| {
-            let document =
-                EditedSource::punctuate(source, &transcript, &languages, options, None, |piece| {
-                    words.extend(Word::new(&piece.finished, piece.source.clone(), voters.marks()));
-                    printer.located(&piece, 0, &transcript, sink)
-                })?;
-            printer.end_document(source, &document.edits, sink)?;
-            sink(printer.finish()).map(|()| document)
-        })?;
-        let messages = languages.take_messages();
-        let mut advice: Vec<_> =
-            messages.iter().chain(&document.advice).map(Message::to_string).collect();
-        if format == Format::Text && Format::is_structured(source) {
-            advice.push("warning: this was read as plain text, but is not; name its format".into());
-        }
-        Ok(Punctuated { text, edits: document.edits.iter().collect(), words, advice })
-    }
-
-    /// Starts a stream for a source that arrives in chunks.
-    ///
-    /// # Errors
-    /// If the options do not suit the format or the ensemble.
-    pub fn stream(&self, options: &Options) -> Result<Stream> {
-        self.check_with_format(options)?;
-        Stream::new(&self.voters, options)
-    }
-
-    /// Rejects options that are invalid for any source.
-    pub(crate) fn check(&self, options: &Options) -> Result<()> {
-        if options.lookahead.is_some_and(|words| words > MAX_LOOKAHEAD) {
-            refuse!(Setting::Lookahead =>
-                "a lookahead is at most {MAX_LOOKAHEAD} words; leave it out to wait for whole \
-                 windows"
-            );
-        }
-        if !(10..=200).contains(&options.cue_size.line_length)
-            || !(1..=4).contains(&options.cue_size.lines)
-        {
-            refuse!("a cue has from 1 to 4 lines, of from 10 to 200 characters");
-        }
-        if options.speakers && matches!(options.layout, Layout::Source) {
-            refuse!(Setting::Layout.to("text") =>
-                "speakers' names go into text or subtitles; choose one of those layouts"
-            );
-        }
-        rules::allowed_marks(options, self.voters.marks()).map(drop)
-    }
-
-    fn check_with_format(&self, options: &Options) -> Result<()> {
-        if options.field.is_some() && !matches!(options.format, Format::Json | Format::JsonLines) {
-            let error = Error::input(
-                "a field is for JSON records, and this is not JSON; leave the field out",
-            );
-            return Err(error
-                .hint(Setting::Field)
-                .then(", or have it read as JSON Lines")
-                .hint(Setting::Format.to("jsonl")));
-        } else if options.layout.is_subtitles()
-            && matches!(options.format, Format::Text | Format::Kaldi)
-        {
-            refuse!(Setting::Layout => "{NO_TIMES}");
-        }
-        self.check(options)
-    }
-}
-
-impl fmt::Debug for Punctuator {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Punctuator").field("members", &self.members()).finish()
-    }
-}

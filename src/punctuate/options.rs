@@ -12,7 +12,7 @@ use virgule_core::{
 };
 use virgule_transcript::Format;
 
-use super::{cue_breaks::CueSize, vocabulary::Vocabulary};
+use super::vocabulary::Vocabulary;
 
 /// How to read a source, what may change in it, and what comes out.
 ///
@@ -24,21 +24,21 @@ use super::{cue_breaks::CueSize, vocabulary::Vocabulary};
 #[derive(Debug, Clone, Default)]
 #[must_use]
 pub struct Options {
-    pub(super) format: Format,
-    pub(super) field: Option<String>,
-    pub(super) lines: bool,
-    pub(super) language: Option<String>,
-    pub(super) reports_detection: bool,
-    pub(super) marks: Option<String>,
-    pub(super) no_case: bool,
-    pub(super) recase: bool,
-    pub(super) repunctuate: bool,
-    pub(super) lookahead: Option<usize>,
-    pub(super) vocabulary: Arc<Vocabulary>,
-    pub(super) digits: bool,
-    pub(super) layout: Layout,
-    pub(super) speakers: bool,
-    pub(super) cue_size: CueSize,
+    pub(crate) format: Format,
+    pub(crate) field: Option<String>,
+    pub(crate) lines: bool,
+    pub(crate) language: Option<String>,
+    pub(crate) reports_detection: bool,
+    pub(crate) marks: Option<String>,
+    pub(crate) no_case: bool,
+    pub(crate) recase: bool,
+    pub(crate) repunctuate: bool,
+    pub(crate) lookahead: Option<usize>,
+    pub(crate) vocabulary: Arc<Vocabulary>,
+    pub(crate) digits: bool,
+    pub(crate) layout: Layout,
+    pub(crate) speakers: bool,
+    pub(crate) cue_size: CueSize,
     cancel: Option<Arc<AtomicBool>>,
 }
 
@@ -62,8 +62,21 @@ pub enum Layout {
 }
 
 impl Layout {
-    pub(super) fn is_subtitles(self) -> bool {
+    pub(crate) fn is_subtitles(self) -> bool {
         matches!(self, Self::Srt | Self::WebVtt)
+    }
+}
+
+/// The size of a cue.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct CueSize {
+    pub line_length: usize,
+    pub lines: usize,
+}
+
+impl Default for CueSize {
+    fn default() -> Self {
+        Self { line_length: 42, lines: 2 }
     }
 }
 
@@ -178,7 +191,7 @@ impl Options {
     }
 
     /// The monitor for the members of one call.
-    pub(super) fn monitor(&self) -> Monitor {
+    pub(crate) fn monitor(&self) -> Monitor {
         let monitor = Monitor::default();
         self.cancel.clone().map_or_else(Monitor::default, |flag| monitor.with_cancellation(flag))
     }

@@ -6,12 +6,11 @@ use virgule_core::{error::Result, message::Message, monitor::Monitor, refuse};
 use virgule_transcript::{Format, Transcript};
 
 use super::{
-    Options,
     edited_source::EditedSource,
-    languages::LanguageChooser,
-    pipeline::Pipeline,
-    printer::{Printer, Sink},
-    scheduler::Scheduler,
+    language::LanguageChooser,
+    options::Options,
+    output::{Printer, Sink},
+    pipeline::{Pipeline, Scheduler},
     voters::Voters,
 };
 
@@ -47,7 +46,7 @@ pub struct Stream {
 }
 
 impl Stream {
-    pub(super) fn new(voters: &Arc<dyn Voters>, options: &Options) -> Result<Self> {
+    pub(crate) fn new(voters: &Arc<dyn Voters>, options: &Options) -> Result<Self> {
         let is_plain = options.format == Format::Text;
         let languages = LanguageChooser::new(voters, options);
         Ok(Self {
@@ -109,7 +108,7 @@ impl Stream {
         collected(|sink| self.flush_into(sink)).map(|(output, ())| output)
     }
 
-    pub(super) fn push_into(&mut self, text: &str, sink: Sink) -> Result<()> {
+    pub(crate) fn push_into(&mut self, text: &str, sink: Sink) -> Result<()> {
         if let Some(pipeline) = &mut self.pipeline {
             pipeline.push(text);
             pipeline.schedule(None)?;
@@ -129,7 +128,7 @@ impl Stream {
         sink(self.printer.take())
     }
 
-    pub(super) fn flush_into(&mut self, sink: Sink) -> Result<()> {
+    pub(crate) fn flush_into(&mut self, sink: Sink) -> Result<()> {
         if let Some(pipeline) = &mut self.pipeline {
             pipeline.pause();
             self.print_finished()?;
@@ -162,13 +161,13 @@ impl Stream {
 
     /// Shows a bar while a format that is read whole is punctuated.
     #[cfg(feature = "cli")]
-    pub(super) fn show_progress(&mut self, monitor: &Monitor, label: &str) {
+    pub(crate) fn show_progress(&mut self, monitor: &Monitor, label: &str) {
         self.progress = Some((monitor.clone(), label.into()));
     }
 
     /// The same as [`Self::advice`], with its hints.
     #[cfg(feature = "cli")]
-    pub(super) fn messages(&self) -> &[Message] {
+    pub(crate) fn messages(&self) -> &[Message] {
         &self.messages
     }
 
@@ -177,7 +176,7 @@ impl Stream {
         &self.advice
     }
 
-    pub(super) fn finish_into(mut self, sink: Sink) -> Result<Vec<Message>> {
+    pub(crate) fn finish_into(mut self, sink: Sink) -> Result<Vec<Message>> {
         match &mut self.pipeline {
             Some(pipeline) => {
                 pipeline.end_text();
@@ -243,7 +242,7 @@ impl Stream {
 }
 
 /// Returns all that `write` passes to its sink, with its result.
-pub(super) fn collected<T>(write: impl FnOnce(Sink) -> Result<T>) -> Result<(String, T)> {
+pub(crate) fn collected<T>(write: impl FnOnce(Sink) -> Result<T>) -> Result<(String, T)> {
     let mut output = String::new();
     let result = write(&mut |part| {
         output += &part;

@@ -9,7 +9,7 @@ use virgule_text::{Language, TextKind, TextPiece, split};
 const MAX_WORDS: usize = 16;
 
 #[derive(Debug, Default)]
-pub(super) struct Vocabulary {
+pub(crate) struct Vocabulary {
     /// The spellings of each phrase's words, by their normal forms with a space after each.
     phrases: BTreeMap<String, Vec<String>>,
     /// The number of words in the longest phrase.
@@ -17,7 +17,7 @@ pub(super) struct Vocabulary {
 }
 
 impl Vocabulary {
-    pub(super) fn new(lines: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self> {
+    pub(crate) fn new(lines: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self> {
         let mut vocabulary = Self::default();
         for (line, number) in lines.into_iter().zip(1..) {
             let phrase = line.as_ref().trim().trim_end_matches([',', ';']);
@@ -38,7 +38,7 @@ impl Vocabulary {
 
     /// The spellings of the longest phrase that `window` opens with. Its last word may have an `'s`.
     /// No phrase goes on past a piece that `divides`.
-    pub(super) fn find(
+    pub(crate) fn find(
         &self,
         window: &[&TextPiece],
         divides: impl Fn(&TextPiece) -> bool,
@@ -64,7 +64,7 @@ fn key(piece: &TextPiece) -> &str {
 }
 
 /// Gives `word` the capitals of `spelling`, and changes nothing else in it.
-pub(super) fn respell(word: &str, spelling: &str) -> String {
+pub(crate) fn respell(word: &str, spelling: &str) -> String {
     let mut letters = spelling.chars();
     let same = |a: char, b: char| a.to_lowercase().eq(b.to_lowercase());
     word.chars().map(|old| letters.next().filter(|&new| same(old, new)).unwrap_or(old)).collect()

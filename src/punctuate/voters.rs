@@ -12,7 +12,7 @@ use virgule_core::{
 use virgule_model::Ensemble;
 use virgule_text::{Case, Label, Language, MarkSet, lexicon::Lexicon};
 
-pub(super) trait Voters: Send + Sync {
+pub(crate) trait Voters: Send + Sync {
     fn marks(&self) -> &MarkSet;
 
     fn names(&self) -> Vec<String>;
@@ -73,7 +73,7 @@ impl Voters for Ensemble {
 
 /// The result of the vote on one word.
 #[derive(Debug, Clone)]
-pub(super) struct WordVote {
+pub(crate) struct WordVote {
     pub mark: Label,
     /// Whether a sentence ends here. `None` where that follows from the mark.
     pub ends: Option<bool>,
@@ -90,7 +90,7 @@ pub(super) struct WordVote {
 
 impl WordVote {
     /// Splits the vote on a run of words into one for each word.
-    pub(super) fn list(Voted { ensemble, members }: Voted, voters: &dyn Voters) -> Vec<Self> {
+    pub(crate) fn list(Voted { ensemble, members }: Voted, voters: &dyn Voters) -> Vec<Self> {
         let (marks, names) = (voters.marks(), Arc::<[String]>::from(voters.names()));
         let label = |head: Head, word: usize| ensemble[head].labels.get(word).copied();
         let vote = |word: usize| Self {

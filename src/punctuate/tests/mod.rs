@@ -19,11 +19,14 @@ mod text;
 use std::sync::Arc;
 
 use virgule_core::{
+    error::Result,
+    monitor::Monitor,
     prediction::{Head, Prediction},
     stream::{Ending, EnsembleStream, InputWord, MemberStream},
     vote::{Vote, VoteSpec},
 };
 use virgule_text::{Case, Label, MarkSet};
+use virgule_transcript::{Edit, Format};
 
 use super::{voters::Voters, *};
 

@@ -6,7 +6,7 @@ use std::{
 };
 
 use rand::{RngExt, SeedableRng, rngs::StdRng, seq::IndexedRandom};
-use virgule_core::{batch::InputText, error::Reason, stream::Voted};
+use virgule_core::{batch::InputText, error::Reason, refuse, stream::Voted};
 use virgule_transcript::Utf8Decoder;
 
 use super::{

@@ -4,9 +4,9 @@
 use virgule_text::is_no_break_space;
 use virgule_transcript::splice;
 
-use super::pipeline::FinishedPiece;
+use crate::punctuate::edits::FinishedPiece;
 
-pub(super) struct ProseWriter {
+pub(crate) struct ProseWriter {
     by_sentence: bool,
     /// The separator to write before the next character.
     gap: Gap,
@@ -26,7 +26,7 @@ enum Gap {
 }
 
 impl ProseWriter {
-    pub(super) fn new(by_sentence: bool) -> Self {
+    pub(crate) fn new(by_sentence: bool) -> Self {
         Self {
             by_sentence,
             gap: Gap::None,
@@ -38,7 +38,7 @@ impl ProseWriter {
     }
 
     /// Prints a piece, after the `name` of its speaker if that is to be shown.
-    pub(super) fn print(&mut self, finished: &FinishedPiece, name: Option<&str>, out: &mut String) {
+    pub(crate) fn print(&mut self, finished: &FinishedPiece, name: Option<&str>, out: &mut String) {
         let FinishedPiece { piece, word_edit, edits, .. } = finished;
         let text = finished.without_repeated_labels();
         self.copy(name.unwrap_or_default(), out);
@@ -65,7 +65,7 @@ impl ProseWriter {
     }
 
     /// Ends the line at once, so that a live reader need not wait for the next word.
-    pub(super) fn new_paragraph(&mut self, out: &mut String) {
+    pub(crate) fn new_paragraph(&mut self, out: &mut String) {
         if self.line_is_open {
             out.push('\n');
         }

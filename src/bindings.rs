@@ -11,7 +11,10 @@ use virgule_model::ops::{Compute, Device, Precision};
 use virgule_spec::EnsembleSpec;
 use virgule_transcript::{Format, Utf8Decoder};
 
-use super::{Destination, FileJob, Options, Punctuated, Punctuator, Reading, sniff::detect_format};
+use crate::punctuate::{
+    Options, Punctuated, Punctuator,
+    files::{Destination, FileJob, Reading, detect_format},
+};
 
 /// The number of sources that are punctuated together, between two steps of the progress bar.
 const GROUP: usize = 512;

@@ -9,7 +9,7 @@ use virgule_core::{
     stream::{Ending, EnsembleStream, InputWord, Voted},
 };
 
-use super::voters::{Voters, WordVote};
+use crate::punctuate::voters::{Voters, WordVote};
 
 /// With a lookahead, the number of words of left context before the oldest undecided word.
 const CONTEXT: usize = 40;
@@ -19,7 +19,7 @@ const CONTEXT: usize = 40;
 /// context.
 const LOOKAHEAD_PER_STRIDE: usize = 4;
 
-pub(super) struct Scheduler {
+pub(crate) struct Scheduler {
     /// They may be replaced between two texts.
     pub voters: Arc<dyn Voters>,
     lookahead: Option<usize>,
@@ -49,7 +49,7 @@ impl Cancellation for AnyCancelled {
 }
 
 impl Scheduler {
-    pub(super) fn new(voters: Arc<dyn Voters>, lookahead: Option<usize>, monitor: Monitor) -> Self {
+    pub(crate) fn new(voters: Arc<dyn Voters>, lookahead: Option<usize>, monitor: Monitor) -> Self {
         let (words, jobs, ready) = Default::default();
         let (decided, waiting, in_text) = (0, 0, 0);
         Self {
@@ -66,7 +66,7 @@ impl Scheduler {
         }
     }
 
-    pub(super) fn push(&mut self, word: InputWord<'static>) {
+    pub(crate) fn push(&mut self, word: InputWord<'static>) {
         self.words.push(word);
         self.waiting += 1;
         self.in_text += 1;
@@ -84,7 +84,7 @@ impl Scheduler {
         }
     }
 
-    pub(super) fn end_text(&mut self) -> Result<()> {
+    pub(crate) fn end_text(&mut self) -> Result<()> {
         let words = mem::take(&mut self.words);
         let wanted = mem::take(&mut self.decided)..words.len();
         self.in_text = 0;
@@ -101,7 +101,7 @@ impl Scheduler {
 
     /// Runs the pending jobs of all `schedulers`, in batches that span those with the same ensemble.
     /// If that fails, the jobs stay pending, so that each `take` gives its own result or error.
-    pub(super) fn run_together(mut schedulers: Vec<&mut Self>) {
+    pub(crate) fn run_together(mut schedulers: Vec<&mut Self>) {
         schedulers.retain(|own| !own.jobs.is_empty() && !own.monitor.is_cancelled());
         while let Some(voters) = schedulers.first().map(|first| first.voters.clone()) {
             let is_alike = |own: &mut &mut Self| Arc::ptr_eq(&own.voters, &voters);
@@ -124,7 +124,7 @@ impl Scheduler {
     }
 
     /// Runs the pending jobs, and returns the votes that are ready to be emitted, in order.
-    pub(super) fn take(&mut self) -> Result<impl Iterator<Item = WordVote>> {
+    pub(crate) fn take(&mut self) -> Result<impl Iterator<Item = WordVote>> {
         if !self.jobs.is_empty() {
             let votes = self.voters.predict_all(&self.jobs, &self.monitor)?;
             self.finish_jobs(&mut votes.into_iter());

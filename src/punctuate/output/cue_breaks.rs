@@ -2,9 +2,11 @@
 
 use std::ops::Range;
 
+use crate::punctuate::options::CueSize;
+
 /// The seconds that a cue lasts, where the speech allows.
-pub(super) const MIN_SECONDS: f64 = 1.;
-pub(super) const MAX_SECONDS: f64 = 7.;
+pub(crate) const MIN_SECONDS: f64 = 1.;
+pub(crate) const MAX_SECONDS: f64 = 7.;
 
 /// The shortest silence, in seconds, that a listener hears as a pause.
 const PAUSE: f64 = 0.3;
@@ -12,21 +14,8 @@ const PAUSE: f64 = 0.3;
 /// A cue with fewer characters is hard to notice, unless it is a whole sentence.
 const FEW_CHARACTERS: usize = 12;
 
-/// The size of a cue.
-#[derive(Debug, Clone, Copy)]
-pub(super) struct CueSize {
-    pub line_length: usize,
-    pub lines: usize,
-}
-
-impl Default for CueSize {
-    fn default() -> Self {
-        Self { line_length: 42, lines: 2 }
-    }
-}
-
 /// A word with its marks, or another token that is shown with the words.
-pub(super) struct CueWord {
+pub(crate) struct CueWord {
     pub text: String,
     pub length: usize,
     pub time: Range<f64>,
@@ -35,7 +24,7 @@ pub(super) struct CueWord {
 
 /// What ends with a [`CueWord`].
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Boundary {
+pub(crate) enum Boundary {
     Sentence,
     Clause,
     Word,
@@ -44,7 +33,7 @@ pub(super) enum Boundary {
 }
 
 /// Cuts `words` into the cues that have the least cost in all.
-pub(super) fn cues(words: &[CueWord], size: CueSize) -> Vec<Range<usize>> {
+pub(crate) fn cues(words: &[CueWord], size: CueSize) -> Vec<Range<usize>> {
     // For each number of words, this holds the least cost of their cues and where the last starts.
     let mut best = vec![(f64::INFINITY, 0); words.len() + 1];
     best[0].0 = 0.;
@@ -89,7 +78,7 @@ pub(super) fn cues(words: &[CueWord], size: CueSize) -> Vec<Range<usize>> {
 
 /// Cuts a cue into as few lines as it needs. They are of about equal length, and end at marks where
 /// they can.
-pub(super) fn lines(mut words: &[CueWord], size: CueSize) -> Vec<&[CueWord]> {
+pub(crate) fn lines(mut words: &[CueWord], size: CueSize) -> Vec<&[CueWord]> {
     let count = |words: &[CueWord]| {
         let mut filler = LineFiller::new(size);
         words.iter().fold(0, |_, word| filler.add(word))

@@ -6,10 +6,8 @@ use virgule_core::{error::Result, message::Setting, refuse};
 use virgule_text::{is_mark, is_no_break_space};
 use virgule_transcript::{Transcript, range_in, splice};
 
-use super::{
-    cue_breaks::{self, Boundary, CueSize, CueWord, MAX_SECONDS, MIN_SECONDS},
-    pipeline::FinishedPiece,
-};
+use super::cue_breaks::{self, Boundary, CueWord, MAX_SECONDS, MIN_SECONDS};
+use crate::punctuate::{edits::FinishedPiece, options::CueSize};
 
 /// No cue spans a silence of this many seconds.
 const LONG_SILENCE: f64 = 2.;
@@ -27,7 +25,7 @@ const LATEST: f64 = 1e10;
 /// After this many words the cues so far are written, at the end of a sentence if one comes soon.
 const BATCH: usize = 1000;
 
-pub(super) struct SubtitleWriter {
+pub(crate) struct SubtitleWriter {
     is_webvtt: bool,
     size: CueSize,
     words: Vec<CueWord>,
@@ -41,7 +39,7 @@ pub(super) struct SubtitleWriter {
 
 impl SubtitleWriter {
     /// Starts a file in `out`.
-    pub(super) fn new(is_webvtt: bool, size: CueSize, out: &mut String) -> Self {
+    pub(crate) fn new(is_webvtt: bool, size: CueSize, out: &mut String) -> Self {
         if is_webvtt {
             *out += "WEBVTT\n\n";
         }
@@ -50,7 +48,7 @@ impl SubtitleWriter {
     }
 
     /// Adds a piece, after the `name` of its speaker if that is to be shown.
-    pub(super) fn print(
+    pub(crate) fn print(
         &mut self,
         finished: &FinishedPiece,
         name: Option<&str>,
@@ -93,11 +91,11 @@ impl SubtitleWriter {
     }
 
     /// Makes the next word start a cue.
-    pub(super) fn cut(&mut self) {
+    pub(crate) fn cut(&mut self) {
         self.is_cut_due = true;
     }
 
-    pub(super) fn finish(&mut self, out: &mut String) {
+    pub(crate) fn finish(&mut self, out: &mut String) {
         self.write_cues(2. * LATEST, out);
     }
 

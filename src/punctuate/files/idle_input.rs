@@ -9,7 +9,7 @@ use std::{
 };
 
 /// Reads on another thread, and fails once with [`ErrorKind::WouldBlock`] after each silence.
-pub(super) struct IdleInput {
+pub(crate) struct IdleInput {
     chunks: Receiver<io::Result<Vec<u8>>>,
     chunk: Cursor<Vec<u8>>,
     patience: Duration,
@@ -17,7 +17,7 @@ pub(super) struct IdleInput {
 }
 
 impl IdleInput {
-    pub(super) fn new(mut input: impl Read + Send + 'static, patience: Duration) -> Self {
+    pub(crate) fn new(mut input: impl Read + Send + 'static, patience: Duration) -> Self {
         let (sender, chunks) = mpsc::sync_channel(1);
         thread::spawn(move || {
             let mut buffer = [0; 1 << 14];

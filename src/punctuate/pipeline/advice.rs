@@ -6,7 +6,7 @@ use virgule_core::message::{Message, Setting};
 use virgule_text::TextPiece;
 use virgule_transcript::Format;
 
-use super::Options;
+use crate::punctuate::options::Options;
 
 /// Hints are given after this many words, or at the end of a shorter source.
 const SAMPLE: usize = 200;
@@ -15,7 +15,7 @@ const SAMPLE: usize = 200;
 const MAX_WARNINGS: usize = 100;
 
 #[derive(Default)]
-pub(super) struct Advice {
+pub(crate) struct Advice {
     messages: Vec<Message>,
     may_recase: bool,
     may_repunctuate: bool,
@@ -27,7 +27,7 @@ pub(super) struct Advice {
 }
 
 impl Advice {
-    pub(super) fn new(options: &Options) -> Self {
+    pub(crate) fn new(options: &Options) -> Self {
         let mut advice = Self {
             may_recase: !options.recase && !options.no_case,
             may_repunctuate: !options.repunctuate,
@@ -46,14 +46,14 @@ impl Advice {
         advice
     }
 
-    pub(super) fn warn(&mut self, message: Message) {
+    pub(crate) fn warn(&mut self, message: Message) {
         let message = Message::new("warning: ").then(message);
         if self.messages.len() < MAX_WARNINGS && !self.messages.contains(&message) {
             self.messages.push(message);
         }
     }
 
-    pub(super) fn observe(&mut self, piece: &TextPiece) {
+    pub(crate) fn observe(&mut self, piece: &TextPiece) {
         let Some(word) = &piece.word else { return };
         let spelling = piece.spelling();
         self.words += 1;
@@ -67,7 +67,7 @@ impl Advice {
     }
 
     /// Adds the hints that apply to the words seen so far. Later calls add nothing.
-    pub(super) fn conclude(&mut self) {
+    pub(crate) fn conclude(&mut self) {
         if mem::take(&mut self.may_recase)
             && self.all_caps >= 3
             && self.all_caps * 4 >= self.words * 3
@@ -86,14 +86,14 @@ impl Advice {
     }
 
     /// Adds the advice that has to wait for the end of the source.
-    pub(super) fn finish(&mut self) {
+    pub(crate) fn finish(&mut self) {
         self.conclude();
         if mem::take(&mut self.lacks_speakers) && self.words > 0 {
             self.warn(Message::new("no speaker's name was found in this, so none is written"));
         }
     }
 
-    pub(super) fn take(&mut self) -> Vec<Message> {
+    pub(crate) fn take(&mut self) -> Vec<Message> {
         mem::take(&mut self.messages)
     }
 }

@@ -15,10 +15,10 @@ use virgule_core::{
 use virgule_text::{Language, is_line_break};
 use virgule_transcript::Format;
 
-use super::{
-    Options,
-    detection::{describe, detect, is_clearly_english, leans_to, outweighs_english},
-    numbers::{DIGIT_LANGUAGES, has_digits},
+use super::detection::{describe, detect, is_clearly_english, leans_to, outweighs_english};
+use crate::punctuate::{
+    edits::{DIGIT_LANGUAGES, has_digits},
+    options::Options,
     voters::Voters,
 };
 
@@ -35,7 +35,7 @@ const UNNAMED: [&str; 6] = ["", "auto", "mul", "und", "unknown", "zxx"];
 
 /// The start of a text, collected until it is enough to detect the language from.
 #[derive(Clone)]
-pub(super) struct Sample {
+pub(crate) struct Sample {
     pub text: String,
     words_left: usize,
     /// Whether the first line that has any words is enough.
@@ -48,7 +48,7 @@ impl Sample {
     }
 
     /// Takes what it needs from the front of `text`. Once it is complete, it returns the rest.
-    pub(super) fn fill<'a>(&mut self, text: &'a str) -> Option<&'a str> {
+    pub(crate) fn fill<'a>(&mut self, text: &'a str) -> Option<&'a str> {
         for (at, c) in text.char_indices() {
             let ends_word =
                 c.is_whitespace() && self.text.ends_with(|own: char| !own.is_whitespace());
@@ -62,19 +62,19 @@ impl Sample {
         None
     }
 
-    pub(super) fn has_words(&self) -> bool {
+    pub(crate) fn has_words(&self) -> bool {
         self.text.contains(char::is_alphanumeric)
     }
 }
 
 /// A text's language, and the ensemble for it.
-pub(super) struct Choice {
+pub(crate) struct Choice {
     pub language: Language,
     pub voters: Arc<dyn Voters>,
 }
 
 /// Chooses for all the texts of one source, so that it says each thing once.
-pub(super) struct LanguageChooser {
+pub(crate) struct LanguageChooser {
     pub voters: Arc<dyn Voters>,
     named: Option<Language>,
     trained: Vec<Language>,
@@ -102,7 +102,7 @@ struct State {
 }
 
 impl LanguageChooser {
-    pub(super) fn new(voters: &Arc<dyn Voters>, options: &Options) -> Arc<Self> {
+    pub(crate) fn new(voters: &Arc<dyn Voters>, options: &Options) -> Arc<Self> {
         let is_plain = options.format == Format::Text;
         let lookahead = options.lookahead.filter(|_| is_plain);
         let words = lookahead.map_or(SAMPLE_WORDS, |words| SAMPLE_WORDS.min(words + 1));
@@ -130,12 +130,12 @@ impl LanguageChooser {
 
     /// The sample to fill for a text whose source names `header`, or `None` if its words make no
     /// difference to the choice.
-    pub(super) fn sample(&self, header: Option<&Language>) -> Option<Sample> {
+    pub(crate) fn sample(&self, header: Option<&Language>) -> Option<Sample> {
         (self.named(header).is_none() && self.trained.len() != 1).then(|| self.sample.clone())
     }
 
     /// Chooses for a text that starts with `sample`.
-    pub(super) fn choose(&self, header: Option<&Language>, sample: &str) -> Result<Choice> {
+    pub(crate) fn choose(&self, header: Option<&Language>, sample: &str) -> Result<Choice> {
         let named = self.named(header);
         let mut language = named.cloned().or_else(|| self.detect(sample));
         let mut picked = self.voters.for_language(language.as_ref());
@@ -174,12 +174,12 @@ impl LanguageChooser {
     }
 
     /// Notes that a pause has cut a sample short, so that later words may show another language.
-    pub(super) fn note_early_choice(&self) {
+    pub(crate) fn note_early_choice(&self) {
         self.state().chooses_early = true;
     }
 
     /// Reads more of the source's speech, to judge the source as a whole.
-    pub(super) fn observe(&self, speech: &str) {
+    pub(crate) fn observe(&self, speech: &str) {
         let is_complete =
             self.state().opening.as_mut().is_some_and(|own| own.fill(speech).is_some());
         if is_complete {
@@ -188,7 +188,7 @@ impl LanguageChooser {
     }
 
     /// Judges the source by what has been observed. Later calls do nothing.
-    pub(super) fn conclude(&self) {
+    pub(crate) fn conclude(&self) {
         let Some(opening) = self.state().opening.take() else { return };
         let is_wanted = self.trained.len() == 1 || self.state().chooses_early || !self.is_plain;
         let Some(language) = is_wanted.then(|| detect(&opening.text, &self.trained)).flatten()
@@ -211,11 +211,11 @@ impl LanguageChooser {
         }
     }
 
-    pub(super) fn take_messages(&self) -> Vec<Message> {
+    pub(crate) fn take_messages(&self) -> Vec<Message> {
         mem::take(&mut self.state().messages)
     }
 
-    pub(super) fn named<'a>(&'a self, header: Option<&'a Language>) -> Option<&'a Language> {
+    pub(crate) fn named<'a>(&'a self, header: Option<&'a Language>) -> Option<&'a Language> {
         self.named.as_ref().or(header.filter(|own| !UNNAMED.contains(&own.code())))
     }
 

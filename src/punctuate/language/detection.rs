@@ -43,7 +43,7 @@ fn lang_of(language: &Language) -> Option<Lang> {
 }
 
 /// The language's name with its code, such as `German (de)`.
-pub(super) fn describe(language: &Language) -> String {
+pub(crate) fn describe(language: &Language) -> String {
     lang_of(language)
         .map_or(language.to_string(), |lang| format!("{} ({language})", lang.eng_name()))
 }
@@ -56,7 +56,7 @@ fn confidence(text: &str, lang: Lang, other: Lang) -> f64 {
 
 /// The language of `text` if that is surely not English. The `trained` languages, which an ensemble
 /// knows, need less evidence than other rare ones.
-pub(super) fn detect(text: &str, trained: &[Language]) -> Option<Language> {
+pub(crate) fn detect(text: &str, trained: &[Language]) -> Option<Language> {
     let is_short = !has_words(text, FEWEST_WORDS);
     let found = whatlang::detect(text)?;
     let any = found.lang();
@@ -85,17 +85,17 @@ fn has_words(text: &str, count: usize) -> bool {
 }
 
 /// Whether `text` is long enough to tell, and looks more like English than like any other language.
-pub(super) fn is_clearly_english(text: &str) -> bool {
+pub(crate) fn is_clearly_english(text: &str) -> bool {
     has_words(text, FEWEST_WORDS) && whatlang::detect_lang(text) == Some(Lang::Eng)
 }
 
 /// Whether what is detected in `text` can be trusted although all the texts before it were English.
-pub(super) fn outweighs_english(text: &str) -> bool {
+pub(crate) fn outweighs_english(text: &str) -> bool {
     has_words(text, FEWEST_AMONG_ENGLISH) || whatlang::detect_script(text) != Some(Script::Latin)
 }
 
 /// Whether `text` looks more like `language` than like English, however slightly.
-pub(super) fn leans_to(text: &str, language: &Language) -> bool {
+pub(crate) fn leans_to(text: &str, language: &Language) -> bool {
     lang_of(language).is_some_and(|lang| confidence(text, lang, Lang::Eng) > 0.)
 }
 

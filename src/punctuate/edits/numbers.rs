@@ -6,7 +6,7 @@ use text2num::{Occurence, Token, find_numbers, get_interpreter_for};
 use virgule_text::{Language, TextPiece, is_line_break};
 use virgule_transcript::{Edit, splice};
 
-use super::pipeline::FinishedPiece;
+use super::finished_piece::FinishedPiece;
 
 /// A smaller number stays a word where it stands alone, as in `no one` and `the first time`.
 const SMALLEST_ALONE: f64 = 10.;
@@ -18,17 +18,17 @@ const LARGE_SCALE: f64 = 1e6;
 const MAX_HELD: usize = 256;
 
 /// The words that tell whether a number goes on: a word, a link such as `and`, and one more.
-pub(super) const NUMBER_HORIZON: usize = 3;
+pub(crate) const NUMBER_HORIZON: usize = 3;
 
 /// What to say of a language whose numbers cannot be read.
-pub(super) const DIGIT_LANGUAGES: &str =
+pub(crate) const DIGIT_LANGUAGES: &str =
     "digits can be written for da, de, en, es, fr, it, nl and pt";
 
-pub(super) fn has_digits(language: &Language) -> bool {
+pub(crate) fn has_digits(language: &Language) -> bool {
     get_interpreter_for(&language.to_string()).is_some()
 }
 
-pub(super) struct NumberWriter {
+pub(crate) struct NumberWriter {
     /// Whether the output keeps the source's lines, so that no word may move to another.
     keeps_lines: bool,
     /// The words since the first that may be part of a number, each with its value if it has one.
@@ -57,12 +57,12 @@ impl Token for NumberToken<'_> {
 }
 
 impl NumberWriter {
-    pub(super) fn new(keeps_lines: bool) -> Self {
+    pub(crate) fn new(keeps_lines: bool) -> Self {
         Self { keeps_lines, held: Vec::new(), opening: Vec::new() }
     }
 
     /// Whether the next word to be decided may be part of a number.
-    pub(super) fn may_be_number(&self, word: &str, language: &Language) -> bool {
+    pub(crate) fn may_be_number(&self, word: &str, language: &Language) -> bool {
         let code = language.to_string();
         !self.opening.is_empty()
             || get_interpreter_for(&code)
@@ -71,7 +71,7 @@ impl NumberWriter {
 
     /// Whether a number goes on after the first of `pieces`, so that no mark may follow its word.
     /// It must be asked once about every word, in order.
-    pub(super) fn goes_on(&mut self, pieces: &VecDeque<TextPiece>, language: &Language) -> bool {
+    pub(crate) fn goes_on(&mut self, pieces: &VecDeque<TextPiece>, language: &Language) -> bool {
         let (code, mut opening) = (language.to_string(), mem::take(&mut self.opening));
         let Some(interpreter) = get_interpreter_for(&code) else { return false };
         let (is_english, mut words) = (code == "en", Vec::new());
@@ -107,7 +107,7 @@ impl NumberWriter {
     }
 
     /// Takes the next piece, and adds to `out` the pieces that no later word can change.
-    pub(super) fn push(
+    pub(crate) fn push(
         &mut self,
         finished: FinishedPiece,
         language: &Language,

@@ -10,7 +10,7 @@ use virgule_text::{Label, SentenceWord, TextPiece, is_question_word, opening_pos
 use virgule_transcript::Edit;
 
 use super::{
-    pipeline::FinishedPiece,
+    finished_piece::FinishedPiece,
     rules::{EditRules, WordEdit},
 };
 
@@ -20,7 +20,7 @@ const MAX_HELD: usize = 200;
 /// The probability at which live input gets an opening mark.
 const LIKELY: f32 = 0.5;
 
-pub(super) struct OpeningMarks {
+pub(crate) struct OpeningMarks {
     is_live: bool,
     /// Whether a word goes out before it is known that another follows, which could end its pair.
     is_eager: bool,
@@ -40,7 +40,7 @@ struct OpenPair {
 }
 
 impl OpeningMarks {
-    pub(super) fn new(lookahead: Option<usize>) -> Self {
+    pub(crate) fn new(lookahead: Option<usize>) -> Self {
         Self {
             is_live: lookahead.is_some(),
             is_eager: lookahead == Some(0),
@@ -52,7 +52,7 @@ impl OpeningMarks {
     }
 
     /// Takes the next piece, and adds to `out` the pieces that no later word can change.
-    pub(super) fn push(
+    pub(crate) fn push(
         &mut self,
         mut finished: FinishedPiece,
         rules: &EditRules,
@@ -202,7 +202,7 @@ fn set_mark(finished: &mut FinishedPiece, mark: Label, rules: &EditRules) {
 
 /// Adds the edits before the piece's word: its opening mark, and the removal of those that the
 /// source has if its marks are replaced.
-pub(super) fn write_opening(finished: &mut FinishedPiece, rules: &EditRules) {
+pub(crate) fn write_opening(finished: &mut FinishedPiece, rules: &EditRules) {
     let FinishedPiece {
         piece: TextPiece { text, word: Some(word), .. },
         word_edit: Some(edit),

@@ -10,13 +10,14 @@ use virgule_text::{
 };
 use virgule_transcript::Edit;
 
-use super::{Options, stretches::Stretch, vocabulary::respell, voters::WordVote};
+use super::stretches::Stretch;
+use crate::punctuate::{options::Options, vocabulary::respell, voters::WordVote};
 
 /// The probability that a mark needs in order to be inserted at the edge of a bare stretch.
 const SURE: f32 = 0.7;
 
 /// What the words around a word say about it.
-pub(super) struct WordContext {
+pub(crate) struct WordContext {
     pub stretch: Stretch,
     /// How the user's vocabulary spells the word.
     pub spelling: Option<String>,
@@ -28,7 +29,7 @@ pub(super) struct WordContext {
 
 /// The decision for one word, which also applies to every copy of that word.
 #[derive(Debug, Clone)]
-pub(super) struct WordEdit {
+pub(crate) struct WordEdit {
     pub vote: WordVote,
     /// The voted mark, or its replacement if that mark cannot be used.
     pub mark: Label,
@@ -47,17 +48,17 @@ pub(super) struct WordEdit {
 
 /// A word's position in its sentence, in the output and in the source.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Position {
+pub(crate) struct Position {
     opens_sentence: bool,
     /// Whether the word may be capitalised only because of a full stop that has been removed.
     follows_removed_stop: bool,
 }
 
 impl Position {
-    pub(super) const FIRST: Self = Self { opens_sentence: true, follows_removed_stop: false };
+    pub(crate) const FIRST: Self = Self { opens_sentence: true, follows_removed_stop: false };
 }
 
-pub(super) struct EditRules {
+pub(crate) struct EditRules {
     options: Options,
     pub language: Language,
     pub marks: MarkSet,
@@ -66,7 +67,7 @@ pub(super) struct EditRules {
 }
 
 /// Returns the marks that `options` allows, including the label for no mark.
-pub(super) fn allowed_marks(options: &Options, marks: &MarkSet) -> Result<Vec<Label>> {
+pub(crate) fn allowed_marks(options: &Options, marks: &MarkSet) -> Result<Vec<Label>> {
     let Some(listed) = &options.marks else { return Ok(marks.iter().collect()) };
     let symbols = marks.symbols();
     let is_known =
@@ -80,7 +81,7 @@ pub(super) fn allowed_marks(options: &Options, marks: &MarkSet) -> Result<Vec<La
 }
 
 impl EditRules {
-    pub(super) fn new(options: &Options, marks: &MarkSet, lexicon: Arc<Lexicon>) -> Result<Self> {
+    pub(crate) fn new(options: &Options, marks: &MarkSet, lexicon: Arc<Lexicon>) -> Result<Self> {
         let (allowed, marks) = (allowed_marks(options, marks)?, marks.clone());
         Ok(Self {
             options: options.clone(),
@@ -92,7 +93,7 @@ impl EditRules {
     }
 
     /// Decides the edit for the word at `position`, and advances `position` to the next word.
-    pub(super) fn decide(
+    pub(crate) fn decide(
         &self,
         piece: &TextPiece,
         word: &WordSpan,
@@ -151,21 +152,21 @@ impl EditRules {
     }
 
     /// Whether the source's own marks are taken out.
-    pub(super) fn repunctuates(&self) -> bool {
+    pub(crate) fn repunctuates(&self) -> bool {
         self.options.repunctuate
     }
 
-    pub(super) fn allows(&self, mark: Label) -> bool {
+    pub(crate) fn allows(&self, mark: Label) -> bool {
         self.allowed.contains(&mark)
     }
 
     /// Whether `mark` would be written after the piece's word, if it were chosen.
-    pub(super) fn would_write(&self, piece: &TextPiece, word_edit: &WordEdit, mark: Label) -> bool {
+    pub(crate) fn would_write(&self, piece: &TextPiece, word_edit: &WordEdit, mark: Label) -> bool {
         word_edit.inserts && !self.typeset(piece.spelling(), mark).is_empty()
     }
 
     /// Whether the source has `mark` after the piece's word, and keeps it.
-    pub(super) fn keeps_mark(&self, piece: &TextPiece, mark: Label) -> bool {
+    pub(crate) fn keeps_mark(&self, piece: &TextPiece, mark: Label) -> bool {
         let mut marks = piece.word.iter().flat_map(|word| &word.marks);
         marks.any(|own| {
             self.keeps(piece, own)
@@ -174,13 +175,13 @@ impl EditRules {
     }
 
     /// Whether the source ends a sentence after the piece's word, with a mark that stays.
-    pub(super) fn keeps_stop(&self, piece: &TextPiece) -> bool {
+    pub(crate) fn keeps_stop(&self, piece: &TextPiece) -> bool {
         let mut marks = piece.word.iter().flat_map(|word| &word.marks);
         marks.any(|mark| self.keeps(piece, mark) && piece.ends_sentence(mark) == Some(true))
     }
 
     /// The edits of `piece`, in order. None lies beyond [`WordSpan::end`].
-    pub(super) fn edits(
+    pub(crate) fn edits(
         &self,
         piece: &TextPiece,
         word: &WordSpan,

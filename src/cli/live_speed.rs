@@ -4,7 +4,7 @@ use serde::Serialize;
 use virgule_core::{error::Result, refuse};
 use virgule_kernels::Clock;
 
-use super::{Options, Punctuator, Stream};
+use crate::punctuate::{Options, Punctuator, Stream};
 
 const LOOKAHEAD: usize = 16;
 

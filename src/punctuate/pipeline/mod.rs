@@ -1,21 +1,23 @@
 //! The pipeline from spoken text to edits, which whole files and streams both use.
 
-use std::{borrow::Cow, collections::VecDeque, mem, ops::Range, sync::Arc};
+mod advice;
+mod scheduler;
+
+use std::{collections::VecDeque, mem, sync::Arc};
 
 use virgule_core::{error::Result, stream::InputWord};
 use virgule_text::{Language, SplitEvent, Splitter, TextPiece};
-use virgule_transcript::{Edit, Format, Transcript};
+use virgule_transcript::{Format, Transcript};
 
+use self::advice::Advice;
+pub(crate) use self::scheduler::Scheduler;
 use super::{
-    Layout, Options,
-    advice::Advice,
-    intake::{Intake, Step},
-    languages::{Choice, LanguageChooser},
-    numbers::{NUMBER_HORIZON, NumberWriter},
-    opening_marks::{OpeningMarks, write_opening},
-    rules::{EditRules, Position, WordContext, WordEdit},
-    scheduler::Scheduler,
-    stretches::{MAX_RUN, Stretch, StretchFinder},
+    edits::{
+        EditRules, FinishedPiece, MAX_RUN, NUMBER_HORIZON, NumberWriter, OpeningMarks, Position,
+        Stretch, StretchFinder, WordContext, write_opening,
+    },
+    language::{Choice, Intake, LanguageChooser, Step},
+    options::{Layout, Options},
     vocabulary::Vocabulary,
     voters::WordVote,
 };
@@ -23,37 +25,7 @@ use super::{
 /// After this many bytes without a word, the earlier words stop waiting for more context.
 const MAX_WORDLESS_BYTES: usize = 1 << 20;
 
-/// A piece of text whose edits are final, whatever input follows.
-pub(super) struct FinishedPiece {
-    pub piece: TextPiece,
-    /// The decision for the piece's word. `None` if the piece has no word.
-    pub word_edit: Option<WordEdit>,
-    /// The edits, with offsets relative to the start of the piece.
-    pub edits: Vec<Edit>,
-    /// When the word is spoken and by whom, if the source says so.
-    pub time: Option<Range<f64>>,
-    pub speaker: Option<Arc<str>>,
-}
-
-impl FinishedPiece {
-    /// The range of the word, or else of the whole piece, in the text that was split.
-    pub(super) fn word_range(&self) -> Range<usize> {
-        let TextPiece { start, word, text, .. } = &self.piece;
-        let range = word.as_ref().map_or(0..text.len(), |word| word.range.clone());
-        start + range.start..start + range.end
-    }
-
-    /// The piece's text, with spaces in place of the labels that only repeat the speaker's name.
-    pub(super) fn without_repeated_labels(&self) -> Cow<'_, str> {
-        let mut text = Cow::from(&self.piece.text);
-        for label in &self.piece.repeated_labels {
-            text.to_mut().replace_range(label.clone(), &" ".repeat(label.len()));
-        }
-        text
-    }
-}
-
-pub(super) struct Pipeline {
+pub(crate) struct Pipeline {
     rules: EditRules,
     pub advice: Advice,
     languages: Arc<LanguageChooser>,
@@ -80,7 +52,7 @@ pub(super) struct Pipeline {
 }
 
 impl Pipeline {
-    pub(super) fn new(languages: &Arc<LanguageChooser>, options: &Options) -> Result<Self> {
+    pub(crate) fn new(languages: &Arc<LanguageChooser>, options: &Options) -> Result<Self> {
         let voters = &languages.voters;
         // Only plain text is read incrementally. In other formats, each text has arrived in full.
         let is_plain = options.format == Format::Text;
@@ -118,26 +90,26 @@ impl Pipeline {
     }
 
     /// Starts the text at `offset`. `header` is the language that the source names for it.
-    pub(super) fn start_text(&mut self, offset: usize, header: Option<&Language>) {
+    pub(crate) fn start_text(&mut self, offset: usize, header: Option<&Language>) {
         self.intake.start_text(offset, header);
     }
 
-    pub(super) fn push(&mut self, speech: &str) {
+    pub(crate) fn push(&mut self, speech: &str) {
         self.intake.push(speech);
     }
 
-    pub(super) fn end_text(&mut self) {
+    pub(crate) fn end_text(&mut self) {
         self.intake.end_text();
     }
 
     /// Stops the words so far from waiting for more.
-    pub(super) fn pause(&mut self) {
+    pub(crate) fn pause(&mut self) {
         self.intake.pause();
     }
 
     /// Passes the words pushed so far to the scheduler, and returns it. `transcript` is the file that
     /// the text came from, which may have word times.
-    pub(super) fn schedule(&mut self, transcript: Option<&Transcript>) -> Result<&mut Scheduler> {
+    pub(crate) fn schedule(&mut self, transcript: Option<&Transcript>) -> Result<&mut Scheduler> {
         for step in self.intake.take() {
             match step {
                 Step::Choose(header, sample) => {
@@ -154,7 +126,7 @@ impl Pipeline {
     }
 
     /// Runs the members on the text pushed so far, and returns the pieces that are finished.
-    pub(super) fn take_finished(
+    pub(crate) fn take_finished(
         &mut self,
         transcript: Option<&Transcript>,
     ) -> Result<Vec<FinishedPiece>> {

@@ -6,14 +6,14 @@
 use virgule_text::{TextPiece, WordSpan};
 
 /// The most words in a punctuated run.
-pub(super) const MAX_RUN: usize = 40;
+pub(crate) const MAX_RUN: usize = 40;
 
 /// How many words at each end of a longer run may still belong to the punctuated text beside it.
 const EDGE: usize = 6;
 
 /// The kind of stretch that a word is in.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub(super) enum Stretch {
+pub(crate) enum Stretch {
     #[default]
     Bare,
     /// It is not known where the punctuated text ends and the bare text begins.
@@ -26,7 +26,7 @@ pub(super) enum Stretch {
 
 /// What has been seen of the current text.
 #[derive(Default)]
-pub(super) struct StretchFinder {
+pub(crate) struct StretchFinder {
     words_in_run: usize,
     /// Whether the run opens as one in punctuated text does.
     opens_well: bool,
@@ -36,7 +36,7 @@ pub(super) struct StretchFinder {
 
 impl StretchFinder {
     /// Classifies the first word of `window`, which also holds the words that follow it.
-    pub(super) fn classify(&mut self, window: &[&TextPiece]) -> Stretch {
+    pub(crate) fn classify(&mut self, window: &[&TextPiece]) -> Stretch {
         let piece = window[0];
         self.has_capitals |= has_capital(piece);
         if self.words_in_run == 0 {

@@ -7,9 +7,11 @@ use virgule_core::error::Result;
 use virgule_text::MarkSet;
 use virgule_transcript::{EditList, Transcript, splice};
 
-use super::{
-    Layout, Options, Word, edited_source::LocatedPiece, pipeline::FinishedPiece,
-    prose::ProseWriter, subtitles::SubtitleWriter, voters::Voters,
+use super::{prose::ProseWriter, subtitles::SubtitleWriter, word::Word};
+use crate::punctuate::{
+    edits::FinishedPiece,
+    options::{Layout, Options},
+    voters::Voters,
 };
 
 /// The version of the JSON layout.
@@ -19,9 +21,18 @@ const VERSION: u32 = 1;
 const MAX_HELD: usize = 1 << 20;
 
 /// Takes the output a part at a time.
-pub(super) type Sink<'a> = &'a mut dyn FnMut(String) -> Result<()>;
+pub(crate) type Sink<'a> = &'a mut dyn FnMut(String) -> Result<()>;
 
-pub(super) struct Printer {
+/// A finished piece of text with its location in the source.
+pub(crate) struct LocatedPiece {
+    pub finished: FinishedPiece,
+    /// The byte range of the piece's word in the source.
+    pub source: Range<usize>,
+    /// The index of the source's text that the piece belongs to.
+    pub text: usize,
+}
+
+pub(crate) struct Printer {
     layout: Layout,
     names_speakers: bool,
     marks: MarkSet,
@@ -36,7 +47,7 @@ pub(super) struct Printer {
 }
 
 impl Printer {
-    pub(super) fn new(options: &Options, voters: &dyn Voters) -> Self {
+    pub(crate) fn new(options: &Options, voters: &dyn Voters) -> Self {
         let (layout, mut out) = (options.layout, String::new());
         let subtitles =
             || SubtitleWriter::new(layout == Layout::WebVtt, options.cue_size, &mut out);
@@ -55,12 +66,12 @@ impl Printer {
     }
 
     /// Prints a piece of plain text, whose offsets are the source's.
-    pub(super) fn piece(&mut self, finished: &FinishedPiece) {
+    pub(crate) fn piece(&mut self, finished: &FinishedPiece) {
         self.print(finished, finished.word_range(), None);
     }
 
     /// Prints a piece of a document that starts `offset` bytes into the input.
-    pub(super) fn located(
+    pub(crate) fn located(
         &mut self,
         LocatedPiece { finished, source, text }: &LocatedPiece,
         offset: usize,
@@ -80,7 +91,7 @@ impl Printer {
     }
 
     /// Ends a document whose pieces have all been printed.
-    pub(super) fn end_document(
+    pub(crate) fn end_document(
         &mut self,
         source: &str,
         edits: &EditList,
@@ -99,11 +110,11 @@ impl Printer {
         Ok(())
     }
 
-    pub(super) fn take(&mut self) -> String {
+    pub(crate) fn take(&mut self) -> String {
         mem::take(&mut self.out)
     }
 
-    pub(super) fn finish(mut self) -> String {
+    pub(crate) fn finish(mut self) -> String {
         if self.layout == Layout::Json {
             self.separate("");
             self.out += "]}\n";

@@ -4,10 +4,10 @@ use std::{mem, sync::Arc};
 
 use virgule_text::{Language, is_line_break};
 
-use super::languages::{LanguageChooser, Sample};
+use super::chooser::{LanguageChooser, Sample};
 
 /// What the pipeline is to do next.
-pub(super) enum Step {
+pub(crate) enum Step {
     /// Choose the language of the text that starts, from its header and its first words.
     Choose(Option<Language>, String),
     StartAt(usize),
@@ -16,7 +16,7 @@ pub(super) enum Step {
     EndText,
 }
 
-pub(super) struct Intake {
+pub(crate) struct Intake {
     languages: Arc<LanguageChooser>,
     each_line_is_a_text: bool,
     /// The language that the source names for the current text.
@@ -28,7 +28,7 @@ pub(super) struct Intake {
 }
 
 impl Intake {
-    pub(super) fn new(languages: Arc<LanguageChooser>, each_line_is_a_text: bool) -> Self {
+    pub(crate) fn new(languages: Arc<LanguageChooser>, each_line_is_a_text: bool) -> Self {
         Self {
             languages,
             each_line_is_a_text,
@@ -40,7 +40,7 @@ impl Intake {
     }
 
     /// Starts a text at `offset`. `header` is the language that the source names for it.
-    pub(super) fn start_text(&mut self, offset: usize, header: Option<&Language>) {
+    pub(crate) fn start_text(&mut self, offset: usize, header: Option<&Language>) {
         self.steps.push(Step::StartAt(offset));
         (self.sample, self.header) = (self.languages.sample(header), header.cloned());
         if self.sample.is_none() {
@@ -48,7 +48,7 @@ impl Intake {
         }
     }
 
-    pub(super) fn push(&mut self, mut speech: &str) {
+    pub(crate) fn push(&mut self, mut speech: &str) {
         while !speech.is_empty() {
             let line_has_ended = if let Some(sample) = &mut self.sample {
                 let Some(rest) = sample.fill(speech) else { return };
@@ -72,7 +72,7 @@ impl Intake {
         }
     }
 
-    pub(super) fn pause(&mut self) {
+    pub(crate) fn pause(&mut self) {
         if self.sample.as_ref().is_some_and(Sample::has_words) {
             self.languages.note_early_choice();
             self.release();
@@ -80,7 +80,7 @@ impl Intake {
         self.steps.push(Step::Pause);
     }
 
-    pub(super) fn end_text(&mut self) {
+    pub(crate) fn end_text(&mut self) {
         match self.sample.take_if(|sample| self.has_chosen && !sample.has_words()) {
             // A blank line at the end is no reason to load another ensemble.
             Some(blank) => self.steps.push(Step::Read(blank.text)),
@@ -89,7 +89,7 @@ impl Intake {
         self.steps.push(Step::EndText);
     }
 
-    pub(super) fn take(&mut self) -> Vec<Step> {
+    pub(crate) fn take(&mut self) -> Vec<Step> {
         mem::take(&mut self.steps)
     }
 

@@ -1,5 +1,8 @@
 //! Punctuates files and pipes through a stream, and writes to files or to standard output.
 
+mod idle_input;
+mod sniff;
+
 use std::{
     cell::RefCell,
     collections::HashSet,
@@ -19,11 +22,9 @@ use virgule_core::{
 };
 use virgule_transcript::{Format, Utf8Decoder};
 
-use super::{
-    Layout, Options, Punctuator,
-    idle_input::IdleInput,
-    sniff::{detect_format, unreadable},
-};
+pub(crate) use self::sniff::detect_format;
+use self::{idle_input::IdleInput, sniff::unreadable};
+use super::{Layout, Options, Punctuator};
 
 /// The size in bytes above which a file gets a progress bar. A smaller file is done before the bar
 /// could be read.

@@ -12,7 +12,7 @@ use virgule_corpus::Document;
 use virgule_eval::metrics::{Ratio, count_capital};
 use virgule_text::Case;
 
-use super::{Options, Punctuator, languages::LanguageChooser};
+use crate::punctuate::{Options, Punctuator, language::LanguageChooser};
 
 /// Casing scores over the words that do not start a sentence in the gold text. A word is correct if
 /// it has the gold pattern of capitals. A capital after a wrongly predicted full stop counts as an

@@ -9,18 +9,18 @@ use virgule_core::{
 };
 use virgule_transcript::{Format, Utf8Decoder};
 
-use super::Options;
+use crate::punctuate::Options;
 
 /// Tracks live input that was assumed to be plain text, because detection could not wait for more.
 #[derive(Default)]
-pub(super) struct FormatGuess {
+pub(crate) struct FormatGuess {
     start: String,
     is_sure: bool,
 }
 
 /// Returns the format, the text that was read to detect it, and the guess that is still to be
 /// checked, if any. `claimed` is the format that the input's file name suggests.
-pub(super) fn detect_format(
+pub(crate) fn detect_format(
     decoder: &mut Utf8Decoder<impl Read>,
     claimed: Option<Format>,
     options: &Options,
@@ -54,7 +54,7 @@ fn check_is_prose(start: &str) -> Result<()> {
 }
 
 /// The error for input whose times and columns would be damaged if it were read as plain text.
-pub(super) fn unreadable(name: &str) -> Error {
+pub(crate) fn unreadable(name: &str) -> Error {
     Error::input(format!(
         "{name} is not a format that Virgule reads; convert it to SRT or WebVTT, or if it is plain \
          text, say so"
@@ -64,7 +64,7 @@ pub(super) fn unreadable(name: &str) -> Error {
 
 impl FormatGuess {
     /// Returns an error if the next `chunk` shows that the input is not plain text after all.
-    pub(super) fn check(&mut self, chunk: &str) -> Result<()> {
+    pub(crate) fn check(&mut self, chunk: &str) -> Result<()> {
         if self.is_sure {
             return Ok(());
         }

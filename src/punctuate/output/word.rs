@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 use virgule_text::MarkSet;
 use virgule_transcript::splice;
 
-use super::pipeline::FinishedPiece;
+use crate::punctuate::edits::FinishedPiece;
 
 /// A word of the source, and the vote on what follows it. The mark `"0"` means none.
 #[derive(Debug, Clone, PartialEq)]
@@ -37,7 +37,7 @@ pub struct Word {
 }
 
 impl Word {
-    pub(super) fn new(
+    pub(crate) fn new(
         finished: &FinishedPiece,
         range: Range<usize>,
         marks: &MarkSet,
@@ -58,7 +58,7 @@ impl Word {
         })
     }
 
-    pub(super) fn into_json(self, members: &[String]) -> Value {
+    pub(crate) fn into_json(self, members: &[String]) -> Value {
         let votes: Map<_, _> =
             members.iter().cloned().zip(self.votes.into_iter().map(Value::from)).collect();
         let mut json = json!({

@@ -1,0 +1,10 @@
+//! Lays out the edited text as the source, prose, subtitles or a list of words.
+
+mod cue_breaks;
+mod printer;
+mod prose;
+mod subtitles;
+mod word;
+
+pub(crate) use printer::{LocatedPiece, Printer, Sink};
+pub use word::Word;
