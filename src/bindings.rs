@@ -1,33 +1,52 @@
 //! What the Python module needs beyond the public API. This is not part of that API, and may
 //! change in any release.
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::BTreeSet,
+    path::{Path, PathBuf},
+};
 
 use virgule_core::{
+    built_in,
     error::{Error, Result},
     monitor::{Monitor, Unit},
 };
-use virgule_model::ops::{Compute, Device, Precision};
+use virgule_hub::HubClient;
+use virgule_model::{
+    ensemble_digest,
+    ops::{Compute, Device, Precision},
+};
 use virgule_spec::EnsembleSpec;
 use virgule_transcript::{Format, Utf8Decoder};
 
 use crate::punctuate::{
-    Options, Punctuated, Punctuator,
+    Options, Punctuated, Punctuator, Quality,
     files::{Destination, FileJob, Reading, detect_format},
 };
 
 /// The number of sources that are punctuated together, between two steps of the progress bar.
 const GROUP: usize = 512;
 
-/// Like [`Punctuator::load_on`], with the caller's own monitor. Without a `precision`, the ensemble
-/// chooses it.
+/// Loads `ensemble`, or else routes among the built-ins of that `quality`. Also returns a digest of
+/// all the weights that may vote. Without a `precision`, the ensemble chooses it.
 pub fn load(
-    ensemble: &Path,
+    ensemble: Option<&Path>,
+    quality: Quality,
     device: Device,
     precision: Option<Precision>,
     monitor: &Monitor,
-) -> Result<Punctuator> {
-    Punctuator::new(&EnsembleSpec::load(ensemble)?, &Compute::open(device, precision)?, monitor)
+) -> Result<(Punctuator, String)> {
+    let hub = HubClient::new(monitor);
+    let compute = Compute::open(device, precision)?;
+    if let Some(path) = ensemble {
+        let spec = EnsembleSpec::load(path)?;
+        return Ok((Punctuator::new(&spec, &compute, monitor)?, ensemble_digest(&spec, &hub)?));
+    }
+    let languages = built_in::languages().iter();
+    let names: BTreeSet<_> = languages.map(|language| quality.built_in(Some(language))).collect();
+    let digest = |name: &String| ensemble_digest(&EnsembleSpec::load(name.as_ref())?, &hub);
+    let digests = names.iter().map(digest).collect::<Result<_>>()?;
+    Ok((Punctuator::routing(quality, compute, monitor.clone())?, digests))
 }
 
 /// Returns `options` with the given `format`, or else with the one that the command would detect.
@@ -54,16 +73,17 @@ pub fn punctuate_all(
     let bar = (sources.len() > GROUP)
         .then(|| monitor.progress("punctuating", Unit::Bytes, 0, bytes(sources)));
     for (group, first) in sources.chunks(GROUP).zip((0..).step_by(GROUP)) {
-        let at = |index: usize| move |error: Error| error.at(format!("text {}", first + index));
+        let at = |(index, error): (usize, Error)| error.at(format!("text {}", first + index));
         let mut prepared = Vec::new();
         for (index, source) in group.iter().enumerate() {
-            prepared.push((&**source, options_for(source, format, options).map_err(at(index))?));
+            let options = options_for(source, format, options).map_err(|e| at((index, e)))?;
+            prepared.push((&**source, options));
         }
-        let results = punctuator.punctuate_together(&prepared, monitor)?;
-        for (index, result) in results.into_iter().enumerate() {
-            done(result.map_err(at(index))?);
+        monitor.check_cancelled()?;
+        punctuator.punctuate_together(&prepared).map_err(at)?.into_iter().for_each(&mut done);
+        if let Some(bar) = &bar {
+            bar.advance(bytes(group), "");
         }
-        bar.iter().for_each(|bar| bar.advance(bytes(group), ""));
     }
     Ok(())
 }
@@ -84,5 +104,5 @@ pub fn punctuate_file(
     let print = |_: &[u8]| unreachable!("every job has a file to write");
     let reading = Reading { format, flush_after: None };
     let jobs = FileJob::plan(&[input], &destination, options.layout, monitor)?;
-    jobs.iter().try_for_each(|job| job.run(punctuator, options, reading, true, print))
+    jobs.iter().try_for_each(|job| job.run(punctuator, options, reading, print))
 }

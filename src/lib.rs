@@ -24,7 +24,7 @@ mod punctuate;
 #[doc(hidden)]
 pub use cli::{main, main_with};
 pub use progress::show_progress;
-pub use punctuate::{Layout, Options, Punctuated, Punctuator, Stream, Word};
+pub use punctuate::{Layout, Options, Punctuated, Punctuator, Quality, Stream, Word};
 pub use virgule_core::error::{Error, ErrorKind, Reason, Result};
 pub use virgule_model::ops::{Device, Precision};
 pub use virgule_transcript::{Edit, Format};

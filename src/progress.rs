@@ -14,8 +14,9 @@ pub fn show_progress(shown: bool) {
 
 /// Returns the monitor for a new call, according to the current setting.
 pub(crate) fn default_monitor() -> Monitor {
-    match SHOWN.load(Ordering::Relaxed) {
-        true => Monitor::on_stderr(Message::to_string),
-        false => Monitor::default(),
+    if SHOWN.load(Ordering::Relaxed) {
+        Monitor::on_stderr(Message::to_string)
+    } else {
+        Monitor::default()
     }
 }

@@ -26,8 +26,8 @@ const PUNCTUATED: &str =
 
 /// The members differ in tokenizer and window, and only the first has a casing head.
 fn project(text: &str, corpus: &str) -> Sandbox {
-    let (sandbox, models) =
-        (Sandbox::new(), concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/models"));
+    let sandbox = Sandbox::new();
+    let models = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/models");
     let lines = (0..200usize).map(|i| format!("{}\n", SENTENCES[(i * i / 7 + i) % 4]));
     sandbox.write(text, lines.collect::<String>());
     sandbox.write("members.toml", format!(
@@ -111,7 +111,8 @@ fn a_tsv_corpus_takes_its_capitals_from_text() {
 
 #[test]
 fn punctuate_and_predict_give_the_same_marks() {
-    let (sandbox, bare) = (Sandbox::new(), BARE.split(' ').collect::<Vec<_>>());
+    let sandbox = Sandbox::new();
+    let bare = BARE.split(' ').collect::<Vec<_>>();
     let words: Vec<_> = (0..3000usize).map(|i| bare[(i + i * i / 50) % bare.len()]).collect();
     sandbox.write("1.tsv", words.join("\n"));
     let status = sandbox
@@ -147,14 +148,17 @@ fn long_and_repeated_words_all_come_out() {
 
 #[test]
 fn threads_and_streams_agree_with_one_call() {
-    let (punctuator, text) = (Punctuator::load(&*ENSEMBLE).unwrap(), format!("{BARE} ").repeat(20));
+    let punctuator = Punctuator::load(&*ENSEMBLE).unwrap();
+    let text = format!("{BARE} ").repeat(20);
     let whole = punctuator.punctuate(&text).unwrap();
     let mut owned = punctuator.stream(&Options::new()).unwrap();
     let moved = thread::spawn(move || owned.push(BARE).unwrap() + &owned.finish().unwrap());
     assert_eq!(moved.join().unwrap(), PUNCTUATED);
     thread::scope(|scope| {
         for size in [1, 7, 500] {
-            let (punctuator, text, whole) = (&punctuator, &text, &whole);
+            let punctuator = &punctuator;
+            let text = &text;
+            let whole = &whole;
             scope.spawn(move || {
                 let mut stream = punctuator.stream(&Options::new()).unwrap();
                 let chunks =
@@ -192,7 +196,8 @@ fn a_pipe_gives_what_a_file_gives() {
 fn live_words_come_out_before_the_input_ends() {
     let sandbox = Sandbox::new();
     let mut child = spawn(&sandbox, "--lookahead 4");
-    let (mut input, mut output) = (child.stdin.take().unwrap(), child.stdout.take().unwrap());
+    let mut input = child.stdin.take().unwrap();
+    let mut output = child.stdout.take().unwrap();
     input.write_all(b"well we met anna in rome did the ").unwrap();
     let mut early = [0; "Well, we met Anna ".len()];
     output.read_exact(&mut early).unwrap();
@@ -296,6 +301,7 @@ fn the_language_picks_a_built_in_that_needs_only_its_base() {
     sandbox.refuses("punctuate --ensemble english", "or a built-in one: en");
     for (flags, name) in [
         ("", "en"),
+        ("--best", "en-best"),
         ("--language English", "en"),
         ("--language fr-CH", "multilingual"),
         ("--language fr --ensemble en-fast", "en-fast"),
@@ -306,6 +312,20 @@ fn the_language_picks_a_built_in_that_needs_only_its_base() {
         let base = format!("the base of built-in:{name}/");
         assert!(log.contains(&base) && log.contains("HF_HUB_OFFLINE"), "{log}");
     }
+}
+
+#[test]
+fn a_missing_built_in_fails_the_command_and_leaves_the_file() {
+    let sandbox = Sandbox::new();
+    let german = "gestern habe ich mit maria über die ferien gesprochen";
+    sandbox.write("a.txt", german);
+    let mut command = sandbox.command("punctuate a.txt --in-place --quiet");
+    command.env("HF_HUB_CACHE", sandbox.path("empty")).env("HF_HUB_OFFLINE", "1");
+    let output = command.output().unwrap();
+    let log = String::from_utf8(output.stderr).unwrap();
+    assert!(!output.status.success() && log.contains("built-in:multilingual/"), "{log}");
+    assert!(log.contains("German (de)") && log.contains("--language"), "{log}");
+    assert_eq!(sandbox.read("a.txt"), german);
 }
 
 #[test]
@@ -323,7 +343,8 @@ fn capitals_are_scored_inside_sentences() {
 fn a_speaker_who_stops_is_not_kept_waiting() {
     let sandbox = Sandbox::new();
     let mut child = spawn(&sandbox, "--lookahead 16 --flush-after 0.05");
-    let (mut input, mut output) = (child.stdin.take().unwrap(), child.stdout.take().unwrap());
+    let mut input = child.stdin.take().unwrap();
+    let mut output = child.stdout.take().unwrap();
     input.write_all(b"where is the station\n").unwrap();
     let mut early = [0; "Where is the station?\n".len()];
     output.read_exact(&mut early).unwrap();

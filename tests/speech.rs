@@ -18,7 +18,8 @@ fn end_f1(sandbox: &Sandbox, run: &str, set: &str) -> f64 {
 
 /// A call in which every word is the same, so that only the pauses say where sentences end.
 fn call(seed: u64) -> String {
-    let (mut random, mut start) = (StdRng::seed_from_u64(seed), 0.);
+    let mut random = StdRng::seed_from_u64(seed);
+    let mut start = 0.;
     let mut opens_sentence = true;
     let row = |index| {
         let ends = index == 399 + seed || random.random_bool(0.2);

@@ -18,10 +18,6 @@ const LAYOUTS: [&str; 3] = ["sentences", "to", "json"];
 pub(crate) const OUTPUT: [&str; 6] =
     ["sentences", "to", "json", "speakers", "line_length", "cue_lines"];
 
-/// The values of `to`.
-const OUTPUT_FORMATS: [(&str, Layout); 3] =
-    [("text", Layout::Paragraphs), ("srt", Layout::Srt), ("vtt", Layout::WebVtt)];
-
 /// The options of one call.
 #[derive(Default)]
 pub(crate) struct Keywords {
@@ -75,7 +71,7 @@ impl Keywords {
             "sentences" if keyword.flag()? => options.layout(Layout::Sentences),
             "json" if keyword.flag()? => options.layout(Layout::Json),
             "sentences" | "json" => options,
-            "to" => options.layout(keyword.one_of(&OUTPUT_FORMATS)?),
+            "to" => options.layout(keyword.layout()?),
             name => return Err(PyTypeError::new_err(format!("there is no option {name:?}"))),
         };
         Ok(())
@@ -101,8 +97,8 @@ impl Keyword<'_> {
         if self.value.is_instance_of::<PyBool>() || !self.value.hasattr("__index__")? {
             return Err(self.mistyped("an int"));
         }
-        let out_of_range = |_| format!("{}: {} is out of range", self.name, self.value);
-        self.value.extract().map_err(|e| InputError::new_err(out_of_range(e)))
+        let problem = format!("{}: {} is out of range", self.name, self.value);
+        self.value.extract().map_err(|_| InputError::new_err(problem))
     }
 
     pub(crate) fn parsed<T: FromStr<Err = Error>>(&self) -> PyResult<T> {
@@ -126,12 +122,13 @@ impl Keyword<'_> {
         options.vocabulary(phrases.map_err(|_| mistyped())?).map_err(exception)
     }
 
-    fn one_of<T: Copy>(&self, choices: &[(&str, T)]) -> PyResult<T> {
-        let text = self.text()?;
-        choices.iter().find(|(name, _)| *name == text).map(|&(_, value)| value).ok_or_else(|| {
-            let names: Vec<_> = choices.iter().map(|&(name, _)| name).collect();
-            InputError::new_err(format!("{}={text:?}: use {}", self.name, names.join(" or ")))
-        })
+    fn layout(&self) -> PyResult<Layout> {
+        match &*self.text()? {
+            "text" => Ok(Layout::Paragraphs),
+            "srt" => Ok(Layout::Srt),
+            "vtt" => Ok(Layout::WebVtt),
+            other => Err(InputError::new_err(format!("to={other:?}: use text or srt or vtt"))),
+        }
     }
 
     fn mistyped(&self, expected: &str) -> PyErr {

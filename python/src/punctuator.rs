@@ -7,7 +7,7 @@ use std::{
 };
 
 use pyo3::{prelude::*, types::PyDict};
-use virgule::{Format, Options, Result, bindings};
+use virgule::{Format, Options, Quality, Result, bindings};
 use virgule_core::monitor::Monitor;
 
 use crate::{
@@ -24,6 +24,9 @@ const MAX_THREADS: usize = 1024;
 pub(crate) struct Punctuator {
     inner: virgule::Punctuator,
     worker: Worker,
+    /// A digest of the weights that may vote.
+    #[pyo3(get)]
+    digest: String,
 }
 
 #[pymethods]
@@ -31,11 +34,12 @@ impl Punctuator {
     #[new]
     fn new<'py>(
         py: Python<'py>,
-        ensemble: PathBuf,
+        ensemble: Option<PathBuf>,
         device: Bound<'py, PyAny>,
         precision: Option<Bound<'py, PyAny>>,
         threads: Option<Bound<'py, PyAny>>,
         progress: bool,
+        best: bool,
     ) -> PyResult<Self> {
         let keyword = |name: &str, value| Keyword { name: name.into(), value };
         let device = keyword("device", device).parsed()?;
@@ -49,8 +53,11 @@ impl Punctuator {
         // The notes of a download are progress and not warnings, so loading has its own monitor.
         let stop = Arc::new(AtomicBool::new(false));
         let monitor = worker.monitor().with_cancellation(stop.clone());
-        let load = move |_: &_| bindings::load(&ensemble, device, precision, &monitor);
-        Ok(Self { inner: worker.run(py, stop, load)?, worker })
+        let quality = if best { Quality::Best } else { Quality::Standard };
+        let load =
+            move |_: &_| bindings::load(ensemble.as_deref(), quality, device, precision, &monitor);
+        let (inner, digest) = worker.run(py, stop, load)?;
+        Ok(Self { inner, worker, digest })
     }
 
     fn members(&self) -> Vec<String> {
@@ -64,7 +71,8 @@ impl Punctuator {
 
     fn batch(&self, texts: Vec<String>, options: &Bound<PyDict>) -> PyResult<Vec<String>> {
         self.call(options.py(), Keywords::read(options, &["json"])?, move |call| {
-            let (Call { punctuator, format, options, monitor }, mut outputs) = (call, Vec::new());
+            let Call { punctuator, format, options, monitor } = call;
+            let mut outputs = Vec::new();
             bindings::punctuate_all(punctuator, &texts, *format, options, monitor, |done| {
                 call.advise(done.advice);
                 outputs.push(done.text);
@@ -120,7 +128,8 @@ impl Punctuator {
         work: impl FnOnce(&Call) -> Result<T> + Send + 'static,
     ) -> PyResult<T> {
         let stop = Arc::new(AtomicBool::new(false));
-        let (punctuator, options) = (self.inner.clone(), options.cancel_on(stop.clone()));
+        let punctuator = self.inner.clone();
+        let options = options.cancel_on(stop.clone());
         self.worker.run(py, stop, move |monitor| {
             work(&Call { punctuator, format, options, monitor: monitor.clone() })
         })

@@ -40,7 +40,8 @@ impl Run {
 
     fn predictions(&self, py: Python, name: String) -> PyResult<Columns> {
         // A run is opened with the monitor that cancels it, so each call opens it again.
-        let (folder, corpus) = (self.folder.clone(), self.corpus.clone());
+        let folder = self.folder.clone();
+        let corpus = self.corpus.clone();
         Worker::default().run(py, Arc::default(), move |monitor| {
             Ok(FinishedRun::open(&folder, &corpus, monitor)?.predictions(&name)?.into())
         })
@@ -58,9 +59,9 @@ impl From<SetPredictions> for Columns {
         });
         Self {
             marks: marks.iter().map(|mark| marks.symbol(mark).into()).collect(),
-            documents: documents.iter().map(|(name, own)| (name.clone(), own.len())).collect(),
-            words: all().flat_map(|own| own.words.iter().map(Into::into)).collect(),
-            gold: is_labelled.then(|| all().flat_map(|own| bytes(&own.marks)).collect()),
+            documents: documents.iter().map(|(name, text)| (name.clone(), text.len())).collect(),
+            words: all().flat_map(|text| text.words.iter().map(Into::into)).collect(),
+            gold: is_labelled.then(|| all().flat_map(|text| bytes(&text.marks)).collect()),
             systems: systems.collect(),
         }
     }

@@ -21,8 +21,10 @@ pub(crate) fn score(
 ) -> PyResult<String> {
     Worker::default().run(py, Arc::default(), move |_| {
         let marks = match marks {
-            Some(symbols) => MarkSet::new(symbols.iter().map(|own| MarkDefinition::usual(own)))
-                .map_err(|e| Error::from(e).at("marks"))?,
+            Some(symbols) => {
+                MarkSet::new(symbols.iter().map(|symbol| MarkDefinition::usual(symbol)))
+                    .map_err(|e| Error::from(e).at("marks"))?
+            }
             None => MarkSet::default(),
         };
         if gold.len() != predicted.len() {

@@ -13,7 +13,7 @@ use crate::errors::snake_case;
 pub(crate) type ListedWord = (String, Option<f64>, Option<f64>);
 
 /// The fields of Python's `Word`, as a dictionary.
-#[derive(IntoPyObject)]
+#[derive(Default, IntoPyObject)]
 pub(crate) struct WordResult {
     word: String,
     text: String,
@@ -22,7 +22,7 @@ pub(crate) struct WordResult {
     case: String,
     confidence: f32,
     ends_sentence: bool,
-    votes: Vec<String>,
+    votes: Vec<(String, String)>,
     span: Option<(usize, usize)>,
     start: Option<f64>,
     end: Option<f64>,
@@ -33,27 +33,23 @@ impl WordResult {
     /// The result for `word`, which comes out as `text`. Without a `vote`, it is not speech.
     fn new(word: String, text: String, vote: Option<Word>, span: Option<(usize, usize)>) -> Self {
         let case = snake_case(&Case::of(text.trim_matches(|c: char| !c.is_alphanumeric())));
-        let time = vote.as_ref().and_then(|own| own.time.clone());
-        let (start, end) = time.map(|time| (time.start, time.end)).unzip();
-        let speaker = vote.as_ref().and_then(|own| own.speaker.clone());
-        let mark_before = vote.as_ref().and_then(|own| own.mark_before.clone());
-        let (mark, confidence, ends_sentence, votes) = match vote {
-            Some(own) => (own.mark, own.confidence, own.ends_sentence, own.votes),
-            None => ("0".into(), 1., false, Vec::new()),
+        let Some(vote) = vote else {
+            return Self { word, text, case, mark: "0".into(), confidence: 1., ..Self::default() };
         };
+        let (start, end) = vote.time.map(|time| (time.start, time.end)).unzip();
         Self {
             word,
             text,
-            mark,
-            mark_before,
+            mark: vote.mark,
+            mark_before: vote.mark_before,
             case,
-            confidence,
-            ends_sentence,
-            votes,
+            confidence: vote.confidence,
+            ends_sentence: vote.ends_sentence,
+            votes: vote.members.iter().cloned().zip(vote.votes).collect(),
             span,
             start,
             end,
-            speaker,
+            speaker: vote.speaker,
         }
     }
 }
@@ -61,7 +57,8 @@ impl WordResult {
 /// Gives the `words` of `source` their spans in characters, which is how Python indexes a string.
 pub(crate) fn in_text(source: &str, words: Vec<Word>) -> Vec<WordResult> {
     // Counting on from the last offset keeps this linear, since words come nearly in order.
-    let (mut byte, mut index) = (0, 0);
+    let mut byte = 0;
+    let mut index = 0;
     let mut index_of = |offset: usize| {
         let between = source[offset.min(byte)..offset.max(byte)].chars().count();
         index = if offset < byte { index - between } else { index + between };
@@ -86,10 +83,12 @@ pub(crate) fn in_list(
     }
     let (source, places) = as_json(listed);
     let Punctuated { edits, words, .. } = punctuate(&source)?;
-    let (mut edits, mut words) = (edits.into_iter().peekable(), words.into_iter().peekable());
+    let mut edits = edits.into_iter().peekable();
+    let mut words = words.into_iter().peekable();
     let mut results = Vec::new();
     for ((word, ..), place) in listed.iter().zip(places) {
-        let (mut literal, mut at) = (String::new(), place.start);
+        let mut literal = String::new();
+        let mut at = place.start;
         while let Some(Edit { range, text, .. }) = edits.next_if(|e| e.range.start < place.end) {
             literal.extend([&source[at..range.start], &text]);
             at = range.end;
@@ -97,7 +96,7 @@ pub(crate) fn in_list(
         literal += &source[at..place.end];
         let text = serde_json::from_str(&literal).map_err(Error::other)?;
         // If an item holds several words, the mark after it is that of the last one.
-        let vote = std::iter::from_fn(|| words.next_if(|own| own.range.start < place.end)).last();
+        let vote = std::iter::from_fn(|| words.next_if(|word| word.range.start < place.end)).last();
         results.push(WordResult::new(word.clone(), text, vote, None));
     }
     Ok(results)

@@ -5,6 +5,7 @@ import multiprocessing
 import os
 import pickle
 import pty
+import shutil
 import signal
 import subprocess
 import sys
@@ -76,6 +77,27 @@ def test_a_pickle_holds_the_name_and_loads_anywhere(project, tmp_path, monkeypat
     monkeypatch.chdir(tmp_path)
     with multiprocessing.get_context("spawn").Pool(1) as pool:
         assert pool.apply(p, [BARE]) == PUNCTUATED
+
+
+def test_a_pickle_changes_with_the_weights_at_its_path(project, tmp_path):
+    packed = tmp_path / "packed"
+    command("pack", project / "run", "--out", packed)
+    before = pickle.dumps(virgule.Punctuator(packed))
+    assert pickle.dumps(virgule.Punctuator(packed)) == before
+    shutil.rmtree(packed)
+    command("pack", project / "run", "--int8", "--out", packed)
+    assert pickle.dumps(virgule.Punctuator(packed)) != before
+    with pytest.warns(virgule.VirguleWarning, match="changed since it was pickled"):
+        pickle.loads(before)
+
+
+def test_a_pickle_of_the_last_release_loads(ensemble):
+    pickled = (
+        b"ccopy_reg\n_reconstructor\n(cvirgule._punctuator\nPunctuator\nc__builtin__\nobject\nNtR"
+        b"(dV_settings\n(dVensemble\nV%s\nsVdevice\nVauto\nsVprecision\nNsVthreads\nI1\n"
+        b"sVprogress\nI01\nssb." % bytes(ensemble)
+    )
+    assert pickle.loads(pickled)(BARE) == PUNCTUATED
 
 
 @pytest.mark.parametrize("progress", [True, False])

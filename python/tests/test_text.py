@@ -1,5 +1,6 @@
 """Texts, batches, files and streams give the bytes that the command gives."""
 
+import pickle
 import re
 
 import pytest
@@ -39,6 +40,23 @@ def test_a_built_in_ensemble_is_loaded_by_name():
     assert p.batch(texts) == [p(text) for text in texts]
 
 
+@pytest.mark.parametrize(
+    ("keywords", "text", "options", "name"),
+    [
+        ({}, BARE, {}, "en"),
+        ({}, BARE, {"language": "fr"}, "multilingual"),
+        ({}, "wir haben noch brot und wurst im kühlschrank", {}, "multilingual"),
+        ({"best": True}, BARE, {}, "en-best"),
+    ],
+)
+def test_the_language_picks_the_built_in(monkeypatch, tmp_path, keywords, text, options, name):
+    monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path))
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    p = pickle.loads(pickle.dumps(virgule.Punctuator(**keywords)))
+    with pytest.raises(virgule.VirguleError, match=f"built-in:{name}/"):
+        p(text, **options)
+
+
 def test_marks_and_capitals_are_restored(p):
     assert p(BARE) == PUNCTUATED
     assert p.members == ["bert", "roberta"]
@@ -56,7 +74,7 @@ def test_every_method_gives_the_commands_bytes(p, ensemble, tmp_path, text, opti
 
 def test_every_flag_of_the_command_is_a_keyword():
     listed = re.findall(r"^ +(?:-\w, )?--([a-z-]+)", command("punctuate", "--help"), re.MULTILINE)
-    of_the_constructor = {"ensemble", "device", "precision", "threads"}
+    of_the_constructor = {"ensemble", "best", "device", "precision", "threads"}
     of_the_program = {"help", "quiet", "flush-after"}
     listed = set(listed) - of_the_constructor - of_the_program - {"out", "in-place"}
     assert {name.replace("_", "-") for name in virgule.FileOptions.__annotations__} == listed

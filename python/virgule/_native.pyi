@@ -15,12 +15,15 @@ VERSION: str
 class Punctuator:
     def __new__(
         cls,
-        ensemble: _Path,
+        ensemble: _Path | None,
         device: str,
         precision: str | None,
         threads: int | None,
         progress: bool,
+        best: bool,
     ) -> Punctuator: ...
+    @property
+    def digest(self) -> str: ...
     def members(self) -> list[str]: ...
     def text(self, text: str, options: _Options) -> str: ...
     def batch(self, texts: Sequence[str], options: _Options) -> list[str]: ...

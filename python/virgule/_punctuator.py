@@ -1,4 +1,4 @@
-"""A loaded ensemble."""
+"""The class that punctuates."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ from weakref import WeakValueDictionary
 
 from . import _native
 from ._arguments import items, string, strings
+from ._errors import warn
 from ._options import FileOptions, Options, SourceOptions
 from ._stream import Stream
 from ._word import Word, listed_word
@@ -21,11 +22,12 @@ if TYPE_CHECKING:
 class _Settings(NamedTuple):
     """All that it takes to load a `Punctuator` again."""
 
-    ensemble: str
+    ensemble: str | None
     device: str
     precision: str | None
     threads: int | None
     progress: bool
+    best: bool = False
 
 
 # Unpickling looks here first, so that a forked child shares its parent's weights.
@@ -33,14 +35,16 @@ _loaded: WeakValueDictionary[_Settings, _native.Punctuator] = WeakValueDictionar
 
 
 class Punctuator:
-    """A loaded ensemble. Load it once, and call it on any number of texts.
+    """One ensemble, or the built-in for each language. Make it once, and call it on many texts.
 
     Every call releases the GIL, and threads can share one `Punctuator`. It also works in a forked
-    child, and pickles as its name and settings, without its weights.
+    child, and pickles as its name, its settings and a digest of its weights.
 
     Args:
         ensemble: `en`, `en-fast`, `en-best`, `multilingual`, or the path of a run's folder, a
             packed folder or a spec. Base models that are not in the hub's cache are downloaded.
+            By default, each text goes to its language's built-in, which is loaded at first need.
+        best: Without an `ensemble`, whether to use the most accurate built-in for each language.
         device: `auto`, `cpu` or, in a build with that backend, a GPU such as `cuda:0`.
         precision: `f32`, `int8`, `bf16` or `f16`. By default it is `int8` for a built-in ensemble
             on the CPU, and otherwise `f32`.
@@ -50,23 +54,27 @@ class Punctuator:
 
     def __init__(
         self,
-        ensemble: str | os.PathLike[str] = "en",
+        ensemble: str | os.PathLike[str] | None = None,
         *,
+        best: bool = False,
         device: str = "auto",
         precision: str | None = None,
         threads: int | None = None,
         progress: bool = True,
     ) -> None:
-        name = os.fspath(ensemble)
-        self._native = _native.Punctuator(name, device, precision, threads, progress)
+        if best and ensemble is not None:
+            raise TypeError("give either an ensemble or best=True")
+        name = None if ensemble is None else os.fspath(ensemble)
+        self._native = _native.Punctuator(name, device, precision, threads, progress, best)
         # The process that unpickles this may work in another folder.
-        name = name if _native.is_built_in(name) else str(Path(name).absolute())
-        self._settings = _Settings(name, device, precision, threads, progress)
+        if name is not None and not _native.is_built_in(name):
+            name = str(Path(name).absolute())
+        self._settings = _Settings(name, device, precision, threads, progress, best)
         _loaded[self._settings] = self._native
 
     @property
     def members(self) -> list[str]:
-        """The names of the models that vote."""
+        """The names of the models that vote. If the language picks them, those for English."""
         return self._native.members()
 
     def __call__(self, text: str, **options: Unpack[Options]) -> str:
@@ -99,8 +107,7 @@ class Punctuator:
             results = self._native.listed_words(listed, options)
             for result, (_, start, end) in zip(results, listed):
                 result.update(start=start, end=end)
-        members = self.members
-        return [Word(**{**own, "votes": dict(zip(members, own["votes"]))}) for own in results]
+        return [Word(**{**result, "votes": dict(result["votes"])}) for result in results]
 
     def file(
         self,
@@ -132,15 +139,23 @@ class Punctuator:
         return Stream(self._native.stream(options))
 
     def __repr__(self) -> str:
+        if self._settings.ensemble is None:
+            return f"Punctuator(best={self._settings.best})"
         return f"Punctuator({self._settings.ensemble!r})"
 
     def __getstate__(self) -> dict[str, Any]:
+        # A cache that is keyed on the pickle, as that of Datasets is, must change with the results.
         state = {**vars(self), "_settings": self._settings._asdict()}
+        state.update(_digest=self._native.digest, _version=_native.VERSION)
         del state["_native"]
         return state
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         settings = _Settings(**state["_settings"])
-        native = _loaded.get(settings) or _native.Punctuator(*settings)
-        _loaded[settings] = native
+        digest = state.get("_digest")
+        native = _loaded.get(settings)
+        if native is None or native.digest != digest:
+            native = _loaded[settings] = _native.Punctuator(*settings)
         vars(self).update(state, _settings=settings, _native=native)
+        if digest not in (None, native.digest):
+            warn([f"the weights of {self!r} have changed since it was pickled"])

@@ -58,9 +58,9 @@ class PunctuationModel:
         """Splits `text` into words without their marks. A mark beside a digit stays, as in 3.5."""
         padded = " " + string("text", text) + " "
         kept = (
-            own
-            for before, own, after in zip(padded, text, padded[2:])
-            if own not in _REMOVED_MARKS or before.isdecimal() or after.isdecimal()
+            letter
+            for before, letter, after in zip(padded, text, padded[2:])
+            if letter not in _REMOVED_MARKS or before.isdecimal() or after.isdecimal()
         )
         return "".join(kept).split()
 
@@ -79,5 +79,5 @@ class PunctuationModel:
             for word, label, _ in prediction
         )
 
-    def __reduce__(self) -> tuple[type[PunctuationModel], tuple[str]]:
-        return type(self), (self._model,)
+    def __reduce__(self) -> tuple[type[PunctuationModel], tuple[str], dict[str, str]]:
+        return type(self), (self._model,), {"_digest": self._punctuator._native.digest}

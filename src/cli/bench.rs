@@ -87,17 +87,17 @@ pub(super) fn run(args: Args, monitor: &Monitor) -> Result<()> {
         HumanCount(measured.words),
         measured.first_output_seconds
     );
-    text.extend(
-        measured
-            .peak_memory_bytes
-            .map(|bytes| format!("{} of memory at most\n", HumanBytes(bytes))),
-    );
+    if let Some(bytes) = measured.peak_memory_bytes {
+        text += &format!("{} of memory at most\n", HumanBytes(bytes));
+    }
     if args.peak {
         let [matmul, peak] = matmul_speeds(args.clock()?);
-        (json["matmul_gflops"], json["peak_gflops"]) = (json!(matmul), json!(peak));
+        json["matmul_gflops"] = json!(matmul);
+        json["peak_gflops"] = json!(peak);
         text += &format!("{matmul:.0} GFLOP/s in matrix products, of a peak of {peak:.0}\n");
         if let Some([matmul, peak]) = int8_speeds(args.clock()?) {
-            (json["int8_matmul_gops"], json["int8_peak_gops"]) = (json!(matmul), json!(peak));
+            json["int8_matmul_gops"] = json!(matmul);
+            json["int8_peak_gops"] = json!(peak);
             text += &format!("{matmul:.0} GOP/s in int8 products, of a peak of {peak:.0}\n");
         }
     }

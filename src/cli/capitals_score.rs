@@ -38,12 +38,13 @@ impl CapitalsScore {
         language: Option<&str>,
         monitor: &Monitor,
     ) -> Result<Self> {
-        let options = language.into_iter().fold(Options::new(), Options::language);
-        let language =
-            LanguageChooser::new(&punctuator.voters, &options).choose(None, "")?.language;
-        let marks = punctuator.voters.marks();
+        let mut options = Options::new();
+        options.language = language.map(String::from);
+        let languages = LanguageChooser::new(&punctuator.router, &options);
+        let marks = &punctuator.router.marks;
         let read = |path: &PathBuf| {
             let text = fs::read_to_string(path).map_err(|e| Error::reading(path, e))?;
+            let (language, _) = languages.choose(None, &text)?;
             let gold = Document::from_text(&text, &path.display().to_string(), &language, marks)?;
             if gold.cases.iter().flatten().all(|&case| case == Case::Lower) {
                 refuse!(
@@ -59,7 +60,7 @@ impl CapitalsScore {
         let mut pairs = Vec::new();
         for gold in &golds {
             let restored = restored_spellings(punctuator, gold, &options)?.into_iter().enumerate();
-            pairs.extend(restored.filter_map(|(word, own)| Some([gold.spelling(word)?, own])));
+            pairs.extend(restored.filter_map(|(word, text)| Some([gold.spelling(word)?, text])));
             progress.advance(gold.len() as u64, "");
         }
         Ok(Self::of(&pairs))
@@ -67,7 +68,7 @@ impl CapitalsScore {
 
     /// Computes the scores from each word's gold spelling and restored spelling.
     fn of(spellings: &[[String; 2]]) -> Self {
-        let words = spellings.iter().map(|pair| pair.each_ref().map(|own| letters(own)));
+        let words = spellings.iter().map(|pair| pair.each_ref().map(|word| letters(word)));
         let inner = words.clone().filter(|[gold, _]| gold.chars().skip(1).any(char::is_uppercase));
         let inner_support = inner.clone().count() as u64;
         let exact = inner.filter(|[gold, restored]| gold == restored).count();
@@ -78,7 +79,8 @@ impl CapitalsScore {
             |at: usize| pairs.iter().filter(|&&pair| count_capital(pair)[at]).count() as f64;
         let counts = [0, 1, 2].map(count);
         let [precision, recall, f1] = Ratio::ALL.map(|ratio| ratio.of(counts));
-        let (words, support) = (pairs.len() as u64, counts[2] as u64);
+        let words = pairs.len() as u64;
+        let support = counts[2] as u64;
         Self { words, support, precision, recall, f1, inner_support, inner_exact }
     }
 }
@@ -94,7 +96,8 @@ fn restored_spellings(
     gold: &Document,
     options: &Options,
 ) -> Result<Vec<String>> {
-    let (mut bare, mut starts) = (String::new(), Vec::new());
+    let mut bare = String::new();
+    let mut starts = Vec::new();
     for word in gold.words.iter() {
         starts.push(bare.len());
         bare.extend([word, " "]);

@@ -33,8 +33,8 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args, monitor: &Monitor) -> Result<()> {
-    let [a, b] = [(args.a, args.replicate_a), (args.b, args.replicate_b)]
-        .map(|(first, others)| [vec![first], others].concat());
+    let a = [vec![args.a], args.replicate_a].concat();
+    let b = [vec![args.b], args.replicate_b].concat();
     let language = args.align.language([&args.gold].into_iter().chain(&a).chain(&b), monitor)?;
     a.iter().chain(&b).for_each(|system| args.labels.note_unlabelled(system, monitor));
     if CorpusTree::voted_in(&args.gold).is_some() {
@@ -44,7 +44,8 @@ pub(super) fn run(args: Args, monitor: &Monitor) -> Result<()> {
         ));
     }
     let gold = CorpusTree::open_to_score(&args.gold, language.as_ref())?;
-    let (a, b) = (System::open(&a, language.as_ref())?, System::open(&b, language.as_ref())?);
+    let a = System::open(&a, language.as_ref())?;
+    let b = System::open(&b, language.as_ref())?;
     let comparison =
         metrics::compare_files(&gold, [&a, &b], args.metric, &args.labels.marks(&gold)?, monitor)?;
     args.output.print(&comparison, report::comparison)

@@ -38,7 +38,8 @@ pub(super) fn run(args: Args, monitor: &Monitor) -> Result<()> {
         Target::Transformers => ExportFormat::Transformers,
         Target::Onnx => ExportFormat::Onnx,
     };
-    let (member, hub) = (args.member.as_deref(), HubClient::new(monitor));
+    let member = args.member.as_deref();
+    let hub = HubClient::new(monitor);
     let label_on = convert(&args.source, member, format, &args.out, &hub, monitor)?;
     let which = format!("{label_on:?}").to_lowercase();
     monitor.note(format!("To try it: python {}", args.out.join("example.py").display()));

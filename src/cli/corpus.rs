@@ -191,7 +191,10 @@ pub(super) fn run(command: Command, monitor: &Monitor) -> Result<()> {
             )?;
             downloads.iter().try_for_each(|download| download.run(monitor))?;
             super::print(
-                downloads.iter().map(|own| format!("{}\n", own.path.display())).collect::<String>(),
+                downloads
+                    .iter()
+                    .map(|file| format!("{}\n", file.path.display()))
+                    .collect::<String>(),
             )
         }
         Command::Stats(args) => {

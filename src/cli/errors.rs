@@ -58,7 +58,8 @@ struct FileArgs {
 
 pub(super) fn run(args: Args, monitor: &Monitor) -> Result<()> {
     let Args { source, mark, member, split, files, .. } = args;
-    let (limit, context) = (args.limit as usize, args.context.into());
+    let limit = args.limit as usize;
+    let context = args.context.into();
     let filter = ErrorFilter { mark, member, split, limit, context };
     let errors = match args.predicted {
         None => FinishedRun::open(&source, &args.corpus, monitor)?.errors(&filter)?,

@@ -20,7 +20,8 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args, monitor: &Monitor) -> Result<()> {
-    let (gold, predicted) = (CorpusTree::open(&args.gold)?, CorpusTree::open(&args.predicted)?);
+    let gold = CorpusTree::open(&args.gold)?;
+    let predicted = CorpusTree::open(&args.predicted)?;
     let sets = virgule_corpus::export(&predicted, &gold, &args.marks.of(&gold)?, &args.out)?;
     Pairing::new(&gold, &predicted)?.note_unpaired(monitor);
     let sets: String =

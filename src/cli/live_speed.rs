@@ -47,19 +47,27 @@ impl LiveSpeed {
             stream.push(&(0..ahead(index)).map(|at| word(index, at)).collect::<String>())?;
             all.push(stream);
         }
-        let mut seconds = [0.; 2];
+        let mut seconds_together = 0.;
+        let mut seconds_in_turn = 0.;
         for step in 0..2 * repeats * TURN {
             let texts = (0..streams).map(|stream| word(stream, ahead(stream) + step));
-            let (pushes, way, began) = (all.iter_mut().zip(texts), step / TURN % 2, clock.start());
-            let results = match way {
-                0 => Stream::push_all(pushes),
-                _ => pushes.map(|(stream, text)| stream.push(&text)).collect(),
-            };
-            seconds[way] += began.seconds();
-            results.into_iter().try_for_each(|result| result.map(drop))?;
+            let pushes = all.iter_mut().zip(texts);
+            let began = clock.start();
+            if (step / TURN).is_multiple_of(2) {
+                Stream::push_all(pushes).into_iter().try_for_each(|result| result.map(drop))?;
+                seconds_together += began.seconds();
+            } else {
+                for (stream, text) in pushes {
+                    stream.push(&text)?;
+                }
+                seconds_in_turn += began.seconds();
+            }
         }
         let words = streams * repeats * TURN;
-        let [words_per_second, words_per_second_in_turn] = seconds.map(|own| words as f64 / own);
-        Ok(Self { words, words_per_second, words_per_second_in_turn })
+        Ok(Self {
+            words,
+            words_per_second: words as f64 / seconds_together,
+            words_per_second_in_turn: words as f64 / seconds_in_turn,
+        })
     }
 }

@@ -19,7 +19,8 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args, monitor: &Monitor) -> Result<()> {
-    let (spec, input) = (EnsembleSpec::load(&args.ensemble)?, CorpusTree::open(&args.input)?);
+    let spec = EnsembleSpec::load(&args.ensemble)?;
+    let input = CorpusTree::open(&args.input)?;
     let words = virgule_train::label_files(
         &spec,
         &args.compute.open(monitor)?,

@@ -1,13 +1,14 @@
 use std::{io, io::IsTerminal, path::PathBuf, sync::Arc, time::Duration};
 
 use virgule_core::{
-    error::{Error, Result},
+    error::{Error, Reason, Result},
     monitor::Monitor,
 };
+use virgule_text::Language;
 use virgule_transcript::Format;
 
 use crate::punctuate::{
-    Layout, Options, Punctuator,
+    Layout, Options,
     files::{Destination, FileJob, Reading},
 };
 
@@ -70,11 +71,10 @@ pub(super) struct Args {
         long,
         group = "layout",
         value_name = "FORMAT",
-        value_parser = ["text", "srt", "vtt"],
- ignore_case = true,
+        ignore_case = true,
         help_heading = "Output"
     )]
-    to: Option<String>,
+    to: Option<Target>,
     /// List each word with its byte range, times, speaker, mark, confidence and every member's vote
     #[arg(long, group = "layout", help_heading = "Output")]
     json: bool,
@@ -95,6 +95,13 @@ pub(super) struct Args {
     compute: super::compute::Args,
 }
 
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Target {
+    Text,
+    Srt,
+    Vtt,
+}
+
 pub(super) fn run(args: Args, monitor: &Monitor) -> Result<()> {
     let silent = Monitor::default().with_cancellation(Arc::new(super::signals::Signals));
     let monitor = if args.quiet { &silent } else { monitor };
@@ -105,60 +112,70 @@ pub(super) fn run(args: Args, monitor: &Monitor) -> Result<()> {
     };
     let jobs = FileJob::plan(&args.files, &destination, args.layout(), monitor)?;
     let options = args.options()?;
-    let punctuator = if args.voters.are_unset() {
-        let is_live = args.lookahead.is_some() || args.flush_after.is_some();
-        Punctuator::for_any_language(args.compute.open(monitor)?, is_live, monitor)?
-    } else {
-        args.voters.load(&args.compute, monitor)?
-    };
+    let punctuator = args.voters.load(&args.compute, monitor)?;
     punctuator.check(&options)?;
+    // The first live words should not wait for a model, and a missing one should fail only once.
+    if args.lookahead.is_some() || args.flush_after.is_some() || args.voters.language.is_some() {
+        let language = args.voters.language.as_deref().map(Language::new);
+        punctuator.router.route(language.as_ref(), &options)?;
+    }
     if args.files.is_empty() && io::stdin().is_terminal() {
         monitor.note("Reading standard input; end it with Ctrl-D.");
     }
 
-    let may_show_bar = !io::stdout().is_terminal();
     let reading = Reading { format: args.format, flush_after: args.flush_after };
-    let run =
-        |job: &FileJob| job.run(&punctuator, &options, reading, may_show_bar, super::print_bytes);
-    let failures: Vec<_> = jobs.iter().filter_map(|job| run(job).err()).collect();
-    match &failures[..] {
-        [] => Ok(()),
-        [only] if jobs.len() == 1 => Err(only.clone()),
-        _ => Err(Error::of_several(
-            format!("{} of {} files failed", failures.len(), jobs.len()),
-            &failures,
-        )),
+    let mut failures = Vec::new();
+    for (index, job) in jobs.iter().enumerate() {
+        let Err(error) = job.run(&punctuator, &options, reading, super::print_bytes) else {
+            continue;
+        };
+        if jobs.len() == 1 {
+            return Err(error);
+        }
+        // Every later file might wait for the same download to time out.
+        if error.reason() == Reason::Network && index + 1 < jobs.len() {
+            failures.push(error.then("; the files after this one were not read"));
+            break;
+        }
+        failures.push(error);
     }
+    if failures.is_empty() {
+        return Ok(());
+    }
+    Err(Error::of_several(format!("{} of {} files failed", failures.len(), jobs.len()), &failures))
 }
 
 impl Args {
     fn layout(&self) -> Layout {
-        match self {
-            Self { sentences: true, .. } => Layout::Sentences,
-            Self { to: Some(to), .. } if to.eq_ignore_ascii_case("srt") => Layout::Srt,
-            Self { to: Some(to), .. } if to.eq_ignore_ascii_case("vtt") => Layout::WebVtt,
-            Self { to: Some(_), .. } => Layout::Paragraphs,
-            Self { json: true, .. } => Layout::Json,
-            _ => Layout::Source,
+        match self.to {
+            Some(Target::Text) => Layout::Paragraphs,
+            Some(Target::Srt) => Layout::Srt,
+            Some(Target::Vtt) => Layout::WebVtt,
+            None if self.sentences => Layout::Sentences,
+            None if self.json => Layout::Json,
+            None => Layout::Source,
         }
     }
 
     fn options(&self) -> Result<Options> {
-        let options = Options::new()
-            .reporting_detection()
-            .layout(self.layout())
-            .lines(self.lines)
-            .no_case(self.no_case)
-            .digits(self.digits)
-            .speakers(self.speakers)
-            .recase(self.recase)
-            .repunctuate(self.repunctuate);
-        let options = self.field.iter().fold(options, Options::field);
-        let options = self.voters.language.iter().fold(options, Options::language);
-        let options = self.marks.iter().fold(options, Options::marks);
-        let options = self.lookahead.into_iter().fold(options, Options::lookahead);
-        let options = self.line_length.into_iter().fold(options, Options::line_length);
-        let options = self.cue_lines.into_iter().fold(options, Options::cue_lines);
+        let mut options = Options::new().layout(self.layout());
+        options.reports_detection = true;
+        options.field = self.field.clone();
+        options.lines = self.lines;
+        options.lookahead = self.lookahead;
+        options.language = self.voters.language.clone();
+        options.marks = self.marks.clone();
+        options.no_case = self.no_case;
+        options.recase = self.recase;
+        options.repunctuate = self.repunctuate;
+        options.digits = self.digits;
+        options.speakers = self.speakers;
+        if let Some(length) = self.line_length {
+            options = options.line_length(length);
+        }
+        if let Some(lines) = self.cue_lines {
+            options = options.cue_lines(lines);
+        }
         let Some(path) = &self.vocabulary else { return Ok(options) };
         options.vocabulary_file(path)
     }
@@ -166,5 +183,7 @@ impl Args {
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {
     let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    duration.filter(|it| !it.is_zero()).ok_or("give a number of seconds above 0, such as 1.5")
+    duration
+        .filter(|duration| !duration.is_zero())
+        .ok_or("give a number of seconds above 0, such as 1.5")
 }

@@ -24,7 +24,8 @@ pub(super) struct Args {
 pub(super) fn run(args: Args, monitor: &Monitor) -> Result<()> {
     let language = args.align.language([&args.gold, &args.predicted].into_iter(), monitor)?;
     let open = |path| CorpusTree::open_to_score(path, language.as_ref());
-    let (gold, predicted) = (open(&args.gold)?, open(&args.predicted)?);
+    let gold = open(&args.gold)?;
+    let predicted = open(&args.predicted)?;
     if let seeds @ 2.. = metrics::seeds_at(&args.predicted)?.len() {
         monitor.note(format!(
             "This scores the first of the run's {seeds} seeds. Its scores.json has their means."

@@ -18,13 +18,14 @@ static FOLDERS: [(&str, Dir); 2] = [
 /// Writes the starter files that `folder` lacks, and returns how many. Overwrites nothing.
 pub(crate) fn write_starter(folder: &Path, paper: bool, monitor: &Monitor) -> Result<usize> {
     let mut files = Vec::new();
+    let mut wanted = vec!["quickstart.toml", "sample"];
+    if paper {
+        wanted.extend(["paper", "systems"]);
+    }
     for (name, contents) in &FOLDERS {
-        let wanted = ["quickstart.toml", "sample"]
-            .into_iter()
-            .chain(["paper", "systems"].into_iter().filter(|_| paper));
-        wanted
-            .filter_map(|entry| contents.get_entry(entry))
-            .for_each(|entry| list(entry, Path::new(name), &mut files));
+        for entry in wanted.iter().filter_map(|entry| contents.get_entry(entry)) {
+            list(entry, Path::new(name), &mut files);
+        }
     }
     files.retain(|(path, contents)| fs::read(folder.join(path)).ok().as_deref() != Some(contents));
     if let Some((path, _)) = files.iter().find(|(path, _)| folder.join(path).exists()) {

@@ -35,13 +35,15 @@ pub(super) struct Args {
 
 pub(super) fn run(args: Args, monitor: &Monitor) -> Result<()> {
     let run = FinishedRun::open(&args.run, &args.corpus, monitor)?;
-    args.write_best.iter().try_for_each(|path| run.check_output(path))?;
+    if let Some(path) = &args.write_best {
+        run.check_output(path)?;
+    }
     let sweep = run.sweep(&args.set, args.language.as_deref(), || args.compute.open(monitor))?;
     if let Some(path) = &args.write_best {
         sweep.best_ensemble.save(path)?;
         monitor.note(format!("Wrote the winner to {}", path.display()));
     }
-    let name = args.language.as_ref().map_or("sweep".into(), |own| format!("sweep-{own}"));
+    let name = args.language.as_ref().map_or("sweep".into(), |code| format!("sweep-{code}"));
     let folder = args.out.clone().unwrap_or_else(|| args.run.join(name));
     match report::save_sweep(&sweep, &folder) {
         Ok(()) => monitor.note(format!("Saved the tables and plots in {}", folder.display())),

@@ -1,10 +1,9 @@
 use std::path::PathBuf;
 
-use virgule_core::{built_in, error::Result, monitor::Monitor};
+use virgule_core::{error::Result, monitor::Monitor};
 use virgule_spec::EnsembleSpec;
-use virgule_text::Language;
 
-use crate::punctuate::Punctuator;
+use crate::{Punctuator, Quality};
 
 /// The flags that choose who punctuates.
 #[derive(clap::Args)]
@@ -15,6 +14,9 @@ pub(super) struct Args {
     /// otherwise multilingual]
     #[arg(long)]
     ensemble: Option<PathBuf>,
+    /// Use the most accurate built-in for the language, which is slower and a larger download
+    #[arg(long, conflicts_with = "ensemble")]
+    best: bool,
     /// The language, such as fr, which picks the built-in and the typography [default: the one that
     /// the file names, else told from its words, else en]
     #[arg(long)]
@@ -22,19 +24,15 @@ pub(super) struct Args {
 }
 
 impl Args {
-    /// Whether the flags leave it to each text to pick its built-in.
-    pub(super) fn are_unset(&self) -> bool {
-        self.ensemble.is_none() && self.language.is_none()
-    }
-
     pub(super) fn load(
         &self,
         compute: &super::compute::Args,
         monitor: &Monitor,
     ) -> Result<Punctuator> {
-        let code = self.language.as_deref().map(|name| Language::new(name).to_string());
-        let name =
-            self.ensemble.clone().unwrap_or_else(|| built_in::for_language(code.as_deref()).into());
-        Punctuator::new(&EnsembleSpec::load(&name)?, &compute.open(monitor)?, monitor)
+        if let Some(path) = &self.ensemble {
+            return Punctuator::new(&EnsembleSpec::load(path)?, &compute.open(monitor)?, monitor);
+        }
+        let quality = if self.best { Quality::Best } else { Quality::Standard };
+        Punctuator::routing(quality, compute.open(monitor)?, monitor.clone())
     }
 }

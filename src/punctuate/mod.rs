@@ -3,11 +3,6 @@
 //! A text passes through four stages: [`language`] chooses its language, [`pipeline`] has the members
 //! vote on its words, [`edits`] turns the votes into edits, and [`output`] lays out the result.
 
-#[cfg(feature = "cli")]
-mod batch;
-#[cfg(feature = "cli")]
-mod built_ins;
-mod edited_source;
 mod edits;
 #[cfg(feature = "cli")]
 pub(crate) mod files;
@@ -21,7 +16,9 @@ mod stream;
 mod tests;
 mod vocabulary;
 mod voters;
+mod whole_source;
 
+pub use language::Quality;
 pub use options::{Layout, Options};
 pub use output::Word;
 pub use punctuator::{Punctuated, Punctuator};

@@ -28,6 +28,7 @@ pub struct Options {
     pub(crate) field: Option<String>,
     pub(crate) lines: bool,
     pub(crate) language: Option<String>,
+    /// Whether the advice names each language that is found.
     pub(crate) reports_detection: bool,
     pub(crate) marks: Option<String>,
     pub(crate) no_case: bool,
@@ -109,12 +110,6 @@ impl Options {
         Self { language: Some(language.into()), ..self }
     }
 
-    /// Adds a note to the advice for each language that is detected.
-    #[cfg(feature = "cli")]
-    pub(crate) fn reporting_detection(self) -> Self {
-        Self { reports_detection: true, ..self }
-    }
-
     /// The only marks that may be put in, such as `",.?"`.
     pub fn marks(self, marks: impl Into<String>) -> Self {
         Self { marks: Some(marks.into()), ..self }
@@ -190,9 +185,16 @@ impl Options {
         Self { cancel: Some(flag), ..self }
     }
 
-    /// The monitor for the members of one call.
-    pub(crate) fn monitor(&self) -> Monitor {
-        let monitor = Monitor::default();
-        self.cancel.clone().map_or_else(Monitor::default, |flag| monitor.with_cancellation(flag))
+    /// The lookahead, which only plain text has. In other formats, each text has arrived in full.
+    pub(crate) fn live_lookahead(&self) -> Option<usize> {
+        if self.format == Format::Text { self.lookahead } else { None }
+    }
+
+    /// Returns `monitor` with this call's cancellation, if it has one.
+    pub(crate) fn cancelling(&self, monitor: &Monitor) -> Monitor {
+        match &self.cancel {
+            Some(flag) => monitor.with_cancellation(flag.clone()),
+            None => monitor.clone(),
+        }
     }
 }

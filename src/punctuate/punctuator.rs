@@ -15,31 +15,26 @@ use virgule_model::{
     ops::{Compute, Device, Precision},
 };
 use virgule_spec::EnsembleSpec;
-use virgule_transcript::{Edit, Format, Transcript};
+use virgule_transcript::{Edit, Format};
 
 use super::{
-    edited_source::{EditedSource, NO_TIMES},
     edits::allowed_marks,
-    language::LanguageChooser,
+    language::{LanguageChooser, Quality, Router},
     options::{Layout, Options},
     output::{Printer, Word},
     stream::{self, Stream},
     voters::Voters,
+    whole_source::{NO_TIMES, WholeSource},
 };
 use crate::progress::default_monitor;
 
 const MAX_LOOKAHEAD: usize = 1000;
 
-/// A loaded ensemble. Any number of threads can use one at once, and clones share its weights.
-///
-/// ```no_run
-/// let punctuator = virgule::Punctuator::load("en")?;
-/// println!("{}", punctuator.punctuate("hello how are you")?);
-/// # Ok::<(), virgule::Error>(())
-/// ```
+/// One ensemble, or the built-in for each language. Any number of threads can use one at once, and
+/// clones share its weights.
 #[derive(Clone)]
 pub struct Punctuator {
-    pub(crate) voters: Arc<dyn Voters>,
+    pub(crate) router: Arc<Router>,
 }
 
 /// A punctuated source, with the edits and the decision for each word.
@@ -64,11 +59,8 @@ impl Punctuator {
     /// # Errors
     /// If the spec or a checkpoint is missing or damaged, or a base cannot be fetched.
     pub fn load(ensemble: impl AsRef<Path>) -> Result<Self> {
-        Self::new(
-            &EnsembleSpec::load(ensemble.as_ref())?,
-            &Compute::open(Device::Auto, None)?,
-            &default_monitor(),
-        )
+        let spec = EnsembleSpec::load(ensemble.as_ref())?;
+        Self::new(&spec, &Compute::open(Device::Auto, None)?, &default_monitor())
     }
 
     /// Like [`load`](Self::load), on a chosen device and at a chosen precision.
@@ -84,16 +76,43 @@ impl Punctuator {
         Self::new(&spec, &Compute::open(device, Some(precision))?, &default_monitor())
     }
 
-    pub(crate) fn new(spec: &EnsembleSpec, compute: &Compute, monitor: &Monitor) -> Result<Self> {
-        spec.idle_keys.report(monitor);
-        let hub = HubClient::new(monitor);
-        let bases = BaseCache::new(&hub).keeping_weights(hub.weight_cache(), monitor);
-        Ok(Self { voters: Arc::new(Ensemble::load_from(spec, compute, bases)?) })
+    /// Gives each text to the built-in ensemble for its language, as the command does. A built-in
+    /// is loaded when a text first needs it, and that call fails if it cannot be.
+    ///
+    /// # Errors
+    /// If no device can be opened.
+    pub fn for_any_language(quality: Quality) -> Result<Self> {
+        Self::routing(quality, Compute::open(Device::Auto, None)?, default_monitor())
     }
 
-    /// The members' names.
+    /// Like [`for_any_language`](Self::for_any_language), on a chosen device and at a chosen
+    /// precision.
+    ///
+    /// # Errors
+    /// If the device is not there, or lacks that precision.
+    pub fn for_any_language_on(
+        quality: Quality,
+        device: Device,
+        precision: Precision,
+    ) -> Result<Self> {
+        Self::routing(quality, Compute::open(device, Some(precision))?, default_monitor())
+    }
+
+    pub(crate) fn new(spec: &EnsembleSpec, compute: &Compute, monitor: &Monitor) -> Result<Self> {
+        Ok(Self { router: Arc::new(Router::fixed(load_voters(spec, compute, monitor)?)) })
+    }
+
+    pub(crate) fn routing(quality: Quality, compute: Compute, monitor: Monitor) -> Result<Self> {
+        let load = move |name: &str, options: &Options| {
+            let spec = EnsembleSpec::load(Path::new(name))?;
+            load_voters(&spec, &compute, &options.cancelling(&monitor))
+        };
+        Ok(Self { router: Arc::new(Router::by_language(quality, Box::new(load))?) })
+    }
+
+    /// The members' names. Where the language picks the ensemble, these are the English one's.
     pub fn members(&self) -> Vec<String> {
-        self.voters.names()
+        self.router.members.clone()
     }
 
     /// Puts marks and capitals into plain text, and changes nothing else.
@@ -109,27 +128,59 @@ impl Punctuator {
     /// # Errors
     /// If the source is not of its format, or the options do not suit it or the ensemble.
     pub fn punctuate_with(&self, source: &str, options: &Options) -> Result<Punctuated> {
+        self.complete(self.read(source, options)?)
+    }
+
+    /// Returns what [`Self::punctuate_with`] gives for each source, but the short ones share their
+    /// batches. An error comes with the index of its source.
+    #[cfg(feature = "cli")]
+    pub(crate) fn punctuate_together(
+        &self,
+        sources: &[(&str, Options)],
+    ) -> Result<Vec<Punctuated>, (usize, Error)> {
+        /// A source of more bytes fills batches by itself.
+        const LONG_SOURCE: usize = 1 << 12;
+
+        let mut wholes = Vec::new();
+        for (index, (source, options)) in sources.iter().enumerate() {
+            wholes.push(self.read(source, options).map_err(|e| (index, e))?);
+        }
+        let mut schedulers = Vec::new();
+        for (index, whole) in wholes.iter_mut().enumerate() {
+            if whole.source.len() <= LONG_SOURCE {
+                schedulers.push(whole.schedule().map_err(|e| (index, e))?);
+            }
+        }
+        super::pipeline::Scheduler::run_together(schedulers);
+        let complete = |(index, whole)| self.complete(whole).map_err(|e| (index, e));
+        wholes.into_iter().enumerate().map(complete).collect()
+    }
+
+    fn read<'a>(&self, source: &'a str, options: &'a Options) -> Result<WholeSource<'a>> {
         self.check_with_format(options)?;
-        let (voters, format) = (&self.voters, options.format);
-        let transcript = Transcript::read(source, format, options.field.as_deref(), 0)?;
-        let (mut printer, mut words) = (Printer::new(options, &**voters), Vec::new());
-        let languages = LanguageChooser::new(voters, options);
-        let (text, document) = stream::collected(|sink| {
-            let document =
-                EditedSource::punctuate(source, &transcript, &languages, options, None, |piece| {
-                    words.extend(Word::new(&piece.finished, piece.source.clone(), voters.marks()));
-                    printer.located(&piece, 0, &transcript, sink)
-                })?;
-            printer.end_document(source, &document.edits, sink)?;
-            sink(printer.finish()).map(|()| document)
+        WholeSource::read(source, 0, LanguageChooser::new(&self.router, options), options)
+    }
+
+    fn complete(&self, whole: WholeSource) -> Result<Punctuated> {
+        let WholeSource { source, options, .. } = whole;
+        let languages = whole.languages.clone();
+        let mut printer = Printer::new(options, &self.router);
+        let mut words = Vec::new();
+        let (text, (edits, messages)) = stream::collected(|sink| {
+            let (edits, messages) = whole.punctuate(None, |piece, transcript| {
+                words.extend(Word::new(&piece.finished, piece.source.clone(), &self.router.marks));
+                printer.located(&piece, 0, transcript, sink)
+            })?;
+            printer.end_document(source, &edits, sink)?;
+            sink(printer.finish())?;
+            Ok((edits, messages))
         })?;
-        let messages = languages.take_messages();
         let mut advice: Vec<_> =
-            messages.iter().chain(&document.advice).map(Message::to_string).collect();
-        if format == Format::Text && Format::is_structured(source) {
+            languages.take_messages().iter().chain(&messages).map(Message::to_string).collect();
+        if options.format == Format::Text && Format::is_structured(source) {
             advice.push("warning: this was read as plain text, but is not; name its format".into());
         }
-        Ok(Punctuated { text, edits: document.edits.iter().collect(), words, advice })
+        Ok(Punctuated { text, edits: edits.iter().collect(), words, advice })
     }
 
     /// Starts a stream for a source that arrives in chunks.
@@ -138,7 +189,7 @@ impl Punctuator {
     /// If the options do not suit the format or the ensemble.
     pub fn stream(&self, options: &Options) -> Result<Stream> {
         self.check_with_format(options)?;
-        Stream::new(&self.voters, options)
+        Stream::new(&self.router, options)
     }
 
     /// Rejects options that are invalid for any source.
@@ -159,7 +210,7 @@ impl Punctuator {
                 "speakers' names go into text or subtitles; choose one of those layouts"
             );
         }
-        allowed_marks(options, self.voters.marks()).map(drop)
+        allowed_marks(options, &self.router.marks).map(drop)
     }
 
     fn check_with_format(&self, options: &Options) -> Result<()> {
@@ -178,6 +229,17 @@ impl Punctuator {
         }
         self.check(options)
     }
+}
+
+fn load_voters(
+    spec: &EnsembleSpec,
+    compute: &Compute,
+    monitor: &Monitor,
+) -> Result<Arc<dyn Voters>> {
+    spec.idle_keys.report(monitor);
+    let hub = HubClient::new(monitor);
+    let bases = BaseCache::new(&hub).keeping_weights(hub.weight_cache(), monitor);
+    Ok(Arc::new(Ensemble::load_from(spec, compute, bases)?))
 }
 
 impl fmt::Debug for Punctuator {

@@ -3,15 +3,14 @@
 use std::{fmt, mem, sync::Arc};
 
 use virgule_core::{error::Result, message::Message, monitor::Monitor, refuse};
-use virgule_transcript::{Format, Transcript};
+use virgule_transcript::Format;
 
 use super::{
-    edited_source::EditedSource,
-    language::LanguageChooser,
+    language::{LanguageChooser, Router},
     options::Options,
     output::{Printer, Sink},
     pipeline::{Pipeline, Scheduler},
-    voters::Voters,
+    whole_source::WholeSource,
 };
 
 /// The size limit in bytes for a format that has to be read whole.
@@ -36,31 +35,28 @@ pub struct Stream {
     /// The number of bytes and lines that came before `unread`.
     bytes_read: usize,
     lines_read: usize,
-    /// The advice so far, as structured messages with their hints and as plain strings.
-    messages: Vec<Message>,
     advice: Vec<String>,
     /// Whether a batch of records has had any advice of its own.
     has_advised: bool,
-    /// Where a format that is read whole shows its progress, and under what label.
-    progress: Option<(Monitor, String)>,
+    /// Where advice and progress are shown as they come, and the input's name there.
+    pub(crate) shown: Option<(Monitor, String)>,
 }
 
 impl Stream {
-    pub(crate) fn new(voters: &Arc<dyn Voters>, options: &Options) -> Result<Self> {
+    pub(crate) fn new(router: &Arc<Router>, options: &Options) -> Result<Self> {
         let is_plain = options.format == Format::Text;
-        let languages = LanguageChooser::new(voters, options);
+        let languages = LanguageChooser::new(router, options);
         Ok(Self {
             options: options.clone(),
-            printer: Printer::new(options, &**voters),
-            pipeline: is_plain.then(|| Pipeline::new(&languages, options)).transpose()?,
+            printer: Printer::new(options, router),
+            pipeline: is_plain.then(|| Pipeline::new(&languages, options, None)).transpose()?,
             languages,
             has_advised: false,
             unread: String::new(),
             bytes_read: 0,
             lines_read: 0,
-            messages: Vec::new(),
             advice: Vec::new(),
-            progress: None,
+            shown: None,
         })
     }
 
@@ -81,21 +77,22 @@ impl Stream {
     pub fn push_all<'a>(
         pushes: impl IntoIterator<Item = (&'a mut Self, impl AsRef<str>)>,
     ) -> Vec<Result<String>> {
-        let mut pushes: Vec<_> = pushes.into_iter().collect();
-        let (mut schedulers, mut failures) = (Vec::new(), Vec::new());
-        for (stream, text) in &mut pushes {
-            let scheduled = stream.pipeline.as_mut().map(|pipeline| {
-                pipeline.push(text.as_ref());
-                pipeline.schedule(None).inspect(|_| stream.languages.observe(text.as_ref()))
-            });
-            failures.push(scheduled.transpose().map(|own| schedulers.extend(own)));
+        let mut pushed = Vec::new();
+        let mut schedulers = Vec::new();
+        for (stream, text) in pushes {
+            let rest = match stream.pipeline {
+                Some(_) => stream.schedule(text.as_ref()).map(|()| String::new()),
+                None => Ok(text.as_ref().into()),
+            };
+            pushed.push((stream, rest));
+        }
+        for (stream, rest) in &mut pushed {
+            if let (Some(pipeline), Ok(_)) = (&mut stream.pipeline, rest) {
+                schedulers.push(&mut pipeline.scheduler);
+            }
         }
         Scheduler::run_together(schedulers);
-        let print = |((stream, text), failure): ((&mut Self, _), Result<()>)| {
-            failure?;
-            stream.push(if stream.pipeline.is_some() { "" } else { AsRef::as_ref(&text) })
-        };
-        pushes.into_iter().zip(failures).map(print).collect()
+        pushed.into_iter().map(|(stream, rest)| stream.push(&rest?)).collect()
     }
 
     /// Returns the words that are waiting for more context, as if the text ended here. Call it when
@@ -108,11 +105,18 @@ impl Stream {
         collected(|sink| self.flush_into(sink)).map(|(output, ())| output)
     }
 
+    /// Passes plain text to the scheduler, without running the members.
+    fn schedule(&mut self, text: &str) -> Result<()> {
+        let Some(pipeline) = &mut self.pipeline else { return Ok(()) };
+        pipeline.intake.push(text);
+        pipeline.schedule()?;
+        self.languages.observe(text);
+        Ok(())
+    }
+
     pub(crate) fn push_into(&mut self, text: &str, sink: Sink) -> Result<()> {
-        if let Some(pipeline) = &mut self.pipeline {
-            pipeline.push(text);
-            pipeline.schedule(None)?;
-            self.languages.observe(text);
+        if self.pipeline.is_some() {
+            self.schedule(text)?;
             self.print_finished()?;
         } else if self.options.format.has_records() {
             for line in text.split_inclusive('\n') {
@@ -130,7 +134,7 @@ impl Stream {
 
     pub(crate) fn flush_into(&mut self, sink: Sink) -> Result<()> {
         if let Some(pipeline) = &mut self.pipeline {
-            pipeline.pause();
+            pipeline.intake.pause();
             self.print_finished()?;
         } else if self.options.format.has_records()
             && let Some(end) = self.unread.rfind('\n')
@@ -155,20 +159,7 @@ impl Stream {
     /// # Errors
     /// As [`push`](Self::push).
     pub fn finish_with_advice(self) -> Result<(String, Vec<String>)> {
-        let (rest, messages) = collected(|sink| self.finish_into(sink))?;
-        Ok((rest, messages.iter().map(Message::to_string).collect()))
-    }
-
-    /// Shows a bar while a format that is read whole is punctuated.
-    #[cfg(feature = "cli")]
-    pub(crate) fn show_progress(&mut self, monitor: &Monitor, label: &str) {
-        self.progress = Some((monitor.clone(), label.into()));
-    }
-
-    /// The same as [`Self::advice`], with its hints.
-    #[cfg(feature = "cli")]
-    pub(crate) fn messages(&self) -> &[Message] {
-        &self.messages
+        collected(|sink| self.finish_into(sink))
     }
 
     /// All warnings and hints so far, as in [`Punctuated::advice`](crate::Punctuated::advice).
@@ -176,28 +167,25 @@ impl Stream {
         &self.advice
     }
 
-    pub(crate) fn finish_into(mut self, sink: Sink) -> Result<Vec<Message>> {
-        match &mut self.pipeline {
-            Some(pipeline) => {
-                pipeline.end_text();
-                pipeline.schedule(None)?;
-                self.languages.conclude();
-                self.print_finished()?;
-            }
-            None => self.read_held(self.unread.len(), sink)?,
-        }
-        if let Some(mut pipeline) = self.pipeline.take() {
+    pub(crate) fn finish_into(mut self, sink: Sink) -> Result<Vec<String>> {
+        if let Some(pipeline) = &mut self.pipeline {
+            pipeline.intake.end_text();
+            let finished = pipeline.take_finished()?;
+            finished.iter().for_each(|finished| self.printer.piece(finished));
+            self.languages.conclude();
             pipeline.advice.finish();
-            self.advise(pipeline.advice.take());
+            self.print_finished()?;
+        } else {
+            self.read_held(self.unread.len(), sink)?;
         }
         sink(self.printer.finish())?;
-        Ok(self.messages)
+        Ok(self.advice)
     }
 
     /// Prints the pieces of plain text that are finished.
     fn print_finished(&mut self) -> Result<()> {
         let Some(pipeline) = &mut self.pipeline else { return Ok(()) };
-        pipeline.take_finished(None)?.iter().for_each(|finished| self.printer.piece(finished));
+        pipeline.take_finished()?.iter().for_each(|finished| self.printer.piece(finished));
         let messages = pipeline.advice.take();
         self.advise(messages);
         Ok(())
@@ -215,19 +203,17 @@ impl Stream {
     fn read_held(&mut self, length: usize, sink: Sink) -> Result<()> {
         let rest = self.unread.split_off(length);
         let source = mem::replace(&mut self.unread, rest);
-        let Self { languages, options, printer, bytes_read, .. } = self;
-        let transcript =
-            Transcript::read(&source, options.format, options.field.as_deref(), self.lines_read)?;
-        let progress = self.progress.as_ref().map(|(monitor, label)| (monitor, label.as_str()));
-        let print = |piece| printer.located(&piece, *bytes_read, &transcript, sink);
-        let document =
-            EditedSource::punctuate(&source, &transcript, languages, options, progress, print)?;
-        printer.end_document(&source, &document.edits, sink)?;
+        let whole =
+            WholeSource::read(&source, self.lines_read, self.languages.clone(), &self.options)?;
+        let (edits, advice) = whole.punctuate(self.shown.as_ref(), |piece, transcript| {
+            self.printer.located(&piece, self.bytes_read, transcript, sink)
+        })?;
+        self.printer.end_document(&source, &edits, sink)?;
         self.bytes_read += source.len();
         self.lines_read += source.matches('\n').count();
         // Only the first batch that has any advice contributes, so that an endless stream of
         // records does not repeat it.
-        let messages = if self.has_advised { Vec::new() } else { document.advice };
+        let messages = if self.has_advised { Vec::new() } else { advice };
         self.has_advised |= !messages.is_empty();
         self.advise(messages);
         Ok(())
@@ -235,9 +221,12 @@ impl Stream {
 
     /// Adds `more`, after anything that is new about the language.
     fn advise(&mut self, more: Vec<Message>) {
-        let messages = [self.languages.take_messages(), more].concat();
-        self.advice.extend(messages.iter().map(Message::to_string));
-        self.messages.extend(messages);
+        for message in self.languages.take_messages().into_iter().chain(more) {
+            self.advice.push(message.to_string());
+            if let Some((monitor, name)) = &self.shown {
+                monitor.note(Message::new(name).then(": ").then(message));
+            }
+        }
     }
 }
 

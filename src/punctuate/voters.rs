@@ -10,7 +10,7 @@ use virgule_core::{
     stream::{EnsembleStream, Voted},
 };
 use virgule_model::Ensemble;
-use virgule_text::{Case, Label, Language, MarkSet, lexicon::Lexicon};
+use virgule_text::{Case, Label, MarkSet, lexicon::Lexicon};
 
 pub(crate) trait Voters: Send + Sync {
     fn marks(&self) -> &MarkSet;
@@ -23,15 +23,6 @@ pub(crate) trait Voters: Send + Sync {
     /// The spellings that the members have learnt.
     fn lexicon(&self) -> Arc<Lexicon> {
         Arc::default()
-    }
-
-    /// The built-in that is to read a text in `language`, with its name, or `None` if these voters
-    /// read every text themselves.
-    fn for_language(
-        &self,
-        _language: Option<&Language>,
-    ) -> Result<Option<(&'static str, Arc<dyn Voters>)>> {
-        Ok(None)
     }
 
     /// Starts a prediction stream for a new text.
@@ -91,7 +82,8 @@ pub(crate) struct WordVote {
 impl WordVote {
     /// Splits the vote on a run of words into one for each word.
     pub(crate) fn list(Voted { ensemble, members }: Voted, voters: &dyn Voters) -> Vec<Self> {
-        let (marks, names) = (voters.marks(), Arc::<[String]>::from(voters.names()));
+        let marks = voters.marks();
+        let names: Arc<[String]> = voters.names().into();
         let label = |head: Head, word: usize| ensemble[head].labels.get(word).copied();
         let vote = |word: usize| Self {
             mark: ensemble.marks().labels[word],

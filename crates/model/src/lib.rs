@@ -23,10 +23,12 @@
 //! This crate is internal to Virgule and may change in any release. Depend on `virgule` instead.
 
 pub mod checkpoint;
+mod digest;
 pub mod encoder;
 mod ensemble;
 pub mod member;
 pub mod ops;
 pub mod timing;
 
+pub use digest::ensemble_digest;
 pub use ensemble::{Ensemble, LoadedMember, ensemble_vote};

@@ -67,7 +67,8 @@ impl StretchFinder {
             let mut marks = piece.word.iter().flat_map(|word| &word.marks);
             let has_stop = stretch != Stretch::ExclaimedName
                 && marks.any(|mark| piece.ends_sentence(mark) == Some(true));
-            (self.words_in_run, self.is_mid_sentence) = (0, !has_stop && piece.turns.is_empty());
+            self.words_in_run = 0;
+            self.is_mid_sentence = !has_stop && piece.turns.is_empty();
         }
         stretch
     }
@@ -80,7 +81,7 @@ fn opens_with_exclaimed_name(window: &[&TextPiece]) -> bool {
     has_capital(piece)
         && piece.word.as_ref().is_some_and(is_exclaimed)
         && next.spelling().starts_with(char::is_lowercase)
-        && window[1..].iter().find(|it| ends_run(it)).is_some_and(|it| has_mark(it))
+        && window[1..].iter().find(|later| ends_run(later)).is_some_and(|last| has_mark(last))
 }
 
 fn ends_run(piece: &TextPiece) -> bool {
@@ -105,7 +106,8 @@ mod tests {
     fn a_long_run_is_bare_between_its_two_edges() {
         let text = format!("We agree, {}end. So we do. and then", "la ".repeat(49));
         let pieces = split(&text, &Language::default(), TextKind::Recognised).unwrap();
-        let (pieces, mut finder) = (pieces.iter().collect::<Vec<_>>(), StretchFinder::default());
+        let pieces = pieces.iter().collect::<Vec<_>>();
+        let mut finder = StretchFinder::default();
         let letter =
             |at: usize| match finder.classify(&pieces[at..pieces.len().min(at + MAX_RUN + 1)]) {
                 Stretch::Bare => 'b',

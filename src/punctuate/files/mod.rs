@@ -7,8 +7,7 @@ use std::{
     cell::RefCell,
     collections::HashSet,
     fs::File,
-    io,
-    io::{Read, Write},
+    io::{self, IsTerminal, Read, Write},
     path::{Path, PathBuf},
     time::Duration,
 };
@@ -73,7 +72,9 @@ impl FileJob {
             inputs.iter().map(|path| (path != Path::new("-")).then(|| path.clone())).collect();
         inputs.resize(inputs.len().max(1), None);
         let sources: HashSet<_> = inputs.iter().flatten().map(|path| disk::resolve(path)).collect();
-        let (several, mut targets, mut jobs) = (inputs.len() > 1, HashSet::new(), Vec::new());
+        let several = inputs.len() > 1;
+        let mut targets = HashSet::new();
+        let mut jobs = Vec::new();
         for input in inputs {
             let output = match (to, &input) {
                 (Destination::StandardOutput, _) => None,
@@ -106,28 +107,25 @@ impl FileJob {
         Ok(jobs)
     }
 
-    pub(crate) fn name(&self) -> String {
+    fn name(&self) -> String {
         self.input.as_ref().map_or("standard input".into(), |path| path.display().to_string())
     }
 
-    /// Runs the job. `print` receives the text for standard output, and `may_show_bar` is false if
-    /// a progress bar would be drawn over that text.
+    /// Runs the job. `print` receives the text for standard output.
     pub(crate) fn run(
         &self,
         punctuator: &Punctuator,
         options: &Options,
         reading: Reading,
-        may_show_bar: bool,
         print: fn(&[u8]) -> Result<()>,
     ) -> Result<()> {
         let Some(path) = &self.output else {
-            let line_is_open =
-                self.punctuate_into(punctuator, options, reading, may_show_bar, print)?;
+            let line_is_open = self.punctuate_into(punctuator, options, reading, print)?;
             return if line_is_open && self.is_one_of_several { print(b"\n") } else { Ok(()) };
         };
         disk::write_slowly(path, &self.monitor, |file| {
             let write = |bytes: &[u8]| file.write_all(bytes).map_err(|e| Error::writing(path, e));
-            self.punctuate_into(punctuator, options, reading, true, write).map(drop)
+            self.punctuate_into(punctuator, options, reading, write).map(drop)
         })
     }
 
@@ -138,13 +136,12 @@ impl FileJob {
         punctuator: &Punctuator,
         options: &Options,
         reading: Reading,
-        may_show_bar: bool,
         mut write: impl FnMut(&[u8]) -> Result<()>,
     ) -> Result<bool> {
         let name = self.name();
         let here = |error: Error| error.at(&name);
         let (input, size) = self.open()?;
-        let flush_after = reading.flush_after.filter(|_| size.is_none());
+        let flush_after = if size.is_none() { reading.flush_after } else { None };
         let mut decoder = Utf8Decoder::new(match flush_after {
             Some(patience) => Box::new(IdleInput::new(input, patience)),
             None => input as Box<dyn Read>,
@@ -157,7 +154,7 @@ impl FileJob {
             None => detect_format(&mut decoder, claimed, options, is_live).map_err(here)?,
         };
         let extension = self.input.as_ref().and_then(|path| path.extension()?.to_str());
-        if let Some(other) = extension.filter(|own| OTHER_FORMATS.contains(&&*own.to_lowercase()))
+        if let Some(other) = extension.filter(|name| OTHER_FORMATS.contains(&&*name.to_lowercase()))
             && reading.format.is_none()
             && format == Format::Text
         {
@@ -165,18 +162,15 @@ impl FileJob {
         }
         self.check_output_name(format, options.layout);
         let mut stream = punctuator.stream(&options.clone().format(format)).map_err(here)?;
+        // A bar would be drawn over output that goes to the terminal.
+        let may_show_bar = self.output.is_some() || !io::stdout().is_terminal();
         let bar = size.filter(|&size| may_show_bar && size > LONG_FILE && format == Format::Text);
         let bar = bar.map(|size| self.monitor.progress(&name, Unit::Bytes, 0, size));
-        stream.show_progress(&self.monitor, &name);
+        stream.shown = Some((self.monitor.clone(), name.clone()));
 
-        let mut reported = 0;
-        let mut report = |advice: &[Message]| {
-            for message in &advice[reported..] {
-                self.monitor.note(Message::new(&name).then(": ").then(message.clone()));
-            }
-            reported = advice.len();
-        };
-        let (decoder, mut line_is_open, mut write_error) = (RefCell::new(decoder), false, None);
+        let decoder = RefCell::new(decoder);
+        let mut line_is_open = false;
+        let mut write_error = None;
         let sink = &mut |text: String| {
             line_is_open = text.chars().last().map_or(line_is_open, |last| last != '\n');
             if options.layout != Layout::Source && decoder.borrow().has_split_bytes(&text) {
@@ -188,17 +182,20 @@ impl FileJob {
         let run = || {
             let mut next = Some(start);
             while let Some(chunk) = next {
-                guess.iter_mut().try_for_each(|guess| guess.check(&chunk))?;
+                if let Some(guess) = &mut guess {
+                    guess.check(&chunk)?;
+                }
                 let is_idle = decoder.borrow().is_idle();
                 stream.push_into(&chunk, sink)?;
                 if is_idle {
                     stream.flush_into(sink)?;
                 }
-                report(stream.messages());
-                bar.iter().for_each(|bar| bar.advance(chunk.len() as u64, ""));
+                if let Some(bar) = &bar {
+                    bar.advance(chunk.len() as u64, "");
+                }
                 next = decoder.borrow_mut().next_chunk()?;
             }
-            stream.finish_into(sink).map(|advice| report(&advice))
+            stream.finish_into(sink).map(drop)
         };
         // A failure to write is not the input's, so it does not get the input's name.
         run().map_err(|error| write_error.unwrap_or_else(|| here(error)))?;
@@ -207,7 +204,10 @@ impl FileJob {
 
     /// Warns if the output's extension names another format than the one that is written into it.
     fn check_output_name(&self, input: Format, layout: Layout) {
-        let Some(path) = self.output.as_ref().filter(|_| self.output != self.input) else { return };
+        let Some(path) = &self.output else { return };
+        if self.output == self.input {
+            return;
+        }
         let family = |format| if format == Format::JsonLines { Format::Json } else { format };
         let written = match layout {
             Layout::Source => family(input),
@@ -216,7 +216,7 @@ impl FileJob {
             Layout::Srt => Format::Srt,
             Layout::WebVtt => Format::WebVtt,
         };
-        let is_text = path.extension().is_some_and(|own| own.eq_ignore_ascii_case("txt"));
+        let is_text = path.extension().is_some_and(|name| name.eq_ignore_ascii_case("txt"));
         let hint = match Format::from_path(path).map(family).or(is_text.then_some(Format::Text)) {
             Some(named) if named == written || written == Format::Kaldi => return,
             Some(Format::Srt) => Setting::Layout.to("srt"),
@@ -243,7 +243,8 @@ impl FileJob {
         }
         // The file is validated first, so that invalid UTF-8 near its end is found before any work
         // is done or any output is printed.
-        let (mut check, mut size) = (Utf8Decoder::new(open()?), 0);
+        let mut check = Utf8Decoder::new(open()?);
+        let mut size = 0;
         while let Some(chunk) = check.next_chunk().map_err(|e| e.at(path.display()))? {
             size += chunk.len() as u64;
         }

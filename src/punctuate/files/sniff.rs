@@ -46,7 +46,8 @@ pub(crate) fn detect_format(
     if claimed.is_none() && found == Format::Text {
         check_is_prose(&start)?;
     }
-    Ok((claimed.filter(|_| !is_json(found)).unwrap_or(found), start, None))
+    let format = if is_json(found) { found } else { claimed.unwrap_or(found) };
+    Ok((format, start, None))
 }
 
 fn check_is_prose(start: &str) -> Result<()> {

@@ -1,4 +1,4 @@
-//! Chooses each text's language, and with it the ensemble that reads the text.
+//! Decides each text's language from that text alone, and says what it has found.
 
 use std::{
     collections::BTreeSet,
@@ -13,14 +13,18 @@ use virgule_core::{
     refuse,
 };
 use virgule_text::{Language, is_line_break};
-use virgule_transcript::Format;
 
-use super::detection::{describe, detect, is_clearly_english, leans_to, outweighs_english};
+use super::{
+    detection::{describe, detect},
+    router::{Quality, Route, Router},
+};
 use crate::punctuate::{
     edits::{DIGIT_LANGUAGES, has_digits},
     options::Options,
     voters::Voters,
 };
+
+const IF_WRONG: &str = "; if the guess is wrong, name the language";
 
 /// A language is detected from a text's first words. These are the most words and bytes for that.
 const SAMPLE_WORDS: usize = 100;
@@ -34,7 +38,6 @@ const MAX_REPORTED: usize = 100;
 const UNNAMED: [&str; 6] = ["", "auto", "mul", "und", "unknown", "zxx"];
 
 /// The start of a text, collected until it is enough to detect the language from.
-#[derive(Clone)]
 pub(crate) struct Sample {
     pub text: String,
     words_left: usize,
@@ -51,7 +54,7 @@ impl Sample {
     pub(crate) fn fill<'a>(&mut self, text: &'a str) -> Option<&'a str> {
         for (at, c) in text.char_indices() {
             let ends_word =
-                c.is_whitespace() && self.text.ends_with(|own: char| !own.is_whitespace());
+                c.is_whitespace() && self.text.ends_with(|last: char| !last.is_whitespace());
             self.words_left -= usize::from(ends_word);
             self.text.push(c);
             let ends_line = self.ends_with_line && is_line_break(c) && self.has_words();
@@ -67,236 +70,164 @@ impl Sample {
     }
 }
 
-/// A text's language, and the ensemble for it.
-pub(crate) struct Choice {
-    pub language: Language,
-    pub voters: Arc<dyn Voters>,
-}
-
 /// Chooses for all the texts of one source, so that it says each thing once.
 pub(crate) struct LanguageChooser {
-    pub voters: Arc<dyn Voters>,
+    pub router: Arc<Router>,
+    options: Options,
     named: Option<Language>,
-    trained: Vec<Language>,
-    /// An empty sample of the size that the options leave time for.
-    sample: Sample,
-    reports_detection: bool,
-    is_plain: bool,
-    writes_digits: bool,
-    state: Mutex<State>,
+    notes: Mutex<Notes>,
 }
 
-struct State {
-    /// The language of the texts around a short one, if that is not English.
-    usual: Option<Language>,
-    /// Whether the source has had only English so far. `None` until a text shows its language.
-    is_all_english: Option<bool>,
-    /// Whether a language may be chosen from fewer words than a full sample has.
-    chooses_early: bool,
+/// What has been said about the source. No choice depends on it.
+#[derive(Default)]
+struct Notes {
     reported: BTreeSet<Language>,
-    /// The detected languages whose numbers have been said to stay words.
-    without_digits: BTreeSet<Language>,
     messages: Vec<Message>,
     /// The start of the whole source, until it has been looked at.
     opening: Option<Sample>,
 }
 
+impl Notes {
+    /// Whether `language` has yet to be reported. After this call, it counts as reported.
+    fn is_new(&mut self, language: &Language) -> bool {
+        self.reported.len() < MAX_REPORTED && self.reported.insert(language.clone())
+    }
+}
+
 impl LanguageChooser {
-    pub(crate) fn new(voters: &Arc<dyn Voters>, options: &Options) -> Arc<Self> {
-        let is_plain = options.format == Format::Text;
-        let lookahead = options.lookahead.filter(|_| is_plain);
-        let words = lookahead.map_or(SAMPLE_WORDS, |words| SAMPLE_WORDS.min(words + 1));
+    pub(crate) fn new(router: &Arc<Router>, options: &Options) -> Arc<Self> {
         let named = options.language.as_deref().map(Language::new);
         let opening = named.is_none().then(|| Sample::new(SAMPLE_WORDS, false));
-        Arc::new(Self {
-            voters: voters.clone(),
-            named,
-            trained: trained_languages(&**voters),
-            sample: Sample::new(words, options.lines || lookahead.is_some()),
-            reports_detection: options.reports_detection,
-            is_plain,
-            writes_digits: options.digits,
-            state: Mutex::new(State {
-                usual: None,
-                is_all_english: None,
-                chooses_early: lookahead.is_some(),
-                reported: BTreeSet::new(),
-                without_digits: BTreeSet::new(),
-                messages: Vec::new(),
-                opening,
-            }),
-        })
+        let notes = Mutex::new(Notes { opening, ..Notes::default() });
+        Arc::new(Self { router: router.clone(), options: options.clone(), named, notes })
     }
 
     /// The sample to fill for a text whose source names `header`, or `None` if its words make no
     /// difference to the choice.
     pub(crate) fn sample(&self, header: Option<&Language>) -> Option<Sample> {
-        (self.named(header).is_none() && self.trained.len() != 1).then(|| self.sample.clone())
+        self.detects(header).then(|| match self.options.live_lookahead() {
+            Some(lookahead) => Sample::new(SAMPLE_WORDS.min(lookahead + 1), true),
+            None => Sample::new(SAMPLE_WORDS, self.options.lines),
+        })
     }
 
-    /// Chooses for a text that starts with `sample`.
-    pub(crate) fn choose(&self, header: Option<&Language>, sample: &str) -> Result<Choice> {
-        let named = self.named(header);
-        let mut language = named.cloned().or_else(|| self.detect(sample));
-        let mut picked = self.voters.for_language(language.as_ref());
-        // A guess must not fail a text that the English built-in can read.
-        if let Err(error) = picked.clone()
-            && error.reason() != Reason::Cancelled
-            && let Some(detected) = language.take_if(|_| named.is_none())
-        {
-            picked =
-                self.voters.for_language(None).inspect(|_| self.report_failure(&detected, &error));
-        }
-        let picked = picked?;
-        let (name, voters) = picked.unzip();
-        let voters = voters.unwrap_or_else(|| self.voters.clone());
-        let trained = if name.is_some() { &trained_languages(&*voters) } else { &self.trained };
-        if let Some(language) = &language {
-            self.report(language, named.is_none(), name, trained);
-        }
-        let only = trained.first().filter(|_| trained.len() == 1);
-        let is_detected = named.is_none() && language.is_some();
-        let language = language.or(only.cloned()).unwrap_or_default();
-        if self.writes_digits && !has_digits(&language) {
-            if !is_detected {
-                refuse!(Setting::Language => "{DIGIT_LANGUAGES}; name the language");
+    /// The language and the ensemble for a text that starts with `sample`.
+    pub(crate) fn choose(
+        &self,
+        header: Option<&Language>,
+        sample: &str,
+    ) -> Result<(Language, Arc<dyn Voters>)> {
+        let detected = if self.detects(header) { detect(sample, self.trained()) } else { None };
+        let language = self.named(header).or(detected.as_ref());
+        let explain = |error: Error| match &detected {
+            Some(language) if error.reason() != Reason::Cancelled => {
+                let guess = format!("this looks like {}", describe(language));
+                error.at(guess).then(IF_WRONG).hint(Setting::Language)
             }
-            let mut state = self.state();
-            if state.without_digits.insert(language.clone()) {
-                let name = describe(&language);
-                let warning = format!(
-                    "warning: numbers stay words in what looks like {name}; {DIGIT_LANGUAGES}"
-                );
-                state.messages.push(warning.into());
+            _ => error,
+        };
+        let route = self.router.route(language, &self.options).map_err(explain)?;
+        let chosen = match (language, &route.trained[..]) {
+            (Some(language), _) | (None, [language]) => language.clone(),
+            (None, _) => Language::default(),
+        };
+        let lacks_digits = self.options.digits && !has_digits(&chosen);
+        if lacks_digits && detected.is_none() {
+            refuse!(Setting::Language => "{DIGIT_LANGUAGES}; name the language");
+        }
+        let mut notes = self.notes();
+        if language.is_some() && notes.is_new(&chosen) {
+            notes.messages.extend(self.report(&chosen, detected.is_some(), &route));
+            if lacks_digits {
+                let name = describe(&chosen);
+                let warning = format!("warning: numbers stay words in what looks like {name}; ");
+                notes.messages.push(Message::from(warning).then(DIGIT_LANGUAGES));
             }
         }
-        Ok(Choice { language, voters })
+        Ok((chosen, route.voters.clone()))
     }
 
-    /// Notes that a pause has cut a sample short, so that later words may show another language.
-    pub(crate) fn note_early_choice(&self) {
-        self.state().chooses_early = true;
-    }
-
-    /// Reads more of the source's speech, to judge the source as a whole.
+    /// Reads more of the source's speech, for [`Self::conclude`].
     pub(crate) fn observe(&self, speech: &str) {
-        let is_complete =
-            self.state().opening.as_mut().is_some_and(|own| own.fill(speech).is_some());
-        if is_complete {
+        if self.notes().opening.as_mut().and_then(|opening| opening.fill(speech)).is_some() {
             self.conclude();
         }
     }
 
-    /// Judges the source by what has been observed. Later calls do nothing.
+    /// Warns if the source's opening is in a language that was not chosen, because the ensemble has
+    /// only one or because each choice had too few words. Later calls do nothing.
     pub(crate) fn conclude(&self) {
-        let Some(opening) = self.state().opening.take() else { return };
-        let is_wanted = self.trained.len() == 1 || self.state().chooses_early || !self.is_plain;
-        let Some(language) = is_wanted.then(|| detect(&opening.text, &self.trained)).flatten()
-        else {
-            return;
-        };
-        if self.trained.len() == 1 {
-            if !self.trained.contains(&language) {
-                self.report(&language, true, None, &self.trained);
+        let mut notes = self.notes();
+        let Some(opening) = notes.opening.take() else { return };
+        let Some(language) = detect(&opening.text, self.trained()) else { return };
+        let message = match self.router.fixed_route() {
+            Some(route) if route.trained == [language.clone()] => None,
+            Some(route) if route.trained.len() == 1 => self.report(&language, true, route),
+            _ => {
+                let name = describe(&language);
+                let warning = format!(
+                    "warning: this looks like {name}, which its first words did not show; name the language"
+                );
+                Some(Message::from(warning).hint(Setting::Language))
             }
-        } else if !self.is_plain {
-            let mut state = self.state();
-            (state.usual, state.is_all_english) = (Some(language), Some(false));
-        } else if self.state().reported.insert(language.clone()) {
-            let warning = format!(
-                "warning: this looks like {}, which its first words did not show; name the language",
-                describe(&language)
-            );
-            self.state().messages.push(Message::from(warning).hint(Setting::Language));
+        };
+        if notes.is_new(&language) {
+            notes.messages.extend(message);
         }
     }
 
     pub(crate) fn take_messages(&self) -> Vec<Message> {
-        mem::take(&mut self.state().messages)
+        mem::take(&mut self.notes().messages)
     }
 
     pub(crate) fn named<'a>(&'a self, header: Option<&'a Language>) -> Option<&'a Language> {
-        self.named.as_ref().or(header.filter(|own| !UNNAMED.contains(&own.code())))
+        self.named.as_ref().or(header.filter(|header| !UNNAMED.contains(&header.code())))
     }
 
-    /// A text that is too short to tell has the language of those around it, unless it looks more
-    /// like English.
-    fn detect(&self, sample: &str) -> Option<Language> {
-        if sample.is_empty() {
-            return None;
-        }
-        let mut state = self.state();
-        let detected = detect(sample, &self.trained)
-            .filter(|_| state.is_all_english != Some(true) || outweighs_english(sample));
-        if detected.is_some() {
-            state.usual.clone_from(&detected);
-            state.is_all_english = Some(false);
-        } else if is_clearly_english(sample) {
-            state.usual = None;
-            state.is_all_english.get_or_insert(true);
-        }
-        detected.or_else(|| state.usual.clone().filter(|own| leans_to(sample, own)))
+    fn detects(&self, header: Option<&Language>) -> bool {
+        self.named(header).is_none() && self.trained().len() != 1
     }
 
-    /// Says once that a detected language is read as English, since its built-in gave `error`.
-    fn report_failure(&self, language: &Language, error: &Error) {
-        let mut state = self.state();
-        if state.reported.insert(language.clone()) {
-            let warning = format!(
-                "warning: this looks like {}, but is read as English, as its built-in did not load: ",
-                describe(language)
-            );
-            state.messages.push(Message::from(warning).then(error.message()));
-        }
+    /// The languages of the ensemble that the caller chose, if it chose one.
+    fn trained(&self) -> &[Language] {
+        self.router.fixed_route().map_or(&[], |route| &route.trained)
     }
 
-    /// Says what was chosen, once for each language. `built_in` is the ensemble that it picked.
-    fn report(
-        &self,
-        language: &Language,
-        is_detected: bool,
-        built_in: Option<&str>,
-        trained: &[Language],
-    ) {
-        let mut state = self.state();
-        if state.reported.len() >= MAX_REPORTED || !state.reported.insert(language.clone()) {
-            return;
-        }
-        let subject = match is_detected {
-            true => format!("this looks like {}", describe(language)),
-            false => format!("the language is {language}"),
+    /// What there is to say about giving `language` to `route`.
+    fn report(&self, language: &Language, is_detected: bool, route: &Route) -> Option<Message> {
+        let subject = if is_detected {
+            format!("this looks like {}", describe(language))
+        } else {
+            format!("the language is {language}")
         };
-        let mut message = if !trained.is_empty() && !trained.contains(language) {
-            let remedy = match built_in::languages().contains(language) {
-                true => {
-                    let name = built_in::for_language(Some(language.code()));
-                    Message::from(format!("use the built-in `{name}`"))
-                        .hint(Setting::Ensemble.to(name))
-                }
-                false => "train an ensemble on it, as no built-in knows it".into(),
+        let english = Quality::Standard.built_in(None);
+        let usual = Quality::Standard.built_in(Some(language));
+        let message = if !route.trained.is_empty() && !route.trained.contains(language) {
+            let remedy = if built_in::languages().contains(language) {
+                Message::from(format!("use the built-in `{usual}`"))
+                    .hint(Setting::Ensemble.to(usual))
+            } else {
+                "train an ensemble on it, as no built-in knows it".into()
             };
-            let trained = trained.iter().map(Language::to_string).collect::<Vec<_>>().join(", ");
-            let problem = format!("warning: {subject}, but the ensemble was trained on {trained}");
+            let trained: Vec<_> = route.trained.iter().map(Language::to_string).collect();
+            let problem = format!(
+                "warning: {subject}, but the ensemble was trained on {}",
+                trained.join(", ")
+            );
             Message::from(problem).then("; expect poor marks, or ").then(remedy)
-        } else if let Some(name) = built_in.filter(|_| language.code() != "en") {
+        } else if !self.options.reports_detection || self.named.is_some() || usual == english {
+            return None;
+        } else if let Some(name) = &route.built_in {
             format!("{subject}, so the built-in `{name}` reads it").into()
-        } else if is_detected && self.reports_detection {
+        } else if is_detected {
             format!("{subject}, so it gets that typography").into()
         } else {
-            return;
+            return None;
         };
-        if is_detected {
-            let remedy = "; if the guess is wrong, name the language";
-            message = message.then(remedy).hint(Setting::Language);
-        }
-        state.messages.push(message);
+        Some(if is_detected { message.then(IF_WRONG).hint(Setting::Language) } else { message })
     }
 
-    fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    fn notes(&self) -> MutexGuard<'_, Notes> {
+        self.notes.lock().unwrap_or_else(PoisonError::into_inner)
     }
-}
-
-fn trained_languages(voters: &dyn Voters) -> Vec<Language> {
-    voters.languages().iter().map(|name| Language::new(name)).collect()
 }

@@ -10,9 +10,6 @@ use whatlang::{Detector, Lang, Script};
 /// A text in the Latin script with fewer words is too short to tell.
 const FEWEST_WORDS: usize = 4;
 
-/// The words that a text in the Latin script needs to be the first in an English source that is not.
-const FEWEST_AMONG_ENGLISH: usize = 10;
-
 /// The confidence with which a built-in language must beat English.
 const LIKELY: f64 = 0.5;
 
@@ -23,41 +20,36 @@ const SURE: f64 = 0.9;
 const COMMON: [Lang; 7] =
     [Lang::Eng, Lang::Deu, Lang::Fra, Lang::Ita, Lang::Spa, Lang::Por, Lang::Nld];
 
-/// Each language's three-letter code, as `whatlang` has it, followed by its usual one.
-const CODES: &str = "afraf akaak amham araar azeaz belbe benbn bulbg catca cescs cmnzh cymcy danda \
-    deude ellel engen epoeo estet finfi frafr gujgu hebhe hinhi hrvhr hunhu hyehy indid itait javjv \
-    jpnja kankn katka khmkm korko latla lavlv litlt malml marmr mkdmk myamy nepne nldnl nobnb orior \
-    panpa pesfa polpl porpt ronro rusru sinsi slksk slvsl snasn spaes srpsr swesv tamta telte tgltl \
-    thath tuktk turtr ukruk urdur uzbuz vievi yidyi zulzu";
-
-fn codes() -> impl Iterator<Item = (Lang, &'static str)> {
-    CODES.split(' ').filter_map(|both| Some((Lang::from_code(&both[..3])?, &both[3..])))
-}
-
 fn language_of(lang: Lang) -> Language {
-    Language::new(codes().find(|own| own.0 == lang).map_or(lang.code(), |own| own.1))
-}
-
-fn lang_of(language: &Language) -> Option<Lang> {
-    codes().find(|own| own.1 == language.code()).map(|own| own.0)
+    Language::new(match lang {
+        // Only the macrolanguages of Mandarin and Iranian Persian have two-letter codes.
+        Lang::Cmn => "zh",
+        Lang::Pes => "fa",
+        _ => isolang::Language::from_639_3(lang.code())
+            .and_then(|iso| iso.to_639_1())
+            .unwrap_or(lang.code()),
+    })
 }
 
 /// The language's name with its code, such as `German (de)`.
 pub(crate) fn describe(language: &Language) -> String {
-    lang_of(language)
-        .map_or(language.to_string(), |lang| format!("{} ({language})", lang.eng_name()))
+    match Lang::all().iter().find(|&&lang| language_of(lang) == *language) {
+        Some(lang) => format!("{} ({language})", lang.eng_name()),
+        None => language.to_string(),
+    }
 }
 
 /// How surely `text` is in `lang` rather than in `other`, from 0 to 1.
 fn confidence(text: &str, lang: Lang, other: Lang) -> f64 {
     let winner = Detector::with_allowlist(vec![lang, other]).detect(text);
-    winner.filter(|own| own.lang() == lang).map_or(0., |own| own.confidence())
+    winner.filter(|winner| winner.lang() == lang).map_or(0., |winner| winner.confidence())
 }
 
 /// The language of `text` if that is surely not English. The `trained` languages, which an ensemble
 /// knows, need less evidence than other rare ones.
 pub(crate) fn detect(text: &str, trained: &[Language]) -> Option<Language> {
-    let is_short = !has_words(text, FEWEST_WORDS);
+    let words = text.split_whitespace().filter(|word| word.contains(char::is_alphabetic));
+    let is_short = words.count() < FEWEST_WORDS;
     let found = whatlang::detect(text)?;
     let any = found.lang();
     if found.script() != Script::Latin {
@@ -73,30 +65,10 @@ pub(crate) fn detect(text: &str, trained: &[Language]) -> Option<Language> {
         lang = any;
     } else if lang != Lang::Eng {
         let second = Lang::from_code(whichlang::detect_language(text).three_letter_code());
-        lang = second.filter(|own| COMMON.contains(own)).unwrap_or(lang);
+        lang = second.filter(|second| COMMON.contains(second)).unwrap_or(lang);
     }
     let needed = if COMMON.contains(&lang) { LIKELY } else { SURE };
     (lang != Lang::Eng && confidence(text, lang, Lang::Eng) >= needed).then(|| language_of(lang))
-}
-
-fn has_words(text: &str, count: usize) -> bool {
-    let words = text.split_whitespace().filter(|word| word.contains(char::is_alphabetic));
-    words.take(count).count() == count
-}
-
-/// Whether `text` is long enough to tell, and looks more like English than like any other language.
-pub(crate) fn is_clearly_english(text: &str) -> bool {
-    has_words(text, FEWEST_WORDS) && whatlang::detect_lang(text) == Some(Lang::Eng)
-}
-
-/// Whether what is detected in `text` can be trusted although all the texts before it were English.
-pub(crate) fn outweighs_english(text: &str) -> bool {
-    has_words(text, FEWEST_AMONG_ENGLISH) || whatlang::detect_script(text) != Some(Script::Latin)
-}
-
-/// Whether `text` looks more like `language` than like English, however slightly.
-pub(crate) fn leans_to(text: &str, language: &Language) -> bool {
-    lang_of(language).is_some_and(|lang| confidence(text, lang, Lang::Eng) > 0.)
 }
 
 #[cfg(all(test, feature = "cli"))]
@@ -109,7 +81,7 @@ mod tests {
     use super::*;
 
     fn code(text: &str) -> String {
-        detect(text, &[]).map_or("en".into(), |own| own.to_string())
+        detect(text, &[]).map_or("en".into(), |language| language.to_string())
     }
 
     #[test]

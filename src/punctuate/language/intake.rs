@@ -42,7 +42,8 @@ impl Intake {
     /// Starts a text at `offset`. `header` is the language that the source names for it.
     pub(crate) fn start_text(&mut self, offset: usize, header: Option<&Language>) {
         self.steps.push(Step::StartAt(offset));
-        (self.sample, self.header) = (self.languages.sample(header), header.cloned());
+        self.sample = self.languages.sample(header);
+        self.header = header.cloned();
         if self.sample.is_none() {
             self.steps.push(Step::Choose(header.cloned(), String::new()));
         }
@@ -57,14 +58,13 @@ impl Intake {
                 speech = rest;
                 line_has_ended
             } else {
-                let line = speech
-                    .split_inclusive(is_line_break)
-                    .next()
-                    .filter(|_| self.each_line_is_a_text);
-                let part = speech.split_at(line.unwrap_or(speech).len());
-                self.steps.push(Step::Read(part.0.into()));
-                speech = part.1;
-                part.0.ends_with(is_line_break)
+                let part = match speech.split_inclusive(is_line_break).next() {
+                    Some(line) if self.each_line_is_a_text => line,
+                    _ => speech,
+                };
+                self.steps.push(Step::Read(part.into()));
+                speech = &speech[part.len()..];
+                part.ends_with(is_line_break)
             };
             if self.each_line_is_a_text && line_has_ended {
                 self.sample = self.languages.sample(self.header.as_ref());
@@ -72,9 +72,9 @@ impl Intake {
         }
     }
 
+    /// Stops the words so far from waiting for more.
     pub(crate) fn pause(&mut self) {
         if self.sample.as_ref().is_some_and(Sample::has_words) {
-            self.languages.note_early_choice();
             self.release();
         }
         self.steps.push(Step::Pause);

@@ -3,6 +3,9 @@
 mod chooser;
 mod detection;
 mod intake;
+mod router;
 
-pub(crate) use chooser::{Choice, LanguageChooser};
+pub(crate) use chooser::LanguageChooser;
 pub(crate) use intake::{Intake, Step};
+pub use router::Quality;
+pub(crate) use router::Router;

@@ -10,8 +10,8 @@ use virgule_transcript::{EditList, Transcript, splice};
 use super::{prose::ProseWriter, subtitles::SubtitleWriter, word::Word};
 use crate::punctuate::{
     edits::FinishedPiece,
+    language::Router,
     options::{Layout, Options},
-    voters::Voters,
 };
 
 /// The version of the JSON layout.
@@ -39,7 +39,7 @@ pub(crate) struct Printer {
     members: Vec<String>,
     prose: ProseWriter,
     subtitles: Option<SubtitleWriter>,
-    /// The index of the text, and the speaker, of the last piece.
+    /// The index of the last piece's text.
     text: usize,
     speaker: Option<Arc<str>>,
     has_listed: bool,
@@ -47,15 +47,16 @@ pub(crate) struct Printer {
 }
 
 impl Printer {
-    pub(crate) fn new(options: &Options, voters: &dyn Voters) -> Self {
-        let (layout, mut out) = (options.layout, String::new());
+    pub(crate) fn new(options: &Options, router: &Router) -> Self {
+        let layout = options.layout;
+        let mut out = String::new();
         let subtitles =
             || SubtitleWriter::new(layout == Layout::WebVtt, options.cue_size, &mut out);
         Self {
             layout,
             names_speakers: options.speakers,
-            marks: voters.marks().clone(),
-            members: voters.names(),
+            marks: router.marks.clone(),
+            members: router.members.clone(),
             prose: ProseWriter::new(layout == Layout::Sentences),
             subtitles: layout.is_subtitles().then(subtitles),
             text: 0,
@@ -140,7 +141,10 @@ impl Printer {
             return None;
         }
         self.speaker.clone_from(&finished.speaker);
-        let name = finished.speaker.as_deref().filter(|_| finished.piece.speaker.is_none())?;
+        if finished.piece.speaker.is_some() {
+            return None;
+        }
+        let name = finished.speaker.as_deref()?;
         let is_code = name.len() == 1 || name.bytes().all(|byte| byte.is_ascii_digit());
         let name = name.split_whitespace().collect::<Vec<_>>().join(" ");
         Some(if is_code { format!("Speaker {name}: ") } else { format!("{name}: ") })
@@ -153,14 +157,12 @@ impl Printer {
                 self.prose.print(finished, name, &mut self.out)
             }
             Layout::Json => {
-                if let Some((word, edit)) =
-                    Word::new(finished, source, &self.marks).zip(finished.word_edit.as_ref())
-                {
+                if let Some(word) = Word::new(finished, source, &self.marks) {
                     if !self.has_listed {
-                        self.members = edit.vote.members.to_vec();
+                        self.members = word.members.to_vec();
                     }
                     self.separate(",");
-                    self.out += &word.into_json(&edit.vote.members).to_string();
+                    self.out += &word.into_json().to_string();
                 }
             }
             Layout::Srt | Layout::WebVtt => unreachable!("subtitles are made only of documents"),

@@ -25,6 +25,7 @@ const LATEST: f64 = 1e10;
 /// After this many words the cues so far are written, at the end of a sentence if one comes soon.
 const BATCH: usize = 1000;
 
+#[derive(Default)]
 pub(crate) struct SubtitleWriter {
     is_webvtt: bool,
     size: CueSize,
@@ -43,8 +44,7 @@ impl SubtitleWriter {
         if is_webvtt {
             *out += "WEBVTT\n\n";
         }
-        let (words, last) = Default::default();
-        Self { is_webvtt, size, words, last, written: 0, written_until: 0, is_cut_due: false }
+        Self { is_webvtt, size, ..Self::default() }
     }
 
     /// Adds a piece, after the `name` of its speaker if that is to be shown.
@@ -56,10 +56,16 @@ impl SubtitleWriter {
         out: &mut String,
     ) -> Result<()> {
         let FinishedPiece { piece, word_edit, edits, time, .. } = finished;
-        let (text, mut at) = (finished.without_repeated_labels(), 0);
+        let text = finished.without_repeated_labels();
+        let mut at = 0;
         if let (Some(word), Some(word_edit)) = (&piece.word, word_edit) {
             for part in name.into_iter().flat_map(str::split_whitespace) {
-                self.add(part, time.clone().map(|it| it.start..it.start), Boundary::None, out)?;
+                self.add(
+                    part,
+                    time.clone().map(|time| time.start..time.start),
+                    Boundary::None,
+                    out,
+                )?;
             }
             let rest = &text[word.end()..piece.turns.first().copied().unwrap_or(text.len())];
             at = word.end() + rest.find(char::is_whitespace).unwrap_or(rest.len());
@@ -125,7 +131,8 @@ impl SubtitleWriter {
         let start = time.start.clamp(self.last.start, LATEST);
         let limit = MAX_WORD_SECONDS * text.split(' ').count() as f64;
         let time = start..time.end.clamp(start, start + limit);
-        let ends_sentence = self.words.last().is_some_and(|it| it.boundary == Boundary::Sentence);
+        let ends_sentence =
+            self.words.last().is_some_and(|last| last.boundary == Boundary::Sentence);
         let is_full = self.words.len() >= if ends_sentence { BATCH } else { 2 * BATCH };
         if mem::take(&mut self.is_cut_due) || is_full || start - self.last.end >= LONG_SILENCE {
             self.write_cues(start, out);
@@ -140,7 +147,8 @@ impl SubtitleWriter {
         let words = mem::take(&mut self.words);
         let millis = |seconds: f64| (seconds * 1e3).round() as u64;
         for cue in cue_breaks::cues(&words, self.size) {
-            let (start, end) = (words[cue.start].time.start, words[cue.end - 1].time.end);
+            let start = words[cue.start].time.start;
+            let end = words[cue.end - 1].time.end;
             let next = words.get(cue.end).map_or(next, |word| word.time.start);
             let end = end.clamp(start + MIN_SECONDS, start + MAX_SECONDS).min(next);
             let start = millis(start).max(self.written_until);
@@ -160,8 +168,10 @@ impl SubtitleWriter {
     }
 
     fn clock(&self, millis: u64) -> String {
-        let (seconds, separator) = (millis / 1000, if self.is_webvtt { '.' } else { ',' });
-        let (hours, minutes) = (seconds / 3600, seconds / 60 % 60);
+        let separator = if self.is_webvtt { '.' } else { ',' };
+        let seconds = millis / 1000;
+        let minutes = seconds / 60 % 60;
+        let hours = seconds / 3600;
         format!("{hours:02}:{minutes:02}:{:02}{separator}{:03}", seconds % 60, millis % 1000)
     }
 

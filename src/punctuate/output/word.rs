@@ -1,6 +1,6 @@
 //! The result for one word, for callers and for `--json`.
 
-use std::ops::Range;
+use std::{ops::Range, sync::Arc};
 
 use serde_json::{Map, Value, json};
 use virgule_text::MarkSet;
@@ -27,7 +27,9 @@ pub struct Word {
     pub confidence: f32,
     /// Whether a sentence ends after it.
     pub ends_sentence: bool,
-    /// Each member's mark, in the order of [`Punctuator::members`](crate::Punctuator::members).
+    /// The names of the members that voted on it.
+    pub members: Arc<[String]>,
+    /// Each member's mark, in that order.
     pub votes: Vec<String>,
     /// When the word starts and ends, in seconds. Where the source times only its cues or segments,
     /// their words share that time out by their lengths.
@@ -43,7 +45,8 @@ impl Word {
         marks: &MarkSet,
     ) -> Option<Self> {
         let FinishedPiece { piece, word_edit, edits, time, speaker } = finished;
-        let (word, word_edit) = (piece.word.as_ref()?, word_edit.as_ref()?);
+        let word = piece.word.as_ref()?;
+        let word_edit = word_edit.as_ref()?;
         Some(Self {
             range,
             word: piece.spelling().into(),
@@ -52,15 +55,16 @@ impl Word {
             mark_before: marks.opening_form(word_edit.mark_before).map(String::from),
             confidence: word_edit.vote.probabilities[word_edit.mark.index()],
             ends_sentence: word_edit.ends_sentence,
+            members: word_edit.vote.members.clone(),
             votes: word_edit.vote.votes.iter().map(|&vote| marks.symbol(vote).into()).collect(),
             time: time.clone(),
             speaker: speaker.as_deref().map(String::from),
         })
     }
 
-    pub(crate) fn into_json(self, members: &[String]) -> Value {
+    pub(crate) fn into_json(self) -> Value {
         let votes: Map<_, _> =
-            members.iter().cloned().zip(self.votes.into_iter().map(Value::from)).collect();
+            self.members.iter().cloned().zip(self.votes.into_iter().map(Value::from)).collect();
         let mut json = json!({
             "word": self.word,
             "start": self.range.start,

@@ -5,7 +5,7 @@ mod scheduler;
 
 use std::{collections::VecDeque, mem, sync::Arc};
 
-use virgule_core::{error::Result, stream::InputWord};
+use virgule_core::{error::Result, monitor::Monitor, stream::InputWord};
 use virgule_text::{Language, SplitEvent, Splitter, TextPiece};
 use virgule_transcript::{Format, Transcript};
 
@@ -16,7 +16,7 @@ use super::{
         EditRules, FinishedPiece, MAX_RUN, NUMBER_HORIZON, NumberWriter, OpeningMarks, Position,
         Stretch, StretchFinder, WordContext, write_opening,
     },
-    language::{Choice, Intake, LanguageChooser, Step},
+    language::{Intake, LanguageChooser, Step},
     options::{Layout, Options},
     vocabulary::Vocabulary,
     voters::WordVote,
@@ -26,12 +26,13 @@ use super::{
 const MAX_WORDLESS_BYTES: usize = 1 << 20;
 
 pub(crate) struct Pipeline {
+    transcript: Option<Arc<Transcript>>,
     rules: EditRules,
     pub advice: Advice,
     languages: Arc<LanguageChooser>,
-    intake: Intake,
+    pub intake: Intake,
     splitter: Splitter,
-    scheduler: Scheduler,
+    pub scheduler: Scheduler,
     pieces: VecDeque<TextPiece>,
     /// How many of `pieces` have a word, and how many end the context of those before them.
     queued_words: usize,
@@ -52,13 +53,17 @@ pub(crate) struct Pipeline {
 }
 
 impl Pipeline {
-    pub(crate) fn new(languages: &Arc<LanguageChooser>, options: &Options) -> Result<Self> {
-        let voters = &languages.voters;
-        // Only plain text is read incrementally. In other formats, each text has arrived in full.
+    /// `transcript` is the file that the speech comes from, which may have times and speakers.
+    pub(crate) fn new(
+        languages: &Arc<LanguageChooser>,
+        options: &Options,
+        transcript: Option<Arc<Transcript>>,
+    ) -> Result<Self> {
         let is_plain = options.format == Format::Text;
-        let lookahead = options.lookahead.filter(|_| is_plain);
+        let lookahead = options.live_lookahead();
         let vocabulary = options.vocabulary.clone();
         let mut pipeline = Self {
+            transcript,
             advice: Advice::new(options),
             languages: languages.clone(),
             intake: Intake::new(languages.clone(), options.lines),
@@ -68,8 +73,8 @@ impl Pipeline {
                 .times_are_speech(!is_plain)
                 .live(lookahead.is_some())
                 .eager(lookahead == Some(0) && !options.digits),
-            rules: EditRules::new(options, voters.marks(), voters.lexicon())?,
-            scheduler: Scheduler::new(voters.clone(), lookahead, options.monitor()),
+            rules: EditRules::new(options, &languages.router.marks, Arc::default())?,
+            scheduler: Scheduler::new(lookahead, options.cancelling(&Monitor::default())),
             pieces: VecDeque::new(),
             queued_words: 0,
             queued_ends: 0,
@@ -84,81 +89,52 @@ impl Pipeline {
             wordless_bytes: 0,
         };
         if is_plain {
-            pipeline.start_text(0, None);
+            pipeline.intake.start_text(0, None);
         }
         Ok(pipeline)
     }
 
-    /// Starts the text at `offset`. `header` is the language that the source names for it.
-    pub(crate) fn start_text(&mut self, offset: usize, header: Option<&Language>) {
-        self.intake.start_text(offset, header);
-    }
-
-    pub(crate) fn push(&mut self, speech: &str) {
-        self.intake.push(speech);
-    }
-
-    pub(crate) fn end_text(&mut self) {
-        self.intake.end_text();
-    }
-
-    /// Stops the words so far from waiting for more.
-    pub(crate) fn pause(&mut self) {
-        self.intake.pause();
-    }
-
-    /// Passes the words pushed so far to the scheduler, and returns it. `transcript` is the file that
-    /// the text came from, which may have word times.
-    pub(crate) fn schedule(&mut self, transcript: Option<&Transcript>) -> Result<&mut Scheduler> {
+    /// Passes the words pushed so far to the scheduler.
+    pub(crate) fn schedule(&mut self) -> Result<()> {
         for step in self.intake.take() {
             match step {
-                Step::Choose(header, sample) => {
-                    self.choose(header.as_ref(), &sample, transcript)?
-                }
+                Step::Choose(header, sample) => self.choose(header.as_ref(), &sample)?,
                 Step::StartAt(offset) => self.splitter.start_text_at(offset),
                 Step::Read(speech) => self.splitter.push(&speech)?,
                 Step::Pause => self.splitter.pause(),
                 Step::EndText => self.splitter.end_text(),
             }
         }
-        self.queue_split(transcript)?;
-        Ok(&mut self.scheduler)
+        self.queue_split()
     }
 
     /// Runs the members on the text pushed so far, and returns the pieces that are finished.
-    pub(crate) fn take_finished(
-        &mut self,
-        transcript: Option<&Transcript>,
-    ) -> Result<Vec<FinishedPiece>> {
-        self.schedule(transcript)?;
-        self.finish_pieces(transcript)?;
+    pub(crate) fn take_finished(&mut self) -> Result<Vec<FinishedPiece>> {
+        self.schedule()?;
+        self.finish_pieces()?;
         Ok(mem::take(&mut self.finished))
     }
 
     /// Chooses the language of the text that starts with `sample`. If that changes the language or
     /// the ensemble, the texts before it are finished first.
-    fn choose(
-        &mut self,
-        header: Option<&Language>,
-        sample: &str,
-        transcript: Option<&Transcript>,
-    ) -> Result<()> {
-        let Choice { language, voters } = self.languages.choose(header, sample)?;
-        if language != self.rules.language || !Arc::ptr_eq(&voters, &self.scheduler.voters) {
-            self.queue_split(transcript)?;
-            self.finish_pieces(transcript)?;
+    fn choose(&mut self, header: Option<&Language>, sample: &str) -> Result<()> {
+        let (language, voters) = self.languages.choose(header, sample)?;
+        if language != self.rules.language || !self.scheduler.uses(&voters) {
+            self.queue_split()?;
+            self.finish_pieces()?;
             self.splitter.language = language.clone();
-            (self.rules.language, self.rules.lexicon) = (language, voters.lexicon());
-            self.scheduler.voters = voters;
+            self.rules.language = language;
+            self.rules.lexicon = voters.lexicon();
+            self.scheduler.voters = Some(voters);
         }
         Ok(())
     }
 
-    fn queue_split(&mut self, transcript: Option<&Transcript>) -> Result<()> {
+    fn queue_split(&mut self) -> Result<()> {
         for event in self.splitter.take() {
             match event {
                 SplitEvent::Word { normal, offset, changes_speaker } => {
-                    let time = transcript.and_then(|own| own.word_time_at(offset));
+                    let time = self.transcript.as_ref().and_then(|file| file.word_time_at(offset));
                     self.scheduler.push(InputWord { text: normal.into(), time, changes_speaker });
                 }
                 SplitEvent::Piece(piece) => self.queue(piece)?,
@@ -168,12 +144,13 @@ impl Pipeline {
     }
 
     /// Runs the members on the words that are queued, which are all in one language.
-    fn finish_pieces(&mut self, transcript: Option<&Transcript>) -> Result<()> {
+    fn finish_pieces(&mut self) -> Result<()> {
         self.votes.extend(self.scheduler.take()?);
-        let (mut paired, mut finished) = (Vec::new(), Vec::new());
-        while let Some(piece) = self.finish_piece(transcript) {
+        let mut paired = Vec::new();
+        while let Some(piece) = self.finish_piece() {
             self.opening_marks.push(piece, &self.rules, &mut paired);
         }
+        let mut finished = Vec::new();
         for piece in paired {
             match &mut self.numbers {
                 Some(numbers) => numbers.push(piece, &self.rules.language, &mut finished),
@@ -181,7 +158,7 @@ impl Pipeline {
             }
         }
         finished.iter_mut().for_each(|piece| write_opening(piece, &self.rules));
-        if let Some(transcript) = transcript {
+        if let Some(transcript) = &self.transcript {
             for finished in &mut finished {
                 let range = finished.word_range();
                 let named = || transcript.speaker_at(range.start).cloned();
@@ -189,7 +166,7 @@ impl Pipeline {
                 finished.time = transcript.time_of(range);
             }
         }
-        self.advice.lacks_speakers &= finished.iter().all(|it| it.speaker.is_none());
+        self.advice.lacks_speakers &= finished.iter().all(|piece| piece.speaker.is_none());
         self.finished.append(&mut finished);
         Ok(())
     }
@@ -209,7 +186,7 @@ impl Pipeline {
     }
 
     /// Decides the next piece, if its vote and the words after it have come.
-    fn finish_piece(&mut self, transcript: Option<&Transcript>) -> Option<FinishedPiece> {
+    fn finish_piece(&mut self) -> Option<FinishedPiece> {
         let mut decided = None;
         if let Some(word) = &self.pieces.front()?.word {
             let may_be_number = |numbers: &NumberWriter| {
@@ -222,12 +199,13 @@ impl Pipeline {
             {
                 return None;
             }
-            decided = Some((self.votes.pop_front()?, self.word_context(transcript)));
+            decided = Some((self.votes.pop_front()?, self.word_context()));
             self.queued_words -= 1;
         }
         let piece = self.pieces.pop_front()?;
         self.queued_ends -= usize::from(piece.ends_context());
-        let (mut word_edit, mut edits) = (None, Vec::new());
+        let mut word_edit = None;
+        let mut edits = Vec::new();
         if let Some((word, (vote, context))) = piece.word.as_ref().zip(decided) {
             let decided = self.rules.decide(&piece, word, vote, context, &mut self.position);
             edits = self.rules.edits(&piece, word, &decided);
@@ -236,7 +214,9 @@ impl Pipeline {
         if piece.is_last || !piece.turns.is_empty() {
             self.position = Position::FIRST;
         }
-        if let Some(stretches) = self.stretches.as_mut().filter(|_| piece.is_last) {
+        if piece.is_last
+            && let Some(stretches) = &mut self.stretches
+        {
             *stretches = StretchFinder::default();
         }
         let speaker = piece.speaker.clone();
@@ -244,7 +224,7 @@ impl Pipeline {
     }
 
     /// What the words after the next one say about it.
-    fn word_context(&mut self, transcript: Option<&Transcript>) -> WordContext {
+    fn word_context(&mut self) -> WordContext {
         let mut window = Vec::with_capacity(self.horizon);
         for piece in &self.pieces {
             if piece.word.is_some() {
@@ -256,7 +236,7 @@ impl Pipeline {
         }
         let falls_silent = |piece: &TextPiece| {
             let range = piece.start..piece.start + piece.text.len();
-            transcript.is_some_and(|own| own.has_long_silence_in(range))
+            self.transcript.as_ref().is_some_and(|file| file.has_long_silence_in(range))
         };
         if self.phrase.is_empty() {
             let divides = |piece: &TextPiece| {
@@ -270,7 +250,10 @@ impl Pipeline {
             .is_some_and(|numbers| numbers.goes_on(&self.pieces, &self.rules.language));
         WordContext {
             falls_silent: falls_silent(window[0]),
-            stretch: self.stretches.as_mut().map_or(Stretch::Bare, |it| it.classify(&window)),
+            stretch: self
+                .stretches
+                .as_mut()
+                .map_or(Stretch::Bare, |finder| finder.classify(&window)),
             spelling: self.phrase.pop_front(),
             is_inside_phrase: is_inside_number || !self.phrase.is_empty(),
         }

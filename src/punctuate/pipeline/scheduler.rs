@@ -19,9 +19,10 @@ const CONTEXT: usize = 40;
 /// context.
 const LOOKAHEAD_PER_STRIDE: usize = 4;
 
+#[derive(Default)]
 pub(crate) struct Scheduler {
-    /// They may be replaced between two texts.
-    pub voters: Arc<dyn Voters>,
+    /// The ensemble of the current text, which is chosen before its first word comes.
+    pub voters: Option<Arc<dyn Voters>>,
     lookahead: Option<usize>,
     monitor: Monitor,
     /// The words of the current text that the members have not seen yet or, with a lookahead, that
@@ -34,8 +35,9 @@ pub(crate) struct Scheduler {
     /// The sequences of words that the members have yet to read, each apart from the others.
     jobs: Vec<InputText>,
     ready: VecDeque<WordVote>,
-    /// The number of words not yet emitted, and the number of words in the current text.
+    /// The number of words not yet emitted.
     waiting: usize,
+    /// The number of words in the current text.
     in_text: usize,
 }
 
@@ -49,21 +51,16 @@ impl Cancellation for AnyCancelled {
 }
 
 impl Scheduler {
-    pub(crate) fn new(voters: Arc<dyn Voters>, lookahead: Option<usize>, monitor: Monitor) -> Self {
-        let (words, jobs, ready) = Default::default();
-        let (decided, waiting, in_text) = (0, 0, 0);
-        Self {
-            voters,
-            lookahead,
-            monitor,
-            words,
-            decided,
-            stream: None,
-            jobs,
-            ready,
-            waiting,
-            in_text,
-        }
+    pub(crate) fn new(lookahead: Option<usize>, monitor: Monitor) -> Self {
+        Self { lookahead, monitor, ..Self::default() }
+    }
+
+    pub(crate) fn uses(&self, voters: &Arc<dyn Voters>) -> bool {
+        self.voters.as_ref().is_some_and(|current| Arc::ptr_eq(current, voters))
+    }
+
+    fn voters(&self) -> Arc<dyn Voters> {
+        self.voters.clone().expect("a text's ensemble is chosen before its words are read")
     }
 
     pub(crate) fn push(&mut self, word: InputWord<'static>) {
@@ -91,7 +88,7 @@ impl Scheduler {
         match self.stream.take() {
             Some(stream) => {
                 let voted = stream.finish(&words, Ending::EndOfText)?;
-                self.ready.extend(WordVote::list(voted, &*self.voters));
+                self.ready.extend(WordVote::list(voted, &*self.voters()));
             }
             None if wanted.is_empty() => {}
             None => self.jobs.push(InputText { words, wanted, ending: Ending::EndOfText }),
@@ -102,37 +99,41 @@ impl Scheduler {
     /// Runs the pending jobs of all `schedulers`, in batches that span those with the same ensemble.
     /// If that fails, the jobs stay pending, so that each `take` gives its own result or error.
     pub(crate) fn run_together(mut schedulers: Vec<&mut Self>) {
-        schedulers.retain(|own| !own.jobs.is_empty() && !own.monitor.is_cancelled());
-        while let Some(voters) = schedulers.first().map(|first| first.voters.clone()) {
-            let is_alike = |own: &mut &mut Self| Arc::ptr_eq(&own.voters, &voters);
-            let group: Vec<_> = schedulers.extract_if(.., is_alike).collect();
-            let jobs: Vec<_> = group.iter().flat_map(|own| own.jobs.clone()).collect();
-            let monitors = AnyCancelled(group.iter().map(|own| own.monitor.clone()).collect());
-            let monitor = Monitor::default().with_cancellation(Arc::new(monitors));
+        schedulers
+            .retain(|scheduler| !scheduler.jobs.is_empty() && !scheduler.monitor.is_cancelled());
+        while let Some(voters) = schedulers.first().map(|first| first.voters()) {
+            let group: Vec<_> = schedulers.extract_if(.., |other| other.uses(&voters)).collect();
+            let jobs: Vec<_> = group.iter().flat_map(|scheduler| scheduler.jobs.clone()).collect();
+            let monitors = group.iter().map(|scheduler| scheduler.monitor.clone()).collect();
+            let monitor = Monitor::default().with_cancellation(Arc::new(AnyCancelled(monitors)));
             if let Ok(votes) = voters.predict_all(&jobs, &monitor) {
-                let votes = &mut votes.into_iter();
-                group.into_iter().for_each(|own| own.finish_jobs(votes));
+                let mut votes = votes.into_iter();
+                for scheduler in group {
+                    scheduler.finish_jobs(&mut votes);
+                }
             }
         }
     }
 
     /// Takes one of `votes` for each pending job.
-    fn finish_jobs(&mut self, votes: &mut impl Iterator<Item = Voted>) {
+    fn finish_jobs(&mut self, votes: impl Iterator<Item = Voted>) {
+        let voters = self.voters();
         for (job, voted) in self.jobs.drain(..).zip(votes) {
-            self.ready.extend(WordVote::list(voted, &*self.voters).drain(job.wanted));
+            self.ready.extend(WordVote::list(voted, &*voters).drain(job.wanted));
         }
     }
 
     /// Runs the pending jobs, and returns the votes that are ready to be emitted, in order.
     pub(crate) fn take(&mut self) -> Result<impl Iterator<Item = WordVote>> {
         if !self.jobs.is_empty() {
-            let votes = self.voters.predict_all(&self.jobs, &self.monitor)?;
-            self.finish_jobs(&mut votes.into_iter());
+            let votes = self.voters().predict_all(&self.jobs, &self.monitor)?;
+            self.finish_jobs(votes.into_iter());
         }
-        let (voters, monitor) = (&self.voters, &self.monitor);
         if self.lookahead.is_none() && !self.words.is_empty() {
-            let stream = self.stream.get_or_insert_with(|| voters.stream(monitor));
-            self.ready.extend(WordVote::list(stream.push(&mem::take(&mut self.words))?, &**voters));
+            let voters = self.voters();
+            let stream = self.stream.get_or_insert_with(|| voters.stream(&self.monitor));
+            let voted = stream.push(&mem::take(&mut self.words))?;
+            self.ready.extend(WordVote::list(voted, &*voters));
         }
         // A word that was decided early still waits for its lookahead, so that captions come at an
         // even pace.

@@ -51,7 +51,7 @@ impl MemberStream for Recorder {
 
 fn seen(source: &str, format: Format) -> String {
     let recorder = Recorder::default();
-    run(&Punctuator { voters: Arc::new(recorder.clone()) }, source, of(format));
+    run(&with_voters(Arc::new(recorder.clone())), source, of(format));
     recorder.seen.lock().unwrap().join(" ")
 }
 

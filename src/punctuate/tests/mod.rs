@@ -28,7 +28,7 @@ use virgule_core::{
 use virgule_text::{Case, Label, MarkSet};
 use virgule_transcript::{Edit, Format};
 
-use super::{voters::Voters, *};
+use super::{language::Router, voters::Voters, *};
 
 /// The number of words that a scripted member holds back, as a window would.
 const HELD: usize = 5;
@@ -113,9 +113,15 @@ impl MemberStream for ScriptedMember {
 fn scripted(
     script: impl Fn(&[String], usize) -> (&'static str, Option<Case>) + Send + Sync + 'static,
 ) -> Punctuator {
-    Punctuator {
-        voters: Arc::new(Scripted { marks: MarkSet::default(), script: Arc::new(script) }),
-    }
+    with_voters(Arc::new(Scripted { marks: MarkSet::default(), script: Arc::new(script) }))
+}
+
+fn with_voters(voters: Arc<dyn Voters>) -> Punctuator {
+    Punctuator { router: Arc::new(Router::fixed(voters)) }
+}
+
+fn voters_of(punctuator: &Punctuator) -> Arc<dyn Voters> {
+    punctuator.router.fixed_route().unwrap().voters.clone()
 }
 
 /// Gives each word of `lexicon` the mark and capitals that it has there: `"so, early. NASA"`.

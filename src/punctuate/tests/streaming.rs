@@ -120,18 +120,45 @@ impl Voters for Counting {
 
 #[test]
 fn streams_pushed_together_share_a_batch_and_fail_alone() {
-    let voters = Arc::new(Counting(always(".").voters, Mutex::default()));
-    let (punctuator, lines) = (Punctuator { voters: voters.clone() }, Options::new().lines(true));
+    let voters = Arc::new(Counting(voters_of(&always(".")), Mutex::default()));
+    let punctuator = with_voters(voters.clone());
+    let lines = Options::new().lines(true);
     let cancelled = lines.clone().cancel_on(Arc::new(AtomicBool::new(true)));
-    let mut streams = [&lines, &cancelled, &lines].map(|own| punctuator.stream(own).unwrap());
+    let mut streams =
+        [&lines, &cancelled, &lines].map(|options| punctuator.stream(options).unwrap());
     let mut push = |texts: [&str; 3]| -> Vec<_> {
         let results = Stream::push_all(streams.iter_mut().zip(texts));
-        results.into_iter().map(|own| own.map_err(|e| e.reason() == Reason::Cancelled)).collect()
+        results
+            .into_iter()
+            .map(|result| result.map_err(|e| e.reason() == Reason::Cancelled))
+            .collect()
     };
-    let [so, no] = ["So.\n", "No.\n"].map(|own| Ok(own.to_string()));
+    let [so, no] = ["So.\n", "No.\n"].map(|text| Ok(text.to_string()));
     assert_eq!(push(["so\n", "so\n", "no\n"]), [so, Err(true), no.clone()]);
     assert_eq!(*voters.1.lock().unwrap(), [2]);
     assert_eq!(push(["bad\n", "so\n", "no\n"]), [Err(false), Err(true), no]);
+}
+
+#[cfg(feature = "cli")]
+#[test]
+fn short_sources_share_one_batch_and_an_error_names_its_source() {
+    let voters = Arc::new(Counting(voters_of(&erratic()), Mutex::default()));
+    let punctuator = with_voters(voters.clone());
+    let long = "so we won ".repeat(1000);
+    let mut sources = vec![
+        ("so we won", Options::new()),
+        ("", Options::new()),
+        (&long, Options::new()),
+        ("1\n00:00:01,000 --> 00:00:02,000\nthey left\n", of(Format::Srt)),
+        ("did they\nwe did\n", Options::new().lines(true)),
+    ];
+    let together = punctuator.punctuate_together(&sources).unwrap();
+    assert_eq!(*voters.1.lock().unwrap(), [4]);
+    let alone = sources.iter().map(|(source, options)| punctuator.punctuate_with(source, options));
+    assert_eq!(together, alone.collect::<Result<Vec<_>>>().unwrap());
+
+    sources.insert(1, ("a bad one", Options::new()));
+    assert_eq!(punctuator.punctuate_together(&sources).unwrap_err().0, 1);
 }
 
 #[test]

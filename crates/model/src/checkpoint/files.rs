@@ -28,7 +28,7 @@ impl CheckpointFiles {
 
     /// The checkpoint at `location`, and that location with its revision pinned. Returns `None` if
     /// the location holds something else, such as a transformers model.
-    pub(super) fn find(
+    pub(crate) fn find(
         location: &ModelLocation,
         hub: &dyn Hub,
     ) -> Result<Option<(ModelLocation, Self)>> {

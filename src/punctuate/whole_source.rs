@@ -28,23 +28,25 @@ const STEP: usize = 1 << 13;
 /// The most texts that are read side by side.
 const MAX_LANES: usize = 64;
 
-pub(crate) struct EditedSource {
-    /// The edits to the source, in order.
-    pub edits: EditList,
-    pub advice: Vec<Message>,
+pub(crate) struct WholeSource<'a> {
+    pub source: &'a str,
+    pub options: &'a Options,
+    pub languages: Arc<LanguageChooser>,
+    transcript: Arc<Transcript>,
+    order: Order,
+    lanes: Vec<Lane>,
 }
 
-impl EditedSource {
-    /// Passes each piece to `visit` as soon as it is finished, so that none has to be kept.
-    pub(crate) fn punctuate(
-        source: &str,
-        transcript: &Transcript,
-        languages: &Arc<LanguageChooser>,
-        options: &Options,
-        progress: Option<(&Monitor, &str)>,
-        mut visit: impl FnMut(LocatedPiece) -> Result<()>,
+impl<'a> WholeSource<'a> {
+    /// Finds the speech in `source`, which comes after `lines_before` lines of the input.
+    pub(crate) fn read(
+        source: &'a str,
+        lines_before: usize,
+        languages: Arc<LanguageChooser>,
+        options: &'a Options,
     ) -> Result<Self> {
-        let speech = &transcript.speech;
+        let field = options.field.as_deref();
+        let transcript = Arc::new(Transcript::read(source, options.format, field, lines_before)?);
         if options.layout.is_subtitles() && transcript.recordings > 1 {
             let count = transcript.recordings;
             refuse!(Setting::Layout => "this has {count} recordings; split it to make subtitles");
@@ -54,27 +56,41 @@ impl EditedSource {
         {
             refuse!(Setting::Layout => "{NO_TIMES}");
         }
-        let size = speech.text().len();
-        let progress = progress.filter(|_| size > STEP);
-        let progress =
-            progress.map(|(monitor, label)| monitor.progress(label, Unit::Bytes, 0, size as u64));
-
-        let judge_whole = || {
-            if languages.named(transcript.language_at(0)).is_none() && size > 0 {
-                languages.observe(speech.text());
-                languages.conclude();
-            }
-        };
-        // Short records go by the whole source. Plain text is judged afterwards, as a stream is.
-        if options.format != Format::Text {
-            judge_whole();
+        let order = Order::of(&transcript, options);
+        let mut lanes = Vec::new();
+        for texts in order.lanes(&transcript) {
+            let pipeline = Pipeline::new(&languages, options, Some(transcript.clone()))?;
+            lanes.push(Lane { pipeline, texts, fed: 0, ready: VecDeque::new() });
         }
-        let order = Order::of(transcript, options);
-        let new_lane = |texts| {
-            Ok(Lane { pipeline: Pipeline::new(languages, options)?, texts, ready: VecDeque::new() })
+        Ok(Self { source, options, languages, transcript, order, lanes })
+    }
+
+    /// Schedules the first words, so that they can share a batch with those of other sources.
+    #[cfg(feature = "cli")]
+    pub(crate) fn schedule(&mut self) -> Result<&mut super::pipeline::Scheduler> {
+        let lane = &mut self.lanes[0];
+        lane.feed(&self.transcript);
+        lane.pipeline.schedule()?;
+        Ok(&mut lane.pipeline.scheduler)
+    }
+
+    /// Passes each piece to `visit` as soon as it is finished, so that none has to be kept. Returns
+    /// the edits to the source and the advice.
+    pub(crate) fn punctuate(
+        self,
+        progress: Option<&(Monitor, String)>,
+        mut visit: impl FnMut(LocatedPiece, &Transcript) -> Result<()>,
+    ) -> Result<(EditList, Vec<Message>)> {
+        let Self { source, options, languages, transcript, order, mut lanes } = self;
+        let transcript = &*transcript;
+        let speech = &transcript.speech;
+        let size = speech.text().len();
+        let progress = match progress {
+            Some((monitor, label)) if size > STEP => {
+                Some(monitor.progress(label, Unit::Bytes, 0, size as u64))
+            }
+            _ => None,
         };
-        let mut lanes =
-            order.lanes(transcript).into_iter().map(new_lane).collect::<Result<Vec<_>>>()?;
         let mut spoken = EditList::default();
         loop {
             lanes.iter_mut().try_for_each(|lane| lane.fill(transcript, progress.as_ref()))?;
@@ -86,14 +102,18 @@ impl EditedSource {
             for Edit { range, text, .. } in &finished.edits {
                 spoken.push(Edit::new(start + range.start..start + range.end, text));
             }
-            visit(LocatedPiece {
+            let located = LocatedPiece {
                 source: speech.locate(finished.word_range()),
                 text: transcript.ends.partition_point(|&end| end <= start),
                 finished,
-            })?;
+            };
+            visit(located, transcript)?;
         }
 
-        judge_whole();
+        if languages.named(transcript.language_at(0)).is_none() && size > 0 {
+            languages.observe(speech.text());
+            languages.conclude();
+        }
         let replaces = options.repunctuate || options.recase;
         let (edits, unaligned) = transcript.source_edits(source, options.format, spoken, replaces);
         let mut advice = lanes.swap_remove(0).pipeline.advice;
@@ -109,7 +129,7 @@ impl EditedSource {
             )));
         }
         advice.finish();
-        Ok(Self { edits, advice: advice.take() })
+        Ok((edits, advice.take()))
     }
 }
 
@@ -143,7 +163,8 @@ impl Order {
 
     /// Divides the texts into one or more lists, in each of which no two texts overlap.
     fn lanes(self, transcript: &Transcript) -> Vec<VecDeque<Range<usize>>> {
-        let (mut lanes, mut ends) = (vec![VecDeque::new()], vec![f64::NEG_INFINITY]);
+        let mut lanes = vec![VecDeque::new()];
+        let mut ends = vec![f64::NEG_INFINITY];
         for text in transcript.texts() {
             let start = self.key(transcript, text.start);
             let free = ends.iter().position(|&end| end <= start);
@@ -165,34 +186,43 @@ struct Lane {
     pipeline: Pipeline,
     /// What is left of the texts.
     texts: VecDeque<Range<usize>>,
+    /// The bytes that the pipeline has been given since it last ran.
+    fed: usize,
     ready: VecDeque<FinishedPiece>,
 }
 
 impl Lane {
     /// Reads on until a piece is ready or no text is left.
     fn fill(&mut self, transcript: &Transcript, progress: Option<&Progress>) -> Result<()> {
-        let speech = transcript.speech.text();
-        while self.ready.is_empty() && !self.texts.is_empty() {
-            let mut pushed = 0;
-            while pushed < STEP
-                && let Some(text) = self.texts.front_mut()
-            {
-                if text.start == 0 || transcript.ends.binary_search(&text.start).is_ok() {
-                    self.pipeline.start_text(text.start, transcript.language_at(text.start));
-                }
-                let stop = speech.ceil_char_boundary(text.start + STEP - pushed).min(text.end);
-                self.pipeline.push(&speech[text.start..stop]);
-                pushed += stop - text.start;
-                text.start = stop;
-                if stop == text.end {
-                    self.texts.pop_front();
-                    self.pipeline.end_text();
-                }
+        while self.ready.is_empty() && (self.fed > 0 || !self.texts.is_empty()) {
+            self.feed(transcript);
+            let finished = self.pipeline.take_finished()?.into_iter();
+            self.ready.extend(finished.filter(|finished| !finished.piece.text.is_empty()));
+            if let Some(progress) = progress {
+                progress.advance(self.fed as u64, "");
             }
-            let finished = self.pipeline.take_finished(Some(transcript))?;
-            self.ready.extend(finished.into_iter().filter(|it| !it.piece.text.is_empty()));
-            progress.iter().for_each(|progress| progress.advance(pushed as u64, ""));
+            self.fed = 0;
         }
         Ok(())
+    }
+
+    /// Gives the pipeline the rest of a step.
+    fn feed(&mut self, transcript: &Transcript) {
+        let speech = transcript.speech.text();
+        while self.fed < STEP
+            && let Some(text) = self.texts.front_mut()
+        {
+            if text.start == 0 || transcript.ends.binary_search(&text.start).is_ok() {
+                self.pipeline.intake.start_text(text.start, transcript.language_at(text.start));
+            }
+            let stop = speech.ceil_char_boundary(text.start + STEP - self.fed).min(text.end);
+            self.pipeline.intake.push(&speech[text.start..stop]);
+            self.fed += stop - text.start;
+            text.start = stop;
+            if stop == text.end {
+                self.texts.pop_front();
+                self.pipeline.intake.end_text();
+            }
+        }
     }
 }
