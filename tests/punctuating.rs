@@ -299,6 +299,7 @@ fn an_output_that_is_a_pipe_or_a_link_stays_one() {
 fn the_language_picks_a_built_in_that_needs_only_its_base() {
     let sandbox = Sandbox::new();
     sandbox.refuses("punctuate --ensemble english", "or a built-in one: en");
+    sandbox.refuses("punctuate --ensemble en_fast", "did you mean `en-fast`?");
     for (flags, name) in [
         ("", "en"),
         ("--best", "en-best"),

@@ -16,7 +16,7 @@ use virgule_core::{
 use virgule_text::MarkSet;
 
 use super::{
-    file::{SpecFile, VERSION},
+    file::{SpecFile, VERSION, nearest},
     idle_keys::IdleKeys,
     marks::MarkKeys,
     member::{MemberOrigin, MemberSpec},
@@ -69,10 +69,15 @@ impl EnsembleSpec {
     pub fn load(path: &Path) -> Result<Self> {
         let path = &Self::find(path)?;
         if !path.exists() && !built_in::is_ensemble(path) {
+            let names = built_in::ensembles();
+            let guess = match nearest(&path.to_string_lossy(), &names) {
+                Some(name) => format!("did you mean `{name}`? Otherwise "),
+                None => String::new(),
+            };
             return Err(Error::not_found(format!(
-                "there is no {}; name an ensemble's spec, or a built-in one: {}",
+                "there is no {}; {guess}name an ensemble's spec, or a built-in one: {}",
                 path.display(),
-                built_in::ensembles().join(", ")
+                names.join(", ")
             )));
         }
         Self::load_for_experiment(path, &TrainKeys::default(), None, Vec::new())

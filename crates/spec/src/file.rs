@@ -162,18 +162,23 @@ fn explain(message: &str) -> String {
     };
     let names: Vec<_> = message.split('`').skip(1).step_by(2).collect();
     let Some((unknown, known)) = names.split_first() else { return message.into() };
-    let likeness = |name: &str| strsim::jaro_winkler(&unknown.to_lowercase(), name);
-    match known.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
-        // A name this unlike the others is no typing mistake. It may belong in another table.
-        Some(nearest) if likeness(nearest) < 0.75 => {
-            format!("unknown {kind} `{unknown}`. Known here: {}", known.join(", "))
-        }
-        Some(nearest) => format!(
-            "unknown {kind} `{unknown}`; did you mean `{nearest}`? Known here: {}",
-            known.join(", ")
-        ),
-        None => message.into(),
+    if known.is_empty() {
+        return message.into();
     }
+    let listed = known.join(", ");
+    match nearest(unknown, known) {
+        Some(name) => {
+            format!("unknown {kind} `{unknown}`; did you mean `{name}`? Known here: {listed}")
+        }
+        None => format!("unknown {kind} `{unknown}`. Known here: {listed}"),
+    }
+}
+
+/// The one of `known` that `typed` may be a mistake for.
+pub(super) fn nearest<'a>(typed: &str, known: &[&'a str]) -> Option<&'a str> {
+    let likeness = |name: &str| strsim::jaro_winkler(&typed.to_lowercase(), name);
+    let nearest = known.iter().copied().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
+    nearest.filter(|name| likeness(name) >= 0.75)
 }
 
 /// Whether a model's `name` means a folder. It does if there is a folder at `path`, or if it cannot
