@@ -4,7 +4,7 @@ BUILD := --release --locked
 TEST := $(CARGO) test --workspace --locked
 VIRGULE := $(CARGO) run $(BUILD) --quiet --
 
-.PHONY: run test test-python test-scale test-wheel python-package lint build wheel dist bench-batch bench bench-prepare fuzz test-install test-slurm test-real test-convert test-tch test-wgpu check-cuda check-ports
+.PHONY: run test test-best test-python test-scale test-wheel python-package lint build wheel dist bench-batch bench bench-prepare fuzz test-install test-slurm test-real test-convert test-tch test-wgpu check-cuda check-ports
 
 ## Trains the quickstart ensemble, scores it and writes a submission.
 run: build
@@ -13,6 +13,10 @@ run: build
 test:
 	$(TEST)
 	$(MAKE) test-python
+
+## Tests the `-best` built-ins, whose bases are gigabytes to download.
+test-best:
+	$(TEST) --test main -- --ignored built_ins::
 
 ## Tests the Python package, and checks its types against the module.
 test-python: python-package target/python-test/ready

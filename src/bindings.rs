@@ -7,7 +7,6 @@ use std::{
 };
 
 use virgule_core::{
-    built_in,
     error::{Error, Result},
     monitor::{Monitor, Unit},
 };
@@ -23,6 +22,7 @@ use crate::punctuate::{
     Options, Punctuated, Punctuator, Quality,
     files::{Destination, FileJob, Reading, detect_format},
 };
+use crate::{BUILT_INS, built_in};
 
 /// The number of sources that are punctuated together, between two steps of the progress bar.
 const GROUP: usize = 512;
@@ -39,12 +39,14 @@ pub fn load(
     let hub = HubClient::new(monitor);
     let compute = Compute::open(device, precision)?;
     if let Some(path) = ensemble {
-        let spec = EnsembleSpec::load(path)?;
+        let spec = EnsembleSpec::load(path, BUILT_INS)?;
         return Ok((Punctuator::new(&spec, &compute, monitor)?, ensemble_digest(&spec, &hub)?));
     }
-    let languages = built_in::languages().iter();
-    let names: BTreeSet<_> = languages.map(|language| quality.built_in(Some(language))).collect();
-    let digest = |name: &String| ensemble_digest(&EnsembleSpec::load(name.as_ref())?, &hub);
+    let languages = built_in::languages();
+    let names: BTreeSet<_> =
+        languages.iter().map(|language| quality.built_in(Some(language))).collect();
+    let digest =
+        |name: &String| ensemble_digest(&EnsembleSpec::load(name.as_ref(), BUILT_INS)?, &hub);
     let digests = names.iter().map(digest).collect::<Result<_>>()?;
     Ok((Punctuator::routing(quality, compute, monitor.clone())?, digests))
 }

@@ -15,11 +15,14 @@
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod bindings;
+mod built_in;
 #[cfg(feature = "cli")]
 mod cli;
 mod progress;
 mod punctuate;
 
+#[doc(hidden)]
+pub use built_in::BUILT_INS;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::{main, main_with};

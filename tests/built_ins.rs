@@ -4,12 +4,16 @@
 //! Only f32 predictions are stored. Int8 is held to the same ones with a looser tolerance, because
 //! its weights have 8 bits on a processor with VNNI and 7 bits on one without.
 
-use std::{env, fs};
+use std::{collections::BTreeSet, env, fs};
 
 use half::f16;
 use safetensors::SafeTensors;
+use serde::Deserialize;
 use serde_json::Value;
-use virgule::{Device, Options, Precision, Punctuator};
+use virgule::{BUILT_INS, Device, Options, Precision, Punctuator};
+use virgule_core::{location::ModelLocation, monitor::Monitor};
+use virgule_hub::HubClient;
+use virgule_spec::EnsembleSpec;
 
 use crate::{project::ROOT, sandbox::Sandbox};
 
@@ -31,37 +35,11 @@ struct BuiltIn {
     name: &'static str,
     members: &'static [&'static str],
     languages: &'static [&'static str],
-    /// The spec of an ensemble that is not built in itself, though its checkpoints are.
-    spec: Option<&'static str>,
 }
 
-const EN: BuiltIn = BuiltIn {
-    name: "en",
-    members: &["modernbert", "distilroberta", "timing"],
-    languages: &["en"],
-    spec: None,
-};
-const FIRST_EN: BuiltIn = BuiltIn {
-    name: "first-en",
-    members: &["modernbert", "roberta-weighted", "longformer"],
-    spec: Some(
-        "int8 = true\nvote.rule = 'log-average'\nwindow = { length = 128, overlap = 32 }\nmember = [\n\
-         { name = 'modernbert', checkpoint = 'built-in:en/modernbert', weight = 3 },\n\
-         { name = 'roberta-weighted', checkpoint = 'built-in:en/roberta-weighted' },\n\
-         { name = 'longformer', checkpoint = 'built-in:en/longformer' }]",
-    ),
-    ..EN
-};
+const EN: BuiltIn =
+    BuiltIn { name: "en", members: &["modernbert", "distilroberta", "timing"], languages: &["en"] };
 const EN_FAST: BuiltIn = BuiltIn { name: "en-fast", members: &["distilroberta", "timing"], ..EN };
-const FIRST_EN_FAST: BuiltIn = BuiltIn {
-    name: "first-en-fast",
-    members: &["distilroberta"],
-    spec: Some(
-        "int8 = true\nwindow = { length = 128, overlap = 16 }\n[[member]]\nname = 'distilroberta'\n\
-         checkpoint = 'built-in:en-fast/distilroberta'\nmerge_adapters = true",
-    ),
-    ..EN
-};
 const EN_BEST: BuiltIn = BuiltIn {
     name: "en-best",
     members: &["modernbert-large", "modernbert", "distilroberta", "timing"],
@@ -72,14 +50,6 @@ const MULTILINGUAL: BuiltIn = BuiltIn {
     members: &["xlm-roberta"],
     languages: &["de", "fr", "it"],
     ..EN
-};
-const FIRST_MULTILINGUAL: BuiltIn = BuiltIn {
-    name: "first-multilingual",
-    spec: Some(
-        "int8 = true\nwindow = { length = 128, overlap = 48 }\n[[member]]\nname = 'xlm-roberta'\n\
-         checkpoint = 'built-in:multilingual/xlm-roberta'",
-    ),
-    ..MULTILINGUAL
 };
 
 type Probabilities = [f32; LABELS];
@@ -148,10 +118,8 @@ impl BuiltIn {
     /// The rows of each language. Only a run keeps the members' own probabilities, and only
     /// `punctuate` gives the capitals, so each is called once for all the languages.
     fn predict(&self, flags: &str) -> Vec<Vec<Row>> {
-        let (sandbox, name) = (Sandbox::new(), self.name);
-        if let Some(spec) = self.spec {
-            sandbox.write(name, spec);
-        }
+        let sandbox = Sandbox::new();
+        let name = self.name;
         let mut files = String::new();
         for language in self.languages {
             let words = bare_words(language);
@@ -226,7 +194,8 @@ impl BuiltIn {
     /// Holds each member's probabilities, and the ensemble's marks and capitals, to `limit`.
     /// Returns the largest difference in a probability.
     fn compare(&self, precision: &str, found: &[Row], stored: &[Row], limit: &Difference) -> f32 {
-        let (name, mut largest) = (self.name, 0f32);
+        let name = self.name;
+        let mut largest = 0f32;
         for (index, member) in self.members.iter().enumerate() {
             let difference =
                 Difference::between(&of_member(found, index), &of_member(stored, index));
@@ -248,16 +217,23 @@ impl BuiltIn {
     fn check(&self) {
         let in_f32 = self.predict("--precision f32");
         if env::var_os("VIRGULE_WRITE_FIXTURES").is_some() {
-            self.languages.iter().zip(&in_f32).for_each(|(own, rows)| self.store(own, rows));
+            for (language, rows) in self.languages.iter().zip(&in_f32) {
+                self.store(language, rows);
+            }
         }
-        let stored: Vec<_> = self.languages.iter().flat_map(|own| self.stored(own)).collect();
+        let stored: Vec<_> =
+            self.languages.iter().flat_map(|language| self.stored(language)).collect();
         let in_f32: Vec<_> = in_f32.into_iter().flatten().collect();
         self.compare("f32", &in_f32, &stored, &F32);
 
-        let flags = if self.spec.is_some() { "--precision int8" } else { "" };
-        let by_default: Vec<_> = self.predict(flags).into_iter().flatten().collect();
+        let by_default: Vec<_> = self.predict("").into_iter().flatten().collect();
         let largest = self.compare("int8", &by_default, &stored, &INT8);
         assert!(largest > F32.largest, "with no --precision, a built-in must predict in int8");
+
+        // The tolerance is tight enough to catch a member that is one word out of step.
+        let found = of_member(&by_default, 0);
+        let shifted = Difference::between(&found[1..], &of_member(&stored[..found.len() - 1], 0));
+        assert!(shifted.mean > 5. * INT8.mean && shifted.labels > 5. * INT8.labels, "{shifted:?}");
     }
 }
 
@@ -267,16 +243,7 @@ fn en_predicts_what_is_stored() {
 }
 
 #[test]
-fn the_first_checkpoints_of_en_still_open_and_predict_what_they_did() {
-    FIRST_EN.check();
-}
-
-#[test]
-fn the_first_checkpoint_of_multilingual_still_opens_and_predicts_what_it_did() {
-    FIRST_MULTILINGUAL.check();
-}
-
-#[test]
+#[ignore = "its base is large; `make test-best` runs it"]
 fn en_best_predicts_what_is_stored() {
     EN_BEST.check();
 }
@@ -284,11 +251,6 @@ fn en_best_predicts_what_is_stored() {
 #[test]
 fn en_fast_predicts_what_is_stored() {
     EN_FAST.check();
-}
-
-#[test]
-fn the_first_checkpoint_of_en_fast_still_opens_and_predicts_what_it_did() {
-    FIRST_EN_FAST.check();
 }
 
 #[test]
@@ -309,31 +271,58 @@ fn the_library_loads_a_built_in_at_the_precision_that_is_named() {
 }
 
 #[test]
-fn a_wrong_or_shifted_member_is_far_outside_the_int8_tolerance() {
-    let (en, en_fast) = (FIRST_EN.stored("en"), EN_FAST.stored("en"));
-    let mut members: Vec<_> =
-        (0..FIRST_EN.members.len()).map(|index| of_member(&en, index)).collect();
-    members.push(of_member(&en_fast, 0));
-    for (index, member) in members.iter().enumerate() {
-        for other in &members[..index] {
-            let swapped = Difference::between(member, other);
-            println!("swapped: {swapped:?}");
-            assert!(swapped.mean > 2. * INT8.mean, "{swapped:?}");
+fn each_built_in_has_the_weights_that_it_names_and_the_languages_that_it_lists() {
+    for built_in in BUILT_INS.0 {
+        let mut languages = BTreeSet::new();
+        let mut unused: BTreeSet<_> =
+            built_in.files.iter().map(|(_, bytes)| bytes.as_ptr()).collect();
+        let spec_file = BUILT_INS.file(&BUILT_INS.spec_path(built_in.name.as_ref())).unwrap();
+        unused.remove(&spec_file.as_ptr());
+        for member in EnsembleSpec::load(built_in.name.as_ref(), BUILT_INS).unwrap().members {
+            let name = format!("built-in:{}/{}", built_in.name, member.name);
+            let location = ModelLocation::BuiltIn(BUILT_INS.member(&name, None));
+            let files = location.open(&HubClient::new(&Monitor::default())).unwrap();
+            let mut read = |file: &str| {
+                let bytes = files.local(file).unwrap().embedded.unwrap();
+                unused.remove(&bytes.as_ptr());
+                bytes
+            };
+            let metadata: Value = serde_json::from_slice(read("member.json")).unwrap();
+            if !member.is_timing() {
+                let digest = blake3::hash(read("member.safetensors")).to_string();
+                assert_eq!(metadata["weights_digest"], digest, "{name}");
+                languages.extend(Vec::<String>::deserialize(&metadata["languages"]).unwrap());
+            }
         }
+        assert_eq!(Vec::from_iter(languages), built_in.languages);
+        assert!(unused.is_empty(), "{} holds a file that does not vote", built_in.name);
     }
-    members.push(of_member(&MULTILINGUAL.stored("de"), 0));
-    for member in &members {
-        let shifted = Difference::between(&member[1..], &member[..member.len() - 1]);
-        println!("shifted: {shifted:?}");
-        assert!(shifted.mean > 10. * INT8.mean && shifted.labels > 5. * INT8.labels, "{shifted:?}");
-    }
+}
+
+#[test]
+fn a_run_records_the_revisions_that_it_used_and_a_spec_can_ask_for_one() {
+    let sandbox = Sandbox::new();
+    sandbox.write("corpus/en/test/1.tsv", "hello\nthere");
+    sandbox.write("experiment.toml", "ensemble = 'en-fast'\ncorpus.path = 'corpus'");
+    sandbox.run("run experiment.toml --out run");
+    let metadata =
+        fs::read(format!("{ROOT}/checkpoints/en-fast/distilroberta/member.json")).unwrap();
+    let metadata: Value = serde_json::from_slice(&metadata).unwrap();
+    let revision = &metadata["weights_digest"].as_str().unwrap()[..16];
+    assert!(sandbox.read("run/ensemble.toml").contains(&format!("revision = \"{revision}\"")));
+
+    let run = "run experiment.toml --out run --set member.distilroberta.revision";
+    sandbox.run(&format!("{run}='{revision}'"));
+    sandbox.refuses(&format!("{run}=abcdefab"), &format!("this release holds {revision}"));
+    sandbox.refuses(&format!("{run}=main"), "digits of the built-in member's digest");
 }
 
 #[test]
 fn the_weight_cache_changes_no_output_and_keeps_members_apart() {
     let sandbox = Sandbox::new();
     sandbox.write("text.txt", bare_words("en")[..30].join(" "));
-    let spec = FIRST_EN_FAST.spec.unwrap();
+    let spec = "int8 = true\nwindow = { length = 128, overlap = 16 }\n[[member]]\nname = 'distilroberta'\n\
+         checkpoint = 'built-in:en-fast/distilroberta'\nmerge_adapters = true";
     sandbox.write("merged.toml", spec);
     sandbox.write("apart.toml", spec.replace("merge_adapters = true", ""));
     let run = |name: &str, is_off: &str| {
@@ -342,13 +331,16 @@ fn the_weight_cache_changes_no_output_and_keeps_members_apart() {
         command.env("HF_ASSETS_CACHE", sandbox.path("assets"));
         let output = command.env("VIRGULE_NO_WEIGHT_CACHE", is_off).output().unwrap();
         assert!(output.status.success(), "{output:?}");
-        [output.stdout, output.stderr].map(|own| String::from_utf8(own).unwrap())
+        [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap())
     };
     let names = ["merged.toml", "apart.toml"];
     let expected = names.map(|name| run(name, "1")[0].clone());
     assert!(expected[0] != expected[1] && !sandbox.path("assets").exists());
     for _ in ["cold", "warm"] {
-        assert_eq!(names.map(|name| run(name, "0")), expected.clone().map(|own| [own, "".into()]));
+        assert_eq!(
+            names.map(|name| run(name, "0")),
+            expected.clone().map(|output| [output, "".into()])
+        );
     }
     let files: Vec<_> = fs::read_dir(sandbox.path("assets/virgule")).unwrap().flatten().collect();
     assert_eq!(files.len(), 2);

@@ -5,6 +5,7 @@ use std::{
     time::Duration,
 };
 
+use virgule::BUILT_INS;
 use virgule_core::monitor::{Listener, Monitor};
 use virgule_spec::{EnsembleSpec, ExperimentSpec};
 
@@ -60,16 +61,13 @@ fn each_key_that_nothing_reads_is_named_and_no_other() {
         ("vote.label_weights.-=3 vote.rule=average", "vote.label_weights"),
         ("member.a.window.overlap=2 member.b.window.overlap=2", "window.overlap"),
         ("member.c.window.length=64", "member.c.window"),
-        (
-            "member.a.base=built-in:en-fast/distilroberta member.a.revision=main",
-            "member.a.revision",
-        ),
         ("ensemble=multilingual train= member.xlm-roberta.weight=2", "member.xlm-roberta.weight"),
         ("ensemble=en-fast seed=2", "train seed"),
     ];
     for (changes, keys) in cases {
         let changes: Vec<_> = changes.split_whitespace().map(String::from).collect();
-        let spec = ExperimentSpec::load(&sandbox.path("experiment.toml"), &changes).unwrap();
+        let spec =
+            ExperimentSpec::load(&sandbox.path("experiment.toml"), &changes, BUILT_INS).unwrap();
         let warnings = notes(|monitor| spec.idle_keys.report(monitor));
         let named = warnings.iter().map(|warning| {
             warning.split(": this has no effect").next().unwrap().rsplit(' ').next().unwrap()
@@ -99,8 +97,8 @@ fn the_program_prints_the_warnings_and_goes_on() {
 
 #[test]
 fn the_built_ins_have_no_idle_keys() {
-    for name in virgule_core::built_in::ensembles() {
-        let spec = EnsembleSpec::load(name.as_ref()).unwrap();
+    for name in BUILT_INS.names() {
+        let spec = EnsembleSpec::load(name.as_ref(), BUILT_INS).unwrap();
         assert_eq!(notes(|monitor| spec.idle_keys.report(monitor)), [""; 0]);
     }
 }

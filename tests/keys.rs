@@ -30,6 +30,11 @@ const CHANGES: &[(&str, &str)] = &[
         "corpus= corpora.x.path=corpus corpora.y.path=copy corpora.y.splits=[]|corpora.y.weight=2",
         "predict-a-x-en-dev predict-b-x-en-dev train-a train-b",
     ),
+    (
+        "corpus= corpora.x.path=corpus corpora.y.path=copy corpora.y.splits=[] corpora.y.weight=0|\
+         corpora.y.weight= corpora.y.unseen=true",
+        NOTHING,
+    ),
     ("sweep.folds=3", NOTHING),
     ("slurm.cpus=4", NOTHING),
     ("train.recipe=paper", BOTH),
@@ -159,7 +164,7 @@ fn each_key_runs_exactly_its_own_steps_again() {
     sandbox.run("pack run/ensemble.toml --out first");
 
     let flags = |changes: &str| {
-        changes.split([' ', '|']).map(|own| format!("--set {own} ")).collect::<String>()
+        changes.split([' ', '|']).map(|change| format!("--set {change} ")).collect::<String>()
     };
     for (changes, expected) in CHANGES {
         if let Some((needed, _)) = changes.split_once('|') {

@@ -20,9 +20,7 @@ never() {
     fi
 }
 
-for name in en en-best en-fast en-retired multilingual; do
-    never "$burn|$network|virgule-core" -p "virgule-$name"
-done
+never 'virgule-(en|multilingual)(-.*)?' -p virgule-train -p virgule-transcript
 never "$burn|$network|virgule-(transcript|kernels|model|eval|train)" -p virgule-core
 never "$burn|$network|virgule-(kernels|model|eval|train)" -p virgule-transcript
 never "$burn|$network|virgule-(model|eval|train)" -p virgule-kernels

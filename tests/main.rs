@@ -29,3 +29,4 @@ mod speech;
 mod sweeps;
 mod systems;
 mod training;
+mod unseen;

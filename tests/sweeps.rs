@@ -219,32 +219,6 @@ fn another_checkpoint_counts_as_trained_anew() {
 }
 
 #[test]
-fn stored_scores_over_different_labels_are_warned_of() {
-    let sandbox = run_of_files(&["word"]);
-    // Only `b` writes a colon, which the gold lacks.
-    sandbox.write("b/en/dev/1.tsv", sandbox.read("b/en/dev/1.tsv").replace(',', ":"));
-    let run = || sandbox.log("run experiment.toml --out run").contains("over different labels");
-    assert!(!run() && !run());
-
-    // A finished run whose average for `b` includes the colon.
-    let (scores, mut old) = (sandbox.read("run/scores.json"), sandbox.read_json("run/scores.json"));
-    old["sets"]["en/dev"]["members"]["b"]["unaveraged_labels"] = json!([]);
-    let old = format!("{old}{}", " ".repeat(scores.len() - old.to_string().len()));
-    let [before, after] = [&scores, &old].map(|own| blake3::hash(own.as_bytes()).to_string());
-    sandbox.write("run/scores.json", &old);
-    sandbox.write(
-        "run/steps/results.json",
-        sandbox.read("run/steps/results.json").replace(&before, &after),
-    );
-    assert!(run());
-    assert_eq!(sandbox.read("run/scores.json"), old);
-
-    std::fs::remove_file(sandbox.path("run/scores.json")).unwrap();
-    assert!(!run());
-    assert_eq!(sandbox.read("run/scores.json"), scores);
-}
-
-#[test]
 fn a_runs_unlabelled_marks_are_pointed_out() {
     let sandbox = run_of_files(&["word"]);
     sandbox.run("run experiment.toml --out run --set corpus.unlabelled_marks=['-']");

@@ -6,10 +6,7 @@
 /// Each file's path within the ensemble, and its contents.
 pub static FILES: &[(&str, &[u8])] = &[
     ("ensemble.toml", include_bytes!("ensemble.toml")),
-    ("speech/member.json", include_bytes!("speech/member.json")),
-    ("speech/member.safetensors", include_bytes!("speech/member.safetensors")),
-    ("timing/member.json", include_bytes!("timing/member.json")),
-    // This checkpoint does not vote. It is kept for the specs that name it.
     ("distilroberta/member.json", include_bytes!("distilroberta/member.json")),
     ("distilroberta/member.safetensors", include_bytes!("distilroberta/member.safetensors")),
+    ("timing/member.json", include_bytes!("timing/member.json")),
 ];

@@ -6,6 +6,6 @@
 /// Each file's path within the ensemble, and its contents.
 pub static FILES: &[(&str, &[u8])] = &[
     ("ensemble.toml", include_bytes!("ensemble.toml")),
-    ("speech/member.json", include_bytes!("speech/member.json")),
-    ("speech/member.safetensors", include_bytes!("speech/member.safetensors")),
+    ("modernbert/member.json", include_bytes!("modernbert/member.json")),
+    ("modernbert/member.safetensors", include_bytes!("modernbert/member.safetensors")),
 ];

@@ -6,9 +6,6 @@
 /// Each file's path within the ensemble, and its contents.
 pub static FILES: &[(&str, &[u8])] = &[
     ("ensemble.toml", include_bytes!("ensemble.toml")),
-    ("dialogue/member.json", include_bytes!("dialogue/member.json")),
-    ("dialogue/member.safetensors", include_bytes!("dialogue/member.safetensors")),
-    // This checkpoint does not vote. It is kept for the specs that name it.
     ("xlm-roberta/member.json", include_bytes!("xlm-roberta/member.json")),
     ("xlm-roberta/member.safetensors", include_bytes!("xlm-roberta/member.safetensors")),
 ];

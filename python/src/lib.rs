@@ -41,6 +41,6 @@ mod _native {
     /// Whether `name` means a built-in ensemble, and not a path.
     #[pyfunction]
     fn is_built_in(name: PathBuf) -> bool {
-        virgule_core::built_in::is_ensemble(&name)
+        virgule::BUILT_INS.has(&name)
     }
 }

@@ -13,6 +13,7 @@ use virgule_spec::{EnsembleSpec, ExperimentSpec};
 use virgule_train::Measurement;
 
 use super::{live_speed::LiveSpeed, starter::sample_documents};
+use crate::BUILT_INS;
 use crate::Punctuator;
 
 /// Measure words a second and memory, in prediction or in training
@@ -107,13 +108,13 @@ pub(super) fn run(args: Args, monitor: &Monitor) -> Result<()> {
 fn measure(args: &Args, monitor: &Monitor) -> Result<Measurement> {
     if args.train {
         return Measurement::of_training(
-            &ExperimentSpec::load(&args.spec, &args.set)?,
+            &ExperimentSpec::load(&args.spec, &args.set, BUILT_INS)?,
             args.clock()?,
             &args.compute.open(monitor)?,
             monitor,
         );
     }
-    let spec = EnsembleSpec::load(&args.spec)?;
+    let spec = EnsembleSpec::load(&args.spec, BUILT_INS)?;
     Measurement::of_prediction(
         &spec,
         &documents(args, &spec)?,
@@ -125,7 +126,7 @@ fn measure(args: &Args, monitor: &Monitor) -> Result<Measurement> {
 }
 
 fn run_live(args: &Args, streams: usize, monitor: &Monitor) -> Result<()> {
-    let spec = EnsembleSpec::load(&args.spec)?;
+    let spec = EnsembleSpec::load(&args.spec, BUILT_INS)?;
     let documents = documents(args, &spec)?;
     let words: Vec<_> = documents.iter().flat_map(|document| document.words.iter()).collect();
     let punctuator = Punctuator::new(&spec, &args.compute.open(monitor)?, monitor)?;

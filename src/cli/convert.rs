@@ -4,6 +4,8 @@ use virgule_core::{error::Result, monitor::Monitor};
 use virgule_hub::HubClient;
 use virgule_model::checkpoint::{ExportFormat, convert};
 
+use crate::BUILT_INS;
+
 /// Export a member for transformers or for ONNX Runtime
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -40,7 +42,7 @@ pub(super) fn run(args: Args, monitor: &Monitor) -> Result<()> {
     };
     let member = args.member.as_deref();
     let hub = HubClient::new(monitor);
-    let label_on = convert(&args.source, member, format, &args.out, &hub, monitor)?;
+    let label_on = convert(&args.source, member, format, &args.out, BUILT_INS, &hub, monitor)?;
     let which = format!("{label_on:?}").to_lowercase();
     monitor.note(format!("To try it: python {}", args.out.join("example.py").display()));
     super::print(format!(

@@ -4,6 +4,8 @@ use virgule_core::{error::Result, monitor::Monitor};
 use virgule_report as report;
 use virgule_train::FineTuning;
 
+use crate::BUILT_INS;
+
 /// Train a finished ensemble further on your own punctuated text, and pack the result
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -44,6 +46,7 @@ pub(super) struct Args {
 
 pub(super) fn run(args: Args, monitor: &Monitor) -> Result<()> {
     let settings = FineTuning {
+        built_ins: BUILT_INS,
         parent: args.ensemble,
         text: args.text,
         dev: args.dev,

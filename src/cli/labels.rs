@@ -10,6 +10,8 @@ use virgule_spec::EnsembleSpec;
 use virgule_text::{MarkDefinition, MarkSet};
 use virgule_train::experiment::Manifest;
 
+use crate::BUILT_INS;
+
 /// The flags of every command that reads or writes labels with no ensemble of its own.
 #[derive(clap::Args)]
 pub(super) struct Marks {
@@ -47,7 +49,7 @@ impl Marks {
                 MarkSet::new(symbols(typed).iter().map(|symbol| MarkDefinition::usual(symbol)))
                     .map_err(|e| Error::from(e).at("--marks"))
             }
-            (None, Some(path)) => Ok(EnsembleSpec::load(path)?.marks),
+            (None, Some(path)) => Ok(EnsembleSpec::load(path, BUILT_INS)?.marks),
             (None, None) => Ok(recorded()?.unwrap_or_default()),
         }
     }

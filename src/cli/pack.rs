@@ -5,7 +5,10 @@ use virgule_core::{error::Result, monitor::Monitor};
 use virgule_eval::metrics::seeds_at;
 use virgule_hub::HubClient;
 use virgule_model::checkpoint::{Packed, pack};
-use virgule_spec::EnsembleSpec;
+use virgule_spec::{EnsembleSpec, find_ensemble};
+use virgule_train::experiment::model_card_scores;
+
+use crate::BUILT_INS;
 
 /// Copy a trained ensemble and its checkpoints into one folder that can be shared
 #[derive(clap::Args)]
@@ -21,11 +24,12 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args, monitor: &Monitor) -> Result<()> {
-    let spec = EnsembleSpec::load(&args.ensemble)?;
+    let spec = EnsembleSpec::load(&args.ensemble, BUILT_INS)?;
     if let seeds @ 2.. = seeds_at(&args.ensemble)?.len() {
         monitor.note(format!("This packs the first of the run's {seeds} seeds."));
     }
-    let packed = pack(spec, &args.out, args.int8, "", &HubClient::new(monitor), monitor)?;
+    let scores = model_card_scores(&find_ensemble(&args.ensemble, BUILT_INS)?).unwrap_or_default();
+    let packed = pack(spec, &args.out, args.int8, &scores, &HubClient::new(monitor), monitor)?;
     super::print(summary(&packed, &args.out))
 }
 

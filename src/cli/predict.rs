@@ -4,6 +4,8 @@ use virgule_core::{error::Result, monitor::Monitor};
 use virgule_corpus::CorpusTree;
 use virgule_spec::EnsembleSpec;
 
+use crate::BUILT_INS;
+
 /// Label TSV files with a trained ensemble
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -19,7 +21,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args, monitor: &Monitor) -> Result<()> {
-    let spec = EnsembleSpec::load(&args.ensemble)?;
+    let spec = EnsembleSpec::load(&args.ensemble, BUILT_INS)?;
     let input = CorpusTree::open(&args.input)?;
     let words = virgule_train::label_files(
         &spec,

@@ -7,6 +7,7 @@ use virgule_spec::ExperimentSpec;
 use virgule_train::experiment::{Plan, Run, RunEstimate, ensemble_file, slurm};
 
 use super::format::Output;
+use crate::BUILT_INS;
 
 #[derive(clap::Args)]
 struct Args {
@@ -85,7 +86,7 @@ impl Args {
         if self.job.is_some() {
             super::signals::watch_time_limit()?;
         }
-        let spec = ExperimentSpec::load(&self.experiment, &self.set)?;
+        let spec = ExperimentSpec::load(&self.experiment, &self.set, BUILT_INS)?;
         spec.idle_keys.report(monitor);
         let out = self.out.clone().unwrap_or_else(|| Path::new("runs").join(&spec.name));
         let devices = match on_slurm || self.job.as_deref().is_some_and(slurm::needs_no_device) {

@@ -6,6 +6,8 @@ use virgule_train::{
     report,
 };
 
+use crate::BUILT_INS;
+
 /// Show each step of a run: done, running, waiting, stale or failed
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -24,7 +26,7 @@ pub(super) struct CancelArgs {
 }
 
 pub(super) fn run(args: Args, monitor: &Monitor) -> Result<()> {
-    let status = Status::of(&args.run, monitor)?;
+    let status = Status::of(&args.run, BUILT_INS, monitor)?;
     if args.json { super::print_json(&status) } else { super::print(report::status(&status)) }
 }
 

@@ -4,6 +4,8 @@ use virgule_core::{error::Result, monitor::Monitor};
 use virgule_report as report;
 use virgule_train::experiment::FinishedRun;
 
+use crate::BUILT_INS;
+
 /// Try other members, weights and rules on a finished run, and test each against it
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -38,7 +40,8 @@ pub(super) fn run(args: Args, monitor: &Monitor) -> Result<()> {
     if let Some(path) = &args.write_best {
         run.check_output(path)?;
     }
-    let sweep = run.sweep(&args.set, args.language.as_deref(), || args.compute.open(monitor))?;
+    let sweep =
+        run.sweep(&args.set, args.language.as_deref(), BUILT_INS, || args.compute.open(monitor))?;
     if let Some(path) = &args.write_best {
         sweep.best_ensemble.save(path)?;
         monitor.note(format!("Wrote the winner to {}", path.display()));

@@ -4,6 +4,8 @@ use virgule_core::{error::Result, monitor::Monitor};
 use virgule_eval::vote_on_files;
 use virgule_spec::EnsembleSpec;
 
+use crate::BUILT_INS;
+
 /// Vote over the TSV files of any systems
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -19,7 +21,8 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args, monitor: &Monitor) -> Result<()> {
-    let ensemble = args.ensemble.as_deref().map(EnsembleSpec::load).transpose()?;
+    let ensemble =
+        args.ensemble.as_deref().map(|path| EnsembleSpec::load(path, BUILT_INS)).transpose()?;
     let files = vote_on_files(&args.predictions, ensemble.as_ref(), &args.out, monitor)?;
     super::print(format!("Wrote {files} voted file(s) to {}\n", args.out.display()))
 }

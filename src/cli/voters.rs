@@ -3,6 +3,7 @@ use std::path::PathBuf;
 use virgule_core::{error::Result, monitor::Monitor};
 use virgule_spec::EnsembleSpec;
 
+use crate::BUILT_INS;
 use crate::{Punctuator, Quality};
 
 /// The flags that choose who punctuates.
@@ -30,7 +31,11 @@ impl Args {
         monitor: &Monitor,
     ) -> Result<Punctuator> {
         if let Some(path) = &self.ensemble {
-            return Punctuator::new(&EnsembleSpec::load(path)?, &compute.open(monitor)?, monitor);
+            return Punctuator::new(
+                &EnsembleSpec::load(path, BUILT_INS)?,
+                &compute.open(monitor)?,
+                monitor,
+            );
         }
         let quality = if self.best { Quality::Best } else { Quality::Standard };
         Punctuator::routing(quality, compute.open(monitor)?, monitor.clone())

@@ -26,6 +26,7 @@ use super::{
     voters::Voters,
     whole_source::{NO_TIMES, WholeSource},
 };
+use crate::BUILT_INS;
 use crate::progress::default_monitor;
 
 const MAX_LOOKAHEAD: usize = 1000;
@@ -59,7 +60,7 @@ impl Punctuator {
     /// # Errors
     /// If the spec or a checkpoint is missing or damaged, or a base cannot be fetched.
     pub fn load(ensemble: impl AsRef<Path>) -> Result<Self> {
-        let spec = EnsembleSpec::load(ensemble.as_ref())?;
+        let spec = EnsembleSpec::load(ensemble.as_ref(), BUILT_INS)?;
         Self::new(&spec, &Compute::open(Device::Auto, None)?, &default_monitor())
     }
 
@@ -72,7 +73,7 @@ impl Punctuator {
         device: Device,
         precision: Precision,
     ) -> Result<Self> {
-        let spec = EnsembleSpec::load(ensemble.as_ref())?;
+        let spec = EnsembleSpec::load(ensemble.as_ref(), BUILT_INS)?;
         Self::new(&spec, &Compute::open(device, Some(precision))?, &default_monitor())
     }
 
@@ -104,7 +105,7 @@ impl Punctuator {
 
     pub(crate) fn routing(quality: Quality, compute: Compute, monitor: Monitor) -> Result<Self> {
         let load = move |name: &str, options: &Options| {
-            let spec = EnsembleSpec::load(Path::new(name))?;
+            let spec = EnsembleSpec::load(Path::new(name), BUILT_INS)?;
             load_voters(&spec, &compute, &options.cancelling(&monitor))
         };
         Ok(Self { router: Arc::new(Router::by_language(quality, Box::new(load))?) })

@@ -28,7 +28,9 @@ pub fn vote_on_each(
     let mut by_text: Vec<Vec<Box<dyn MemberStream>>> = texts.iter().map(|_| Vec::new()).collect();
     for (predictions, name) in members.into_iter().zip(vote.member_names()) {
         let predictions = predictions.map_err(|e| e.at(format!("member `{name}`")))?;
-        by_text.iter_mut().zip(predictions).for_each(|(all, own)| all.push(Box::new(own)));
+        for (members, prediction) in by_text.iter_mut().zip(predictions) {
+            members.push(Box::new(prediction));
+        }
     }
     let finish = |(text, members): (&InputText, _)| {
         EnsembleStream::new(vote.clone(), members).finish(&text.words, text.ending)

@@ -175,7 +175,8 @@ pub fn add_to_folder<T>(
     }
     // An existing folder may be a mount point, or the only place that can be written.
     let staging = staging_beside(&if path.is_dir() { path.join("new") } else { path.into() })?;
-    let (filled, mut replaced) = (fill(staging.path())?, 0);
+    let filled = fill(staging.path())?;
+    let mut replaced = 0;
     for entry in walkdir::WalkDir::new(staging.path()).sort_by_file_name() {
         let entry = entry.map_err(|e| Error::writing(path, e))?;
         let target = path.join(relative(entry.path(), staging.path()));
@@ -222,7 +223,8 @@ pub fn resolve(path: &Path) -> PathBuf {
 
 /// The relative path from the folder `from` to `path`.
 pub fn relative(path: &Path, from: &Path) -> PathBuf {
-    let (path, from) = (resolve(path), resolve(from));
+    let path = resolve(path);
+    let from = resolve(from);
     let shared = path.components().zip(from.components()).take_while(|(a, b)| a == b).count();
     let up = from.components().skip(shared).map(|_| Component::ParentDir);
     up.chain(path.components().skip(shared)).collect()
@@ -236,7 +238,7 @@ pub fn clear_leftovers(folder: &Path) {
 /// Like [`clear_leftovers`], for a folder in which others may have begun to write within `age`.
 pub fn clear_leftovers_older_than(folder: &Path, age: Duration) {
     let elapsed = |entry: &fs::DirEntry| entry.metadata().ok()?.modified().ok()?.elapsed().ok();
-    clear_leftovers_if(folder, |entry| elapsed(entry).is_some_and(|own| own > age));
+    clear_leftovers_if(folder, |entry| elapsed(entry).is_some_and(|elapsed| elapsed > age));
 }
 
 fn clear_leftovers_if(folder: &Path, is_abandoned: impl Fn(&fs::DirEntry) -> bool) {

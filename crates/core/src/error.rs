@@ -111,11 +111,14 @@ impl Error {
         let is_input = errors.iter().all(|error| error.kind == ErrorKind::Input);
         let reasons = errors.iter().map(|error| error.reason);
         let shared = reasons.reduce(|a, b| if a == b { a } else { Reason::Other });
-        let list = |list: Message, error: &Self| list.then("\n  ").then(error.message());
+        let mut message = Message::new(format!("{heading}:"));
+        for error in errors {
+            message = message.then("\n  ").then(error.message());
+        }
         Self {
             kind: if is_input { ErrorKind::Input } else { ErrorKind::Other },
             reason: shared.unwrap_or(Reason::Other),
-            message: errors.iter().fold(Message::new(format!("{heading}:")), list),
+            message,
         }
     }
 

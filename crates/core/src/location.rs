@@ -2,24 +2,16 @@
 
 use std::{fmt, path::PathBuf};
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-use crate::disk;
+use crate::{built_in::BuiltInMember, disk};
 
-#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize)]
 #[serde(untagged)]
 pub enum ModelLocation {
-    Hub {
-        name: String,
-        revision: Option<String>,
-    },
-    Folder {
-        folder: PathBuf,
-    },
-    /// A checkpoint of a built-in ensemble, as `built-in:ENSEMBLE/CHECKPOINT`.
-    BuiltIn {
-        built_in: String,
-    },
+    Hub { name: String, revision: Option<String> },
+    Folder { folder: PathBuf },
+    BuiltIn(BuiltInMember),
 }
 
 impl ModelLocation {
@@ -30,7 +22,7 @@ impl ModelLocation {
                 Self::Hub { name: name.clone(), revision: commit.map(Into::into) }
             }
             Self::Folder { folder } => Self::Folder { folder: disk::resolve(folder) },
-            Self::BuiltIn { .. } => self.clone(),
+            Self::BuiltIn(_) => self.clone(),
         }
     }
 }
@@ -38,7 +30,7 @@ impl ModelLocation {
 impl fmt::Display for ModelLocation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Hub { name, .. } | Self::BuiltIn { built_in: name } => f.write_str(name),
+            Self::Hub { name, .. } | Self::BuiltIn(BuiltInMember { name, .. }) => f.write_str(name),
             Self::Folder { folder } => folder.display().fmt(f),
         }
     }

@@ -75,7 +75,8 @@ impl Message {
 
     /// Continues with `next`, keeping the hints of both.
     pub fn then(mut self, next: impl Into<Self>) -> Self {
-        let (next, start) = (next.into(), self.text.len());
+        let next = next.into();
+        let start = self.text.len();
         self.text += &next.text;
         self.hints.extend(next.hints.into_iter().map(|(offset, hint)| (start + offset, hint)));
         self

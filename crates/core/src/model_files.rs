@@ -12,7 +12,8 @@ use std::{
 use serde::de::DeserializeOwned;
 
 use crate::{
-    built_in, disk,
+    built_in::BuiltIns,
+    disk,
     error::{Error, Result},
     location::ModelLocation,
 };
@@ -92,12 +93,15 @@ impl ModelFiles for Folder {
 }
 
 /// A built-in member's files, which are compiled into the program.
-struct Embedded(PathBuf);
+struct Embedded {
+    built_ins: BuiltIns,
+    folder: PathBuf,
+}
 
 impl ModelFiles for Embedded {
     fn local(&self, name: &str) -> Option<ModelFile> {
-        let path = self.0.join(name);
-        built_in::file(&path).map(|bytes| ModelFile { path, embedded: Some(bytes) })
+        let path = self.folder.join(name);
+        self.built_ins.file(&path).map(|bytes| ModelFile { path, embedded: Some(bytes) })
     }
 }
 
@@ -106,7 +110,10 @@ impl ModelLocation {
     pub fn open(&self, hub: &dyn Hub) -> Result<Box<dyn ModelFiles>> {
         match self {
             Self::Hub { name, revision } => hub.open(name, revision.as_deref()),
-            Self::BuiltIn { built_in } => Ok(Box::new(Embedded(built_in.into()))),
+            Self::BuiltIn(member) => {
+                let (built_ins, folder) = member.folder()?;
+                Ok(Box::new(Embedded { built_ins, folder }))
+            }
             Self::Folder { folder } if folder.is_dir() => Ok(Box::new(Folder(folder.clone()))),
             Self::Folder { folder } => Err(Error::not_found(format!(
                 "there is no folder {}; check the path",

@@ -93,7 +93,9 @@ impl Monitor {
         if let Some(listener) = &self.listener {
             listener.note(&message.to_string());
         }
-        if let Some(render) = self.stderr.filter(|_| !self.bars_only) {
+        if let Some(render) = self.stderr
+            && !self.bars_only
+        {
             // A closed standard error must not stop the work.
             let _ = BARS.suspend(|| writeln!(std::io::stderr(), "{}", render(&message)));
         }
@@ -113,7 +115,7 @@ impl Monitor {
     }
 
     pub fn is_cancelled(&self) -> bool {
-        self.cancellation.as_ref().is_some_and(|own| own.is_requested())
+        self.cancellation.as_ref().is_some_and(|cancellation| cancellation.is_requested())
     }
 
     /// Returns an error once the work should stop.
@@ -126,12 +128,12 @@ impl Monitor {
 
     /// See [`Cancellation::is_time_limit`].
     pub fn is_at_time_limit(&self) -> bool {
-        self.cancellation.as_ref().is_some_and(|own| own.is_time_limit())
+        self.cancellation.as_ref().is_some_and(|cancellation| cancellation.is_time_limit())
     }
 
     /// See [`Cancellation::defer_exit`].
     pub fn defer_exit(&self) -> Option<Box<dyn Any>> {
-        self.cancellation.as_ref().map(|own| own.defer_exit())
+        self.cancellation.as_ref().map(|cancellation| cancellation.defer_exit())
     }
 }
 
@@ -156,7 +158,8 @@ impl Progress {
     /// Counts `amount` more as done. `detail`, such as the loss, is shown beside the rate.
     pub fn advance(&self, amount: u64, detail: &str) {
         self.bar.inc(amount);
-        let (done, total) = (self.bar.position(), self.bar.length().unwrap_or(0).max(1));
+        let done = self.bar.position();
+        let total = self.bar.length().unwrap_or(0).max(1);
         let rate = (done - self.done_before) as f64 / self.bar.elapsed().as_secs_f64().max(1e-3);
         let left = Duration::from_secs((total.saturating_sub(done) as f64 / rate.max(1.)) as u64);
         let rate = match self.unit {

@@ -110,7 +110,8 @@ impl EnsembleStream {
             pending.append(prediction.map_err(|e| e.at(format!("member `{name}`")))?);
         }
         let words = self.pending.iter().map(Prediction::words).min().unwrap_or(0);
-        let members: Vec<_> = self.pending.iter_mut().map(|own| own.take_first(words)).collect();
+        let members: Vec<_> =
+            self.pending.iter_mut().map(|pending| pending.take_first(words)).collect();
         Ok(Voted { ensemble: self.vote.decide(&members)?, members })
     }
 }

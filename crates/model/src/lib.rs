@@ -5,13 +5,14 @@
 //! overlapping windows. An *ensemble* is several members and the rule by which they vote.
 //!
 //! ```no_run
-//! use virgule_core::{monitor::Monitor, stream::Ending};
+//! use virgule_core::{built_in::BuiltIns, monitor::Monitor, stream::Ending};
 //! use virgule_spec::EnsembleSpec;
 //! use virgule_model::{Ensemble, ops::Compute};
 //!
 //! let monitor = Monitor::default();
 //! let hub = virgule_hub::HubClient::new(&monitor);
-//! let ensemble = Ensemble::load(&EnsembleSpec::load("en".as_ref())?, &Compute::cpu(), &hub)?;
+//! let spec = EnsembleSpec::load("runs/quickstart".as_ref(), BuiltIns::NONE)?;
+//! let ensemble = Ensemble::load(&spec, &Compute::cpu(), &hub)?;
 //! let voted = ensemble.stream(&monitor).finish(&["hello".into()], Ending::EndOfText)?;
 //! assert_eq!(ensemble.marks.symbol(voted.ensemble.marks().labels[0]), ".");
 //! # Ok::<(), virgule_core::error::Error>(())

@@ -144,6 +144,11 @@ pub(super) fn about_intervals(resampling: &Resampling, seeds: usize) -> String {
     )
 }
 
+/// A set's name, which says so if the set is unseen.
+pub(super) fn set_title(name: &str, unseen: bool) -> String {
+    if unseen { format!("{name} (unseen)") } else { name.into() }
+}
+
 pub(super) fn about_means(seeds: usize) -> String {
     format!("Figures are means over {seeds} seeds, ± the standard deviation between them.")
 }

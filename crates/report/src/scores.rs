@@ -7,23 +7,30 @@ use virgule_corpus::overlap_warning;
 use virgule_eval::metrics::{FileScores, Recognition, Score, Scores, SetScores};
 
 use super::{
-    printout::{Printout, about_intervals, sentences},
+    printout::{Printout, about_intervals, sentences, set_title},
     table::{ColumnKind, Table},
 };
 
 /// The members' and the ensemble's scores on each set of a run.
 pub fn run_scores(scores: &Scores) -> Printout {
     let mut printout = Printout::default();
-    for (name, set) in &scores.sets {
-        printout.add_paragraph(sentences([&heading(name, &set.ensemble), &about_set(name, set)]));
-        printout.show(systems(Table::default(), "", &set.systems().collect::<Vec<_>>()));
+    let sets = scores.in_order();
+    let has_unseen = sets.iter().any(|(_, set)| set.unseen);
+    for group in sets.chunk_by(|(_, a), (_, b)| a.unseen == b.unseen) {
+        if group[0].1.unseen {
+            printout.add_paragraph("Unseen sets, from sources that this run never trains on:");
+        } else if has_unseen {
+            printout.add_paragraph("The other sets:");
+        }
+        for (name, set) in group {
+            let heading = heading(&set_title(name, set.unseen), &set.ensemble);
+            printout.add_paragraph(sentences([&heading, &about_set(name, set)]));
+            printout.show(systems(Table::default(), "", &set.systems().collect::<Vec<_>>()));
+        }
     }
     scores.unlabelled.iter().for_each(|set| printout.add_paragraph(unlabelled(set)));
-    let (names, rows): (Vec<_>, Vec<_>) = scores
-        .sets
-        .iter()
-        .flat_map(|(name, set)| set.systems().map(move |row| (name, row)))
-        .unzip();
+    let (names, rows): (Vec<_>, Vec<_>) =
+        sets.iter().flat_map(|&(name, set)| set.systems().map(move |row| (name, row))).unzip();
     let more = |table: Table, (title, path)| {
         table.estimates(title, ColumnKind::Estimate, rows.iter().map(|(_, own)| own.estimate(path)))
     };
@@ -32,6 +39,10 @@ pub fn run_scores(scores: &Scores) -> Printout {
         .into_iter()
         .fold(table, more)
         .counts("seeds", rows.iter().map(|(_, score)| score.seeds() as u64));
+    if has_unseen {
+        let unseen = names.iter().map(|&name| if scores.sets[name].unseen { "yes" } else { "no" });
+        printout.data = printout.data.text("unseen", unseen);
+    }
     printout
 }
 

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use virgule_core::{disk, error::Result, message::Setting};
 use virgule_text::MarkSet;
 
-use super::{file::SpecFile, member_keys::is_plain_name};
+use super::{file::SpecFile, locate::is_plain_name};
 
 /// The checked settings of one corpus.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -28,6 +28,9 @@ pub struct CorpusSpec {
     pub weight: Option<f64>,
     /// Marks that the corpus's writers did not use, so their absence from the text says nothing.
     pub unlabelled_marks: Vec<String>,
+    /// Whether the corpus is a source that is never trained on, whose scores are shown first.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub unseen: bool,
 }
 
 /// A `[corpus]` or `[corpora.NAME]` table as written.
@@ -42,6 +45,8 @@ pub(super) struct CorpusKeys {
     weight: Option<f64>,
     #[serde(default)]
     unlabelled_marks: Vec<String>,
+    #[serde(default)]
+    unseen: bool,
 }
 
 impl CorpusSpec {
@@ -64,7 +69,9 @@ impl CorpusSpec {
         let corpora = named.into_iter().map(|(name, keys)| keys.check(Some(name), source));
         let mut corpora: Vec<_> = corpora.collect::<Result<_>>()?;
         if corpora.iter().any(|corpus| corpus.weight.is_some_and(|weight| weight > 0.)) {
-            corpora.iter_mut().for_each(|corpus| _ = corpus.weight.get_or_insert(1.));
+            for corpus in corpora.iter_mut().filter(|corpus| !corpus.unseen) {
+                corpus.weight.get_or_insert(1.);
+            }
         }
         Ok(corpora)
     }
@@ -80,15 +87,15 @@ impl CorpusSpec {
     /// The experiment-wide name of one of this corpus's sets or documents. A named corpus puts its
     /// own name in front.
     pub fn full_name(&self, name: &str) -> String {
-        self.name.as_ref().map_or(name.into(), |own| format!("{own}/{name}"))
+        self.name.as_ref().map_or(name.into(), |corpus| format!("{corpus}/{name}"))
     }
 
     pub fn may_have(&self, language: &str) -> bool {
-        self.languages.is_empty() || self.languages.iter().any(|own| own == language)
+        self.languages.is_empty() || self.languages.iter().any(|listed| listed == language)
     }
 
     pub fn is_trained_on(&self) -> bool {
-        self.weight != Some(0.)
+        !self.unseen && self.weight != Some(0.)
     }
 
     /// A copy of this spec with absolute paths.
@@ -112,7 +119,8 @@ impl CorpusSpec {
             false => format!("there is no {}; ", path.display()),
         };
         if !self.path.exists() {
-            let (key, remedy) = (self.key("path"), "name the folder that holds LANG/SPLIT/N.tsv");
+            let key = self.key("path");
+            let remedy = "name the folder that holds LANG/SPLIT/N.tsv";
             let problem = format!("{}{remedy}, here or in an override", absent(&self.path));
             return Err(source
                 .error(&key, problem)
@@ -138,11 +146,13 @@ impl CorpusKeys {
             splits: self.splits,
             weight: self.weight,
             unlabelled_marks: self.unlabelled_marks,
+            unseen: self.unseen,
         };
         check_names(&corpus.languages, &corpus.key("languages"), source)?;
         check_names(corpus.splits.as_deref().unwrap_or_default(), &corpus.key("splits"), source)?;
         let problem = match corpus.weight {
             Some(_) if corpus.name.is_none() => Some("this key goes with [corpora.NAME]"),
+            Some(_) if corpus.unseen => Some("an unseen corpus is never trained on; take this out"),
             Some(weight) if !(0. ..=1e9).contains(&weight) => {
                 Some("use a number above 0, or 0 to predict it and not train on it")
             }

@@ -31,7 +31,7 @@ pub fn read_corpus_marks(folder: &Path) -> Result<Option<MarkSet>> {
     let record = MarksRecord::deserialize(json)
         .map_err(|e| Error::input(format!("{e}; mend this file, or remove it")));
     record
-        .and_then(|own| MarkKeys::check(Some(own.marks)))
+        .and_then(|record| MarkKeys::check(Some(record.marks)))
         .map(Some)
         .map_err(|e| e.at(path.display()))
 }
@@ -48,8 +48,8 @@ pub fn write_corpus_marks(folder: &Path, marks: &MarkSet) -> Result<()> {
 pub(super) fn marks_of_corpora(corpora: &[CorpusSpec]) -> Result<Option<MarkSet>> {
     let mut all: Option<MarkSet> = None;
     for corpus in corpora {
-        let own = read_corpus_marks(&corpus.path)?.unwrap_or_default();
-        all = Some(all.as_ref().unwrap_or(&own).joined(&own)?);
+        let marks = read_corpus_marks(&corpus.path)?.unwrap_or_default();
+        all = Some(all.as_ref().unwrap_or(&marks).joined(&marks)?);
     }
     Ok(all.filter(|all| *all != MarkSet::default()))
 }

@@ -6,7 +6,7 @@ use std::{
 };
 
 use serde::{Deserialize, Serialize};
-use virgule_core::{built_in, disk, error::Result};
+use virgule_core::{built_in::BuiltIns, disk, error::Result};
 use virgule_text::MarkSet;
 
 use super::{
@@ -15,8 +15,8 @@ use super::{
     ensemble::EnsembleSpec,
     file::SpecFile,
     idle_keys::IdleKeys,
-    member::MemberOrigin,
-    overrides::Override,
+    member::{MemberOrigin, MemberSpec},
+    overrides::{Invocation, Override},
     recipe::TrainKeys,
     slurm::SlurmSpec,
     sweep::SweepSpec,
@@ -45,24 +45,8 @@ pub struct ExperimentSpec {
     pub source: Invocation,
     #[serde(skip)]
     pub idle_keys: IdleKeys,
-}
-
-/// What an experiment was loaded from, so that a sweep can load it again.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Invocation {
-    pub path: PathBuf,
-    pub overrides: Vec<String>,
-}
-
-impl Invocation {
-    /// Whether both have the same spec file and overrides, apart from `slurm` and `save_every`.
-    /// Those change only where the work runs and how often it is saved.
-    pub fn is_same_experiment(&self, other: &Self) -> bool {
-        let matters =
-            |change: &&String| !["save_every", "slurm"].iter().any(|key| change.starts_with(key));
-        self.path == other.path
-            && self.overrides.iter().filter(matters).eq(other.overrides.iter().filter(matters))
-    }
+    #[serde(skip)]
+    pub built_ins: BuiltIns,
 }
 
 /// An ensemble and the languages that it is trained on and predicts.
@@ -78,7 +62,7 @@ pub struct ExperimentEnsemble {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct ExperimentKeys {
+struct ExperimentKeys {
     #[serde(rename = "version")]
     _version: Option<u32>,
     ensemble: Option<Ensembles>,
@@ -91,7 +75,7 @@ pub(super) struct ExperimentKeys {
     #[serde(default)]
     train: TrainKeys,
     #[serde(default)]
-    pub(super) sweep: SweepSpec,
+    sweep: SweepSpec,
     #[serde(default)]
     slurm: SlurmSpec,
 }
@@ -108,17 +92,16 @@ enum Ensembles {
 
 impl ExperimentSpec {
     /// Reads the spec and its ensembles. Each of `overrides` is `KEY=VALUE`.
-    pub fn load(path: &Path, overrides: &[String]) -> Result<Self> {
-        let overrides: Vec<_> =
-            overrides.iter().map(|typed| Override::parse(typed)).collect::<Result<_>>()?;
+    pub fn load(path: &Path, overrides: &[String], built_ins: BuiltIns) -> Result<Self> {
+        let overrides = Override::parse_all(overrides, built_ins)?;
         let invocation = Invocation {
             path: disk::resolve(path.parent().unwrap_or(path))
                 .join(path.file_name().unwrap_or_default()),
             overrides: overrides.iter().map(Override::resolved).collect(),
         };
-        let (for_ensembles, own): (Vec<_>, _) =
+        let (for_ensembles, for_experiment): (Vec<_>, _) =
             overrides.into_iter().partition(Override::is_for_ensemble);
-        let source = SpecFile::read(path, own)?;
+        let source = SpecFile::read(path, for_experiment, built_ins)?;
         let keys: ExperimentKeys = source.parse()?;
         keys.train.check(&source, "train")?;
         let corpora = CorpusSpec::list(keys.corpus, keys.corpora, &source)?;
@@ -135,7 +118,10 @@ impl ExperimentSpec {
             _ => return Err(source.error("ensemble", "give the path of an ensemble's spec")),
         };
         let corpus_marks = marks_of_corpora(&corpora)?;
-        let train = corpus_marks.iter().fold(keys.train.clone(), TrainKeys::with_rare_marks_of);
+        let mut train = keys.train.clone();
+        if let Some(marks) = &corpus_marks {
+            train = train.with_rare_marks_of(marks);
+        }
         let ensembles =
             load_ensembles(paths, &train, corpus_marks.as_ref(), &for_ensembles, &source)?;
 
@@ -147,18 +133,18 @@ impl ExperimentSpec {
         keys.train.check_marks(marks, &source, "train")?;
         corpora.iter().try_for_each(|corpus| corpus.check_marks(marks, &source))?;
         let members = ensembles.iter().flat_map(|entry| &entry.ensemble.members);
+        for member in members.clone() {
+            check_unseen(member, &corpora, &source)?;
+        }
         let members: Vec<_> = members.map(|member| member.name.as_str()).collect();
         let slurm = keys.slurm.check(&members, &source)?;
         let sweep = keys.sweep.check(marks, &members, &source)?;
         let seeds = check_seeds(keys.seed, keys.seeds, &ensembles, &source)?;
 
         corpora.iter().try_for_each(|corpus| corpus.check_paths(&source))?;
-        let name = path.file_stem().unwrap_or_default().to_string_lossy().into();
-        let seed = seeds[0];
-        let idle_keys = IdleKeys::default();
         let spec = Self {
-            name,
-            seed,
+            name: path.file_stem().unwrap_or_default().to_string_lossy().into(),
+            seed: seeds[0],
             seeds,
             save_every,
             corpora,
@@ -166,7 +152,8 @@ impl ExperimentSpec {
             sweep,
             slurm,
             source: invocation,
-            idle_keys,
+            idle_keys: IdleKeys::default(),
+            built_ins,
         };
         Ok(Self { idle_keys: IdleKeys::of_experiment(&spec, &source)?, ..spec })
     }
@@ -175,6 +162,23 @@ impl ExperimentSpec {
     pub fn marks(&self) -> &MarkSet {
         &self.ensembles[0].ensemble.marks
     }
+}
+
+/// Refuses a member whose `corpus_weights` list an unseen corpus.
+fn check_unseen(member: &MemberSpec, corpora: &[CorpusSpec], source: &SpecFile) -> Result<()> {
+    for corpus in corpora.iter().filter(|corpus| corpus.unseen) {
+        if let Some(name) = &corpus.name
+            && member.stages().iter().any(|stage| stage.corpus_weights.contains_key(name))
+        {
+            let problem = format!(
+                "an unseen corpus is never trained on; take `{name}` out of the \
+                 corpus_weights of member `{}`",
+                member.name
+            );
+            return Err(source.error(&corpus.key("unseen"), problem));
+        }
+    }
+    Ok(())
 }
 
 fn check_seeds(
@@ -192,7 +196,7 @@ fn check_seeds(
     } else if let Some(at) = (1..seeds.len()).find(|&at| seeds[..at].contains(&seeds[at])) {
         format!("{} is listed twice", seeds[at])
     } else if seeds.len() > 1
-        && !members.any(|own| matches!(own.origin, MemberOrigin::Untrained(_)))
+        && !members.any(|member| matches!(member.origin, MemberOrigin::Untrained(_)))
     {
         "no member has a `base` to train from, so all seeds would give the same; take it out".into()
     } else {
@@ -214,23 +218,28 @@ fn load_ensembles(
     let mut names = Vec::new();
     for (_, path) in &ensembles {
         let path = source.locate_ensemble(path, "ensemble")?;
-        if !path.is_file() && !built_in::is_ensemble(&path) {
+        if !path.is_file() && !source.built_ins.has(&path) {
             return Err(source.error("ensemble", format!("there is no file {}", path.display())));
         }
-        names.push(EnsembleSpec::member_names(&path)?);
+        names.push(EnsembleSpec::member_names(&SpecFile::read(
+            &path,
+            Vec::new(),
+            source.built_ins,
+        )?)?);
     }
-    let load = |((folder, path), own): (EnsemblePath, &Vec<String>)| {
+    let load = |((folder, path), members): (EnsemblePath, &Vec<String>)| {
         // An override of a member applies to the ensembles that have that member. It is an error
         // only if no ensemble has it.
-        let is_only_in_others =
-            |name: &String| !own.contains(name) && names.iter().any(|names| names.contains(name));
+        let is_only_in_others = |name: &String| {
+            !members.contains(name) && names.iter().any(|names| names.contains(name))
+        };
         let overrides = overrides
             .iter()
             .filter(|change| !change.member().is_some_and(is_only_in_others))
             .cloned();
         let path = source.locate_ensemble(&path, "ensemble")?;
-        let ensemble =
-            EnsembleSpec::load_for_experiment(&path, train, corpus_marks, overrides.collect())?;
+        let file = SpecFile::read(&path, overrides.collect(), source.built_ins)?;
+        let ensemble = EnsembleSpec::read(&file, train, corpus_marks)?;
         Ok(ExperimentEnsemble { folder, ensemble, path })
     };
     ensembles.into_iter().zip(&names).map(load).collect()
@@ -242,7 +251,9 @@ fn by_language(
     source: &SpecFile,
 ) -> Result<Vec<EnsemblePath>> {
     for corpus in corpora {
-        if let Some(language) = corpus.languages.iter().find(|own| !paths.contains_key(*own)) {
+        if let Some(language) =
+            corpus.languages.iter().find(|language| !paths.contains_key(*language))
+        {
             let key = corpus.key("languages");
             let remedy = format!("`{language}` has no ensemble; add one, or take it out of {key}");
             return Err(source.error("ensemble", remedy));

@@ -9,12 +9,15 @@ use std::{
 use serde::de::DeserializeOwned;
 use toml::de::{DeTable, DeValue};
 use virgule_core::{
-    built_in,
+    built_in::{BuiltInMember, BuiltIns},
     error::{Error, Reason, Result},
     refuse,
 };
 
-use super::{EnsembleSpec, overrides::Override};
+use super::{
+    locate::{find_ensemble, run_holding},
+    overrides::Override,
+};
 
 /// The version of the spec format. A spec with no `version` key is of version 1.
 pub(super) const VERSION: u32 = 1;
@@ -25,24 +28,35 @@ pub(super) struct SpecFile {
     path: PathBuf,
     text: String,
     overrides: Vec<Override>,
+    pub built_ins: BuiltIns,
 }
 
 impl SpecFile {
-    pub(super) fn read(path: &Path, overrides: Vec<Override>) -> Result<Self> {
-        let path = &built_in::spec_path(path);
-        if let Some(bytes) = built_in::file(path) {
-            return Ok(Self::new(path, String::from_utf8_lossy(bytes).into(), overrides));
+    pub(super) fn read(path: &Path, overrides: Vec<Override>, built_ins: BuiltIns) -> Result<Self> {
+        let path = &built_ins.spec_path(path);
+        if let Some(bytes) = built_ins.file(path) {
+            return Ok(Self::new(
+                path,
+                String::from_utf8_lossy(bytes).into(),
+                overrides,
+                built_ins,
+            ));
         }
         let size = fs::metadata(path).map_err(|e| Error::reading(path, e))?.len();
         if size > MAX_BYTES {
             refuse!("{}: a spec is at most 1 MiB; is this the right file?", path.display());
         }
         let text = fs::read_to_string(path).map_err(|e| Error::reading(path, e))?;
-        Ok(Self::new(path, text, overrides))
+        Ok(Self::new(path, text, overrides, built_ins))
     }
 
-    pub(super) fn new(path: &Path, text: String, overrides: Vec<Override>) -> Self {
-        Self { path: path.into(), text, overrides }
+    pub(super) fn new(
+        path: &Path,
+        text: String,
+        overrides: Vec<Override>,
+        built_ins: BuiltIns,
+    ) -> Self {
+        Self { path: path.into(), text, overrides, built_ins }
     }
 
     /// The spec's keys with the overrides applied, and their types checked.
@@ -103,8 +117,16 @@ impl SpecFile {
 
     /// Like [`Self::locate`], for what may also be an ensemble's folder or its built-in name.
     pub(super) fn locate_ensemble(&self, name: &Path, key: &str) -> Result<PathBuf> {
-        let path = if built_in::is_ensemble(name) { name.into() } else { self.locate(name) };
-        EnsembleSpec::find(&path).map_err(|e| self.error(key, e))
+        let path = if self.built_ins.has(name) { name.into() } else { self.locate(name) };
+        find_ensemble(&path, self.built_ins).map_err(|e| self.error(key, e))
+    }
+
+    /// The built-in member that `name` means in this spec.
+    pub(super) fn built_in_member(&self, name: &str, revision: Option<&str>) -> BuiltInMember {
+        match run_holding(&self.path) {
+            Some(_) => self.built_ins.member_of_run(name, revision),
+            None => self.built_ins.member(name, revision),
+        }
     }
 
     /// The byte offset of `key` or, if it is not written, of the nearest table that encloses it.
@@ -120,7 +142,8 @@ impl SpecFile {
                 table => table.get(part),
             };
             let Some(inner) = inner else { break };
-            (value, offset) = (inner.get_ref(), Some(inner.span().start));
+            value = inner.get_ref();
+            offset = Some(inner.span().start);
         }
         offset
     }
@@ -179,14 +202,4 @@ pub(super) fn nearest<'a>(typed: &str, known: &[&'a str]) -> Option<&'a str> {
     let likeness = |name: &str| strsim::jaro_winkler(&typed.to_lowercase(), name);
     let nearest = known.iter().copied().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
     nearest.filter(|name| likeness(name) >= 0.75)
-}
-
-/// Whether a model's `name` means a folder. It does if there is a folder at `path`, or if it cannot
-/// be a name on the hub.
-pub(super) fn is_folder(name: &str, path: &Path) -> bool {
-    let in_hub_name = |c: char| c.is_ascii_alphanumeric() || "-_./".contains(c);
-    path.is_dir()
-        || name.starts_with(['.', '/'])
-        || name.matches('/').count() > 1
-        || !name.chars().all(in_hub_name)
 }

@@ -5,7 +5,6 @@
 use toml::{Table, Value};
 use virgule_core::{
     error::Result,
-    location::ModelLocation,
     message::Message,
     monitor::Monitor,
     vote::{Rule, VoteSpec},
@@ -66,7 +65,7 @@ impl IdleKeys {
             idle.add(source, "int8", "no member is an encoder");
         }
         for key in keys(&written, "window") {
-            if models().all(|(_, table)| keys(table, "window").any(|own| own == key)) {
+            if models().all(|(_, table)| keys(table, "window").any(|set| set == key)) {
                 idle.add(source, &format!("window.{key}"), "no member takes its window from here");
             }
         }
@@ -78,17 +77,22 @@ impl IdleKeys {
 
     /// This includes the warnings about the experiment's ensembles.
     pub(super) fn of_experiment(spec: &ExperimentSpec, source: &SpecFile) -> Result<Self> {
-        let (written, mut idle): (Table, _) = (source.parse()?, Self::default());
-        let ensembles = || spec.ensembles.iter().map(|own| &own.ensemble);
-        for warning in ensembles().flat_map(|own| &own.idle_keys.warnings) {
+        let written: Table = source.parse()?;
+        let mut idle = Self::default();
+        let ensembles = || spec.ensembles.iter().map(|entry| &entry.ensemble);
+        for warning in ensembles().flat_map(|ensemble| &ensemble.idle_keys.warnings) {
             if !idle.warnings.contains(warning) {
                 idle.warnings.push(warning.clone());
             }
         }
-        let members = || ensembles().flat_map(|own| own.members.iter().zip(&own.idle_keys.members));
+        let members = || {
+            ensembles()
+                .flat_map(|ensemble| ensemble.members.iter().zip(&ensemble.idle_keys.members))
+        };
         let trainings: Vec<_> =
-            members().flat_map(|(own, table)| Training::all(own, table)).collect();
-        let trains_timing = members().any(|(own, _)| own.is_timing() && own.needs_training());
+            members().flat_map(|(member, table)| Training::all(member, table)).collect();
+        let trains_timing =
+            members().any(|(member, _)| member.is_timing() && member.needs_training());
         let untrained = match trains_timing {
             true => "only a timing member is trained, which does not read it",
             false => NOTHING_IS_TRAINED,
@@ -102,7 +106,8 @@ impl IdleKeys {
         } else {
             idle.add_train_keys(source, &written, "train", &trainings, 2);
         }
-        let reads_cased = |own: &Training| !own.spec.recipe.marks_only || own.spec.recipe.lexicon;
+        let reads_cased =
+            |training: &Training| !training.spec.recipe.marks_only || training.spec.recipe.lexicon;
         for corpus in &spec.corpora {
             if corpus.weight.is_some() && trainings.is_empty() && !trains_timing {
                 idle.add(source, &corpus.key("weight"), untrained);
@@ -127,16 +132,7 @@ impl IdleKeys {
         members: usize,
     ) {
         let key = |key: &str| format!("member.{}.{key}", member.name);
-        let location = match &member.origin {
-            MemberOrigin::Untrained(training) => Some(&training.base),
-            MemberOrigin::Checkpoint(location, _) | MemberOrigin::Timing(Some(location)) => {
-                Some(location)
-            }
-            _ => None,
-        };
-        let is_built_in = matches!(location, Some(ModelLocation::BuiltIn { .. }));
         let rules = [
-            ("revision", is_built_in, "a built-in checkpoint has no revisions"),
             ("window", !is_encoder(member), "files of predictions are not read in windows"),
             ("weight", members == 1, "there is no other member to outweigh"),
         ];
@@ -147,14 +143,17 @@ impl IdleKeys {
         }
         let trainings: Vec<_> = Training::all(member, table).collect();
         self.add_train_keys(source, table, &key("train"), &trainings, 1);
-        for (training, stage) in trainings.iter().filter_map(|own| Some((own, own.tables[0]?))) {
+        for (training, stage) in
+            trainings.iter().filter_map(|training| Some((training, training.tables[0]?)))
+        {
             let place =
                 key(&format!("stage.{}.train", training.spec.stage.as_deref().unwrap_or_default()));
             self.add_train_keys(source, stage, &place, std::slice::from_ref(training), 0);
         }
         for name in ["teacher", "teacher_weight", "corpus_weights"] {
-            let has_own =
-                |own: &Training| own.tables[0].is_some_and(|stage| stage.contains_key(name));
+            let has_own = |training: &Training| {
+                training.tables[0].is_some_and(|stage| stage.contains_key(name))
+            };
             if table.contains_key(name) && trainings.iter().all(has_own) {
                 self.add(source, &key(name), "every stage has its own");
             }
@@ -173,7 +172,7 @@ impl IdleKeys {
     ) {
         let is_budget = |key: &str| matches!(key, "words" | "epochs");
         for key in keys(table, "train") {
-            let overrides = |own: &str| own == key || is_budget(own) && is_budget(key);
+            let overrides = |other: &str| other == key || is_budget(other) && is_budget(key);
             let why = |training: &Training| {
                 let mut tables = training.tables[..overriding].iter().flatten();
                 match tables.any(|table| keys(table, "train").any(overrides)) {
@@ -199,11 +198,7 @@ impl IdleKeys {
 
 impl<'a> Training<'a> {
     fn all(member: &'a MemberSpec, table: &'a Table) -> impl Iterator<Item = Self> {
-        let spec = match &member.origin {
-            MemberOrigin::Untrained(spec) => Some(spec),
-            _ => None,
-        };
-        let stages = spec.into_iter().flat_map(TrainingSpec::stages).enumerate();
+        let stages = member.stages().into_iter().enumerate();
         stages.map(move |(index, spec)| Self {
             spec,
             tables: [list(table, "stage").nth(index), Some(table)],

@@ -4,9 +4,11 @@ use std::{collections::BTreeMap, path::PathBuf};
 
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use virgule_core::{error::Result, location::ModelLocation, prediction::Subtasks, refuse};
+use virgule_core::{
+    built_in::BuiltIns, error::Result, location::ModelLocation, prediction::Subtasks, refuse,
+};
 
-use super::{LabelPosition, Recipe, WindowSpec, recipe::differences};
+use super::{LabelPosition, Recipe, ScratchEncoder, WindowSpec, recipe::differences};
 
 /// The checked settings of one member of an ensemble.
 #[derive(Debug, Clone, Serialize)]
@@ -32,6 +34,24 @@ impl MemberSpec {
 
     pub fn needs_training(&self) -> bool {
         matches!(self.origin, MemberOrigin::Untrained(_) | MemberOrigin::Timing(None))
+    }
+
+    /// The model that the member is, or is trained from.
+    pub fn location(&self) -> Option<&ModelLocation> {
+        match &self.origin {
+            MemberOrigin::Untrained(training) => Some(&training.base),
+            MemberOrigin::Checkpoint(location, _) => Some(location),
+            MemberOrigin::Timing(location) => location.as_ref(),
+            MemberOrigin::Predictions(_) => None,
+        }
+    }
+
+    /// The stages in which the member has yet to be trained from a base.
+    pub fn stages(&self) -> Vec<&TrainingSpec> {
+        match &self.origin {
+            MemberOrigin::Untrained(training) => training.stages().collect(),
+            _ => Vec::new(),
+        }
     }
 
     /// Whether the member works with every voting rule. It does if it has probabilities, or if it
@@ -103,10 +123,10 @@ impl TrainingSpec {
     }
 
     /// The weight with which this stage samples windows from a corpus, given the corpus's `name`
-    /// and its `own` weight. With `None`, corpora are sampled by their size.
-    pub fn corpus_weight(&self, name: Option<&str>, own: Option<f64>) -> Option<f64> {
+    /// and its `usual` weight. With `None`, corpora are sampled by their size.
+    pub fn corpus_weight(&self, name: Option<&str>, usual: Option<f64>) -> Option<f64> {
         let listed = name.and_then(|name| self.corpus_weights.get(name)).copied();
-        listed.or(own).or((!self.corpus_weights.is_empty()).then_some(1.))
+        listed.or(usual).or((!self.corpus_weights.is_empty()).then_some(1.))
     }
 }
 
@@ -117,6 +137,8 @@ pub struct TeacherSpec {
     pub ensemble: PathBuf,
     /// The teacher's share of the loss. The rest of the loss comes from the gold labels.
     pub weight: f32,
+    #[serde(skip)]
+    pub built_ins: BuiltIns,
 }
 
 /// How a member's encoder differs from its base's.
@@ -134,26 +156,16 @@ pub struct Derivation {
 impl Derivation {
     /// Like [`Recipe::changes_to_undo`], for the keys that derive an encoder.
     pub fn changes_to_undo(self, next: Self) -> Vec<String> {
-        let settings = |own: Self| {
+        let settings = |derivation: Self| {
             [
-                ("embedding_size", json!(own.embedding_size)),
-                ("local_attention", json!(own.local_attention)),
-                ("layers", json!(own.layers)),
-                ("encoder", json!(own.encoder)),
+                ("embedding_size", json!(derivation.embedding_size)),
+                ("local_attention", json!(derivation.local_attention)),
+                ("layers", json!(derivation.layers)),
+                ("encoder", json!(derivation.encoder)),
             ]
         };
         differences(&settings(self), &settings(next))
     }
-}
-
-/// An encoder that is trained from scratch, and has only its base's tokenizer.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum ScratchEncoder {
-    /// GRUs in both directions, then a layer of attention.
-    Recurrent,
-    /// A log-linear model whose only features are the sub-tokens around a word.
-    Features,
 }
 
 /// How to interpret the outputs of a third-party token classifier.

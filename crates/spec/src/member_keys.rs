@@ -18,7 +18,8 @@ use super::{
     ClassWeights, ClassifierOptions, Derivation, LabelMapping, LabelPosition, MemberKind,
     MemberOrigin, MemberSpec, Recipe, ScratchEncoder, TrainingSpec, WindowSpec,
     corpus::check_names,
-    file::{SpecFile, is_folder},
+    file::SpecFile,
+    locate::{is_folder, is_plain_name},
     recipe::TrainKeys,
     stage::StageKeys,
     vote::check_weights,
@@ -106,9 +107,14 @@ impl MemberKeys {
             let key = if self.window.is_some() { self.key("window") } else { "window".into() };
             window.size(length).map_err(|e| source.error(&key, e))?;
         }
-        let (subtasks, merge_adapters) = (self.subtasks, self.merge_adapters == Some(true));
-        let name = self.name.clone();
-        let member = MemberSpec { name, origin, window, weight, subtasks, merge_adapters };
+        let member = MemberSpec {
+            name: self.name.clone(),
+            origin,
+            window,
+            weight,
+            subtasks: self.subtasks,
+            merge_adapters: self.merge_adapters == Some(true),
+        };
         if let MemberOrigin::Untrained(TrainingSpec { recipe, .. }) = &member.origin {
             let key = self.key("merge_adapters");
             member.check_merging(Some(recipe)).map_err(|e| source.error(&key, e))?;
@@ -132,7 +138,8 @@ impl MemberKeys {
         };
         match &member.origin {
             MemberOrigin::Checkpoint(base, options) => {
-                (keys.labels, keys.label_on) = (options.labels.clone(), options.label_on);
+                keys.labels = options.labels.clone();
+                keys.label_on = options.label_on;
                 keys.set_checkpoint(base, folder);
             }
             MemberOrigin::Timing(Some(location)) => {
@@ -150,15 +157,21 @@ impl MemberKeys {
     }
 
     fn set_checkpoint(&mut self, location: &ModelLocation, folder: &Path) {
-        (self.checkpoint, self.revision) = match location {
-            ModelLocation::Hub { name, revision } => (Some(name.clone()), revision.clone()),
-            ModelLocation::BuiltIn { built_in } => (Some(built_in.clone()), None),
+        match location {
+            ModelLocation::Hub { name, revision } => {
+                self.checkpoint = Some(name.clone());
+                self.revision = revision.clone();
+            }
+            ModelLocation::BuiltIn(member) => {
+                self.checkpoint = Some(member.name.clone());
+                self.revision = member.pinned_revision();
+            }
             ModelLocation::Folder { folder: path } => {
                 let path = disk::relative(path, folder);
                 let here = if path.starts_with("..") { "" } else { "." };
-                (Some(Path::new(here).join(path).display().to_string()), None)
+                self.checkpoint = Some(Path::new(here).join(path).display().to_string());
             }
-        };
+        }
     }
 
     /// Refuses every key that is set, apart from the few that a timing member has.
@@ -182,17 +195,21 @@ impl MemberKeys {
         if self.kind == Some(MemberKind::Timing) {
             return self.check_timing_keys(source);
         }
-        let (has_base, has_checkpoint) = (self.base.is_some(), self.checkpoint.is_some());
-        let stray = [
-            ("embedding_size", self.embedding_size.is_some() && !has_base, "`base`"),
-            ("local_attention", self.local_attention.is_some() && !has_base, "`base`"),
-            ("layers", self.layers.is_some() && !has_base, "`base`"),
-            ("encoder", self.encoder.is_some() && !has_base, "`base`"),
-            ("class_weights", self.class_weights.is_some() && !has_base, "`base`"),
-            ("train", self.train.is_some() && !has_base, "`base`"),
-            ("stage", self.stage.is_some() && !has_base, "`base`"),
-            ("corpus_weights", self.corpus_weights.is_some() && !has_base, "`base`"),
-            ("teacher", self.teacher.is_some() && !has_base, "`base`"),
+        let has_base = self.base.is_some();
+        let has_checkpoint = self.checkpoint.is_some();
+        let has_files = self.predictions.is_some();
+        let needs_base = [
+            ("embedding_size", self.embedding_size.is_some()),
+            ("local_attention", self.local_attention.is_some()),
+            ("layers", self.layers.is_some()),
+            ("encoder", self.encoder.is_some()),
+            ("class_weights", self.class_weights.is_some()),
+            ("train", self.train.is_some()),
+            ("stage", self.stage.is_some()),
+            ("corpus_weights", self.corpus_weights.is_some()),
+            ("teacher", self.teacher.is_some()),
+        ];
+        let others = [
             (
                 "teacher_weight",
                 self.teacher_weight.is_some() && self.teacher.is_none(),
@@ -204,15 +221,16 @@ impl MemberKeys {
                 self.label_on.is_some() && !has_checkpoint,
                 "`checkpoint`; for a base, put it in `train`",
             ),
-            ("revision", self.revision.is_some() && self.predictions.is_some(), "a hub name"),
+            ("revision", self.revision.is_some() && has_files, "a hub name"),
             (
                 "merge_adapters",
-                self.merge_adapters.is_some() && self.predictions.is_some(),
+                self.merge_adapters.is_some() && has_files,
                 "`base` or `checkpoint`",
             ),
         ];
-        let has_origin = has_base || has_checkpoint || self.predictions.is_some();
-        match stray.into_iter().find(|(_, stray, _)| has_origin && *stray) {
+        let stray = needs_base.map(|(key, is_set)| (key, is_set && !has_base, "`base`"));
+        let has_origin = has_base || has_checkpoint || has_files;
+        match stray.into_iter().chain(others).find(|(_, stray, _)| has_origin && *stray) {
             Some((key, _, needs)) => {
                 Err(source.error(&self.key(key), format!("this key goes with {needs}")))
             }
@@ -332,10 +350,15 @@ impl MemberKeys {
         if let Some(built_in) =
             built_in::normal_path(Path::new(name)).or(built_in::normal_path(&folder))
         {
-            let known = built_in::checkpoints();
-            let problem = format!("there is no {built_in}, only [{}]", known.join(", "));
-            let base = known.contains(&built_in).then_some(ModelLocation::BuiltIn { built_in });
-            base.ok_or_else(|| source.error(&self.key(key), problem))
+            let is_digest = |text: &str| {
+                (8..=64).contains(&text.len())
+                    && text.chars().all(|c| matches!(c, '0'..='9' | 'a'..='f'))
+            };
+            if !self.revision.as_deref().is_none_or(is_digest) {
+                let remedy = "give the first 8 or more digits of the built-in member's digest";
+                return Err(source.error(&self.key("revision"), remedy));
+            }
+            Ok(ModelLocation::BuiltIn(source.built_in_member(&built_in, self.revision.as_deref())))
         } else if !is_folder(name, &folder) {
             Ok(ModelLocation::Hub { name: name.into(), revision: self.revision.clone() })
         } else if !folder.is_dir() {
@@ -359,9 +382,4 @@ impl MemberKeys {
     fn key(&self, key: &str) -> String {
         format!("member.{}.{key}", self.name)
     }
-}
-
-/// Whether `name` is safe as one part of a path on every system.
-pub fn is_plain_name(name: &str) -> bool {
-    (1..=64).contains(&name.len()) && name.chars().all(|c| c.is_alphanumeric() || "-_+".contains(c))
 }

@@ -1,16 +1,36 @@
 //! `KEY=VALUE` overrides, which change a spec without editing its file.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
 use virgule_core::{
-    built_in, disk,
+    built_in::{self, BuiltIns},
+    disk,
     error::{Error, Result},
     message::{Message, Setting},
     refuse,
 };
 
-use super::file::is_folder;
+use super::locate::is_folder;
+
+/// What an experiment was loaded from, so that a sweep can load it again.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Invocation {
+    pub path: PathBuf,
+    pub overrides: Vec<String>,
+}
+
+impl Invocation {
+    /// Whether both have the same spec file and overrides, apart from `slurm` and `save_every`.
+    /// Those change only where the work runs and how often it is saved.
+    pub fn is_same_experiment(&self, other: &Self) -> bool {
+        let matters =
+            |change: &&String| !["save_every", "slurm"].iter().any(|key| change.starts_with(key));
+        self.path == other.path
+            && self.overrides.iter().filter(matters).eq(other.overrides.iter().filter(matters))
+    }
+}
 
 #[derive(Clone)]
 pub(super) struct Override {
@@ -20,7 +40,11 @@ pub(super) struct Override {
 }
 
 impl Override {
-    pub(super) fn parse(typed: &str) -> Result<Self> {
+    pub(super) fn parse_all(typed: &[String], built_ins: BuiltIns) -> Result<Vec<Self>> {
+        typed.iter().map(|typed| Self::parse(typed, built_ins)).collect()
+    }
+
+    fn parse(typed: &str, built_ins: BuiltIns) -> Result<Self> {
         let Some((key, text)) = typed.split_once('=') else {
             return Err(
                 Error::input("write KEY=VALUE, as in train.words=50000").after(place_of(typed))
@@ -40,7 +64,7 @@ impl Override {
             | ["ensemble", _]
             | ["member", _, "teacher"]
             | ["member", _, "stage", _, "teacher"] => {
-                !value.is_table() && !built_in::is_ensemble(Path::new(name))
+                !value.is_table() && !built_ins.has(Path::new(name))
             }
             ["corpus", "path" | "text"]
             | ["corpora", _, "path" | "text"]
@@ -73,7 +97,7 @@ impl Override {
 
     /// The member that this changes, if any.
     pub(super) fn member(&self) -> Option<&String> {
-        self.key.get(1).filter(|_| self.key[0] == "member")
+        if self.key[0] == "member" { self.key.get(1) } else { None }
     }
 
     pub(super) fn touches(&self, key: &str) -> bool {
@@ -82,8 +106,10 @@ impl Override {
 
     pub(super) fn apply(&self, spec: &mut Table) -> Result<()> {
         let (mut table, key) = match &self.key[..] {
-            [member, name, stage, own, key @ ..] if member == "member" && stage == "stage" => {
-                (table_named(table_named(spec, member, name)?, stage, own)?, key)
+            [member, name, stage, stage_name, key @ ..]
+                if member == "member" && stage == "stage" =>
+            {
+                (table_named(table_named(spec, member, name)?, stage, stage_name)?, key)
             }
             [member, name, key @ ..] if member == "member" => {
                 (table_named(spec, member, name)?, key)

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use virgule_core::{error::Result, prediction::Subtasks};
 use virgule_text::MarkSet;
 
-use super::{Augmentation, ScratchEncoder, file::SpecFile, window::LENGTHS};
+use super::{Augmentation, file::SpecFile, is_default, window::LENGTHS};
 
 /// All of a member's training hyperparameters, with every default filled in.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -57,12 +57,6 @@ pub struct Recipe {
     /// The share of the training text to train on, if it is not all of it.
     #[serde(default, skip_serializing_if = "is_default")]
     pub text_share: Option<f64>,
-}
-
-/// A setting that has its default value is left out of a step's key, so that adding a setting to
-/// Virgule does not make finished steps stale.
-pub(super) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
-    *value == T::default()
 }
 
 /// How a member is evaluated on `dev` during training.
@@ -140,6 +134,16 @@ pub enum HeadKind {
 pub enum LabelPosition {
     First,
     Last,
+}
+
+/// An encoder that is trained from scratch, and has only its base's tokenizer.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum ScratchEncoder {
+    /// GRUs in both directions, then a layer of attention.
+    Recurrent,
+    /// A log-linear model whose only features are the sub-tokens around a word.
+    Features,
 }
 
 /// A named set of defaults.
@@ -267,7 +271,7 @@ impl TrainKeys {
     pub(super) fn with_rare_marks_of(mut self, marks: &MarkSet) -> Self {
         let common = [marks.nearest(','), marks.stop()];
         let rare = marks.iter().skip(1).filter(|mark| !common.contains(mark));
-        self.rare_marks.get_or_insert_with(|| rare.map(|own| marks.symbol(own).into()).collect());
+        self.rare_marks.get_or_insert_with(|| rare.map(|mark| marks.symbol(mark).into()).collect());
         self
     }
 

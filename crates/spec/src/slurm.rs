@@ -49,7 +49,7 @@ impl SlurmSpec {
             return Err(source.error("slurm", "`member` and `vote` go directly under [slurm]"));
         }
         let has_gpu =
-            |name: &&str| self.member.get(*name).and_then(|own| own.gpus).or(self.gpus) > Some(0);
+            |name: &&str| self.member.get(*name).and_then(|job| job.gpus).or(self.gpus) > Some(0);
         if members.iter().any(has_gpu) != members.iter().all(has_gpu) {
             return Err(source.error(
                 "slurm",
@@ -63,11 +63,12 @@ impl SlurmSpec {
     /// The flags of `sbatch` for a `member`'s job. `None` means the job that votes, which needs no
     /// GPU.
     pub fn flags(&self, member: Option<&str>) -> Vec<String> {
-        let own = member.map_or(self.vote.as_deref(), |name| self.member.get(name));
-        let tables = || own.into_iter().chain([self]);
+        let job = member.map_or(self.vote.as_deref(), |name| self.member.get(name));
+        let tables = || job.into_iter().chain([self]);
         let text =
             |key: fn(&Self) -> &Option<String>| tables().find_map(|table| key(table).clone());
-        let gpus = own.and_then(|own| own.gpus).or(self.gpus.filter(|_| member.is_some()));
+        let usual_gpus = if member.is_some() { self.gpus } else { None };
+        let gpus = job.and_then(|job| job.gpus).or(usual_gpus);
         let flags = [
             ("partition", text(|table| &table.partition)),
             ("account", text(|table| &table.account)),

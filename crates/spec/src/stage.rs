@@ -60,6 +60,7 @@ impl StageKeys {
             Some(name) => Ok(Some(TeacherSpec {
                 ensemble: source.locate_ensemble(name, &format!("{table}.teacher"))?,
                 weight: self.teacher_weight.or(member.teacher_weight).unwrap_or(TEACHER_WEIGHT),
+                built_ins: source.built_ins,
             })),
         }
     }

@@ -4,6 +4,7 @@ use std::{collections::BTreeMap, fmt, str::FromStr};
 
 use serde::{Deserialize, Serialize};
 use virgule_core::{
+    built_in::BuiltIns,
     error::{Error, Result},
     monitor::Monitor,
     vote::{Rule, TieBreak},
@@ -11,9 +12,9 @@ use virgule_core::{
 use virgule_text::MarkSet;
 
 use super::{
-    experiment::{ExperimentKeys, Invocation},
-    file::{SpecFile, is_folder},
-    overrides::Override,
+    file::SpecFile,
+    locate::is_folder,
+    overrides::{Invocation, Override},
     vote::check_tie_break,
 };
 
@@ -44,7 +45,8 @@ pub struct SweepSpec {
     pub offsets: bool,
     /// The metric by which the sweep's variants are fitted, ranked and tested.
     pub metric: Metric,
-    /// The split on which all fitting and selection is done.
+    /// The split on which all fitting and selection is done. If unseen corpora have this split, theirs
+    /// are taken together.
     pub split: String,
     pub folds: usize,
     pub resamples: usize,
@@ -128,9 +130,13 @@ impl SweepSpec {
         marks: &MarkSet,
         monitor: &Monitor,
     ) -> Result<Self> {
-        let parse =
-            |typed: &[String]| typed.iter().map(|t| Override::parse(t)).collect::<Result<Vec<_>>>();
-        let (mut earlier, overrides) = (parse(&run.overrides)?, parse(overrides)?);
+        #[derive(Deserialize)]
+        struct Keys {
+            #[serde(default)]
+            sweep: SweepSpec,
+        }
+        let mut earlier = Override::parse_all(&run.overrides, BuiltIns::NONE)?;
+        let overrides = Override::parse_all(overrides, BuiltIns::NONE)?;
         if let Some(other) = overrides.iter().find(|change| !change.touches("sweep")) {
             return Err(Error::input(
                 "a sweep sets only keys under `sweep`; try sweep.grid.KEY=[VALUE, …]",
@@ -139,14 +145,14 @@ impl SweepSpec {
         }
         earlier.retain(|change| change.touches("sweep"));
         let source = if run.path.is_file() {
-            SpecFile::read(&run.path, [earlier, overrides].concat())?
+            SpecFile::read(&run.path, [earlier, overrides].concat(), BuiltIns::NONE)?
         } else {
             monitor
                 .note(format!("{} is gone, so the run's own [sweep] is used.", run.path.display()));
             let text = toml::to_string(&BTreeMap::from([("sweep", self)])).map_err(Error::other)?;
-            SpecFile::new(&run.path, text, overrides)
+            SpecFile::new(&run.path, text, overrides, BuiltIns::NONE)
         };
-        let mut spec = source.parse::<ExperimentKeys>()?.sweep;
+        let mut spec = source.parse::<Keys>()?.sweep;
         locate_paths("sweep.grid.", &mut spec.grid, &source);
         spec.check(marks, members, &source)
     }
@@ -190,7 +196,7 @@ impl SweepSpec {
         for (key, values) in axes("", &self.grid) {
             if SEED_KEYS.contains(&key.as_str()) {
                 if values.is_empty()
-                    || values.iter().any(|own| own.as_integer().is_none_or(|n| n < 0))
+                    || values.iter().any(|seed| seed.as_integer().is_none_or(|n| n < 0))
                 {
                     return fail("grid", &format!("give `{key}` a list of whole numbers, in [ ]"));
                 }

@@ -1,6 +1,6 @@
 use std::fs;
 
-use virgule_core::error::ErrorKind;
+use virgule_core::{built_in::BuiltIns, error::ErrorKind};
 
 use super::*;
 
@@ -28,8 +28,11 @@ fn fuzzed_specs_and_overrides_are_read_or_refused_as_bad_input() {
         for path in [&ensemble, &experiment] {
             fs::write(path, parts.next().unwrap_or_default()).unwrap();
         }
-        let loaded =
-            ExperimentSpec::load(&experiment, &parts.map(String::from).collect::<Vec<_>>());
+        let loaded = ExperimentSpec::load(
+            &experiment,
+            &parts.map(String::from).collect::<Vec<_>>(),
+            BuiltIns::NONE,
+        );
         let loaded = loaded.inspect_err(|error| assert_eq!(error.kind(), ErrorKind::Input));
         loaded.inspect(|spec| assert!(spec.sweep.grid_points().len() <= 64)).is_ok()
     });

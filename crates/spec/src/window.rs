@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use virgule_core::{error::Result, refuse};
 
-use super::recipe::is_default;
+use super::is_default;
 
 /// The paper's overlap.
 const OVERLAP: usize = 40;
@@ -70,7 +70,8 @@ impl WindowSpec {
                  lower `overlap` or raise `length`"
             );
         }
-        let (stagger, stride) = (self.stagger.unwrap_or(0), room - overlap);
+        let stagger = self.stagger.unwrap_or(0);
+        let stride = room - overlap;
         if stagger >= stride {
             refuse!(
                 "these windows start {stride} sub-tokens apart, so `stagger` must be below that; \

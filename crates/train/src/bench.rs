@@ -6,7 +6,7 @@ use virgule_corpus::{Corpora, Document};
 use virgule_hub::HubClient;
 use virgule_kernels::Clock;
 use virgule_model::{checkpoint::ModelInfo, encoder::Window, ops::Compute};
-use virgule_spec::{EnsembleSpec, ExperimentSpec, MemberOrigin};
+use virgule_spec::{EnsembleSpec, ExperimentSpec};
 
 use crate::{
     experiment::{CorpusCache, EnsembleData},
@@ -85,23 +85,20 @@ impl Measurement {
         compute: &Compute,
         monitor: &Monitor,
     ) -> Result<Self> {
-        let experiment_ensemble = &spec.ensembles[0];
-        let untrained =
-            experiment_ensemble.ensemble.members.iter().find_map(|member| match &member.origin {
-                MemberOrigin::Untrained(all) => Some((&member.name, all.stages().next()?)),
-                _ => None,
-            });
+        let entry = &spec.ensembles[0];
+        let mut members = entry.ensemble.members.iter();
+        let untrained = members.find_map(|member| Some((&member.name, *member.stages().first()?)));
         let Some((name, training_spec)) = untrained else {
             refuse!("no member has a `base`, so there is no training to time")
         };
-        let (began, corpora) = (clock.start(), Corpora::open(&spec.corpora)?);
-        let data =
-            EnsembleData::select(&corpora, experiment_ensemble, &mut CorpusCache::default())?;
+        let began = clock.start();
+        let corpora = Corpora::open(&spec.corpora)?;
+        let data = EnsembleData::select(&corpora, entry, &mut CorpusCache::default())?;
         let text = &TrainingText::read(
             &corpora,
             &data.train.documents,
             training_spec.recipe.text_share.map(|share| (share, spec.seed)),
-            &experiment_ensemble.ensemble.marks,
+            &entry.ensemble.marks,
         )?;
         let training_plan = TrainingPlan {
             name,
@@ -109,7 +106,7 @@ impl Measurement {
             seed: spec.seed,
             text,
             dev: None,
-            languages: &data.languages,
+            languages: &data.trained_languages,
         };
         let base = ModelInfo::of(&training_spec.base, &HubClient::new(monitor))?;
         let mut training_loop = TrainingLoop::new(training_plan, &base, compute, monitor)?;
@@ -119,7 +116,8 @@ impl Measurement {
         training_loop.step()?;
         let first_output_seconds = began.seconds();
 
-        let (began, mut words) = (clock.start(), 0);
+        let began = clock.start();
+        let mut words = 0;
         while let Some((read, _)) = training_loop.step()? {
             words += read;
         }

@@ -5,13 +5,14 @@
 //! has changed and can be stopped at any time. The steps run in this process or on a Slurm cluster.
 //!
 //! ```no_run
-//! use virgule_core::monitor::Monitor;
+//! use virgule_core::{built_in::BuiltIns, monitor::Monitor};
 //! use virgule_spec::ExperimentSpec;
 //! use virgule_model::ops::Compute;
 //! use virgule_train::experiment::{Plan, Run};
 //!
-//! let spec = ExperimentSpec::load("experiments/quickstart.toml".as_ref(), &[])?;
-//! let (devices, monitor) = ([Compute::cpu()], Monitor::default());
+//! let spec = ExperimentSpec::load("experiments/quickstart.toml".as_ref(), &[], BuiltIns::NONE)?;
+//! let devices = [Compute::cpu()];
+//! let monitor = Monitor::default();
 //! let plan = Plan::new(&spec, "runs/quickstart".as_ref(), &devices[0], &monitor)?;
 //! let scores = Run::complete(&plan, &devices)?;
 //! println!("{:.3}", scores.sets["en/dev"].ensemble.macro_f1);

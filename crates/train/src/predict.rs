@@ -71,7 +71,8 @@ pub(crate) struct DocumentEnsemble {
 impl DocumentEnsemble {
     pub(crate) fn load(spec: &EnsembleSpec, compute: &Compute, monitor: &Monitor) -> Result<Self> {
         spec.idle_keys.report(monitor);
-        let (hub, compute) = (HubClient::new(monitor), compute.for_prediction(spec.int8));
+        let hub = HubClient::new(monitor);
+        let compute = compute.for_prediction(spec.int8);
         let bases = &mut BaseCache::new(&hub).keeping_weights(hub.weight_cache(), monitor);
         let load = |member| Predictor::load(member, &spec.marks, bases, &compute, monitor);
         let members: Vec<_> = spec.members.iter().map(load).collect::<Result<_>>()?;
@@ -92,6 +93,20 @@ impl DocumentEnsemble {
     }
 }
 
+/// The words of `document` with the labels of `prediction`. It has marks before words only if
+/// `document` does.
+pub(crate) fn predicted_document(
+    document: &Document,
+    prediction: &Prediction,
+    marks: &MarkSet,
+) -> Document {
+    let mut predicted = Document::of_prediction(document.words.clone(), prediction, marks);
+    if !document.marks_before.is_empty() {
+        predicted.pair_marks(prediction, marks);
+    }
+    predicted
+}
+
 /// Writes each document of `input` under its own name in `out`. Returns the number of words.
 pub fn label_files(
     spec: &EnsembleSpec,
@@ -101,16 +116,12 @@ pub fn label_files(
     monitor: &Monitor,
 ) -> Result<u64> {
     disk::check_output_outside(input.path(), out)?;
-    input
-        .names()
-        .iter()
-        .try_for_each(|name| disk::check_output_outside(input.path(), &out.join(name)))?;
-    for member in &spec.members {
-        if let MemberOrigin::Predictions(files) = &member.origin {
-            input
-                .names()
-                .iter()
-                .try_for_each(|name| disk::check_output_outside(files, &out.join(name)))?;
+    for name in input.names() {
+        disk::check_output_outside(input.path(), &out.join(name))?;
+        for member in &spec.members {
+            if let MemberOrigin::Predictions(files) = &member.origin {
+                disk::check_output_outside(files, &out.join(name))?;
+            }
         }
     }
     // A bad file is found before the slow work, and not after it.
@@ -123,10 +134,7 @@ pub fn label_files(
             let document = input.read(name, &spec.marks)?;
             let prediction = ensemble.predict(&document, monitor)?;
             progress.advance(document.len() as u64, "");
-            let mut predicted = Document::of_prediction(document.words, &prediction, &spec.marks);
-            if !document.marks_before.is_empty() {
-                predicted.pair_marks(&prediction, &spec.marks);
-            }
+            let predicted = predicted_document(&document, &prediction, &spec.marks);
             predicted.write(&folder.join(name), &spec.marks)?;
         }
         Ok(words)

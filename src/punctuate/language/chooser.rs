@@ -7,7 +7,6 @@ use std::{
 };
 
 use virgule_core::{
-    built_in,
     error::{Error, Reason, Result},
     message::{Message, Setting},
     refuse,
@@ -18,6 +17,7 @@ use super::{
     detection::{describe, detect},
     router::{Quality, Route, Router},
 };
+use crate::built_in;
 use crate::punctuate::{
     edits::{DIGIT_LANGUAGES, has_digits},
     options::Options,

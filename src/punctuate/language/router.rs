@@ -8,14 +8,12 @@ use std::{
     thread,
 };
 
-use virgule_core::{
-    built_in,
-    error::{Error, Result},
-};
+use virgule_core::error::{Error, Result};
 use virgule_spec::EnsembleSpec;
 use virgule_text::{Language, MarkSet};
 
 use crate::punctuate::{options::Options, voters::Voters};
+use crate::{BUILT_INS, built_in};
 
 /// Which of a language's built-in ensembles reads it.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -33,11 +31,7 @@ impl Quality {
     pub(crate) fn built_in(self, language: Option<&Language>) -> String {
         let standard = built_in::for_language(language.map(Language::code));
         let best = format!("{standard}-best");
-        if self == Self::Best && built_in::is_ensemble(best.as_ref()) {
-            best
-        } else {
-            standard.into()
-        }
+        if self == Self::Best && BUILT_INS.has(best.as_ref()) { best } else { standard.into() }
     }
 }
 
@@ -88,8 +82,8 @@ impl Router {
 
     /// Gives each text to the built-in for its language, which is loaded when it is first needed.
     pub(crate) fn by_language(quality: Quality, load: Loader) -> Result<Self> {
-        let english = EnsembleSpec::load(Path::new(&quality.built_in(None)))?;
-        let names = built_in::ensembles().into_iter();
+        let english = EnsembleSpec::load(Path::new(&quality.built_in(None)), BUILT_INS)?;
+        let names = BUILT_INS.names().into_iter();
         let loaded = names.map(|name| (name.into(), Mutex::default())).collect();
         Ok(Self {
             marks: english.marks,

@@ -134,7 +134,7 @@ fn a_language_that_the_ensemble_lacks_is_named_in_a_warning() {
     );
     assert!(advice(&closing(), GERMAN).contains("German (de), but the ensemble was trained on en; expect poor marks, or use the built-in `multilingual`"));
     assert_eq!([advice(&closing(), ENGLISH), advice(&multilingual(), GERMAN)], ["", ""]);
-    assert!(virgule_core::built_in::languages().contains(&Language::new("it")));
+    assert!(crate::built_in::languages().contains(&Language::new("it")));
 }
 
 #[test]
@@ -204,7 +204,7 @@ fn no_record_line_or_text_depends_on_its_neighbours() {
 fn the_best_quality_takes_each_languages_best_built_in() {
     let punctuator = routing(Quality::Best, |name| Err(crate::Error::other(format!("<{name}>"))));
     let wanted = |text, options| punctuator.punctuate_with(text, &options).unwrap_err().to_string();
-    let has_best = virgule_core::built_in::ensembles().contains(&"multilingual-best");
+    let has_best = crate::BUILT_INS.names().contains(&"multilingual-best");
     let other = if has_best { "<multilingual-best>" } else { "<multilingual>" };
     assert_eq!(wanted(ENGLISH, Options::new()), "<en-best>");
     assert_eq!(wanted(GERMAN, Options::new().language("en-GB")), "<en-best>");

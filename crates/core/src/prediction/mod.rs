@@ -94,7 +94,8 @@ impl<P> HeadPrediction<P> {
     }
 
     fn take_first(&mut self, words: usize) -> Self {
-        let (all, words) = (self.labels.len().max(1), words.min(self.labels.len()));
+        let all = self.labels.len().max(1);
+        let words = words.min(self.labels.len());
         let take = |cells: &mut Vec<P>| cells.drain(..cells.len() / all * words).collect();
         Self {
             probabilities: self.probabilities.as_mut().map(take),
@@ -132,17 +133,20 @@ impl<P> Prediction<P> {
 
     /// Adds the same member's prediction for the words that follow.
     pub fn append(&mut self, next: Self) {
-        self.0.iter_mut().zip(next.0).for_each(|(own, next)| own.append(next));
+        for (head, next) in self.0.iter_mut().zip(next.0) {
+            head.append(next);
+        }
     }
 
     /// Makes room for `words` in all, so that appending to a long text wastes no memory.
     pub fn reserve(&mut self, words: usize) {
         for head in self.0.iter_mut().filter(|head| !head.labels.is_empty()) {
-            let (held, more) = (head.labels.len(), words.saturating_sub(head.labels.len()));
+            let held = head.labels.len();
+            let more = words.saturating_sub(held);
             head.labels.reserve_exact(more);
-            head.probabilities
-                .iter_mut()
-                .for_each(|all| all.reserve_exact(all.len() / held * more));
+            if let Some(all) = &mut head.probabilities {
+                all.reserve_exact(all.len() / held * more);
+            }
         }
     }
 
@@ -163,14 +167,16 @@ impl Prediction {
             self[Head::SentenceEnd] = HeadPrediction::of_labels(ends.collect());
         }
         if subtasks == Subtasks::Ends {
-            let [own, .., ends] = &mut self.0;
+            let [mark_head, .., ends] = &mut self.0;
             let certain = |&end: &Label| {
                 let label = if end == Label::NONE { end } else { marks.stop() };
                 marks.iter().map(move |other| f32::from(other == label))
             };
-            own.probabilities.get_or_insert_with(|| ends.labels.iter().flat_map(certain).collect());
-            own.labels.fill(Label::NONE);
-            own.abstains = true;
+            mark_head
+                .probabilities
+                .get_or_insert_with(|| ends.labels.iter().flat_map(certain).collect());
+            mark_head.labels.fill(Label::NONE);
+            mark_head.abstains = true;
         }
         self
     }

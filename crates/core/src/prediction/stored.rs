@@ -53,8 +53,10 @@ fn tensor_names(head: Head, only_ends: bool) -> [&'static str; 2] {
 
 impl StoredPrediction {
     pub fn write(&self, path: &Path, marks: &MarkSet) -> Result<()> {
-        let (words, only_ends) = (self.words(), self.marks().abstains);
-        let labels = self.0.each_ref().map(|own| own.labels.iter().map(|label| label.0).collect());
+        let words = self.words();
+        let only_ends = self.marks().abstains;
+        let labels =
+            self.0.each_ref().map(|head| head.labels.iter().map(|label| label.0).collect());
         let mut tensors = Vec::new();
         for (head, labels) in Head::ALL.into_iter().zip::<&[Vec<u8>; _]>(&labels) {
             let [labels_name, probabilities_name] = tensor_names(head, only_ends);
@@ -189,7 +191,7 @@ mod tests {
         virgule_fuzz::bytes(&[&fs::read(file.path()).unwrap()], |bytes| {
             let fits = |read: &StoredPrediction| {
                 let HeadPrediction { labels, probabilities, .. } = read.marks();
-                assert!(labels.len() == 3 && labels.iter().all(|own| own.index() < 6));
+                assert!(labels.len() == 3 && labels.iter().all(|label| label.index() < 6));
                 assert!(probabilities.iter().all(|all| all.len() == 18));
             };
             StoredPrediction::parse(bytes, 3, &marks).inspect(fits).is_ok()

@@ -17,7 +17,8 @@ pub fn log_likelihood_ratios(
     labels: usize,
 ) -> Option<impl Iterator<Item = f64>> {
     let row = member.marks().probabilities_of(word, labels);
-    let log_ratio =
-        move |own: &f16| PROBABILITY_TABLES.log[usize::from(own.to_bits())] + (labels as f64).ln();
-    row.iter().any(|own| *own != row[0]).then(|| row.iter().map(log_ratio))
+    let log_ratio = move |likelihood: &f16| {
+        PROBABILITY_TABLES.log[usize::from(likelihood.to_bits())] + (labels as f64).ln()
+    };
+    row.iter().any(|likelihood| *likelihood != row[0]).then(|| row.iter().map(log_ratio))
 }

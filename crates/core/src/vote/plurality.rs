@@ -24,9 +24,10 @@ pub(super) fn mean_probabilities(members: &[&HeadPrediction], weights: &[f64]) -
     let total: f64 = voters().map(|(_, weight)| weight).sum();
     let mut mean = None;
     for (member, weight) in voters() {
-        let own = member.probabilities.as_ref()?;
-        for (mean, own) in mean.get_or_insert_with(|| vec![0.; own.len()]).iter_mut().zip(own) {
-            *mean += (weight / total) as f32 * own;
+        let probabilities = member.probabilities.as_ref()?;
+        let sums = mean.get_or_insert_with(|| vec![0.; probabilities.len()]);
+        for (sum, probability) in sums.iter_mut().zip(probabilities) {
+            *sum += (weight / total) as f32 * probability;
         }
     }
     mean

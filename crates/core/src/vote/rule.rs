@@ -5,15 +5,15 @@ use std::collections::BTreeMap;
 use virgule_text::{Label, MarkSet};
 
 use super::{
-    log_likelihood_ratios,
+    likelihood::log_likelihood_ratios,
     plurality::{mean_probabilities, plurality},
+    settings::{Rule, TieBreak, VoteSpec},
     ties::TieBreaker,
 };
 use crate::{
     error::Result,
     prediction::{Head, HeadPrediction, PROBABILITY_TABLES, Prediction, StoredPrediction},
     refuse,
-    vote::{Rule, TieBreak, VoteSpec},
 };
 
 /// Scores this close are tied, so that weights of 0.1 and 0.2 equal one of 0.3.
@@ -141,16 +141,16 @@ impl Vote {
         let stored: Vec<_> = stored.iter().collect();
         let (mut marks, ends): (Vec<_>, Vec<_>) = self.outcomes(&stored, 0..words).unzip();
         Ok(Prediction::from_heads(|head| {
-            let own: Vec<_> = members.iter().map(|member| &member[head]).collect();
+            let heads: Vec<_> = members.iter().map(|member| &member[head]).collect();
             let labels = match head {
                 Head::Mark => std::mem::take(&mut marks),
-                _ if !own.iter().any(|member| member.votes()) => Vec::new(),
+                _ if !heads.iter().any(|member| member.votes()) => Vec::new(),
                 Head::SentenceEnd => ends.iter().map(|&end| end.into()).collect(),
-                _ => plurality(&own, &self.member_weights, head.label_count(&self.labels)),
+                _ => plurality(&heads, &self.member_weights, head.label_count(&self.labels)),
             };
             let probabilities = match head {
                 Head::Mark => self.mark_probabilities(&stored),
-                _ => mean_probabilities(&own, &self.member_weights),
+                _ => mean_probabilities(&heads, &self.member_weights),
             };
             HeadPrediction { labels, probabilities, abstains: false }
         }))
@@ -182,17 +182,24 @@ impl Vote {
         let is_timed = self.timing.iter().any(|&(member, _)| {
             log_likelihood_ratios(members[member], word, self.labels.len()).is_some()
         });
-        let [mut all, mut own, mut total] = [0.; 3];
+        let mut lead = 0.;
+        let mut labelled_lead = 0.;
+        let mut total = 0.;
         for (member, &weight) in members.iter().zip(&self.member_weights) {
             let end = member[Head::SentenceEnd].labels.get(word).map(|&end| end != Label::NONE);
             let mark = if is_timed { voted } else { member.marks().labels[word] };
             let ends = end.unwrap_or(self.labels.ends_sentence(mark));
             let signed = if ends { weight } else { -weight };
-            all += signed;
-            own += if end.is_some() { signed } else { 0. };
+            lead += signed;
+            if end.is_some() {
+                labelled_lead += signed;
+            }
             total += weight;
         }
-        [all, own].into_iter().find(|lead| lead.abs() > TIE_TOLERANCE * total).map(|lead| lead > 0.)
+        [lead, labelled_lead]
+            .into_iter()
+            .find(|lead: &f64| lead.abs() > TIE_TOLERANCE * total)
+            .map(|lead| lead > 0.)
     }
 
     /// `[words, labels]`: the distribution that the rule decides by, or `None` if a member has no
@@ -209,10 +216,11 @@ impl Vote {
             timing: Vec::new(),
             ..self.clone()
         });
-        let (vote, mut scores) = (mean.as_ref().unwrap_or(self), vec![0.; self.labels.len()]);
+        let vote = mean.as_ref().unwrap_or(self);
+        let mut scores = vec![0.; self.labels.len()];
         let mut probabilities = Vec::new();
         for word in 0..members[0].words() {
-            vote.score_among(members, |own| all_abstain || !own.abstains, word, &mut scores);
+            vote.score_among(members, |marks| all_abstain || !marks.abstains, word, &mut scores);
             let best = scores.iter().copied().fold(f64::NEG_INFINITY, f64::max);
             scores.iter_mut().for_each(|score| *score = (*score - best).exp());
             let total: f64 = scores.iter().sum();
@@ -279,7 +287,7 @@ impl Vote {
     /// Scores each label for one word: by its weighted votes under the majority rule, and by a log
     /// probability under the other rules.
     pub fn score(&self, members: &[&StoredPrediction], word: usize, scores: &mut [f64]) {
-        self.score_among(members, |own| !own.abstains, word, scores);
+        self.score_among(members, |marks| !marks.abstains, word, scores);
     }
 
     /// Like [`Self::score`], counting the members for which `counts` holds.

@@ -133,11 +133,18 @@ fn a_member_that_knows_only_sentence_ends_votes_only_on_those() {
         let ends = voted[Head::SentenceEnd].labels.iter().map(|&end| end != Label::NONE);
         (voted.marks().labels.clone(), ends.collect::<Vec<_>>())
     };
-    let (own, by_mark) = (vec![true, false, false, true], vec![false, true, false, true]);
-    assert_eq!(decide(&[9., 1.], &[&ends, &plain]), (plain.marks().labels.clone(), own.clone()));
-    assert_eq!(decide(&[1., 1.], &[&plain, &ends]), (plain.marks().labels.clone(), own.clone()));
+    let by_head = vec![true, false, false, true];
+    let by_mark = vec![false, true, false, true];
+    assert_eq!(
+        decide(&[9., 1.], &[&ends, &plain]),
+        (plain.marks().labels.clone(), by_head.clone())
+    );
+    assert_eq!(
+        decide(&[1., 1.], &[&plain, &ends]),
+        (plain.marks().labels.clone(), by_head.clone())
+    );
     assert_eq!(decide(&[1.; 3], &[&plain, &ends, &plain]), (plain.marks().labels.clone(), by_mark));
-    assert_eq!(decide(&[1.], &[&ends]), (labels("0 0 0 0"), own));
+    assert_eq!(decide(&[1.], &[&ends]), (labels("0 0 0 0"), by_head));
 }
 
 #[test]
@@ -184,7 +191,8 @@ fn a_timing_member_that_abstains_changes_nothing_under_any_rule() {
         let random = &mut StdRng::seed_from_u64(seed as u64);
         let (rule, tie_break) = (rules[seed % 4], ties[seed % 3].clone());
         let vote_of = |members: &[(&'static str, f64)]| {
-            let stacking = members.iter().map(|&(name, own)| (name.into(), weights(own))).collect();
+            let stacking =
+                members.iter().map(|&(name, weight)| (name.into(), weights(weight))).collect();
             let spec =
                 VoteSpec { rule, tie_break: tie_break.clone(), stacking, ..Default::default() };
             let vote = Vote::new(&spec, &marks, members.iter().copied(), None).unwrap();

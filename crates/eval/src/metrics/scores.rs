@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 use virgule_core::{
     disk,
     error::{Error, Result},
@@ -26,6 +26,7 @@ pub struct Scores {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub seeds: Vec<u64>,
     /// By `LANG/SPLIT`.
+    #[serde(serialize_with = "serialize_unseen_first")]
     pub sets: BTreeMap<String, SetScores>,
     /// The sets that were predicted but have no gold labels.
     pub unlabelled: Vec<String>,
@@ -33,6 +34,9 @@ pub struct Scores {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct SetScores {
+    /// Whether the set is of a source that the experiment never trains on.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub unseen: bool,
     pub ensemble: Score,
     pub members: NamedList<Score>,
     /// The share of the set's words that are in the training text too, if that is large enough to
@@ -55,10 +59,16 @@ impl Scores {
             .map_err(|e| Error::input(format!("{e}; run it again")).at(path.display()))
     }
 
+    /// The unseen sets, and then the others.
+    pub fn in_order(&self) -> Vec<(&String, &SetScores)> {
+        unseen_first(&self.sets)
+    }
+
     /// Scores a set, or lists it as unlabelled. Each system has counts for each seed.
     pub fn add<'a>(
         &mut self,
         set: &str,
+        unseen: bool,
         overlap: Option<f64>,
         ensemble: &[Counts],
         members: impl IntoIterator<Item = (&'a str, &'a Vec<Counts>)>,
@@ -69,8 +79,21 @@ impl Scores {
         };
         let score = |(name, seeds): (_, &Vec<_>)| Some((name, Score::comparable(seeds, marks)?));
         let members = members.into_iter().filter_map(score).collect();
-        self.sets.insert(set.into(), SetScores { ensemble, members, overlap });
+        self.sets.insert(set.into(), SetScores { unseen, ensemble, members, overlap });
     }
+}
+
+fn unseen_first(sets: &BTreeMap<String, SetScores>) -> Vec<(&String, &SetScores)> {
+    let mut sets: Vec<_> = sets.iter().collect();
+    sets.sort_by_key(|(_, set)| !set.unseen);
+    sets
+}
+
+fn serialize_unseen_first<S: Serializer>(
+    sets: &BTreeMap<String, SetScores>,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    serializer.collect_map(unseen_first(sets))
 }
 
 /// The folder of a run that holds the `ensemble.toml` and `predictions/` of one of its `seeds`.
@@ -82,15 +105,5 @@ impl SetScores {
     /// The members, then the ensemble.
     pub fn systems(&self) -> impl Iterator<Item = (&str, &Score)> {
         self.members.iter().chain([("ensemble", &self.ensemble)])
-    }
-
-    /// Whether the systems' macro averages are over different labels, as in a run that stored the
-    /// organisers' score for each.
-    pub fn has_mixed_labels(&self) -> bool {
-        fn averaged(score: &Score) -> impl Iterator<Item = &str> {
-            let labels = score.labels.iter().map(|(symbol, _)| symbol);
-            labels.filter(move |symbol| score.unaveraged_labels.iter().all(|own| own != symbol))
-        }
-        self.members.iter().any(|(_, score)| averaged(score).ne(averaged(&self.ensemble)))
     }
 }

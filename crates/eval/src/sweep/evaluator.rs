@@ -90,7 +90,15 @@ impl<'a> RowEvaluator<'a> {
         }
         let (set, words, overlap) = (split.name.clone(), self.scorers[0].gold.len(), split.overlap);
         Ok((
-            SetRows { set, words, overlap, resampling, timed: is_timed(points), rows },
+            SetRows {
+                set,
+                unseen: split.unseen,
+                words,
+                overlap,
+                resampling,
+                timed: is_timed(points),
+                rows,
+            },
             seen_scores,
         ))
     }

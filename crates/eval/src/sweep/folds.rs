@@ -5,8 +5,8 @@ use crate::metrics::{ResamplingUnits, Statistic, sum};
 pub(super) struct Folds {
     /// The number of folds, which is 1 if the text is too short to divide.
     pub count: usize,
-    /// Whether the folds keep documents whole. A single document is cut into stretches instead.
-    by_document: bool,
+    /// How the text is divided, in words.
+    division: &'static str,
     of_unit: Vec<usize>,
 }
 
@@ -19,7 +19,26 @@ impl Folds {
             true => document % count,
             false => unit * count / units.len(),
         };
-        Self { count, by_document, of_unit: units.documents.iter().enumerate().map(fold).collect() }
+        let division = if by_document { "by document" } else { "of its one document" };
+        Self { count, division, of_unit: units.documents.iter().enumerate().map(fold).collect() }
+    }
+
+    /// Keeps each source whole, so that a fit is scored on a publisher's style that it did not see.
+    /// `source_words` has their sizes. Returns `None` if there is only one.
+    pub(super) fn by_source(
+        units: &ResamplingUnits,
+        source_words: &[usize],
+        wanted: usize,
+    ) -> Option<Self> {
+        let ends: Vec<usize> =
+            (1..=source_words.len()).map(|n| source_words[..n].iter().sum()).collect();
+        let sources =
+            units.ranges.iter().map(|words| ends.partition_point(|&end| end <= words.start));
+        let sources: Vec<_> = sources.collect();
+        let runs = || sources.chunk_by(PartialEq::eq);
+        let count = wanted.min(runs().count());
+        let of_unit = runs().enumerate().flat_map(|(index, run)| vec![index % count; run.len()]);
+        (count > 1).then(|| Self { count, division: "by source", of_unit: of_unit.collect() })
     }
 
     pub(super) fn of(&self, unit: usize) -> usize {
@@ -48,7 +67,6 @@ impl Folds {
 
 impl std::fmt::Display for Folds {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let by = if self.by_document { "by document" } else { "of its one document" };
-        write!(f, "{} folds {by}", self.count)
+        write!(f, "{} folds {}", self.count, self.division)
     }
 }

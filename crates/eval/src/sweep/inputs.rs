@@ -39,6 +39,10 @@ pub struct Speed {
 /// One labelled split.
 pub struct LabelledSplit {
     pub name: String,
+    /// Whether it is of sources that the experiment never trains on.
+    pub unseen: bool,
+    /// The number of words from each corpus, in order.
+    pub source_words: Vec<usize>,
     /// The labels, and which of them its corpus uses.
     pub marks: MarkSet,
     pub gold: Vec<Document>,

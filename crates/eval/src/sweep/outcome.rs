@@ -46,6 +46,9 @@ pub struct Sweep {
 #[derive(Debug, Serialize)]
 pub struct SetRows {
     pub set: String,
+    /// Whether it is of sources that the experiment never trains on.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub unseen: bool,
     pub words: usize,
     /// The share of its words that the training text has too, if that is large.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -67,7 +70,8 @@ impl Sweep {
         monitor: &Monitor,
     ) -> Result<Self> {
         let scorers = Scorer::by_seed(points, &dev);
-        let folds = Folds::new(&scorers[0].units, spec.folds);
+        let folds = Folds::by_source(&scorers[0].units, &dev.source_words, spec.folds)
+            .unwrap_or_else(|| Folds::new(&scorers[0].units, spec.folds));
         let by_seed = plan_each_seed(spec, &scorers, &folds, monitor)?;
         let evaluator = RowEvaluator::new(spec, &scorers, &by_seed, Some(&folds))?;
         let (fitted_on, seen_scores) = evaluator.rows(&dev)?;

@@ -72,6 +72,8 @@ fn labelled_split(seed: u64, words: usize, skills: &[f32]) -> LabelledSplit {
     let predictions = vec![skills.iter().map(member).collect()];
     LabelledSplit {
         name: "en/dev".into(),
+        unseen: false,
+        source_words: vec![6 * words],
         marks: MarkSet::default(),
         overlap: None,
         gold: gold.chunks(words).map(document).collect(),
@@ -107,6 +109,8 @@ fn every_row_equals_its_vote_scored_word_by_word() {
     test.gold[0].ends[..20].fill(true);
     let copy = LabelledSplit {
         name: "en/test".into(),
+        unseen: false,
+        source_words: test.source_words.clone(),
         marks: MarkSet::default(),
         overlap: None,
         gold: test.gold.clone(),

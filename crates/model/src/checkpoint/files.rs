@@ -64,25 +64,3 @@ impl CheckpointFiles {
         TensorFiles::open(std::slice::from_ref(&self.weights))
     }
 }
-
-#[cfg(test)]
-mod tests {
-    use virgule_core::{built_in, monitor::Monitor};
-    use virgule_spec::{EnsembleSpec, MemberOrigin};
-
-    use super::*;
-
-    #[test]
-    fn the_built_in_weights_are_the_ones_that_their_metadata_names() {
-        let (hub, mut checked) = (virgule_hub::HubClient::new(&Monitor::default()), 0);
-        for name in built_in::ensembles() {
-            for member in EnsembleSpec::load(Path::new(name)).unwrap().members {
-                let MemberOrigin::Checkpoint(location, _) = member.origin else { continue };
-                let (_, files) = CheckpointFiles::find(&location, &hub).unwrap().unwrap();
-                assert_eq!(digest(&files.weights).unwrap(), files.metadata().unwrap().digest());
-                checked += 1;
-            }
-        }
-        assert!(checked >= 3);
-    }
-}

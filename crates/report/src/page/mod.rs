@@ -17,7 +17,7 @@ use virgule_spec::Metric;
 use super::{
     errors::groups,
     plots,
-    printout::about_intervals,
+    printout::{about_intervals, set_title},
     scores::about_set,
     sweep::{cost_plot, one_seed_caveat_for, speed, verdict},
     table::{ColumnKind, Table},
@@ -107,7 +107,9 @@ fn section(
         |score: &Score| labels.iter().map(|l| score.estimate(&format!("labels/{l}/f1"))).collect();
     let by_label: Vec<_> = systems().map(|(_, colour, score)| (colour, f1(score))).collect();
     Ok(context! {
-        name, paper, seeds, errors,
+        paper, seeds, errors,
+        name => set_title(name, set.unseen),
+        unseen => set.unseen,
         cost => Value::from_safe_string(cost_plot(&overview.subsets, Metric::MacroF1, false)?),
         is_timed => overview.subsets.timed,
         warning => about_set(name, set),

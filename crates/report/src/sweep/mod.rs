@@ -14,7 +14,7 @@ use virgule_corpus::overlap_warning;
 use virgule_eval::sweep::{SetRows, Sweep, SweepRow, Verdict};
 
 use super::{
-    printout::{Printout, about_intervals, sentences},
+    printout::{Printout, about_intervals, sentences, set_title},
     table::{ColumnKind, Table},
 };
 
@@ -84,7 +84,7 @@ pub fn sweep(sweep: &Sweep, all: bool) -> Printout {
 
 fn about_set(sweep: &Sweep, rows: &SetRows) -> String {
     sentences([
-        &format!("{}, {} words.", rows.set, HumanCount(rows.words as u64)),
+        &format!("{}, {} words.", set_title(&rows.set, rows.unseen), HumanCount(rows.words as u64)),
         &about_intervals(&rows.resampling, sweep.seeds.len()),
         &rows.overlap.map(|share| overlap_warning(&rows.set, share)).unwrap_or_default(),
     ])
@@ -165,7 +165,7 @@ fn summary(sweep: &Sweep, shown: &[usize]) -> Table {
 fn with_held_out(table: Table, sweep: &Sweep, shown: &[usize]) -> Table {
     sweep.held_out.iter().fold(table, |table, other| {
         let figure = |&index: &usize| Some(other.rows[index].measured.of(sweep.metric).into());
-        table.means(&other.set, shown.iter().map(figure)).ranked()
+        table.means(&set_title(&other.set, other.unseen), shown.iter().map(figure)).ranked()
     })
 }
 
@@ -174,8 +174,10 @@ fn winner(sweep: &Sweep) -> Option<Table> {
         sweep.chosen_by_folds.as_ref().zip(sweep.folds.as_ref()).map(|(chosen, folds)| {
             (format!("{}, choosing anew in {folds}", sweep.fitted_on.set), chosen)
         });
-    let held_out =
-        sweep.held_out.iter().map(|set| (set.set.clone(), &set.rows[sweep.best].measured));
+    let held_out = sweep
+        .held_out
+        .iter()
+        .map(|set| (set_title(&set.set, set.unseen), &set.rows[sweep.best].measured));
     let rows: Vec<_> = by_folds.into_iter().chain(held_out).collect();
     let measured = || rows.iter().map(|(_, measured)| measured);
     (!rows.is_empty()).then(|| {
@@ -240,7 +242,11 @@ fn data(sweep: &Sweep) -> Table {
         .counts("seeds", rows().map(|_| sweep.seeds.len() as u64))
         .counts("words of text", rows().map(|row| row.training_words));
     let rows: Vec<_> = rows().collect();
-    grid::with_marks(grid::with_keys(table, sweep, &rows, ""), &rows)
+    let table = grid::with_marks(grid::with_keys(table, sweep, &rows, ""), &rows);
+    if !sets().any(|set| set.unseen) {
+        return table;
+    }
+    table.text("unseen", in_sets().map(|(set, _)| if set.unseen { "yes" } else { "no" }))
 }
 
 pub(super) fn verdict(row: &SweepRow) -> &'static str {

@@ -3,6 +3,7 @@
 use std::{
     collections::{BTreeMap, BTreeSet},
     fs,
+    path::Path,
 };
 
 use rayon::prelude::*;
@@ -10,25 +11,28 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use virgule_core::{
     error::{Error, Result},
+    monitor::Monitor,
     refuse,
 };
 use virgule_corpus::{Corpora, Corpus, Document, overlaps};
-use virgule_spec::{ExperimentEnsemble, MemberOrigin, MemberSpec};
+use virgule_spec::{ExperimentEnsemble, MemberSpec};
 use virgule_text::MarkSet;
 
-use super::store::CorpusCache;
+use super::store::{CorpusCache, digest_of};
 
 const TRAIN: &str = "train";
 const DEV: &str = "dev";
 
-/// Raised whenever a fix changes the rows that a file gives. The corpus is then read again, and only
-/// the steps whose rows have changed are made again.
+/// Raised whenever a fix changes the rows that a file gives, so that the corpus is read again. A new
+/// version of Virgule does that too.
 const READER_REVISION: u32 = 2;
 
 /// The sets that one ensemble trains on and predicts.
 #[derive(Clone)]
 pub struct EnsembleData {
     pub languages: Vec<String>,
+    /// The same without the languages that only unseen corpora have.
+    pub trained_languages: Vec<String>,
     /// The `train` sets of all the ensemble's languages. It is empty if no member is trained.
     pub train: DataSet,
     /// One for each `LANG/SPLIT` to predict, or `NAME/LANG/SPLIT` of a named corpus.
@@ -39,7 +43,7 @@ pub struct EnsembleData {
 }
 
 /// A set of documents that have all been read once without error.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct DataSet {
     pub name: String,
     #[serde(skip)]
@@ -48,50 +52,62 @@ pub struct DataSet {
     pub labelled: bool,
     /// A hash of the documents' names and rows, so that line endings and the like do not affect it.
     pub digest: String,
+    /// The digest that the run first gave these files, if a later reader finds other rows in them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    first_digest: Option<String>,
     /// A hash of the documents' files, which also covers spellings that `digest` reduces to a case.
     #[serde(skip)]
     pub files_digest: String,
     /// The share of its words that the training text has too, if that is large enough to warn of.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub overlap: Option<f64>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub unseen: bool,
 }
 
 impl EnsembleData {
     pub fn select(
         corpora: &Corpora,
-        experiment_ensemble: &ExperimentEnsemble,
+        entry: &ExperimentEnsemble,
         corpus_cache: &mut CorpusCache,
     ) -> Result<Self> {
-        let mut training_specs = experiment_ensemble
-            .ensemble
-            .members
+        let members = &entry.ensemble.members;
+        let trains = members.iter().any(MemberSpec::needs_training);
+        let evaluates = members
             .iter()
-            .filter_map(|member| match &member.origin {
-                MemberOrigin::Untrained(training_spec) => Some(training_spec.stages()),
-                _ => None,
-            })
-            .flatten();
-        let trains = experiment_ensemble.ensemble.members.iter().any(MemberSpec::needs_training);
-        let evaluates =
-            training_specs.any(|training_spec| training_spec.recipe.evaluation.is_some());
-        let (mut languages, mut train, mut sets, mut dev) =
-            (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+            .flat_map(MemberSpec::stages)
+            .any(|stage| stage.recipe.evaluation.is_some());
+        let mut languages = Vec::new();
+        let mut trained_languages = Vec::new();
+        let mut train = Vec::new();
+        let mut sets = Vec::new();
+        let mut dev = Vec::new();
         for corpus in corpora.iter() {
-            let trains = trains && corpus.spec.is_trained_on();
             let present = corpus.languages_and_splits()?;
-            for language in
-                languages_of(corpus, &present, experiment_ensemble, corpora.iter().count())
-            {
+            for language in languages_of(corpus, &present, entry, corpora.iter().count()) {
                 let set = |split: &str| corpus.set(&present, &language, split);
-                if trains {
+                if trains && corpus.spec.is_trained_on() {
                     train.extend(corpora.documents(&set(TRAIN)?));
-                    dev.extend(set(DEV).ok().filter(|_| evaluates));
+                    if evaluates {
+                        dev.extend(set(DEV).ok());
+                    }
                 }
                 let others =
-                    present.iter().filter(|(own, split)| *own == language && split != TRAIN);
-                let others = others.map(|(_, split)| split.clone()).collect();
+                    present.iter().filter(|(other, split)| *other == language && split != TRAIN);
+                let others: Vec<_> = others.map(|(_, split)| split.clone()).collect();
+                if corpus.spec.unseen && corpus.spec.splits.is_none() && others.is_empty() {
+                    refuse!(
+                        "{} is unseen, and has no {language} split to score but {TRAIN}; \
+                         list the splits in {}",
+                        corpus.tree.path().display(),
+                        corpus.spec.key("splits")
+                    );
+                }
                 for split in corpus.spec.splits.as_ref().unwrap_or(&others) {
                     sets.push(set(split)?);
+                }
+                if !corpus.spec.unseen && !trained_languages.contains(&language) {
+                    trained_languages.push(language.clone());
                 }
                 if !languages.contains(&language) {
                     languages.push(language);
@@ -101,7 +117,7 @@ impl EnsembleData {
         if trains && train.is_empty() || languages.is_empty() {
             refuse!(
                 "{} has no text to train on; give a corpus of its language a weight above 0",
-                experiment_ensemble.path.display()
+                entry.path.display()
             );
         }
         if evaluates && dev.is_empty() {
@@ -109,13 +125,14 @@ impl EnsembleData {
                 "the corpus has no {DEV} to score a training on; add one, or set train.evaluate_every = 0"
             );
         }
-        let marks = &experiment_ensemble.ensemble.marks;
+        let marks = &entry.ensemble.marks;
         let mut read =
             |set: &String| DataSet::read(corpora, set, corpora.documents(set), marks, corpus_cache);
         let sets = sets.iter().map(&mut read).collect::<Result<_>>()?;
         let dev = dev.iter().map(read).collect::<Result<_>>()?;
         Ok(Self {
             languages,
+            trained_languages,
             train: DataSet::read(corpora, TRAIN, train, marks, corpus_cache)?,
             sets,
             dev,
@@ -129,19 +146,19 @@ impl EnsembleData {
         marks: &MarkSet,
         corpus_cache: &mut CorpusCache,
     ) -> Result<()> {
-        let is_held_out =
-            |set: &&mut DataSet| set.labelled && set.name.rsplit('/').next() != Some(TRAIN);
-        let sets: Vec<_> = self.sets.iter_mut().filter(is_held_out).collect();
+        let sets: Vec<_> = self.sets.iter_mut().filter(|set| set.is_held_out()).collect();
         if sets.is_empty() || self.train.words == 0 {
             return Ok(());
         }
         let digests: Vec<_> = sets.iter().map(|set| &set.digest).collect();
-        let key = json!(["overlap", self.train.digest, digests]).to_string();
-        let shares = corpus_cache.get(blake3::hash(key.as_bytes()).to_string(), || {
+        let key = digest_of(json!(["overlap", self.train.digest, digests]));
+        let shares = corpus_cache.get(key, |_| {
             let documents: Vec<_> = sets.iter().map(|set| &set.documents[..]).collect();
             overlaps(corpora, &self.train.documents, &documents, marks)
         })?;
-        sets.into_iter().zip(shares).for_each(|(set, share)| set.overlap = share);
+        for (set, share) in sets.into_iter().zip(shares) {
+            set.overlap = share;
+        }
         Ok(())
     }
 }
@@ -150,29 +167,39 @@ impl EnsembleData {
 fn languages_of(
     corpus: &Corpus,
     present: &[(String, String)],
-    experiment_ensemble: &ExperimentEnsemble,
+    entry: &ExperimentEnsemble,
     corpora: usize,
 ) -> Vec<String> {
     let mut languages = corpus.spec.languages.clone();
     if languages.is_empty() {
         // A single corpus must have every ensemble's language. With several, each gives what it
         // has.
-        let needed = experiment_ensemble.folder.iter().filter(|_| corpora == 1);
+        let needed = if corpora == 1 { entry.folder.as_ref() } else { None };
         let all: BTreeSet<_> = present.iter().map(|(language, _)| language).chain(needed).collect();
         languages.extend(all.into_iter().cloned());
     }
-    languages
-        .retain(|language| experiment_ensemble.folder.as_ref().is_none_or(|own| own == language));
+    languages.retain(|language| entry.folder.as_ref().is_none_or(|folder| folder == language));
     languages
 }
 
 impl DataSet {
+    /// Whether it is labelled, and is not a split that is trained on.
+    pub fn is_held_out(&self) -> bool {
+        self.labelled && (self.unseen || self.name.rsplit('/').next() != Some(TRAIN))
+    }
+
+    /// The digest by which a training knows the set. A change to the reader leaves it as it is, so
+    /// that nothing is trained again.
+    pub fn training_digest(&self) -> &str {
+        self.first_digest.as_ref().unwrap_or(&self.digest)
+    }
+
     /// Each of the documents that have word times, with a hash of those times.
     pub fn times_digests(&self, corpora: &Corpora) -> Result<BTreeMap<String, String>> {
         let mut digests = BTreeMap::new();
         for document in &self.documents {
-            let (corpus, own) = corpora.holding(document);
-            let Some(path) = corpus.tree.times_file(own) else { continue };
+            let (corpus, inside) = corpora.holding(document);
+            let Some(path) = corpus.tree.times_file(inside) else { continue };
             let bytes = fs::read(&path).map_err(|e| Error::reading(&path, e))?;
             digests.insert(document.clone(), blake3::hash(&bytes).to_string());
         }
@@ -187,35 +214,63 @@ impl DataSet {
         corpus_cache: &mut CorpusCache,
     ) -> Result<Self> {
         let digest = |document: &String| {
-            let (corpus, own) = corpora.holding(document);
-            let cased = if name == TRAIN { corpus.tree.cased_text(own)? } else { None };
-            let texts = [Some(corpus.tree.text(own)?), cased.map(|(text, _)| text)];
+            let (corpus, inside) = corpora.holding(document);
+            let cased = if name == TRAIN { corpus.tree.cased_text(inside)? } else { None };
+            let texts = [Some(corpus.tree.text(inside)?), cased.map(|(text, _)| text)];
             let digests =
                 texts.map(|text| text.map(|text| blake3::hash(text.as_bytes()).to_string()));
-            Ok(json!([document, corpus.tree.place(own).extension(), digests]))
+            Ok(json!([document, corpus.tree.place(inside).extension(), digests]))
         };
         let files: Vec<Result<_>> = documents.par_iter().map(digest).collect();
-        let key = json!([name, marks, files.into_iter().collect::<Result<Vec<_>>>()?]);
-        let key = blake3::hash(key.to_string().as_bytes()).to_string();
-        let known = corpus_cache.get(format!("{key}-{READER_REVISION}"), || {
-            Ok(Self::read_keeping(corpora, name, documents.clone(), marks, drop)?.0)
+        let key = digest_of(json!([name, marks, files.into_iter().collect::<Result<Vec<_>>>()?]));
+        let known = corpus_cache.get(format!("{key}-{READER_REVISION}"), |cache| {
+            let (mut set, _) = Self::read_keeping(corpora, name, documents.clone(), marks, drop)?;
+            if let Some(earlier) = cache.earlier::<Self>(&key) {
+                let first = earlier.training_digest().to_owned();
+                if earlier.digest != set.digest && set.was_predicted_in(&cache.run, corpora, marks)
+                {
+                    set.digest = earlier.digest;
+                }
+                if first != set.digest {
+                    set.first_digest = Some(first);
+                }
+            }
+            Ok(set)
         })?;
-        Ok(Self { documents, files_digest: key, ..known })
+        let unseen = name != TRAIN && corpora.holding(name).0.spec.unseen;
+        Ok(Self { documents, files_digest: key, unseen, ..known })
     }
 
-    /// Reads the names and documents of a set in a manifest, and refuses them if they have changed
-    /// since the run.
+    /// Whether the predictions in `run` are of these very words. They then still hold, whatever a new
+    /// reader makes of the gold labels.
+    fn was_predicted_in(&self, run: &Path, corpora: &Corpora, marks: &MarkSet) -> bool {
+        let has_same_words = |name: &String| {
+            let text = fs::read_to_string(run.join("predictions/ensemble").join(name)).ok()?;
+            let predicted = Document::parse(&text, name, marks).ok()?;
+            Some(predicted.words.iter().eq(corpora.read(name, marks).ok()?.words.iter()))
+        };
+        self.documents.iter().all(|name| has_same_words(name) == Some(true))
+    }
+
+    /// Reads the names and documents of a set in the manifest of `run`, and refuses them if they have
+    /// changed since.
     pub fn read_again(
         &self,
+        run: &Path,
         corpora: &Corpora,
         marks: &MarkSet,
     ) -> Result<(Vec<String>, Vec<Document>)> {
         let names = corpora.documents(&self.name);
         let (now, documents) = Self::read_keeping(corpora, &self.name, names, marks, |kept| kept)?;
         if now.digest != self.digest {
-            let (corpus, set) = corpora.holding(&self.name);
-            let place = corpus.tree.place(set);
-            refuse!("{} is not the text that the run predicted; run it again", place.display());
+            let cache = &mut CorpusCache::open(run, &Monitor::default());
+            if Self::read(corpora, &self.name, now.documents.clone(), marks, cache)?.digest
+                != self.digest
+            {
+                let (corpus, set) = corpora.holding(&self.name);
+                let place = corpus.tree.place(set);
+                refuse!("{} is not the text that the run predicted; run it again", place.display());
+            }
         }
         Ok((now.documents, documents))
     }
@@ -236,7 +291,9 @@ impl DataSet {
             Ok((document.len() as u64, document.is_labelled(), blake3::hash(&rows), keep(document)))
         };
         let summaries: Vec<Result<_>> = documents.par_iter().map(summary).collect();
-        let (mut words, mut labelled, mut digest) = (0, false, blake3::Hasher::new());
+        let mut words = 0;
+        let mut labelled = false;
+        let mut digest = blake3::Hasher::new();
         let mut kept = Vec::new();
         for (name, summary) in documents.iter().zip(summaries) {
             let (length, has_labels, rows, document) = summary?;
@@ -246,7 +303,9 @@ impl DataSet {
             kept.push(document);
         }
         let digest = digest.finalize().to_string();
-        let (name, files_digest) = (name.into(), String::new());
-        Ok((Self { name, documents, words, labelled, digest, files_digest, overlap: None }, kept))
+        Ok((
+            Self { name: name.into(), documents, words, labelled, digest, ..Self::default() },
+            kept,
+        ))
     }
 }

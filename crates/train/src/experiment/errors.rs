@@ -15,11 +15,15 @@ use super::{FinishedRun, predictions::StoredVotes};
 impl FinishedRun {
     /// Analyses each labelled set that `filter` admits.
     pub fn errors(&self, filter: &ErrorFilter) -> Result<Errors> {
-        let (mut labelled, mut members, mut sets) = (Vec::new(), Vec::new(), Vec::new());
+        let mut labelled = Vec::new();
+        let mut members = Vec::new();
+        let mut sets = Vec::new();
         for (index, record) in self.manifest.ensembles.iter().enumerate() {
             let names = record.members.iter().map(|member| member.name.as_str());
-            let has_member =
-                filter.member.as_ref().is_none_or(|own| names.clone().any(|name| name == own));
+            let has_member = filter
+                .member
+                .as_ref()
+                .is_none_or(|wanted| names.clone().any(|name| name == wanted));
             members.extend(names);
             for (number, set) in record.sets.iter().enumerate().filter(|(_, set)| set.labelled) {
                 labelled.push(set.name.as_str());
@@ -28,7 +32,8 @@ impl FinishedRun {
                 }
             }
         }
-        if let Some(name) = filter.member.as_ref().filter(|own| !members.contains(&own.as_str())) {
+        if let Some(name) = filter.member.as_ref().filter(|name| !members.contains(&name.as_str()))
+        {
             refuse!(Setting::Member => "no member is named `{name}`; choose from: {}", members.join(", "));
         } else if labelled.is_empty() {
             refuse!("the run predicted no labelled set, so its mistakes are not known");
@@ -47,10 +52,13 @@ impl FinishedRun {
     ) -> Result<SetErrors> {
         let open = |(_, record)| StoredVotes::open(&self.folder, record, set);
         let seeds: Vec<_> = self.manifest.seeds_of(index).map(open).collect::<Result<_>>()?;
-        let (ensemble, set) = (&seeds[0].ensemble, &self.manifest.ensembles[index].sets[set]);
+        let ensemble = &seeds[0].ensemble;
+        let set = &self.manifest.ensembles[index].sets[set];
         let member =
-            ensemble.members.iter().position(|own| Some(&own.name) == filter.member.as_ref());
-        if let Some(timing) = member.map(|at| &ensemble.members[at]).filter(|own| own.is_timing()) {
+            ensemble.members.iter().position(|member| Some(&member.name) == filter.member.as_ref());
+        if let Some(timing) =
+            member.map(|at| &ensemble.members[at]).filter(|member| member.is_timing())
+        {
             refuse!(Setting::Member =>
                 "`{}` only adjusts the other members' probabilities; name one that reads the text", timing.name);
         }
@@ -63,24 +71,27 @@ impl FinishedRun {
         let analyse = |(name, gold): (&String, &Document)| {
             self.monitor.check_cancelled()?;
             let voted: Vec<_> =
-                seeds.iter().map(|own| own.vote_on(name, gold)).collect::<Result<_>>()?;
-            let project = |own: &Voted| {
+                seeds.iter().map(|stored| stored.vote_on(name, gold)).collect::<Result<_>>()?;
+            let project = |voted: &Voted| {
                 Projection::from(Document::of_prediction(
                     gold.words.clone(),
-                    judged(own, member),
+                    judged(voted, member),
                     &marks,
                 ))
             };
             let members = ensemble.members.iter().zip(&voted[0].members);
-            let voters = members.filter(|(spec, own)| !spec.is_timing() && own.marks().votes());
+            let voters = members
+                .filter(|(spec, prediction)| !spec.is_timing() && prediction.marks().votes());
             let votes = Votes {
                 judged: Some(judged(&voted[0], member).marks()),
                 ensemble: Some(voted[0].ensemble.marks()),
-                members: voters.map(|(spec, own)| (spec.name.as_str(), own.marks())).collect(),
+                members: voters
+                    .map(|(spec, prediction)| (spec.name.as_str(), prediction.marks()))
+                    .collect(),
             };
             Ok(analyser.document(gold, &voted.iter().map(project).collect::<Vec<_>>(), &votes))
         };
-        let (names, documents) = set.read_again(&self.corpora, &ensemble.marks)?;
+        let (names, documents) = set.read_again(&self.folder, &self.corpora, &ensemble.marks)?;
         Ok(analyser.set(names.par_iter().zip(&documents).map(analyse).collect::<Result<_>>()?))
     }
 }

@@ -8,7 +8,7 @@ use virgule_model::{checkpoint::ModelInfo, ops::Compute};
 use virgule_spec::{Budget, Recipe, TrainingSpec};
 
 use super::{
-    Plan,
+    Plan, Step,
     plan::{EnsemblePlan, MemberPlan, stage_title},
 };
 use crate::{memory::free_memory, training::CostModel};
@@ -71,15 +71,15 @@ impl RunEstimate {
             return Ok(());
         };
         for (ensemble, member) in plan.members(only) {
-            if let Some((recipe, [fixed, batch])) = training_memory(plan, ensemble, member)?
-                && fixed + batch > available
+            if let Some((recipe, memory)) = training_memory(plan, ensemble, member)?
+                && memory.total() > available
             {
                 refuse!(
                     "member `{}` needs about {} to train, and {} is free; {}",
                     member.title,
-                    HumanBytes(fixed + batch),
+                    HumanBytes(memory.total()),
                     HumanBytes(available),
-                    remedy(recipe, batch, available.saturating_sub(fixed))
+                    remedy(recipe, memory.batch, available.saturating_sub(memory.fixed))
                 );
             }
         }
@@ -113,14 +113,10 @@ impl RunEstimate {
                             / (1. - recipe.rare_share)
                     }
                 };
-                let cost = CostModel {
-                    architecture: &base
-                        .model_config
-                        .architecture
-                        .derive(training_spec.derivation)?,
-                    compute: plan.compute,
-                };
-                work.memory = Some(stage_memory(plan, ensemble, base, training_spec)?.iter().sum());
+                let architecture =
+                    &base.model_config.architecture.derive(training_spec.derivation)?;
+                let cost = CostModel { architecture, compute: plan.compute };
+                work.memory = Some(stage_memory(plan, ensemble, base, training_spec)?.total());
                 work.time = Some(Duration::from_secs_f64(
                     words * TOKENS_A_WORD * cost.training_seconds_a_token(recipe)?,
                 ));
@@ -137,33 +133,29 @@ impl RunEstimate {
         member: &MemberPlan,
     ) -> Result<()> {
         let mut seconds_a_word = None;
-        if let Some(model) =
-            member.model.as_ref().filter(|_| member.predictions.iter().any(|step| !step.is_done()))
+        if let Some(model) = &member.model
+            && !member.predictions.iter().all(Step::is_done)
         {
-            let ours = member
-                .stages
-                .last()
-                .map(|(training_spec, _)| (training_spec.derivation, training_spec.recipe.length));
-            let (derivation, length) = ours.unwrap_or((model.derivation(), model.trained_length()));
-            let (architecture, size) = (
-                model.model_config.architecture.derive(derivation)?,
-                member.spec.window.size(length)?,
-            );
+            let (derivation, length) = match member.stages.last() {
+                Some((stage, _)) => (stage.derivation, stage.recipe.length),
+                None => (model.derivation(), model.trained_length()),
+            };
+            let architecture = &model.model_config.architecture.derive(derivation)?;
+            let compute = &plan.compute.for_prediction(ensemble.spec.ensemble.int8);
+            let size = member.spec.window.size(length)?;
             let tokens_a_word =
                 TOKENS_A_WORD * size.length as f64 / (size.text_tokens() - size.overlap) as f64;
-            seconds_a_word = Some(
-                tokens_a_word
-                    * CostModel {
-                        architecture: &architecture,
-                        compute: &plan.compute.for_prediction(ensemble.spec.ensemble.int8),
-                    }
-                    .predicting_seconds_a_token(size.length)?,
-            );
+            let seconds_a_token =
+                CostModel { architecture, compute }.predicting_seconds_a_token(size.length)?;
+            seconds_a_word = Some(tokens_a_word * seconds_a_token);
         }
         for (set, step) in ensemble.data.sets.iter().zip(&member.predictions) {
-            let time = seconds_a_word
-                .filter(|_| !step.is_done())
-                .map(|seconds| Duration::from_secs_f64(seconds * set.words as f64));
+            let time = match seconds_a_word {
+                Some(seconds) if !step.is_done() => {
+                    Some(Duration::from_secs_f64(seconds * set.words as f64))
+                }
+                _ => None,
+            };
             self.steps.push(StepEstimate {
                 title: format!(
                     "predict {} with {}{}",
@@ -184,26 +176,40 @@ pub(super) fn training_memory<'a>(
     plan: &Plan,
     ensemble: &EnsemblePlan,
     member: &MemberPlan<'a>,
-) -> Result<Option<(&'a Recipe, [u64; 2])>> {
+) -> Result<Option<(&'a Recipe, Memory)>> {
     let Some(base) = &member.model else { return Ok(None) };
     let mut stages = Vec::new();
     for &(stage, _) in member.stages.iter().filter(|(_, step)| !step.is_done()) {
         stages.push((&stage.recipe, stage_memory(plan, ensemble, base, stage)?));
     }
-    Ok(stages.into_iter().max_by_key(|(_, [fixed, batch])| fixed + batch))
+    Ok(stages.into_iter().max_by_key(|(_, memory)| memory.total()))
 }
 
-/// Returns a stage's fixed memory and its memory for a batch, in bytes.
+/// The bytes that a training needs.
+pub(super) struct Memory {
+    fixed: u64,
+    batch: u64,
+}
+
+impl Memory {
+    pub(super) fn total(&self) -> u64 {
+        self.fixed + self.batch
+    }
+}
+
 fn stage_memory(
     plan: &Plan,
     ensemble: &EnsemblePlan,
     base: &ModelInfo,
     training_spec: &TrainingSpec,
-) -> Result<[u64; 2]> {
+) -> Result<Memory> {
     let architecture = &base.model_config.architecture.derive(training_spec.derivation)?;
     let [weights, batch] =
         CostModel { architecture, compute: plan.compute }.training_memory(&training_spec.recipe);
-    Ok([weights + OTHER_BYTES + BYTES_A_TRAINING_WORD * ensemble.data.train.words, batch])
+    Ok(Memory {
+        fixed: weights + OTHER_BYTES + BYTES_A_TRAINING_WORD * ensemble.data.train.words,
+        batch,
+    })
 }
 
 /// Suggests a setting that makes a batch of `batch` bytes fit in `room` bytes.

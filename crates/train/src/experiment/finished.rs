@@ -1,13 +1,14 @@
 //! A finished run, read back from its folder. No model is opened.
 
 use std::{
-    collections::HashMap,
+    collections::{BTreeSet, HashMap},
     path::{Path, PathBuf},
     sync::Arc,
 };
 
 use rayon::prelude::*;
 use virgule_core::{
+    built_in::BuiltIns,
     disk,
     error::{Error, Result},
     message::{Message, Setting},
@@ -30,7 +31,7 @@ use crate::experiment::{EnsembleRecord, Manifest, Step, Timing, stored};
 
 pub struct FinishedRun {
     pub(super) folder: PathBuf,
-    pub manifest: Manifest,
+    pub(super) manifest: Manifest,
     pub(super) corpora: Corpora,
     pub(super) monitor: Monitor,
 }
@@ -77,11 +78,12 @@ impl FinishedRun {
         &self,
         overrides: &[String],
         language: Option<&str>,
+        built_ins: BuiltIns,
         compute: impl FnOnce() -> Result<Compute>,
     ) -> Result<Sweep> {
         let index = self.choose_ensemble(language)?;
         let record = &self.manifest.ensembles[index];
-        let mut points = self.own_points(index)?;
+        let mut points = self.baselines(index)?;
         let members = self.manifest.ensembles.iter().flat_map(|record| &record.members);
         let members: Vec<_> = members.map(|member| member.name.as_str()).collect();
         let spec = self.manifest.spec.sweep.reload(
@@ -91,23 +93,10 @@ impl FinishedRun {
             &points[0].point.ensemble.marks,
             &self.monitor,
         )?;
-        let splits = labelled_splits(record, language);
-        let is_dev =
-            |name: &String| name == &spec.split || name.rsplit('/').next() == Some(&spec.split);
-        let mut others: Vec<_> = splits.iter().collect();
-        let Some((_, dev)) =
-            splits.iter().position(|(name, _)| is_dev(name)).map(|at| others.remove(at))
-        else {
-            let splits: Vec<_> = splits.iter().map(|(split, _)| split.as_str()).collect();
-            refuse!(
-                "the run has no labelled `{}` to fit on; predict one, or set sweep.split to one \
-                 that it has: [{}]",
-                spec.split,
-                splits.join(", ")
-            );
-        };
+        let mut others = labelled_splits(record, language);
+        let dev = take_split_to_fit(&mut others, &spec.split)?;
         if !spec.grid.is_empty() {
-            points = self.grid(&spec, index, points, &compute()?)?;
+            points = self.grid(&spec, index, points, built_ins, &compute()?)?;
         }
         let (points, steps) = StoredPoint::timed(points);
         let conditions = Timing::conditions(steps.iter().flatten().flatten());
@@ -129,8 +118,8 @@ impl FinishedRun {
         Sweep::run(
             &spec,
             &points,
-            load(dev)?,
-            others.iter().map(|(_, sets)| load(sets)),
+            load(&dev)?,
+            others.iter().map(|split| load(&split.sets)),
             &self.monitor,
         )
     }
@@ -139,11 +128,11 @@ impl FinishedRun {
     pub fn check_output(&self, path: &Path) -> Result<()> {
         let is_trained =
             |spec: EnsembleSpec| spec.members.iter().all(|member| !member.needs_training());
-        let own = |record: &EnsembleRecord| [self.folder.join(&record.file), record.source.clone()];
         let records = (0..self.manifest.ensembles.len()).flat_map(|at| self.manifest.seeds_of(at));
-        let mut own = records.flat_map(|(_, record)| own(record));
-        if own.any(|own| disk::resolve(&own) == disk::resolve(path))
-            || (path.exists() && !EnsembleSpec::load(path).is_ok_and(is_trained))
+        let mut specs =
+            records.flat_map(|(_, record)| [self.folder.join(&record.file), record.source.clone()]);
+        if specs.any(|spec| disk::resolve(&spec) == disk::resolve(path))
+            || (path.exists() && !EnsembleSpec::load(path, BuiltIns::NONE).is_ok_and(is_trained))
         {
             refuse!("{} exists, and is no earlier winner; name a new file", path.display());
         }
@@ -151,11 +140,11 @@ impl FinishedRun {
     }
 
     /// Analyses each labelled set for the run's report.
-    pub(crate) fn analyses(&self) -> Result<Vec<SetAnalysis>> {
+    pub(super) fn analyses(&self) -> Result<Vec<SetAnalysis>> {
         let filter = ErrorFilter { limit: REPORTED_MISTAKES, ..ErrorFilter::default() };
         let mut analyses = Vec::new();
         for (index, record) in self.manifest.ensembles.iter().enumerate() {
-            let (points, steps) = StoredPoint::timed(self.own_points(index)?);
+            let (points, steps) = StoredPoint::timed(self.baselines(index)?);
             for set in (0..record.sets.len()).filter(|&set| record.sets[set].labelled) {
                 let split =
                     self.labelled_split(record, &[set], &steps, &points[0].ensemble.marks)?;
@@ -169,6 +158,7 @@ impl FinishedRun {
                 });
             }
         }
+        analyses.sort_by_key(|analysis| !analysis.overview.subsets.unseen);
         Ok(analyses)
     }
 
@@ -176,7 +166,7 @@ impl FinishedRun {
         let ensembles = &self.manifest.ensembles;
         let all: Vec<_> = ensembles.iter().flat_map(|record| record.languages.clone()).collect();
         let has_language = |record: &EnsembleRecord| {
-            language.is_none_or(|l| record.languages.iter().any(|own| own == l))
+            language.is_none_or(|wanted| record.languages.iter().any(|code| code == wanted))
         };
         let Some(index) = ensembles.iter().position(has_language) else {
             refuse!("the run has no such language; choose from: {}", all.join(", "));
@@ -190,7 +180,7 @@ impl FinishedRun {
     }
 
     /// Ensemble number `index` with each of the run's seeds.
-    fn own_points(&self, index: usize) -> Result<Vec<StoredPoint>> {
+    fn baselines(&self, index: usize) -> Result<Vec<StoredPoint>> {
         let seeds = self.manifest.seeds_of(index);
         seeds.map(|(seed, record)| StoredPoint::of_record(&self.folder, seed, record)).collect()
     }
@@ -203,10 +193,17 @@ impl FinishedRun {
         points: &[Steps],
         marks: &MarkSet,
     ) -> Result<LabelledSplit> {
-        let (mut gold, mut files) = (Vec::<Document>::new(), Vec::new());
+        let mut gold = Vec::new();
+        let mut files = Vec::new();
+        let mut corpora = Vec::new();
         for &set in sets {
-            let (names, documents) = record.sets[set].read_again(&self.corpora, marks)?;
+            let (names, documents) =
+                record.sets[set].read_again(&self.folder, &self.corpora, marks)?;
             files.extend(names.into_iter().map(|name| (set, name)));
+            corpora.push((
+                &self.corpora.holding(&record.sets[set].name).0.spec,
+                documents.iter().map(Document::len).sum::<usize>(),
+            ));
             gold.extend(documents);
         }
         let words = gold.iter().map(Document::len).sum();
@@ -225,40 +222,74 @@ impl FinishedRun {
             Ok::<_, Error>(Arc::new(all))
         };
         // Points share the members that they leave unchanged.
-        let distinct: std::collections::BTreeSet<_> = points.iter().flatten().collect();
+        let distinct: BTreeSet<_> = points.iter().flatten().collect();
         let loaded = distinct.into_par_iter().map(|steps| Ok((steps, read(steps)?)));
         let loaded: HashMap<_, _> = loaded.collect::<Result<_>>()?;
         let members =
             |point: &Steps| point.iter().map(|steps| Arc::clone(&loaded[steps])).collect();
         let names: Vec<_> = sets.iter().map(|&set| record.sets[set].name.as_str()).collect();
-        let shared = |&set: &usize| Some(record.sets[set].overlap? * record.sets[set].words as f64);
+        let shared = sets
+            .iter()
+            .filter_map(|&set| Some(record.sets[set].overlap? * record.sets[set].words as f64));
+        // A mark that one of the corpora does not label cannot be scored on all of them together.
+        let unlabelled: Vec<_> =
+            corpora.iter().flat_map(|(corpus, _)| corpus.unlabelled_marks.clone()).collect();
+        let sources = corpora.chunk_by(|(a, _), (b, _)| a.name == b.name);
         Ok(LabelledSplit {
-            overlap: sets
-                .iter()
-                .filter_map(shared)
-                .reduce(|a, b| a + b)
-                .map(|own| own / words as f64),
             name: names.join("+"),
-            marks: self.corpora.scored_marks(names[0], marks),
+            unseen: record.sets[sets[0]].unseen,
+            source_words: sources.map(|sets| sets.iter().map(|(_, words)| words).sum()).collect(),
+            overlap: shared.reduce(|a, b| a + b).map(|shared| shared / words as f64),
+            marks: marks.with_unlabelled(&unlabelled),
             predictions: points.iter().map(members).collect(),
             gold,
         })
     }
 }
 
-/// Returns each labelled split's name, prefixed by its corpus's name if there is one, and its
-/// indices among the ensemble's sets, one per language.
-fn labelled_splits(record: &EnsembleRecord, language: Option<&str>) -> Vec<(String, Vec<usize>)> {
-    let mut splits: Vec<(String, Vec<usize>)> = Vec::new();
-    for (index, set) in record.sets.iter().enumerate().filter(|(_, set)| set.labelled) {
+/// One labelled split of one corpus.
+struct Split {
+    /// `SPLIT`, or `NAME/SPLIT` for a named corpus.
+    name: String,
+    unseen: bool,
+    /// Its indices among the ensemble's sets, one for each language.
+    sets: Vec<usize>,
+}
+
+/// The splits that a sweep can score, with the unseen ones first.
+fn labelled_splits(record: &EnsembleRecord, language: Option<&str>) -> Vec<Split> {
+    let mut splits: Vec<Split> = Vec::new();
+    for (index, set) in record.sets.iter().enumerate().filter(|(_, set)| set.is_held_out()) {
         let parts: Vec<_> = set.name.split('/').collect();
-        let [corpus @ .., own, split] = &parts[..] else { continue };
+        let [corpus @ .., code, split] = &parts[..] else { continue };
+        if language.is_some_and(|language| language != *code) {
+            continue;
+        }
         let name = [corpus, &[split]].concat().join("/");
-        match splits.iter_mut().find(|(other, _)| *other == name) {
-            _ if *split == "train" || language.is_some_and(|language| language != *own) => {}
-            Some((_, sets)) => sets.push(index),
-            None => splits.push((name, vec![index])),
+        match splits.iter_mut().find(|split| split.name == name) {
+            Some(split) => split.sets.push(index),
+            None => splits.push(Split { name, unseen: set.unseen, sets: vec![index] }),
         }
     }
+    splits.sort_by_key(|split| !split.unseen);
     splits
+}
+
+/// Takes the sets to fit and choose on out of `splits`. They are those of every unseen corpus that
+/// has the `wanted` split, or else those of the first corpus that has it.
+fn take_split_to_fit(splits: &mut Vec<Split>, wanted: &str) -> Result<Vec<usize>> {
+    let is_wanted =
+        |split: &Split| split.name == wanted || split.name.rsplit('/').next() == Some(wanted);
+    let Some(first) = splits.iter().position(is_wanted) else {
+        let names: Vec<_> = splits.iter().map(|split| split.name.as_str()).collect();
+        refuse!(
+            "the run has no labelled `{wanted}` to fit on; predict one, or set sweep.split to one \
+             that it has: [{}]",
+            names.join(", ")
+        );
+    };
+    let mut sets = splits.remove(first).sets;
+    let unseen = splits.extract_if(.., |split| split.unseen && is_wanted(split));
+    sets.extend(unseen.flat_map(|split| split.sets));
+    Ok(sets)
 }

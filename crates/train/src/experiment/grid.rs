@@ -2,6 +2,7 @@
 //! with some keys changed. It runs in the same store, so only the steps that it changes are new.
 
 use virgule_core::{
+    built_in::BuiltIns,
     error::{Error, Result},
     message::Setting,
     refuse,
@@ -14,13 +15,14 @@ use super::{finished::FinishedRun, points::StoredPoint};
 use crate::experiment::{Plan, Run};
 
 impl FinishedRun {
-    /// Runs the steps that the grid lacks, for the ensemble at `index`. `own` is that ensemble with
+    /// Runs the steps that the grid lacks, for the ensemble at `index`. `baselines` is that ensemble with
     /// each of the run's seeds. Returns every point for every seed, in the order that a sweep takes.
     pub(super) fn grid(
         &self,
         spec: &SweepSpec,
         index: usize,
-        own: Vec<StoredPoint>,
+        baselines: Vec<StoredPoint>,
+        built_ins: BuiltIns,
         compute: &Compute,
     ) -> Result<Vec<StoredPoint>> {
         let source = &self.manifest.spec.source;
@@ -31,22 +33,22 @@ impl FinishedRun {
         let places: Vec<_> = self.corpora.iter().map(place).collect();
         let load = |changes: &[String]| {
             let overrides = [&source.overrides, changes, &places].concat();
-            ExperimentSpec::load(&source.path, &overrides)
+            ExperimentSpec::load(&source.path, &overrides, built_ins)
         };
         let unchanged = load(&[])?;
         self.check_unchanged(
             &Plan::new(&unchanged, &self.folder, compute, &self.monitor)?,
             index,
-            &own[0],
+            &baselines[0],
         )?;
 
-        let mut seeds: Vec<_> = own.iter().map(|stored| stored.point.seed).collect();
+        let mut seeds: Vec<_> = baselines.iter().map(|stored| stored.point.seed).collect();
         for seed in spec.grid_seeds() {
             if !seeds.contains(&seed) {
                 seeds.push(seed);
             }
         }
-        if seeds.len() > own.len() {
+        if seeds.len() > baselines.len() {
             self.monitor.note(format!(
                 "The grid's seeds are replicates, so every row is a mean over the seeds {seeds:?}."
             ));
@@ -60,18 +62,19 @@ impl FinishedRun {
         let specs: Vec<_> =
             changes.iter().map(with_seeds).collect::<Result<_>>().map_err(in_grid)?;
         // Every point sets `seeds`, which is the user's doing only if the grid adds a seed.
-        let baseline = if seeds.len() > own.len() { &unchanged } else { &specs[0] };
+        let baseline = if seeds.len() > baselines.len() { &unchanged } else { &specs[0] };
         let mut known = baseline.idle_keys.clone();
         specs.iter().for_each(|point| known.report_new(&point.idle_keys, &self.monitor));
         let plans = specs.iter().map(|spec| Plan::new(spec, &self.folder, compute, &self.monitor));
         let plans: Vec<_> = plans.collect::<Result<_>>().map_err(in_grid)?;
 
-        let done = own.len();
-        let mut by_seed: Vec<_> = own.into_iter().map(|baseline| vec![baseline]).collect();
+        let done = baselines.len();
+        let mut by_seed: Vec<_> = baselines.into_iter().map(|baseline| vec![baseline]).collect();
         by_seed.resize_with(seeds.len(), Vec::new);
         for (number, (plan, changes)) in plans.iter().zip(&changes).enumerate() {
             if number > 0 {
-                let (count, keys) = (plans.len() - 1, changes.join(", "));
+                let count = plans.len() - 1;
+                let keys = changes.join(", ");
                 self.monitor.note(format!("Point {number} of {count}: {keys}"));
             }
             let each_seed = plan.seeds_of(index).zip(&mut by_seed);
@@ -85,11 +88,14 @@ impl FinishedRun {
 
     /// Checks that the spec still gives this run, so that a point differs from the baseline only by
     /// its own keys.
-    fn check_unchanged(&self, plan: &Plan, index: usize, own: &StoredPoint) -> Result<()> {
-        if let Some(ensemble) =
-            plan.ensembles.get(index).filter(|ensemble| ensemble.prediction_steps() == own.steps)
+    fn check_unchanged(&self, plan: &Plan, index: usize, baseline: &StoredPoint) -> Result<()> {
+        if let Some(ensemble) = plan
+            .ensembles
+            .get(index)
+            .filter(|ensemble| ensemble.prediction_steps() == baseline.steps)
         {
-            let ((now, _), before) = (ensemble.trained()?, &own.point.ensemble);
+            let (now, _) = ensemble.trained()?;
+            let before = &baseline.point.ensemble;
             let weights =
                 |spec: &EnsembleSpec| spec.members.iter().map(|m| m.weight).collect::<Vec<_>>();
             if now.vote == before.vote && weights(&now) == weights(before) {

@@ -21,14 +21,15 @@ use crate::memory::free_memory;
 
 /// Runs every job, even if some fail.
 pub(super) fn execute(plan: &Plan, jobs: &[MemberJob], devices: &[Compute]) -> Result<()> {
-    let (context, queue) = (RunContext::new(plan), Mutex::new(jobs.iter()));
+    let context = RunContext::new(plan);
+    let queue = Mutex::new(jobs.iter());
     let budgets: HashMap<_, _> = devices
         .iter()
         .map(|compute| (compute.device.to_string(), MemoryBudget::new(free_memory(compute))))
         .collect();
     let work = |job: MemberJob, compute: &Compute| {
         let needed = training_memory(plan, job.ensemble, job.member)?
-            .map_or(0, |(_, [fixed, batch])| fixed + batch);
+            .map_or(0, |(_, memory)| memory.total());
         budgets[&compute.device.to_string()].with(needed, || {
             plan.monitor.check_cancelled().and_then(|()| context.work(job, compute))
         })

@@ -6,21 +6,18 @@ use std::{
 };
 
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 use virgule_core::{
+    built_in::{BuiltInMember, BuiltIns},
     disk,
     error::{Error, Result},
     refuse,
 };
 use virgule_spec::{CorpusSpec, EnsembleSpec, Invocation, SweepSpec};
 
-use super::{
-    Run,
-    data::DataSet,
-    plan::{EnsemblePlan, MemberPlan},
-};
+use super::data::DataSet;
 
-const VERSION: u32 = 1;
+pub(super) const VERSION: u32 = 1;
 
 /// The part of `manifest.json` that a sweep reads back.
 #[derive(Deserialize)]
@@ -48,6 +45,8 @@ struct ReplicateRecord {
 pub struct SpecRecord {
     pub sweep: SweepSpec,
     pub source: Invocation,
+    #[serde(rename = "teams", default)]
+    ensembles: Value,
 }
 
 /// An ensemble in the manifest. Its paths are relative to the run's folder.
@@ -98,16 +97,35 @@ impl Manifest {
         let is_whole = !manifest.corpora.is_empty()
             && !manifest.ensembles.is_empty()
             && manifest.ensembles.iter().all(is_whole)
-            && manifest.replicates.iter().all(|own| {
-                own.ensembles.iter().map(shape).eq(manifest.ensembles.iter().map(shape))
-                    && own.ensembles.iter().all(is_whole)
+            && manifest.replicates.iter().all(|replicate| {
+                replicate.ensembles.iter().map(shape).eq(manifest.ensembles.iter().map(shape))
+                    && replicate.ensembles.iter().all(is_whole)
             });
         if is_whole { Ok(manifest) } else { Err(damaged(&"some of it is missing")) }
     }
 
+    /// The built-in members that the run predicted with or trained from, with their revisions.
+    pub fn built_in_members(&self) -> Vec<BuiltInMember> {
+        let ensembles = self.spec.ensembles.as_array().into_iter().flatten();
+        let members =
+            ensembles.filter_map(|entry| entry["ensemble"]["members"].as_array()).flatten();
+        let built_in = |member: &Value| {
+            let places = ["/origin/untrained/base", "/origin/checkpoint/0", "/origin/timing"];
+            let location = places.iter().find_map(|place| member.pointer(place))?;
+            Some(
+                BuiltIns::NONE
+                    .member_of_run(location["built_in"].as_str()?, location["revision"].as_str()),
+            )
+        };
+        members.filter_map(built_in).collect()
+    }
+
     /// Each seed, and ensemble number `index` as it was trained with that seed.
     pub fn seeds_of(&self, index: usize) -> impl Iterator<Item = (u64, &EnsembleRecord)> {
-        let others = self.replicates.iter().map(move |own| (own.seed, &own.ensembles[index]));
+        let others = self
+            .replicates
+            .iter()
+            .map(move |replicate| (replicate.seed, &replicate.ensembles[index]));
         [(self.seed, &self.ensembles[index])].into_iter().chain(others)
     }
 }
@@ -116,10 +134,10 @@ impl EnsembleRecord {
     /// The trained ensemble, which must still be the one that made the stored predictions.
     pub fn ensemble(&self, run: &Path) -> Result<EnsembleSpec> {
         let path = run.join(&self.file);
-        let ensemble = EnsembleSpec::load(&path)?;
+        let ensemble = EnsembleSpec::load(&path, BuiltIns::NONE)?;
         let counts_fit =
             self.training_counts.as_ref().is_none_or(|counts| counts.len() == ensemble.marks.len());
-        if digest(&path)? != self.file_digest
+        if file_digest(&path)? != self.file_digest
             || ensemble.members.len() != self.members.len()
             || !counts_fit
         {
@@ -129,63 +147,6 @@ impl EnsembleRecord {
     }
 }
 
-impl Run<'_> {
-    pub(super) fn write_manifest(&self) -> Result<()> {
-        let plan = self.plan;
-        let mut corpus = blake3::Hasher::new();
-        for ensemble in &plan.ensembles {
-            ensemble
-                .data
-                .sets
-                .iter()
-                .chain([&ensemble.data.train])
-                .for_each(|set| _ = corpus.update(set.digest.as_bytes()));
-        }
-        let describe = |ensembles: &[EnsemblePlan]| {
-            ensembles.iter().map(|own| self.describe_ensemble(own)).collect::<Result<Vec<_>>>()
-        };
-        let replicate =
-            |own: &[EnsemblePlan]| Ok(json!({ "seed": own[0].seed, "ensembles": describe(own)? }));
-        let replicates = plan.replicates.chunks(plan.ensembles.len()).map(replicate);
-        let manifest = json!({
-            "version": VERSION,
-            "versions": { "virgule": env!("CARGO_PKG_VERSION") },
-            "device": plan.compute.device.to_string(),
-            "precision": plan.compute.precision.to_string(),
-            "seed": plan.spec.seed,
-            "spec": plan.spec,
-            "corpora": plan.spec.corpora.iter().map(CorpusSpec::resolved).collect::<Vec<_>>(),
-            "corpus_digest": corpus.finalize().to_string(),
-            "ensembles": describe(&plan.ensembles)?,
-            "replicates": replicates.collect::<Result<Vec<_>>>()?,
-        });
-        disk::write_json(&plan.out.join("manifest.json"), &manifest)
-    }
-
-    fn describe_ensemble(&self, ensemble: &EnsemblePlan) -> Result<Value> {
-        let step = |step: &super::Step| disk::relative(&step.folder, &self.plan.out);
-        let member = |member: &MemberPlan| {
-            json!({
-                "name": member.spec.name,
-                "base": member.model.as_ref().map(|model| &model.model_config.base),
-                "digest": member.model.as_ref().map(|model| &model.digest),
-                "training": member.checkpoint_step().map(step),
-                "predictions": member.predictions.iter().map(step).collect::<Vec<_>>(),
-            })
-        };
-        Ok(json!({
-            "file": ensemble.file,
-            "file_digest": digest(&self.plan.out.join(&ensemble.file))?,
-            "source": disk::resolve(&ensemble.spec.path),
-            "training_counts": ensemble.trained()?.1,
-            "languages": ensemble.data.languages,
-            "train": ensemble.data.train,
-            "sets": ensemble.data.sets,
-            "members": ensemble.members.iter().map(member).collect::<Vec<_>>(),
-        }))
-    }
-}
-
-fn digest(path: &Path) -> Result<String> {
+pub(super) fn file_digest(path: &Path) -> Result<String> {
     Ok(blake3::hash(&fs::read(path).map_err(|e| Error::reading(path, e))?).to_string())
 }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use serde_json::{Value, json};
+use serde_json::json;
 use virgule_core::{
     disk,
     error::{Error, Result},
@@ -23,12 +23,12 @@ use virgule_spec::{
     Budget, ClassifierOptions, CorpusSpec, ExperimentEnsemble, ExperimentSpec, MemberOrigin,
     MemberSpec, TrainingSpec,
 };
-use virgule_text::MarkSet;
 
 use super::{
-    EnsembleData,
-    data::DataSet,
-    store::{CorpusCache, PlanRecord, PlannedStep, Step, StepInputs},
+    data::{DataSet, EnsembleData},
+    inputs::{PredictionInputs, TimingInputs, TrainingInputs},
+    manifest::Manifest,
+    store::{CorpusCache, PlanRecord, PlannedStep, Step, digest_of},
 };
 use crate::training::{InitialWeights, Teacher, check_languages};
 
@@ -87,17 +87,15 @@ impl<'a> Plan<'a> {
         monitor: &'a Monitor,
     ) -> Result<Self> {
         check_output(spec, out)?;
-        let (corpora, mut corpus_cache) =
-            (Corpora::open(&spec.corpora)?, CorpusCache::open(out, monitor));
-        let data: Vec<_> = spec
-            .ensembles
-            .iter()
-            .map(|experiment_ensemble| {
-                let mut data =
-                    EnsembleData::select(&corpora, experiment_ensemble, &mut corpus_cache)?;
-                data.measure_overlaps(&corpora, spec.marks(), &mut corpus_cache).map(|()| data)
-            })
-            .collect::<Result<_>>()?;
+        check_built_ins(spec, out)?;
+        let corpora = Corpora::open(&spec.corpora)?;
+        let mut corpus_cache = CorpusCache::open(out, monitor);
+        let mut all_data = Vec::new();
+        for entry in &spec.ensembles {
+            let mut data = EnsembleData::select(&corpora, entry, &mut corpus_cache)?;
+            data.measure_overlaps(&corpora, spec.marks(), &mut corpus_cache)?;
+            all_data.push(data);
+        }
         let mut plan = Self {
             spec,
             out: out.into(),
@@ -109,28 +107,21 @@ impl<'a> Plan<'a> {
             replicates: Vec::new(),
             corpus_cache,
         };
-        let each_seed = |&seed| spec.ensembles.iter().zip(&data).map(move |own| (seed, own));
-        for (seed, (experiment_ensemble, data)) in spec.seeds.iter().flat_map(each_seed) {
-            let (vote, members) = (
-                experiment_ensemble.ensemble.build_vote(None)?,
-                &experiment_ensemble.ensemble.members,
-            );
-            vote.check_members(members.iter().map(MemberSpec::supports_every_rule))?;
-            let member = |member: &'a MemberSpec| {
-                plan.member(experiment_ensemble, data, member, seed)
-                    .map_err(|e| e.at(format!("member `{}`", member.name)))
-            };
-            let members = members.iter().map(member).collect::<Result<_>>()?;
-            let file = seed_folder(Path::new(""), &spec.seeds, seed)
-                .join(ensemble_file(experiment_ensemble));
-            let list = if seed == spec.seed { &mut plan.ensembles } else { &mut plan.replicates };
-            list.push(EnsemblePlan {
-                spec: experiment_ensemble,
-                seed,
-                file,
-                data: data.clone(),
-                members,
-            });
+        for &seed in &spec.seeds {
+            for (entry, data) in spec.ensembles.iter().zip(&all_data) {
+                let members = &entry.ensemble.members;
+                let vote = entry.ensemble.build_vote(None)?;
+                vote.check_members(members.iter().map(MemberSpec::supports_every_rule))?;
+                let members = members.iter().map(|member| {
+                    plan.member(entry, data, member, seed)
+                        .map_err(|e| e.at(format!("member `{}`", member.name)))
+                });
+                let members = members.collect::<Result<_>>()?;
+                let file = seed_folder(Path::new(""), &spec.seeds, seed).join(ensemble_file(entry));
+                let list =
+                    if seed == spec.seed { &mut plan.ensembles } else { &mut plan.replicates };
+                list.push(EnsemblePlan { spec: entry, seed, file, data: data.clone(), members });
+            }
         }
         Ok(plan)
     }
@@ -158,99 +149,93 @@ impl<'a> Plan<'a> {
 
     fn member(
         &self,
-        experiment_ensemble: &ExperimentEnsemble,
+        entry: &ExperimentEnsemble,
         data: &EnsembleData,
         spec: &'a MemberSpec,
         seed: u64,
     ) -> Result<MemberPlan<'a>> {
-        let title = experiment_ensemble
-            .folder
-            .iter()
-            .chain([&spec.name])
-            .cloned()
-            .collect::<Vec<_>>()
-            .join("-");
+        let title = match &entry.folder {
+            Some(language) => format!("{language}-{}", spec.name),
+            None => spec.name.clone(),
+        };
         let is_replicated =
             self.spec.seeds.len() > 1 && matches!(spec.origin, MemberOrigin::Untrained(_));
         let seed_suffix = if is_replicated { format!("@seed{seed}") } else { String::new() };
-        let (mut model, mut stages, mut timing_step) = (None, Vec::new(), None);
-        let marks = &experiment_ensemble.ensemble.marks;
-        let (source, window) = match &spec.origin {
-            MemberOrigin::Untrained(training_spec) => {
-                let base = model.insert(ModelInfo::of(&training_spec.base, &self.hub)?);
-                let architecture =
-                    base.model_config.architecture.derive(training_spec.derivation)?;
-                let size = spec.window.size(training_spec.recipe.length)?;
-                let mut before = None;
-                for stage in training_spec.stages() {
+        let marks = &entry.ensemble.marks;
+        let mut model = None;
+        let mut stages: Vec<(_, Step)> = Vec::new();
+        let mut timing_step = None;
+        let mut window = None;
+        let identity = match &spec.origin {
+            MemberOrigin::Untrained(last) => {
+                let base = model.insert(ModelInfo::of(&last.base, &self.hub)?);
+                let architecture = base.model_config.architecture.derive(last.derivation)?;
+                let size = window.insert(spec.window.size(last.recipe.length)?);
+                InitialWeights::check(base, spec.stages()[0])
+                    .map_err(|e| in_stage(e, spec.stages()[0]))?;
+                let mut start = base.digest.clone();
+                for stage in last.stages() {
                     architecture.check_length(stage.recipe.length.max(size.length))?;
-                    let step = self.training(&title, (&spec.name, seed), stage, base, before, data);
-                    let step = step.map_err(|e| in_stage(e, stage))?;
-                    before = Some(step.key.clone());
+                    let inputs = self
+                        .training_inputs(&spec.name, seed, stage, base, &start, data)
+                        .map_err(|e| in_stage(e, stage))?;
+                    let title: Vec<_> =
+                        ["train", &title].into_iter().chain(stage.stage.as_deref()).collect();
+                    let step = Step::new(&self.out, title.join("-"), &inputs);
+                    start = step.key.clone();
                     stages.push((stage, step.with_suffix(&seed_suffix)));
                 }
-                (vec![json!(before)], Some(size))
+                vec![json!(start)]
             }
-            MemberOrigin::Checkpoint(place, reading) => {
-                let checkpoint = model.insert(ModelInfo::of_member(spec, place, &self.hub)?);
-                (
-                    vec![json!(checkpoint.digest), json!(reading)],
-                    Some(checkpoint.window(spec.window)?),
-                )
+            MemberOrigin::Checkpoint(location, options) => {
+                let checkpoint = model.insert(ModelInfo::of_member(spec, location, &self.hub)?);
+                window = Some(checkpoint.window(spec.window)?);
+                vec![json!(checkpoint.digest), json!(options)]
             }
             MemberOrigin::Timing(None) => {
-                (vec![json!(timing_step.insert(self.timing_step(&title, &data.train)?).key)], None)
+                vec![json!(timing_step.insert(self.timing_step(&title, &data.train)?).key)]
             }
-            MemberOrigin::Timing(Some(place)) => {
-                (vec![json!(TimingMember::open(place, marks, &self.hub)?.digest())], None)
+            MemberOrigin::Timing(Some(location)) => {
+                vec![json!(TimingMember::open(location, marks, &self.hub)?.digest())]
             }
-            MemberOrigin::Predictions(path) => {
-                disk::check_output_outside(&self.out.join("predictions"), path)?;
-                let files = PredictionFiles::open(path, spec.subtasks, marks, self.monitor)?;
-                let mut digest = blake3::Hasher::new();
-                for name in data.sets.iter().flat_map(|set| &set.documents) {
-                    let prediction = files.predict(&self.corpora.read(name, marks)?)?;
-                    let labels =
-                        [Head::Mark, Head::SentenceEnd].map(|head| &prediction[head].labels);
-                    digest.update(
-                        &labels.into_iter().flatten().map(|label| label.0).collect::<Vec<_>>(),
-                    );
-                }
-                (vec![json!(digest.finalize().to_string())], None)
-            }
+            MemberOrigin::Predictions(path) => vec![json!(self.files_digest(path, spec, data)?)],
         };
-        let precision =
-            self.compute.for_prediction(experiment_ensemble.ensemble.int8).precision.to_string();
-        let subtasks = spec.subtasks.filter(|_| stages.is_empty());
-        let mut keyed: Vec<_> =
-            source.iter().cloned().chain(window.map(|size| json!(size))).collect();
-        keyed.extend(subtasks.map(|own| json!(own)));
-        keyed.extend((*marks != MarkSet::default()).then(|| json!(marks)));
-        keyed.extend(spec.merge_adapters.then(|| json!("merged")));
-        let keyed = if let [only] = &keyed[..] { only.clone() } else { json!(keyed) };
-        let predictions = data.sets.iter().map(|set| {
-            let mut inputs = json!({
-                "the member": source, "subtasks": subtasks, "window": window, "marks": marks,
-                "the text": set.digest, "the precision": precision,
-            });
-            if spec.merge_adapters {
-                inputs["merge_adapters"] = true.into();
-            }
-            let mut keyed = vec![keyed.clone(), json!(set.digest), json!(precision)];
-            if spec.is_timing() {
-                inputs["the word times"] = self.times_digest(set)?.into();
-                keyed.push(inputs["the word times"].clone());
-            }
+        let mut predictions = Vec::new();
+        for set in &data.sets {
+            let inputs = PredictionInputs {
+                member: &identity,
+                subtasks: if stages.is_empty() { spec.subtasks } else { None },
+                window,
+                marks,
+                text: &set.digest,
+                precision: self.compute.for_prediction(entry.ensemble.int8).precision.to_string(),
+                merge_adapters: spec.merge_adapters,
+                times: if spec.is_timing() { Some(self.times_digest(set)?.into()) } else { None },
+            };
             let title = format!("predict-{}-{}", spec.name, set.name.replace('/', "-"));
-            Ok(Step::new(&self.out, title, keyed, StepInputs::new(inputs))
-                .with_suffix(&seed_suffix))
-        });
-        let predictions = predictions.collect::<Result<_>>()?;
+            predictions.push(Step::new(&self.out, title, &inputs).with_suffix(&seed_suffix));
+        }
         let title = title + &seed_suffix;
         Ok(MemberPlan { spec, predictions, title, seed_suffix, model, stages, timing_step })
     }
 
-    /// Builds a timing member's training step. The fit draws no random numbers.
+    /// A hash of the labels that another system's files in `path` give to the sets.
+    fn files_digest(&self, path: &Path, spec: &MemberSpec, data: &EnsembleData) -> Result<String> {
+        disk::check_output_outside(&self.out.join("predictions"), path)?;
+        let marks = self.spec.marks();
+        let files = PredictionFiles::open(path, spec.subtasks, marks, self.monitor)?;
+        let mut digest = blake3::Hasher::new();
+        for name in data.sets.iter().flat_map(|set| &set.documents) {
+            let prediction = files.predict(&self.corpora.read(name, marks)?)?;
+            for head in [Head::Mark, Head::SentenceEnd] {
+                digest.update(
+                    &prediction[head].labels.iter().map(|label| label.0).collect::<Vec<_>>(),
+                );
+            }
+        }
+        Ok(digest.finalize().to_string())
+    }
+
     fn timing_step(&self, title: &str, train: &DataSet) -> Result<Step> {
         let Some(times) = self.times_digest(train)? else {
             refuse!(
@@ -258,103 +243,77 @@ impl<'a> Plan<'a> {
                  this member out"
             );
         };
-        let unlabelled: Vec<_> =
-            self.spec.corpora.iter().map(|own| &own.unlabelled_marks).collect();
-        let inputs = json!({
-            "marks": self.spec.marks(), "the training text": train.digest, "the word times": times,
-            "the corpora's unlabelled marks": unlabelled,
-        });
-        Ok(Step::new(&self.out, format!("train-{title}"), &inputs, StepInputs::new(inputs.clone())))
+        let corpora = self.spec.corpora.iter().filter(|corpus| !corpus.unseen);
+        let inputs = TimingInputs {
+            marks: self.spec.marks(),
+            text: train.training_digest(),
+            times,
+            unlabelled_marks: corpora.map(|corpus| &corpus.unlabelled_marks[..]).collect(),
+        };
+        Ok(Step::new(&self.out, format!("train-{title}"), &inputs))
     }
 
     /// A hash of a set's word times, or `None` if it has none.
     fn times_digest(&self, set: &DataSet) -> Result<Option<String>> {
         let digests = set.times_digests(&self.corpora)?;
-        let digest = blake3::hash(json!(digests).to_string().as_bytes());
-        Ok((!digests.is_empty()).then(|| digest.to_string()))
+        Ok((!digests.is_empty()).then(|| digest_of(json!(digests))))
     }
 
-    /// Builds the step for one stage of a member's training. Its key covers everything that
-    /// determines the weights. `before` is the key of the stage before, if there is one.
-    fn training(
-        &self,
-        title: &str,
-        (name, seed): (&str, u64),
-        training_spec: &TrainingSpec,
+    /// Everything that determines the weights after one stage of a member's training.
+    fn training_inputs<'b>(
+        &'b self,
+        name: &'b str,
+        seed: u64,
+        stage: &'b TrainingSpec,
         base: &ModelInfo,
-        before: Option<String>,
-        data: &EnsembleData,
-    ) -> Result<Step> {
-        let TrainingSpec {
-            base: _,
-            derivation,
-            class_weights,
-            recipe,
-            teacher_spec,
-            corpus_weights: _,
-            stage,
-            earlier_stages: _,
-        } = training_spec;
-        if before.is_none() {
-            InitialWeights::check(base, training_spec)?;
-        }
-        self.check_corpus_weights(training_spec, &data.train)?;
-        let start = before.as_ref().unwrap_or(&base.digest);
-        check_languages(&recipe.augmentation, &data.languages)?;
+        start: &'b str,
+        data: &'b EnsembleData,
+    ) -> Result<TrainingInputs<'b>> {
+        let recipe = &stage.recipe;
         let marks = self.spec.marks();
-        let teacher = teacher_spec
-            .as_ref()
-            .map(|teacher_spec| Teacher::identify(teacher_spec, marks, &self.hub));
-        let teacher = teacher.transpose().map_err(|e| e.at("teacher"))?;
-        let mix: Vec<_> = (self.spec.corpora.iter().filter(|corpus| corpus.is_trained_on()))
-            .map(|own| {
-                (
-                    training_spec.corpus_weight(own.name.as_deref(), own.weight),
-                    &own.unlabelled_marks,
-                )
-            })
-            .collect();
-        let dev =
-            recipe.evaluation.map(|_| data.dev.iter().map(|set| &set.digest).collect::<Vec<_>>());
-        let precision = self.compute.for_training(recipe.int8).precision.to_string();
-        let mut inputs = json!({
-            "seed": seed, "the base": start, "member": derivation, "class_weights": class_weights,
-            "train": recipe, "marks": marks, "the training text": data.train.digest,
-            "the corpora's weights or unlabelled marks": mix, "the teacher": teacher, "dev": dev,
-            "the precision": precision,
+        self.check_corpus_weights(stage, &data.train)?;
+        check_languages(&recipe.augmentation, &data.trained_languages)?;
+        let teacher =
+            stage.teacher_spec.as_ref().map(|teacher| Teacher::identify(teacher, marks, &self.hub));
+        let corpora = self.spec.corpora.iter().filter(|corpus| corpus.is_trained_on());
+        let mix = corpora.map(|corpus| {
+            (
+                stage.corpus_weight(corpus.name.as_deref(), corpus.weight),
+                &corpus.unlabelled_marks[..],
+            )
         });
-        let settings = (name, seed, start, derivation, class_weights, recipe);
-        let keyed = [
-            json!(settings),
-            json!((marks, &data.train.digest, mix)),
-            json!(teacher),
-            json!(precision),
-        ];
-        let mut keyed: Vec<Value> = keyed.into_iter().chain(dev.map(|dev| json!(dev))).collect();
-        // These inputs are left out where they play no part, so that older steps keep their keys.
-        let inherited = base.training.iter().map(|own| &own.lexicon).find(|own| !own.is_empty());
-        let inherited = inherited.map(|own| blake3::hash(json!(own).to_string().as_bytes()));
-        for (name, input) in [
-            ("the cased text", recipe.lexicon.then(|| json!(data.train.files_digest))),
-            ("the base's lexicon", inherited.map(|digest| json!(digest.to_string()))),
-        ] {
-            if let Some(input) = input {
-                keyed.push(json!([name, input]));
-                inputs[name] = input;
-            }
-        }
-        let title = ["train", title].into_iter().chain(stage.as_deref()).collect::<Vec<_>>();
-        Ok(Step::new(&self.out, title.join("-"), keyed, StepInputs::new(inputs)))
+        let lexicon = base.training.as_ref().map(|training| &training.lexicon);
+        Ok(TrainingInputs {
+            name,
+            seed,
+            start,
+            derivation: stage.derivation,
+            class_weights: &stage.class_weights,
+            recipe,
+            marks,
+            text: data.train.training_digest(),
+            mix: mix.collect(),
+            teacher: teacher.transpose().map_err(|e| e.at("teacher"))?,
+            dev: recipe
+                .evaluation
+                .is_some()
+                .then(|| data.dev.iter().map(DataSet::training_digest).collect()),
+            precision: self.compute.for_training(recipe.int8).precision.to_string(),
+            cased_text: recipe.lexicon.then_some(&*data.train.files_digest),
+            base_lexicon: lexicon
+                .filter(|lexicon| !lexicon.is_empty())
+                .map(|lexicon| digest_of(json!(lexicon))),
+        })
     }
 
     /// Refuses weights that name no corpus of the training text, or that cannot be followed.
-    fn check_corpus_weights(&self, training_spec: &TrainingSpec, train: &DataSet) -> Result<()> {
-        let has_text = |own: &&CorpusSpec| {
-            train.documents.iter().any(|name| name.starts_with(&own.full_name("")))
+    fn check_corpus_weights(&self, stage: &TrainingSpec, train: &DataSet) -> Result<()> {
+        let has_text = |corpus: &&CorpusSpec| {
+            train.documents.iter().any(|name| name.starts_with(&corpus.full_name("")))
         };
         let corpora = self.spec.corpora.iter().filter(has_text);
-        let names: Vec<_> = corpora.clone().filter_map(|own| own.name.as_deref()).collect();
-        let listed = &training_spec.corpus_weights;
+        let names: Vec<_> = corpora.clone().filter_map(|corpus| corpus.name.as_deref()).collect();
+        let listed = &stage.corpus_weights;
         if let Some(name) = listed.keys().find(|name| !names.contains(&name.as_str())) {
             refuse!(
                 "corpus_weights names `{name}`, but the corpora with training text and a weight \
@@ -364,10 +323,11 @@ impl<'a> Plan<'a> {
         } else if !names.is_empty() && names.iter().all(|&name| listed.get(name) == Some(&0.)) {
             refuse!("corpus_weights leaves no text to train on; give a corpus a weight above 0");
         }
-        let weighted = self.spec.corpora.iter().find(|own| own.weight.is_some_and(|w| w > 0.));
+        let weighted =
+            self.spec.corpora.iter().find(|corpus| corpus.weight.is_some_and(|w| w > 0.));
         let key = (!listed.is_empty()).then(|| "corpus_weights".into());
         let key = key.or(weighted.map(|corpus| corpus.key("weight")));
-        if let (Budget::Epochs(_), Some(key)) = (training_spec.recipe.budget, key) {
+        if let (Budget::Epochs(_), Some(key)) = (stage.recipe.budget, key) {
             refuse!(
                 "an epoch reads each window once, whatever {key} says; give train.words, or take \
                  the weights out"
@@ -384,12 +344,12 @@ impl<'a> Plan<'a> {
     ) -> impl Iterator<Item = (&EnsemblePlan<'a>, &MemberPlan<'a>)> {
         let all = self
             .all_ensembles()
-            .flat_map(|ensemble| ensemble.members.iter().map(move |own| (ensemble, own)));
-        all.filter(move |(ensemble, own)| {
-            let title = own.title.strip_suffix(&own.seed_suffix);
-            (ensemble.seed == self.spec.seed || !own.seed_suffix.is_empty())
+            .flat_map(|ensemble| ensemble.members.iter().map(move |member| (ensemble, member)));
+        all.filter(move |(ensemble, member)| {
+            let title = member.title.strip_suffix(&member.seed_suffix);
+            (ensemble.seed == self.spec.seed || !member.seed_suffix.is_empty())
                 && only.is_none_or(|name| {
-                    own.spec.name == name || own.title == name || title == Some(name)
+                    member.spec.name == name || member.title == name || title == Some(name)
                 })
         })
     }
@@ -402,7 +362,7 @@ impl<'a> Plan<'a> {
                 folder: step.folder.strip_prefix(&self.out).unwrap_or(&step.folder).into(),
             })
         });
-        let precision = self.compute.chosen_precision().map(|own| own.to_string());
+        let precision = self.compute.chosen_precision().map(|precision| precision.to_string());
         PlanRecord::new(
             self.spec.source.clone(),
             self.compute.device.to_string(),
@@ -421,23 +381,16 @@ fn check_output(spec: &ExperimentSpec, out: &Path) -> Result<()> {
     if out.is_file() {
         refuse!("{} is a file; name a folder for the run", out.display());
     }
-    let mut outputs: Vec<_> = spec
-        .ensembles
-        .iter()
-        .map(|experiment_ensemble| out.join(ensemble_file(experiment_ensemble)))
-        .collect();
-    for (experiment_ensemble, output) in spec.ensembles.iter().zip(&outputs) {
-        disk::check_output_outside(&experiment_ensemble.path, output)?;
-        for member in spec
-            .ensembles
-            .iter()
-            .flat_map(|experiment_ensemble| &experiment_ensemble.ensemble.members)
-        {
-            let MemberOrigin::Untrained(training_spec) = &member.origin else { continue };
-            for teacher_spec in training_spec.stages().flat_map(|stage| &stage.teacher_spec) {
-                disk::check_output_outside(&teacher_spec.ensemble, output)?;
-            }
+    let members = spec.ensembles.iter().flat_map(|entry| &entry.ensemble.members);
+    let teachers = members.flat_map(MemberSpec::stages).flat_map(|stage| &stage.teacher_spec);
+    let mut outputs = Vec::new();
+    for entry in &spec.ensembles {
+        let output = out.join(ensemble_file(entry));
+        disk::check_output_outside(&entry.path, &output)?;
+        for teacher in teachers.clone() {
+            disk::check_output_outside(&teacher.ensemble, &output)?;
         }
+        outputs.push(output);
     }
     outputs.extend(RESULTS.map(|name| out.join(name)));
     outputs.extend((spec.seeds.len() > 1).then(|| out.join(SEEDS_FOLDER)));
@@ -450,19 +403,41 @@ fn check_output(spec: &ExperimentSpec, out: &Path) -> Result<()> {
     }
 }
 
+/// Refuses to go on with a run whose built-in members this release has retired or retrained.
+fn check_built_ins(spec: &ExperimentSpec, out: &Path) -> Result<()> {
+    // A manifest that cannot be read is written again, or refused, with the results.
+    let Ok(manifest) = Manifest::read(out) else { return Ok(()) };
+    let members = spec.ensembles.iter().flat_map(|entry| &entry.ensemble.members);
+    for location in members.filter_map(MemberSpec::location) {
+        let ModelLocation::BuiltIn(member) = location else { continue };
+        for recorded in manifest.built_in_members() {
+            member.check_same_as(&recorded).map_err(|e| {
+                let error = e.at(format!("the run in {}", out.display()));
+                error
+                    .then(". To start again with today's weights, choose another output")
+                    .hint(Setting::Output)
+            })?;
+        }
+    }
+    Ok(())
+}
+
 /// Says in which stage an error arose, if the member has stages.
-pub(super) fn in_stage(error: Error, training_spec: &TrainingSpec) -> Error {
-    training_spec.stage.iter().fold(error, |error, name| error.at(format!("stage `{name}`")))
+pub(super) fn in_stage(error: Error, stage: &TrainingSpec) -> Error {
+    match &stage.stage {
+        Some(name) => error.at(format!("stage `{name}`")),
+        None => error,
+    }
 }
 
 /// The name of a member, or of one of its stages, in notes and estimates.
-pub(super) fn stage_title(member: &str, training_spec: &TrainingSpec) -> String {
-    training_spec.stage.as_ref().map_or(member.into(), |name| format!("{member}, stage {name}"))
+pub(super) fn stage_title(member: &str, stage: &TrainingSpec) -> String {
+    stage.stage.as_ref().map_or(member.into(), |name| format!("{member}, stage {name}"))
 }
 
 /// The path of a trained ensemble's spec, relative to the run's folder.
-pub fn ensemble_file(experiment_ensemble: &ExperimentEnsemble) -> PathBuf {
-    Path::new(experiment_ensemble.folder.as_deref().unwrap_or("")).join("ensemble.toml")
+pub fn ensemble_file(entry: &ExperimentEnsemble) -> PathBuf {
+    Path::new(entry.folder.as_deref().unwrap_or("")).join("ensemble.toml")
 }
 
 impl MemberPlan<'_> {
@@ -486,11 +461,16 @@ impl MemberPlan<'_> {
 
     /// The member as it is once trained, with any hub revision pinned.
     pub fn trained(&self) -> MemberSpec {
-        let own = self.checkpoint_step().map(|step| step.folder.clone());
-        let own = own.map(|folder| ModelLocation::Folder { folder });
-        let origin = match (own, &self.spec.origin, &self.model) {
-            (Some(own), MemberOrigin::Timing(_), _) => MemberOrigin::Timing(Some(own)),
-            (Some(own), ..) => MemberOrigin::Checkpoint(own, ClassifierOptions::default()),
+        let checkpoint = self
+            .checkpoint_step()
+            .map(|step| ModelLocation::Folder { folder: step.folder.clone() });
+        let origin = match (checkpoint, &self.spec.origin, &self.model) {
+            (Some(checkpoint), MemberOrigin::Timing(_), _) => {
+                MemberOrigin::Timing(Some(checkpoint))
+            }
+            (Some(checkpoint), ..) => {
+                MemberOrigin::Checkpoint(checkpoint, ClassifierOptions::default())
+            }
             (None, MemberOrigin::Checkpoint(_, reading), Some(model)) => {
                 MemberOrigin::Checkpoint(model.location.clone(), reading.clone())
             }

@@ -37,7 +37,7 @@ impl StoredPoint {
     /// The steps of `ensemble` must be done.
     pub(super) fn of_plan(ensemble: &EnsemblePlan, changes: &[String]) -> Result<Self> {
         let trainings =
-            ensemble.members.iter().map(|own| Some(own.checkpoint_step()?.folder.clone()));
+            ensemble.members.iter().map(|member| Some(member.checkpoint_step()?.folder.clone()));
         let members = trainings.zip(ensemble.prediction_steps());
         Ok(Self::new(ensemble.seed, changes.into(), ensemble.trained()?, members))
     }
@@ -52,10 +52,11 @@ impl StoredPoint {
         let (trainings, steps): (Vec<_>, Steps) = members.unzip();
         let describe = |(step, spec): (&Option<PathBuf>, &MemberSpec)| {
             // A sweep needs only the predictions, so the checkpoint may have been deleted.
-            let step = step.as_ref().filter(|_| !spec.is_timing());
-            let metadata = step.and_then(|own| CheckpointFiles::in_folder(own).metadata().ok());
+            let step = if spec.is_timing() { None } else { step.as_ref() };
+            let metadata = step.and_then(|step| CheckpointFiles::in_folder(step).metadata().ok());
             let shape = step.zip(metadata.as_ref()).map(|(step, metadata)| {
-                let (training, recipe) = (&metadata.training, &metadata.training.recipe);
+                let training = &metadata.training;
+                let recipe = &training.recipe;
                 let window = spec.window.size(recipe.length).ok();
                 let model = (metadata.base(step).1, training.derivation, recipe.head, recipe.crf);
                 let adapters = (recipe.adapter_rank, recipe.bottleneck, spec.merge_adapters);
@@ -63,8 +64,8 @@ impl StoredPoint {
             });
             let facts = MemberFacts {
                 speed: None,
-                training: step.and_then(|own| Some(own.file_name()?.to_string_lossy().into())),
-                training_words: metadata.map(|own| own.training.counts.iter().sum()),
+                training: step.and_then(|step| Some(step.file_name()?.to_string_lossy().into())),
+                training_words: metadata.map(|metadata| metadata.training.counts.iter().sum()),
             };
             (facts, shape)
         };
@@ -76,7 +77,8 @@ impl StoredPoint {
     /// the same arithmetic, so they share one speed, which is that of all their steps together.
     pub(super) fn timed(mut points: Vec<Self>) -> (Vec<GridPoint>, Vec<Steps>) {
         let mut by_shape: HashMap<_, BTreeSet<_>> = HashMap::new();
-        for (shape, steps) in points.iter().flat_map(|own| own.shapes.iter().zip(&own.steps)) {
+        for (shape, steps) in points.iter().flat_map(|point| point.shapes.iter().zip(&point.steps))
+        {
             by_shape.entry(shape.clone()).or_default().extend(steps);
         }
         let speeds: HashMap<_, _> = by_shape
@@ -86,10 +88,10 @@ impl StoredPoint {
         for Self { point, steps, shapes } in &mut points {
             for (member, (steps, shape)) in point.members.iter_mut().zip(steps.iter().zip(shapes)) {
                 member.speed =
-                    shape.as_ref().map_or_else(|| Timing::speed(steps), |own| speeds[own]);
+                    shape.as_ref().map_or_else(|| Timing::speed(steps), |shape| speeds[shape]);
             }
         }
-        points.into_iter().map(|own| (own.point, own.steps)).unzip()
+        points.into_iter().map(|stored| (stored.point, stored.steps)).unzip()
     }
 }
 

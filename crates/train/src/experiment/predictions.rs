@@ -44,18 +44,24 @@ impl FinishedRun {
         };
         let stored = StoredVotes::open(&self.folder, record, set)?;
         let (files, documents) =
-            record.sets[set].read_again(&self.corpora, &stored.ensemble.marks)?;
+            record.sets[set].read_again(&self.folder, &self.corpora, &stored.ensemble.marks)?;
         let names = stored.vote.member_names().iter().cloned().chain(["ensemble".into()]);
         let mut systems: Vec<_> = names.map(|name| (name, Prediction::default())).collect();
         for (file, document) in files.iter().zip(&documents) {
             self.monitor.check_cancelled()?;
             let voted = stored.vote_on(file, document)?;
             let predictions = voted.members.into_iter().chain([voted.ensemble]);
-            systems.iter_mut().zip(predictions).for_each(|((_, all), own)| all.append(own));
+            systems
+                .iter_mut()
+                .zip(predictions)
+                .for_each(|((_, all), prediction)| all.append(prediction));
         }
-        let (marks, documents) =
-            (stored.ensemble.marks, files.into_iter().zip(documents).collect());
-        Ok(SetPredictions { marks, documents, is_labelled: record.sets[set].labelled, systems })
+        Ok(SetPredictions {
+            marks: stored.ensemble.marks,
+            documents: files.into_iter().zip(documents).collect(),
+            is_labelled: record.sets[set].labelled,
+            systems,
+        })
     }
 }
 
@@ -71,20 +77,29 @@ impl StoredVotes {
     pub(super) fn open(run: &Path, record: &EnsembleRecord, set: usize) -> Result<Self> {
         let ensemble = record.ensemble(run)?;
         let steps: Vec<_> =
-            record.members.iter().map(|own| run.join(&own.predictions[set])).collect();
+            record.members.iter().map(|member| run.join(&member.predictions[set])).collect();
         steps.iter().try_for_each(|step| Step::check(step))?;
         Ok(Self { vote: Arc::new(ensemble.build_vote(None)?), ensemble, steps })
     }
 
     /// Reads the members' predictions for the document called `name`, and votes on them.
     pub(super) fn vote_on(&self, name: &str, document: &Document) -> Result<Voted> {
-        let mut members: Vec<Box<dyn MemberStream>> = Vec::new();
-        for step in &self.steps {
-            let read =
-                StoredPrediction::read(&stored(step, name), document.len(), &self.ensemble.marks)?;
-            members.push(Box::new(Prediction::from(read)));
-        }
-        EnsembleStream::new(self.vote.clone(), members)
-            .finish(&document.input_words(), Ending::EndOfText)
+        vote_on_stored(&self.vote, &self.steps, name, document, &self.ensemble.marks)
     }
+}
+
+/// Votes on what each of the `steps` predicted for the document called `name`.
+pub(super) fn vote_on_stored<'a>(
+    vote: &Arc<Vote>,
+    steps: impl IntoIterator<Item = &'a PathBuf>,
+    name: &str,
+    document: &Document,
+    marks: &MarkSet,
+) -> Result<Voted> {
+    let mut members: Vec<Box<dyn MemberStream>> = Vec::new();
+    for step in steps {
+        let read = StoredPrediction::read(&stored(step, name), document.len(), marks)?;
+        members.push(Box::new(Prediction::from(read)));
+    }
+    EnsembleStream::new(vote.clone(), members).finish(&document.input_words(), Ending::EndOfText)
 }

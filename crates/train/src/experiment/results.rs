@@ -7,21 +7,20 @@ use virgule_core::{
     disk,
     error::{Error, Result},
     monitor::Monitor,
-    prediction::{Prediction, StoredPrediction},
-    stream::{Ending, EnsembleStream, MemberStream},
+    prediction::Prediction,
     vote::Vote,
 };
-use virgule_corpus::{Corpus, CorpusTree, Document, export};
+use virgule_corpus::{Corpus, CorpusTree, export};
 use virgule_eval::metrics::{Counts, Scores, seed_folder};
 use virgule_model::checkpoint::{CheckpointFiles, TrainingRecord, training_counts};
 use virgule_spec::EnsembleSpec;
 
 use super::{
     Run,
-    data::DataSet,
     plan::{EnsemblePlan, MemberPlan},
-    stored,
+    predictions::vote_on_stored,
 };
+use crate::predict::predicted_document;
 
 impl EnsemblePlan<'_> {
     /// Returns the trained ensemble's spec, tie order included, and how often each label occurs in
@@ -51,19 +50,22 @@ impl MemberPlan<'_> {
 
 impl Run<'_> {
     pub(super) fn write_results(&self, monitor: &Monitor) -> Result<Scores> {
-        let (plan, seeds) = (self.plan, &self.plan.spec.seeds);
+        let plan = self.plan;
+        let seeds = &plan.spec.seeds;
         // For each set, each system's counts for each seed.
         let mut counts: BTreeMap<&str, Vec<Vec<Counts>>> = BTreeMap::new();
         for &seed in seeds {
             let predictions = seed_folder(&plan.out, seeds, seed).join("predictions");
             disk::replace_folder(&predictions, |folder| {
-                for ensemble in plan.all_ensembles().filter(|own| own.seed == seed) {
+                for ensemble in plan.all_ensembles().filter(|ensemble| ensemble.seed == seed) {
                     let vote = Arc::new(self.write_ensemble(ensemble)?);
                     for (index, set) in ensemble.data.sets.iter().enumerate() {
-                        let own = self.vote_on(ensemble, &vote, index, set, folder)?;
+                        let counted = self.vote_on(ensemble, &vote, index, folder)?;
                         let systems =
-                            counts.entry(&set.name).or_insert(vec![Vec::new(); own.len()]);
-                        systems.iter_mut().zip(own).for_each(|(seeds, own)| seeds.push(own));
+                            counts.entry(&set.name).or_insert(vec![Vec::new(); counted.len()]);
+                        for (by_seed, counted) in systems.iter_mut().zip(counted) {
+                            by_seed.push(counted);
+                        }
                     }
                 }
                 Ok(())
@@ -75,7 +77,7 @@ impl Run<'_> {
                 let (voted, members) = counts[&*set.name].split_last().expect("there is a vote");
                 let names = ensemble.members.iter().map(|member| member.spec.name.as_str());
                 let marks = plan.corpora.scored_marks(&set.name, &ensemble.spec.ensemble.marks);
-                scores.add(&set.name, set.overlap, voted, names.zip(members), &marks);
+                scores.add(&set.name, set.unseen, set.overlap, voted, names.zip(members), &marks);
             }
         }
         self.remove_dropped_seeds()?;
@@ -88,7 +90,7 @@ impl Run<'_> {
     fn remove_dropped_seeds(&self) -> Result<()> {
         let out = &self.plan.out;
         let before =
-            Scores::read(&out.join("scores.json")).map(|own| own.seeds).unwrap_or_default();
+            Scores::read(&out.join("scores.json")).map(|scores| scores.seeds).unwrap_or_default();
         for &seed in before.iter().skip(1).filter(|seed| !self.plan.spec.seeds[1..].contains(seed))
         {
             let folder = seed_folder(out, &before, seed);
@@ -131,7 +133,7 @@ impl Run<'_> {
         ensemble: &EnsemblePlan,
         vote: &Arc<Vote>,
         index: usize,
-        set: &DataSet,
+
         folder: &Path,
     ) -> Result<Vec<Counts>> {
         let marks = &ensemble.spec.ensemble.marks;
@@ -143,23 +145,11 @@ impl Run<'_> {
             .collect();
         let count_document = |name: &String| {
             let gold = self.plan.corpora.read(name, marks)?;
-            let mut members: Vec<Box<dyn MemberStream>> = Vec::new();
-            for member in &ensemble.members {
-                let path = stored(&member.predictions[index].folder, name);
-                members.push(Box::new(Prediction::from(StoredPrediction::read(
-                    &path,
-                    gold.len(),
-                    marks,
-                )?)));
-            }
-            let voted = EnsembleStream::new(vote.clone(), members)
-                .finish(&gold.input_words(), Ending::EndOfText)?;
+            let steps = ensemble.members.iter().map(|member| &member.predictions[index].folder);
+            let voted = vote_on_stored(vote, steps, name, &gold, marks)?;
             let predictions = voted.members.into_iter().chain([voted.ensemble]);
             let write = |(system, prediction): (&&str, Prediction)| {
-                let mut predicted = Document::of_prediction(gold.words.clone(), &prediction, marks);
-                if !gold.marks_before.is_empty() {
-                    predicted.pair_marks(&prediction, marks);
-                }
+                let predicted = predicted_document(&gold, &prediction, marks);
                 predicted.write(&folder.join(system).join(name), marks)?;
                 let mut counts = Counts::new(marks);
                 counts.add(&gold, &predicted);
@@ -167,8 +157,9 @@ impl Run<'_> {
             };
             systems.iter().zip(predictions).map(write).collect::<Result<Vec<_>>>()
         };
+        let documents = &ensemble.data.sets[index].documents;
         let mut totals = vec![Counts::new(marks); systems.len()];
-        for counts in set.documents.par_iter().map(count_document).collect::<Result<Vec<_>>>()? {
+        for counts in documents.par_iter().map(count_document).collect::<Result<Vec<_>>>()? {
             totals.iter_mut().zip(&counts).for_each(|(total, counts)| *total += counts);
         }
         Ok(totals)

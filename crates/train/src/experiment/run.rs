@@ -9,7 +9,7 @@ use virgule_model::ops::Compute;
 use super::{
     Plan, RunEstimate, local,
     plan::{EnsemblePlan, MemberPlan},
-    slurm,
+    queue,
     store::{Lock, Step},
     work::MemberJob,
 };
@@ -84,17 +84,17 @@ impl<'a> Run<'a> {
             for (training_spec, _) in member.stages.iter().filter(|(_, step)| !step.is_done()) {
                 base.check_files(training_spec.derivation, &plan.hub)
                     .map_err(|e| member.add_context(e))?;
-                let mut teacher = training_spec.teacher_spec.iter();
-                teacher
-                    .try_for_each(|own| Teacher::check_files(own, plan.monitor))
-                    .map_err(|e| member.add_context(e.at("teacher")))?;
+                if let Some(teacher) = &training_spec.teacher_spec {
+                    Teacher::check_files(teacher, plan.monitor)
+                        .map_err(|e| member.add_context(e.at("teacher")))?;
+                }
             }
         }
         plan.warn_of_overlaps();
         let lock = if only.is_some() { Lock::part_of_run } else { Lock::run }(&plan.out)?;
-        slurm::check_idle(&plan.out)?;
+        queue::check_idle(&plan.out)?;
         plan.record().write(&plan.out)?;
-        plan.corpus_cache.save(&plan.out)?;
+        plan.corpus_cache.save()?;
         Ok(Self { plan, _lock: lock })
     }
 
@@ -134,7 +134,9 @@ impl<'a> Plan<'a> {
             jobs.filter(|job| predicts || job.member.spec.needs_training()).collect::<Vec<_>>()
         };
         let mut chosen = jobs(only);
-        if let Some(name) = only.filter(|_| chosen.is_empty()) {
+        if let Some(name) = only
+            && chosen.is_empty()
+        {
             let mut all = jobs(None);
             all.retain(|job| job.ensemble.seed == self.spec.seed);
             let names: Vec<_> = all.iter().map(|job| job.member.spec.name.as_str()).collect();

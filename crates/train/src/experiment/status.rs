@@ -7,6 +7,7 @@ use std::{
 
 use serde::Serialize;
 use virgule_core::{
+    built_in::BuiltIns,
     error::{Error, Result},
     monitor::Monitor,
     refuse,
@@ -17,7 +18,7 @@ use virgule_spec::ExperimentSpec;
 use super::{
     Manifest, Plan,
     final_step::RESULTS_JOB,
-    slurm::{JobState, QueuedJob, queued},
+    queue::{JobState, QueuedJob, queued},
     store::{Lock, PlanRecord, PlannedStep, Step, StepCondition, StepLog},
 };
 
@@ -57,12 +58,12 @@ struct StoredStep {
 }
 
 impl Status {
-    pub fn of(run: &Path, monitor: &Monitor) -> Result<Self> {
+    pub fn of(run: &Path, built_ins: BuiltIns, monitor: &Monitor) -> Result<Self> {
         let record = record_of(run)?;
         let queued = queued(&record)
             .inspect_err(|e| monitor.note(format!("warning: {e}")))
             .unwrap_or_default();
-        let stored_steps = against_spec(run, &record, monitor).or_else(|error| {
+        let stored_steps = against_spec(run, &record, built_ins, monitor).or_else(|error| {
             monitor.note(format!("warning: what is stale cannot be told: {error}"));
             as_recorded(run, &record)
         })?;
@@ -95,16 +96,14 @@ impl Status {
             .steps
             .iter()
             .find(|step| step.state != StepState::Done && (step.job == job || job == RESULTS_JOB));
-        let in_queue = queued.get(&job).filter(|own| own.state != JobState::Ended);
+        let in_queue = queued.get(&job).filter(|queued| queued.state != JobState::Ended);
         let is_active = Lock::is_on_job(run, &job)
-            || in_queue.is_some_and(|own| own.state == JobState::Running);
+            || in_queue.is_some_and(|queued| queued.state == JobState::Running);
         // A running step was started from the spec as it was recorded, which may since have
         // changed.
-        let recorded = record
-            .steps
-            .iter()
-            .find(|entry| entry.title == title && is_active)
-            .map(|entry| &entry.folder);
+        let recorded = record.steps.iter().find(|entry| is_active && entry.title == title);
+        let recorded = recorded.map(|entry| &entry.folder);
+        let is_as_recorded = recorded.is_none_or(|recorded| *recorded == folder);
         let step_log = StepLog::of(run, recorded.unwrap_or(&folder));
         let progress = step_log.progress();
         let has_begun = progress.is_some();
@@ -112,20 +111,19 @@ impl Status {
         let reached = progress.share_done.map(|share| format!("{:.0}% done", 100. * share));
         let is_running = is_active
             && progress.error.is_none()
-            && (has_begun
-                || (before.is_none() && !is_done && recorded.is_none_or(|own| *own == folder)));
+            && (has_begun || (before.is_none() && !is_done && is_as_recorded));
         let (state, why) = match (in_queue, before) {
-            _ if is_running && recorded.is_some_and(|own| *own != folder) => {
+            _ if is_running && !is_as_recorded => {
                 (StepState::Running, Some("by the spec before it changed".into()))
             }
             _ if is_done => (StepState::Done, None),
             _ if is_running => (StepState::Running, reached),
-            (Some(own), None) if own.state == JobState::Pending => {
-                (StepState::Waiting, Some(own.description.clone()))
+            (Some(queued), None) if queued.state == JobState::Pending => {
+                (StepState::Waiting, Some(queued.description.clone()))
             }
             (_, None) if progress.error.is_some() => (StepState::Failed, progress.error),
-            (Some(own), None) if own.state == JobState::Failed => {
-                (StepState::Failed, Some(own.description.clone()))
+            (Some(queued), None) if queued.state == JobState::Failed => {
+                (StepState::Failed, Some(queued.description.clone()))
             }
             (_, None) if has_begun => (
                 StepState::Waiting,
@@ -140,7 +138,7 @@ impl Status {
         };
         let slurm_log = run.join("logs").join(format!("{job}.slurm.log"));
         let log = [step_log.log, slurm_log].into_iter().find(|log| log.is_file());
-        let seconds_left = progress.seconds_left.filter(|_| state != StepState::Done);
+        let seconds_left = if state == StepState::Done { None } else { progress.seconds_left };
         StepStatus { name: title, job, state, why, log, seconds_left }
     }
 }
@@ -166,33 +164,40 @@ pub(super) fn record_of(run: &Path) -> Result<PlanRecord> {
     }
 }
 
-fn against_spec(run: &Path, record: &PlanRecord, monitor: &Monitor) -> Result<Vec<StoredStep>> {
-    let spec = ExperimentSpec::load(&record.source.path, &record.source.overrides)?;
+fn against_spec(
+    run: &Path,
+    record: &PlanRecord,
+    built_ins: BuiltIns,
+    monitor: &Monitor,
+) -> Result<Vec<StoredStep>> {
+    let spec = ExperimentSpec::load(&record.source.path, &record.source.overrides, built_ins)?;
     let compute = Compute::unopened(
         record.device.parse()?,
         record.precision.as_deref().map(str::parse).transpose()?,
     );
     let plan = Plan::new(&spec, run, &compute, monitor)?;
-    let (mut stored_steps, mut entries) = (Vec::new(), plan.record().steps.into_iter());
+    let mut stored_steps = Vec::new();
+    let mut entries = plan.record().steps.into_iter();
     for (_, member) in plan.members(None) {
         let weights = member.weights_digest().ok();
         for (step, entry) in member.steps().zip(&mut entries) {
-            let from = weights.as_deref().filter(|_| !Step::is_training(&step.title));
+            let from = if Step::is_training(&step.title) { None } else { weights.as_deref() };
             let mut stored = StoredStep::of(run, entry, from)?;
-            let changes = step.changes().filter(|_| !step.is_done()).map(|changes| {
-                match changes.is_empty() {
+            if !step.is_done()
+                && let Some(changes) = step.changes()
+            {
+                stored.stale = Some(match changes.is_empty() {
                     true => "its settings or its data have changed".into(),
                     false => format!("changed since: {}", changes.join(", ")),
-                }
-            });
-            stored.stale = stored.stale.or(changes);
+                });
+            }
             stored_steps.push(stored);
         }
     }
     let unfinished = stored_steps
         .iter()
         .find(|stored| !stored.is_done)
-        .map(|own| format!("{} is to be done", own.entry.title));
+        .map(|stored| format!("{} is to be done", stored.entry.title));
     stored_steps.push(StoredStep::of_results(run, unfinished.or(plan.results_fault()?)));
     Ok(stored_steps)
 }
@@ -221,6 +226,6 @@ impl StoredStep {
             folder: RESULTS_JOB.into(),
         };
         let exists = run.join("scores.json").exists();
-        Self { entry, is_done: exists && fault.is_none(), stale: fault.filter(|_| exists) }
+        Self { entry, is_done: exists && fault.is_none(), stale: if exists { fault } else { None } }
     }
 }

@@ -25,7 +25,7 @@ use super::{
     Plan, Timing,
     data::DataSet,
     plan::{EnsemblePlan, MemberPlan, in_stage, stage_title},
-    store::{Lock, PlanRecord, Step, StepCondition, StepLog},
+    store::{Lock, PlanRecord, Step, StepCondition, StepLog, stored},
 };
 use crate::{
     predict::Predictor,
@@ -73,9 +73,8 @@ impl<'a> RunContext<'a> {
         stage: usize,
         compute: &Compute,
     ) -> Result<()> {
-        let ((training_spec, step), Some(base)) = (&member.stages[stage], &member.model) else {
-            return Ok(());
-        };
+        let (training_spec, step) = &member.stages[stage];
+        let Some(base) = &member.model else { return Ok(()) };
         let Plan { spec, corpora, out, monitor, hub, .. } = self.plan;
         let title = stage_title(&member.title, training_spec);
         if self.reuse_if_intact(step, "", || {
@@ -86,20 +85,19 @@ impl<'a> RunContext<'a> {
         }
         let train = |monitor: &Monitor| {
             let dev_sets: Vec<_> = ensemble.data.dev.iter().map(|set| set.name.as_str()).collect();
-            let dev = training_spec
-                .recipe
-                .evaluation
-                .map(|own| DevText::read(corpora, &dev_sets, own.words, spec.marks()));
+            let dev = training_spec.recipe.evaluation.map(|evaluation| {
+                DevText::read(corpora, &dev_sets, evaluation.words, spec.marks())
+            });
             let share = training_spec.recipe.text_share.map(|share| (share, ensemble.seed));
-            let (text, dev) = (&*self.text(&ensemble.data.train, share)?, dev.transpose()?);
-            let (name, languages) = (&member.spec.name, &ensemble.data.languages);
+            let text = &*self.text(&ensemble.data.train, share)?;
+            let dev = dev.transpose()?;
             let training_plan = TrainingPlan {
-                name,
+                name: &member.spec.name,
                 training_spec,
                 seed: ensemble.seed,
                 text,
                 dev: dev.as_ref(),
-                languages,
+                languages: &ensemble.data.trained_languages,
             };
             let before = member.stages[..stage].last().map(|(_, step)| {
                 ModelInfo::of(&ModelLocation::Folder { folder: step.folder.clone() }, hub)
@@ -107,7 +105,8 @@ impl<'a> RunContext<'a> {
             let before = before.transpose()?;
             let start = before.as_ref().unwrap_or(base);
             let mut training_loop = TrainingLoop::new(training_plan, start, compute, monitor)?;
-            let (began, _exit_guard) = (Instant::now(), monitor.defer_exit());
+            let began = Instant::now();
+            let _exit_guard = monitor.defer_exit();
             training_loop.run(&step.state(), Duration::from_secs_f64(60. * spec.save_every))?;
             step.finish("", |staged| training_loop.write(staged, &step.folder))?;
             let words = HumanCount(training_loop.words_read());
@@ -121,7 +120,8 @@ impl<'a> RunContext<'a> {
 
     fn train_timing(&self, MemberJob { ensemble, member, .. }: MemberJob) -> Result<()> {
         let Some(step) = &member.timing_step else { return Ok(()) };
-        let (Plan { spec, corpora, out, monitor, .. }, title) = (self.plan, &member.title);
+        let Plan { spec, corpora, out, monitor, .. } = self.plan;
+        let title = &member.title;
         if self.reuse_if_intact(step, "", || Err(Error::input("it has no checksums")))? {
             monitor.note(format!("{title}: trained already"));
             return Ok(());
@@ -145,9 +145,10 @@ impl<'a> RunContext<'a> {
         compute: &Compute,
         is_old: bool,
     ) -> Result<()> {
-        let (Plan { spec, corpora, out, monitor, hub, .. }, title) = (self.plan, &member.title);
-        let (compute, from) =
-            (&compute.for_prediction(ensemble.spec.ensemble.int8), member.weights_digest()?);
+        let Plan { spec, corpora, out, monitor, hub, .. } = self.plan;
+        let title = &member.title;
+        let compute = &compute.for_prediction(ensemble.spec.ensemble.int8);
+        let from = member.weights_digest()?;
         let mut predictor = None;
         for (set, step) in ensemble.data.sets.iter().zip(&member.predictions) {
             let read = |name: &String| {
@@ -194,9 +195,11 @@ impl<'a> RunContext<'a> {
                 }
                 if matches!(predictor, Predictor::Model(_)) {
                     Timing::write(folder, set.words, began.elapsed(), compute)?;
-                    let (set, words) = (&set.name, HumanCount(set.words));
+
                     monitor.note(format!(
-                        "{title}: predicted {set}, {words} words in {:.0?}",
+                        "{title}: predicted {}, {} words in {:.0?}",
+                        set.name,
+                        HumanCount(set.words),
                         began.elapsed()
                     ));
                 }
@@ -230,9 +233,9 @@ impl<'a> RunContext<'a> {
             StepCondition::Unusable(why) => Some(why),
             StepCondition::Absent => None,
         };
-        fault
-            .iter()
-            .for_each(|why| monitor.note(format!("{}: doing it again, because {why}", step.title)));
+        if let Some(why) = fault {
+            monitor.note(format!("{}: doing it again, because {why}", step.title));
+        }
         for run in self.neighbours.get_or_init(|| neighbours(self.plan)) {
             if step.take_from(run, from)? {
                 monitor.note(format!("{}: taken from {}", step.title, run.display()));
@@ -245,7 +248,7 @@ impl<'a> RunContext<'a> {
     fn text(&self, train: &DataSet, share: Option<(f64, u64)>) -> Result<Arc<TrainingText>> {
         let mut last = self.text.lock().unwrap_or_else(PoisonError::into_inner);
         let key = (train.digest.clone(), share);
-        let text = match last.take().filter(|(own, _)| *own == key) {
+        let text = match last.take().filter(|(last_key, _)| *last_key == key) {
             Some((_, text)) => text,
             None => Arc::new(TrainingText::read(
                 &self.plan.corpora,
@@ -287,18 +290,19 @@ fn update_base_location(step: &Step, base: &ModelLocation) -> Result<()> {
     step.amend(|| {
         folders
             .iter()
-            .filter(|own| own.is_dir())
-            .try_for_each(|own| CheckpointMetadata::rebase(own, base))
+            .filter(|folder| folder.is_dir())
+            .try_for_each(|folder| CheckpointMetadata::rebase(folder, base))
     })
 }
 
 /// Lists the neighbouring runs whose steps may be reused. A second run of the same experiment
 /// reuses nothing, so that it can serve as a replication.
 fn neighbours(plan: &Plan) -> Vec<PathBuf> {
-    let own = disk::resolve(&plan.out);
-    let beside = own.parent().and_then(|parent| fs::read_dir(parent).ok()).into_iter().flatten();
+    let this_run = disk::resolve(&plan.out);
+    let beside =
+        this_run.parent().and_then(|parent| fs::read_dir(parent).ok()).into_iter().flatten();
     let mut runs = Vec::new();
-    for run in beside.flatten().map(|entry| entry.path()).filter(|run| *run != own) {
+    for run in beside.flatten().map(|entry| entry.path()).filter(|run| *run != this_run) {
         match PlanRecord::read(&run) {
             Ok(Some(theirs)) if theirs.source.is_same_experiment(&plan.spec.source) => {
                 return Vec::new();
@@ -309,9 +313,4 @@ fn neighbours(plan: &Plan) -> Vec<PathBuf> {
     }
     runs.sort();
     runs
-}
-
-/// Where a predicting step keeps its prediction for a document.
-pub fn stored(step: &Path, document: &str) -> PathBuf {
-    step.join(document.rsplit('/').next().unwrap_or(document)).with_added_extension("safetensors")
 }

@@ -16,6 +16,7 @@ use std::{
 
 use indicatif::HumanCount;
 use virgule_core::{
+    built_in::BuiltIns,
     disk,
     error::{Error, Result},
     message::Setting,
@@ -50,6 +51,7 @@ const MOST_WORDS: u64 = 150_000;
 pub struct FineTuning {
     /// A trained ensemble, by any name that [`EnsembleSpec::load`] takes.
     pub parent: PathBuf,
+    pub built_ins: BuiltIns,
     /// Files and folders of punctuated text.
     pub text: Vec<PathBuf>,
     /// The text to score on. If there is none, a part of `text` is set aside.
@@ -75,7 +77,7 @@ pub struct FineTuned {
 impl FineTuning {
     /// Writes the new ensemble into `out`. If it is stopped, the same call goes on from there.
     pub fn run(&self, out: &Path, compute: &Compute, monitor: &Monitor) -> Result<FineTuned> {
-        let parent = EnsembleSpec::load(&self.parent)?;
+        let parent = EnsembleSpec::load(&self.parent, self.built_ins)?;
         let members = ParentMember::choose(&parent, &self.members, monitor)?;
         let names = parent.members.iter().map(|member| member.name.as_str());
         if let Some(taken) = names.chain([EnsembleSpec::FILE]).find(|name| out.join(name).exists())
@@ -88,7 +90,8 @@ impl FineTuning {
         for input in self.text.iter().chain(&self.dev) {
             disk::check_output_outside(input, out)?;
         }
-        let (work, is_new) = (out.join(WORK), !out.exists());
+        let work = out.join(WORK);
+        let is_new = !out.exists();
         let lock = lock(&work)?;
         let outcome = self.run_in(&work, &parent, &members, out, compute, monitor);
         drop(lock);
@@ -121,7 +124,7 @@ impl FineTuning {
         }
         let words = self.words.unwrap_or((PASSES * text.words).min(MOST_WORDS));
         let experiment = recipe::write_specs(self, parent, members, &text, words, work)?;
-        let experiment = ExperimentSpec::load(&experiment, &overrides)?;
+        let experiment = ExperimentSpec::load(&experiment, &overrides, self.built_ins)?;
         experiment.idle_keys.report(monitor);
         let overlap = warn_of_overlap(&experiment, &language, monitor)?;
         let run = work.join("run");
@@ -132,9 +135,11 @@ impl FineTuning {
         )?;
 
         let mut tuned = parent.clone();
-        for (trained, member) in EnsembleSpec::load(&run)?.members.into_iter().zip(members) {
-            let own = &mut tuned.members[member.index];
-            (own.origin, own.window) = (trained.origin, member.window.into());
+        for (trained, member) in
+            EnsembleSpec::load(&run, self.built_ins)?.members.into_iter().zip(members)
+        {
+            tuned.members[member.index].origin = trained.origin;
+            tuned.members[member.index].window = member.window.into();
         }
         offsets::fit(&mut tuned, &text, &self.unlabelled_marks, compute, monitor)?;
         let dev = CorpusTree::open(&text.split("dev"))?;
@@ -145,7 +150,8 @@ impl FineTuning {
             })?;
             System::open(&[folder], None)
         };
-        let (before, after) = (predict(parent, "before")?, predict(&tuned, "after")?);
+        let before = predict(parent, "before")?;
+        let after = predict(&tuned, "after")?;
         let marks = parent.marks.with_unlabelled(&self.unlabelled_marks);
         let comparison = compare_files(&dev, [&before, &after], Metric::MacroF1, &marks, monitor)?;
         let SetComparison { a, b, .. } = &comparison.pooled;

@@ -43,24 +43,24 @@ pub(super) fn fit(
         ensemble.vote.rule = Rule::LogAverage;
         ensemble.vote.label_weights.clear();
     }
-    let (marks, sample) = (&ensemble.marks, text.sample(SAMPLE_WORDS, &ensemble.marks)?);
+    let marks = &ensemble.marks;
+    let sample = text.sample(SAMPLE_WORDS, marks)?;
     let voters = DocumentEnsemble::load(ensemble, compute, monitor)?;
     let words = sample.iter().map(|document| document.len() as u64).sum();
     let progress = monitor.progress("fitting the marks' offsets", Unit::Words, 0, words);
-    let (mut gold, mut probabilities) = (Vec::<Label>::new(), Vec::new());
+    let mut gold: Vec<Label> = Vec::new();
+    let mut probabilities = Vec::new();
     for document in &sample {
         let predicted = voters.predict(document, monitor)?;
         // An ensemble that predicts only sentence ends has no marks to fit.
-        let Some(own) =
-            predicted.marks().probabilities.as_ref().filter(|_| predicted.marks().votes())
-        else {
-            return Ok(());
-        };
-        probabilities.extend(own);
+        match &predicted.marks().probabilities {
+            Some(voted) if predicted.marks().votes() => probabilities.extend(voted),
+            _ => return Ok(()),
+        }
         gold.extend(&document.marks);
         progress.advance(document.len() as u64, "");
     }
-    let is_rare = |mark: &Label| gold.iter().filter(|&own| own == mark).count() < FEWEST_MARKS;
+    let is_rare = |mark: &Label| gold.iter().filter(|&label| label == mark).count() < FEWEST_MARKS;
     let rare = marks.iter().skip(1).filter(is_rare).map(|mark| marks.symbol(mark).to_owned());
     let left_out: Vec<_> = rare.chain(unlabelled.iter().cloned()).collect();
     let offsets = &mut ensemble.vote.offsets;

@@ -43,7 +43,8 @@ impl ParentMember {
         names: &[String],
         monitor: &Monitor,
     ) -> Result<Vec<Self>> {
-        let (hub, mut all) = (HubClient::new(monitor), Vec::new());
+        let hub = HubClient::new(monitor);
+        let mut all = Vec::new();
         for (index, member @ MemberSpec { name, .. }) in parent.members.iter().enumerate() {
             match &member.origin {
                 MemberOrigin::Checkpoint(location, _) => {
@@ -77,8 +78,10 @@ impl ParentMember {
                 "`{name}` is no member that can be trained further; choose from {}", known.join(", "));
         }
         all.retain(|member| names.is_empty() || names.contains(&member.name));
-        for kept in
-            parent.members.iter().filter(|own| all.iter().all(|chosen| chosen.name != own.name))
+        for kept in parent
+            .members
+            .iter()
+            .filter(|member| all.iter().all(|chosen| chosen.name != member.name))
         {
             monitor.note(format!("{}: kept as it is", kept.name));
         }
@@ -124,7 +127,7 @@ pub(super) fn language(
     monitor: &Monitor,
 ) -> Result<String> {
     let known: BTreeSet<_> =
-        members.iter().flat_map(|own| &own.training.languages).map(String::as_str).collect();
+        members.iter().flat_map(|member| &member.training.languages).map(String::as_str).collect();
     let known = Vec::from_iter(known);
     match (named.map(|name| Language::new(name).to_string()), &known[..]) {
         (Some(code), _) => {
@@ -150,10 +153,10 @@ pub(super) fn overrides(typed: &[String], members: &[ParentMember]) -> Result<Ve
             "{other}: only the training can be changed here, as in train.learning_rate=1e-4");
     }
     let for_each_member = |change: &String| {
-        let own = |member: &ParentMember| {
+        let for_member = |member: &ParentMember| {
             format!("member.{}.{}", json!(member.name), change.trim_start())
         };
-        members.iter().map(own).collect::<Vec<_>>()
+        members.iter().map(for_member).collect::<Vec<_>>()
     };
     Ok(typed.iter().flat_map(for_each_member).collect())
 }
@@ -170,13 +173,13 @@ pub(super) fn write_specs(
 ) -> Result<PathBuf> {
     let saved: Value = toml::from_str(&parent.to_toml(work)?).map_err(Error::other)?;
     let table = |member: &ParentMember| {
-        let (TrainingRecord { derivation, recipe, class_weights, .. }, own) =
-            (&member.training, &saved["member"][member.index]);
+        let TrainingRecord { derivation, recipe, class_weights, .. } = &member.training;
+        let keys = &saved["member"][member.index];
         let has_weights = *class_weights != ClassWeights::Listed([].into());
         let mut table = json!({
             "name": member.name,
-            "base": own["checkpoint"],
-            "revision": own["revision"],
+            "base": keys["checkpoint"],
+            "revision": keys["revision"],
             "subtasks": recipe.subtasks,
             "class_weights": has_weights.then_some(class_weights),
             "train": member.train_keys(parent, text, words),

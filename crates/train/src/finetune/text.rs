@@ -63,13 +63,13 @@ impl UserText {
             unused_marks: Vec::new(),
         };
         let prepared = text.write_splits(settings, marks, monitor)?;
-        for own in &prepared {
-            let sets = own.sets.keys().cloned().collect::<Vec<_>>().join(" and ");
-            own.dropped.phrases().for_each(|what| monitor.note(format!("{sets}: dropped {what}")));
+        for part in &prepared {
+            let sets = part.sets.keys().cloned().collect::<Vec<_>>().join(" and ");
+            part.dropped.phrases().for_each(|what| monitor.note(format!("{sets}: dropped {what}")));
         }
         let size = |split: &str| {
             let sets =
-                prepared.iter().filter_map(|own| own.sets.get(&format!("{language}/{split}")));
+                prepared.iter().filter_map(|part| part.sets.get(&format!("{language}/{split}")));
             sets.map(|set| set.words).sum::<u64>()
         };
         if size("dev") == 0 {
@@ -77,7 +77,8 @@ impl UserText {
                 "there is too little text to set a part aside; give two files, or plain text of over \
                  {PASSAGE_WORDS} words, or name other text to score on");
         }
-        let (train, mut counts) = (CorpusTree::open(&text.split("train"))?, vec![0; marks.len()]);
+        let train = CorpusTree::open(&text.split("train"))?;
+        let mut counts = vec![0; marks.len()];
         let corpus = CorpusTree::open(folder)?;
         for name in train.names() {
             let document = corpus.read_cased(&format!("{language}/train/{name}"), marks)?;
@@ -100,7 +101,7 @@ impl UserText {
             .map(|mark| marks.symbol(mark));
         text.unused_marks = unused
             .map(String::from)
-            .filter(|own| !settings.unlabelled_marks.contains(own))
+            .filter(|symbol| !settings.unlabelled_marks.contains(symbol))
             .collect();
         let unused = text.unused_marks.concat();
         if !unused.is_empty() {
@@ -148,7 +149,8 @@ impl UserText {
             false => Ok(()),
         };
         clear()?;
-        let (mut train, mut dev) = (settings.text.clone(), settings.dev.clone());
+        let mut train = settings.text.clone();
+        let mut dev = settings.dev.clone();
         if let [only] = &settings.text[..]
             && dev.is_empty()
             && ["train", "dev"].iter().all(|split| only.join(split).is_dir())
@@ -157,7 +159,8 @@ impl UserText {
                 "{} is split already, so only its train/ and dev/ are read",
                 only.display()
             ));
-            (train, dev) = (vec![only.join("train")], vec![only.join("dev")]);
+            train = vec![only.join("train")];
+            dev = vec![only.join("dev")];
         }
         if !dev.is_empty() {
             // In this order, a passage that is in both is left out of `train`.
@@ -189,14 +192,17 @@ impl UserText {
         monitor.note(
             "The text has no capitals inside its sentences, so the parent's stand in for them.",
         );
-        let (marks, documents) = (&parent.marks, self.sample(CAPITALISED_WORDS, &parent.marks)?);
+        let marks = &parent.marks;
+        let documents = self.sample(CAPITALISED_WORDS, marks)?;
         let ensemble = DocumentEnsemble::load(parent, compute, monitor)?;
         let words = documents.iter().map(|document| document.len() as u64).sum();
         let progress = monitor.progress("capitalising", Unit::Words, 0, words);
         for document in documents {
-            let (prediction, mut text) = (ensemble.predict(&document, monitor)?, String::new());
+            let prediction = ensemble.predict(&document, monitor)?;
+            let mut text = String::new();
             for (index, case) in prediction[Head::Case].labels.iter().enumerate() {
-                let (mark, opens) = (document.marks[index], index == 0 || document.ends[index - 1]);
+                let mark = document.marks[index];
+                let opens = index == 0 || document.ends[index - 1];
                 let case = if opens { Case::Capital } else { Case::ALL[case.index()] };
                 text += &case.apply(&document.words[index]);
                 if mark != Label::NONE {

@@ -25,7 +25,7 @@ pub struct Teacher {
 impl Teacher {
     /// Returns everything that determines the teacher's targets. No weights are downloaded.
     pub fn identify(teacher_spec: &TeacherSpec, marks: &MarkSet, hub: &dyn Hub) -> Result<Value> {
-        let spec = EnsembleSpec::load(&teacher_spec.ensemble)?;
+        let spec = EnsembleSpec::load(&teacher_spec.ensemble, teacher_spec.built_ins)?;
         if spec.marks != *marks {
             refuse!("its `marks` are not its student's; list the same in both");
         }
@@ -69,7 +69,7 @@ impl Teacher {
         monitor: &Monitor,
     ) -> Result<Self> {
         let ensemble = Ensemble::load(
-            &EnsembleSpec::load(&teacher_spec.ensemble)?,
+            &EnsembleSpec::load(&teacher_spec.ensemble, teacher_spec.built_ins)?,
             compute,
             &HubClient::new(monitor),
         )?;

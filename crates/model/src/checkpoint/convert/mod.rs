@@ -9,7 +9,8 @@ use std::path::Path;
 
 use serde_json::{Map, Value, json};
 use virgule_core::{
-    built_in, disk,
+    built_in::BuiltIns,
+    disk,
     error::{Error, Result},
     location::ModelLocation,
     message::{Message, Setting},
@@ -52,10 +53,11 @@ pub fn convert(
     member: Option<&str>,
     format: ExportFormat,
     out: &Path,
+    built_ins: BuiltIns,
     hub: &dyn Hub,
     monitor: &Monitor,
 ) -> Result<LabelPosition> {
-    let (location, options, marks) = choose_member(source, member, hub, monitor)?;
+    let (location, options, marks) = choose_member(source, member, built_ins, hub, monitor)?;
     let member = Checkpoint::open(&mut BaseCache::new(hub), &location, &options, &marks)?;
     for input in [&location, &member.base.model_config.base] {
         if let ModelLocation::Folder { folder } = input {
@@ -82,11 +84,12 @@ pub fn convert(
 fn choose_member(
     source: &Path,
     name: Option<&str>,
+    built_ins: BuiltIns,
     hub: &dyn Hub,
     monitor: &Monitor,
 ) -> Result<(ModelLocation, ClassifierOptions, MarkSet)> {
     let is_model = [METADATA_FILE, "config.json"].iter().any(|file| source.join(file).is_file());
-    if is_model && !built_in::is_ensemble(source) {
+    if is_model && !built_ins.has(source) {
         if name.is_some() {
             refuse!(Setting::Member => "{} is one member already; name none", source.display());
         }
@@ -94,7 +97,7 @@ fn choose_member(
         let marks = ModelInfo::of(&location, hub)?.training.map(|training| training.labels);
         return Ok((location, ClassifierOptions::default(), marks.unwrap_or_default()));
     }
-    let spec = EnsembleSpec::load(source)?;
+    let spec = EnsembleSpec::load(source, built_ins)?;
     let named: Vec<_> = spec
         .members
         .iter()

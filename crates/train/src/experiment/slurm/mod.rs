@@ -2,7 +2,7 @@
 //! this program again, doing the steps that a local run would. Slurm does the scheduling.
 
 mod program;
-mod queue;
+
 mod script;
 
 use std::{env, path::Path, thread, time::Duration};
@@ -11,16 +11,13 @@ use virgule_core::error::{Error, Result};
 use virgule_eval::metrics::Scores;
 
 pub use self::program::set_program;
-pub(super) use self::queue::{JobState, QueuedJob, queued};
-use self::{
-    queue::{JobId, call, stop},
-    script::Script,
-};
+use self::script::Script;
 use super::{
     Plan, Run, Status,
     final_step::RESULTS_JOB,
+    queue::{JobId, active, call, stop},
     status::record_of,
-    store::{Lock, PlanRecord, Step, StepCondition},
+    store::{Lock, Step, StepCondition},
     work::MemberJob,
 };
 
@@ -37,23 +34,28 @@ pub fn submit(plan: &Plan, predicts: bool, only: Option<&str>) -> Result<Vec<(St
     let scripts = scripts(plan, predicts, only)?;
     // The nodes may have no network, so the bases are fetched here.
     for (_, member) in plan.members(only).filter(|(_, member)| member.stages.is_empty()) {
-        member
-            .model
-            .iter()
-            .try_for_each(|model| model.check_files(model.derivation(), &plan.hub))?;
+        if let Some(model) = &member.model {
+            model.check_files(model.derivation(), &plan.hub)?;
+        }
     }
     // A job may start at once and must find the folder unlocked, so this lock excludes only other
     // submissions.
     let _submitting = Lock::job(&plan.out, "submit")?;
     drop(Run::begin(plan, only)?);
-    let (mut record, mut submitted) = (plan.record(), Vec::<JobId>::new());
+    let mut record = plan.record();
+    let mut submitted: Vec<JobId> = Vec::new();
     for script in &scripts {
-        let after: Vec<_> =
-            submitted.iter().map(|id| id.number).filter(|_| script.job == RESULTS_JOB).collect();
+        let mut after = Vec::new();
+        if script.job == RESULTS_JOB {
+            after.extend(submitted.iter().map(|id| id.number));
+        }
         // Given several clusters, Slurm chooses anew for each job. But a job can wait only for jobs
         // on its own cluster, so the first choice holds for all that were given the same ones.
         let is_alike = script.cluster_flags() == scripts[0].cluster_flags();
-        let cluster = submitted.first().filter(|_| is_alike).and_then(|id| id.cluster.as_ref());
+        let cluster = match submitted.first() {
+            Some(first) if is_alike => first.cluster.as_ref(),
+            _ => None,
+        };
         let recorded = script.submit(&after, cluster).and_then(|id| {
             record.slurm.insert(script.job.clone(), id.number);
             record.clusters.extend(id.cluster.clone().map(|name| (script.job.clone(), name)));
@@ -83,14 +85,15 @@ pub fn work(plan: &Plan, job: &str, predicts: bool) -> Result<Option<Scores>> {
         let steps = plan.members(Some(title)).flat_map(|(_, member)| member.steps());
         steps
             .map(|step| {
-                (step.is_done(), step.state().metadata().and_then(|own| own.modified()).ok())
+                (step.is_done(), step.state().metadata().and_then(|state| state.modified()).ok())
             })
             .collect::<Vec<_>>()
     };
     let before = saved();
     let outcome = Run::member(plan, title, predicts);
-    if let (Err(_), true, Ok(number)) =
-        (&outcome, plan.monitor.is_at_time_limit(), env::var("SLURM_JOB_ID"))
+    if outcome.is_err()
+        && plan.monitor.is_at_time_limit()
+        && let Ok(number) = env::var("SLURM_JOB_ID")
     {
         if saved() == before {
             return Err(Error::other(
@@ -110,7 +113,8 @@ pub fn needs_no_device(job: &str) -> bool {
 
 /// Waits until none of the run's jobs is left in the queue, and fails unless their steps are done.
 pub fn wait(plan: &Plan, jobs: &[(String, u64)], predicts: bool) -> Result<()> {
-    let (mut pause, mut failures) = (FIRST_PAUSE, 0);
+    let mut pause = FIRST_PAUSE;
+    let mut failures = 0;
     loop {
         match active(&plan.out) {
             Ok(active) if active.is_empty() => break,
@@ -122,9 +126,9 @@ pub fn wait(plan: &Plan, jobs: &[(String, u64)], predicts: bool) -> Result<()> {
         pause = LONGEST_PAUSE.min(pause.mul_f32(1.1));
     }
     let is_asked = |title: &str, job: &str| {
-        (predicts || Step::is_training(title)) && jobs.iter().any(|(own, _)| own == job)
+        (predicts || Step::is_training(title)) && jobs.iter().any(|(name, _)| name == job)
     };
-    let undone = Status::of(&plan.out, plan.monitor)?.undone(is_asked);
+    let undone = Status::of(&plan.out, plan.spec.built_ins, plan.monitor)?.undone(is_asked);
     if undone.is_empty() {
         Ok(())
     } else {
@@ -139,37 +143,16 @@ pub fn cancel(run: &Path) -> Result<usize> {
     stop(&active).map(|()| active.len())
 }
 
-/// Refuses a run that still has jobs. If Slurm cannot be queried, only the file locks protect the
-/// run.
-pub(super) fn check_idle(run: &Path) -> Result<()> {
-    PlanRecord::read(run)?;
-    match active(run) {
-        Ok(active) if !active.is_empty() => Err(Error::other(format!(
-            "Slurm still has {} job(s) for {}; wait for them, or use `virgule cancel`",
-            active.len(),
-            run.display()
-        ))),
-        _ => Ok(()),
-    }
-}
-
-fn active(run: &Path) -> Result<Vec<JobId>> {
-    let Some(record) = PlanRecord::read(run)? else { return Ok(Vec::new()) };
-    let queued = queued(&record)?.into_values();
-    Ok(queued
-        .filter(|job| matches!(job.state, JobState::Pending | JobState::Running))
-        .map(|job| job.id)
-        .collect())
-}
-
 fn scripts(plan: &Plan, predicts: bool, only: Option<&str>) -> Result<Vec<Script>> {
     let mut scripts = Vec::new();
     for MemberJob { member, .. } in plan.jobs(predicts, only)? {
         let from = member.weights_digest().unwrap_or_default();
-        let training = member.training_steps().map(|step| (step, ""));
-        let predictions = member.predictions.iter().filter(|_| predicts).map(|step| (step, &*from));
+        let mut steps: Vec<_> = member.training_steps().map(|step| (step, "")).collect();
+        if predicts {
+            steps.extend(member.predictions.iter().map(|step| (step, &*from)));
+        }
         let mut is_done = true;
-        for (step, from) in training.chain(predictions) {
+        for (step, from) in steps {
             is_done &= Step::condition(&step.folder, Some(from))? == StepCondition::Intact;
         }
         if !is_done {

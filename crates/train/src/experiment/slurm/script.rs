@@ -9,11 +9,11 @@ use virgule_core::{
     refuse,
 };
 
-use super::{
-    program::program,
+use super::program::program;
+use crate::experiment::{
+    Plan,
     queue::{JobId, call, cluster_flag, name_in_queue},
 };
-use crate::experiment::Plan;
 
 /// Seconds before its time limit at which a job saves and goes back into the queue.
 const WARNING: u32 = 90;
@@ -32,7 +32,8 @@ impl Script {
         member: Option<&str>,
         predicts: bool,
     ) -> Result<Self> {
-        let (source, out) = (&plan.spec.source, disk::resolve(&plan.out));
+        let source = &plan.spec.source;
+        let out = disk::resolve(&plan.out);
         let mut words: Vec<_> = program()?.iter().map(|word| text(word)).collect::<Result<_>>()?;
         words.extend([
             if predicts { "run" } else { "train" }.into(),

@@ -1,7 +1,7 @@
 //! What a finished step was made from, and the digest of each file that it wrote.
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     fs::File,
     path::{Path, PathBuf},
 };
@@ -20,26 +20,28 @@ const VERSION: u32 = 1;
 
 /// The inputs that determine a step, under the names that a user knows them by.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct StepInputs(BTreeMap<String, Value>);
+pub struct InputRecord(BTreeMap<String, Value>);
 
 #[derive(Serialize, Deserialize)]
 pub struct StepChecksums {
     version: u32,
-    pub inputs: StepInputs,
+    pub inputs: InputRecord,
     /// The digest of what the step read from earlier steps.
     pub from: String,
     files: BTreeMap<PathBuf, String>,
 }
 
-impl StepInputs {
+impl InputRecord {
     /// Takes the fields of a JSON object. The fields of a nested object get dotted names.
     pub fn new(fields: Value) -> Self {
         let mut inputs = BTreeMap::from([("Virgule's own revision".into(), REVISION.into())]);
         for (name, value) in fields.as_object().into_iter().flatten() {
-            match value.as_object() {
-                Some(inner) => inputs
-                    .extend(inner.iter().map(|(key, own)| (format!("{name}.{key}"), own.clone()))),
-                None => _ = inputs.insert(name.clone(), value.clone()),
+            if let Some(inner) = value.as_object() {
+                inputs.extend(
+                    inner.iter().map(|(key, value)| (format!("{name}.{key}"), value.clone())),
+                );
+            } else {
+                inputs.insert(name.clone(), value.clone());
             }
         }
         Self(inputs)
@@ -47,7 +49,7 @@ impl StepInputs {
 
     /// Returns the names of the inputs that differ from `before`.
     pub fn changes(&self, before: &Self) -> Vec<String> {
-        let names: std::collections::BTreeSet<_> = self.0.keys().chain(before.0.keys()).collect();
+        let names: BTreeSet<_> = self.0.keys().chain(before.0.keys()).collect();
         names
             .into_iter()
             .filter(|name| self.0.get(*name) != before.0.get(*name))
@@ -58,7 +60,7 @@ impl StepInputs {
 
 impl StepChecksums {
     /// Hashes the files in and under `outputs`, which must lie within `root`.
-    pub fn new(inputs: &StepInputs, from: &str, root: &Path, outputs: &[PathBuf]) -> Result<Self> {
+    pub fn new(inputs: &InputRecord, from: &str, root: &Path, outputs: &[PathBuf]) -> Result<Self> {
         let mut paths = Vec::new();
         for entry in outputs.iter().flat_map(walkdir::WalkDir::new) {
             let entry = entry.map_err(|e| Error::writing(root, e))?;

@@ -1,6 +1,9 @@
 //! Caches the results of parsing a corpus, keyed by the digest of its bytes.
 
-use std::{collections::BTreeMap, path::Path};
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+};
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
@@ -10,59 +13,76 @@ use super::REVISION;
 
 const FILE: &str = "steps/corpus.json";
 const VERSION: u32 = 1;
+const RELEASE: &str = env!("CARGO_PKG_VERSION");
 
 #[derive(Default)]
 pub struct CorpusCache {
-    known: BTreeMap<String, Value>,
+    /// The folder of the run that it belongs to.
+    pub run: PathBuf,
+    stored: BTreeMap<String, Value>,
+    /// Whether this release made the stored entries. Another may have read the same bytes otherwise.
+    is_current: bool,
     used: BTreeMap<String, Value>,
 }
 
 #[derive(Serialize, Deserialize)]
 struct CacheFile {
     version: u32,
+    /// Version 0.1.0 did not name itself.
+    release: Option<String>,
     entries: BTreeMap<String, Value>,
-    /// A hash of the entries and of the release that made them.
     digest: String,
 }
 
 impl CorpusCache {
     pub fn open(run: &Path, monitor: &Monitor) -> Self {
         let path = run.join(FILE);
-        let stored = disk::read_json::<CacheFile>(&path).ok();
-        let stored =
-            stored.filter(|own| own.version == VERSION && own.digest == digest(&own.entries));
-        if stored.is_none() && path.exists() {
-            monitor.note(format!(
-                "{} is damaged or of another release; reading the corpus anew",
-                path.display()
-            ));
+        let mut cache = Self { run: run.into(), ..Self::default() };
+        if let Ok(CacheFile { version: VERSION, release, entries, digest: written }) =
+            disk::read_json(&path)
+            && written == digest(release.as_deref().unwrap_or("0.1.0"), &entries)
+        {
+            cache.stored = entries;
+            cache.is_current = release.as_deref() == Some(RELEASE);
+        } else if path.exists() {
+            monitor.note(format!("{} is damaged; reading the corpus anew", path.display()));
         }
-        Self { known: stored.map(|own| own.entries).unwrap_or_default(), ..Self::default() }
+        cache
     }
 
     pub fn get<T: Serialize + DeserializeOwned>(
         &mut self,
         key: String,
-        make: impl FnOnce() -> Result<T>,
+        make: impl FnOnce(&Self) -> Result<T>,
     ) -> Result<T> {
-        let known = self.known.get(&key).and_then(|value| T::deserialize(value).ok());
-        let value = known.map_or_else(make, Ok)?;
+        let value = match self.stored.get(&key).map(T::deserialize) {
+            Some(Ok(value)) if self.is_current => value,
+            _ => make(self)?,
+        };
         self.used.insert(key, json!(value));
         Ok(value)
     }
 
+    /// What any release stored under a key that starts with `prefix`.
+    pub fn earlier<T: DeserializeOwned>(&self, prefix: &str) -> Option<T> {
+        T::deserialize(self.stored.iter().find(|(key, _)| key.starts_with(prefix))?.1).ok()
+    }
+
     /// Saves only the entries that were used.
-    pub fn save(&self, run: &Path) -> Result<()> {
-        if self.used == self.known {
+    pub fn save(&self) -> Result<()> {
+        if self.is_current && self.used == self.stored {
             return Ok(());
         }
-        let stored =
-            CacheFile { version: VERSION, entries: self.used.clone(), digest: digest(&self.used) };
-        disk::write_json(&run.join(FILE), &stored)
+        let file = CacheFile {
+            version: VERSION,
+            release: Some(RELEASE.into()),
+            entries: self.used.clone(),
+            digest: digest(RELEASE, &self.used),
+        };
+        disk::write_json(&self.run.join(FILE), &file)
     }
 }
 
-fn digest(entries: &BTreeMap<String, Value>) -> String {
-    let all = json!([REVISION, env!("CARGO_PKG_VERSION"), entries]);
-    blake3::hash(all.to_string().as_bytes()).to_string()
+fn digest(release: &str, entries: &BTreeMap<String, Value>) -> String {
+    super::digest_of(json!([REVISION, release, entries]))
 }

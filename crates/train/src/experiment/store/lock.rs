@@ -27,9 +27,9 @@ impl Lock {
     pub fn run(run: &Path) -> Result<Self> {
         let (lock, is_real) = Self::take(run, run.join("steps/.lock"), File::try_lock)?;
         if is_real {
-            ["", "steps", "logs"]
-                .iter()
-                .for_each(|folder| disk::clear_leftovers(&run.join(folder)));
+            for folder in ["", "steps", "logs"] {
+                disk::clear_leftovers(&run.join(folder));
+            }
         }
         Ok(lock)
     }

@@ -95,8 +95,11 @@ impl Listener for StepLog {
         let mut last_written = self.last_written.lock().unwrap_or_else(PoisonError::into_inner);
         if last_written.is_none_or(|last| last.elapsed() >= INTERVAL) {
             *last_written = Some(Instant::now());
-            let (share_done, seconds_left) = (Some(share_done), Some(left.as_secs()));
-            self.write(StepProgress { share_done, seconds_left, ..StepProgress::default() });
+            self.write(StepProgress {
+                share_done: Some(share_done),
+                seconds_left: Some(left.as_secs()),
+                ..StepProgress::default()
+            });
         }
     }
 }

@@ -43,8 +43,15 @@ impl PlanRecord {
         precision: Option<String>,
         steps: Vec<PlannedStep>,
     ) -> Self {
-        let (slurm, clusters) = Default::default();
-        Self { version: VERSION, source, device, precision, steps, slurm, clusters }
+        Self {
+            version: VERSION,
+            source,
+            device,
+            precision,
+            steps,
+            slurm: BTreeMap::new(),
+            clusters: BTreeMap::new(),
+        }
     }
 
     /// Returns `None` if the file is missing or damaged. A file from a later release is an error.

@@ -7,13 +7,14 @@ use std::{
 };
 
 use serde::Serialize;
+use serde_json::{Value, json};
 use virgule_core::{
     disk,
     error::{Error, Result},
     refuse,
 };
 
-use super::{REVISION, StepChecksums, StepInputs};
+use super::{InputRecord, REVISION, StepChecksums, digest_of};
 
 const KEY_LENGTH: usize = 16;
 const CHECKSUMS_FILE: &str = "step.json";
@@ -25,7 +26,13 @@ pub struct Step {
     pub folder: PathBuf,
     /// Its folder's name without the key, and with any suffix.
     pub title: String,
-    inputs: StepInputs,
+    inputs: InputRecord,
+}
+
+/// All that determines a step. Its fields are recorded under the names that a user knows them by.
+pub trait StepInputs: Serialize {
+    /// The same fields, laid out as the step's key is computed from them.
+    fn keyed(&self) -> Value;
 }
 
 #[derive(PartialEq)]
@@ -39,27 +46,19 @@ pub enum StepCondition {
 }
 
 impl Step {
-    /// `keyed` holds the step's settings, and the keys or digests of what it reads. `inputs` names
-    /// the same for people.
-    pub(in crate::experiment) fn new(
-        run: &Path,
-        title: String,
-        keyed: impl Serialize,
-        inputs: StepInputs,
-    ) -> Self {
-        let keyed =
-            serde_json::to_vec(&(REVISION, keyed)).expect("settings can be written as JSON");
-        let key = blake3::hash(&keyed).to_hex()[..KEY_LENGTH].to_string();
+    pub fn new(run: &Path, title: String, inputs: &impl StepInputs) -> Self {
+        let key = digest_of(json!([REVISION, inputs.keyed()]))[..KEY_LENGTH].to_string();
+        let inputs = InputRecord::new(json!(inputs));
         Self { folder: run.join("steps").join(format!("{title}-{key}")), key, title, inputs }
     }
 
     /// Tells the step apart from the same one for another seed. Its folder keeps its name, so that a
     /// seed's steps are found again whichever other seeds are listed.
-    pub(in crate::experiment) fn with_suffix(self, suffix: &str) -> Self {
+    pub fn with_suffix(self, suffix: &str) -> Self {
         Self { title: self.title + suffix, ..self }
     }
 
-    pub(in crate::experiment) fn is_training(title: &str) -> bool {
+    pub fn is_training(title: &str) -> bool {
         title.starts_with("train-")
     }
 
@@ -68,7 +67,7 @@ impl Step {
         self.folder.is_dir()
     }
 
-    pub(in crate::experiment) fn lacks_checksums(&self) -> bool {
+    pub fn lacks_checksums(&self) -> bool {
         self.is_done() && !self.folder.join(CHECKSUMS_FILE).exists()
     }
 
@@ -82,10 +81,7 @@ impl Step {
 
     /// Verifies all the step's files. If given, `from` is the digest of earlier steps that its
     /// checksums must record.
-    pub(in crate::experiment) fn condition(
-        folder: &Path,
-        from: Option<&str>,
-    ) -> Result<StepCondition> {
+    pub fn condition(folder: &Path, from: Option<&str>) -> Result<StepCondition> {
         let path = folder.join(CHECKSUMS_FILE);
         let damaged = |path: PathBuf| {
             StepCondition::Unusable(format!("{} is cut off or damaged", path.display()))
@@ -104,14 +100,14 @@ impl Step {
     }
 
     /// Returns a digest of the step's files, or an empty string if it has no checksums.
-    pub(in crate::experiment) fn contents(&self) -> Result<String> {
+    pub fn contents(&self) -> Result<String> {
         Ok(StepChecksums::read(&self.folder.join(CHECKSUMS_FILE))?
             .map(|checksums| checksums.digest())
             .unwrap_or_default())
     }
 
     /// If it has been done before with other inputs, the names of those that changed.
-    pub(in crate::experiment) fn changes(&self) -> Option<Vec<String>> {
+    pub fn changes(&self) -> Option<Vec<String>> {
         let folders = list(self.folder.parent()?).filter(|(title, ..)| *title == self.title);
         let changes =
             folders.map(|(.., folder)| match StepChecksums::read(&folder.join(CHECKSUMS_FILE)) {
@@ -122,16 +118,12 @@ impl Step {
     }
 
     /// Where unfinished work may keep its state.
-    pub(in crate::experiment) fn state(&self) -> PathBuf {
+    pub fn state(&self) -> PathBuf {
         self.folder.with_added_extension("state")
     }
 
     /// Lets `fill` write the step's files, then adds checksums and moves the folder into place.
-    pub(in crate::experiment) fn finish(
-        &self,
-        from: &str,
-        fill: impl FnOnce(&Path) -> Result<()>,
-    ) -> Result<()> {
+    pub fn finish(&self, from: &str, fill: impl FnOnce(&Path) -> Result<()>) -> Result<()> {
         disk::replace_folder(&self.folder, |staged| {
             fill(staged).and_then(|()| self.write_checksums(staged, from))
         })?;
@@ -139,28 +131,29 @@ impl Step {
         Ok(())
     }
 
-    pub(in crate::experiment) fn write_checksums(&self, folder: &Path, from: &str) -> Result<()> {
+    pub fn write_checksums(&self, folder: &Path, from: &str) -> Result<()> {
         StepChecksums::new(&self.inputs, from, folder, &[folder.into()])?
             .write(&folder.join(CHECKSUMS_FILE))
     }
 
     /// Lets `change` edit the step's files. A crash in between leaves the step without checksums,
     /// so it does not count as damaged.
-    pub(in crate::experiment) fn amend(&self, change: impl FnOnce() -> Result<()>) -> Result<()> {
+    pub fn amend(&self, change: impl FnOnce() -> Result<()>) -> Result<()> {
         fs::remove_file(self.folder.join(CHECKSUMS_FILE))
             .map_err(|e| Error::writing(&self.folder, e))?;
         change().and_then(|()| self.write_checksums(&self.folder, ""))
     }
 
-    pub(in crate::experiment) fn forget_state(&self) {
+    pub fn forget_state(&self) {
         // There is no state file unless the step was long.
         let _ = fs::remove_file(self.state());
     }
 
     /// Copies the step from another `run`, if that run has an intact copy.
-    pub(in crate::experiment) fn take_from(&self, run: &Path, from: &str) -> Result<bool> {
+    pub fn take_from(&self, run: &Path, from: &str) -> Result<bool> {
         let is_intact = |folder: &Path| {
-            Self::condition(folder, Some(from)).is_ok_and(|own| own == StepCondition::Intact)
+            Self::condition(folder, Some(from))
+                .is_ok_and(|condition| condition == StepCondition::Intact)
         };
         let found =
             list(&run.join("steps")).find(|(_, key, folder)| *key == self.key && is_intact(folder));
@@ -182,6 +175,11 @@ impl Step {
     }
 }
 
+/// Where a predicting step keeps its prediction for a document.
+pub fn stored(step: &Path, document: &str) -> PathBuf {
+    step.join(document.rsplit('/').next().unwrap_or(document)).with_added_extension("safetensors")
+}
+
 /// The title, key and folder of each finished step.
 fn list(steps: &Path) -> impl Iterator<Item = (String, String, PathBuf)> + use<> {
     fs::read_dir(steps).into_iter().flatten().flatten().filter_map(|entry| {
@@ -197,11 +195,16 @@ mod tests {
 
     use super::*;
 
+    impl StepInputs for () {
+        fn keyed(&self) -> Value {
+            Value::Null
+        }
+    }
+
     #[test]
     fn a_file_that_cannot_be_read_just_now_does_not_condemn_its_step() {
         let run = tempfile::tempdir().unwrap();
-        let step =
-            Step::new(run.path(), "train-a".into(), 1, StepInputs::new(serde_json::json!({})));
+        let step = Step::new(run.path(), "train-a".into(), &());
         step.finish("", |folder| disk::write(&folder.join("weights"), "days of work")).unwrap();
         for name in ["weights", CHECKSUMS_FILE] {
             // A link to itself fails to open even for root, as a file on a stalled network drive
