@@ -43,6 +43,7 @@ build:
 lint: target/python-lint/ready
 	$(CARGO) fmt --all --check
 	tests/layers.sh
+	python3 tests/cycles.py
 	$(CARGO) clippy --locked --workspace --all-targets -- -D warnings
 	$(CARGO) clippy --locked --no-default-features --lib -- -D warnings
 	target/python-lint/bin/ruff check .
@@ -65,15 +66,10 @@ dist: build
 	done
 	tar -czf target/dist/$(DIST).tar.gz -C target/dist $(DIST)
 
-## Races PyTorch, ONNX Runtime and the program of commit 29ac284. BENCH passes options on, as in
-## BENCH="--only live lines". PROGRAM, BASELINE and PEERS name a program, an old one and a Python
-## with the peers that you have already.
-bench: $(if $(PROGRAM),,build) $(if $(BASELINE),,target/baseline/bin/virgule) $(if $(PEERS),,target/python-peers/ready)
-	$(or $(PEERS),target/python-peers/bin/python) benches/peers.py --virgule $(or $(PROGRAM),target/release/virgule) \
-	    --baseline $(or $(BASELINE),target/baseline/bin/virgule) $(BENCH)
-
-target/baseline/bin/virgule:
-	$(CARGO) install --locked --git file://$(CURDIR) --rev 29ac284 --root target/baseline virgule
+## Races PyTorch and ONNX Runtime. BENCH passes options on, as in BENCH="--only live lines".
+## PROGRAM and PEERS name a program, and a Python with the peers, that you have already.
+bench: $(if $(PROGRAM),,build) $(if $(PEERS),,target/python-peers/ready)
+	$(or $(PEERS),target/python-peers/bin/python) benches/peers.py --virgule $(or $(PROGRAM),target/release/virgule) $(BENCH)
 
 ## Times `corpus prepare` on 34 million words. BENCH="--text DIR" names the text to repeat.
 bench-prepare: build

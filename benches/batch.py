@@ -54,8 +54,8 @@ def main() -> None:
     rounds = [[seconds(call) for call in calls.values()] for _ in range(arguments.rounds)]
     for index, name in enumerate(calls):
         for clock, unit in enumerate(["second", "CPU second"]):
-            rate = statistics.median(sum(lengths) / own[index][clock] for own in rounds)
-            ratio = statistics.median(own[0][clock] / own[index][clock] for own in rounds)
+            rate = statistics.median(sum(lengths) / times[index][clock] for times in rounds)
+            ratio = statistics.median(times[0][clock] / times[index][clock] for times in rounds)
             print(f"{name}: {rate:,.0f} words a {unit}, {ratio:.2f} of one long text")
 
 

@@ -34,10 +34,10 @@ class Row:
 
     work: str
     ours: str
-    others: str
-    ratio: str
-    target: str
-    met: bool | None
+    others: str = ""
+    ratio: str = ""
+    target: str = ""
+    met: bool | None = None
 
     def __str__(self) -> str:
         verdict = {True: "met", False: "**missed**", None: ""}[self.met]

@@ -9,8 +9,9 @@ import torch
 import transformers as hf
 from engines import Workload
 from harness import Harness, Row, at_least
-from waiting import released
 
+# The member of `en-fast` that reads the text, which is distilroberta-base with adapters.
+EN_FAST = Path(__file__).resolve().parent.parent / "checkpoints/en-fast/speech"
 PROCESS_WORDS = 20_000
 JOB_WORDS = 5000
 
@@ -30,7 +31,7 @@ def process(harness: Harness, work: Path) -> Iterator[tuple[str, Row]]:
     """`predict` in f32 with adapters, against PyTorch's forward passes without any."""
     words = harness.sized(PROCESS_WORDS)
     text, windows = harness.text("process.tsv", words), harness.scratch / "windows.json"
-    spec = harness.ensemble(released(harness) / "en-fast" / "distilroberta", 128)
+    spec = harness.ensemble(EN_FAST, 128)
     harness.bench(spec, text, "--precision", "int8", "--repeats", 1, "--windows", windows)
     engine = engines.pytorch(engines.classifier("distilbert/distilroberta-base", work))
     batched = Workload.read(windows).best_for(engine, harness.clock)

@@ -140,7 +140,6 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
     add("--virgule", type=Path, default=Path("target/release/virgule"), help="the program")
-    add("--baseline", type=Path, help=f"the program of commit {waiting.BASELINE}")
     add("--corpus", type=Path, default=Path("experiments/sample"), help="has en/{train,dev}/N.tsv")
     add("--work", type=Path, default=Path("target/bench"), help="where exports are kept")
     add("--bases", nargs="+", default=BASES, help="hub names of BERT or RoBERTa models")
@@ -152,22 +151,18 @@ def parse_arguments() -> argparse.Namespace:
     add("--size", type=float, default=1, help="scales the texts of live, lines, process and job")
     add("--threads", type=int, default=os.cpu_count())
     add("--cpu-time", action="store_true", help="count CPU seconds, for a busy machine")
-    options = parser.parse_args()
-    needy = [name for name in ("sentence", "live", "size") if name in options.only]
-    if needy and not options.baseline:
-        parser.error(f"--baseline is needed for {', '.join(needy)}")
-    return options
+    return parser.parse_args()
 
 
 def measure(harness: Harness, options: argparse.Namespace) -> Iterator[tuple[str, Row]]:
     for_built_ins: dict[str, Callable[[Harness], Iterator[tuple[str, Row]]]] = {
-        "sentence": partial(waiting.sentence, baseline=options.baseline),
-        "live": partial(waiting.live, baseline=options.baseline),
+        "sentence": waiting.sentence,
+        "live": waiting.live,
         "streams": waiting.streams,
         "lines": waiting.lines,
         "process": partial(jobs.process, work=options.work),
         "job": jobs.whole_job,
-        "size": partial(waiting.size, baseline=options.baseline),
+        "size": waiting.size,
     }
     for name in filter(options.only.__contains__, for_built_ins):
         yield from for_built_ins[name](harness)
@@ -203,7 +198,7 @@ def processor() -> str:
     """The processor's name, with the numbers that tell its generation where Linux gives them."""
     info = Path("/proc/cpuinfo")
     lines = info.read_text().splitlines() if info.exists() else []
-    facts = {key.strip(): value.strip() for key, _, value in (own.partition(":") for own in lines)}
+    facts = {key.strip(): value.strip() for key, _, value in (row.partition(":") for row in lines)}
     details = [f"{key} {facts[key]}" for key in ("cpu family", "model") if key in facts]
     details.append(torch.backends.cpu.get_cpu_capability())
     return f"{facts.get('model name', platform.processor())} ({', '.join(details)})"

@@ -58,8 +58,8 @@ def prepare(folder: Path, virgule: str) -> None:
     labels = np.empty((MEMBERS + 1, DOCUMENTS, WORDS), np.uint8)
     probabilities = np.empty((MEMBERS, DOCUMENTS, WORDS, 6), np.float16)
     for document in range(DOCUMENTS):
-        labels[MEMBERS, document], own = simulate(document)
-        labels[:MEMBERS, document], probabilities[:, document] = own.argmax(axis=-1), own
+        labels[MEMBERS, document], odds = simulate(document)
+        labels[:MEMBERS, document], probabilities[:, document] = odds.argmax(axis=-1), odds
         for name, rows in zip([*range(MEMBERS), "corpus"], labels[:, document], strict=True):
             write_tsv(folder / f"{name}/en/dev/{document}.tsv", rows)
     np.save(folder / "labels.npy", labels.reshape(MEMBERS + 1, -1))
@@ -97,9 +97,9 @@ def word_by_word(labels: Array) -> Callable[[Subset], Array]:
     def confusions(subset: Subset) -> Array:
         counts = []
         for start in range(0, labels.shape[1], chunk):
-            own = labels[:, start : start + chunk]
-            cells = offsets + 6 * own[MEMBERS]
-            rows = winners(own[list(subset)])
+            part = labels[:, start : start + chunk]
+            cells = offsets + 6 * part[MEMBERS]
+            rows = winners(part[list(subset)])
             counts.append([np.bincount(cells + row, minlength=360) for row in rows])
         return np.swapaxes(counts, 0, 1).reshape(-1, DOCUMENTS, 6, 6)
 

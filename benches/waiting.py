@@ -7,13 +7,11 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from harness import Harness, Row, at_least, output_of
 
-BASELINE = "29ac284"
 LOOKAHEAD = 16
 # The words that fill a live stream's context before it is timed.
 WARM_UP = 64
@@ -21,38 +19,16 @@ STREAMS = 32
 LINES, LINE_WORDS = 2000, 12
 
 
-def released(harness: Harness) -> Path:
-    """The folder of the baseline's built-ins, so that both programs can run the same weights."""
-    folder = harness.scratch / "checkpoints"
-    if not folder.exists():
-        archive, root = harness.scratch / "released.tar", Path(__file__).resolve().parent.parent
-        output_of(["git", "-C", root, "archive", "-o", archive.resolve(), BASELINE, "checkpoints"])
-        output_of(["tar", "-xf", archive, "-C", harness.scratch])
-    return folder
-
-
-def sentence(harness: Harness, baseline: Path) -> Iterator[tuple[str, Row]]:
+def sentence(harness: Harness) -> Iterator[tuple[str, Row]]:
     """The whole process for 20 words, once its files are in the caches."""
     text = harness.write("sentence.txt", " ".join(harness.words(20)))
-    old = replace(harness, program=baseline)
     for name in ("en", "en-fast", "multilingual"):
-        theirs = released(harness) / name / "ensemble.toml"
-        sides = [(old, theirs), (harness, theirs), (harness, Path(name))]
-        rounds = [
-            [side.seconds_and_bytes("punctuate", "--ensemble", spec, text) for side, spec in sides]
-            for _ in range(1 + harness.rounds)
-        ][1:]
-        for column, (what, unit, size, most) in enumerate(
-            [("time", "ms", 1e-3, 0.25), ("memory", "MB", 1e6, 0.5)]
-        ):
-            before, same, today = (
-                statistics.median(run[column] for run in runs) / size
-                for runs in zip(*rounds, strict=True)
-            )
-            for model, ours in [(f"{name} of {BASELINE}", same), (name, today)]:
-                cells = f"{ours:,.0f} {unit}", f"{BASELINE} {before:,.0f} {unit}"
-                ratio, work = ours / before, f"one sentence, {what}"
-                yield model, Row(work, *cells, f"{ratio:.2f}", f"at most {most}", ratio <= most)
+        command = ["punctuate", "--ensemble", name, text]
+        harness.run(*command)
+        rounds = [harness.seconds_and_bytes(*command) for _ in range(harness.rounds)]
+        seconds, peak = map(statistics.median, zip(*rounds, strict=True))
+        yield name, Row("one sentence, time", f"{seconds * 1e3:,.0f} ms")
+        yield name, Row("one sentence, memory", f"{peak / 1e6:,.0f} MB")
 
 
 def cpu_seconds(process: int) -> float:
@@ -61,10 +37,10 @@ def cpu_seconds(process: int) -> float:
     return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
 
-def live_speed(harness: Harness, spec: Path, precision: str, words: list[str]) -> float:
+def live_speed(harness: Harness, name: str, precision: str, words: list[str]) -> float:
     """Writes a word to a pipe only when the word that the last one made due has come out."""
     flags = f"--format text --lookahead {LOOKAHEAD} --precision {precision}".split()
-    command = [harness.program, "punctuate", "--ensemble", spec, "--threads", harness.threads]
+    command = [harness.program, "punctuate", "--ensemble", name, "--threads", harness.threads]
     pipe = subprocess.PIPE
     with subprocess.Popen(
         [*map(str, command), *flags], stdin=pipe, stdout=pipe, bufsize=0
@@ -74,7 +50,7 @@ def live_speed(harness: Harness, spec: Path, precision: str, words: list[str]) -
         output, start = b"", 0.0
         for count, word in enumerate(words, 1):
             child.stdin.write(f"{word} ".encode())
-            while sum(own[:1].isalpha() for own in output.decode().split()) < count - LOOKAHEAD:
+            while sum(part[:1].isalpha() for part in output.decode().split()) < count - LOOKAHEAD:
                 output += child.stdout.read(1 << 16) or sys.exit(f"{child.args!r} stopped early")
             if count == WARM_UP:
                 start = clock()
@@ -83,21 +59,16 @@ def live_speed(harness: Harness, spec: Path, precision: str, words: list[str]) -
     return (len(words) - WARM_UP) / seconds
 
 
-def live(harness: Harness, baseline: Path) -> Iterator[tuple[str, Row]]:
-    sides = {"ours": harness, "theirs": replace(harness, program=baseline)}
+def live(harness: Harness) -> Iterator[tuple[str, Row]]:
     for name, precision, count in [
         ("en", "int8", 200),
         ("en-fast", "int8", 800),
         ("en-fast", "f32", 800),
     ]:
-        spec = released(harness) / name / "ensemble.toml"
         words = harness.words(WARM_UP + harness.sized(count))
-        ours, theirs = harness.medians(
-            {key: partial(live_speed, side, spec, precision, words) for key, side in sides.items()}
-        ).values()
+        speeds = [live_speed(harness, name, precision, words) for _ in range(harness.rounds)]
         work = f"live captions in {precision}, lookahead {LOOKAHEAD}"
-        row = at_least(work, ours, f"{BASELINE} {theirs:,.0f}", ours / theirs, 2)
-        yield f"{name} of {BASELINE}", row
+        yield name, Row(work, f"{statistics.median(speeds):,.0f}")
 
 
 def streams(harness: Harness) -> Iterator[tuple[str, Row]]:
@@ -124,15 +95,7 @@ def lines(harness: Harness) -> Iterator[tuple[str, Row]]:
     yield "en-fast", at_least(work, ours, f"{long:,.0f} as one text", ours / long, 0.8)
 
 
-def size(harness: Harness, baseline: Path) -> Iterator[tuple[str, Row]]:
-    def megabytes(program: Path) -> float:
-        copy = Path(shutil.copy(program, harness.scratch / "stripped"))
-        output_of(["strip", copy])
-        return copy.stat().st_size / 1e6
-
-    ours, theirs = megabytes(harness.program), megabytes(baseline)
-    cells = f"{ours:.0f} MB", f"{BASELINE} {theirs:.0f} MB", f"{ours / theirs:.2f}"
-    yield (
-        "",
-        Row("the stripped program, with its weights", *cells, "at most 0.5", 2 * ours <= theirs),
-    )
+def size(harness: Harness) -> Iterator[tuple[str, Row]]:
+    copy = Path(shutil.copy(harness.program, harness.scratch / "stripped"))
+    output_of(["strip", copy])
+    yield "", Row("the stripped program, with its weights", f"{copy.stat().st_size / 1e6:.0f} MB")

@@ -26,7 +26,9 @@ fn a_device_trains_as_the_cpu_does() {
             .command(&format!("predict ensemble.toml corpus --out none {flags}"))
             .output()
             .unwrap();
-        if String::from_utf8_lossy(&tried.stderr).contains(&format!("has no {precision}")) {
+        // Every device must have f32, so only a half precision may be missing.
+        let complaint = String::from_utf8_lossy(&tried.stderr);
+        if precision != "f32" && complaint.contains(&format!("has no {precision}")) {
             println!("{device} has no {precision}");
             continue;
         }

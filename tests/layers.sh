@@ -3,9 +3,9 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-network='ureq|rustls|reqwest|hyper|virgule-hub'
-burn='burn.*'
-experiments='burn-autodiff|clap.*|sysinfo|virgule-eval|virgule-train'
+# A crate may depend only on crates of earlier layers.
+layers=(text core 'spec transcript kernels hub' 'model corpus' eval report train)
+network='hf-hub|ureq|rustls|reqwest|hyper|virgule-hub'
 status=0
 
 # never PATTERN CARGO_TREE_FLAGS...: no crate that is built with those flags may match the pattern.
@@ -20,21 +20,37 @@ never() {
     fi
 }
 
-never 'virgule-(en|multilingual)(-.*)?' -p virgule-train -p virgule-transcript
-never "$burn|$network|virgule-(transcript|kernels|model|eval|train)" -p virgule-core
-never "$burn|$network|virgule-(kernels|model|eval|train)" -p virgule-transcript
-never "$burn|$network|virgule-(model|eval|train)" -p virgule-kernels
-never "$network|$experiments" -p virgule-model
-never "$burn|virgule-(eval|train)" -p virgule-hub
-never "$burn|clap.*|virgule-train" -p virgule-eval
-never 'clap.*' -p virgule-train
-never "$experiments" -p virgule --no-default-features
+# Any other crate of Virgule's is refused, so only the top package can hold the weights.
+earlier=()
+for layer in "${layers[@]}"; do
+    for name in $layer; do
+        others=$(ls -d crates/*/ checkpoints/*/ | xargs -n1 basename |
+            grep -vxFf <(printf '%s\n' "$name" "${earlier[@]}") | paste -sd'|' -)
+        never "virgule(-($others))?|clap.*" -p "virgule-$name"
+    done
+    read -ra earlier <<<"${earlier[*]} $layer"
+done
+for folder in crates/*/; do
+    if [[ " ${earlier[*]} " != *" $(basename "$folder") "* ]]; then
+        echo "error: $folder is in none of the layers" >&2
+        status=1
+    fi
+done
+
+for name in text core spec transcript kernels hub corpus eval report; do
+    never 'burn.*' -p "virgule-$name"
+done
+for name in text core spec transcript kernels model; do
+    never "$network" -p "virgule-$name"
+done
+never burn-autodiff -p virgule-model
+never 'burn-autodiff|clap.*|sysinfo|virgule-(corpus|eval|report|train)' -p virgule --no-default-features
 never 'pyo3.*' -p virgule
 
 # Only the program knows its flags. The files left out here pass flags to other programs, or write a
 # model card's example.
 if grep -rnE '(^|[^-[:alnum:]{}])--[a-z]{2}' --include='*.rs' src crates/*/src |
-    grep -vE '^(src/cli/|crates/train/src/(memory|experiment/slurm/)|crates/core/src/spec/slurm|crates/model/src/checkpoint/card)' |
+    grep -vE '^(src/cli/|crates/train/src/(memory|experiment/slurm/)|crates/spec/src/slurm|crates/model/src/pack/card)' |
     grep -vE '/tests(/|\.rs)|^[^:]*:[0-9]+: *//'; then
     echo 'error: a message of the library names a flag; give it a hint instead' >&2
     status=1

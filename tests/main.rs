@@ -1,6 +1,7 @@
 //! Tests of the `virgule` binary, in one executable so that they link once.
 
 mod built_ins;
+mod commands;
 mod corpora;
 mod devices;
 mod fetching;
@@ -10,13 +11,12 @@ mod formats;
 mod idle_keys;
 mod keys;
 mod languages;
+mod library;
 mod members;
 mod paper;
 mod project;
 mod punctuating;
 mod recognised;
-mod released_api;
-mod released_commands;
 #[cfg(unix)]
 mod resuming;
 mod running;

@@ -127,7 +127,7 @@ fn a_lexicon_outlives_further_training_and_packing() {
     let keys = "--set train.words=3000";
     sandbox.run(&format!("train experiment.toml --out plain {keys}"));
     sandbox.run(&format!("train experiment.toml --out first {keys} --set train.lexicon=true"));
-    assert_eq!([version("plain"), version("first")], [1, 2]);
+    assert_eq!([version("plain"), version("first")], [3, 3]);
     assert_eq!(sandbox.weights("plain", "a"), sandbox.weights("first", "a"));
 
     let base = sandbox.step("first", "train-a");

@@ -9,7 +9,7 @@ use virgule_core::{
     refuse,
 };
 use virgule_corpus::Document;
-use virgule_eval::metrics::{Ratio, count_capital};
+use virgule_eval::metrics::{ClassCounts, Ratio, count_capital};
 use virgule_text::Case;
 
 use crate::punctuate::{Options, Punctuator, language::LanguageChooser};
@@ -75,12 +75,13 @@ impl CapitalsScore {
         let inner_exact = exact as f64 / inner_support.max(1) as f64;
 
         let pairs: Vec<_> = words.map(|pair| pair.map(Case::of)).collect();
-        let count =
-            |at: usize| pairs.iter().filter(|&&pair| count_capital(pair)[at]).count() as f64;
-        let counts = [0, 1, 2].map(count);
+        let flags = pairs.iter().map(|&[gold, restored]| count_capital(gold, restored));
+        let [hits, predicted, gold] =
+            [0, 1, 2].map(|at| flags.clone().filter(|flags| flags[at]).count() as f64);
+        let counts = ClassCounts { hits, predicted, gold };
         let [precision, recall, f1] = Ratio::ALL.map(|ratio| ratio.of(counts));
         let words = pairs.len() as u64;
-        let support = counts[2] as u64;
+        let support = gold as u64;
         Self { words, support, precision, recall, f1, inner_support, inner_exact }
     }
 }

@@ -47,6 +47,6 @@ pub(super) fn run(args: Args, monitor: &Monitor) -> Result<()> {
     let a = System::open(&a, language.as_ref())?;
     let b = System::open(&b, language.as_ref())?;
     let comparison =
-        metrics::compare_files(&gold, [&a, &b], args.metric, &args.labels.marks(&gold)?, monitor)?;
+        metrics::compare_files(&gold, &a, &b, args.metric, &args.labels.marks(&gold)?, monitor)?;
     args.output.print(&comparison, report::comparison)
 }

@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use virgule_core::{error::Result, monitor::Monitor};
 use virgule_hub::HubClient;
-use virgule_model::checkpoint::{ExportFormat, convert};
+use virgule_model::convert::{ExportFormat, convert};
 
 use crate::BUILT_INS;
 

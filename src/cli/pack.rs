@@ -4,7 +4,7 @@ use indicatif::HumanBytes;
 use virgule_core::{error::Result, monitor::Monitor};
 use virgule_eval::metrics::seeds_at;
 use virgule_hub::HubClient;
-use virgule_model::checkpoint::{Packed, pack};
+use virgule_model::pack::{Packed, pack};
 use virgule_spec::{EnsembleSpec, find_ensemble};
 use virgule_train::experiment::model_card_scores;
 

@@ -13,7 +13,7 @@ use virgule_core::{
     prediction::{Head, Subtasks},
     refuse,
     stream::{Ending, EnsembleStream, MemberStream},
-    vote::{Vote, VoteSpec},
+    vote::Vote,
 };
 use virgule_corpus::{CorpusTree, Document, Pairing};
 use virgule_spec::{EnsembleSpec, MemberSpec};
@@ -27,9 +27,8 @@ pub fn vote_on_files(
     out: &Path,
     monitor: &Monitor,
 ) -> Result<usize> {
-    let (marks, spec) = ensemble.map_or_else(Default::default, |ensemble| -> (MarkSet, VoteSpec) {
-        (ensemble.marks.clone(), ensemble.vote.clone())
-    });
+    let marks = ensemble.map(|ensemble| ensemble.marks.clone()).unwrap_or_default();
+    let spec = ensemble.map(|ensemble| ensemble.vote.clone()).unwrap_or_default();
     let voters = voters(inputs, ensemble.map_or(&[], |ensemble| &ensemble.members), monitor)?;
     let vote =
         Vote::new(&spec, &marks, voters.iter().map(|(name, w, _)| (name.as_str(), *w)), None)?;
@@ -121,8 +120,9 @@ fn voters(inputs: &[PathBuf], members: &[MemberSpec], monitor: &Monitor) -> Resu
             members.len()
         ));
     }
-    let is_in_place =
-        |(input, member): (_, &MemberSpec)| named(input).is_none_or(|own| own.name == member.name);
+    let is_in_place = |(input, member): (_, &MemberSpec)| {
+        named(input).is_none_or(|found| found.name == member.name)
+    };
     let matched = match inputs.iter().map(named).collect::<Option<Vec<_>>>() {
         Some(named) if named.windows(2).all(|pair| pair[0].name != pair[1].name) => named,
         _ if members.iter().all(|member| member.weight == 1. && member.subtasks.is_none()) => {

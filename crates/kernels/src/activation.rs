@@ -66,7 +66,8 @@ struct GeluTanhDerivative;
 impl SimdUnaryOp<f32> for GeluTanhDerivative {
     #[inline(always)]
     fn eval<I: Isa>(&self, isa: I, x: I::F32) -> I::F32 {
-        let (ops, [a, b]) = (isa.f32(), Activation::TANH_TERMS);
+        let ops = isa.f32();
+        let [a, b] = Activation::TANH_TERMS;
         let square = ops.mul(x, x);
         let t = Tanh::apply(isa, ops.mul(x, ops.mul_add(square, ops.splat(b), ops.splat(a))));
         let inner = ops.mul(x, ops.mul_add(square, ops.splat(3. * b), ops.splat(a)));

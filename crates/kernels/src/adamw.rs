@@ -35,8 +35,15 @@ impl AdamW {
     }
 
     /// Updates a parameter's `values`, and the running means of its gradient and of its square.
-    pub fn apply(self, values: &mut [f32], gradients: &[f32], [means, squares]: [&mut [f32]; 2]) {
-        let ([kept, rate, correction], [beta1, beta2]) = (self.factors(), Self::BETAS);
+    pub fn apply(
+        self,
+        values: &mut [f32],
+        gradients: &[f32],
+        means: &mut [f32],
+        squares: &mut [f32],
+    ) {
+        let [kept, rate, correction] = self.factors();
+        let [beta1, beta2] = Self::BETAS;
         let [values, means, squares] =
             [values, means, squares].map(|x| x.par_chunks_mut(TASK_VALUES));
         let tasks = (values, means, squares, gradients.par_chunks(TASK_VALUES)).into_par_iter();

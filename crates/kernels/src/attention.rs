@@ -41,11 +41,14 @@ impl AttentionKernel {
     pub fn new(
         heads: usize,
         span: AttentionSpan,
-        [queries, keys]: [&BatchLayout; 2],
+        queries: &BatchLayout,
+        keys: &BatchLayout,
         dropout: Option<Dropout>,
     ) -> Self {
-        let (positions, longest) = (queries.positions.clone(), keys.longest());
-        let mask = dropout.map(|own| DropoutMask::new(own, positions.len() * heads, longest));
+        let positions = queries.positions.clone();
+        let longest = keys.longest();
+        let mask =
+            dropout.map(|dropout| DropoutMask::new(dropout, positions.len() * heads, longest));
         Self { heads, span, tiles: span.tiles(queries, keys), positions, longest, mask }
     }
 
@@ -106,8 +109,10 @@ struct Task<'a> {
 impl Task<'_> {
     fn forward(&self) -> Vec<f32> {
         let [keys, values] = [self.inputs.key, self.inputs.value].map(|x| self.gather(x));
-        let (keys, values) = (pack(self.by_key(&keys).transposed()), pack(self.by_key(&values)));
-        let (mut weights, mut block_out) = (Vec::new(), Vec::new());
+        let keys = pack(self.by_key(&keys).transposed());
+        let values = pack(self.by_key(&values));
+        let mut weights = Vec::new();
+        let mut block_out = Vec::new();
         let mut out = Vec::with_capacity(self.tile.queries.len() * self.head_size);
         for rows in self.blocks() {
             self.attention_weights(&mut weights, rows.clone(), Right::Packed(&keys));
@@ -125,8 +130,8 @@ impl Task<'_> {
         let [transposed_keys, transposed_values] =
             [&keys, &values].map(|x| pack(self.by_key(x).transposed()));
         let keys = pack(self.by_key(&keys));
-        let (mut d_key, mut d_value) =
-            (vec![0.; width * self.head_size], vec![0.; width * self.head_size]);
+        let mut d_key = vec![0.; width * self.head_size];
+        let mut d_value = vec![0.; width * self.head_size];
         let mut d_bias = vec![0.; self.inputs.bias.as_ref().map_or(0, |bias| bias.rows)];
         let [mut d_query, mut weights, mut d_scores, mut block_out] = [const { Vec::new() }; 4];
         for rows in self.blocks() {
@@ -155,8 +160,8 @@ impl Task<'_> {
                 }
             }
             self.apply_dropout(&mut weights, rows.clone());
-            let (d_scores, queries) =
-                (self.by_query(&d_scores), self.columns(self.inputs.query, rows));
+            let d_scores = self.by_query(&d_scores);
+            let queries = self.columns(self.inputs.query, rows);
             add_product(
                 &mut d_value,
                 self.by_query(&weights).transposed(),
@@ -181,7 +186,8 @@ impl Task<'_> {
                 }
             }
             if let AttentionSpan::Local { radius, global } = kernel.span {
-                let (keys, position) = (&self.tile.keys, kernel.positions[row]);
+                let keys = &self.tile.keys;
+                let position = kernel.positions[row];
                 let near = keys.partition_point(|key| key + radius < position)
                     ..keys.partition_point(|&key| key <= position + radius);
                 scores[usize::from(global).min(near.start)..near.start].fill(f32::NEG_INFINITY);
@@ -236,8 +242,8 @@ impl Task<'_> {
 
     /// This head's part of the tile's keys or values.
     fn gather(&self, x: MatrixRef) -> Vec<f32> {
-        let (mut out, values) =
-            (Vec::with_capacity(self.tile.keys.len() * self.head_size), x.values);
+        let mut out = Vec::with_capacity(self.tile.keys.len() * self.head_size);
+        let values = x.values;
         self.key_rows()
             .for_each(|row| out.extend_from_slice(&values[row * x.columns..][self.head_range()]));
         out
@@ -245,7 +251,8 @@ impl Task<'_> {
 
     /// Adds `[rows, size]` values to this head's part of `x`.
     fn scatter(&self, x: &mut Dense, rows: impl Iterator<Item = usize>, values: &[f32]) {
-        let (columns, x) = (x.columns, &mut x.values);
+        let columns = x.columns;
+        let x = &mut x.values;
         for (row, values) in rows.zip(values.chunks_exact(self.head_size)) {
             add_to(&mut x[row * columns..][self.head_range()], values);
         }

@@ -78,8 +78,8 @@ impl AttentionSpan {
                 let end =
                     rows.start + positions.partition_point(|&position| position < first + block);
                 let near = first.saturating_sub(radius)..(first + block + radius).min(window.len());
-                let keys =
-                    (global && near.start > 0).then_some(0).into_iter().chain(near).collect();
+                let mut keys = if global && near.start > 0 { vec![0] } else { Vec::new() };
+                keys.extend(near);
                 tiles.push(AttentionTile {
                     queries: rows.start..end,
                     keys,

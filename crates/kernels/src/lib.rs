@@ -27,13 +27,11 @@ mod attention;
 mod checksum;
 mod clock;
 mod dropout;
-mod frozen;
 mod layout;
 mod linear;
 mod loss;
 mod matmul;
 mod matrix;
-mod merge;
 mod norm;
 mod peak;
 mod rotary;
@@ -48,11 +46,12 @@ pub use attention::{AttentionInputs, AttentionKernel};
 pub use checksum::Checksum;
 pub use clock::{Clock, Stopwatch};
 pub use dropout::{Dropout, DropoutMask};
-pub use frozen::{FloatFormat, FrozenMatrix, MappedFile};
 pub use layout::{AttentionSpan, AttentionTile, BatchLayout};
 pub use linear::{AdapterRef, LinearKernel, SavedForBackward};
 pub use loss::cross_entropy_in_place;
-pub use matmul::{Bf16MatMul, F32MatMul, Int8MatMul, MatMul, WeightRef};
+pub use matmul::{
+    Bf16MatMul, F32MatMul, FloatFormat, FrozenMatrix, Int8MatMul, MappedFile, MatMul, WeightRef,
+};
 pub use matrix::{Dense, MatrixRef};
 pub use norm::NormKernel;
 pub use peak::{int8_speeds, matmul_speeds};

@@ -61,7 +61,9 @@ impl LinearKernel<'_> {
         x: MatrixRef,
         saved: &SavedForBackward,
         dy: MatrixRef,
-        [for_x, for_bias, for_weight]: [bool; 3],
+        for_x: bool,
+        for_bias: bool,
+        for_weight: bool,
     ) -> [Option<Dense>; 5] {
         let adapter = self.adapter.zip(saved.low_rank.as_ref()).map(|(adapter, low)| {
             let d_low = by_tiles([low.rows, low.columns], |tile, out| {
@@ -145,7 +147,8 @@ impl FrozenMatrix {
     pub fn times(&self, weight: &Self, bias: Option<Self>) -> Vec<f32> {
         let layer =
             LinearKernel { matmul: &F32MatMul, weight: WeightRef::Frozen(weight), adapter: None };
-        let (x, bias) = (self.values(), bias.as_ref().map(Self::values));
+        let x = self.values();
+        let bias = bias.as_ref().map(Self::values);
         layer.forward(MatrixRef::new(&x, self.shape()), bias.as_deref(), Activation::None).values
     }
 }
@@ -172,7 +175,8 @@ fn outer(matmul: &dyn MatMul, a: MatrixRef, b: MatrixRef) -> Dense {
 
 /// Applies the activation, and returns its derivatives for the backward pass.
 fn activate(y: &mut Dense, activation: Activation) -> Dense {
-    let (task, mut derivatives) = (TASK_ROWS * y.columns, Dense::zeros([y.rows, y.columns]));
+    let task = TASK_ROWS * y.columns;
+    let mut derivatives = Dense::zeros([y.rows, y.columns]);
     let tasks = y.values.par_chunks_mut(task).zip(derivatives.values.par_chunks_mut(task));
     tasks.for_each(|(rows, derivatives)| {
         derivatives.copy_from_slice(rows);

@@ -32,11 +32,12 @@ impl NormKernel<'_> {
 
     /// The gradient of the sum and, where they are wanted, those of the weight and the bias.
     /// Standardising the rows again costs less than storing them.
-    pub fn backward(&self, dy: MatrixRef, [for_weight, for_bias]: [bool; 2]) -> [Option<Dense>; 3] {
+    pub fn backward(&self, dy: MatrixRef, for_weight: bool, for_bias: bool) -> [Option<Dense>; 3] {
         let dx = self.map_standardised(
             #[inline(always)]
             |index, row, scale| {
-                let (dy, width) = (dy.row(index), row.len() as f32);
+                let dy = dy.row(index);
+                let width = row.len() as f32;
                 let weighted: Vec<_> =
                     dy.iter().zip(self.weight).map(|(dy, weight)| dy * weight).collect();
                 let mean = sum_of(&weighted, row, |d, _| d) / width;

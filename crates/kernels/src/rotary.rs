@@ -18,7 +18,7 @@ impl RotaryTable {
     pub fn new(frequencies: &[f32], gain: f32, positions: usize) -> Self {
         let row = |position| {
             let angles = frequencies.iter().map(move |frequency| position as f32 * frequency);
-            angles.clone().map(f32::cos).chain(angles.map(f32::sin)).map(|own| own * gain)
+            angles.clone().map(f32::cos).chain(angles.map(f32::sin)).map(|value| value * gain)
         };
         Self { head_size: 2 * frequencies.len(), table: (0..positions).flat_map(row).collect() }
     }

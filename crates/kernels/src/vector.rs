@@ -33,7 +33,8 @@ pub(crate) fn add_to(total: &mut [f32], values: &[f32]) {
 /// The sum of `term(a[i], b[i])`, in lanes that the compiler can keep in vectors.
 #[inline(always)]
 pub(crate) fn sum_of(a: &[f32], b: &[f32], term: impl Fn(f32, f32) -> f32) -> f32 {
-    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<LANES>(), b.as_chunks::<LANES>());
+    let (a, a_rest) = a.as_chunks::<LANES>();
+    let (b, b_rest) = b.as_chunks::<LANES>();
     let mut lanes = [0.; LANES];
     for (a, b) in a.iter().zip(b) {
         for lane in 0..LANES {

@@ -24,11 +24,13 @@
 //! This crate is internal to Virgule and may change in any release. Depend on `virgule` instead.
 
 pub mod checkpoint;
+pub mod convert;
 mod digest;
 pub mod encoder;
 mod ensemble;
 pub mod member;
 pub mod ops;
+pub mod pack;
 pub mod timing;
 
 pub use digest::ensemble_digest;

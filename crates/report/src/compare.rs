@@ -1,20 +1,22 @@
 //! A comparison of two systems as tables.
 
-use indicatif::HumanCount;
 use virgule_eval::metrics::{Comparison, Score, SetComparison};
 use virgule_spec::Metric;
 
 use super::{
-    printout::{Printout, about_intervals, sentences},
+    printout::{Printout, about_intervals, sentences, size},
     scores::about_labels,
-    table::{ColumnKind, Table},
+    table::Table,
 };
 
 /// Shows each set and, if there are several, their pool.
 pub fn comparison(comparison: &Comparison) -> Printout {
     let Comparison { pooled, by_set, sets, seeds, .. } = comparison;
     let pool = format!("{} together", sets.join(" and "));
-    let texts: Vec<_> = by_set.iter().chain((sets.len() > 1).then_some((&*pool, pooled))).collect();
+    let mut texts: Vec<_> = by_set.iter().collect();
+    if sets.len() > 1 {
+        texts.push((&pool, pooled));
+    }
     let about_p = format!(
         "p is from a two-sided paired permutation test that swaps those same units{}, and is not \
          adjusted for the number of rows. It and the intervals of the differences take {} resamples.",
@@ -22,11 +24,11 @@ pub fn comparison(comparison: &Comparison) -> Printout {
         pooled.resampling.resamples
     );
     let mut printout = Printout::default();
-    for &(name, own) in &texts {
-        let heading = heading(name, own, *seeds);
+    for &(name, set) in &texts {
+        let heading = heading(name, set, *seeds);
         printout.add_paragraph(&heading);
         let caption = sentences([&heading, &about_p, &one_seed_caveat(*seeds)]);
-        printout.show_as(caption, scores(&[own]));
+        printout.show_as(caption, scores(&[set]));
     }
     printout.add_paragraph(about_p);
     if seeds.contains(&1) {
@@ -42,16 +44,17 @@ pub fn comparison(comparison: &Comparison) -> Printout {
     printout.add_paragraph(about_changes);
 
     // The pool comes first, where a program that expects only it will look.
-    let (names, texts): (Vec<_>, Vec<_>) =
-        texts.into_iter().rev().take(1).chain(by_set.iter().filter(|_| sets.len() > 1)).unzip();
+    if sets.len() > 1 {
+        texts.rotate_right(1);
+    }
+    let (names, texts): (Vec<_>, Vec<_>) = texts.into_iter().unzip();
     let names =
-        names.iter().zip(&texts).flat_map(|(name, own)| own.differences.iter().map(move |_| name));
+        names.iter().zip(&texts).flat_map(|(name, set)| set.differences.iter().map(move |_| name));
     printout.data = scores(&texts).text("set", names).above(changes(pooled));
     printout
 }
 
 fn heading(set: &str, SetComparison { a, b, .. }: &SetComparison, seeds: [usize; 2]) -> String {
-    let set = if set == "." { String::new() } else { format!("{set}, ") };
     let intervals = match seeds {
         [a_seeds, b_seeds] if a_seeds == b_seeds => about_intervals(&a.resampling, a_seeds),
         [a_seeds, b_seeds] => format!(
@@ -65,7 +68,7 @@ fn heading(set: &str, SetComparison { a, b, .. }: &SetComparison, seeds: [usize;
     let rates =
         rates.map(|(a, b)| format!("The word error rate is {a:.3} for A and {b:.3} for B."));
     sentences([
-        &format!("{set}{} words.", HumanCount(a.words)),
+        &(size(set, a.words) + "."),
         &intervals,
         &about_labels([a, b].into_iter()),
         &rates.unwrap_or_default(),
@@ -86,19 +89,19 @@ fn one_seed_caveat(seeds: [usize; 2]) -> String {
 }
 
 fn scores(texts: &[&SetComparison]) -> Table {
-    let rows = || texts.iter().flat_map(|own| own.differences.iter().map(move |row| (own, row)));
-    let names = texts.iter().flat_map(|own| {
-        let symbols = own.differences.iter().filter_map(|(path, _)| path.strip_prefix("labels/"));
+    let rows = || texts.iter().flat_map(|set| set.differences.iter().map(move |row| (set, row)));
+    let names = texts.iter().flat_map(|set| {
+        let symbols = set.differences.iter().filter_map(|(path, _)| path.strip_prefix("labels/"));
         let marks = symbols.map(|rest| format!("F1 {}", rest.trim_end_matches("/f1")));
         Metric::ALL.iter().map(Metric::to_string).chain(marks)
     });
     Table::default()
         .text("metric", names)
-        .estimates("A", ColumnKind::Estimate, rows().map(|(own, (path, _))| own.a.estimate(path)))
-        .estimates("B", ColumnKind::Estimate, rows().map(|(own, (path, _))| own.b.estimate(path)))
+        .estimates("A", rows().map(|(set, (path, _))| set.a.estimate(path)))
+        .estimates("B", rows().map(|(set, (path, _))| set.b.estimate(path)))
         .ranked_across(2)
-        .estimates("B minus A", ColumnKind::Difference, rows().map(|(_, (_, d))| d.estimate))
-        .numbers("p", ColumnKind::PValue, rows().map(|(_, (_, d))| d.p_value))
+        .differences("B minus A", rows().map(|(_, (_, d))| d.estimate))
+        .p_values("p", rows().map(|(_, (_, d))| d.p_value))
 }
 
 fn changes(comparison: &SetComparison) -> Table {
@@ -106,7 +109,7 @@ fn changes(comparison: &SetComparison) -> Table {
     let agreement = rows().map(|(symbol, _)| comparison.agreement.get(symbol).copied());
     Table::default()
         .text("label", rows().map(|(symbol, _)| symbol))
-        .numbers("agreement", ColumnKind::Ratio, agreement)
+        .ratios("agreement", agreement)
         .counts("corrections", rows().map(|(_, changes)| changes.corrections))
         .counts("new errors", rows().map(|(_, changes)| changes.new_errors))
         .counts("changed errors", rows().map(|(_, changes)| changes.changed_errors))

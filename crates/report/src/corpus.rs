@@ -5,10 +5,7 @@ use std::{collections::BTreeSet, path::Path};
 use indicatif::HumanCount;
 use virgule_corpus::{Prepared, SetStats, SplitOverlap, Stats};
 
-use super::{
-    printout::Printout,
-    table::{ColumnKind, Table},
-};
+use super::{printout::Printout, table::Table};
 
 pub fn prepared(prepared: &Prepared, out: &Path) -> String {
     let sets = prepared.sets.iter().map(|(name, size)| {
@@ -16,7 +13,7 @@ pub fn prepared(prepared: &Prepared, out: &Path) -> String {
         format!("Wrote {}: {documents} document(s), {words} words\n", out.join(name).display())
     });
     let mut lines: Vec<_> =
-        prepared.dropped.phrases().map(|own| format!("Dropped {own}\n")).collect();
+        prepared.dropped.phrases().map(|phrase| format!("Dropped {phrase}\n")).collect();
     if lines.is_empty() {
         lines.push("Dropped nothing\n".into());
     }
@@ -36,21 +33,20 @@ pub fn stats(stats: &Stats) -> Printout {
         .counts("vocabulary", sets().map(|set| set.vocabulary))
         .counts("sentences", sets().map(|set| set.sentences))
         .counts("unique", sets().map(|set| set.unique_sentences))
-        .numbers("mean length", ColumnKind::Mean, lengths().map(|own| Some(own?.mean)))
-        .numbers("median", ColumnKind::Mean, lengths().map(|own| Some(own?.median)))
-        .counts("longest", lengths().map(|own| Some(own?.longest)));
-    let with_labels = |table: Table| {
-        let symbols = sets().take(1).flat_map(|set| &set.labels).enumerate();
-        let table = symbols.fold(table, |table, (index, (symbol, _))| {
-            table.counts(symbol, sets().map(|set: &SetStats| set.labels[index].1))
-        });
-        let openings: BTreeSet<_> =
-            sets().flat_map(|set| &set.marks_before).map(|own| &own.0).collect();
-        openings.into_iter().fold(table, |table, symbol| {
+        .mean_counts("mean length", lengths().map(|length| Some(length?.mean)))
+        .mean_counts("median", lengths().map(|length| Some(length?.median)))
+        .counts("longest", lengths().map(|length| Some(length?.longest)));
+    let with_labels = |mut table: Table| {
+        for (index, (symbol, _)) in sets().take(1).flat_map(|set| &set.labels).enumerate() {
+            table = table.counts(symbol, sets().map(|set| set.labels[index].1));
+        }
+        let openings = sets().flat_map(|set| &set.marks_before).map(|(symbol, _)| symbol);
+        for symbol in openings.collect::<BTreeSet<_>>() {
             let count =
-                |set: &SetStats| Some(set.marks_before.iter().find(|own| own.0 == *symbol)?.1);
-            table.counts(&format!("{symbol} before"), sets().map(count))
-        })
+                |set: &SetStats| Some(set.marks_before.iter().find(|(mark, _)| mark == symbol)?.1);
+            table = table.counts(&format!("{symbol} before"), sets().map(count));
+        }
+        table
     };
     let mut printout = Printout::default();
     printout.show_as("The size of each set. Lengths are in words.", sizes.clone());

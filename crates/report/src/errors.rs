@@ -4,27 +4,26 @@ use indicatif::HumanCount;
 use virgule_eval::errors::{Errors, Example, GroupScore, SetErrors};
 
 use super::{
-    printout::{Printout, about_means, sentences},
-    table::{ColumnKind, Table},
+    printout::{Printout, about_means, sentences, size},
+    table::Table,
 };
 
 /// Shows at most `limit` documents of each set. The CSV has them all.
 pub fn errors(errors: &Errors, limit: usize) -> Printout {
     let mut printout = Printout::default();
     let mark = errors.mark.as_deref();
-    let with_mark = mark.map(|own| format!(" with {own:?}")).unwrap_or_default();
+    let with_mark = mark.map(|mark| format!(" with {mark:?}")).unwrap_or_default();
     for (name, set) in errors.sets.iter() {
-        let name = if name == "." { String::new() } else { format!("{name}, ") };
-        let who = errors.member.as_ref().map(|own| format!(" by {own}")).unwrap_or_default();
+        let size = size(name, set.words);
+        let who = errors.member.as_ref().map(|member| format!(" by {member}")).unwrap_or_default();
         let seed = if set.seeds > 1 { " in the first seed" } else { "" };
         let order = match set.mistakes.first() {
             None => "",
             Some(Example { probability: Some(_), .. }) => "The surest, with the word in brackets:",
             Some(_) => "The first, with the word in brackets:",
         };
-        let [words, mistakes, disputed] =
-            [set.words, set.mistake_count, set.disagreement_count].map(HumanCount);
-        let heading = format!("{name}{words} words: {mistakes} mistake(s){with_mark}{who}{seed}.");
+        let [mistakes, disputed] = [set.mistake_count, set.disagreement_count].map(HumanCount);
+        let heading = format!("{size}: {mistakes} mistake(s){with_mark}{who}{seed}.");
         printout.add_paragraph(sentences([&heading, order]));
         if !set.mistakes.is_empty() {
             printout.show(examples(&set.mistakes, set.seeds, false));
@@ -57,18 +56,21 @@ pub fn errors(errors: &Errors, limit: usize) -> Printout {
 fn examples(examples: &[Example], seeds: usize, with_votes: bool) -> Table {
     let rows = || examples.iter();
     let mut table = Table::default()
-        .text("place", rows().map(|own| format!("{}:{}", own.file, own.line)))
-        .text("gold", rows().map(|own| &own.gold))
-        .text("predicted", rows().map(|own| &own.predicted));
+        .text("place", rows().map(|example| format!("{}:{}", example.file, example.line)))
+        .text("gold", rows().map(|example| &example.gold))
+        .text("predicted", rows().map(|example| &example.predicted));
     if examples[0].probability.is_some() {
-        table = table.numbers("probability", ColumnKind::Ratio, rows().map(|own| own.probability));
+        table = table.ratios("probability", rows().map(|example| example.probability));
     }
     if seeds > 1 {
-        table = table.counts("wrong seeds", rows().map(|own| own.wrong_seeds as u64));
+        table = table.counts("wrong seeds", rows().map(|example| example.wrong_seeds as u64));
     }
-    for (index, (member, _)) in examples[0].votes.iter().enumerate().filter(|_| with_votes) {
-        // A member may have the name of another column, and a title must be unique.
-        table = table.text(&format!("{member} "), rows().map(|own| &own.votes.0[index].1));
+    if with_votes {
+        for (index, (member, _)) in examples[0].votes.iter().enumerate() {
+            // A member may have the name of another column, and a title must be unique.
+            table =
+                table.text(&format!("{member} "), rows().map(|example| &example.votes.0[index].1));
+        }
     }
     table.text("text", rows().map(in_context))
 }
@@ -80,11 +82,11 @@ fn in_context(Example { before, word, after, .. }: &Example) -> String {
 pub(super) fn groups(title: &str, groups: &[GroupScore], mark: Option<&str>) -> Table {
     let rows = || groups.iter();
     Table::default()
-        .text(title, rows().map(|own| &own.name))
-        .counts("sentences", rows().map(|own| own.sentences))
-        .counts("words", rows().map(|own| own.words))
-        .means(&f1_title(mark), rows().map(|own| own.f1))
-        .means("sentence-end F1", rows().map(|own| own.sentence_end_f1))
+        .text(title, rows().map(|group| &group.name))
+        .counts("sentences", rows().map(|group| group.sentences))
+        .counts("words", rows().map(|group| group.words))
+        .means(&f1_title(mark), rows().map(|group| group.f1))
+        .means("sentence-end F1", rows().map(|group| group.sentence_end_f1))
 }
 
 fn f1_title(mark: Option<&str>) -> String {
@@ -96,35 +98,39 @@ fn data(errors: &Errors) -> Table {
     type Row<'a> = (&'a str, &'a str, Option<&'a Example>, Option<&'a GroupScore>);
     fn of_set<'a>((name, set): (&'a str, &'a SetErrors)) -> impl Iterator<Item = Row<'a>> {
         let examples =
-            |kind, all: &'a [_]| all.iter().map(move |own| (name, kind, Some(own), None));
-        let groups = |kind, all: &'a [_]| all.iter().map(move |own| (name, kind, None, Some(own)));
+            |kind, all: &'a [_]| all.iter().map(move |example| (name, kind, Some(example), None));
+        let groups =
+            |kind, all: &'a [_]| all.iter().map(move |group| (name, kind, None, Some(group)));
         examples("mistake", &set.mistakes)
             .chain(examples("disagreement", &set.disagreements))
             .chain(groups("document", &set.documents))
             .chain(groups("sentence length", &set.sentence_lengths))
     }
     let rows: Vec<_> = errors.sets.iter().flat_map(of_set).collect();
-    let (examples, groups) = (|| rows.iter().map(|row| row.2), || rows.iter().map(|row| row.3));
-    let text =
-        |of: fn(&Example) -> String| examples().map(move |own| own.map(of).unwrap_or_default());
-    let votes = |own: &Example| {
-        let each: Vec<_> = own.votes.iter().map(|(name, mark)| format!("{name}={mark}")).collect();
+    let examples = || rows.iter().map(|row| row.2);
+    let groups = || rows.iter().map(|row| row.3);
+    let text = |of: fn(&Example) -> String| {
+        examples().map(move |example| example.map(of).unwrap_or_default())
+    };
+    let votes = |example: &Example| {
+        let each: Vec<_> =
+            example.votes.iter().map(|(name, mark)| format!("{name}={mark}")).collect();
         each.join(" ")
     };
     Table::default()
         .text("set", rows.iter().map(|row| row.0))
         .text("kind", rows.iter().map(|row| row.1))
-        .text("file", text(|own| own.file.clone()))
-        .counts("line", examples().map(|own| Some(own?.line as u64)))
-        .text("gold", text(|own| own.gold.clone()))
-        .text("predicted", text(|own| own.predicted.clone()))
-        .numbers("probability", ColumnKind::Ratio, examples().map(|own| own?.probability))
-        .counts("wrong seeds", examples().map(|own| Some(own?.wrong_seeds as u64)))
+        .text("file", text(|example| example.file.clone()))
+        .counts("line", examples().map(|example| Some(example?.line as u64)))
+        .text("gold", text(|example| example.gold.clone()))
+        .text("predicted", text(|example| example.predicted.clone()))
+        .ratios("probability", examples().map(|example| example?.probability))
+        .counts("wrong seeds", examples().map(|example| Some(example?.wrong_seeds as u64)))
         .text("votes", text(votes))
         .text("text", text(in_context))
-        .text("group", groups().map(|own| own.map_or("", |own| &own.name)))
-        .counts("sentences", groups().map(|own| Some(own?.sentences)))
-        .counts("words", groups().map(|own| Some(own?.words)))
-        .means(&f1_title(errors.mark.as_deref()), groups().map(|own| own?.f1))
-        .means("sentence-end F1", groups().map(|own| own?.sentence_end_f1))
+        .text("group", groups().map(|group| group.map_or("", |group| &group.name)))
+        .counts("sentences", groups().map(|group| Some(group?.sentences)))
+        .counts("words", groups().map(|group| Some(group?.words)))
+        .means(&f1_title(errors.mark.as_deref()), groups().map(|group| group?.f1))
+        .means("sentence-end F1", groups().map(|group| group?.sentence_end_f1))
 }

@@ -5,7 +5,7 @@ use virgule_eval::metrics::{Comparison, Score, SetComparison};
 
 use super::{
     printout::{Printout, about_intervals},
-    table::{ColumnKind, Table},
+    table::Table,
 };
 
 /// System A of `comparison` is the ensemble before, and system B the one after.
@@ -24,10 +24,10 @@ pub fn before_and_after(comparison: &Comparison) -> Printout {
     let changes = || rows.iter().map(|(_, path)| differences.get(path));
     let table = Table::default()
         .text("metric", rows.iter().map(|(name, _)| name))
-        .estimates("before", ColumnKind::Estimate, of(a).into_iter())
-        .estimates("after", ColumnKind::Estimate, of(b).into_iter())
+        .estimates("before", of(a).into_iter())
+        .estimates("after", of(b).into_iter())
         .ranked_across(2)
-        .estimates("change", ColumnKind::Difference, changes().map(|own| Some(own?.estimate)));
+        .differences("change", changes().map(|change| Some(change?.estimate)));
     let mut printout = Printout::default();
     printout.add_paragraph(format!(
         "{} words. {}",

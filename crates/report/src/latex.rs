@@ -10,13 +10,14 @@ const SHRINK_TO_FIT: &str = r"\providecommand{\resizebox}[3]{#3}%
 \resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%";
 
 pub(super) fn table(table: &Table, caption: &str) -> String {
-    let (is_text, best, cells) = (table.is_text(), table.best_cells(), table.cells());
+    let is_text = table.is_text();
+    let best = table.best_cells();
+    let cells = table.cells();
     let line = |cells: Vec<String>| cells.join(" & ") + " \\\\\n";
     let header = line(cells[0].iter().map(|title| escape(title)).collect());
     let row = |(row, cells): (usize, &Vec<String>)| {
-        let cell = |(field, cell): (usize, &String)| match is_text[field] {
-            true => escape(cell),
-            false => figure(cell, best.contains(&(row, field))),
+        let cell = |(field, cell): (usize, &String)| {
+            if is_text[field] { escape(cell) } else { figure(cell, best.contains(&(row, field))) }
         };
         line(cells.iter().enumerate().map(cell).collect())
     };

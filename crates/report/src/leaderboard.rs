@@ -4,7 +4,7 @@ use virgule_eval::metrics::{Leaderboard, LeaderboardEntry};
 
 use super::{
     printout::{Printout, about_intervals},
-    table::{ColumnKind, Table},
+    table::Table,
 };
 
 pub fn leaderboard(board: &Leaderboard) -> Printout {
@@ -12,13 +12,16 @@ pub fn leaderboard(board: &Leaderboard) -> Printout {
     for entries in board.rows.chunk_by(|a, b| (a.subtask, &a.split) == (b.subtask, &b.split)) {
         let LeaderboardEntry { subtask, split, .. } = &entries[0];
         let title = if *subtask == 1 { "sentence ends" } else { "macro over the gold's labels" };
-        let coarsest = entries.iter().map(|entry| &entry.resampling).min_by_key(|own| own.units);
+        let coarsest =
+            entries.iter().map(|entry| &entry.resampling).min_by_key(|resampling| resampling.units);
         let by_language: Vec<_> = entries.chunk_by(|a, b| a.language == b.language).collect();
         let fewest = if by_language.len() > 1 { " That is in the smallest set." } else { "" };
-        let intervals = coarsest.map(|own| about_intervals(own, 1)).unwrap_or_default();
-        let seeds = match entries.iter().any(|entry| entry.seeds > 1) {
-            true => " A figure with ± is a mean over seeds, and its interval allows for them.",
-            false => "",
+        let intervals =
+            coarsest.map(|resampling| about_intervals(resampling, 1)).unwrap_or_default();
+        let seeds = if entries.iter().any(|entry| entry.seeds > 1) {
+            " A figure with ± is a mean over seeds, and its interval allows for them."
+        } else {
+            ""
         };
         printout.add_paragraph(format!(
             "Subtask {subtask} ({title}), {split}. {intervals}{fewest}{seeds}"
@@ -31,18 +34,18 @@ pub fn leaderboard(board: &Leaderboard) -> Printout {
         .text("split", rows().map(|row| &row.split))
         .text("language", rows().map(|row| &row.language))
         .text("system", rows().map(|row| &row.system))
-        .estimates("precision", ColumnKind::Estimate, rows().map(|row| row.precision))
-        .estimates("recall", ColumnKind::Estimate, rows().map(|row| row.recall))
-        .estimates("F1", ColumnKind::Estimate, rows().map(|row| row.f1));
+        .estimates("precision", rows().map(|row| row.precision))
+        .estimates("recall", rows().map(|row| row.recall))
+        .estimates("F1", rows().map(|row| row.f1));
     printout
 }
 
 /// Ranks systems by their mean over the languages. A system that lacks a language has no mean.
 fn table(entries: &[LeaderboardEntry], by_language: &[&[LeaderboardEntry]]) -> Table {
     let mean = |system: &str| {
-        let own: Vec<_> = entries.iter().filter(|entry| entry.system == system).collect();
-        let sum: f64 = own.iter().map(|entry| entry.f1.value).sum();
-        (own.len() == by_language.len()).then_some(sum / own.len() as f64)
+        let of_system: Vec<_> = entries.iter().filter(|entry| entry.system == system).collect();
+        let sum: f64 = of_system.iter().map(|entry| entry.f1.value).sum();
+        (of_system.len() == by_language.len()).then_some(sum / of_system.len() as f64)
     };
     let mut systems: Vec<&str> = Vec::new();
     for entry in entries {
@@ -53,25 +56,19 @@ fn table(entries: &[LeaderboardEntry], by_language: &[&[LeaderboardEntry]]) -> T
     systems.sort_by(|a, b| mean(b).unwrap_or(-1.).total_cmp(&mean(a).unwrap_or(-1.)));
     let mut table = Table::default().text("system", systems.iter());
     for entries in by_language {
-        let own =
+        let ranked =
             || systems.iter().map(|system| entries.iter().find(|entry| entry.system == *system));
         let language = &entries[0].language;
         table = table
-            .means(&format!("{language} P"), own().map(|entry| Some(entry?.precision.into())))
+            .means(&format!("{language} P"), ranked().map(|entry| Some(entry?.precision.into())))
             .ranked()
-            .means(&format!("{language} R"), own().map(|entry| Some(entry?.recall.into())))
+            .means(&format!("{language} R"), ranked().map(|entry| Some(entry?.recall.into())))
             .ranked()
-            .estimates(
-                &format!("{language} F1"),
-                ColumnKind::Estimate,
-                own().map(|entry| Some(entry?.f1)),
-            )
+            .estimates(&format!("{language} F1"), ranked().map(|entry| Some(entry?.f1)))
             .ranked();
     }
     match by_language {
         [_] => table,
-        _ => table
-            .numbers("F1, mean", ColumnKind::Ratio, systems.iter().map(|system| mean(system)))
-            .ranked(),
+        _ => table.ratios("F1, mean", systems.iter().map(|system| mean(system))).ranked(),
     }
 }

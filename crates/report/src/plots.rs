@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use plotters::{
-    coord::{Shift, ranged1d::ValueFormatter},
+    chart::MeshStyle,
+    coord::{Shift, types::RangedCoordf64},
     prelude::*,
     style::text_anchor::{HPos, Pos, VPos},
 };
@@ -30,6 +31,8 @@ const PALETTE: [RGBColor; 8] = [
 ];
 
 type Drawn = std::result::Result<(), DrawingAreaErrorKind<std::io::Error>>;
+type Chart<'a, 'b> = ChartContext<'a, SVGBackend<'b>, Cartesian2d<RangedCoordf64, RangedCoordf64>>;
+
 type Point = (f64, f64);
 
 /// The name and the colour of each series.
@@ -97,12 +100,7 @@ pub(super) fn by_label(
 ) -> Result<String> {
     draw(280, &[], |area| {
         let mut chart = frame(area, 56).build_cartesian_2d(0.0..labels.len() as f64, 0.0..1.)?;
-        (chart.configure_mesh().disable_x_mesh().x_labels(0).y_labels(6).max_light_lines(0))
-            .bold_line_style(GRID)
-            .axis_style(GREY)
-            .label_style(FONT.into_font().color(&INK))
-            .y_desc("F1")
-            .draw()?;
+        mesh(&mut chart).disable_x_mesh().x_labels(0).y_labels(6).y_desc("F1").draw()?;
         for (index, label) in labels.iter().enumerate() {
             let (x, y) = chart.backend_coord(&(index as f64 + 0.5, 0.));
             let edge = [(index as f64 + 1., 0.), (index as f64 + 1., 1.)];
@@ -113,7 +111,8 @@ pub(super) fn by_label(
         for (system, (colour, estimates)) in systems.iter().enumerate() {
             let shift = 0.15 + 0.7 * (system as f64 + 0.5) / systems.len() as f64;
             for (label, estimate) in estimates.iter().enumerate() {
-                let (x, Some(estimate)) = (label as f64 + shift, estimate) else { continue };
+                let Some(estimate) = estimate else { continue };
+                let x = label as f64 + shift;
                 let bar = [(x, estimate.low), (x, estimate.high)];
                 chart.plotting_area().draw(&PathElement::new(bar, colour.stroke_width(2)))?;
                 chart.plotting_area().draw(&Circle::new(
@@ -129,7 +128,8 @@ pub(super) fn by_label(
 
 /// Every subset's score against its cost, with a line through the best for each cost.
 pub(super) fn cost(
-    [title, metric]: [&str; 2],
+    title: &str,
+    metric: &str,
     points: &[(Point, Option<RGBColor>)],
     frontier: &[Point],
     legend: &Legend,
@@ -174,19 +174,20 @@ pub(super) fn losses(curves: &[(RGBColor, Vec<Point>)]) -> Result<String> {
 impl Curves {
     pub(super) fn draw(&self) -> Result<String> {
         let Self { ticks, series, .. } = self;
-        let (first, last) = (ticks[0].0, ticks[ticks.len() - 1].0);
+        let first = ticks[0].0;
+        let last = ticks[ticks.len() - 1].0;
         let room =
             if last > first { (last - first) / (4 * ticks.len()).min(16) as f64 } else { 1. };
-        let estimates = series.iter().flat_map(|(.., own)| own).flatten();
-        let scores = padded(estimates.flat_map(|own| [own.low, own.high]));
+        let estimates = series.iter().flat_map(|(.., scores)| scores).flatten();
+        let scores = padded(estimates.flat_map(|scores| [scores.low, scores.high]));
         let legend: Vec<_> = series.iter().map(|(name, colour, _)| (&**name, *colour)).collect();
         draw(300, &legend, |area| {
             let mut chart =
                 frame(area, 66).build_cartesian_2d(first - room..last + room, scores.clone())?;
-            (chart.configure_mesh().disable_x_mesh().x_labels(0).y_labels(6).max_light_lines(0))
-                .bold_line_style(GRID)
-                .axis_style(GREY)
-                .label_style(FONT.into_font().color(&INK))
+            mesh(&mut chart)
+                .disable_x_mesh()
+                .x_labels(0)
+                .y_labels(6)
                 .y_label_formatter(&|y| format!("{y:.2}"))
                 .x_desc(&self.x_title)
                 .y_desc(&self.y_title)
@@ -206,16 +207,20 @@ impl Curves {
                 // The series stand a little apart, so that no error bar hides another.
                 let shift = 0.6 * room * ((index as f64 + 0.5) / series.len() as f64 - 0.5);
                 let points = ticks.iter().zip(estimates);
-                let points = points.filter_map(|((x, _), own)| Some((x + shift, (*own)?)));
+                let points = points.filter_map(|((x, _), score)| Some((x + shift, (*score)?)));
                 if self.is_numeric {
-                    let line = points.clone().map(|(x, own)| (x, own.value));
+                    let line = points.clone().map(|(x, score)| (x, score.value));
                     chart.draw_series(LineSeries::new(line, colour.stroke_width(2)))?;
                 }
-                for (x, own) in points {
+                for (x, score) in points {
                     chart
                         .plotting_area()
-                        .draw(&PathElement::new([(x, own.low), (x, own.high)], colour))?;
-                    chart.plotting_area().draw(&Circle::new((x, own.value), 3, colour.filled()))?;
+                        .draw(&PathElement::new([(x, score.low), (x, score.high)], colour))?;
+                    chart.plotting_area().draw(&Circle::new(
+                        (x, score.value),
+                        3,
+                        colour.filled(),
+                    ))?;
                 }
             }
             Ok(())
@@ -268,17 +273,26 @@ fn frame<'a, 'b>(
     builder
 }
 
-fn axes<R: Ranged<ValueType = f64> + ValueFormatter<f64>>(
-    chart: &mut ChartContext<SVGBackend, Cartesian2d<R, R>>,
+/// The grid and the axes, in the style that all charts share.
+fn mesh<'a, 'b, 'c>(
+    chart: &'b mut Chart<'a, 'c>,
+) -> MeshStyle<'a, 'b, RangedCoordf64, RangedCoordf64, SVGBackend<'c>> {
+    let mut mesh = chart.configure_mesh();
+    mesh.max_light_lines(0).bold_line_style(GRID).axis_style(GREY);
+    mesh.label_style(FONT.into_font().color(&INK));
+    mesh
+}
+
+fn axes(
+    chart: &mut Chart,
     x_title: &str,
     y_title: &str,
     x_label: &dyn Fn(&f64) -> String,
     y_labels: usize,
 ) -> Drawn {
-    (chart.configure_mesh().x_labels(6).y_labels(y_labels).max_light_lines(0))
-        .bold_line_style(GRID)
-        .axis_style(GREY)
-        .label_style(FONT.into_font().color(&INK))
+    mesh(chart)
+        .x_labels(6)
+        .y_labels(y_labels)
         .x_label_formatter(x_label)
         .y_label_formatter(&|y| format!("{y:.2}"))
         .x_desc(x_title)

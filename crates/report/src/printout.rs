@@ -1,5 +1,6 @@
 //! What a command prints: paragraphs and tables, in any of the formats.
 
+use indicatif::HumanCount;
 use virgule_eval::metrics::Resampling;
 
 use super::{latex, table::Table};
@@ -39,7 +40,7 @@ impl Printout {
             Some(PrintoutPart::Paragraph(text)) => text.clone(),
             _ => String::new(),
         };
-        let caption = caption.strip_suffix(':').map_or(caption.clone(), |own| format!("{own}."));
+        let caption = caption.strip_suffix(':').map_or(caption.clone(), |text| format!("{text}."));
         self.show_as(caption, table);
     }
 
@@ -71,7 +72,9 @@ impl Markup {
     fn table(self, table: &Table) -> String {
         let is_text = table.is_text();
         let mut rows = table.cells();
-        rows.iter_mut().flatten().for_each(|cell| *cell = self.escape(cell));
+        for cell in rows.iter_mut().flatten() {
+            *cell = self.escape(cell);
+        }
         let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max();
         let widths: Vec<_> = (0..is_text.len()).map(|column| width(column).unwrap_or(0)).collect();
         let line = |row: &Vec<String>| {
@@ -84,7 +87,8 @@ impl Markup {
                 _ => format!("{}\n", cells.join("  ").trim_end()),
             }
         };
-        let (header, body) = (line(&rows[0]), rows[1..].iter().map(line).collect::<String>());
+        let header = line(&rows[0]);
+        let body = rows[1..].iter().map(line).collect::<String>();
         let align = is_text.iter().map(|&text| if text { "|:--" } else { "|--:" });
         match self {
             Self::Markdown => format!("{header}{}|\n{body}", align.collect::<String>()),
@@ -149,6 +153,12 @@ pub(super) fn set_title(name: &str, unseen: bool) -> String {
     if unseen { format!("{name} (unseen)") } else { name.into() }
 }
 
+/// A set's name, if it has one, and its number of words.
+pub(super) fn size(set: &str, words: u64) -> String {
+    let words = HumanCount(words);
+    if set == "." { format!("{words} words") } else { format!("{set}, {words} words") }
+}
+
 pub(super) fn about_means(seeds: usize) -> String {
     format!("Figures are means over {seeds} seeds, ± the standard deviation between them.")
 }
@@ -161,13 +171,12 @@ pub(super) fn sentences<const N: usize>(parts: [&str; N]) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::table::ColumnKind;
 
     fn printout() -> Printout {
         let names = ["=1+1", "-x", "-", "a|b_c", "[x](y) <i>", "\\input{a} 5%", "\u{1b}[2J,\"\n"];
         let table = || {
             let numbers = (0..7).map(|n| -f64::from(n));
-            Table::default().text("@name", names.iter()).numbers("n", ColumnKind::Ratio, numbers)
+            Table::default().text("@name", names.iter()).ratios("n", numbers)
         };
         Printout { parts: vec![PrintoutPart::Table(table(), String::new())], data: table() }
     }

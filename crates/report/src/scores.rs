@@ -2,13 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use indicatif::HumanCount;
 use virgule_corpus::overlap_warning;
 use virgule_eval::metrics::{FileScores, Recognition, Score, Scores, SetScores};
 
 use super::{
-    printout::{Printout, about_intervals, sentences, set_title},
-    table::{ColumnKind, Table},
+    printout::{Printout, about_intervals, sentences, set_title, size},
+    table::Table,
 };
 
 /// The members' and the ensemble's scores on each set of a run.
@@ -28,16 +27,15 @@ pub fn run_scores(scores: &Scores) -> Printout {
             printout.show(systems(Table::default(), "", &set.systems().collect::<Vec<_>>()));
         }
     }
-    scores.unlabelled.iter().for_each(|set| printout.add_paragraph(unlabelled(set)));
+    for set in &scores.unlabelled {
+        printout.add_paragraph(unlabelled(set));
+    }
     let (names, rows): (Vec<_>, Vec<_>) =
         sets.iter().flat_map(|&(name, set)| set.systems().map(move |row| (name, row))).unzip();
-    let more = |table: Table, (title, path)| {
-        table.estimates(title, ColumnKind::Estimate, rows.iter().map(|(_, own)| own.estimate(path)))
-    };
-    let table = systems(Table::default().text("set", names.iter()), "system", &rows);
-    printout.data = [("micro F1", "micro_f1_marks"), ("IWSLT F1", "iwslt/f1")]
-        .into_iter()
-        .fold(table, more)
+    let estimates = |path| rows.iter().map(move |(_, score)| score.estimate(path));
+    printout.data = systems(Table::default().text("set", names.iter()), "system", &rows)
+        .estimates("micro F1", estimates("micro_f1_marks"))
+        .estimates("IWSLT F1", estimates("iwslt/f1"))
         .counts("seeds", rows.iter().map(|(_, score)| score.seeds() as u64));
     if has_unseen {
         let unseen = names.iter().map(|&name| if scores.sets[name].unseen { "yes" } else { "no" });
@@ -59,31 +57,29 @@ pub fn file_scores(scores: &FileScores) -> Printout {
             let caption = format!("Errors in words and in marks. {heading}");
             printout.show_as(caption, error_rates(&[(name, score)], None));
         }
-        let caption = format!("Words by their gold and predicted label. {}", size(name, score));
+        let caption =
+            format!("Words by their gold and predicted label. {}.", size(name, score.words));
         printout.show_as(caption, confusion(score));
     }
-    scores.unlabelled.iter().for_each(|set| printout.add_paragraph(unlabelled(set)));
+    for set in scores.unlabelled.iter() {
+        printout.add_paragraph(unlabelled(set));
+    }
     let (names, lines): (Vec<_>, Vec<_>) =
         sets.iter().flat_map(|&(name, score)| lines(score).map(move |line| (name, line))).unzip();
-    let predicted_as = |table: Table, (symbol, _): (&str, _)| {
+    let mut table = ratios(Table::default().text("set", names.iter()), &lines);
+    for (symbol, _) in scores.pooled.confusion.iter() {
         let words = |line: &Line| line.score.confusion.get(&line.name)?.get(symbol).copied();
-        table.counts(&format!("predicted as {symbol}"), lines.iter().map(words))
-    };
-    let table = ratios(Table::default().text("set", names.iter()), &lines);
-    printout.data = scores.pooled.confusion.iter().fold(table, predicted_as);
-    if scores.pooled.recognition.is_some() {
-        printout.data = printout.data.above(error_rates(&sets, Some("in set")));
+        table = table.counts(&format!("predicted as {symbol}"), lines.iter().map(words));
     }
+    if scores.pooled.recognition.is_some() {
+        table = table.above(error_rates(&sets, Some("in set")));
+    }
+    printout.data = table;
     printout
 }
 
 fn heading(set: &str, score: &Score) -> String {
-    format!("{} {}", size(set, score), about_intervals(&score.resampling, score.seeds()))
-}
-
-fn size(set: &str, score: &Score) -> String {
-    let set = if set == "." { String::new() } else { format!("{set}, ") };
-    format!("{set}{} words.", HumanCount(score.words))
+    format!("{}. {}", size(set, score.words), about_intervals(&score.resampling, score.seeds()))
 }
 
 /// What a reader must know before trusting a run's scores on a set. It is usually empty.
@@ -112,22 +108,20 @@ fn unlabelled(set: &str) -> String {
 /// Adds each system's name, its two main scores and each mark's F1.
 fn systems(table: Table, title: &str, systems: &[(&str, &Score)]) -> Table {
     let estimates = |path: String| systems.iter().map(move |(_, score)| score.estimate(&path));
-    let table = table
+    let mut table = table
         .text(title, systems.iter().map(|(name, _)| name))
-        .estimates("sentence-end F1", ColumnKind::Estimate, estimates("sentence_end/f1".into()))
+        .estimates("sentence-end F1", estimates("sentence_end/f1".into()))
         .ranked()
-        .estimates("macro F1", ColumnKind::Estimate, estimates("macro_f1".into()))
+        .estimates("macro F1", estimates("macro_f1".into()))
         .ranked();
     let symbols = systems.iter().take(1).flat_map(|(_, score)| score.confusion.iter().skip(1));
     let before = systems.iter().flat_map(|(_, score)| score.marks_before.iter());
     let before: BTreeSet<_> = before.map(|(symbol, _)| ("marks_before", symbol)).collect();
-    symbols.map(|(symbol, _)| ("labels", symbol)).chain(before).fold(
-        table,
-        |table, (key, symbol)| {
-            let f1 = estimates(format!("{key}/{symbol}/f1")).map(|own| own.map(Into::into));
-            table.means(&format!("F1 {symbol}"), f1).ranked()
-        },
-    )
+    for (key, symbol) in symbols.map(|(symbol, _)| ("labels", symbol)).chain(before) {
+        let f1 = estimates(format!("{key}/{symbol}/f1")).map(|f1| f1.map(Into::into));
+        table = table.means(&format!("F1 {symbol}"), f1).ranked();
+    }
+    table
 }
 
 /// The word and the slot error rate of each set, which is named in a column if that has a title.
@@ -145,11 +139,11 @@ fn error_rates(sets: &[(&str, &Score)], set_title: Option<&str>) -> Table {
     named
         .unwrap_or_default()
         .text("errors", rows.iter().map(|(_, kind, ..)| format!("{kind} error rate")))
-        .estimates("rate", ColumnKind::Estimate, rows.iter().map(|(_, _, rate, _)| *rate))
-        .counts("substituted", edits().map(|own| own.substitutions))
-        .counts("deleted", edits().map(|own| own.deletions))
-        .counts("inserted", edits().map(|own| own.insertions))
-        .counts("in the reference", edits().map(|own| own.support))
+        .estimates("rate", rows.iter().map(|(_, _, rate, _)| *rate))
+        .counts("substituted", edits().map(|edits| edits.substitutions))
+        .counts("deleted", edits().map(|edits| edits.deletions))
+        .counts("inserted", edits().map(|edits| edits.insertions))
+        .counts("in the reference", edits().map(|edits| edits.support))
 }
 
 /// A row of precision, recall and F1.
@@ -175,10 +169,11 @@ fn lines(score: &Score) -> impl Iterator<Item = Line<'_>> {
     let iwslt = score.iwslt_labels.iter().map(move |(l, ratios)| {
         line(&format!("IWSLT {l}"), &format!("iwslt_labels/{l}/"), ratios.support)
     });
-    let capitals = score.recognition.as_ref().and_then(|own| own.capitals);
-    let capitals = capitals.map(|own| line("capitals", "recognition/capitals/", own.support));
+    let capitals = score.recognition.as_ref().and_then(|recognition| recognition.capitals);
+    let capitals = capitals.map(|ratios| line("capitals", "recognition/capitals/", ratios.support));
     let before = score.marks_before.iter();
-    let before = before.map(move |(l, own)| line(l, &format!("marks_before/{l}/"), own.support));
+    let before =
+        before.map(move |(l, ratios)| line(l, &format!("marks_before/{l}/"), ratios.support));
     labels
         .chain(before)
         .chain([
@@ -195,15 +190,18 @@ fn ratios(table: Table, lines: &[Line]) -> Table {
         |ratio| lines.iter().map(move |line| line.score.estimate(&format!("{}{ratio}", line.path)));
     table
         .text("label", lines.iter().map(|line| &line.name))
-        .estimates("precision", ColumnKind::Estimate, of("precision"))
-        .estimates("recall", ColumnKind::Estimate, of("recall"))
-        .estimates("F1", ColumnKind::Estimate, of("f1"))
+        .estimates("precision", of("precision"))
+        .estimates("recall", of("recall"))
+        .estimates("F1", of("f1"))
         .counts("support", lines.iter().map(|line| line.support))
 }
 
 fn confusion(score: &Score) -> Table {
     let symbols = || score.confusion.iter().map(|(symbol, _)| symbol);
-    symbols().fold(Table::default().text("gold \\ predicted", symbols()), |table, predicted| {
-        table.counts(predicted, score.confusion.iter().map(|(_, row)| row.get(predicted).copied()))
-    })
+    let mut table = Table::default().text("gold \\ predicted", symbols());
+    for predicted in symbols() {
+        let words = score.confusion.iter().map(|(_, row)| row.get(predicted).copied());
+        table = table.counts(predicted, words);
+    }
+    table
 }

@@ -40,7 +40,7 @@ struct Field {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum ColumnKind {
+enum ColumnKind {
     Text,
     Count,
     Ratio,
@@ -68,7 +68,43 @@ impl Table {
         self.field(title, ColumnKind::Count).column(title, cells)
     }
 
-    pub(super) fn numbers(
+    pub(super) fn ratios(
+        self,
+        title: &str,
+        cells: impl Iterator<Item = impl Into<Option<f64>>>,
+    ) -> Self {
+        self.numbers(title, ColumnKind::Ratio, cells)
+    }
+
+    pub(super) fn mean_counts(self, title: &str, cells: impl Iterator<Item = Option<f64>>) -> Self {
+        self.numbers(title, ColumnKind::Mean, cells)
+    }
+
+    pub(super) fn p_values(
+        self,
+        title: &str,
+        cells: impl Iterator<Item = impl Into<Option<f64>>>,
+    ) -> Self {
+        self.numbers(title, ColumnKind::PValue, cells)
+    }
+
+    pub(super) fn estimates(
+        self,
+        title: &str,
+        cells: impl Iterator<Item = impl Into<Option<Estimate>>>,
+    ) -> Self {
+        self.intervals(title, ColumnKind::Estimate, cells)
+    }
+
+    pub(super) fn differences(
+        self,
+        title: &str,
+        cells: impl Iterator<Item = impl Into<Option<Estimate>>>,
+    ) -> Self {
+        self.intervals(title, ColumnKind::Difference, cells)
+    }
+
+    fn numbers(
         self,
         title: &str,
         kind: ColumnKind,
@@ -77,7 +113,7 @@ impl Table {
         self.field(title, kind).column(title, cells.map(|cell| cell.into().map(Cell::Number)))
     }
 
-    pub(super) fn estimates(
+    fn intervals(
         self,
         title: &str,
         kind: ColumnKind,
@@ -90,14 +126,14 @@ impl Table {
             .column(title, part(|estimate| estimate.value))
             .column(&format!("{title} low"), part(|estimate| estimate.low))
             .column(&format!("{title} high"), part(|estimate| estimate.high))
-            .with_sd(cells.iter().map(|cell| cell.and_then(|own| own.sd)).collect())
+            .with_sd(cells.iter().map(|cell| cell.and_then(|estimate| estimate.sd)).collect())
     }
 
     /// Adds ratios that are shown without their intervals.
     pub(super) fn means(self, title: &str, cells: impl Iterator<Item = Option<Mean>>) -> Self {
         let cells: Vec<_> = cells.collect();
-        self.numbers(title, ColumnKind::Ratio, cells.iter().map(|cell| cell.map(|own| own.value)))
-            .with_sd(cells.iter().map(|cell| cell.and_then(|own| own.sd)).collect())
+        self.numbers(title, ColumnKind::Ratio, cells.iter().map(|cell| cell.map(|mean| mean.value)))
+            .with_sd(cells.iter().map(|cell| cell.and_then(|mean| mean.sd)).collect())
     }
 
     /// Says that the highest value of the last field is the best.
@@ -124,15 +160,16 @@ impl Table {
 
     /// Stacks two tables for CSV output. Each table's rows stay under its own columns.
     pub(super) fn above(self, below: Self) -> Self {
-        let padded = |table: Self, (before, after), column: Column| {
-            let cells = repeat_n(None, before).chain(column.cells).chain(repeat_n(None, after));
-            table.column(&column.name, cells)
-        };
-        let (ours, theirs) = (self.height(), below.height());
-        let upper = self.columns.into_iter().map(|column| ((0, theirs), column));
-        let lower = below.columns.into_iter().map(|column| ((ours, 0), column));
-        let columns = upper.chain(lower);
-        columns.fold(Self::default(), |table, (rows, column)| padded(table, rows, column))
+        let upper_rows = self.height();
+        let lower_rows = below.height();
+        let mut table = Self::default();
+        for Column { name, cells } in self.columns {
+            table = table.column(&name, cells.into_iter().chain(repeat_n(None, lower_rows)));
+        }
+        for Column { name, cells } in below.columns {
+            table = table.column(&name, repeat_n(None, upper_rows).chain(cells));
+        }
+        table
     }
 
     fn height(&self) -> usize {
@@ -140,7 +177,8 @@ impl Table {
     }
 
     fn field(mut self, title: &str, kind: ColumnKind) -> Self {
-        let (title, column) = (title.into(), self.columns.len());
+        let title = title.into();
+        let column = self.columns.len();
         self.fields.push(Field { title, column, kind, sd: None, is_ranked: false });
         self
     }
@@ -148,7 +186,7 @@ impl Table {
     fn column(mut self, name: &str, cells: impl Iterator<Item = Option<Cell>>) -> Self {
         self.columns.push(Column { name: name.into(), cells: cells.collect() });
         let height = self.height();
-        assert!(self.columns.iter().all(|own| own.cells.len() == height), "{name} is ragged");
+        assert!(self.columns.iter().all(|column| column.cells.len() == height), "{name} is ragged");
         self
     }
 
@@ -178,7 +216,8 @@ impl Table {
         };
         let best = |mut cells: Vec<_>| {
             let values = || cells.iter().filter_map(shown);
-            let (least, most) = (values().min(), values().max());
+            let least = values().min();
+            let most = values().max();
             cells.retain(|cell| least != most && shown(cell) == most);
             cells
         };
@@ -251,11 +290,9 @@ mod tests {
 
     #[test]
     fn csv_quotes_what_it_must_and_keeps_stacked_tables_apart() {
-        let upper = Table::default().text("a,b", ["", "say \"no\"\n", "=1"].into_iter()).numbers(
-            "F1",
-            ColumnKind::Ratio,
-            [Some(1.), None, Some(0.1 + 0.2)].into_iter(),
-        );
+        let upper = Table::default()
+            .text("a,b", ["", "say \"no\"\n", "=1"].into_iter())
+            .ratios("F1", [Some(1.), None, Some(0.1 + 0.2)].into_iter());
         let lower = Table::default().counts("words", [1234u64].into_iter());
         let expected = "\"a,b\",F1,words\n\"\",1.0,\n\"say \"\"no\"\"\n\",,\n\
                         '=1,0.30000000000000004,\n,,1234\n";

@@ -39,17 +39,19 @@ pub(super) fn align(reference: &[Token], hypothesis: &[Token]) -> Result<Vec<(us
         let edits = edits(band.last_row(reference.iter(), hypothesis)[hypothesis.len()]);
         if edits <= most {
             let mut pairs = Vec::with_capacity(reference.len());
-            trace((reference, 0), (hypothesis, 0), edits, &mut pairs);
+            trace(reference, 0, hypothesis, 0, edits, &mut pairs);
             return Ok(pairs);
         }
         most = edits.min(4 * most);
     }
 }
 
-/// Adds the pairs of two stretches that are `edits` apart. Each comes with its first position.
+/// Adds the pairs of two stretches that are `edits` apart. They start at `row` and `column`.
 fn trace(
-    (reference, row): (&[Token], usize),
-    (hypothesis, column): (&[Token], usize),
+    reference: &[Token],
+    row: usize,
+    hypothesis: &[Token],
+    column: usize,
     edits_between: usize,
     pairs: &mut Vec<(usize, usize)>,
 ) {
@@ -73,13 +75,8 @@ fn trace(
                 let cuts = cuts.map(|(cut, (before, after))| (cut, before, after));
                 cuts.min_by_key(|(_, before, after)| before + after).expect("a row has a cell")
             };
-            trace((early, row), (&hypothesis[..cut], column), edits(before), pairs);
-            trace(
-                (late, row + early.len()),
-                (&hypothesis[cut..], column + cut),
-                edits(after),
-                pairs,
-            );
+            trace(early, row, &hypothesis[..cut], column, edits(before), pairs);
+            trace(late, row + early.len(), &hypothesis[cut..], column + cut, edits(after), pairs);
         }
     }
 }
@@ -115,7 +112,8 @@ impl Band {
         for (row, &word) in (1usize..).zip(reference) {
             let first = row.saturating_sub(self.left + 1);
             let last = (row + self.right).min(hypothesis.len());
-            let (mut diagonal, deleted) = (costs[first], alone(word));
+            let mut diagonal = costs[first];
+            let deleted = alone(word);
             let mut left = if row > self.left { UNREACHED } else { diagonal + deleted };
             costs[first] = left;
             for (cell, &token) in costs[first + 1..=last].iter_mut().zip(&hypothesis[first..last]) {

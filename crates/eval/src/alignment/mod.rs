@@ -8,4 +8,4 @@ mod projection;
 #[cfg(test)]
 mod tests;
 
-pub use projection::{Projection, WordOutcome};
+pub use projection::{Projection, WordLabels, WordOutcome};

@@ -7,7 +7,9 @@ use virgule_corpus::{CorpusTree, Document};
 use virgule_text::{Case, Label, MarkSet, normalise};
 
 use super::levenshtein::{Token, align};
-use crate::metrics::WordLabels;
+
+/// A word's mark, and whether it ends a sentence.
+pub type WordLabels = (Label, bool);
 
 /// Above this word error rate, two files are more likely mismatched than badly recognised.
 const SUSPECT_WORD_ERROR_RATE: f64 = 0.7;
@@ -34,7 +36,7 @@ pub struct WordOutcome {
     pub insertions: u32,
     /// The reference's and the hypothesis's capitals, for a word that it got right and that does
     /// not start a sentence of the reference.
-    pub cases: Option<[Case; 2]>,
+    pub cases: Option<(Case, Case)>,
 }
 
 impl From<Document> for Projection {
@@ -81,7 +83,8 @@ impl Projection {
 
     pub fn aligned(reference: &Document, hypothesis: &Document, marks: &MarkSet) -> Result<Self> {
         let mut numbers = HashMap::new();
-        let [ours, theirs] = [reference, hypothesis].map(|own| tokens(own, marks, &mut numbers));
+        let ours = tokens(reference, marks, &mut numbers);
+        let theirs = tokens(hypothesis, marks, &mut numbers);
         let pairs = align(&ours, &theirs)?;
         let mut projection = Self {
             predicted: Document::predicted(
@@ -101,12 +104,11 @@ impl Projection {
             let is_inside = !is_substituted && row > 0 && !reference.ends[row - 1];
             // A hypothesis with no capitals has missed those of the reference.
             let written = hypothesis.cases.get(column).copied().unwrap_or(Some(Case::Lower));
-            let cases = || Some([(*reference.cases.get(row)?)?, written?]);
-            projection.outcomes[row] = WordOutcome {
-                is_substituted,
-                cases: cases().filter(|_| is_inside),
-                ..Default::default()
-            };
+            let outcome = &mut projection.outcomes[row];
+            *outcome = WordOutcome { is_substituted, ..Default::default() };
+            if is_inside && let Some(&Some(gold)) = reference.cases.get(row) {
+                outcome.cases = written.map(|written| (gold, written));
+            }
         }
 
         projection.predicted.marks_before = marks_before(reference, hypothesis, &pairs);
@@ -117,7 +119,8 @@ impl Projection {
         projection.insert(0, 0..leading, None, hypothesis);
         projection.outcomes[0].insertions = leading as u32;
         for ((row, column), (next_row, next_column)) in starts.clone().zip(starts.skip(1)) {
-            let (rows, columns) = (row..next_row, column..next_column);
+            let rows = row..next_row;
+            let columns = column..next_column;
             let (to, from) = match (rows.len(), columns.len()) {
                 (1, _) => (row, answering(ours[row].mark, &theirs, columns.clone())),
                 _ => (answering(theirs[column].mark, &ours, rows), column),
@@ -132,8 +135,8 @@ impl Projection {
 
     /// The number of words that were substituted, deleted or inserted.
     pub fn word_errors(&self) -> usize {
-        let errors = |own: &WordOutcome| {
-            usize::from(own.is_substituted || own.is_deleted) + own.insertions as usize
+        let errors = |word: &WordOutcome| {
+            usize::from(word.is_substituted || word.is_deleted) + word.insertions as usize
         };
         self.outcomes.iter().map(errors).sum()
     }
@@ -163,14 +166,17 @@ fn marks_before(
     if reference.marks_before.is_empty() || hypothesis.marks_before.is_empty() {
         return Vec::new();
     }
-    let (mut carried, mut first) = (vec![Label::NONE; reference.len()], (0, 0));
+    let mut carried = vec![Label::NONE; reference.len()];
+    let mut first_row = 0;
+    let mut first_column = 0;
     for &(row, column) in pairs {
-        let written = hypothesis.marks_before[first.1..=column].iter();
+        let written = hypothesis.marks_before[first_column..=column].iter();
         if let Some(mark) = written.copied().find(|&mark| mark != Label::NONE) {
-            carried[(first.0..row).find(|&at| reference.marks_before[at] == mark).unwrap_or(row)] =
-                mark;
+            let same = (first_row..row).find(|&at| reference.marks_before[at] == mark);
+            carried[same.unwrap_or(row)] = mark;
         }
-        first = (row + 1, column + 1);
+        first_row = row + 1;
+        first_column = column + 1;
     }
     carried
 }
@@ -186,8 +192,8 @@ fn answering(mark: Label, tokens: &[Token], gap: Range<usize>) -> usize {
 /// Words are equal if they differ only in their capitals or in an abbreviation's last stop.
 fn tokens(document: &Document, marks: &MarkSet, numbers: &mut HashMap<String, u32>) -> Vec<Token> {
     let token = |(word, &mark): (&str, &Label)| {
-        let (word, next) =
-            (normalise(word.strip_suffix('.').unwrap_or(word)), numbers.len() as u32);
+        let word = normalise(word.strip_suffix('.').unwrap_or(word));
+        let next = numbers.len() as u32;
         Token { word: *numbers.entry(word).or_insert(next), mark: marks.as_labelled(mark) }
     };
     document.words.iter().zip(&document.marks).map(token).collect()

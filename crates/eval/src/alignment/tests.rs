@@ -10,11 +10,13 @@ use crate::metrics::Counts;
 
 /// The fewest edits, and then the fewest differing marks, from the whole table.
 fn brute_force(a: &[Token], b: &[Token]) -> (usize, usize) {
-    let alone = |(edits, marks), own: Token| (edits + 1, marks + usize::from(own.mark.0 > 0));
+    let alone = |(edits, marks), token: Token| (edits + 1, marks + usize::from(token.mark.0 > 0));
     let mut table = vec![vec![(0, 0); b.len() + 1]; a.len() + 1];
     for (i, j) in (0..=a.len()).flat_map(|i| (0..=b.len()).map(move |j| (i, j))).skip(1) {
         let paired = (i > 0 && j > 0).then(|| {
-            let ((edits, marks), x, y) = (table[i - 1][j - 1], a[i - 1], b[j - 1]);
+            let (edits, marks) = table[i - 1][j - 1];
+            let x = a[i - 1];
+            let y = b[j - 1];
             (edits + usize::from(x.word != y.word), marks + usize::from(x.mark != y.mark))
         });
         let deleted = (i > 0).then(|| alone(table[i - 1][j], a[i - 1]));
@@ -40,8 +42,9 @@ fn an_alignment_costs_what_the_whole_table_says() {
         });
         let pairs = align(&a, &b).unwrap();
         assert!(pairs.is_sorted_by(|p, q| p.0 < q.0 && p.1 < q.1));
-        let marked = |tokens: &[Token]| tokens.iter().filter(|own| own.mark.0 > 0).count();
-        let (mut edits, mut marks) = (a.len() + b.len(), marked(&a) + marked(&b));
+        let marked = |tokens: &[Token]| tokens.iter().filter(|token| token.mark.0 > 0).count();
+        let mut edits = a.len() + b.len();
+        let mut marks = marked(&a) + marked(&b);
         for (x, y) in pairs.into_iter().map(|(i, j)| (a[i], b[j])) {
             edits = edits + usize::from(x.word != y.word) - 2;
             marks = marks + usize::from(x.mark != y.mark) - marked(&[x, y]);
@@ -93,7 +96,8 @@ fn a_word_before_a_colon_is_a_speaker_only_in_a_dialogue() {
 
 #[test]
 fn fuzzed_transcripts_are_refused_or_keep_every_mark() {
-    let (marks, language) = (MarkSet::default(), Language::new("en"));
+    let marks = MarkSet::default();
+    let language = Language::new("en");
     let read = |text: &str| Document::from_transcript(text, "a".as_ref(), &language, &marks);
     let gold = read("Well, we won. Did you?").unwrap();
     let seeds = [

@@ -46,14 +46,13 @@ impl ErrorAnalyser<'_> {
         votes: &Votes,
     ) -> (u64, Vec<Example>) {
         let Projection { predicted, inserted_marks, .. } = &seeds[0];
-        let is_shown = |labels: [Label; 2]| {
-            let [gold, predicted] = labels.map(|mark| self.marks.as_labelled(mark));
-            gold != predicted && self.mark.is_none_or(|mark| labels.contains(&mark))
+        let is_shown = |gold: Label, predicted: Label| {
+            self.marks.as_labelled(gold) != self.marks.as_labelled(predicted)
+                && self.mark.is_none_or(|mark| mark == gold || mark == predicted)
         };
-        let wrong = (0..gold.len()).filter(|&at| is_shown([gold.marks[at], predicted.marks[at]]));
+        let wrong = (0..gold.len()).filter(|&at| is_shown(gold.marks[at], predicted.marks[at]));
         let wrong = wrong.map(|at| (at, None, self.probability(votes.judged, at).unwrap_or(0.)));
-        let inserted =
-            inserted_marks.iter().filter(|(_, (mark, _))| is_shown([Label::NONE, *mark]));
+        let inserted = inserted_marks.iter().filter(|(_, (mark, _))| is_shown(Label::NONE, *mark));
         let found = wrong.chain(inserted.map(|&(at, (mark, _))| (at, Some(mark), 0.)));
         self.first(found.collect(), gold, seeds, votes)
     }
@@ -67,10 +66,11 @@ impl ErrorAnalyser<'_> {
     ) -> (u64, Vec<Example>) {
         let Some(ensemble) = votes.ensemble else { return Default::default() };
         let found = |word: usize| {
-            let (voted, own) = (ensemble.labels[word], seeds[0].predicted.marks[word]);
+            let voted = ensemble.labels[word];
+            let judged = seeds[0].predicted.marks[word];
             let labels = || votes.members.iter().map(|(_, member)| member.labels[word]);
             let is_shown = labels().min() != labels().max()
-                && (self.filter.member.is_none() || own != voted)
+                && (self.filter.member.is_none() || judged != voted)
                 && self
                     .mark
                     .is_none_or(|mark| gold.marks[word] == mark || labels().any(|l| l == mark));
@@ -84,7 +84,7 @@ impl ErrorAnalyser<'_> {
 
     fn probability(&self, head: Option<&HeadPrediction>, word: usize) -> Option<f64> {
         let all = head?.probabilities_of(word, self.marks.len());
-        all.get(head?.labels[word].index()).map(|&own| own.into())
+        all.get(head?.labels[word].index()).map(|&probability| probability.into())
     }
 
     /// Returns how many were `found`, and the examples of the highest ranks.
@@ -96,18 +96,20 @@ impl ErrorAnalyser<'_> {
         votes: &Votes,
     ) -> (u64, Vec<Example>) {
         found.sort_by(|a, b| b.2.total_cmp(&a.2).then(a.0.cmp(&b.0)));
-        let (marks, context, file) = (self.marks, self.filter.context, shown_file(gold));
+        let marks = self.marks;
+        let context = self.filter.context;
+        let file = shown_file(gold);
         let example = |&(word, inserted, rank): &Found| {
             let (truth, predicted, text, end) = match inserted {
                 Some(mark) => (Label::NONE, mark, INSERTED, word + 1),
                 None => (gold.marks[word], seeds[0].predicted.marks[word], &gold.words[word], word),
             };
             let is_wrong = |seed: &&Projection| match inserted {
-                Some(_) => seed.inserted_marks.binary_search_by_key(&word, |own| own.0).is_ok(),
+                Some(_) => seed.inserted_marks.binary_search_by_key(&word, |mark| mark.0).is_ok(),
                 None => marks.as_labelled(seed.predicted.marks[word]) != marks.as_labelled(truth),
             };
-            let vote = |&(name, own): &(&str, &HeadPrediction)| {
-                (name.to_owned(), marks.symbol(own.labels[word]).to_owned())
+            let vote = |&(name, member): &(&str, &HeadPrediction)| {
+                (name.to_owned(), marks.symbol(member.labels[word]).to_owned())
             };
             Example {
                 file: file.clone(),
@@ -149,6 +151,7 @@ pub(super) fn join(parts: Vec<(u64, Vec<Example>)>, limit: usize) -> (u64, Vec<E
 
 /// The document's file, from the current folder if it lies inside that.
 pub(crate) fn shown_file(document: &Document) -> String {
-    let (file, here) = (Path::new(document.file()), env::current_dir().unwrap_or_default());
+    let file = Path::new(document.file());
+    let here = env::current_dir().unwrap_or_default();
     file.strip_prefix(virgule_core::disk::resolve(&here)).unwrap_or(file).display().to_string()
 }

@@ -14,7 +14,8 @@ pub fn errors_in_files(
     marks: &MarkSet,
     monitor: &Monitor,
 ) -> Result<Errors> {
-    let (analyser, (pairing, mut sets)) = (ErrorAnalyser::new(filter, marks)?, system.pair(gold)?);
+    let analyser = ErrorAnalyser::new(filter, marks)?;
+    let (pairing, mut sets) = system.pair(gold)?;
     sets.retain(|set| filter.admits_set(set.pair().title()));
     if sets.is_empty() {
         let names: Vec<_> = pairing.sets.iter().map(|set| set.title()).collect();

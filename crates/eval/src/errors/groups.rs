@@ -8,8 +8,8 @@ use virgule_text::Label;
 
 use super::ErrorAnalyser;
 use crate::{
-    alignment::Projection,
-    metrics::{Classes, Mean, Ratio, Statistic, WordLabels, sum},
+    alignment::{Projection, WordLabels},
+    metrics::{Classes, Mean, Ratio, Statistic, sum},
 };
 
 /// The lengths, in words, by which the gold's sentences are grouped.
@@ -61,13 +61,13 @@ impl ErrorAnalyser<'_> {
             vec![GroupCounts { sentences: 0, words: 0, tallies }; SENTENCE_LENGTHS.len()];
         let mut group_of = Vec::with_capacity(gold.len());
         for sentence in gold.ends.split_inclusive(|&end| end) {
-            let group = SENTENCE_LENGTHS.partition_point(|own| own.end <= sentence.len());
+            let group = SENTENCE_LENGTHS.partition_point(|lengths| lengths.end <= sentence.len());
             group_of.resize(group_of.len() + sentence.len(), group);
             groups[group].sentences += 1;
             groups[group].words += sentence.len() as u64;
         }
         let labels =
-            |own: &Document, word: usize| -> WordLabels { (own.marks[word], own.ends[word]) };
+            |text: &Document, word: usize| -> WordLabels { (text.marks[word], text.ends[word]) };
         let systems = [gold].into_iter().chain(seeds.iter().map(|seed| &seed.predicted));
         for (index, system) in systems.enumerate() {
             for (word, &group) in group_of.iter().enumerate() {
@@ -90,23 +90,26 @@ impl ErrorAnalyser<'_> {
         name: String,
         parts: impl Iterator<Item = &'c GroupCounts> + Clone,
     ) -> Option<GroupScore> {
-        let first = &parts.clone().find(|own| own.words > 0)?.tallies;
+        let first = &parts.clone().find(|part| part.words > 0)?.tallies;
         let total =
-            |index: usize| sum(parts.clone().map(|own| &own.tallies[index][..]), first[0].len());
-        let (gold, seeds) = (total(0), (1..first.len()).map(total).collect::<Vec<_>>());
+            |index: usize| sum(parts.clone().map(|part| &part.tallies[index][..]), first[0].len());
+        let gold = total(0);
+        let seeds = (1..first.len()).map(total).collect::<Vec<_>>();
         let mean = |statistic: Statistic| {
-            let values: Vec<_> = seeds.iter().map(|own| statistic.of(own, &gold)).collect();
-            let occurs = seeds.iter().any(|own| statistic.pooled(own, &gold) != [0.; 3]);
+            let values: Vec<_> = seeds.iter().map(|tally| statistic.of(tally, &gold)).collect();
+            let occurs =
+                seeds.iter().any(|tally| statistic.pooled(tally, &gold) != Default::default());
             occurs.then(|| Mean::of(&values))
+        };
+        let of_marks = match self.mark {
+            Some(mark) => Statistic::Label(mark, Ratio::F1),
+            None => Statistic::Micro(Ratio::F1),
         };
         Some(GroupScore {
             name,
-            sentences: parts.clone().map(|own| own.sentences).sum(),
-            words: parts.clone().map(|own| own.words).sum(),
-            f1: mean(
-                self.mark
-                    .map_or(Statistic::Micro(Ratio::F1), |own| Statistic::Label(own, Ratio::F1)),
-            ),
+            sentences: parts.clone().map(|part| part.sentences).sum(),
+            words: parts.clone().map(|part| part.words).sum(),
+            f1: mean(of_marks),
             sentence_end_f1: mean(Statistic::SentenceEnd(Ratio::F1)),
         })
     }

@@ -94,13 +94,14 @@ impl Default for ErrorFilter {
 
 impl ErrorFilter {
     pub fn admits_set(&self, set: &str) -> bool {
-        self.split.as_ref().is_none_or(|own| set == own || set.ends_with(&format!("/{own}")))
+        self.split.as_ref().is_none_or(|split| set == split || set.ends_with(&format!("/{split}")))
     }
 }
 
 impl Errors {
     pub fn new(filter: &ErrorFilter, sets: Vec<(String, SetErrors)>) -> Self {
-        let (member, mark) = (filter.member.clone(), filter.mark.clone());
+        let member = filter.member.clone();
+        let mark = filter.mark.clone();
         Self { version: VERSION, member, mark, sets: NamedList(sets) }
     }
 }
@@ -124,23 +125,26 @@ impl<'a> ErrorAnalyser<'a> {
     /// Joins the documents of a set, of which there is at least one.
     pub fn set(&self, documents: Vec<DocumentErrors>) -> SetErrors {
         let of_length = |(index, name): (usize, String)| {
-            self.score(name, documents.iter().map(|own| &own.by_sentence_length[index]))
+            self.score(name, documents.iter().map(|document| &document.by_sentence_length[index]))
         };
         let names = SENTENCE_LENGTHS.iter().map(groups::length_name);
         let sentence_lengths: Vec<_> = names.enumerate().filter_map(of_length).collect();
-        let whole =
-            |own: &DocumentErrors| self.score(own.file.clone(), own.by_sentence_length.iter());
+        let whole = |document: &DocumentErrors| {
+            self.score(document.file.clone(), document.by_sentence_length.iter())
+        };
         let mut scores: Vec<_> = documents.iter().filter_map(whole).collect();
-        let rank = |own: &GroupScore| own.f1.map_or(f64::MAX, |f1| f1.value);
+        let rank = |group: &GroupScore| group.f1.map_or(f64::MAX, |f1| f1.value);
         scores.sort_by(|a, b| rank(a).total_cmp(&rank(b)));
 
         let seeds = documents[0].by_sentence_length[0].seeds();
-        let (mistakes, disagreements): (Vec<_>, Vec<_>) =
-            documents.into_iter().map(|own| (own.mistakes, own.disagreements)).unzip();
-        let [(mistake_count, mistakes), (disagreement_count, disagreements)] =
-            [mistakes, disagreements].map(|parts| examples::join(parts, self.filter.limit));
+        let (mistakes, disagreements): (Vec<_>, Vec<_>) = documents
+            .into_iter()
+            .map(|document| (document.mistakes, document.disagreements))
+            .unzip();
+        let (mistake_count, mistakes) = examples::join(mistakes, self.filter.limit);
+        let (disagreement_count, disagreements) = examples::join(disagreements, self.filter.limit);
         SetErrors {
-            words: scores.iter().map(|own| own.words).sum(),
+            words: scores.iter().map(|group| group.words).sum(),
             seeds,
             mistake_count,
             mistakes,

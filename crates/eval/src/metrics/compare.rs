@@ -78,14 +78,18 @@ struct ComparisonCounts {
 /// Compares `a` and `b` on the labelled sets that both predict.
 pub fn compare_files(
     gold: &CorpusTree,
-    [a, b]: [&System; 2],
+    a: &System,
+    b: &System,
     metric: Metric,
     marks: &MarkSet,
     monitor: &Monitor,
 ) -> Result<Comparison> {
-    let ((for_a, sets_of_a), (for_b, sets_of_b)) = (a.pair(gold)?, b.pair(gold)?);
+    let (for_a, sets_of_a) = a.pair(gold)?;
+    let (for_b, sets_of_b) = b.pair(gold)?;
     let seeds = [a.seeds(), b.seeds()];
-    let (mut pooled, mut by_set, mut shared) = (ComparisonCounts::new(seeds, marks), vec![], false);
+    let mut pooled = ComparisonCounts::new(seeds, marks);
+    let mut by_set = vec![];
+    let mut shared = false;
     for of_a in &sets_of_a {
         let set = of_a.pair();
         let Some(of_b) = sets_of_b.iter().find(|b| b.pair().documents[0].0 == set.documents[0].0)
@@ -94,15 +98,14 @@ pub fn compare_files(
         };
         shared = true;
         let count = |gold: &Document, index: usize| {
-            let (a, b) =
-                (of_a.read(index, gold, marks, monitor)?, of_b.read(index, gold, marks, monitor)?);
+            let a = of_a.read(index, gold, marks, monitor)?;
+            let b = of_b.read(index, gold, marks, monitor)?;
             Ok(ComparisonCounts::of(gold, [&a, &b], marks))
         };
         let mut counts = ComparisonCounts::new(seeds, marks);
-        read_labelled(gold, set, marks, monitor, count)?
-            .iter()
-            .flatten()
-            .for_each(|own| counts.add(own));
+        for document in read_labelled(gold, set, marks, monitor, count)?.unwrap_or_default() {
+            counts.add(&document);
+        }
         match counts.comparison(metric, marks) {
             Some(comparison) => by_set.push((set.title().to_owned(), comparison)),
             None => monitor.note(format!("{}: left out, as it is unlabelled", set.title())),
@@ -110,7 +113,8 @@ pub fn compare_files(
         pooled.add(&counts);
     }
     if !shared {
-        let (a, b) = (a.path().display(), b.path().display());
+        let a = a.path().display();
+        let b = b.path().display();
         refuse!("{a} and {b} predict different sets; give two predictions of the same text");
     }
     for_a.note_unpaired(monitor);
@@ -135,7 +139,7 @@ impl ComparisonCounts {
     }
 
     fn of(gold: &Document, systems: [&[Projection]; 2], marks: &MarkSet) -> Self {
-        let count = |seeds: &[_]| seeds.iter().map(|own| Counts::of(gold, own, marks)).collect();
+        let count = |seeds: &[_]| seeds.iter().map(|seed| Counts::of(gold, seed, marks)).collect();
         let mut counts = Self { systems: systems.map(count), ..Self::new([0; 2], marks) };
         let [a, b] = systems.map(|seeds| &seeds[0].predicted);
         counts.between.add(a, b);
@@ -150,21 +154,25 @@ impl ComparisonCounts {
     }
 
     fn add(&mut self, other: &Self) {
-        for (ours, more) in self.systems.iter_mut().zip(&other.systems) {
-            add_by_seed(ours, [more].into_iter());
+        for (totals, seeds) in self.systems.iter_mut().zip(&other.systems) {
+            add_by_seed(totals, seeds);
         }
         self.between += &other.between;
-        self.changes.iter_mut().zip(&other.changes).for_each(|(ours, more)| *ours = ours.and(more));
+        for (total, more) in self.changes.iter_mut().zip(&other.changes) {
+            *total = total.and(more);
+        }
     }
 
     /// Returns `None` if the gold is unlabelled.
     fn comparison(&self, metric: Metric, marks: &MarkSet) -> Option<SetComparison> {
-        let [a, b] = self.systems.each_ref().map(|seeds| Score::comparable(seeds, marks));
-        let (a, b) = (a?, b?);
-        let [(of_a, gold), (of_b, _)] =
-            self.systems.each_ref().map(|own| tallies(own.iter(), marks));
+        let [counts_a, counts_b] = &self.systems;
+        let a = Score::comparable(counts_a, marks)?;
+        let b = Score::comparable(counts_b, marks)?;
+        let (tallies_a, gold) = tallies(counts_a.iter(), marks);
+        let (tallies_b, _) = tallies(counts_b.iter(), marks);
         let resampler = Resampler::new(&self.between.units(), &gold, RESAMPLES, SEED);
-        let [of_a, of_b] = [of_a, of_b].map(|own| resampler.resample_all(&own));
+        let of_a = resampler.resample_all(&tallies_a);
+        let of_b = resampler.resample_all(&tallies_b);
         let test = |statistic: Statistic| {
             let test = resampler.test(&of_a, &of_b, SeedPairing::Independent, statistic);
             (statistic.key(marks), test.difference)

@@ -7,10 +7,10 @@ use virgule_text::{Label, MarkSet};
 
 use super::{
     recognition::RecognitionCounts,
-    statistic::{Classes, WordLabels},
+    statistic::Classes,
     units::{ResamplingUnits, blocks},
 };
-use crate::alignment::Projection;
+use crate::alignment::{Projection, WordLabels};
 
 /// One system's confusion counts against the gold.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -52,25 +52,36 @@ impl Counts {
     /// Counts a prediction for the words of `gold`.
     pub fn add(&mut self, gold: &Document, predicted: &Document) {
         assert_eq!(gold.len(), predicted.len(), "predictions are checked before they are scored");
-        self.add_marks([gold, predicted], |document| &document.marks);
+        self.add_marks(gold, predicted, |document| &document.marks);
         if !gold.marks_before.is_empty() {
-            self.marks_before().add_marks([gold, predicted], |document| &document.marks_before);
+            self.marks_before().add_marks(gold, predicted, |document| &document.marks_before);
         }
     }
 
     /// Counts one column of marks. A document that lacks the column has no mark on any word.
-    fn add_marks(&mut self, [gold, predicted]: [&Document; 2], column: fn(&Document) -> &[Label]) {
+    fn add_marks(
+        &mut self,
+        gold: &Document,
+        predicted: &Document,
+        column: fn(&Document) -> &[Label],
+    ) {
         let label =
-            |document, word| column(document).get(word).map_or(0, |own: &Label| own.index());
+            |document, word| column(document).get(word).map_or(0, |mark: &Label| mark.index());
         self.document_lengths.push(gold.len());
         for words in blocks(gold.len()) {
-            let (mut marks, mut ends) = (vec![0; self.labels.pow(2)], [[0; 2]; 2]);
+            let mut marks = vec![0; self.labels.pow(2)];
+            let mut ends = [[0; 2]; 2];
             for word in words.clone() {
                 marks[label(gold, word) * self.labels + label(predicted, word)] += 1;
                 ends[usize::from(gold.ends[word])][usize::from(predicted.ends[word])] += 1;
             }
-            let (inserted, recognition) = Default::default();
-            self.blocks.push(Block { words: words.len(), marks, ends, inserted, recognition });
+            self.blocks.push(Block {
+                words: words.len(),
+                marks,
+                ends,
+                inserted: Vec::new(),
+                recognition: None,
+            });
         }
     }
 
@@ -93,7 +104,8 @@ impl Counts {
 
     /// The same counts with each label read as IWSLT reads it.
     pub(super) fn as_iwslt(&self, marks: &MarkSet) -> Self {
-        let (classes, mut read) = (Classes::new(marks), self.clone());
+        let classes = Classes::new(marks);
+        let mut read = self.clone();
         for block in &mut read.blocks {
             let written = std::mem::replace(&mut block.marks, vec![0; self.labels.pow(2)]);
             for (cell, words) in written.into_iter().enumerate() {
@@ -101,7 +113,9 @@ impl Counts {
                     .map(|label| classes.as_iwslt(Label(label as u8)).index());
                 block.marks[gold * self.labels + predicted] += words;
             }
-            block.inserted.iter_mut().for_each(|(mark, _)| *mark = classes.as_iwslt(*mark));
+            for (mark, _) in &mut block.inserted {
+                *mark = classes.as_iwslt(*mark);
+            }
         }
         read
     }
@@ -128,12 +142,15 @@ impl Counts {
     }
 
     /// The system's and the gold's tally for each of the units, one after another.
-    pub(super) fn tallies(&self, marks: &MarkSet) -> [Vec<f64>; 2] {
-        let (classes, units) = (Classes::new(marks), self.units());
-        let [mut system, mut gold] = [(); 2].map(|()| vec![0.; units.len() * classes.width()]);
+    pub(super) fn tallies(&self, marks: &MarkSet) -> (Vec<f64>, Vec<f64>) {
+        let classes = Classes::new(marks);
+        let units = self.units();
+        let mut system = vec![0.; units.len() * classes.width()];
+        let mut gold = system.clone();
         for (unit, block) in self.blocks_by_unit(&units) {
             let place = unit * classes.width()..(unit + 1) * classes.width();
-            let (system, gold) = (&mut system[place.clone()], &mut gold[place]);
+            let system = &mut system[place.clone()];
+            let gold = &mut gold[place];
             for (truth, row) in marks.iter().zip(block.marks.chunks(self.labels)) {
                 for (predicted, &words) in marks.iter().zip(row) {
                     classes.add_marks(system, truth, predicted, words.into());
@@ -151,12 +168,13 @@ impl Counts {
                 classes.add_ends(system, false, end, 1.);
             }
         }
-        [system, gold]
+        (system, gold)
     }
 
     /// The recogniser's counts for each of the units, one after another, if the words were aligned.
     pub(super) fn recognition_tallies(&self) -> Option<Vec<f64>> {
-        let (units, width) = (self.units(), RecognitionCounts::WIDTH);
+        let units = self.units();
+        let width = RecognitionCounts::WIDTH;
         let mut tallies = vec![0.; units.len() * width];
         for (unit, block) in self.blocks_by_unit(&units) {
             block.recognition.as_ref()?.add_to(&mut tallies[unit * width..][..width]);

@@ -29,13 +29,24 @@ pub fn score_files(
     monitor: &Monitor,
 ) -> Result<FileScores> {
     let pairing = Pairing::new(gold, predicted)?;
-    let (mut pooled, mut sets, mut unlabelled) = (Counts::new(marks), Vec::new(), Vec::new());
+    let mut pooled = Counts::new(marks);
+    let mut sets = Vec::new();
+    let mut unlabelled = Vec::new();
     for set in &pairing.sets {
         let name = set.title().to_owned();
-        let Some(counts) = count_set(gold, predicted, set, marks, monitor)? else {
+        let count = |gold: &Document, index: usize| {
+            let projection =
+                Projection::read(predicted, &set.documents[index].1, gold, marks, monitor)?;
+            Ok(Counts::of(gold, &projection, marks))
+        };
+        let Some(documents) = read_labelled(gold, set, marks, monitor, count)? else {
             unlabelled.push(name);
             continue;
         };
+        let mut counts = Counts::new(marks);
+        for document in &documents {
+            counts += document;
+        }
         pooled += &counts;
         sets.push((name, counts.agreement(marks)));
     }
@@ -44,33 +55,10 @@ pub fn score_files(
     Ok(FileScores { pooled, sets: NamedList(sets), unlabelled })
 }
 
-/// Counts the predictions for one set. Returns `None` if its gold is unlabelled.
-fn count_set(
-    gold: &CorpusTree,
-    predicted: &CorpusTree,
-    set: &SetPair,
-    marks: &MarkSet,
-    monitor: &Monitor,
-) -> Result<Option<Counts>> {
-    let count = |gold: &Document, index: usize| {
-        let name = &set.documents[index].1;
-        let projection = Projection::read(predicted, name, gold, marks, monitor)?;
-        Ok(Counts::of(gold, &projection, marks))
-    };
-    Ok(read_labelled(gold, set, marks, monitor, count)?.map(|documents| {
-        let mut counts = Counts::new(marks);
-        documents.iter().for_each(|document| counts += document);
-        counts
-    }))
-}
-
-/// Adds each document's counts, which it has for each seed, to each seed's `totals`.
-pub(super) fn add_by_seed<'a>(
-    totals: &mut [Counts],
-    documents: impl Iterator<Item = &'a Vec<Counts>>,
-) {
-    for seeds in documents {
-        totals.iter_mut().zip(seeds).for_each(|(total, own)| *total += own);
+/// Adds the counts of each seed to that seed's total.
+pub(super) fn add_by_seed(totals: &mut [Counts], seeds: &[Counts]) {
+    for (total, counts) in totals.iter_mut().zip(seeds) {
+        *total += counts;
     }
 }
 

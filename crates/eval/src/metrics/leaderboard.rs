@@ -49,11 +49,13 @@ impl Leaderboard {
                 let [language, split] = gold.language_and_split(&set.pair().documents[0].0);
                 let count = |gold: &Document, index: usize| {
                     let seeds = set.read(index, gold, marks, monitor)?;
-                    Ok(seeds.iter().map(|own| Counts::of(gold, own, marks)).collect())
+                    Ok(seeds.iter().map(|seed| Counts::of(gold, seed, marks)).collect::<Vec<_>>())
                 };
                 let documents = read_labelled(gold, set.pair(), marks, monitor, count);
                 let mut seeds = vec![Counts::new(marks); predicted.seeds()];
-                add_by_seed(&mut seeds, documents.map_err(|e| e.at(system))?.iter().flatten());
+                for document in documents.map_err(|e| e.at(system))?.unwrap_or_default() {
+                    add_by_seed(&mut seeds, &document);
+                }
                 let Some(score) = Score::comparable(&seeds, marks) else {
                     monitor.note(format!(
                         "{system}: {language}/{split} is unlabelled, so it has no score"
@@ -63,24 +65,22 @@ impl Leaderboard {
                 let counts = &seeds[0];
                 let unmarked: u64 = marks.iter().map(|gold| counts.get(gold, Label::NONE)).sum();
                 let only_ends = unmarked == counts.words() && score.sentence_end.recall > 0.;
-                for (subtask, path) in [(1, "sentence_end/"), (2, "macro_")]
-                    .into_iter()
-                    .take(if only_ends { 1 } else { 2 })
-                {
+                for (subtask, path) in [(1, "sentence_end/"), (2, "macro_")] {
+                    if subtask == 2 && only_ends {
+                        continue;
+                    }
                     let [precision, recall, f1] = ["precision", "recall", "f1"].map(|ratio| {
                         score.estimate(&format!("{path}{ratio}")).expect("every score has these")
                     });
-                    let [split, language, system] = [&split, &language, system].map(String::clone);
-                    let resampling = score.resampling.clone();
                     rows.push(LeaderboardEntry {
                         subtask,
-                        split,
-                        language,
-                        system,
+                        split: split.clone(),
+                        language: language.clone(),
+                        system: system.clone(),
                         precision,
                         recall,
                         f1,
-                        resampling,
+                        resampling: score.resampling.clone(),
                         seeds: seeds.len(),
                     });
                 }

@@ -29,6 +29,6 @@ pub use resample::{Estimate, Mean, Resampled, Resampler, Resampling, sum};
 pub use score::Score;
 pub use scores::{SEEDS_FOLDER, Scores, SetScores, seed_folder};
 pub use seeds::mean;
-pub use statistic::{Classes, Ratio, Statistic, WordLabels};
+pub use statistic::{ClassCounts, Classes, Ratio, Statistic};
 pub use system::{System, seeds_at};
 pub use units::ResamplingUnits;

@@ -9,7 +9,7 @@ pub struct NamedList<T>(pub Vec<(String, T)>);
 
 impl<T> NamedList<T> {
     pub fn get(&self, name: &str) -> Option<&T> {
-        self.iter().find(|(own, _)| *own == name).map(|(_, value)| value)
+        self.iter().find(|(key, _)| *key == name).map(|(_, value)| value)
     }
 
     pub fn is_empty(&self) -> bool {

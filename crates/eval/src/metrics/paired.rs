@@ -55,7 +55,8 @@ impl Resampler {
         pairing: SeedPairing,
         statistic: Statistic,
     ) -> PairedTest {
-        let [a, b] = [baseline, system].map(|own| self.values(own, statistic));
+        let a = self.values(baseline, statistic);
+        let b = self.values(system, statistic);
         let observed = mean(&b) - mean(&a);
         let (seed_errors, sd) = match pairing {
             SeedPairing::Paired => {
@@ -64,16 +65,18 @@ impl Resampler {
             }
             SeedPairing::Independent => (self.seeds.errors_of_difference(&a, &b), None),
         };
-        let [of_a, mut draws] = [baseline, system]
-            .map(|own| mean_draws(own, &self.gold, |own, gold| statistic.of(own, gold)));
-        draws.iter_mut().zip(of_a).for_each(|(b, a)| *b -= a);
+        let figure = |tally: &[f64], gold: &[f64]| statistic.of(tally, gold);
+        let mut draws = mean_draws(system, &self.gold, figure);
+        for (b, a) in draws.iter_mut().zip(mean_draws(baseline, &self.gold, figure)) {
+            *b -= a;
+        }
         add(&mut draws, &seed_errors);
 
         let permuted = self.permuted_gaps(baseline, system, statistic);
         let bar = observed.abs() - TOLERANCE;
         let as_large =
             permuted.iter().zip(&seed_errors).map(|(gap, error)| (gap + error).abs() >= bar);
-        let narrowed = |values: &[f64]| values.iter().map(|&own| own as f32).collect();
+        let narrowed = |values: &[f64]| values.iter().map(|&value| value as f32).collect();
         let varies = seed_errors.iter().any(|&error| error != 0.);
         PairedTest {
             difference: Difference {
@@ -93,8 +96,10 @@ impl Resampler {
         system: &[Resampled],
         statistic: Statistic,
     ) -> Vec<f64> {
-        let (gold, pairs) = (&self.gold.total, baseline.len().max(system.len()));
-        let [mut a, mut b] = [(); 2].map(|()| vec![0.; gold.len()]);
+        let gold = &self.gold.total;
+        let pairs = baseline.len().max(system.len());
+        let mut a = vec![0.; gold.len()];
+        let mut b = a.clone();
         let mut gaps = vec![0.; self.resampling.resamples];
         for (baseline, system) in baseline.iter().cycle().zip(system.iter().cycle()).take(pairs) {
             let swaps = baseline.swapped.chunks(gold.len()).zip(system.swapped.chunks(gold.len()));
@@ -113,25 +118,35 @@ impl Resampler {
 impl PairedTest {
     /// The standard deviation between the seeds, over that between permutations of the text.
     fn seed_ratio(&self) -> Option<f64> {
-        let sd = self.difference.estimate.sd.filter(|_| !self.seed_errors.is_empty())?;
+        if self.seed_errors.is_empty() {
+            return None;
+        }
+        let sd = self.difference.estimate.sd?;
         Some(sd / root_mean_square(self.permuted.iter().map(|&gap| gap.into())).max(TOLERANCE))
     }
 
     /// Returns the size of the difference, and its size after each permutation, relative to its
     /// usual size there. The seeds are taken to vary by at least `seed_ratio`.
     fn standardised(&self, seed_ratio: f64) -> (f32, Vec<f32>) {
-        let scale = self.seed_ratio().map_or(1., |own| (seed_ratio / own).max(1.)) as f32;
+        let scale = self.seed_ratio().map_or(1., |ratio| (seed_ratio / ratio).max(1.)) as f32;
         let mut sizes = self.permuted.clone();
-        sizes.iter_mut().zip(&self.seed_errors).for_each(|(gap, error)| *gap += scale * error);
-        sizes.iter_mut().for_each(|size| *size = size.abs());
+        for (gap, error) in sizes.iter_mut().zip(&self.seed_errors) {
+            *gap += scale * error;
+        }
+        for size in &mut sizes {
+            *size = size.abs();
+        }
         let all = sizes.iter().map(|&size| f64::from(size));
-        let spread = match self.seed_errors.is_empty() {
-            true => root_mean_square(all),
+        let spread = if self.seed_errors.is_empty() {
+            root_mean_square(all)
+        } else {
             // The errors of two or three seeds have no finite variance, so a quantile stands in.
-            false => Estimate::new(0., None, all.collect()).high / NORMAL_QUANTILE,
+            Estimate::new(0., None, all.collect()).high / NORMAL_QUANTILE
         };
         let spread = spread.max(TOLERANCE) as f32;
-        sizes.iter_mut().for_each(|size| *size /= spread);
+        for size in &mut sizes {
+            *size /= spread;
+        }
         (self.observed / spread, sizes)
     }
 }
@@ -160,7 +175,9 @@ pub fn adjust(tests: &[&PairedTest], is_retrained: impl Fn(usize) -> bool + Sync
     let mut largest = vec![0f32; tests.first().map_or(0, |test| test.permuted.len())];
     let mut adjusted = vec![1.; tests.len()];
     for &index in &smallest_first {
-        largest.iter_mut().zip(standardised(index).1).for_each(|(most, own)| *most = most.max(own));
+        for (most, size) in largest.iter_mut().zip(standardised(index).1) {
+            *most = most.max(size);
+        }
         let p = p_value(largest.iter().map(|&most| most >= observed[index]));
         adjusted[index] = p.max(tests[index].difference.p_value);
     }
@@ -173,7 +190,12 @@ pub fn adjust(tests: &[&PairedTest], is_retrained: impl Fn(usize) -> bool + Sync
 }
 
 fn root_mean_square(values: impl Iterator<Item = f64>) -> f64 {
-    let (squares, count) = values.fold((0., 0.), |(sum, count), own| (sum + own * own, count + 1.));
+    let mut squares = 0.;
+    let mut count = 0.;
+    for value in values {
+        squares += value * value;
+        count += 1.;
+    }
     (squares / f64::max(count, 1.)).sqrt()
 }
 

@@ -9,9 +9,9 @@ use virgule_text::{Case, Label, MarkSet};
 use super::{
     resample::{Estimate, Resampler},
     score::Ratios,
-    statistic::{Ratio, WordLabels},
+    statistic::{ClassCounts, Ratio},
 };
-use crate::alignment::Projection;
+use crate::alignment::{Projection, WordLabels};
 
 /// How a hypothesis differs from its reference.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -64,14 +64,19 @@ impl RecognitionCounts {
         marks: &MarkSet,
     ) -> Self {
         fn add<const N: usize>(counts: &mut [u32; N], more: [impl Into<u32>; N]) {
-            counts.iter_mut().zip(more).for_each(|(count, more)| *count += more.into());
+            for (count, more) in counts.iter_mut().zip(more) {
+                *count += more.into();
+            }
         }
         let mut counts = Self { cased: projection.has_capitals.into(), ..Self::default() };
         for word in words.clone() {
-            let own = projection.outcomes[word];
-            let edits = [own.is_substituted.into(), own.is_deleted.into(), own.insertions, 1];
+            let outcome = projection.outcomes[word];
+            let edits =
+                [outcome.is_substituted.into(), outcome.is_deleted.into(), outcome.insertions, 1];
             add(&mut counts.words, edits);
-            own.cases.into_iter().for_each(|cases| add(&mut counts.capitals, count_capital(cases)));
+            if let Some((gold, predicted)) = outcome.cases {
+                add(&mut counts.capitals, count_capital(gold, predicted));
+            }
         }
         let slots = words.map(|word| [gold.marks[word], projection.predicted.marks[word]]);
         for slot in slots.chain(inserted.iter().map(|&(mark, _)| [Label::NONE, mark])) {
@@ -87,13 +92,15 @@ impl RecognitionCounts {
     pub(super) fn add_to(&self, tally: &mut [f64]) {
         let counts =
             self.words.iter().chain(&self.slots).chain(&self.capitals).chain([&self.cased]);
-        tally.iter_mut().zip(counts).for_each(|(sum, &count)| *sum += f64::from(count));
+        for (sum, &count) in tally.iter_mut().zip(counts) {
+            *sum += f64::from(count);
+        }
     }
 }
 
 /// Whether a word with these gold and predicted capitals is a hit, has a predicted capital, and
 /// has a gold capital.
-pub fn count_capital([gold, predicted]: [Case; 2]) -> [bool; 3] {
+pub fn count_capital(gold: Case, predicted: Case) -> [bool; 3] {
     [gold != Case::Lower && predicted == gold, predicted != Case::Lower, gold != Case::Lower]
 }
 
@@ -117,19 +124,22 @@ impl Recognition {
             support: count(at + 3),
         };
         let mut estimate = |path: &str, figure: &dyn Fn(&[f64]) -> f64| {
-            let estimate = resampler.estimate_by(&system, &system[0], |own, _| figure(own));
+            let estimate = resampler.estimate_by(&system, &system[0], |tally, _| figure(tally));
             record(format!("recognition/{path}"), estimate)
         };
-        let rate = |own: &[f64]| own[..3].iter().sum::<f64>() / own[3].max(1.);
+        let rate = |tally: &[f64]| tally[..3].iter().sum::<f64>() / tally[3].max(1.);
         let has_capitals = system.iter().any(|seed| seed.total[CASED] > 0.);
         Self {
-            word_error_rate: estimate("word_error_rate", &|own| rate(&own[WORDS..])),
+            word_error_rate: estimate("word_error_rate", &|tally| rate(&tally[WORDS..])),
             word_errors: edits(WORDS),
-            slot_error_rate: estimate("slot_error_rate", &|own| rate(&own[SLOTS..])),
+            slot_error_rate: estimate("slot_error_rate", &|tally| rate(&tally[SLOTS..])),
             slot_errors: edits(SLOTS),
             capitals: (has_capitals && count(CAPITALS + 2) > 0).then(|| {
                 let [precision, recall, f1] = Ratio::ALL.map(|ratio| {
-                    let figure = |own: &[f64]| ratio.of([0, 1, 2].map(|at| own[CAPITALS + at]));
+                    let figure = |tally: &[f64]| {
+                        let [hits, predicted, gold] = [0, 1, 2].map(|at| tally[CAPITALS + at]);
+                        ratio.of(ClassCounts { hits, predicted, gold })
+                    };
                     estimate(&format!("capitals/{}", ratio.key()), &figure)
                 });
                 Ratios { precision, recall, f1, support: count(CAPITALS + 2) }

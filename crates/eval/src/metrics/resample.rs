@@ -92,7 +92,9 @@ impl Resampler {
         let mut weights = vec![0.; 2 * resamples * count];
         let (draws, swaps) = weights.split_at_mut(resamples * count);
         for resample in draws.chunks_mut(count) {
-            (0..count).for_each(|_| resample[rng.random_range(0..count)] += 1.);
+            for _ in 0..count {
+                resample[rng.random_range(0..count)] += 1.;
+            }
         }
         swaps.fill_with(|| f32::from(rng.random::<bool>()));
         let weights = NdTensorView::from_data([2 * resamples, count], &weights[..]);
@@ -131,24 +133,25 @@ impl Resampler {
             .expect("every system has a tally for every unit");
 
         let (drawn, swapped) = sums.split_at(resamples * columns);
-        let own = |sums: &[f32], system: usize| {
-            let mut own = Vec::with_capacity(resamples * width);
+        let of_system = |sums: &[f32], system: usize| {
+            let mut part = Vec::with_capacity(resamples * width);
             for row in sums.chunks(columns) {
-                own.extend(row[system * width..][..width].iter().map(|&n| f64::from(n)));
+                part.extend(row[system * width..][..width].iter().map(|&n| f64::from(n)));
             }
-            own
+            part
         };
         let resampled = |(index, system): (usize, &_)| Resampled {
             total: sum(AsRef::<[f64]>::as_ref(system).chunks(width), width),
-            drawn: own(drawn, index),
-            swapped: own(swapped, index),
+            drawn: of_system(drawn, index),
+            swapped: of_system(swapped, index),
         };
         systems.iter().enumerate().map(resampled).collect()
     }
 
     /// `system` holds the system's tallies for each of its seeds.
     pub fn estimate(&self, system: &[Resampled], statistic: Statistic) -> Estimate {
-        let estimate = self.estimate_by(system, &self.gold, |own, gold| statistic.of(own, gold));
+        let estimate =
+            self.estimate_by(system, &self.gold, |tally, gold| statistic.of(tally, gold));
         Estimate { high: estimate.high.min(1.), ..estimate }
     }
 
@@ -183,8 +186,8 @@ pub(super) fn mean_draws(
     let mut means = vec![0.; gold.drawn.len() / width];
     for seed in system {
         let tallies = seed.drawn.chunks(width).zip(gold.drawn.chunks(width));
-        for (mean, (own, gold)) in means.iter_mut().zip(tallies) {
-            *mean += figure(own, gold) / system.len() as f64;
+        for (mean, (tally, gold)) in means.iter_mut().zip(tallies) {
+            *mean += figure(tally, gold) / system.len() as f64;
         }
     }
     means
@@ -192,19 +195,24 @@ pub(super) fn mean_draws(
 
 impl Estimate {
     pub(super) fn new(value: f64, sd: Option<f64>, mut draws: Vec<f64>) -> Self {
-        let (tail, last) = (draws.len() / 40, draws.len() - 1);
+        let tail = draws.len() / 40;
+        let last = draws.len() - 1;
         let mut nth = |rank| *draws.select_nth_unstable_by(rank, f64::total_cmp).1;
         Self { value, low: nth(tail), high: nth(last - tail), sd }
     }
 }
 
 pub(super) fn add(sums: &mut [f64], more: &[f64]) {
-    sums.iter_mut().zip(more).for_each(|(sum, n)| *sum += n);
+    for (sum, n) in sums.iter_mut().zip(more) {
+        *sum += n;
+    }
 }
 
 /// Adds up tallies of `width` numbers.
 pub fn sum<'a>(tallies: impl Iterator<Item = &'a [f64]>, width: usize) -> Vec<f64> {
     let mut total = vec![0.; width];
-    tallies.for_each(|tally| add(&mut total, tally));
+    for tally in tallies {
+        add(&mut total, tally);
+    }
     total
 }

@@ -110,7 +110,7 @@ impl Score {
         let labels_of = |average: Statistic| {
             marks.iter().filter(move |&mark| {
                 let counts: Vec<_> = counted(Statistic::Label(mark, Ratio::F1));
-                counts.into_iter().any(|own| average.averages(own))
+                counts.into_iter().any(|seed| average.averages(seed))
             })
         };
 
@@ -121,9 +121,10 @@ impl Score {
         let micro_f1_marks = estimate(Statistic::Micro(Ratio::F1));
         let mut ratios = |statistic: &dyn Fn(Ratio) -> Statistic| {
             let [precision, recall, f1] = Ratio::ALL.map(|ratio| estimate(statistic(ratio)));
-            Ratios { precision, recall, f1, support: counted(statistic(Ratio::F1))[0][2] as u64 }
+            Ratios { precision, recall, f1, support: counted(statistic(Ratio::F1))[0].gold as u64 }
         };
-        let (mean, sentence_end) = (ratios(&average), ratios(&Statistic::SentenceEnd));
+        let mean = ratios(&average);
+        let sentence_end = ratios(&Statistic::SentenceEnd);
         let labels = labels_of(Statistic::Macro(Ratio::F1))
             .map(|mark| (marks.symbol(mark), ratios(&|ratio| Statistic::Label(mark, ratio))))
             .collect();
@@ -135,7 +136,7 @@ impl Score {
         let marks_before = marks_before(seeds, marks, &mut figures);
         let aligned: Option<Vec<_>> = seeds.iter().map(Counts::recognition_tallies).collect();
         let recognition = aligned.map(|tallies| {
-            Recognition::new(&tallies, &resampler, |path, own| figures.add(path, own))
+            Recognition::new(&tallies, &resampler, |path, estimate| figures.add(path, estimate))
         });
 
         let words = |gold, predicted| {
@@ -143,15 +144,16 @@ impl Score {
             (sum as f64 / seeds.len() as f64).round() as u64
         };
         let row = |gold| marks.iter().map(|p| (marks.symbol(p), words(gold, p))).collect();
-        let values = |own: Statistic| (own.key(marks), resampler.values(&system, own));
+        let values =
+            |statistic: Statistic| (statistic.key(marks), resampler.values(&system, statistic));
         Self {
             words: seeds[0].words(),
             macro_f1: mean.f1,
             macro_precision: mean.precision,
             macro_recall: mean.recall,
             unaveraged_labels: labels_of(Statistic::Macro(Ratio::F1))
-                .filter(|&own| labels_of(average(Ratio::F1)).all(|averaged| averaged != own))
-                .map(|own| marks.symbol(own).into())
+                .filter(|&mark| labels_of(average(Ratio::F1)).all(|averaged| averaged != mark))
+                .map(|mark| marks.symbol(mark).into())
                 .collect(),
             micro_f1_marks,
             sentence_end,
@@ -161,10 +163,18 @@ impl Score {
             iwslt_labels,
             recognition,
             confusion: marks.iter().map(|gold| (marks.symbol(gold), row(gold))).collect(),
-            intervals: figures.0.iter().map(|(path, own)| (path, [own.low, own.high])).collect(),
+            intervals: figures
+                .0
+                .iter()
+                .map(|(path, figure)| (path, [figure.low, figure.high]))
+                .collect(),
             over_seeds: (seeds.len() > 1).then(|| SeedSpread {
                 count: seeds.len(),
-                sd: figures.0.iter().filter_map(|(path, own)| Some((path, own.sd?))).collect(),
+                sd: figures
+                    .0
+                    .iter()
+                    .filter_map(|(path, figure)| Some((path, figure.sd?)))
+                    .collect(),
                 values: Metric::ALL.into_iter().map(Statistic::from).map(values).collect(),
             }),
             resampling: resampler.resampling.clone(),
@@ -203,15 +213,15 @@ pub(super) fn tallies(
     marks: &MarkSet,
 ) -> (Vec<Vec<f64>>, Vec<f64>) {
     let (system, mut gold): (Vec<_>, Vec<_>) =
-        seeds.map(|seed| <(_, _)>::from(seed.borrow().tallies(marks))).unzip();
+        seeds.map(|seed| seed.borrow().tallies(marks)).unzip();
     (system, gold.swap_remove(0))
 }
 
 /// The ratios of each mark before a word.
 fn marks_before(seeds: &[Counts], marks: &MarkSet, figures: &mut Figures) -> NamedList<Ratios> {
     let seeds: Option<Vec<_>> =
-        seeds.iter().map(|own| own.marks_before.as_deref().cloned()).collect();
-    let Some(score) = seeds.map(|own| Score::new(&own, Statistic::Macro, marks)) else {
+        seeds.iter().map(|seed| seed.marks_before.as_deref().cloned()).collect();
+    let Some(score) = seeds.map(|counts| Score::new(&counts, Statistic::Macro, marks)) else {
         return NamedList::default();
     };
     let opened = |(symbol, ratios): (&str, &Ratios)| {
@@ -232,17 +242,18 @@ fn iwslt_labels(
     figures: &mut Figures,
 ) -> NamedList<Ratios> {
     let (system, gold) = tallies(seeds.iter().map(|seed| seed.as_iwslt(marks)), marks);
-    let (system, gold) = (resampler.resample_all(&system), resampler.resample(&gold));
+    let system = resampler.resample_all(&system);
+    let gold = resampler.resample(&gold);
     let classes = Classes::new(marks);
     let ratios = |mark: Label| {
         let [precision, recall, f1] = Ratio::ALL.map(|ratio| {
             let statistic = Statistic::Label(mark, ratio);
             let estimate =
-                resampler.estimate_by(&system, &gold, |own, gold| statistic.of(own, gold));
+                resampler.estimate_by(&system, &gold, |tally, gold| statistic.of(tally, gold));
             let path = format!("iwslt_{}", statistic.key(marks));
             figures.add(path, Estimate { high: estimate.high.min(1.), ..estimate })
         });
-        let [.., support] = Statistic::Label(mark, Ratio::F1).pooled(&gold.total, &gold.total);
+        let support = Statistic::Label(mark, Ratio::F1).pooled(&gold.total, &gold.total).gold;
         (marks.symbol(mark), Ratios { precision, recall, f1, support: support as u64 })
     };
     marks.iter().skip(1).filter(|&mark| classes.as_iwslt(mark) == mark).map(ratios).collect()

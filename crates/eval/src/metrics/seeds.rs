@@ -26,7 +26,8 @@ impl SeedResampler {
 
     /// The error of the mean of `values`, one for each seed, in each resample.
     pub(super) fn errors(&self, values: &[f64]) -> Vec<f64> {
-        let (seeds, centre) = (values.len(), mean(values));
+        let seeds = values.len();
+        let centre = mean(values);
         if seeds < 2 {
             return vec![0.; self.resamples];
         }
@@ -40,7 +41,7 @@ impl SeedResampler {
             }
             weights
         });
-        let error = |own: &[f64]| own.iter().zip(values).map(|(w, v)| w * (v - centre)).sum();
+        let error = |row: &[f64]| row.iter().zip(values).map(|(w, v)| w * (v - centre)).sum();
         weights.chunks(seeds).map(error).collect()
     }
 
@@ -56,10 +57,11 @@ impl SeedResampler {
         if variance == 0. {
             return vec![0.; self.resamples];
         }
-        let welch = 1. / parts.iter().map(|(own, df)| (own / variance).powi(2) / df).sum::<f64>();
+        let welch = 1. / parts.iter().map(|(part, df)| (part / variance).powi(2) / df).sum::<f64>();
         // Welch's degrees of freedom are too many if the side with few seeds happens to vary little.
         let freedom = parts.iter().fold(welch, |freedom, (_, df)| freedom.min(2. * df));
-        let (mut rng, t) = (self.rng(), StudentT::new(freedom).expect("it is at least 1"));
+        let mut rng = self.rng();
+        let t = StudentT::new(freedom).expect("it is at least 1");
         (0..self.resamples).map(|_| variance.sqrt() * rng.sample(t)).collect()
     }
 

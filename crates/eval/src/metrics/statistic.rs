@@ -6,8 +6,7 @@
 use virgule_spec::Metric;
 use virgule_text::{Label, MarkSet};
 
-/// A word's mark, and whether it ends a sentence.
-pub type WordLabels = (Label, bool);
+use crate::alignment::WordLabels;
 
 /// The classes of a tally: each label, then sentence ends, then IWSLT's marks pooled.
 #[derive(Debug, Clone)]
@@ -16,6 +15,14 @@ pub struct Classes {
     iwslt: Vec<Option<Label>>,
     /// What each label is counted as.
     counted: Vec<Label>,
+}
+
+/// How often a class was predicted rightly, how often it was predicted, and how often it occurs.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct ClassCounts {
+    pub hits: f64,
+    pub predicted: f64,
+    pub gold: f64,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -93,7 +100,7 @@ impl Ratio {
     pub const ALL: [Self; 3] = [Self::Precision, Self::Recall, Self::F1];
 
     /// An undefined ratio is 0.
-    pub fn of(self, [hits, predicted, gold]: [f64; 3]) -> f64 {
+    pub fn of(self, ClassCounts { hits, predicted, gold }: ClassCounts) -> f64 {
         match self {
             Self::Precision => hits / predicted.max(1.),
             Self::Recall => hits / gold.max(1.),
@@ -116,7 +123,12 @@ impl Statistic {
             Self::Macro(ratio) | Self::GoldMacro(ratio) => {
                 let labels = (0..system.len() / 2 - 2).map(|label| class(system, gold, label));
                 let occurring = labels.filter(|&counts| self.averages(counts));
-                let (sum, count) = occurring.fold((0., 0.), |(s, n), c| (s + ratio.of(c), n + 1.));
+                let mut sum = 0.;
+                let mut count = 0.;
+                for counts in occurring {
+                    sum += ratio.of(counts);
+                    count += 1.;
+                }
                 return sum / f64::max(count, 1.);
             }
             Self::Micro(r) | Self::Label(_, r) | Self::SentenceEnd(r) | Self::Iwslt(r) => r,
@@ -124,13 +136,13 @@ impl Statistic {
         ratio.of(self.pooled(system, gold))
     }
 
-    /// Whether a label with these hits, predictions and support is part of a macro average.
-    pub(super) fn averages(self, [_, predicted, gold]: [f64; 3]) -> bool {
-        gold > 0. || (predicted > 0. && matches!(self, Self::Macro(_)))
+    /// Whether a label with these counts is part of a macro average.
+    pub(super) fn averages(self, counts: ClassCounts) -> bool {
+        counts.gold > 0. || (counts.predicted > 0. && matches!(self, Self::Macro(_)))
     }
 
     /// Sums the hits, predictions and support of the classes that the statistic covers.
-    pub(crate) fn pooled(self, system: &[f64], gold: &[f64]) -> [f64; 3] {
+    pub(crate) fn pooled(self, system: &[f64], gold: &[f64]) -> ClassCounts {
         let labels = system.len() / 2 - 2;
         let classes = match self {
             Self::Macro(_) | Self::GoldMacro(_) => 0..labels,
@@ -139,8 +151,13 @@ impl Statistic {
             Self::SentenceEnd(_) => labels..labels + 1,
             Self::Iwslt(_) => labels + 1..labels + 2,
         };
-        let add = |sum: [f64; 3], c: [f64; 3]| [0, 1, 2].map(|i| sum[i] + c[i]);
-        classes.map(|index| class(system, gold, index)).fold([0.; 3], add)
+        let mut sum = ClassCounts::default();
+        for counts in classes.map(|index| class(system, gold, index)) {
+            sum.hits += counts.hits;
+            sum.predicted += counts.predicted;
+            sum.gold += counts.gold;
+        }
+        sum
     }
 
     /// The statistic's path in a score's JSON.
@@ -168,6 +185,10 @@ impl From<Metric> for Statistic {
     }
 }
 
-fn class(system: &[f64], gold: &[f64], index: usize) -> [f64; 3] {
-    [system[2 * index], system[2 * index + 1], gold[2 * index + 1]]
+fn class(system: &[f64], gold: &[f64], index: usize) -> ClassCounts {
+    ClassCounts {
+        hits: system[2 * index],
+        predicted: system[2 * index + 1],
+        gold: gold[2 * index + 1],
+    }
 }

@@ -59,7 +59,9 @@ impl System {
                     tree.path().display()
                 );
             }
-            sets.iter_mut().zip(pairing.sets).for_each(|(set, own)| set.0.push((tree, own)));
+            for (set, files) in sets.iter_mut().zip(pairing.sets) {
+                set.0.push((tree, files));
+            }
         }
         Ok((first, sets))
     }

@@ -17,7 +17,8 @@ const LABELS: [(f64, f64); 6] =
 
 /// The gold's tallies, and those of systems whose recall of marks is `skills` times the usual.
 fn simulate(rng: &mut StdRng, documents: &[usize], skills: &[f64]) -> (Resampler, Vec<Resampled>) {
-    let (marks, units) = (MarkSet::default(), ResamplingUnits::new(documents));
+    let marks = MarkSet::default();
+    let units = ResamplingUnits::new(documents);
     let classes = Classes::new(&marks);
     let label = |mark| (mark, marks.ends_sentence(mark));
     let mut tallies = vec![vec![0.; units.len() * classes.width()]; skills.len() + 1];
@@ -99,7 +100,7 @@ fn rejections_over_seeds(
     for _ in 0..trials {
         let skills = systems.iter().flat_map(|&(skill, seeds)| vec![skill; seeds]);
         let skills: Vec<_> =
-            skills.map(|own| own + spread * rng.sample::<f64, _>(StandardNormal)).collect();
+            skills.map(|skill| skill + spread * rng.sample::<f64, _>(StandardNormal)).collect();
         let (resampler, all) = simulate(&mut rng, &[4000; 30], &skills);
         let mut rest = &all[..];
         let baseline = rest.split_off(..systems[0].1).unwrap();
@@ -117,7 +118,8 @@ fn rejections_over_seeds(
         );
     }
     let share = f64::from(found) / f64::from(trials);
-    let (seeds, count) = ([systems[0].1, systems[1].1], systems.len());
+    let seeds = [systems[0].1, systems[1].1];
+    let count = systems.len();
     println!(
         "{count} systems, {seeds:?} seeds, spread {spread}, {pairing:?}, {trials} trials: {share:.3}"
     );
@@ -165,7 +167,8 @@ fn a_worse_way_of_training_is_found_out_with_three_seeds() {
 #[test]
 fn the_seeds_errors_have_students_distribution() {
     // These have a standard error of 1/√3 each, and t's quantiles are from SciPy.
-    let (seeds, values) = (seeds::SeedResampler::new(100_000, 1), [1., 2., 3.]);
+    let seeds = seeds::SeedResampler::new(100_000, 1);
+    let values = [1., 2., 3.];
     for (errors, expected) in [
         (seeds.errors(&values), 4.3027 / 3f64.sqrt()),
         (seeds.errors_of_difference(&values, &values), 2.7764 * (2. / 3f64).sqrt()),

@@ -8,7 +8,10 @@ use rayon::prelude::*;
 use virgule_core::{prediction::StoredPrediction, vote::Vote};
 use virgule_text::{Label, MarkSet};
 
-use crate::metrics::{Classes, ResamplingUnits, WordLabels};
+use crate::{
+    alignment::WordLabels,
+    metrics::{Classes, ResamplingUnits},
+};
 
 pub(super) struct Ballots {
     /// Each member's label on each distinct ballot.
@@ -53,11 +56,11 @@ impl Ballots {
             members.iter().map(|member| pick(&member.marks().labels, &words)).collect();
         let (ids, firsts) = distinct(columns.iter().map(Vec::as_slice), words.len(), labels);
         let mut start = 0;
-        for (groups, own) in units.iter_mut().zip(&examples) {
+        for (groups, firsts_in_unit) in units.iter_mut().zip(&examples) {
             for (ballot, _) in groups.iter_mut().flat_map(|group| &mut group.ballots) {
                 *ballot = ids[start + *ballot as usize];
             }
-            start += own.len();
+            start += firsts_in_unit.len();
         }
         Self { members: columns.iter().map(|column| pick(column, &firsts)).collect(), units }
     }
@@ -86,7 +89,8 @@ impl Ballots {
 
         let classes = Classes::new(marks);
         let mut tallies = vec![vec![0.; self.units.len() * classes.width()]; votes.len()];
-        let (mut words, mut seen) = (vec![0; firsts.len()], Vec::new());
+        let mut words = vec![0; firsts.len()];
+        let mut seen = Vec::new();
         let mut predicted = vec![0; votes.len() * marks.len()];
         for (unit, groups) in self.units.iter().enumerate() {
             for group in groups {
@@ -125,7 +129,8 @@ fn distinct<'a>(
     rows: usize,
     labels: usize,
 ) -> (Vec<u32>, Vec<usize>) {
-    let (mut ids, mut firsts) = (vec![0; rows], vec![0]);
+    let mut ids = vec![0; rows];
+    let mut firsts = vec![0];
     for column in columns {
         let mut split = vec![u32::MAX; firsts.len() * labels];
         firsts.clear();

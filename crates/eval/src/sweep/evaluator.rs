@@ -12,10 +12,9 @@ use super::{
     frontier::is_timed,
     inputs::LabelledSplit,
     outcome::SetRows,
-    plan::Candidate,
     row::{RowScores, SweepRow},
     scorer::Scorer,
-    variant::VoteVariant,
+    variant::{Candidate, VoteVariant},
 };
 use crate::metrics::{
     Mean, PairedTest, Ratio, Resampled, Resampler, SeedPairing, Statistic, adjust, mean, sum,
@@ -50,7 +49,7 @@ impl<'a> RowEvaluator<'a> {
         let baseline = scorers
             .iter()
             .zip(candidates)
-            .map(|(scorer, own)| Ok(resampler.resample(&scorer.tallies(&[&own[0].variant])?[0])));
+            .map(|(scorer, rows)| Ok(resampler.resample(&scorer.tallies(&[&rows[0].variant])?[0])));
         let baseline = baseline.collect::<Result<_>>()?;
         let gold = sum(gold_tallies.chunks(classes.width()), classes.width());
         let occurs = |&mark: &Label| Statistic::Label(mark, Ratio::F1).of(&gold, &gold) > 0.;
@@ -63,9 +62,9 @@ impl<'a> RowEvaluator<'a> {
         // Rows share work if they have the same members in every seed.
         let mut groups: BTreeMap<Vec<_>, Vec<usize>> = BTreeMap::new();
         for index in 0..self.candidates[0].len() {
-            let variants = self.candidates.iter().map(|own| &own[index].variant);
+            let variants = self.candidates.iter().map(|rows| &rows[index].variant);
             groups
-                .entry(variants.map(|own| (own.point, &own.members)).collect())
+                .entry(variants.map(|variant| (variant.point, &variant.members)).collect())
                 .or_default()
                 .push(index);
         }
@@ -76,19 +75,23 @@ impl<'a> RowEvaluator<'a> {
             measured.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
         measured.sort_by_key(|&(index, ..)| index);
 
-        let (points, resampling) = (self.scorers[0].points, self.resampler.resampling.clone());
+        let points = self.scorers[0].points;
+        let resampling = self.resampler.resampling.clone();
         let tests: Vec<_> = measured.iter().map(|(_, (_, test), _)| test).collect();
         let adjusted = adjust(&tests, |row| self.candidates[0][row].variant.is_retrained(points));
         let wholes: Vec<_> =
             (0..points.len()).map(|p| VoteVariant::whole(p, points)).collect::<Result<_>>()?;
-        let (mut rows, mut seen_scores) = (Vec::new(), Vec::new());
+        let mut rows = Vec::new();
+        let mut seen_scores = Vec::new();
         for ((index, (measured, _), seen), p) in measured.into_iter().zip(adjusted) {
             let candidate = &self.candidates[0][index];
             let whole = &wholes[candidate.variant.point];
             rows.push(SweepRow::new(candidate, whole, points, measured, p, &resampling));
             seen_scores.push(seen);
         }
-        let (set, words, overlap) = (split.name.clone(), self.scorers[0].gold.len(), split.overlap);
+        let set = split.name.clone();
+        let words = self.scorers[0].gold.len();
+        let overlap = split.overlap;
         Ok((
             SetRows {
                 set,
@@ -136,7 +139,8 @@ impl<'a> RowEvaluator<'a> {
             }
         }
         let row = |(&index, (seeds, seen)): (&usize, (Vec<_>, Vec<Vec<f64>>))| {
-            let of_fold = |fold: usize| mean(&seen.iter().map(|own| own[fold]).collect::<Vec<_>>());
+            let of_fold =
+                |fold: usize| mean(&seen.iter().map(|scores| scores[fold]).collect::<Vec<_>>());
             (index, self.measure(&seeds), (0..seen[0].len()).map(of_fold).collect())
         };
         Ok(batch.iter().zip(rows).map(row).collect())
@@ -148,7 +152,7 @@ impl<'a> RowEvaluator<'a> {
         batch: impl Iterator<Item = &'c Candidate> + Clone,
     ) -> Result<Vec<Vec<f64>>> {
         let folds_for =
-            |candidate: &Candidate| self.folds.filter(|_| !candidate.by_fold.is_empty());
+            |candidate: &Candidate| if candidate.by_fold.is_empty() { None } else { self.folds };
         let plain = batch.clone().filter(|c| folds_for(c).is_none()).map(|c| &c.variant);
         let mut plain = scorer.tallies(&plain.collect::<Vec<_>>())?.into_iter();
         let tally = |candidate: &Candidate| match folds_for(candidate) {

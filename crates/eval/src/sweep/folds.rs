@@ -15,9 +15,8 @@ impl Folds {
         let documents = units.documents.last().map_or(0, |last| last + 1);
         let by_document = documents > 1;
         let count = wanted.min(if by_document { documents } else { units.len() });
-        let fold = |(unit, document): (usize, &usize)| match by_document {
-            true => document % count,
-            false => unit * count / units.len(),
+        let fold = |(unit, document): (usize, &usize)| {
+            if by_document { document % count } else { unit * count / units.len() }
         };
         let division = if by_document { "by document" } else { "of its one document" };
         Self { count, division, of_unit: units.documents.iter().enumerate().map(fold).collect() }

@@ -8,9 +8,10 @@ use super::{
     evaluator::RowEvaluator,
     folds::Folds,
     inputs::{GridPoint, LabelledSplit},
-    plan::{Candidate, plan},
+    plan::plan,
     row::{RowScores, SweepRow},
     scorer::Scorer,
+    variant::Candidate,
 };
 use crate::metrics::Resampling;
 
@@ -91,10 +92,10 @@ impl Sweep {
 
         // One split is in memory at a time.
         drop(dev);
-        let held_out = others.map(|labelled_split| {
-            let labelled_split = labelled_split?;
-            let scorers = Scorer::by_seed(points, &labelled_split);
-            Ok(RowEvaluator::new(spec, &scorers, &by_seed, None)?.rows(&labelled_split)?.0)
+        let held_out = others.map(|split| {
+            let split = split?;
+            let scorers = Scorer::by_seed(points, &split);
+            Ok(RowEvaluator::new(spec, &scorers, &by_seed, None)?.rows(&split)?.0)
         });
         Ok(Self {
             version: VERSION,
@@ -121,14 +122,14 @@ fn plan_each_seed(
     let mut by_seed = vec![plan(spec, &scorers[0], folds, monitor)?];
     for scorer in &scorers[1..] {
         // The notes would be those of the first seed again.
-        let own = plan(spec, scorer, folds, &Monitor::default())?;
-        if own.len() != by_seed[0].len() {
+        let rows = plan(spec, scorer, folds, &Monitor::default())?;
+        if rows.len() != by_seed[0].len() {
             refuse!(
                 "the seeds differ in their order of ties, so their rows do not match; list the \
                  labels in vote.tie_break"
             );
         }
-        by_seed.push(own);
+        by_seed.push(rows);
     }
     Ok(by_seed)
 }

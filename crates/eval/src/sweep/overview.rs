@@ -47,13 +47,9 @@ pub struct ExampleWord {
 
 impl Overview {
     /// `points` holds the ensemble of each seed. Only the subsets' scores use any but the first.
-    pub fn new(
-        points: &[GridPoint],
-        labelled_split: LabelledSplit,
-        monitor: &Monitor,
-    ) -> Result<Self> {
+    pub fn new(points: &[GridPoint], split: LabelledSplit, monitor: &Monitor) -> Result<Self> {
         let marks = &points[0].ensemble.marks;
-        let members: Vec<_> = labelled_split.predictions[0].iter().map(AsRef::as_ref).collect();
+        let members: Vec<_> = split.predictions[0].iter().map(AsRef::as_ref).collect();
         let spec = SweepSpec {
             subsets: Some(if members.len() > ALL_SUBSETS {
                 Subsets::LeaveOneOut
@@ -72,15 +68,16 @@ impl Overview {
         let vote = VoteVariant::whole(0, points)?.to_vote(points)?;
         let symbol = |mark| if mark == Label::NONE { "" } else { marks.symbol(mark) }.to_owned();
         let example = |&(document, start, ref words): &(usize, usize, Range<usize>)| {
-            let gold = &labelled_split.gold[document];
+            let gold = &split.gold[document];
             let voted = vote.winners(&members, start + words.start..start + words.end);
             let word = |(word, voted): (usize, Label)| {
-                let voters = members.iter().filter(|_| differ(&(start + word)));
+                let voters = if differ(&(start + word)) { &members[..] } else { &[] };
                 ExampleWord {
                     text: gold.words[word].into(),
                     gold: symbol(gold.marks[word]),
                     voted: symbol(voted),
                     ballot: voters
+                        .iter()
                         .map(|member| symbol(member.marks().labels[start + word]))
                         .collect(),
                 }
@@ -88,14 +85,13 @@ impl Overview {
             let place = format!("{}:{}", shown_file(gold), gold.line(words.start));
             (place, words.clone().zip(voted).map(word).collect())
         };
-        let sentences = disputed_sentences(&labelled_split, differ);
+        let sentences = disputed_sentences(&split, differ);
         let spaced = sentences.iter().step_by(sentences.len().div_ceil(EXAMPLES).max(1));
         Ok(Self {
             agreement: agreement(&members, &disputed, marks),
             disputed: disputed.len(),
             examples: spaced.map(example).collect(),
-            subsets: Sweep::run(&spec, points, labelled_split, std::iter::empty(), monitor)?
-                .fitted_on,
+            subsets: Sweep::run(&spec, points, split, std::iter::empty(), monitor)?.fitted_on,
         })
     }
 }
@@ -103,11 +99,12 @@ impl Overview {
 /// Finds sentences on which the members differ. Each is given as its document's index, that
 /// document's first word in the set, and its range of words in the document.
 fn disputed_sentences(
-    labelled_split: &LabelledSplit,
+    split: &LabelledSplit,
     differ: impl Fn(&usize) -> bool,
 ) -> Vec<(usize, usize, Range<usize>)> {
-    let (mut sentences, mut start) = (Vec::new(), 0);
-    for (index, document) in labelled_split.gold.iter().enumerate() {
+    let mut sentences = Vec::new();
+    let mut start = 0;
+    for (index, document) in split.gold.iter().enumerate() {
         let mut first = 0;
         for sentence in document.ends.split_inclusive(|&end| end) {
             let words = first..first + sentence.len();
@@ -123,26 +120,24 @@ fn disputed_sentences(
 
 fn agreement(members: &[&StoredPrediction], disputed: &[usize], marks: &MarkSet) -> Vec<Vec<f64>> {
     let classes = Classes::new(marks);
-    let own_tally = |member: &&StoredPrediction| {
+    let tally_alone = |member: &&StoredPrediction| {
         let mut tally = vec![0.; classes.width()];
-        member
-            .marks()
-            .labels
-            .iter()
-            .for_each(|&mark| classes.add(&mut tally, (mark, false), (mark, false), 1.));
+        for &mark in &member.marks().labels {
+            classes.add(&mut tally, (mark, false), (mark, false), 1.);
+        }
         tally
     };
-    let own: Vec<_> = members.iter().map(own_tally).collect();
+    let tallies: Vec<_> = members.iter().map(tally_alone).collect();
     // One member's tally against another is its own, corrected where they may differ.
     let between = |gold: usize, other: usize| {
-        let mut tally = own[other].clone();
+        let mut tally = tallies[other].clone();
         for &word in disputed {
             let [gold, other] =
                 [gold, other].map(|member| (members[member].marks().labels[word], false));
             classes.add(&mut tally, other, other, -1.);
             classes.add(&mut tally, gold, other, 1.);
         }
-        Statistic::from(Metric::MicroF1).of(&tally, &own[gold])
+        Statistic::from(Metric::MicroF1).of(&tally, &tallies[gold])
     };
     (0..members.len()).map(|a| (0..members.len()).map(|b| between(a, b)).collect()).collect()
 }

@@ -16,7 +16,7 @@ use super::{
     folds::Folds,
     scorer::Scorer,
     select::greedy,
-    variant::VoteVariant,
+    variant::{Candidate, VoteVariant},
 };
 
 /// Up to this many members, every subset is tried by default.
@@ -26,27 +26,6 @@ const ALL_SUBSETS: usize = 10;
 const SUBSETS_BY_WORD: usize = 5;
 /// The limit on rows times resamples, which bounds time and memory.
 const MAX_WORK: usize = 100_000_000;
-
-/// A row before it is scored.
-pub(super) struct Candidate {
-    /// The vote. Any fitted parameters in it are fitted to the whole split.
-    pub variant: VoteVariant,
-    /// For a fitted row, the fit without each fold and its score on the other folds alone.
-    pub by_fold: Vec<(VoteVariant, f64)>,
-    /// A word for what was fitted, where the rule's name does not say it.
-    pub tag: Option<&'static str>,
-}
-
-impl Candidate {
-    /// `fits` are in the order of [`Folds::held_out`].
-    pub(super) fn fitted(
-        fits: impl Iterator<Item = (VoteVariant, f64)>,
-        tag: Option<&'static str>,
-    ) -> Self {
-        let mut by_fold: Vec<_> = fits.collect();
-        Self { variant: by_fold.pop().expect("the last is fitted to the whole").0, by_fold, tag }
-    }
-}
 
 /// The rows, with the baseline first.
 pub(super) fn plan(
@@ -85,7 +64,7 @@ pub(super) fn plan(
         let soft = plan.whole.among(&plan.soft);
         let members = scorer.members(&soft).into_iter().zip(soft.are_timing(scorer.points));
         let members: Vec<_> =
-            members.filter(|(_, is_timing)| !is_timing).map(|own| own.0).collect();
+            members.filter(|(_, is_timing)| !is_timing).map(|(member, _)| member).collect();
         let sample = Sample::new(&members, scorer, folds);
         let fit = |variant| fit(variant, spec.offsets, &sample, scorer, folds, spec.metric.into());
         rows.extend(to_fit.par_iter().map(fit).collect::<Result<Vec<_>>>()?.into_iter().flatten());
@@ -167,9 +146,10 @@ impl<'a> SweepPlanner<'a> {
     /// Returns the variants in which nothing is fitted.
     fn fixed(&self, scorer: &Scorer) -> Result<Vec<VoteVariant>> {
         let small = self.whole.members.len() <= SUBSETS_BY_WORD;
-        let own_subsets = match small || scorer.vote(&self.whole)?.reads_only_labels() {
-            true => self.subsets.clone(),
-            false => subsets_of(&self.whole.members, Subsets::LeaveOneOut),
+        let own_subsets = if small || scorer.vote(&self.whole)?.reads_only_labels() {
+            self.subsets.clone()
+        } else {
+            subsets_of(&self.whole.members, Subsets::LeaveOneOut)
         };
         let mut variants: Vec<_> =
             own_subsets.iter().map(|subset| self.whole.among(subset)).collect();
@@ -234,13 +214,16 @@ impl<'a> SweepPlanner<'a> {
     /// and, in a small ensemble, each of those members alone.
     fn to_fit(&self) -> Vec<VoteVariant> {
         let rules = self.rules.iter().copied().filter(|&rule| rule != Rule::Majority);
-        let fitted = rules.clone().filter(|&rule| self.spec.offsets || rule == Rule::Stacking);
-        let together = fitted.filter(|_| self.soft.len() > 1).map(|rule| (&self.soft[..], rule));
-        let small = self.whole.members.len() <= SUBSETS_BY_WORD;
-        let alone =
-            self.soft.chunks(1).filter(|_| self.spec.offsets && small && rules.clone().count() > 0);
-        let all = together.chain(alone.map(|member| (member, Rule::LogAverage)));
-        all.map(|(subset, rule)| self.whole.among(subset).with_rule(rule)).collect()
+        let mut variants = Vec::new();
+        if self.soft.len() > 1 {
+            let fitted = rules.clone().filter(|&rule| self.spec.offsets || rule == Rule::Stacking);
+            variants.extend(fitted.map(|rule| self.whole.among(&self.soft).with_rule(rule)));
+        }
+        if self.spec.offsets && self.whole.members.len() <= SUBSETS_BY_WORD && rules.count() > 0 {
+            let alone = self.soft.iter().map(|&member| self.whole.among(&[member]));
+            variants.extend(alone.map(|variant| variant.with_rule(Rule::LogAverage)));
+        }
+        variants
     }
 
     fn is_soft(&self, subset: &[usize]) -> bool {

@@ -6,7 +6,10 @@ use serde::{Serialize, ser::SerializeMap};
 use virgule_core::{error::Result, vote::VoteSpec};
 use virgule_spec::Metric;
 
-use super::{inputs::GridPoint, plan::Candidate, variant::VoteVariant};
+use super::{
+    inputs::GridPoint,
+    variant::{Candidate, VoteVariant},
+};
 use crate::metrics::{Difference, Estimate, Mean, NamedList, Resampling};
 
 /// The family-wise significance level: the chance of any false positive in a whole table.
@@ -74,13 +77,18 @@ impl SweepRow {
         let variant = &candidate.variant;
         let mut changes = variant.changes(whole, points);
         changes.extend(candidate.tag.map(Into::into));
-        let (retrained, difference) = (variant.is_retrained(points), measured.difference.estimate);
-        let verdict = match () {
-            _ if !resampling.is_trusted() => Verdict::TooLittleText,
-            _ if adjusted_p_value > LEVEL => Verdict::No,
-            _ if retrained && difference.sd.is_none() => Verdict::OneSeed,
-            _ if difference.value > 0. => Verdict::Better,
-            _ => Verdict::Worse,
+        let retrained = variant.is_retrained(points);
+        let difference = measured.difference.estimate;
+        let verdict = if !resampling.is_trusted() {
+            Verdict::TooLittleText
+        } else if adjusted_p_value > LEVEL {
+            Verdict::No
+        } else if retrained && difference.sd.is_none() {
+            Verdict::OneSeed
+        } else if difference.value > 0. {
+            Verdict::Better
+        } else {
+            Verdict::Worse
         };
         Self {
             members: variant.names(points).map(Into::into).collect(),
@@ -90,7 +98,7 @@ impl SweepRow {
             changes,
             fitted: !candidate.by_fold.is_empty(),
             retrained,
-            training_words: variant.facts(points).filter_map(|own| own.training_words).max(),
+            training_words: variant.facts(points).filter_map(|facts| facts.training_words).max(),
             measured,
             adjusted_p_value,
             real: matches!(verdict, Verdict::Better | Verdict::Worse),
@@ -118,12 +126,13 @@ impl RowScores {
 impl Serialize for RowScores {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut map = serializer.serialize_map(None)?;
-        let (mut intervals, mut sd) = (BTreeMap::new(), BTreeMap::new());
+        let mut intervals = BTreeMap::new();
+        let mut sd = BTreeMap::new();
         let keys = ["macro_f1", "sentence_end_f1", "micro_f1_marks", "iwslt_f1"];
         for (key, figure) in keys.iter().zip(self.figures) {
             map.serialize_entry(key, &figure.value)?;
             intervals.insert(key, [figure.low, figure.high]);
-            sd.extend(figure.sd.map(|own| (key, own)));
+            sd.extend(figure.sd.map(|spread| (key, spread)));
         }
         map.serialize_entry("intervals", &intervals)?;
         if !sd.is_empty() {

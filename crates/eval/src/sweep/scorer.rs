@@ -16,7 +16,10 @@ use super::{
     inputs::{GridPoint, LabelledSplit},
     variant::VoteVariant,
 };
-use crate::metrics::{Classes, ResamplingUnits, WordLabels};
+use crate::{
+    alignment::WordLabels,
+    metrics::{Classes, ResamplingUnits},
+};
 
 pub(super) struct Scorer<'a> {
     pub points: &'a [GridPoint],
@@ -34,28 +37,28 @@ pub(super) struct Scorer<'a> {
 
 impl<'a> Scorer<'a> {
     /// Returns a scorer for each seed.
-    pub(super) fn by_seed(points: &'a [GridPoint], labelled_split: &'a LabelledSplit) -> Vec<Self> {
+    pub(super) fn by_seed(points: &'a [GridPoint], split: &'a LabelledSplit) -> Vec<Self> {
         let each = points.iter().take_while(|point| point.seed == points[0].seed).count();
-        let seeds = points.chunks(each).zip(labelled_split.predictions.chunks(each));
-        seeds.map(|(points, predictions)| Self::new(points, predictions, labelled_split)).collect()
+        let seeds = points.chunks(each).zip(split.predictions.chunks(each));
+        seeds.map(|(points, predictions)| Self::new(points, predictions, split)).collect()
     }
 
     fn new(
         points: &'a [GridPoint],
         predictions: &'a [Vec<Arc<StoredPrediction>>],
-        labelled_split: &'a LabelledSplit,
+        split: &'a LabelledSplit,
     ) -> Self {
-        let marks = &labelled_split.marks;
-        let units = ResamplingUnits::new(
-            &labelled_split.gold.iter().map(Document::len).collect::<Vec<_>>(),
-        );
+        let marks = &split.marks;
+        let units = ResamplingUnits::new(&split.gold.iter().map(Document::len).collect::<Vec<_>>());
         let labels = |gold: &'a Document| gold.marks.iter().copied().zip(gold.ends.iter().copied());
-        let gold: Vec<_> = labelled_split.gold.iter().flat_map(labels).collect();
+        let gold: Vec<_> = split.gold.iter().flat_map(labels).collect();
         let classes = Classes::new(marks);
         let mut gold_tallies = vec![0.; units.len() * classes.width()];
         gold_tallies.par_chunks_mut(classes.width()).zip(&units.ranges).for_each(
             |(tally, words)| {
-                gold[words.clone()].iter().for_each(|&label| classes.add(tally, label, label, 1.));
+                for &label in &gold[words.clone()] {
+                    classes.add(tally, label, label, 1.);
+                }
             },
         );
         let ballots = predictions.iter().map(|members| {
@@ -96,9 +99,12 @@ impl<'a> Scorer<'a> {
                 self.ballots[first.point].tallies(&first.members, votes, self.marks).into_iter()
             }
         };
-        let tally = |vote: &Vote| match reads_more_than_labels(vote) {
-            true => self.word_by_word(|_| (vote, &members)),
-            false => by_ballot.next().expect("there is one for each such vote"),
+        let tally = |vote: &Vote| {
+            if reads_more_than_labels(vote) {
+                self.word_by_word(|_| (vote, &members))
+            } else {
+                by_ballot.next().expect("there is one for each such vote")
+            }
         };
         Ok(votes.iter().map(tally).collect())
     }
@@ -115,9 +121,10 @@ impl<'a> Scorer<'a> {
             return Ok(self.word_by_word(|unit| (&votes[choice(unit)], &members[choice(unit)])));
         }
         let each = variants.iter().map(|variant| Ok(self.tallies(&[variant])?.remove(0)));
-        let (each, width) = (each.collect::<Result<Vec<_>>>()?, self.classes.width());
-        let own = |unit| &each[choice(unit)][unit * width..][..width];
-        Ok((0..self.units.len()).flat_map(own).copied().collect())
+        let each = each.collect::<Result<Vec<_>>>()?;
+        let width = self.classes.width();
+        let chosen = |unit| &each[choice(unit)][unit * width..][..width];
+        Ok((0..self.units.len()).flat_map(chosen).copied().collect())
     }
 
     fn word_by_word<'v>(
@@ -126,7 +133,8 @@ impl<'a> Scorer<'a> {
     ) -> Vec<f64> {
         let mut tallies = vec![0.; self.gold_tallies.len()];
         tallies.par_chunks_mut(self.classes.width()).enumerate().for_each(|(unit, tally)| {
-            let ((vote, members), words) = (voters(unit), &self.units.ranges[unit]);
+            let (vote, members) = voters(unit);
+            let words = &self.units.ranges[unit];
             for (voted, &gold) in
                 vote.outcomes(members, words.clone()).zip(&self.gold[words.clone()])
             {

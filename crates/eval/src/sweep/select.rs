@@ -5,7 +5,11 @@ use std::collections::HashMap;
 use rayon::prelude::*;
 use virgule_core::error::Result;
 
-use super::{folds::Folds, plan::Candidate, scorer::Scorer, variant::VoteVariant};
+use super::{
+    folds::Folds,
+    scorer::Scorer,
+    variant::{Candidate, VoteVariant},
+};
 use crate::metrics::Statistic;
 
 /// Returns a candidate of each size below that of `whole`, each adding the member that helps most.

@@ -51,10 +51,12 @@ fn point(members: usize) -> GridPoint {
 /// Simulates six documents, and members that each observe the gold with independent noise. `skills`
 /// are their signal-to-noise ratios. Their probabilities are the true posteriors.
 fn labelled_split(seed: u64, words: usize, skills: &[f32]) -> LabelledSplit {
-    let (mut rng, shares) = (StdRng::seed_from_u64(seed), WeightedIndex::new(SHARES).unwrap());
+    let mut rng = StdRng::seed_from_u64(seed);
+    let shares = WeightedIndex::new(SHARES).unwrap();
     let gold: Vec<_> = (0..6 * words).map(|_| Label(rng.sample(&shares) as u8)).collect();
     let member = |&skill: &f32| {
-        let (mut labels, mut probabilities) = (Vec::new(), Vec::new());
+        let mut labels = Vec::new();
+        let mut probabilities = Vec::new();
         for gold in &gold {
             let odds = [0, 1, 2, 3, 4, 5].map(|label| {
                 let heard =
@@ -64,7 +66,7 @@ fn labelled_split(seed: u64, words: usize, skills: &[f32]) -> LabelledSplit {
             labels.extend(
                 (0..6).max_by(|&a, &b| odds[a].total_cmp(&odds[b])).map(|l| Label(l as u8)),
             );
-            probabilities.extend(odds.map(|own| own / odds.iter().sum::<f32>()));
+            probabilities.extend(odds.map(|odd| odd / odds.iter().sum::<f32>()));
         }
         let marks = HeadPrediction { labels, probabilities: Some(probabilities), abstains: false };
         Arc::new(StoredPrediction::from(&Prediction::default().with(Head::Mark, marks)))
@@ -103,7 +105,8 @@ fn row<'a>(set: &'a SetRows, name: &str) -> &'a SweepRow {
 
 #[test]
 fn every_row_equals_its_vote_scored_word_by_word() {
-    let (skills, marks) = ([2., 1.5, 2.2], MarkSet::default());
+    let skills = [2., 1.5, 2.2];
+    let marks = MarkSet::default();
     let mut test = labelled_split(2, 300, &skills);
     // A sentence end need not follow from the mark.
     test.gold[0].ends[..20].fill(true);
@@ -166,19 +169,22 @@ fn a_fold_is_scored_by_a_fit_that_never_saw_it() {
 
 #[test]
 fn a_fitted_rows_figure_is_that_of_its_folds_votes() {
-    let (points, dev) = ([point(2)], labelled_split(1, 300, &[1.2, 1.]));
+    let points = [point(2)];
+    let dev = labelled_split(1, 300, &[1.2, 1.]);
     let scorer = Scorer::by_seed(&points, &dev).remove(0);
     let folds = Folds::new(&scorer.units, 5);
     let candidates = plan(&SweepSpec::default(), &scorer, &folds, &Monitor::default()).unwrap();
     let sweep = run("", labelled_split(1, 300, &[1.2, 1.]), None);
-    let (mut fitted, mut flattered) = (0, 0);
+    let mut fitted = 0;
+    let mut flattered = 0;
     for (candidate, row) in candidates.iter().zip(&sweep.fitted_on.rows).filter(|(_, r)| r.fitted) {
         let macro_f1 = |by_fold: bool| {
             let mut counts = Counts::new(scorer.marks);
             for (unit, gold) in dev.gold.iter().enumerate() {
-                let own = &candidate.by_fold[folds.of(unit)].0;
-                let variant = if by_fold { own } else { &candidate.variant };
-                let (vote, members) = (scorer.vote(variant).unwrap(), scorer.members(variant));
+                let fitted = &candidate.by_fold[folds.of(unit)].0;
+                let variant = if by_fold { fitted } else { &candidate.variant };
+                let vote = scorer.vote(variant).unwrap();
+                let members = scorer.members(variant);
                 let voted: Vec<_> = vote.winners(&members, 300 * unit..300 * (unit + 1)).collect();
                 counts.add(gold, &document(&voted));
             }
@@ -193,7 +199,8 @@ fn a_fitted_rows_figure_is_that_of_its_folds_votes() {
 
 #[test]
 fn choosing_by_folds_takes_the_luck_out_of_the_winner() {
-    let (mut of_winner, mut by_folds) = (0., 0.);
+    let mut of_winner = 0.;
+    let mut by_folds = 0.;
     for seed in 0..10 {
         let sweep = run("resamples = 100", labelled_split(seed, 100, &[1.5; 3]), None);
         let figure = |measured: &row::RowScores| measured.of(Metric::MacroF1).value / 10.;
@@ -289,7 +296,9 @@ fn a_row_over_seeds_is_the_mean_of_each_seeds_own_sweep() {
             seeds.map(|seed| GridPoint { seed: seed as u64, ..point(2) }).collect();
         run_points("", &points, dev).fitted_on.rows
     };
-    let (both, first, second) = (sweep(0..2), sweep(0..1), sweep(1..2));
+    let both = sweep(0..2);
+    let first = sweep(0..1);
+    let second = sweep(1..2);
     assert!(both.iter().any(|row| row.fitted) && both.len() == first.len());
     for rows in both.iter().zip(&first).zip(&second).map(|((a, b), c)| [a, b, c]) {
         let [both, a, b] = rows.map(|row| row.measured.of(Metric::MacroF1));
@@ -302,7 +311,7 @@ fn a_row_over_seeds_is_the_mean_of_each_seeds_own_sweep() {
 fn nothing_is_called_real_on_too_few_blocks() {
     // Nine blocks can give a p as small as 0.004.
     let mut dev = labelled_split(1, 1400, &[3., 0.5]);
-    let labels: Vec<_> = dev.gold.iter().flat_map(|own| own.marks.clone()).collect();
+    let labels: Vec<_> = dev.gold.iter().flat_map(|document| document.marks.clone()).collect();
     dev.gold = labels.chunks(934).map(document).collect();
     let sweep = run("rules = []\nmember_weights = {}", dev, None);
     let row = row(&sweep.fitted_on, "m1 alone");

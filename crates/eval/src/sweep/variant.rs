@@ -19,6 +19,28 @@ pub(super) struct VoteVariant {
     pub vote: VoteSpec,
 }
 
+/// A row before it is scored.
+pub(super) struct Candidate {
+    /// The vote. Any fitted parameters in it are fitted to the whole split.
+    pub variant: VoteVariant,
+    /// For a fitted row, the fit without each fold and its score on the other folds alone.
+    pub by_fold: Vec<(VoteVariant, f64)>,
+    /// A word for what was fitted, where the rule's name does not say it.
+    pub tag: Option<&'static str>,
+}
+
+impl Candidate {
+    /// `fits` are those without each fold in turn, and then the fit to the whole split.
+    pub(super) fn fitted(
+        fits: impl Iterator<Item = (VoteVariant, f64)>,
+        tag: Option<&'static str>,
+    ) -> Self {
+        let mut by_fold: Vec<_> = fits.collect();
+        let (variant, _) = by_fold.pop().expect("the last is fitted to the whole");
+        Self { variant, by_fold, tag }
+    }
+}
+
 impl VoteVariant {
     /// A point's ensemble as its spec has it.
     pub(super) fn whole(point: usize, points: &[GridPoint]) -> Result<Self> {
@@ -104,7 +126,7 @@ impl VoteVariant {
     /// The members predict one after another, so their times add up.
     pub(super) fn words_per_second(&self, points: &[GridPoint]) -> Option<f64> {
         let seconds_a_word =
-            |own: &MemberFacts| own.speed.map(|own| own.seconds / own.words as f64);
+            |facts: &MemberFacts| facts.speed.map(|speed| speed.seconds / speed.words as f64);
         self.facts(points).map(seconds_a_word).sum::<Option<f64>>().map(f64::recip)
     }
 
@@ -119,10 +141,11 @@ impl VoteVariant {
     /// that the baseline does not have.
     pub(super) fn is_retrained(&self, points: &[GridPoint]) -> bool {
         let is_new =
-            |own: &MemberFacts| points[0].members.iter().all(|m| m.training != own.training);
-        let is_swapped = |own: &MemberSpec| {
-            let (own, baseline) = (checkpoint(own), &points[0].ensemble.members);
-            own.is_some() && baseline.iter().all(|member| checkpoint(member) != own)
+            |facts: &MemberFacts| points[0].members.iter().all(|m| m.training != facts.training);
+        let is_swapped = |spec: &MemberSpec| {
+            let location = checkpoint(spec);
+            let baseline = &points[0].ensemble.members;
+            location.is_some() && baseline.iter().all(|member| checkpoint(member) != location)
         };
         let specs = self.members.iter().map(|&member| &points[self.point].ensemble.members[member]);
         self.facts(points).zip(specs).any(|(facts, spec)| match facts.training {
@@ -149,7 +172,8 @@ impl VoteVariant {
                 changes.push(format!("{} weighs {weight}", names[member]));
             }
         }
-        let (ours, theirs) = (&self.vote, &whole.among(&self.members).vote);
+        let ours = &self.vote;
+        let theirs = &whole.among(&self.members).vote;
         if ours.rule != theirs.rule || ours.stacking != theirs.stacking {
             changes.push(ours.rule.to_string());
         }

@@ -89,9 +89,12 @@ impl Bf16Panel {
         let [length, channels] = weight.shape();
         let Self { shape, mut lines } = Self::zeros(channels, length);
         let zeros = vec![0.; channels];
-        let row = |row: usize| match row < length {
-            true => weight.slice(row).data().expect("a row is contiguous"),
-            false => &zeros[..],
+        let row = |row: usize| {
+            if row < length {
+                weight.slice(row).data().expect("a row is contiguous")
+            } else {
+                &zeros[..]
+            }
         };
         vectorised(
             #[inline(always)]

@@ -1,8 +1,10 @@
 //! The product of a layer's input with its weight, at a precision that the caller picks.
 
 mod bf16;
+mod frozen;
 pub(crate) mod gemm;
 mod int8;
+mod merge;
 pub(crate) mod packed;
 mod panels;
 pub(crate) mod tiles;
@@ -10,8 +12,8 @@ pub(crate) mod tiles;
 use std::fmt::Debug;
 
 pub use bf16::Bf16MatMul;
+pub use frozen::{FloatFormat, FrozenMatrix, MappedFile};
 pub use int8::Int8MatMul;
-pub(crate) use panels::Panels;
 pub use panels::WeightRef;
 
 use self::{gemm::product_into, tiles::Tile};

@@ -28,7 +28,8 @@ pub(crate) fn by_tiles(
     let blocks = out.spare_capacity_mut()[..rows * columns].chunks_mut(TILE_ROWS * columns);
     let mut tiles = Vec::new();
     for (top, block) in (0..).step_by(TILE_ROWS).zip(blocks) {
-        let (first, rows) = (tiles.len(), top..top + block.len() / columns);
+        let first = tiles.len();
+        let rows = top..top + block.len() / columns;
         for left in (0..columns).step_by(TILE_COLUMNS) {
             let tile = Tile { rows: rows.clone(), columns: left..columns.min(left + TILE_COLUMNS) };
             tiles.push((tile, Vec::with_capacity(rows.len())));

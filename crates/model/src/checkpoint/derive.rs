@@ -14,12 +14,12 @@ const POSITIONS: &str = "embeddings.positions.weight";
 /// it.
 pub fn derive_attention(base: &Weights, derivation: Derivation, derived: &Architecture) -> Weights {
     let mut weights = base.clone();
-    let (Some(_), Positions::Learned { rows, first }) =
-        (derivation.local_attention, derived.positions)
-    else {
+    if derivation.local_attention.is_none() {
         return weights;
-    };
-    let ([known, width], table) = (base[POSITIONS].shape(), base[POSITIONS].values());
+    }
+    let Positions::Learned { rows, first } = derived.positions else { return weights };
+    let [known, width] = base[POSITIONS].shape();
+    let table = base[POSITIONS].values();
     let (unused, used) = table.split_at(first.min(known - 1) * width);
     let repeated = unused.iter().chain(used.iter().cycle()).take(rows * width).copied();
     weights.insert(POSITIONS.into(), FrozenMatrix::new(repeated.collect(), [rows, width]));

@@ -8,13 +8,12 @@ use virgule_core::{
     model_files::{Hub, ModelFile},
 };
 
-use super::metadata::{METADATA_FILE, WEIGHTS_FILE, digest};
-use crate::checkpoint::{CheckpointMetadata, TensorFiles};
+use super::{CheckpointMetadata, METADATA_FILE, TensorFiles, WEIGHTS_FILE, metadata::digest};
 
 /// The metadata file and the weights file of a Virgule checkpoint.
 pub struct CheckpointFiles {
     /// The folder that holds both files. A relative path to a local base model starts from here.
-    pub(super) folder: PathBuf,
+    pub(crate) folder: PathBuf,
     metadata: ModelFile,
     weights: ModelFile,
 }
@@ -60,7 +59,7 @@ impl CheckpointFiles {
         Ok(metadata)
     }
 
-    pub(super) fn tensors(&self) -> Result<TensorFiles> {
+    pub(crate) fn tensors(&self) -> Result<TensorFiles> {
         TensorFiles::open(std::slice::from_ref(&self.weights))
     }
 }

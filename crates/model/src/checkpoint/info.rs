@@ -4,10 +4,10 @@ use serde::Deserialize;
 use virgule_core::{error::Result, location::ModelLocation, model_files::Hub};
 use virgule_spec::{Derivation, MemberSpec, WindowSize, WindowSpec};
 
-use crate::checkpoint::{BaseCache, CheckpointFiles, ModelConfig, TrainingRecord};
+use super::{BaseCache, CheckpointFiles, ModelConfig, TrainingRecord};
 
 /// The key in a converted member's `config.json` for the settings that transformers lacks.
-pub(super) const CONFIG_KEY: &str = "virgule";
+pub(crate) const CONFIG_KEY: &str = "virgule";
 
 /// The window length for a classifier whose config does not record its training length.
 const DEFAULT_LENGTH: usize = 512;
@@ -29,7 +29,8 @@ impl ModelInfo {
     pub fn of(location: &ModelLocation, hub: &dyn Hub) -> Result<Self> {
         let Some((location, files)) = CheckpointFiles::find(location, hub)? else {
             let model_config = ModelConfig::open(location, hub)?;
-            let (location, digest) = (model_config.base.clone(), model_config.revision()?);
+            let location = model_config.base.clone();
+            let digest = model_config.revision()?;
             return Ok(Self { location, digest, model_config, training: None });
         };
         let metadata = files.verified_metadata()?;
@@ -45,7 +46,7 @@ impl ModelInfo {
     /// Describes `member`'s checkpoint at `location`, and checks that it suits the member's spec.
     pub fn of_member(member: &MemberSpec, location: &ModelLocation, hub: &dyn Hub) -> Result<Self> {
         let model = Self::of(location, hub)?;
-        member.check_merging(model.training.as_ref().map(|ours| &ours.recipe))?;
+        member.check_merging(model.training.as_ref().map(|training| &training.recipe))?;
         Ok(model)
     }
 

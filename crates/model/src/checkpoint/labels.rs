@@ -75,18 +75,12 @@ fn names_of(model: &ModelConfig, outputs: usize) -> Result<Vec<String>> {
 
 fn known_mark(name: &str, marks: &MarkSet) -> Option<Label> {
     let plain = |name: &str| {
-        let spelt = if name.len() > 1 {
-            name.to_uppercase().replace(['_', ' '], "")
-        } else {
-            name.to_uppercase()
-        };
-        let known = || {
-            NAMES
-                .iter()
-                .find(|(_, names)| names.contains(&spelt.as_str()))
-                .map(|(symbol, _)| *symbol)
-        };
-        marks.find(name).or_else(|| marks.find(known()?))
+        let mut spelt = name.to_uppercase();
+        if name.len() > 1 {
+            spelt = spelt.replace(['_', ' '], "");
+        }
+        let known = NAMES.iter().find(|(_, names)| names.contains(&spelt.as_str()));
+        marks.find(name).or_else(|| marks.find(known?.0))
     };
     // A joint label such as `.U` is a mark followed by whether the word has a capital. An
     // apostrophe counts as no mark.

@@ -11,20 +11,19 @@ use virgule_core::{
     prediction::Subtasks,
     refuse,
 };
-use virgule_spec::{ClassWeights, Derivation, Recipe};
+use virgule_spec::{ClassWeights, Derivation, MemberKind, Recipe};
 use virgule_text::{MarkSet, lexicon::Lexicon};
 
 use super::{LazyTensor, TensorFiles, tensors::map};
-use crate::{checkpoint::CheckpointFiles, timing::is_timing_member};
 
-/// The newest version of `member.json`. A member is written as the oldest version that can hold
-/// it, so that earlier releases can still open it.
-const NEWEST_VERSION: u32 = 3;
-/// The version that brought lexicons and timing members.
-pub(crate) const VERSION: u32 = 2;
-const FIRST_VERSION: u32 = 1;
+/// The version of `member.json`. Version 2 brought lexicons and timing members, and version 3 the
+/// marks before words and a lexicon for each language.
+pub(crate) const METADATA_VERSION: u32 = 3;
+
+/// The version of the weights' file. It is among the bytes whose digest identifies a checkpoint.
+const WEIGHTS_VERSION: &str = "1";
 pub(crate) const METADATA_FILE: &str = "member.json";
-pub(super) const WEIGHTS_FILE: &str = "member.safetensors";
+pub(crate) const WEIGHTS_FILE: &str = "member.safetensors";
 
 /// The contents of `member.json`: the base model, the weights' digest and the training record.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -135,32 +134,30 @@ impl TrainingRecord {
 }
 
 impl CheckpointMetadata {
-    /// Writes a checkpoint into `staged`, which is about to be renamed to `folder`.
+    /// Writes a checkpoint into `staging_dir`, which is about to be renamed to `final_dir`.
     pub fn write<'a>(
-        [staged, folder]: [&Path; 2],
+        staging_dir: &Path,
+        final_dir: &Path,
         base: &ModelLocation,
         revision: &str,
         training: TrainingRecord,
         weights: impl IntoIterator<Item = (String, LazyTensor<'a>)>,
     ) -> Result<()> {
-        let base = BaseRecord::new(base, revision, folder);
-        let note = ["version", &FIRST_VERSION.to_string()];
-        TensorFiles::write(&staged.join(WEIGHTS_FILE), weights, note)?;
-        let version = match &training.lexicon {
-            lexicon if training.marks_before || lexicon.is_by_language() => NEWEST_VERSION,
-            lexicon if lexicon.is_empty() => FIRST_VERSION,
-            _ => VERSION,
+        let weights_path = staging_dir.join(WEIGHTS_FILE);
+        TensorFiles::write(&weights_path, weights, "version", WEIGHTS_VERSION)?;
+        let metadata = Self {
+            version: METADATA_VERSION,
+            base: BaseRecord::new(base, revision, final_dir),
+            weights_digest: digest(&ModelFile::on_disk(weights_path))?,
+            training,
         };
-        let weights_digest = digest(&ModelFile::on_disk(staged.join(WEIGHTS_FILE)))?;
-        disk::write_json(
-            &staged.join(METADATA_FILE),
-            &Self { version, base, weights_digest, training },
-        )
+        disk::write_json(&staging_dir.join(METADATA_FILE), &metadata)
     }
 
     pub(super) fn read(file: &ModelFile) -> Result<Self> {
-        let (path, json): (_, serde_json::Value) = (&file.path, file.read_json()?);
-        disk::check_version(path, &json, NEWEST_VERSION)?;
+        let path = &file.path;
+        let json: serde_json::Value = file.read_json()?;
+        disk::check_version(path, &json, METADATA_VERSION)?;
         if is_timing_member(&json) {
             refuse!(
                 "{} is a timing member; name it as a `checkpoint`, with kind = \"timing\"",
@@ -171,14 +168,17 @@ impl CheckpointMetadata {
             Error::damaged(format!("{} is damaged ({e}); copy or train it again", path.display()))
         };
         let metadata = Self::deserialize(json).map_err(|e| damaged(e.to_string()))?;
-        metadata.training.check().map_err(|e| damaged(e.to_string())).map(|()| metadata)
+        metadata.training.check().map_err(|e| damaged(e.to_string()))?;
+        Ok(metadata)
     }
 
     /// Makes the checkpoint in `folder` look for its base at `base`, which holds the same files.
     pub fn rebase(folder: &Path, base: &ModelLocation) -> Result<()> {
-        let mut metadata = CheckpointFiles::in_folder(folder).metadata()?;
+        let path = folder.join(METADATA_FILE);
+        let mut metadata = Self::read(&ModelFile::on_disk(&path))?;
+        metadata.version = METADATA_VERSION;
         metadata.base = BaseRecord::new(base, metadata.base(folder).1, folder);
-        disk::write_json(&folder.join(METADATA_FILE), &metadata)
+        disk::write_json(&path, &metadata)
     }
 
     /// The digest of the weights, which identifies this checkpoint uniquely.
@@ -194,9 +194,9 @@ impl CheckpointMetadata {
                 revision,
             ),
             BaseRecord::Folder { folder, from_here, revision } => {
-                let near =
-                    Some(here.join(from_here)).filter(|near| near.join("config.json").is_file());
-                (ModelLocation::Folder { folder: near.unwrap_or(folder.clone()) }, revision)
+                let near = here.join(from_here);
+                let folder = if near.join("config.json").is_file() { near } else { folder.clone() };
+                (ModelLocation::Folder { folder }, revision)
             }
         }
     }
@@ -208,13 +208,21 @@ pub fn training_counts<'a>(
     marks: &MarkSet,
 ) -> Result<Option<Vec<u64>>> {
     let mut counts = None;
-    for training in trainings.into_iter().filter(|own| own.recipe.subtasks != Subtasks::Ends) {
+    for training in trainings {
+        if training.recipe.subtasks == Subtasks::Ends {
+            continue;
+        }
         let totals = counts.get_or_insert_with(|| vec![0; marks.len()]);
         for (label, count) in training.labels.iter().zip(&training.counts) {
             totals[marks.parse(training.labels.symbol(label))?.index()] += count;
         }
     }
     Ok(counts)
+}
+
+/// Whether the contents of a `member.json` are a timing member's.
+pub(crate) fn is_timing_member(json: &serde_json::Value) -> bool {
+    json["kind"] == serde_json::json!(MemberKind::Timing)
 }
 
 pub(super) fn digest(file: &ModelFile) -> Result<String> {

@@ -1,15 +1,12 @@
 //! Models on disk and on the hub: pretrained base models, Virgule's checkpoints and third-party
 //! token classifiers.
 
-mod card;
-mod convert;
 mod derive;
 mod files;
 mod info;
 mod labels;
 mod metadata;
 mod model_config;
-mod pack;
 #[cfg(test)]
 mod parity;
 mod pretrained;
@@ -19,14 +16,13 @@ mod tokenizer;
 mod trained;
 mod weight_cache;
 
-pub use convert::{ExportFormat, convert};
 pub use derive::derive_attention;
 pub use files::CheckpointFiles;
+pub(crate) use info::CONFIG_KEY;
 pub use info::ModelInfo;
 pub use metadata::{CheckpointMetadata, CurvePoint, DevScore, TrainingRecord, training_counts};
-pub(crate) use metadata::{METADATA_FILE, VERSION as METADATA_VERSION};
+pub(crate) use metadata::{METADATA_FILE, METADATA_VERSION, WEIGHTS_FILE, is_timing_member};
 pub use model_config::ModelConfig;
-pub use pack::{Packed, pack};
 pub use pretrained::{BaseCache, PretrainedModel, Weights};
 pub use tensors::{LazyTensor, TensorFiles};
 pub use tokenizer::{SubTokenIds, Tokenizer};

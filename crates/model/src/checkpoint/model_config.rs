@@ -15,8 +15,13 @@ use virgule_core::{
 };
 use virgule_spec::Derivation;
 
-use super::Tokenizer;
 use crate::encoder::{Architecture, Family};
+
+/// The files that can hold a tokenizer's vocabulary, in order of preference.
+pub(super) const VOCABULARY_FILES: [&str; 5] =
+    ["tokenizer.json", "vocab.txt", "vocab.json", "sentencepiece.bpe.model", "spiece.model"];
+pub(super) const MERGES_FILE: &str = "merges.txt";
+pub(super) const ADDED_TOKENS_FILE: &str = "added_tokens.json";
 
 /// Optional files that change what a model predicts.
 const SETTINGS_FILES: [&str; 3] =
@@ -27,8 +32,8 @@ pub struct ModelConfig {
     /// The model's location, pinned to a hub commit or to an absolute path.
     pub base: ModelLocation,
     pub architecture: Architecture,
-    pub(super) family: &'static Family,
-    pub(super) json: Value,
+    pub(crate) family: &'static Family,
+    pub(crate) json: Value,
     files: Box<dyn ModelFiles>,
 }
 
@@ -50,8 +55,7 @@ impl ModelConfig {
         }
         let mut digest = blake3::Hasher::new();
         // A folder that only lends its tokenizer to an encoder trained from scratch needs no weights.
-        let has_weights = WEIGHT_FILES.iter().any(|name| self.has_local(name));
-        for name in self.file_names(has_weights)? {
+        for name in self.file_names(self.has_local_weights())? {
             let file = self.fetch(&name)?;
             let read = file.reader().and_then(|reader| digest.update_reader(reader).map(drop));
             read.map_err(|e| Error::reading(&file.path, e))?;
@@ -70,9 +74,11 @@ impl ModelConfig {
             let file = self.files.local(&name)?.path.metadata().ok()?;
             Some((file.len(), file.modified().ok()?.duration_since(UNIX_EPOCH).ok()?.as_secs()))
         };
-        let is_here = |name: &&str| self.commit().is_some() && self.files.local(name).is_some();
-        let names = WEIGHT_FILES.into_iter().find(is_here).and_then(|_| self.weight_files().ok());
-        format!("{:?}", names.into_iter().flatten().map(state).collect::<Vec<_>>())
+        let mut names = Vec::new();
+        if self.commit().is_some() && self.has_local_weights() {
+            names = self.weight_files().unwrap_or_default();
+        }
+        format!("{:?}", names.into_iter().map(state).collect::<Vec<_>>())
     }
 
     /// The bytes that are still to be downloaded.
@@ -122,10 +128,26 @@ impl ModelConfig {
         self.files.local(name).is_some()
     }
 
+    fn has_local_weights(&self) -> bool {
+        WEIGHT_FILES.iter().any(|name| self.has_local(name))
+    }
+
+    /// The files that decide what the model predicts, in the order of its digest.
     fn file_names(&self, with_weights: bool) -> Result<Vec<String>> {
-        let weights = if with_weights { self.weight_files()? } else { Vec::new() };
-        let present = SETTINGS_FILES.into_iter().filter(|name| self.has_local(name));
-        let others = ["config.json"].into_iter().chain(Tokenizer::file_names(self)?).chain(present);
-        Ok(weights.into_iter().chain(others.map(Into::into)).collect())
+        let mut names = if with_weights { self.weight_files()? } else { Vec::new() };
+        let vocabulary = self.first_of(&VOCABULARY_FILES)?;
+        names.push("config.json".into());
+        names.push(vocabulary.into());
+        if vocabulary == "vocab.json" {
+            names.push(MERGES_FILE.into());
+        }
+        if !matches!(vocabulary, "tokenizer.json" | "vocab.txt")
+            && self.has_local(ADDED_TOKENS_FILE)
+        {
+            names.push(ADDED_TOKENS_FILE.into());
+        }
+        names
+            .extend(SETTINGS_FILES.into_iter().filter(|name| self.has_local(name)).map(Into::into));
+        Ok(names)
     }
 }

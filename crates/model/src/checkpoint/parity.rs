@@ -88,7 +88,8 @@ impl Expected {
             .filter(|(name, _)| name.starts_with("window."))
             .map(|(_, ids)| ids.clone())
             .collect();
-        let (tokens, layout) = (windows.concat(), BatchLayout::new(windows.iter().map(Vec::len)));
+        let tokens = windows.concat();
+        let layout = BatchLayout::new(windows.iter().map(Vec::len));
         let all: Vec<_> = (0..tokens.len()).collect();
         let hidden = encoder.forward(&mut ForwardPass::predicting(compute), &tokens, &layout, &all);
 
@@ -180,7 +181,8 @@ fn plain_logits_and_gradients_are_transformers() {
 
 #[test]
 fn modernberts_relatives_and_their_rotary_settings_are_read_as_transformers_reads_them() {
-    let (original, folder) = (fixture("modernbert"), tempfile::tempdir().unwrap());
+    let original = fixture("modernbert");
+    let folder = tempfile::tempdir().unwrap();
     for name in ["model.safetensors", "tokenizer.json"] {
         fs::copy(original.join(name), folder.path().join(name)).unwrap();
     }
@@ -195,7 +197,8 @@ fn modernberts_relatives_and_their_rotary_settings_are_read_as_transformers_read
     let windows = Expected::open(&original.join("expected.safetensors"));
     let last = windows.integers["window.0"].len() - 1;
     for case in disk::read_json::<Vec<Value>>(&original.join("../../rotary.json")).unwrap() {
-        let (model, compute) = (open(&case["keys"]).unwrap(), Compute::cpu());
+        let model = open(&case["keys"]).unwrap();
+        let compute = Compute::cpu();
         let found = ops::rows(&compute, &windows.encode(&model, &compute, false).0, &[last]);
         let expected: Vec<f32> = serde_json::from_value(case["hidden"].clone()).unwrap();
         assert_within(1e-4, found, &expected, &case["keys"].to_string());
@@ -234,7 +237,8 @@ fn real_hidden_states_are_transformers() {
         let model = BaseCache::new(&virgule_hub::HubClient::new(&Monitor::default()))
             .open(&ModelLocation::Hub { name: name.clone(), revision: None })
             .unwrap();
-        let (expected, compute) = (Expected::open(&path), Compute::cpu());
+        let expected = Expected::open(&path);
+        let compute = Compute::cpu();
         let (hidden, _) = expected.encode(&model, &compute, false);
         let worst = assert_within(
             1e-3,

@@ -29,60 +29,52 @@ pub struct PretrainedModel {
     pub model_config: ModelConfig,
     pub tokenizer: Arc<Tokenizer>,
     pub weights: Weights,
-    pub(super) tensors: TensorFiles,
+    pub(crate) tensors: TensorFiles,
 }
 
 impl PretrainedModel {
     fn open(model_config: ModelConfig, with_weights: bool) -> Result<Self> {
         let tokenizer = Arc::new(Tokenizer::open(&model_config)?);
-        if !with_weights {
-            return Ok(Self {
-                model_config,
-                tokenizer,
-                weights: Weights::new(),
-                tensors: TensorFiles::default(),
-            });
-        }
-        let files: Vec<_> = model_config
-            .weight_files()?
-            .iter()
-            .map(|name| model_config.fetch(name))
-            .collect::<Result<_>>()?;
         let mut model = Self {
             model_config,
             tokenizer,
             weights: Weights::new(),
-            tensors: TensorFiles::open(&files)?,
+            tensors: TensorFiles::default(),
         };
-        model.weights = model.read_encoder()?;
+        if with_weights {
+            let names = model.model_config.weight_files()?;
+            let files = names.iter().map(|name| model.model_config.fetch(name));
+            model.tensors = TensorFiles::open(&files.collect::<Result<Vec<_>>>()?)?;
+            model.weights = model.read_encoder()?;
+        }
         Ok(model)
     }
 
     /// Reads the weights that the encoder needs. Rejects a file that holds any other weights, apart
     /// from those of heads.
     fn read_encoder(&self) -> Result<Weights> {
-        let (mut weights, mut used) = (Weights::new(), BTreeSet::new());
+        let mut weights = Weights::new();
+        let mut used = BTreeSet::new();
         let mut find = |slot: WeightSlot| {
             let (name, values) = self.read(&slot)?;
             used.insert(name);
             weights.insert(slot.name, values.clone());
             Ok(Weight::Frozen(values))
         };
-        let mut weight_source = WeightSource {
+        let mut source = WeightSource {
             architecture: &self.model_config.architecture,
             adapters: None,
             find: &mut find,
         };
-        Encoder::new(&mut weight_source)?;
+        Encoder::new(&mut source)?;
         if self.tensors.by_name.contains_key("head.dense.weight") {
-            HeadTransform::new(&mut weight_source)?;
+            HeadTransform::new(&mut source)?;
         }
         let known = |name: &&String| used.contains(*name) || self.model_config.family.ignores(name);
-        self.tensors
-            .by_name
-            .keys()
-            .find(|name| !known(name))
-            .map_or(Ok(weights), |name| Err(self.tensors.unknown(name)))
+        match self.tensors.by_name.keys().find(|name| !known(name)) {
+            Some(name) => Err(self.tensors.unknown(name)),
+            None => Ok(weights),
+        }
     }
 
     /// Returns a weight's name in the file, and its values.
@@ -98,10 +90,10 @@ impl PretrainedModel {
     }
 
     /// Returns `name` as the file spells it. A model saved without a head has no name prefix.
-    pub(super) fn name_in_file<'a>(&self, name: &'a str) -> &'a str {
+    pub(crate) fn name_in_file<'a>(&self, name: &'a str) -> &'a str {
         let prefix = self.model_config.family.prefix;
         let prefixed = self.tensors.by_name.keys().any(|name| name.starts_with(prefix));
-        name.strip_prefix(prefix).filter(|_| !prefixed).unwrap_or(name)
+        if prefixed { name } else { name.strip_prefix(prefix).unwrap_or(name) }
     }
 }
 

@@ -4,8 +4,7 @@ use std::{
     borrow::Cow,
     collections::{BTreeMap, HashMap},
     fmt::Display,
-    fs,
-    fs::File,
+    fs::{self, File},
     path::{Path, PathBuf},
 };
 
@@ -19,7 +18,10 @@ use virgule_core::{
 };
 use virgule_kernels::{FloatFormat, FrozenMatrix, MappedFile};
 
-use super::{Weights, quantized, quantized::SCALES};
+use super::{
+    Weights,
+    quantized::{self, SCALES},
+};
 
 /// The named tensors of one or more weight files.
 #[derive(Default)]
@@ -27,10 +29,10 @@ pub struct TensorFiles {
     /// The last file read, for messages.
     pub file: PathBuf,
     pub metadata: HashMap<String, String>,
-    pub(super) by_name: BTreeMap<String, StoredTensor>,
+    pub(crate) by_name: BTreeMap<String, StoredTensor>,
 }
 
-pub(super) struct StoredTensor {
+pub(crate) struct StoredTensor {
     pub shape: Vec<usize>,
     /// The values, flattened to one row. `None` unless the tensor has a supported float type.
     values: Option<FrozenMatrix>,
@@ -94,13 +96,11 @@ impl TensorFiles {
                 Dtype::BF16 => Some(FloatFormat::Bf16),
                 _ => None,
             };
-            let (offset, row) =
-                (size_of::<u64>() + header + info.data_offsets.0, [1, info.shape.iter().product()]);
-            self.insert(
-                &name,
-                &info.shape,
-                element.map(|element| FrozenMatrix::in_file(file.clone(), offset, element, row)),
-            );
+            let offset = size_of::<u64>() + header + info.data_offsets.0;
+            let row = [1, info.shape.iter().product()];
+            let values =
+                element.map(|element| FrozenMatrix::in_file(file.clone(), offset, element, row));
+            self.insert(&name, &info.shape, values);
         }
         for (name, info) in index.tensors().into_iter().filter(|(_, info)| info.dtype == Dtype::I8)
         {
@@ -142,13 +142,15 @@ impl TensorFiles {
         self.by_name.insert(name, StoredTensor { shape: shape.into(), values });
     }
 
-    /// Writes a safetensors file, holding one tensor in memory at a time.
+    /// Writes a safetensors file, holding one tensor in memory at a time. Its header gets one entry of
+    /// metadata.
     pub fn write<'a>(
         path: &Path,
         tensors: impl IntoIterator<Item = (String, LazyTensor<'a>)>,
-        note: [&str; 2],
+        key: &str,
+        value: &str,
     ) -> Result<()> {
-        let metadata = HashMap::from([(note[0].into(), note[1].into())]);
+        let metadata = HashMap::from([(key.into(), value.into())]);
         disk::write_at(path, |staged| {
             let failed = |e| Error::writing(path, e);
             // The safetensors crate replaces this file with one that other users cannot read, so
@@ -192,15 +194,16 @@ impl<'a> LazyTensor<'a> {
     }
 
     pub fn all(weights: &Weights) -> impl Iterator<Item = (String, Self)> {
-        let own = |(name, weight): (String, FrozenMatrix)| {
+        let lazy = |(name, weight): (String, FrozenMatrix)| {
             (name, Self::new(weight.shape(), move || weight.values().into()))
         };
-        weights.clone().into_iter().map(own)
+        weights.clone().into_iter().map(lazy)
     }
 
     /// Returns two named tensors: the matrix quantized to int8, and its scales.
-    pub(super) fn quantized(name: &str, matrix: FrozenMatrix) -> [(String, Self); 2] {
-        let (shape, scales) = (matrix.shape().into(), quantized::scales(&matrix.values()));
+    pub(crate) fn quantized(name: &str, matrix: FrozenMatrix) -> [(String, Self); 2] {
+        let shape = matrix.shape().into();
+        let scales = quantized::scales(&matrix.values());
         let bytes = Box::new(move || bytemuck::cast_vec(quantized::round(&matrix.values())));
         [
             (name.into(), Self { shape, dtype: Dtype::I8, bytes }),
@@ -237,12 +240,12 @@ mod tests {
         let path = folder.path().join("a.safetensors");
         let plain = ("plain".into(), LazyTensor::new([1, 3], || vec![1.; 3]));
         let quantized = LazyTensor::quantized("rounded", FrozenMatrix::new(vec![0.5; 6], [2, 3]));
-        TensorFiles::write(&path, quantized.into_iter().chain([plain]), ["version", "1"]).unwrap();
+        TensorFiles::write(&path, quantized.into_iter().chain([plain]), "version", "1").unwrap();
         virgule_fuzz::bytes(&[&std::fs::read(&path).unwrap()], |bytes| {
             std::fs::write(&path, bytes).unwrap();
             let Ok(file) = TensorFiles::read(&path) else { return false };
             for (name, shape) in [("plain", [1, 3]), ("rounded", [2, 3])] {
-                let read = file.matrix(name, shape).map(|own| own.values().len());
+                let read = file.matrix(name, shape).map(|matrix| matrix.values().len());
                 assert!(read.ok().is_none_or(|values| values == shape[0] * shape[1]));
             }
             true

@@ -3,21 +3,16 @@
 use std::sync::Arc;
 
 use serde::Deserialize;
-use virgule_core::{
-    error::{Error, Result},
-    location::ModelLocation,
-    refuse,
-};
+use virgule_core::{error::Result, location::ModelLocation, refuse};
 use virgule_kernels::{AttentionSpan, FrozenMatrix};
 use virgule_spec::{ClassifierOptions, LabelPosition};
 use virgule_text::{Label, MarkSet};
 
 use super::{
-    BaseCache, PretrainedModel, TrainingRecord, Weights, derive_attention, info::CONFIG_KEY,
-    labels, weight_cache::WeightOrigin,
+    BaseCache, CheckpointFiles, PretrainedModel, TrainingRecord, Weights, derive_attention,
+    info::CONFIG_KEY, labels, weight_cache::WeightOrigin,
 };
 use crate::{
-    checkpoint::CheckpointFiles,
     encoder::{
         AdapterShape, Architecture, HeadShape, Tagger, WeightRole, WeightSlot, WeightSource,
     },
@@ -30,7 +25,7 @@ pub struct Checkpoint {
     pub architecture: Architecture,
     pub weights: Weights,
     /// The weights that a Virgule checkpoint stores itself, rather than taking from its base model.
-    pub own: Weights,
+    pub stored: Weights,
     pub adapters: Option<AdapterShape>,
     pub head: HeadShape,
     /// The mark for each of the head's outputs.
@@ -62,22 +57,26 @@ impl Checkpoint {
         Self::open_ours(bases, &files, marks)
     }
 
-    /// Builds the checkpoint that results from training `base`. `own` holds the trained weights.
+    /// Builds the checkpoint that results from training `base`. `stored` holds the trained weights.
     pub fn of_training(
         base: Arc<PretrainedModel>,
         training: TrainingRecord,
-        own: Weights,
+        stored: Weights,
         marks: &MarkSet,
     ) -> Result<Self> {
         let TrainingRecord { derivation, labels, recipe, casing, marks_before, .. } = &training;
         let architecture = base.model_config.architecture.derive(*derivation)?;
         let mut weights = derive_attention(&base.weights, *derivation, &architecture);
-        weights.extend(own.clone());
+        weights.extend(stored.clone());
         Ok(Self {
             weights,
-            own,
+            stored,
             adapters: AdapterShape::of(recipe),
-            head: HeadShape::of(recipe, labels.len(), *casing).with_marks_before(*marks_before),
+            head: HeadShape {
+                casing: *casing,
+                marks_before: *marks_before,
+                ..HeadShape::of(recipe, labels.len())
+            },
             outputs: labels
                 .iter()
                 .map(|label| Ok(marks.parse(labels.symbol(label))?))
@@ -95,7 +94,7 @@ impl Checkpoint {
     /// longer shared with other members.
     pub fn merge_adapters(&mut self) {
         let Some(AdapterShape::LowRank { scale, .. }) = self.adapters else { return };
-        for layer in self.own.keys().filter_map(|name| name.strip_suffix(".adapter_up")) {
+        for layer in self.stored.keys().filter_map(|name| name.strip_suffix(".adapter_up")) {
             let [weight, up, down] = ["weight", "adapter_up", "adapter_down"].map(|role| {
                 let name = format!("{layer}.{role}");
                 self.weights.remove(&name).expect("an adapted layer has all three")
@@ -104,7 +103,7 @@ impl Checkpoint {
         }
         self.adapters = None;
         if let Some(origin) = &mut self.origin {
-            origin.own += &format!(" merged at {scale}");
+            origin.additions += &format!(" merged at {scale}");
         }
     }
 
@@ -112,18 +111,19 @@ impl Checkpoint {
         self.build(&mut |slot| slot.find_in(&self.weights))
     }
 
-    pub(super) fn build(
+    pub(crate) fn build(
         &self,
         find: &mut dyn FnMut(&WeightSlot) -> Result<FrozenMatrix>,
     ) -> Result<Tagger> {
         let find = &mut |slot| find(&slot).map(Weight::Frozen);
-        let mut weight_source =
+        let mut source =
             WeightSource { architecture: &self.architecture, adapters: self.adapters, find };
-        Tagger::new(&mut weight_source, self.head)
+        Tagger::new(&mut source, self.head)
     }
 
     fn open_ours(bases: &mut BaseCache, files: &CheckpointFiles, marks: &MarkSet) -> Result<Self> {
-        let (folder, metadata) = (&files.folder, files.verified_metadata()?);
+        let folder = &files.folder;
+        let metadata = files.verified_metadata()?;
         let (location, revision) = metadata.base(folder);
         let base = bases
             .open_for(&location, metadata.training.derivation)
@@ -137,23 +137,26 @@ impl Checkpoint {
         let origin = WeightOrigin {
             base: revision.into(),
             base_files: base.model_config.file_states(),
-            own: metadata.digest().into(),
+            additions: metadata.digest().into(),
         };
         let mut checkpoint = Self::of_training(base, metadata.training, Weights::new(), marks)?;
         checkpoint.origin = Some(origin);
-        let (stored, mut own) = (files.tensors()?, Weights::new());
-        checkpoint.build(&mut |slot| match slot.find_in(&checkpoint.weights) {
-            Ok(values) if !stored.by_name.contains_key(&slot.name) => Ok(values),
-            _ => Ok(own
-                .entry(slot.name.clone())
-                .or_insert(stored.matrix(&slot.name, slot.shape)?)
-                .clone()),
+        let file = files.tensors()?;
+        let mut stored = Weights::new();
+        checkpoint.build(&mut |slot| {
+            if !file.by_name.contains_key(&slot.name)
+                && let Ok(values) = slot.find_in(&checkpoint.weights)
+            {
+                return Ok(values);
+            }
+            let values = file.matrix(&slot.name, slot.shape)?;
+            Ok(stored.entry(slot.name.clone()).or_insert(values).clone())
         })?;
-        if let Some(name) = stored.by_name.keys().find(|name| !own.contains_key(*name)) {
-            return Err(stored.unknown(name));
+        if let Some(name) = file.by_name.keys().find(|name| !stored.contains_key(*name)) {
+            return Err(file.unknown(name));
         }
-        checkpoint.weights.extend(own.clone());
-        checkpoint.own = own;
+        checkpoint.weights.extend(stored.clone());
+        checkpoint.stored = stored;
         Ok(checkpoint)
     }
 
@@ -163,28 +166,22 @@ impl Checkpoint {
         marks: &MarkSet,
     ) -> Result<Self> {
         let model = &base.model_config;
-        let rows = base
-            .tensors
-            .by_name
-            .get("classifier.weight")
-            .and_then(|stored| stored.shape.first().copied());
+        let classifier = base.tensors.by_name.get("classifier.weight");
+        let count = classifier.and_then(|stored| stored.shape.first().copied()).unwrap_or(0);
         let other_task = model.json["architectures"][0]
             .as_str()
             .is_some_and(|name| name.ends_with("SequenceClassification"));
-        let Some(count) = rows.filter(|&rows| rows > 0 && !other_task) else {
-            let problem =
-                format!("{} is not a token classifier; to train it, name it as `base`", model.base);
-            return Err(Error::input(problem));
-        };
+        if count == 0 || other_task {
+            refuse!("{} is not a token classifier; to train it, name it as `base`", model.base);
+        }
         let mut weights = base.weights.clone();
         for (name, shape) in [
             ("head.output.weight", [count, model.architecture.hidden]),
             ("head.output.bias", [1, count]),
         ] {
-            weights.insert(
-                name.into(),
-                base.read(&WeightSlot { name: name.into(), shape, role: WeightRole::Head })?.1,
-            );
+            let slot = WeightSlot { name: name.into(), shape, role: WeightRole::Head };
+            let (_, values) = base.read(&slot)?;
+            weights.insert(slot.name, values);
         }
         let recorded = &model.json[CONFIG_KEY];
         // transformers gives a Longformer's token classifier no global token unless it is asked to.
@@ -197,7 +194,7 @@ impl Checkpoint {
         Ok(Self {
             architecture,
             weights,
-            own: Weights::new(),
+            stored: Weights::new(),
             adapters: None,
             head: HeadShape::linear(count),
             outputs: labels::marks_of(model, count, options.labels.as_ref(), marks)?,
@@ -210,7 +207,7 @@ impl Checkpoint {
             origin: model.commit().map(|commit| WeightOrigin {
                 base: commit.into(),
                 base_files: model.file_states(),
-                own: String::new(),
+                additions: String::new(),
             }),
             base,
         })

@@ -68,6 +68,35 @@ pub enum Positions {
 }
 
 impl Architecture {
+    /// An encoder of this width with BERT's options, and as yet no layers and no positions.
+    pub(super) fn plain(vocabulary: usize, width: usize) -> Self {
+        Self {
+            vocabulary,
+            embedding_size: width,
+            word_rank: None,
+            token_types: 0,
+            hidden: width,
+            heads: 1,
+            intermediate: 2 * width,
+            neighbours: 0,
+            recurrent_layers: 0,
+            spans: Vec::new(),
+            positions: Positions::None,
+            distance_buckets: None,
+            activation: Activation::Gelu,
+            epsilon: 1e-5,
+            embedding_norm: true,
+            always_project: false,
+            norm_first: false,
+            gated: false,
+            shared_layers: false,
+            attention_bias: true,
+            feed_forward_bias: true,
+            norm_bias: true,
+            head_transform: None,
+        }
+    }
+
     /// The longest window, if there is a limit.
     pub fn longest_window(&self) -> Option<usize> {
         match self.positions {
@@ -147,31 +176,12 @@ impl Architecture {
                 "`embedding_size` must be even and at most {MAX_SCRATCH_WIDTH} for this encoder"
             );
         }
-        Ok(Self {
-            vocabulary: self.vocabulary,
-            embedding_size: width,
-            word_rank: None,
-            token_types: 0,
-            hidden: width,
-            heads: 1,
-            intermediate: 2 * width,
-            neighbours: if is_recurrent { 0 } else { 2 },
-            recurrent_layers: if is_recurrent { layers } else { 0 },
-            spans: vec![AttentionSpan::Full; usize::from(is_recurrent)],
-            positions: Positions::None,
-            distance_buckets: None,
-            activation: Activation::Gelu,
-            epsilon: 1e-5,
-            embedding_norm: is_recurrent,
-            always_project: false,
-            norm_first: false,
-            gated: false,
-            shared_layers: false,
-            attention_bias: true,
-            feed_forward_bias: true,
-            norm_bias: true,
-            head_transform: None,
-        })
+        let plain = Self::plain(self.vocabulary, width);
+        if is_recurrent {
+            Ok(Self { recurrent_layers: layers, spans: vec![AttentionSpan::Full], ..plain })
+        } else {
+            Ok(Self { neighbours: 2, embedding_norm: false, ..plain })
+        }
     }
 }
 

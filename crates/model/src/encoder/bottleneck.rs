@@ -4,10 +4,7 @@ use virgule_core::error::Result;
 use virgule_kernels::Activation;
 
 use super::{AdapterShape, ForwardPass, WeightRole, WeightSource};
-use crate::{
-    ops,
-    ops::{Linear, Matrix},
-};
+use crate::ops::{self, Linear, Matrix};
 
 pub(super) struct Bottleneck {
     down: Linear,
@@ -17,23 +14,14 @@ pub(super) struct Bottleneck {
 }
 
 impl Bottleneck {
-    pub(super) fn new(weight_source: &mut WeightSource, name: &str) -> Result<Option<Self>> {
-        let Some(AdapterShape::Bottleneck(width)) = weight_source.adapters else { return Ok(None) };
-        let hidden = weight_source.architecture.hidden;
-        Ok(Some(Self {
-            down: weight_source.linear_of(
-                WeightRole::AdapterDown,
-                &format!("{name}.down"),
-                [width, hidden],
-                true,
-            )?,
-            up: weight_source.linear_of(
-                WeightRole::AdapterUp,
-                &format!("{name}.up"),
-                [hidden, width],
-                true,
-            )?,
-        }))
+    pub(super) fn new(source: &mut WeightSource, name: &str) -> Result<Option<Self>> {
+        let Some(AdapterShape::Bottleneck(width)) = source.adapters else { return Ok(None) };
+        let hidden = source.architecture.hidden;
+        let mut layer =
+            |role, side, shape| source.layer(role, &format!("{name}.{side}"), shape, true);
+        let down = layer(WeightRole::AdapterDown, "down", [width, hidden])?;
+        let up = layer(WeightRole::AdapterUp, "up", [hidden, width])?;
+        Ok(Some(Self { down, up }))
     }
 
     /// Applies the adapter to `x`, or returns `x` unchanged if there is no adapter.

@@ -29,7 +29,8 @@ impl Crf<'_> {
 
     /// Computes the marginals with the forward-backward algorithm.
     pub fn marginals(&self) -> CrfMarginals {
-        let (labels, words) = (self.labels(), self.words());
+        let labels = self.labels();
+        let words = self.words();
         let forward = self.forward(log_sum_exp);
         let log_total = log_sum_exp(&forward[words - 1]);
         let mut backward = vec![vec![0.; labels]; words];
@@ -122,14 +123,16 @@ mod tests {
     fn likelihood_expectations_and_best_path_equal_brute_force() {
         let mut random = StdRng::seed_from_u64(0);
         for _ in 0..200 {
-            let (labels, words) = (random.random_range(2..=6usize), random.random_range(1..=5));
+            let labels = random.random_range(2..=6usize);
+            let words = random.random_range(1..=5);
             let mut draw =
                 |count| (0..count).map(|_| random.random_range(-4f32..4.)).collect::<Vec<_>>();
-            let (emissions, transitions) = (draw(words * labels), draw(labels * labels));
+            let emissions = draw(words * labels);
+            let transitions = draw(labels * labels);
             let chain = Crf { emissions: &emissions, transitions: &transitions };
 
-            let (mut by_label, mut by_transition) =
-                (vec![0.; emissions.len()], vec![0.; transitions.len()]);
+            let mut by_label = vec![0.; emissions.len()];
+            let mut by_transition = vec![0.; transitions.len()];
             let mut paths = Vec::new();
             for code in 0..labels.pow(words as u32) {
                 let path: Vec<_> =
@@ -142,8 +145,12 @@ mod tests {
                     .map(|&at| emissions[at])
                     .chain(steps.iter().map(|&at| transitions[at]));
                 let weight = scores.map(f64::from).sum::<f64>().exp();
-                cells.iter().for_each(|&at| by_label[at] += weight);
-                steps.iter().for_each(|&at| by_transition[at] += weight);
+                for &at in cells.iter() {
+                    by_label[at] += weight;
+                }
+                for &at in steps.iter() {
+                    by_transition[at] += weight;
+                }
                 paths.push((path, weight));
             }
             let total: f64 = paths.iter().map(|(_, weight)| weight).sum();

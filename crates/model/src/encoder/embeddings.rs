@@ -4,10 +4,7 @@ use virgule_core::error::Result;
 use virgule_kernels::BatchLayout;
 
 use super::{ForwardPass, Positions, WeightRole, WeightSource};
-use crate::{
-    ops,
-    ops::{LayerNorm, Linear, Matrix, Weight},
-};
+use crate::ops::{self, LayerNorm, Linear, Matrix, Weight};
 
 pub(super) struct Embeddings {
     words: Weight,
@@ -23,11 +20,11 @@ pub(super) struct Embeddings {
 }
 
 impl Embeddings {
-    pub(super) fn new(weight_source: &mut WeightSource) -> Result<Self> {
-        let shape = weight_source.architecture;
+    pub(super) fn new(source: &mut WeightSource) -> Result<Self> {
+        let shape = source.architecture;
         let width = shape.embedding_size;
         let words = [shape.vocabulary, shape.word_rank.unwrap_or(width)];
-        let mut table = |name, rows| weight_source.weight(name, [rows, width], WeightRole::Encoder);
+        let mut table = |name, rows| source.weight(name, [rows, width], WeightRole::Encoder);
         let positions = match shape.positions {
             Positions::Learned { rows, first } => {
                 Some((table("embeddings.positions.weight", rows)?, first))
@@ -41,24 +38,24 @@ impl Embeddings {
             types: (shape.token_types > 0)
                 .then(|| table("embeddings.types.weight", shape.token_types))
                 .transpose()?,
-            words: weight_source.weight("embeddings.words.weight", words, WeightRole::WordTable)?,
+            words: source.weight("embeddings.words.weight", words, WeightRole::WordTable)?,
             neighbours: (-reach..=reach)
                 .filter(|&distance| distance != 0)
                 .map(|distance| {
                     let name = format!("embeddings.words{distance:+}.weight");
-                    Ok((distance, weight_source.weight(&name, words, WeightRole::WordTable)?))
+                    Ok((distance, source.weight(&name, words, WeightRole::WordTable)?))
                 })
                 .collect::<Result<_>>()?,
             widen: shape
                 .word_rank
-                .map(|rank| weight_source.linear("embeddings.widen", [width, rank], true))
+                .map(|rank| source.linear("embeddings.widen", [width, rank], true))
                 .transpose()?,
             norm: shape
                 .embedding_norm
-                .then(|| weight_source.norm("embeddings.norm", width))
+                .then(|| source.norm("embeddings.norm", width))
                 .transpose()?,
             projection: projects
-                .then(|| weight_source.linear("embeddings.projection", [shape.hidden, width], true))
+                .then(|| source.linear("embeddings.projection", [shape.hidden, width], true))
                 .transpose()?,
         })
     }
@@ -73,7 +70,8 @@ impl Embeddings {
         for (distance, table) in &self.neighbours {
             // A neighbour beyond the window's edge is replaced by the special token at that edge.
             let shifted = layout.windows().flat_map(|rows| {
-                let (first, last) = (rows.start, rows.end - 1);
+                let first = rows.start;
+                let last = rows.end - 1;
                 rows.map(move |row| tokens[row.saturating_add_signed(*distance).clamp(first, last)])
             });
             x = x + ops::lookup(pass.compute, table, &shifted.collect::<Vec<_>>());
@@ -92,6 +90,9 @@ impl Embeddings {
             x = ops::add_norm(pass.compute, &x, None, norm);
         }
         let x = pass.dropout(x);
-        self.projection.iter().fold(x, |x, projection| pass.linear(&x, projection))
+        match &self.projection {
+            Some(projection) => pass.linear(&x, projection),
+            None => x,
+        }
     }
 }

@@ -49,13 +49,10 @@ impl HeadShape {
         }
     }
 
-    pub fn of(recipe: &Recipe, labels: usize, casing: bool) -> Self {
+    /// The head that `recipe` asks for, without the outputs that depend on the training text.
+    pub fn of(recipe: &Recipe, labels: usize) -> Self {
         let ends = recipe.subtasks == Subtasks::Both;
-        Self { kind: recipe.head, labels, casing, marks_before: false, ends, crf: recipe.crf }
-    }
-
-    pub fn with_marks_before(self, marks_before: bool) -> Self {
-        Self { marks_before, ..self }
+        Self { kind: recipe.head, ends, crf: recipe.crf, ..Self::linear(labels) }
     }
 
     /// How many sub-tokens the head reads for a word, starting at the labelled one.
@@ -80,44 +77,23 @@ pub(super) struct ClassifierHead {
 }
 
 impl ClassifierHead {
-    pub(super) fn new(weight_source: &mut WeightSource, shape: HeadShape) -> Result<Self> {
-        let hidden = weight_source.architecture.hidden;
-        let (transform, pair, width) = match shape.kind {
-            HeadKind::Linear => (HeadTransform::new(weight_source)?, None, hidden),
-            HeadKind::Pair => (
-                None,
-                Some(weight_source.linear_of(
-                    WeightRole::Head,
-                    "head.hidden",
-                    [PAIR_WIDTH, 2 * hidden],
-                    true,
-                )?),
-                PAIR_WIDTH,
-            ),
-        };
-        let output = weight_source.linear_of(
-            WeightRole::Head,
-            "head.output",
-            [shape.labels, width],
-            true,
-        )?;
-        let by_case = [Case::ALL.len(), shape.reach() * hidden];
-        let case = shape
-            .casing
-            .then(|| weight_source.linear_of(WeightRole::Head, "head.case", by_case, true))
-            .transpose()?;
-        let by_mark = [shape.labels, shape.reach() * hidden];
-        let mark_before = shape
-            .marks_before
-            .then(|| weight_source.linear_of(WeightRole::Head, "head.mark_before", by_mark, true))
-            .transpose()?;
-        let ends = shape
-            .ends
-            .then(|| weight_source.linear_of(WeightRole::Head, "head.ends", [2, width], true))
-            .transpose()?;
+    pub(super) fn new(source: &mut WeightSource, shape: HeadShape) -> Result<Self> {
+        let hidden = source.architecture.hidden;
+        let features = shape.reach() * hidden;
+        let is_pair = shape.kind == HeadKind::Pair;
+        let width = if is_pair { PAIR_WIDTH } else { hidden };
+        let transform = if is_pair { None } else { HeadTransform::new(source)? };
+        let pair = is_pair.then(|| source.head("head.hidden", [width, features])).transpose()?;
+        let output = source.head("head.output", [shape.labels, width])?;
+        let mut optional =
+            |is_there: bool, name, shape| is_there.then(|| source.head(name, shape)).transpose();
+        let case = optional(shape.casing, "head.case", [Case::ALL.len(), features])?;
+        let mark_before =
+            optional(shape.marks_before, "head.mark_before", [shape.labels, features])?;
+        let ends = optional(shape.ends, "head.ends", [2, width])?;
         let transitions = shape
             .crf
-            .then(|| weight_source.weight("head.transitions", [shape.labels; 2], WeightRole::Head))
+            .then(|| source.weight("head.transitions", [shape.labels; 2], WeightRole::Head))
             .transpose()?;
         Ok(Self { transform, hidden: pair, output, ends, transitions, case, mark_before })
     }
@@ -125,12 +101,8 @@ impl ClassifierHead {
     /// Maps `[words, reach × hidden]` hidden states to `[words, labels]` logits.
     pub(super) fn forward(&self, pass: &mut ForwardPass, mut x: Matrix) -> Logits {
         if let Some(HeadTransform { dense, activation, norm }) = &self.transform {
-            x = ops::add_norm(
-                pass.compute,
-                &ops::linear(pass.compute, &x, dense, *activation),
-                None,
-                norm,
-            );
+            x = ops::linear(pass.compute, &x, dense, *activation);
+            x = ops::add_norm(pass.compute, &x, None, norm);
         }
         x = pass.dropout(x);
         let cases = self.case.as_ref().map(|case| pass.linear(&x, case));
@@ -156,12 +128,12 @@ pub struct HeadTransform {
 }
 
 impl HeadTransform {
-    pub fn new(weight_source: &mut WeightSource) -> Result<Option<Self>> {
-        let hidden = weight_source.architecture.hidden;
-        let Some((activation, bias)) = weight_source.architecture.head_transform else {
+    pub fn new(source: &mut WeightSource) -> Result<Option<Self>> {
+        let hidden = source.architecture.hidden;
+        let Some((activation, bias)) = source.architecture.head_transform else {
             return Ok(None);
         };
-        let dense = weight_source.linear("transform.dense", [hidden; 2], bias)?;
-        Ok(Some(Self { dense, activation, norm: weight_source.norm("transform.norm", hidden)? }))
+        let dense = source.linear("transform.dense", [hidden; 2], bias)?;
+        Ok(Some(Self { dense, activation, norm: source.norm("transform.norm", hidden)? }))
     }
 }

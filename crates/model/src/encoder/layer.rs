@@ -8,10 +8,7 @@ use super::{
     attention::{PositionEncodings, RowSelection, SelfAttention},
     bottleneck::Bottleneck,
 };
-use crate::{
-    ops,
-    ops::{LayerNorm, Linear, Matrix},
-};
+use crate::ops::{self, LayerNorm, Linear, Matrix};
 
 pub(super) struct Layer {
     attention: SelfAttention,
@@ -28,25 +25,27 @@ pub(super) struct Layer {
 }
 
 impl Layer {
-    pub(super) fn new(weight_source: &mut WeightSource, index: usize) -> Result<Self> {
-        let shape = weight_source.architecture;
+    pub(super) fn new(source: &mut WeightSource, index: usize) -> Result<Self> {
+        let shape = source.architecture;
         let name = |part| format!("layer.{index}.{part}");
-        let (hidden, inner, bias) = (shape.hidden, shape.intermediate, shape.feed_forward_bias);
+        let hidden = shape.hidden;
+        let inner = shape.intermediate;
+        let bias = shape.feed_forward_bias;
         let normalises = index > 0 || !shape.norm_first;
         Ok(Self {
-            attention: SelfAttention::new(weight_source, index)?,
+            attention: SelfAttention::new(source, index)?,
             attention_norm: normalises
-                .then(|| weight_source.norm(&name("attention_norm"), hidden))
+                .then(|| source.norm(&name("attention_norm"), hidden))
                 .transpose()?,
-            up: weight_source.linear(&name("up"), [inner, hidden], bias)?,
+            up: source.linear(&name("up"), [inner, hidden], bias)?,
             gate: shape
                 .gated
-                .then(|| weight_source.linear(&name("gate"), [inner, hidden], bias))
+                .then(|| source.linear(&name("gate"), [inner, hidden], bias))
                 .transpose()?,
-            down: weight_source.linear(&name("down"), [hidden, inner], bias)?,
-            feed_norm: weight_source.norm(&name("feed_norm"), hidden)?,
-            attention_adapter: Bottleneck::new(weight_source, &name("attention_adapter"))?,
-            feed_adapter: Bottleneck::new(weight_source, &name("feed_adapter"))?,
+            down: source.linear(&name("down"), [hidden, inner], bias)?,
+            feed_norm: source.norm(&name("feed_norm"), hidden)?,
+            attention_adapter: Bottleneck::new(source, &name("attention_adapter"))?,
+            feed_adapter: Bottleneck::new(source, &name("feed_adapter"))?,
             activation: shape.activation,
             norm_first: shape.norm_first,
         })
@@ -68,8 +67,10 @@ impl Layer {
         let x = self.add_residual(pass, attended, x, norm);
 
         let input = self.block_input(pass, &x, Some(&self.feed_norm));
-        let inner = ops::linear(pass.compute, &input, &self.up, self.activation);
-        let inner = self.gate.iter().fold(inner, |inner, gate| inner * pass.linear(&input, gate));
+        let mut inner = ops::linear(pass.compute, &input, &self.up, self.activation);
+        if let Some(gate) = &self.gate {
+            inner = inner * pass.linear(&input, gate);
+        }
         let fed =
             Bottleneck::apply(self.feed_adapter.as_ref(), pass, pass.linear(&inner, &self.down));
         self.add_residual(pass, fed, x, Some(&self.feed_norm))

@@ -3,10 +3,7 @@
 use rand::{RngExt, rngs::ChaCha8Rng};
 use virgule_kernels::{Activation, Dropout};
 
-use crate::{
-    ops,
-    ops::{Compute, Linear, Matrix},
-};
+use crate::ops::{self, Compute, Linear, Matrix};
 
 /// The state of one forward pass: its device and, in training, its dropout rate and generator.
 pub struct ForwardPass<'a> {

@@ -4,27 +4,22 @@ use virgule_core::error::Result;
 use virgule_kernels::BatchLayout;
 
 use super::{ForwardPass, WeightSource};
-use crate::{
-    ops,
-    ops::{Gru, Matrix},
-};
+use crate::ops::{self, Gru, Matrix};
 
 /// The forward GRU and the backward GRU. Each produces half of the hidden state.
 pub(super) struct Recurrent([Gru; 2]);
 
 impl Recurrent {
-    pub(super) fn new(weight_source: &mut WeightSource, index: usize) -> Result<Self> {
-        let (hidden, half) =
-            (weight_source.architecture.hidden, weight_source.architecture.hidden / 2);
-        let mut direction = |way: &str, is_backward| {
+    pub(super) fn new(source: &mut WeightSource, index: usize) -> Result<Self> {
+        let hidden = source.architecture.hidden;
+        let half = hidden / 2;
+        let mut direction = |way: &str, is_backward| -> Result<Gru> {
             let name = |part| format!("recurrent.{index}.{way}.{part}");
-            let input = weight_source.linear(&name("input"), [3 * half, hidden], true)?;
-            let state = weight_source.linear(&name("state"), [3 * half, half], true)?;
+            let input = source.linear(&name("input"), [3 * half, hidden], true)?;
+            let state = source.linear(&name("state"), [3 * half, half], true)?;
             Ok(Gru { input, state, is_backward })
         };
-        let (forward, backward): (Result<_>, _) =
-            (direction("forward", false), direction("backward", true));
-        Ok(Self([forward?, backward?]))
+        Ok(Self([direction("forward", false)?, direction("backward", true)?]))
     }
 
     pub(super) fn forward(

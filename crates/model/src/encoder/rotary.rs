@@ -47,7 +47,8 @@ impl Rotary {
                     let [low, high] = turns.map(pair_with);
                     let [low, high] =
                         if truncate { [low.floor(), high.ceil()] } else { [low, high] };
-                    let (low, high) = (low.max(0.), high.min(size - 1.));
+                    let low = low.max(0.);
+                    let high = high.min(size - 1.);
                     let width = if high == low { 1e-3 } else { high - low };
                     let share = ((pair as f32 - low) / width).clamp(0., 1.);
                     frequency * (1. - share + share / factor)

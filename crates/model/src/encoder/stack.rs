@@ -10,10 +10,7 @@ use super::{
     layer::Layer,
     recurrent::Recurrent,
 };
-use crate::{
-    ops,
-    ops::{LayerNorm, Matrix},
-};
+use crate::ops::{self, LayerNorm, Matrix};
 
 pub struct Encoder {
     architecture: Architecture,
@@ -26,25 +23,23 @@ pub struct Encoder {
 }
 
 impl Encoder {
-    pub fn new(weight_source: &mut WeightSource) -> Result<Self> {
-        let shape = weight_source.architecture;
+    pub fn new(source: &mut WeightSource) -> Result<Self> {
+        let shape = source.architecture;
         let distinct = if shape.shared_layers { 1 } else { shape.spans.len() };
         Ok(Self {
             architecture: shape.clone(),
-            embeddings: Embeddings::new(weight_source)?,
+            embeddings: Embeddings::new(source)?,
             recurrent: (0..shape.recurrent_layers)
-                .map(|index| Recurrent::new(weight_source, index))
+                .map(|index| Recurrent::new(source, index))
                 .collect::<Result<_>>()?,
             buckets: shape
                 .distance_buckets
-                .map(|count| DistanceBuckets::new(weight_source, count))
+                .map(|count| DistanceBuckets::new(source, count))
                 .transpose()?,
-            layers: (0..distinct)
-                .map(|index| Layer::new(weight_source, index))
-                .collect::<Result<_>>()?,
+            layers: (0..distinct).map(|index| Layer::new(source, index)).collect::<Result<_>>()?,
             final_norm: shape
                 .norm_first
-                .then(|| weight_source.norm("final_norm", shape.hidden))
+                .then(|| source.norm("final_norm", shape.hidden))
                 .transpose()?,
         })
     }
@@ -72,6 +67,9 @@ impl Encoder {
         for (index, layer) in self.layers.iter().cycle().take(depth).enumerate() {
             x = layer.forward(pass, &x, &encodings, (index + 1 == depth).then_some(&wanted));
         }
-        self.final_norm.iter().fold(x, |x, norm| ops::add_norm(pass.compute, &x, None, norm))
+        match &self.final_norm {
+            Some(norm) => ops::add_norm(pass.compute, &x, None, norm),
+            None => x,
+        }
     }
 }

@@ -23,10 +23,10 @@ pub struct Tagger {
 }
 
 impl Tagger {
-    pub fn new(weight_source: &mut WeightSource, shape: HeadShape) -> Result<Self> {
+    pub fn new(source: &mut WeightSource, shape: HeadShape) -> Result<Self> {
         Ok(Self {
-            encoder: Encoder::new(weight_source)?,
-            head: ClassifierHead::new(weight_source, shape)?,
+            encoder: Encoder::new(source)?,
+            head: ClassifierHead::new(source, shape)?,
             shape,
         })
     }
@@ -39,12 +39,10 @@ impl Tagger {
         let reach = self.shape.reach();
         let mut read = Vec::new();
         for (window, rows) in windows.iter().zip(layout.windows()) {
-            read.extend(
-                window
-                    .label_positions
-                    .iter()
-                    .flat_map(|at| rows.start + at..rows.start + at + reach),
-            );
+            for position in &window.label_positions {
+                let first = rows.start + position;
+                read.extend(first..first + reach);
+            }
         }
         let mut wanted = read.clone();
         wanted.dedup();

@@ -60,26 +60,24 @@ impl WeightSource<'_> {
 
     /// `shape` is `[outputs, inputs]`.
     pub(super) fn linear(&mut self, name: &str, shape: [usize; 2], bias: bool) -> Result<Linear> {
-        let mut layer = self.linear_of(WeightRole::Encoder, name, shape, bias)?;
+        let mut layer = self.layer(WeightRole::Encoder, name, shape, bias)?;
         if let Some(AdapterShape::LowRank { rank, scale }) = self.adapters {
-            layer.adapter = Some(Adapter {
-                down: self.weight(
-                    &format!("{name}.adapter_down"),
-                    [rank, shape[1]],
-                    WeightRole::AdapterDown,
-                )?,
-                up: self.weight(
-                    &format!("{name}.adapter_up"),
-                    [shape[0], rank],
-                    WeightRole::AdapterUp,
-                )?,
-                scale,
-            });
+            let [outputs, inputs] = shape;
+            let mut factor =
+                |side, shape, role| self.weight(&format!("{name}.adapter_{side}"), shape, role);
+            let down = factor("down", [rank, inputs], WeightRole::AdapterDown)?;
+            let up = factor("up", [outputs, rank], WeightRole::AdapterUp)?;
+            layer.adapter = Some(Adapter { down, up, scale });
         }
         Ok(layer)
     }
 
-    pub(super) fn linear_of(
+    /// A linear layer of the head, which has a bias and no adapter.
+    pub(super) fn head(&mut self, name: &str, shape: [usize; 2]) -> Result<Linear> {
+        self.layer(WeightRole::Head, name, shape, true)
+    }
+
+    pub(super) fn layer(
         &mut self,
         role: WeightRole,
         name: &str,

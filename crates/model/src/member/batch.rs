@@ -19,13 +19,14 @@ impl Member {
     ) -> Result<Vec<Prediction>> {
         let mut predictions = Vec::with_capacity(texts.len());
         for group in texts.chunks(GROUP) {
-            let (mut streams, mut windows) = (Vec::new(), Vec::new());
+            let mut streams = Vec::new();
+            let mut windows = Vec::new();
             for text in group {
                 let mut stream = self.stream(monitor).wanting(text.wanted.clone());
-                let own = stream.close(&text.words, text.ending)?;
-                let words = own.iter().map(|window| window.label_positions.len()).sum();
+                let of_text = stream.close(&text.words, text.ending)?;
+                let words = of_text.iter().map(|window| window.label_positions.len()).sum();
                 streams.push((stream, words, text.ending));
-                windows.extend(own);
+                windows.extend(of_text);
             }
             let mut all = self.run(&windows, monitor)?;
             for (stream, words, ending) in streams {

@@ -60,7 +60,7 @@ impl Member {
                 )
             };
             let mut checkpoint = Checkpoint::open(bases, location, options, marks)?;
-            spec.check_merging(checkpoint.training.as_ref().map(|ours| &ours.recipe))?;
+            spec.check_merging(checkpoint.training.as_ref().map(|training| &training.recipe))?;
             if spec.merge_adapters {
                 checkpoint.merge_adapters();
             }
@@ -92,12 +92,12 @@ impl Member {
             subtasks: checkpoint
                 .training
                 .as_ref()
-                .map(|ours| ours.recipe.subtasks)
+                .map(|training| training.recipe.subtasks)
                 .unwrap_or_default(),
-            final_marks: marks
-                .iter()
-                .filter(|&mark| checkpoint.head.kind == HeadKind::Pair && marks.ends_sentence(mark))
-                .collect(),
+            final_marks: match checkpoint.head.kind {
+                HeadKind::Pair => marks.iter().filter(|&mark| marks.ends_sentence(mark)).collect(),
+                HeadKind::Linear => Vec::new(),
+            },
             tokenizer: checkpoint.base.tokenizer.clone(),
             head: checkpoint.head.kind,
             label_on: checkpoint.label_on,
@@ -108,7 +108,9 @@ impl Member {
 
     /// Overrides the subtasks that the member votes on, which default to those it was trained on.
     fn vote_on(&mut self, subtasks: Option<Subtasks>) -> Result<()> {
-        if self.subtasks == Subtasks::Ends && subtasks.is_some_and(|own| own != Subtasks::Ends) {
+        if self.subtasks == Subtasks::Ends
+            && subtasks.is_some_and(|wanted| wanted != Subtasks::Ends)
+        {
             refuse!("it was trained on sentence ends alone; take `subtasks` out");
         }
         self.subtasks = subtasks.unwrap_or(self.subtasks);
@@ -116,17 +118,17 @@ impl Member {
     }
 
     pub(super) fn has_head(&self, head: Head) -> bool {
-        let training = self.training.as_ref();
+        let Some(training) = &self.training else { return head == Head::Mark };
         match head {
             Head::Mark => true,
-            Head::MarkBefore => training.is_some_and(|own| own.marks_before),
-            Head::Case => training.is_some_and(|own| own.casing),
-            Head::SentenceEnd => training.is_some_and(|own| own.recipe.subtasks == Subtasks::Both),
+            Head::MarkBefore => training.marks_before,
+            Head::Case => training.casing,
+            Head::SentenceEnd => training.recipe.subtasks == Subtasks::Both,
         }
     }
 
     pub(super) fn has_crf(&self) -> bool {
-        self.training.as_ref().is_some_and(|own| own.recipe.crf)
+        self.training.as_ref().is_some_and(|training| training.recipe.crf)
     }
 
     /// Starts a prediction stream for a new text.
@@ -182,10 +184,14 @@ impl Member {
         *label = best.0;
 
         row.fill(0.);
-        final_marks.iter().for_each(|(mark, odds)| row[mark.index()] = odds / total);
+        for (mark, odds) in final_marks.iter() {
+            row[mark.index()] = odds / total;
+        }
         let HeadPrediction { labels, probabilities, .. } = &mut prediction[Head::SentenceEnd];
         if let Some((label, [.., no, yes])) = labels.last_mut().zip(probabilities.as_deref_mut()) {
-            (*label, *no, *yes) = (true.into(), 0., 1.);
+            *label = true.into();
+            *no = 0.;
+            *yes = 1.;
         }
     }
 
@@ -219,14 +225,15 @@ impl Member {
                  precision"
             );
         }
-        let marks = self.as_marks(match transitions.map(ops::values) {
+        let (best, by_output) = match transitions.map(ops::values) {
             Some(transitions) => decode_crf(&logits, &transitions, batch),
             None => decode_softmax(&logits, self.outputs.len()),
-        });
-        let mut prediction = Prediction::default().with(Head::Mark, marks);
+        };
+        let mut prediction =
+            Prediction::default().with(Head::Mark, self.as_marks(best, &by_output));
         if let Some(logits) = marks_before.map(ops::values) {
-            prediction[Head::MarkBefore] =
-                self.as_marks(decode_softmax(&logits, self.outputs.len()));
+            let (best, by_output) = decode_softmax(&logits, self.outputs.len());
+            prediction[Head::MarkBefore] = self.as_marks(best, &by_output);
         }
         for (head, logits) in [(Head::Case, cases), (Head::SentenceEnd, ends)] {
             let Some(logits) = logits.map(ops::values) else { continue };
@@ -238,11 +245,13 @@ impl Member {
     }
 
     /// Maps each word's best output, and the probabilities of its outputs, to the ensemble's marks.
-    fn as_marks(&self, (best, by_output): (Vec<usize>, Vec<f32>)) -> HeadPrediction {
+    fn as_marks(&self, best: Vec<usize>, by_output: &[f32]) -> HeadPrediction {
         let mut probabilities = vec![0.; best.len() * self.marks.len()];
         let rows = probabilities.chunks_mut(self.marks.len());
         for (row, by_output) in rows.zip(by_output.chunks(self.outputs.len())) {
-            self.outputs.iter().zip(by_output).for_each(|(mark, p)| row[mark.index()] += p);
+            for (mark, p) in self.outputs.iter().zip(by_output) {
+                row[mark.index()] += p;
+            }
         }
         let labels = best.into_iter().map(|output| self.outputs[output]).collect();
         HeadPrediction { labels, probabilities: Some(probabilities), abstains: false }
@@ -266,11 +275,12 @@ fn decode_softmax(logits: &[f32], outputs: usize) -> (Vec<usize>, Vec<f32>) {
 /// Like `decode_softmax`, for a CRF. Returns the best path through each window's predicted words,
 /// and the marginal probabilities.
 fn decode_crf(mut logits: &[f32], transitions: &[f32], batch: &[Window]) -> (Vec<usize>, Vec<f32>) {
-    let (mut best, mut probabilities) = (Vec::new(), Vec::new());
+    let mut best = Vec::new();
+    let mut probabilities = Vec::new();
     for window in batch {
-        let emissions;
-        (emissions, logits) =
+        let (emissions, rest) =
             logits.split_at(window.label_positions.len() * transitions.len().isqrt());
+        logits = rest;
         let chain = Crf { emissions, transitions };
         best.extend(chain.best_path());
         probabilities.extend(chain.marginals().labels.into_iter().map(|p| p as f32));

@@ -102,7 +102,9 @@ impl ModelStream {
     /// another sentence follows, as one always did in training. The text's own opening serves as
     /// that sentence, which works in any language.
     fn append_opening(&mut self) {
-        std::mem::take(&mut self.opening).into_iter().for_each(|pieces| self.hold(pieces));
+        for pieces in std::mem::take(&mut self.opening) {
+            self.hold(pieces);
+        }
     }
 
     /// Returns the windows that the member would run if `words` were a whole text.
@@ -136,7 +138,8 @@ impl ModelStream {
     /// cannot see such a word, so it gets no label from any head and does not affect the other
     /// words. A word that is not wanted gets no label either.
     fn with_unseen_words(&mut self, decided: &Prediction) -> Prediction {
-        let (mut rows, mut next_row) = (Vec::new(), 0..decided.words());
+        let mut rows = Vec::new();
+        let mut next_row = 0..decided.words();
         while let Some(is_seen) =
             self.waiting.pop_front_if(|is_seen| !*is_seen || !next_row.is_empty())
         {
@@ -147,16 +150,17 @@ impl ModelStream {
             if !self.member.has_head(head) {
                 return HeadPrediction::default();
             }
-            let (own, count) = (&decided[head], head.label_count(marks));
+            let seen = &decided[head];
+            let count = head.label_count(marks);
             let unseen: Vec<_> =
                 (0..count).map(|label| f32::from(label == Label::NONE.index())).collect();
             let probabilities = |row: &Option<usize>| {
-                row.map_or(&unseen[..], |row| own.probabilities_of(row, count))
+                row.map_or(&unseen[..], |row| seen.probabilities_of(row, count))
             };
             HeadPrediction {
                 labels: rows
                     .iter()
-                    .map(|row| row.map_or(Label::NONE, |row| own.labels[row]))
+                    .map(|row| row.map_or(Label::NONE, |row| seen.labels[row]))
                     .collect(),
                 probabilities: Some(rows.iter().flat_map(probabilities).copied().collect()),
                 abstains: false,
@@ -176,13 +180,8 @@ impl ModelStream {
             .held
             .range(words.start - self.first..words.end - self.first)
             .map(|pieces| &**pieces);
-        self.windows.push(frame(
-            tokenizer,
-            pieces,
-            kept.start - words.start..kept.end - words.start,
-            size.text_tokens(),
-            *label_on,
-        ));
+        let kept = kept.start - words.start..kept.end - words.start;
+        self.windows.push(frame(tokenizer, pieces, kept, size.text_tokens(), *label_on));
     }
 }
 

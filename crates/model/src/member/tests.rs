@@ -36,8 +36,8 @@ fn classifier(
 ) -> (std::sync::Arc<Member>, Expected) {
     let folder =
         Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/fixtures/classifiers").join(name);
-    let (expected, marks) =
-        (disk::read_json(&folder.join("expected.json")).unwrap(), MarkSet::default());
+    let expected = disk::read_json(&folder.join("expected.json")).unwrap();
+    let marks = MarkSet::default();
     let checkpoint = Checkpoint::open(
         &mut BaseCache::new(&virgule_hub::HubClient::new(&Monitor::default())),
         &ModelLocation::Folder { folder },
@@ -84,10 +84,8 @@ fn classifiers_label_words_as_transformers_does() {
         for (word, ids) in expected.words.iter().zip(expected.ids.iter().flatten()) {
             assert_eq!(*member.tokenizer.pieces(word).unwrap(), ids[..], "{name}: {word}");
         }
-        let (marks, found) = (
-            MarkSet::default(),
-            predict(&member, expected.words.iter().map(String::as_str)).unwrap(),
-        );
+        let marks = MarkSet::default();
+        let found = predict(&member, expected.words.iter().map(String::as_str)).unwrap();
         assert_eq!(
             found.marks().labels.iter().map(|&mark| marks.symbol(mark)).collect::<Vec<_>>(),
             expected.labels,
@@ -105,8 +103,8 @@ fn chunking_changes_no_prediction() {
     let mut random = ChaCha8Rng::seed_from_u64(0);
     let words: Vec<_> = words.into_iter().map(InputWord::from).collect();
     for _ in 0..10 {
-        let (mut stream, mut parts) =
-            (Box::new(member.stream(&Monitor::default())), Prediction::default());
+        let mut stream = Box::new(member.stream(&Monitor::default()));
+        let mut parts = Prediction::default();
         for chunk in words.chunks(random.random_range(1..40)) {
             parts.append(stream.push(chunk).unwrap());
         }
@@ -118,7 +116,8 @@ fn chunking_changes_no_prediction() {
 #[test]
 fn a_wanted_word_is_predicted_as_if_all_were_wanted() {
     let (member, words) = short_windows();
-    let (monitor, random) = (Monitor::default(), &mut ChaCha8Rng::seed_from_u64(0));
+    let monitor = Monitor::default();
+    let random = &mut ChaCha8Rng::seed_from_u64(0);
     for ending in [Ending::MidText, Ending::EndOfText].repeat(15) {
         let length = random.random_range(1..50);
         let word = |index: usize| {
@@ -132,9 +131,9 @@ fn a_wanted_word_is_predicted_as_if_all_were_wanted() {
         let text = InputText { words, ending, wanted: wanted.clone() };
         let part = member.predict_all(&[text], &monitor).unwrap().remove(0);
         assert_eq!(part.words(), length);
-        let [part, whole] = [part, whole].map(|mut own| {
-            own.take_first(start);
-            own.take_first(wanted.len())
+        let [part, whole] = [part, whole].map(|mut prediction| {
+            prediction.take_first(start);
+            prediction.take_first(wanted.len())
         });
         assert_eq!(part, whole, "{wanted:?} of {length}");
     }

@@ -93,10 +93,9 @@ pub fn frame<'a>(
         let (last, rest) = pieces.split_last().expect("a word in a window has a sub-token");
         window.tokens.extend(rest.iter().take(room - 1).chain([last]));
         if kept.contains(&index) {
-            window.label_positions.push(if label_on == LabelPosition::First {
-                first
-            } else {
-                window.tokens.len() - 1
+            window.label_positions.push(match label_on {
+                LabelPosition::First => first,
+                LabelPosition::Last => window.tokens.len() - 1,
             });
         }
     }
@@ -177,9 +176,12 @@ mod tests {
                     );
                 }
                 // With more overlap or longer words, a window between two others may keep no words.
-                for pair in cuts.windows(2).filter(|_| 2 * (overlap + longest) <= room) {
-                    let (shared, boundary) =
-                        (pair[1].words.start..pair[0].words.end, pair[0].kept.end);
+                if 2 * (overlap + longest) > room {
+                    continue;
+                }
+                for pair in cuts.windows(2) {
+                    let shared = pair[1].words.start..pair[0].words.end;
+                    let boundary = pair[0].kept.end;
                     assert!(
                         tokens(shared.clone()) <= overlap
                             && tokens(shared.clone()) + longest > overlap,

@@ -63,11 +63,13 @@ fn join(matrices: impl Iterator<Item = Matrix>) -> Matrix {
 fn step_joined(compute: &Compute, updates: &mut [Update]) {
     let (means, squares): (Vec<_>, Vec<_>) =
         updates.iter_mut().map(|update| <(_, _)>::from(update.take_moments())).unzip();
-    let joined = Parameter::new(join(updates.iter().map(|own| own.parameter.matrix().inner())));
+    let joined =
+        Parameter::new(join(updates.iter().map(|update| update.parameter.matrix().inner())));
     let gradient = join(updates.iter().map(|update| update.gradient.clone()));
-    let moments = [means, squares].map(|own| join(own.into_iter()));
+    let moments = [means, squares].map(|moment| join(moment.into_iter()));
     let moments = step_one(compute, updates[0].step, &joined, gradient, moments);
-    let (values, mut start) = (joined.matrix().inner(), 0);
+    let values = joined.matrix().inner();
+    let mut start = 0;
     for update in updates {
         let [rows, columns] = update.gradient.dims();
         let part =
@@ -88,13 +90,15 @@ fn step_one(
 ) -> Moments {
     parameter.update(|value| {
         if compute.is_tuned() {
-            let (mut value, mut moments) = (HostMatrix::of(value), moments.map(HostMatrix::of));
+            let mut value = HostMatrix::of(value);
+            let mut moments = moments.map(HostMatrix::of);
             let gradient = HostMatrix::of(gradient);
-            let in_place = moments.each_mut().map(HostMatrix::values_mut);
-            step.apply(value.values_mut(), gradient.borrowed().values, in_place);
+            let [means, squares] = moments.each_mut().map(HostMatrix::values_mut);
+            step.apply(value.values_mut(), gradient.borrowed().values, means, squares);
             return (value.into_matrix(), moments.map(HostMatrix::into_matrix));
         }
-        let ([mean, square], [beta1, beta2]) = (moments, AdamW::BETAS);
+        let [mean, square] = moments;
+        let [beta1, beta2] = AdamW::BETAS;
         let [kept, rate, correction] = step.factors();
         let gradient = gradient * step.gradient_scale;
         let mean = mean * beta1 + gradient.clone() * (1. - beta1);
@@ -109,7 +113,8 @@ pub fn global_norm<'a>(compute: &Compute, gradients: impl Iterator<Item = &'a Ma
     let squares: f64 = if compute.is_tuned() {
         gradients.map(|g| sum_of_squares(HostMatrix::of(g.clone()).borrowed().values)).sum()
     } else {
-        let (gradients, mut sums) = (gradients.collect::<Vec<_>>(), Vec::new());
+        let gradients = gradients.collect::<Vec<_>>();
+        let mut sums = Vec::new();
         let mut rest = &gradients[..];
         while let Some(part) = rest.split_off(..joinable(rest.iter().copied())) {
             let joined = join(part.iter().copied().cloned());

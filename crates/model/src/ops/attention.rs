@@ -59,8 +59,7 @@ fn tuned([query, key, value]: [&Matrix; 3], bias: Option<&Matrix>, plan: &Attent
         AttentionInputs { query, key, value, bias }
     }
     let (matrices, node) = GraphNode::split([Some(query), Some(key), Some(value), bias]);
-    let kernel =
-        AttentionKernel::new(plan.heads, plan.span, [plan.queries, plan.keys], plan.dropout);
+    let kernel = AttentionKernel::new(plan.heads, plan.span, plan.queries, plan.keys, plan.dropout);
     node.finish(kernel.forward(inputs(&matrices)).into(), move |dy| {
         kernel.backward(inputs(&matrices), dy.borrowed()).map(|d| d.map(Into::into))
     })
@@ -69,7 +68,8 @@ fn tuned([query, key, value]: [&Matrix; 3], bias: Option<&Matrix>, plan: &Attent
 /// Pads the tiles to one size, and runs them as one `[tiles, heads, queries, keys]` product.
 fn plain(compute: &Compute, [query, key, value]: [&Matrix; 3], plan: &AttentionPlan) -> Matrix {
     let tiles = Padded::new(compute, plan);
-    let (heads, [rows, width]) = (plan.heads, query.dims());
+    let heads = plan.heads;
+    let [rows, width] = query.dims();
     let shape = [tiles.tiles.len(), heads, tiles.height, tiles.width];
     let scale = ((width / heads) as f32).sqrt().recip();
     let split = |x: &Matrix, rows: &[usize]| {
@@ -141,7 +141,8 @@ impl<'a> Padded<'a> {
         let tiles = plan.span.tiles(plan.queries, plan.keys);
         let height = tiles.iter().map(|tile| tile.queries.len()).max().unwrap_or(0);
         let width = tiles.iter().map(|tile| tile.keys.len()).max().unwrap_or(0);
-        let (mut query_rows, mut key_rows) = (Vec::new(), Vec::new());
+        let mut query_rows = Vec::new();
+        let mut key_rows = Vec::new();
         for AttentionTile { queries, keys, window } in &tiles {
             query_rows.extend((0..height).map(|i| (queries.start + i).min(queries.end - 1)));
             key_rows.extend((0..width).map(|i| window.start + keys[i.min(keys.len() - 1)]));
@@ -177,8 +178,10 @@ impl<'a> Padded<'a> {
         dropout_factors(
             self.compute,
             mask,
-            (&rows, [tiles, heads, self.height, 1]),
-            (&columns, [tiles, 1, 1, self.width]),
+            &rows,
+            [tiles, heads, self.height, 1],
+            &columns,
+            [tiles, 1, 1, self.width],
         )
     }
 

@@ -206,9 +206,9 @@ impl Compute {
 
     /// The plain matrix product, in mixed precision if that was asked for.
     pub(super) fn matmul<const D: usize>(&self, a: Tensor<D>, b: Tensor<D>) -> Tensor<D> {
-        match self.half().filter(|_| !self.tuned) {
-            Some(half) => a.cast(half).matmul(b.cast(half)).cast(FloatDType::F32),
-            None => a.matmul(b),
+        match self.half() {
+            Some(half) if !self.tuned => a.cast(half).matmul(b.cast(half)).cast(FloatDType::F32),
+            _ => a.matmul(b),
         }
     }
 
@@ -266,9 +266,10 @@ fn probe_device(
     device: Device,
     remedy: &str,
 ) -> Result<burn_tensor::Device> {
-    match runs_without_panic(|| drop(super::values(Matrix::ones([1, 1], &backend)))) {
-        true => Ok(backend),
-        false => Err(unusable(format!("no {device} device was found; {remedy}"))),
+    if runs_without_panic(|| drop(super::values(Matrix::ones([1, 1], &backend)))) {
+        Ok(backend)
+    } else {
+        Err(unusable(format!("no {device} device was found; {remedy}")))
     }
 }
 
@@ -364,9 +365,12 @@ mod tests {
         static HEARD: AtomicBool = AtomicBool::new(false);
         struct NoDevice;
         let usual = panic::take_hook();
-        panic::set_hook(Box::new(move |panic| match panic.payload().is::<NoDevice>() {
-            true => HEARD.store(true, Ordering::Relaxed),
-            false => usual(panic),
+        panic::set_hook(Box::new(move |panic| {
+            if panic.payload().is::<NoDevice>() {
+                HEARD.store(true, Ordering::Relaxed)
+            } else {
+                usual(panic)
+            }
         }));
         assert!(super::runs_without_panic(|| {}));
         assert!(!super::runs_without_panic(|| panic::panic_any(NoDevice)));

@@ -18,15 +18,17 @@ pub fn dropout(compute: &Compute, x: Matrix, dropout: Option<Dropout>) -> Matrix
         return node.finish(drop(x), move |dy| [Some(drop(dy))]);
     }
     let all: Vec<_> = (0..rows.max(columns)).collect();
-    x * dropout_factors(compute, &mask, (&all[..rows], [rows, 1]), (&all[..columns], [1, columns]))
+    x * dropout_factors(compute, &mask, &all[..rows], [rows, 1], &all[..columns], [1, columns])
 }
 
 /// The mask's factor for each cell, from row and column numbers whose shapes broadcast together.
 pub(super) fn dropout_factors<const D: usize>(
     compute: &Compute,
     mask: &DropoutMask,
-    (rows, row_shape): (&[usize], [usize; D]),
-    (columns, column_shape): (&[usize], [usize; D]),
+    rows: &[usize],
+    row_shape: [usize; D],
+    columns: &[usize],
+    column_shape: [usize; D],
 ) -> Tensor<D> {
     let [a, b] = [0, 1]
         .map(|i| compute.integers(rows.iter().map(|&row| mask.rows[row][i] as usize), row_shape));

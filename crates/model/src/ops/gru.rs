@@ -16,10 +16,12 @@ pub struct Gru {
 /// Returns the hidden state after each row of `x`. Each window starts from a zero state.
 pub fn gru(compute: &Compute, x: &Matrix, layout: &BatchLayout, unit: &Gru) -> Matrix {
     let inputs = linear(compute, x, &unit.input, Activation::None);
-    let (windows, width): (Vec<_>, _) = (layout.windows().collect(), inputs.dims()[1] / 3);
+    let windows: Vec<_> = layout.windows().collect();
+    let width = inputs.dims()[1] / 3;
     let part = |gates: &Matrix, index: usize| gates.clone().narrow(1, index * width, width);
     let mut state = compute.matrix(vec![0.; windows.len() * width], [windows.len(), width]);
-    let (mut states, mut places) = (Vec::new(), vec![0; x.dims()[0]]);
+    let mut states = Vec::new();
+    let mut places = vec![0; x.dims()[0]];
     for step in 0..layout.longest() {
         let mut read = Vec::new();
         for (index, window) in windows.iter().enumerate() {
@@ -32,8 +34,8 @@ pub fn gru(compute: &Compute, x: &Matrix, layout: &BatchLayout, unit: &Gru) -> M
                 places[row] = step * windows.len() + index;
             }
         }
-        let (new, old) =
-            (rows(compute, &inputs, &read), linear(compute, &state, &unit.state, Activation::None));
+        let new = rows(compute, &inputs, &read);
+        let old = linear(compute, &state, &unit.state, Activation::None);
         let [reset, update] = [0, 1].map(|gate| sigmoid(part(&new, gate) + part(&old, gate)));
         let candidate = (part(&new, 2) + reset * part(&old, 2)).tanh();
         state = candidate.clone() + update * (state - candidate);
@@ -60,7 +62,8 @@ mod tests {
             let weights = numbers(12, seed);
             weights[2 * output] * x[0] + weights[2 * output + 1] * x[1] + numbers(6, -seed)[output]
         };
-        let (logistic, mut state) = (|x: f32| 1. / (1. + (-x).exp()), [0.; 2]);
+        let logistic = |x: f32| 1. / (1. + (-x).exp());
+        let mut state = [0.; 2];
         let step = |x: &[f32]| {
             state = [0, 1].map(|unit| {
                 let [reset, update] =
@@ -80,7 +83,8 @@ mod tests {
             bias: Some(Weight::Frozen(FrozenMatrix::new(numbers(6, -seed), [1, 6]))),
             adapter: None,
         };
-        let (layout, x) = (BatchLayout::new([3, 1, 5]), numbers(18, 0.));
+        let layout = BatchLayout::new([3, 1, 5]);
+        let x = numbers(18, 0.);
         for (compute, is_backward) in
             [(Compute::cpu(), false), (Compute::cpu(), true), (Compute::plain(), true)]
         {

@@ -25,7 +25,8 @@ impl HostMatrix {
     }
 
     pub(super) fn borrowed(&self) -> MatrixRef<'_> {
-        let (start, shape) = (self.0.layout().start_offset(), self.0.shape().dims::<2>());
+        let start = self.0.layout().start_offset();
+        let shape = self.0.shape().dims::<2>();
         MatrixRef::new(&self.0.storage()[start..][..shape[0] * shape[1]], shape)
     }
 
@@ -35,7 +36,8 @@ impl HostMatrix {
 
     /// Returns the values for writing, and copies them first if they are shared.
     pub(super) fn values_mut(&mut self) -> &mut [f32] {
-        let (start, length) = (self.0.layout().start_offset(), self.borrowed().values.len());
+        let start = self.0.layout().start_offset();
+        let length = self.borrowed().values.len();
         &mut self.0.storage_mut()[start..][..length]
     }
 }

@@ -57,12 +57,14 @@ fn tuned(
     let bias = layer.bias.as_ref().map(|bias| bias.matrix(compute));
     let ([x, bias, trained @ ..], node) =
         GraphNode::split([Some(x), bias.as_ref(), weight.as_ref(), down.as_ref(), up.as_ref()]);
-    let (x, bias) = (x.expect("x is given"), bias.as_ref().map(|own| own.borrowed().values));
+    let x = x.expect("x is given");
+    let bias = bias.as_ref().map(|bias| bias.borrowed().values);
     let frozen = weights.map(|weight| match weight? {
         Weight::Frozen(frozen) => Some(frozen.clone()),
         Weight::Trained(_) => None,
     });
-    let layer = HostLinear { matmul, frozen, trained, scale: adapter.map_or(1., |own| own.scale) };
+    let layer =
+        HostLinear { matmul, frozen, trained, scale: adapter.map_or(1., |adapter| adapter.scale) };
     let wanted @ [for_x, for_bias, for_weight, ..] = node.wanted();
     if !wanted.contains(&true) {
         return HostMatrix::from(layer.kernel().forward(x.borrowed(), bias, activation))
@@ -71,8 +73,14 @@ fn tuned(
     let (y, mut saved) = layer.kernel().forward_for_training(x.borrowed(), bias, activation);
     node.finish(y.into(), move |mut dy| {
         saved.through_activation(|| dy.values_mut());
-        let wanted = [for_x, for_bias, for_weight];
-        let gradients = layer.kernel().backward(x.borrowed(), &saved, dy.borrowed(), wanted);
+        let gradients = layer.kernel().backward(
+            x.borrowed(),
+            &saved,
+            dy.borrowed(),
+            for_x,
+            for_bias,
+            for_weight,
+        );
         gradients.map(|d| d.map(Into::into))
     })
 }

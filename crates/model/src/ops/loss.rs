@@ -13,7 +13,9 @@ pub fn cross_entropy(compute: &Compute, logits: &Matrix, targets: Vec<f32>) -> M
         let loss = cross_entropy_in_place(gradient.values_mut(), &targets, logits.dims()[1]);
         return node.finish(Dense::new(vec![loss], [1, 1]).into(), move |d_loss| {
             let scale = d_loss.borrowed().values[0];
-            gradient.values_mut().iter_mut().for_each(|value| *value *= scale);
+            for value in gradient.values_mut().iter_mut() {
+                *value *= scale;
+            }
             [Some(gradient)]
         });
     }

@@ -18,12 +18,15 @@ pub fn add_norm(
     residual: Option<&Matrix>,
     norm: &LayerNorm,
 ) -> Matrix {
-    let (weight, bias) =
-        (norm.weight.matrix(compute), norm.bias.as_ref().map(|bias| bias.matrix(compute)));
+    let weight = norm.weight.matrix(compute);
+    let bias = norm.bias.as_ref().map(|bias| bias.matrix(compute));
     if compute.is_tuned() {
         return tuned([Some(x), residual, Some(&weight), bias.as_ref()], norm.epsilon);
     }
-    let x = residual.into_iter().fold(x.clone(), |x, residual| x + residual.clone());
+    let mut x = x.clone();
+    if let Some(residual) = residual {
+        x = x + residual.clone();
+    }
     #[cfg(feature = "tch")]
     if compute.is_libtorch() {
         return super::libtorch::layer_norm([Some(&x), Some(&weight), bias.as_ref()], norm.epsilon);
@@ -31,7 +34,10 @@ pub fn add_norm(
     let centred = x.clone() - x.mean_dim(1);
     let variance = (centred.clone() * centred.clone()).mean_dim(1);
     let scaled = centred / (variance + norm.epsilon).sqrt() * weight;
-    bias.into_iter().fold(scaled, |y, bias| y + bias)
+    match bias {
+        Some(bias) => scaled + bias,
+        None => scaled,
+    }
 }
 
 /// `inputs` are x, the residual, the weight and the bias.
@@ -39,12 +45,18 @@ fn tuned(inputs: [Option<&Matrix>; 4], epsilon: f32) -> Matrix {
     fn kernel(matrices: &[Option<HostMatrix>; 4], epsilon: f32) -> NormKernel<'_> {
         let [x, residual, weight, bias] = matrices.each_ref().map(HostMatrix::borrowed_if_any);
         let (x, weight) = x.zip(weight).expect("a norm has an input and a weight");
-        NormKernel { x, residual, weight: weight.values, bias: bias.map(|own| own.values), epsilon }
+        NormKernel {
+            x,
+            residual,
+            weight: weight.values,
+            bias: bias.map(|bias| bias.values),
+            epsilon,
+        }
     }
     let (matrices, node) = GraphNode::split(inputs);
     let [_, _, for_weight, for_bias] = node.wanted();
     node.finish(kernel(&matrices, epsilon).forward().into(), move |dy| {
-        let gradients = kernel(&matrices, epsilon).backward(dy.borrowed(), [for_weight, for_bias]);
+        let gradients = kernel(&matrices, epsilon).backward(dy.borrowed(), for_weight, for_bias);
         let [dx, d_weight, d_bias] = gradients.map(|d| d.map(HostMatrix::from));
         [dx.clone(), dx, d_weight, d_bias]
     })

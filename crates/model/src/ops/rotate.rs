@@ -14,8 +14,9 @@ pub fn rotate(
     rotation: &RotaryTable,
 ) -> Matrix {
     if compute.is_tuned() {
-        let ((x, node), positions, rotation) =
-            (GraphNode::single(x), positions.to_vec(), rotation.clone());
+        let (x, node) = GraphNode::single(x);
+        let positions = positions.to_vec();
+        let rotation = rotation.clone();
         let rotate = move |mut x: HostMatrix, direction| {
             let columns = x.borrowed().columns;
             rotation.rotate(x.values_mut(), columns, &positions, direction);
@@ -27,7 +28,8 @@ pub fn rotate(
     if compute.is_libtorch() {
         return super::libtorch::rotate(x, positions, rotation);
     }
-    let ([rows, width], size) = (x.dims(), rotation.head_size);
+    let [rows, width] = x.dims();
+    let size = rotation.head_size;
     let halves = |x: Tensor<3>| [x.clone().narrow(2, 0, size / 2), x.narrow(2, size / 2, size / 2)];
     let angles = positions.iter().flat_map(|&position| rotation.at(position)).copied().collect();
     let [cos, sin] = halves(compute.matrix(angles, [rows, size]).reshape([rows, 1, size]));

@@ -7,7 +7,8 @@ use super::{Compute, Matrix, Weight, autodiff::GraphNode};
 /// The rows of `x` at `indices`, which may repeat.
 pub fn rows(compute: &Compute, x: &Matrix, indices: &[usize]) -> Matrix {
     if compute.is_tuned() {
-        let ((x, node), indices) = (GraphNode::single(x), indices.to_vec());
+        let (x, node) = GraphNode::single(x);
+        let indices = indices.to_vec();
         let rows = x.borrowed().rows;
         return node.finish(gather_rows(x.borrowed(), &indices).into(), move |dy| {
             [Some(scatter_rows(dy.borrowed(), &indices, rows).into())]

@@ -232,8 +232,8 @@ fn dropout_drops_its_share_and_keeps_the_mean() {
 
 #[test]
 fn int8_is_near_f32_and_independent_of_the_batch() {
-    let (exact, int8) =
-        (Compute::cpu(), Compute::open(Device::Cpu, Some(Precision::Int8)).unwrap());
+    let exact = Compute::cpu();
+    let int8 = Compute::open(Device::Cpu, Some(Precision::Int8)).unwrap();
     let mut case = case(&exact, 3);
     let adapter = Adapter { down: case.frozen([3, 1101]), up: case.frozen([259, 3]), scale: 0.5 };
     let layer = Linear {
@@ -257,9 +257,14 @@ fn int8_keeps_small_channels_beside_a_huge_one() {
     let [expected, found] = [Precision::F32, Precision::Int8].map(|precision| {
         let compute = Compute::open(Device::Cpu, Some(precision)).unwrap();
         let mut case = case(&compute, 5);
-        let (mut x, mut weight) = (case.draw.values(9 * 384), case.draw.values(256 * 384));
-        x.chunks_mut(384).for_each(|row| row[7] = 400.);
-        weight.chunks_mut(384).for_each(|row| row[7] = 0.);
+        let mut x = case.draw.values(9 * 384);
+        let mut weight = case.draw.values(256 * 384);
+        for row in x.chunks_mut(384) {
+            row[7] = 400.;
+        }
+        for row in weight.chunks_mut(384) {
+            row[7] = 0.;
+        }
         let weight = Weight::Frozen(FrozenMatrix::new(weight, [256, 384]));
         let layer = Linear { weight, bias: None, adapter: None };
         values(linear(&compute, &compute.matrix(x, [9, 384]), &layer, Activation::None))
@@ -347,8 +352,8 @@ fn any_part_of_a_merged_weight_is_the_sum_that_it_stands_for() {
 #[test]
 fn a_merged_layer_of_several_panels_is_near_the_adapted_one() {
     for (precision, tolerance) in [(Precision::F32, 1e-5), (Precision::Int8, 0.02)] {
-        let (exact, compute) =
-            (Compute::cpu(), Compute::open(Device::Cpu, Some(precision)).unwrap());
+        let exact = Compute::cpu();
+        let compute = Compute::open(Device::Cpu, Some(precision)).unwrap();
         let mut draw = Draw(ChaCha8Rng::seed_from_u64(0));
         let [weight, up, down] = [[259, 301], [259, 3], [3, 301]]
             .map(|shape| FrozenMatrix::new(draw.values(shape[0] * shape[1]), shape));

@@ -15,15 +15,10 @@ use virgule_spec::MemberKind;
 use virgule_text::MarkSet;
 
 use super::{BINS, TimingMember};
-use crate::checkpoint::{METADATA_FILE, METADATA_VERSION};
+use crate::checkpoint::{METADATA_FILE, METADATA_VERSION, is_timing_member};
 
 /// No training gives a weight near this size, and sums of weights below it cannot overflow.
 const MAX_WEIGHT: f64 = 1e3;
-
-/// Whether the contents of a `member.json` are a timing member's.
-pub(crate) fn is_timing_member(json: &Value) -> bool {
-    json["kind"] == json!(MemberKind::Timing)
-}
 
 impl TimingMember {
     /// Opens the checkpoint at `location`, for an ensemble that has these `marks`.
@@ -31,14 +26,15 @@ impl TimingMember {
         let Some(file) = location.open(hub)?.find(METADATA_FILE)? else {
             refuse!("{location} has no {METADATA_FILE}; name a timing member that Virgule trained");
         };
-        let (path, json): (_, Value) = (file.path.display(), file.read_json()?);
+        let json: Value = file.read_json()?;
         disk::check_version(&file.path, &json, METADATA_VERSION)?;
         if !is_timing_member(&json) {
             refuse!("{location} is not a timing member; take `kind` out");
         }
-        let member = Self::deserialize(json).ok().filter(Self::is_whole);
-        let member = member
-            .ok_or_else(|| Error::damaged(format!("{path} is damaged; copy or train it again")))?;
+        let Some(member) = Self::deserialize(json).ok().filter(Self::is_whole) else {
+            let path = file.path.display();
+            return Err(Error::damaged(format!("{path} is damaged; copy or train it again")));
+        };
         if member.labels != *marks {
             refuse!("{location} was trained with other `marks`; list the same, or train it again");
         }
@@ -47,9 +43,9 @@ impl TimingMember {
 
     pub fn write(&self, folder: &Path) -> Result<u64> {
         let mut json = json!({ "version": METADATA_VERSION, "kind": MemberKind::Timing });
-        json.as_object_mut().into_iter().zip(json!(self).as_object()).for_each(|(all, own)| {
-            all.extend(own.clone());
-        });
+        if let (Value::Object(header), Value::Object(fields)) = (&mut json, json!(self)) {
+            header.extend(fields);
+        }
         let path = folder.join(METADATA_FILE);
         disk::write_json(&path, &json)?;
         Ok(path.metadata().map_err(|e| Error::writing(&path, e))?.len())

@@ -71,7 +71,8 @@ pub fn features(before: &TimedWord, word: &TimedWord, next: &TimedWord) -> Optio
     let mut first = 0;
     Some(std::array::from_fn(|feature| {
         let edges = EDGES[feature];
-        let bin = values[feature].map_or(0, |own| 1 + edges.partition_point(|&edge| edge <= own));
+        let bin =
+            values[feature].map_or(0, |value| 1 + edges.partition_point(|&edge| edge <= value));
         first += edges.len() + 2;
         first - (edges.len() + 2) + bin
     }))

@@ -8,7 +8,6 @@ mod stream;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use checkpoint::is_timing_member;
 pub use features::{BINS, Features, TimedWord, features};
 use serde::{Deserialize, Serialize};
 pub use stream::TimingStream;
@@ -41,7 +40,7 @@ impl TimingMember {
     /// The probability of each label, for someone who knows only the `features`.
     pub fn probabilities(&self, features: &Features) -> Vec<f64> {
         let likelihoods = self.likelihoods(features);
-        normalised(likelihoods.iter().zip(&self.counts).map(|(own, &count)| own * count as f64))
+        normalised(likelihoods.iter().zip(&self.counts).map(|(p, &count)| p * count as f64))
     }
 }
 

@@ -25,12 +25,13 @@ impl TimingStream {
     }
 
     fn read(&mut self, words: impl Iterator<Item = TimedWord>) -> Prediction {
-        let (mut labels, mut likelihoods) = (Vec::new(), Vec::new());
+        let mut labels = Vec::new();
+        let mut likelihoods = Vec::new();
         for next in words {
             let Some(word) = self.waiting.replace(next.clone()) else { continue };
             let (label, row) = self.predict(features(&self.before, &word, &next));
             labels.push(label);
-            likelihoods.extend(row.into_iter().map(|own| own as f32));
+            likelihoods.extend(row.into_iter().map(|p| p as f32));
             self.before = word;
         }
         let mut prediction = Prediction::of_marks(labels);
@@ -44,8 +45,8 @@ impl TimingStream {
         let Some(features) = features else {
             return (Label::NONE, vec![1. / labels.len() as f64; labels.len()]);
         };
-        let own = self.member.probabilities(&features);
-        let best = labels.iter().max_by(|a, b| own[a.index()].total_cmp(&own[b.index()]));
+        let odds = self.member.probabilities(&features);
+        let best = labels.iter().max_by(|a, b| odds[a.index()].total_cmp(&odds[b.index()]));
         (best.unwrap_or_default(), self.member.likelihoods(&features))
     }
 }

@@ -13,7 +13,9 @@ use super::*;
 
 fn random_member(random: &mut StdRng) -> TimingMember {
     let mut member = TimingMember::new(MarkSet::default(), vec![90, 5, 4, 1, 0, 0]);
-    member.weights.iter_mut().flatten().for_each(|own| *own = random.random_range(-2. ..2.));
+    for weight in member.weights.iter_mut().flatten() {
+        *weight = random.random_range(-2. ..2.);
+    }
     member
 }
 
@@ -46,7 +48,8 @@ fn the_prediction_does_not_depend_on_how_the_words_arrive() {
             InputWord { changes_speaker: random.random_bool(0.1), ..word(time) }
         };
         let words: Vec<_> = (0..seed).map(&mut draw).collect();
-        let (mut stream, mut streamed) = (TimingStream::new(member.clone()), Prediction::default());
+        let mut stream = TimingStream::new(member.clone());
+        let mut streamed = Prediction::default();
         for chunk in words.chunks(random.random_range(1..9)) {
             streamed.append(stream.push(chunk).unwrap());
         }
@@ -58,8 +61,8 @@ fn the_prediction_does_not_depend_on_how_the_words_arrive() {
 
 #[test]
 fn a_checkpoint_is_read_back_exactly_and_damage_is_refused() {
-    let (folder, member) =
-        (tempfile::tempdir().unwrap(), random_member(&mut StdRng::seed_from_u64(1)));
+    let folder = tempfile::tempdir().unwrap();
+    let member = random_member(&mut StdRng::seed_from_u64(1));
     member.write(folder.path()).unwrap();
     let location = ModelLocation::Folder { folder: folder.path().into() };
     let hub = virgule_hub::HubClient::new(&Monitor::default());
@@ -72,7 +75,7 @@ fn a_checkpoint_is_read_back_exactly_and_damage_is_refused() {
     let path = folder.path().join("member.json");
     let written = fs::read_to_string(&path).unwrap();
     for (from, to, reason) in
-        [("\"version\": 2", "\"version\": 3", Reason::NewerFormat), ("90,", "", Reason::Damaged)]
+        [("\"version\": 3", "\"version\": 4", Reason::NewerFormat), ("90,", "", Reason::Damaged)]
     {
         fs::write(&path, written.replacen(from, to, 1)).unwrap();
         assert_eq!(open(&MarkSet::default()).unwrap_err().reason(), reason);

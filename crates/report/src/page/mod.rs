@@ -20,7 +20,7 @@ use super::{
     printout::{about_intervals, set_title},
     scores::about_set,
     sweep::{cost_plot, one_seed_caveat_for, speed, verdict},
-    table::{ColumnKind, Table},
+    table::Table,
 };
 
 /// A loss curve is averaged down to this many points, because single steps are mostly noise.
@@ -72,9 +72,9 @@ pub fn page(
     analyses: &[SetAnalysis],
     curves: &[LossCurves],
 ) -> Result<String> {
-    let section = |own: &SetAnalysis| section(&scores.sets[&own.overview.subsets.set], own);
+    let section = |set: &SetAnalysis| section(&scores.sets[&set.overview.subsets.set], set);
     let sets: Vec<_> = analyses.iter().map(section).collect::<Result<_>>()?;
-    let trainings = curves.iter().filter_map(|own| training(own).transpose());
+    let trainings = curves.iter().filter_map(|ensemble| training(ensemble).transpose());
     let trainings: Vec<_> = trainings.collect::<Result<_>>()?;
     let version = env!("CARGO_PKG_VERSION");
     let values =
@@ -96,7 +96,8 @@ fn section(
     let systems =
         || set.systems().enumerate().map(|(index, (name, score))| (name, colour(index), score));
     let paper = paper::published(name, set.ensemble.words, train);
-    let (seeds, documents) = (set.ensemble.seeds(), &errors.documents);
+    let seeds = set.ensemble.seeds();
+    let documents = &errors.documents;
     let intervals = |title: &str, path: &str, paper: Option<f64>| {
         let rows = systems()
             .filter_map(|(name, colour, score)| Some((name, colour, score.estimate(path)?)));
@@ -140,14 +141,13 @@ fn scores(set: &SetScores, rows: &[SweepRow]) -> Table {
         || set.systems().map(|(name, _)| rows[1..].iter().find(|row| row.members == [name]));
     Table::default()
         .text("System", set.systems().map(|(name, _)| name))
-        .estimates("Sentence-end F1", ColumnKind::Estimate, estimates("sentence_end/f1"))
-        .estimates("Macro F1", ColumnKind::Estimate, estimates("macro_f1"))
-        .estimates(
+        .estimates("Sentence-end F1", estimates("sentence_end/f1"))
+        .estimates("Macro F1", estimates("macro_f1"))
+        .differences(
             "Minus the ensemble",
-            ColumnKind::Difference,
             alone().map(|row| Some(row?.measured.difference.estimate)),
         )
-        .numbers("p", ColumnKind::PValue, alone().map(|row| Some(row?.adjusted_p_value)))
+        .p_values("p", alone().map(|row| Some(row?.adjusted_p_value)))
         .text("Real", alone().map(|row| row.map_or("", verdict)))
         .counts("Words/s", alone().map(|row| speed(row.unwrap_or(&rows[0]))))
 }
@@ -172,13 +172,14 @@ fn frontier(Overview { subsets, .. }: &Overview) -> Table {
     let best: Vec<_> = subsets.frontier(metric).into_iter().map(|row| &subsets.rows[row]).collect();
     Table::default()
         .text("Members", best.iter().map(|row| row.members.join(", ")))
-        .estimates("Macro F1", ColumnKind::Estimate, best.iter().map(|row| row.measured.of(metric)))
+        .estimates("Macro F1", best.iter().map(|row| row.measured.of(metric)))
         .counts("Words/s", best.iter().map(|row| speed(row)))
 }
 
 /// The plot of an ensemble's training curves, if any member has one.
 fn training(ensemble: &LossCurves) -> Result<Option<Value>> {
-    let (mut names, mut curves) = (Vec::new(), Vec::new());
+    let mut names = Vec::new();
+    let mut curves = Vec::new();
     for (index, (name, curve)) in ensemble.members.iter().enumerate() {
         let mean = |stretch: &[(u64, f64)]| {
             let loss = stretch.iter().map(|(_, loss)| loss).sum::<f64>() / stretch.len() as f64;

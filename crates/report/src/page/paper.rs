@@ -35,13 +35,14 @@ const FEWEST_WORDS: u64 = 500_000;
 /// text that the ensemble was trained on.
 pub(super) fn published(set: &str, words: u64, train: &TextSize) -> Option<Published> {
     let mut parts = set.rsplit('/');
-    let (split, language) = (parts.next()?, parts.next()?);
+    let split = parts.next()?;
+    let language = parts.next()?;
     let split = SPLITS.iter().position(|&name| name == split)?;
     let (_, sentence_end, macro_f1) = FIGURES.iter().find(|(name, ..)| *name == language)?;
     // The organisers revised their files a few times.
     let is_about = |ours: u64, theirs: u64| ours.abs_diff(theirs) <= theirs / 100;
     let trained =
-        TRAINING_WORDS.iter().filter(|(name, _)| train.languages.iter().any(|own| own == name));
+        TRAINING_WORDS.iter().filter(|(name, _)| train.languages.iter().any(|code| code == name));
     let is_the_tasks = match language {
         "en" => is_about(words, ENGLISH_WORDS[split]),
         _ => {
@@ -62,7 +63,7 @@ mod tests {
     fn only_a_set_of_the_tasks_size_has_the_papers_figures() {
         let figure = |set, words, language: &str, train| {
             let train = TextSize { languages: vec![language.into()], words: train };
-            published(set, words, &train).map(|own| own.macro_f1)
+            published(set, words, &train).map(|paper| paper.macro_f1)
         };
         assert_eq!(figure("en/dev", 7_743_489, "en", 0), Some(0.777));
         assert_eq!(figure("sepp/de/dev", 7_000_000, "de", 28_645_112), Some(0.812));

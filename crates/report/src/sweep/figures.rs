@@ -16,7 +16,8 @@ const LOG_RATIO: f64 = 8.;
 
 /// Returns each plot's file name and its SVG.
 pub(super) fn all(sweep: &Sweep) -> Result<Vec<(String, String)>> {
-    let (dev, metric) = (&sweep.fitted_on, sweep.metric);
+    let dev = &sweep.fitted_on;
+    let metric = sweep.metric;
     let systems = systems(&dev.rows, 0).into_iter();
     let systems =
         systems.map(|(name, colour, row)| (name, colour, dev.rows[row].measured.of(metric)));
@@ -43,20 +44,27 @@ pub(super) fn all(sweep: &Sweep) -> Result<Vec<(String, String)>> {
 
 /// The name, the colour and the row of each member alone and of the ensemble, at one point.
 fn systems(rows: &[SweepRow], point: usize) -> Vec<(&str, plotters::style::RGBColor, usize)> {
-    let members = rows[point].members.iter().enumerate().filter(|_| rows[point].members.len() > 1);
-    members
-        .filter_map(|(index, name)| {
-            Some((&**name, plots::colour(index), alone(rows, point, name)?))
-        })
-        .chain([("ensemble", INK, point)])
-        .collect()
+    let members = &rows[point].members;
+    let mut systems = Vec::new();
+    if members.len() > 1 {
+        for (index, name) in members.iter().enumerate() {
+            if let Some(row) = alone(rows, point, name) {
+                systems.push((name.as_str(), plots::colour(index), row));
+            }
+        }
+    }
+    systems.push(("ensemble", INK, point));
+    systems
 }
 
 /// Every row's score against its cost.
 pub(crate) fn cost_plot(set: &SetRows, metric: Metric, has_legend: bool) -> Result<String> {
     let point = |row: &SweepRow| {
-        let seconds = row.words_per_second.filter(|_| set.timed).map(|speed| 1e4 / speed);
-        (seconds.unwrap_or(row.members.len() as f64), row.measured.of(metric).value)
+        let cost = match row.words_per_second {
+            Some(speed) if set.timed => 1e4 / speed,
+            _ => row.members.len() as f64,
+        };
+        (cost, row.measured.of(metric).value)
     };
     let named = systems(&set.rows, 0);
     let points: Vec<_> =
@@ -64,48 +72,58 @@ pub(crate) fn cost_plot(set: &SetRows, metric: Metric, has_legend: bool) -> Resu
             .chain(set.rows.iter().map(|row| (point(row), None)))
             .collect();
     let best: Vec<_> = set.frontier(metric).into_iter().map(|row| point(&set.rows[row])).collect();
-    let legend: Vec<_> = (named.iter().map(|&(name, colour, _)| (name, colour)))
-        .chain([("other rows", plots::GREY)])
-        .filter(|_| has_legend)
-        .collect();
+    let mut legend = Vec::new();
+    if has_legend {
+        legend.extend(named.iter().map(|&(name, colour, _)| (name, colour)));
+        legend.push(("other rows", plots::GREY));
+    }
     let title = if set.timed { "seconds for 10,000 words" } else { "members" };
-    plots::cost([title, &metric.to_string()], &points, &best, &legend)
+    plots::cost(title, &metric.to_string(), &points, &best, &legend)
 }
 
 /// The score against the values of `key`. If the grid has no other key, each member has a curve
 /// beside the ensemble's. Otherwise the ensemble has one for each setting of the other keys.
 fn curves(sweep: &Sweep, key: &str) -> Curves {
-    let (rows, seeds) = (&sweep.fitted_on.rows, sweep.seeds.len());
+    let rows = &sweep.fitted_on.rows;
+    let seeds = sweep.seeds.len();
     let value = |point: usize| rows[point].grid_value(key).unwrap_or_default();
     let mut firsts = points(rows);
     firsts.retain(|&point| {
-        points(rows).into_iter().find(|&own| value(own) == value(point)) == Some(point)
+        points(rows).into_iter().find(|&other| value(other) == value(point)) == Some(point)
     });
 
-    let number = |point: usize| value(point).parse::<f64>().ok().filter(|own| own.is_finite());
+    let number = |point: usize| value(point).parse::<f64>().ok().filter(|value| value.is_finite());
     let is_numeric = firsts.iter().all(|&point| number(point).is_some());
     if is_numeric {
         firsts.sort_by(|&a, &b| number(a).partial_cmp(&number(b)).expect("they are finite"));
     }
-    let ends = number(firsts[0]).zip(number(firsts[firsts.len() - 1])).filter(|_| is_numeric);
-    let is_log = ends.is_some_and(|(least, most)| least > 0. && most / least >= LOG_RATIO);
+    let ends = number(firsts[0]).zip(number(firsts[firsts.len() - 1]));
+    let is_log =
+        is_numeric && ends.is_some_and(|(least, most)| least > 0. && most / least >= LOG_RATIO);
     let tick = |(index, &point): (usize, &usize)| {
-        let at = number(point).filter(|_| is_numeric).unwrap_or(index as f64);
-        let words = rows[point].training_words.filter(|_| key == TEXT_SHARE);
-        let label = words.map_or(unquoted(value(point)).into(), |own| HumanCount(own).to_string());
+        let at = match number(point) {
+            Some(number) if is_numeric => number,
+            _ => index as f64,
+        };
+        let label = match rows[point].training_words {
+            Some(words) if key == TEXT_SHARE => HumanCount(words).to_string(),
+            _ => unquoted(value(point)).into(),
+        };
         (if is_log { at.ln() } else { at }, label)
     };
 
     let mut series: Vec<(String, _, Vec<_>)> = Vec::new();
     for point in points(rows) {
-        let others = rows[point].grid.iter().filter(|own| !own.starts_with(&format!("{key}=")));
+        let others =
+            rows[point].grid.iter().filter(|change| !change.starts_with(&format!("{key}=")));
         let others = others.map(String::as_str).collect::<Vec<_>>().join(", ");
-        let shown = match others.is_empty() {
-            true => systems(rows, point),
-            false => vec![(&*others, plots::colour(series.len()), point)],
+        let shown = if others.is_empty() {
+            systems(rows, point)
+        } else {
+            vec![(&*others, plots::colour(series.len()), point)]
         };
         for (name, colour, row) in shown {
-            let index = series.iter().position(|(own, ..)| own == name).unwrap_or(series.len());
+            let index = series.iter().position(|(other, ..)| other == name).unwrap_or(series.len());
             if index == series.len() {
                 series.push((name.into(), colour, vec![None; firsts.len()]));
             }
@@ -127,6 +145,10 @@ fn curves(sweep: &Sweep, key: &str) -> Curves {
     }
 }
 
-fn with_sd_as_bar(own: Estimate) -> Estimate {
-    own.sd.map_or(own, |sd| Estimate { low: own.value - sd, high: own.value + sd, ..own })
+fn with_sd_as_bar(estimate: Estimate) -> Estimate {
+    estimate.sd.map_or(estimate, |sd| Estimate {
+        low: estimate.value - sd,
+        high: estimate.value + sd,
+        ..estimate
+    })
 }

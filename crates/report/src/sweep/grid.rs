@@ -3,10 +3,7 @@
 use virgule_eval::sweep::{Sweep, SweepRow};
 
 use super::{about_folds, about_set, one_change_rows, with_held_out};
-use crate::{
-    printout::sentences,
-    table::{ColumnKind, Table},
-};
+use crate::{printout::sentences, table::Table};
 
 /// The key whose grid is a learning curve.
 pub(super) const TEXT_SHARE: &str = "train.text_share";
@@ -29,13 +26,15 @@ pub(super) fn alone(rows: &[SweepRow], point: usize, member: &str) -> Option<usi
 /// The table for a paper, and its caption. It has the points of the grid or, without a grid, the
 /// rows that make one change.
 pub(super) fn table(sweep: &Sweep) -> (String, Table) {
-    let (dev, metric) = (&sweep.fitted_on, sweep.metric);
+    let dev = &sweep.fitted_on;
+    let metric = sweep.metric;
     let has_grid = !sweep.grid_keys.is_empty();
     let shown = if has_grid { [vec![0], points(&dev.rows)].concat() } else { one_change_rows(dev) };
     let rows: Vec<_> = shown.iter().map(|&index| &dev.rows[index]).collect();
-    let mut table = match has_grid {
-        true => with_keys(Table::default(), sweep, &rows, "baseline"),
-        false => Table::default().text("", rows.iter().map(|row| row.name())),
+    let mut table = if has_grid {
+        with_keys(Table::default(), sweep, &rows, "baseline")
+    } else {
+        Table::default().text("", rows.iter().map(|row| row.name()))
     };
     if sweep.grid_keys.iter().any(|key| key == TEXT_SHARE) {
         table = table.counts("words of text", rows.iter().map(|row| row.training_words));
@@ -44,7 +43,7 @@ pub(super) fn table(sweep: &Sweep) -> (String, Table) {
         table = table.text("fit", rows.iter().map(|row| if row.fitted { "folds" } else { "" }));
     }
     let figures = rows.iter().map(|row| row.measured.of(metric));
-    let table = table.estimates(&metric.to_string(), ColumnKind::Estimate, figures).ranked();
+    let table = table.estimates(&metric.to_string(), figures).ranked();
     let caption = sentences([
         if has_grid { "The ensemble at each point of the grid." } else { "One change at a time." },
         &about_set(sweep, dev),
@@ -55,24 +54,26 @@ pub(super) fn table(sweep: &Sweep) -> (String, Table) {
 }
 
 /// Adds a column for each key of the grid, which says `unset` in a row that is from no point of it.
-pub(super) fn with_keys(table: Table, sweep: &Sweep, rows: &[&SweepRow], unset: &str) -> Table {
-    sweep.grid_keys.iter().fold(table, |table, key| {
-        table.text(key, rows.iter().map(|row| row.grid_value(key).map_or(unset, unquoted)))
-    })
+pub(super) fn with_keys(mut table: Table, sweep: &Sweep, rows: &[&SweepRow], unset: &str) -> Table {
+    for key in &sweep.grid_keys {
+        table = table.text(key, rows.iter().map(|row| row.grid_value(key).map_or(unset, unquoted)));
+    }
+    table
 }
 
 /// Adds the F1 of each mark that any of the rows is scored on.
-pub(super) fn with_marks(table: Table, rows: &[&SweepRow]) -> Table {
+pub(super) fn with_marks(mut table: Table, rows: &[&SweepRow]) -> Table {
     let mut symbols = Vec::new();
     for (symbol, _) in rows.iter().flat_map(|row| row.measured.marks.iter()) {
         if !symbols.contains(&symbol) {
             symbols.push(symbol);
         }
     }
-    symbols.into_iter().fold(table, |table, symbol| {
+    for symbol in symbols {
         let f1 = rows.iter().map(|row| row.measured.marks.get(symbol).copied());
-        table.means(&format!("F1 {symbol}"), f1).ranked()
-    })
+        table = table.means(&format!("F1 {symbol}"), f1).ranked();
+    }
+    table
 }
 
 /// A TOML value, without its quotes if it is a string.

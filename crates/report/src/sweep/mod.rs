@@ -15,13 +15,14 @@ use virgule_eval::sweep::{SetRows, Sweep, SweepRow, Verdict};
 
 use super::{
     printout::{Printout, about_intervals, sentences, set_title},
-    table::{ColumnKind, Table},
+    table::Table,
 };
 
 /// Shows the rows that make one change each, the best row for each cost, and the winner. With
 /// `all`, it shows every row. The CSV always has every row.
 pub fn sweep(sweep: &Sweep, all: bool) -> Printout {
-    let (dev, metric) = (&sweep.fitted_on, sweep.metric);
+    let dev = &sweep.fitted_on;
+    let metric = sweep.metric;
     let mut printout = Printout::default();
     let heading = format!(
         "{} The baseline is the run's own ensemble. p is from a paired permutation test against it \
@@ -39,7 +40,8 @@ pub fn sweep(sweep: &Sweep, all: bool) -> Printout {
     let mut title = "One change at a time";
     if all {
         let score = |row: usize| dev.rows[row].measured.of(metric).value;
-        (title, shown) = ("Every row, the best first", (0..dev.rows.len()).collect());
+        title = "Every row, the best first";
+        shown = (0..dev.rows.len()).collect();
         shown.sort_by(|&a, &b| score(b).total_cmp(&score(a)));
     }
     printout.add_paragraph(format!("{title}:"));
@@ -51,9 +53,10 @@ pub fn sweep(sweep: &Sweep, all: bool) -> Printout {
         printout.show_as(caption, table);
     }
 
-    let cost = match dev.timed {
-        true => "speed",
-        false => "number of members, as the times are too short or too few to rank",
+    let cost = if dev.timed {
+        "speed"
+    } else {
+        "number of members, as the times are too short or too few to rank"
     };
     let title = format!("The best for each {cost}. Being chosen on {} flatters them", dev.set);
     printout.add_paragraph(format!("{title}:"));
@@ -61,9 +64,10 @@ pub fn sweep(sweep: &Sweep, all: bool) -> Printout {
     printout.show_as(caption, summary(sweep, &dev.frontier(metric)));
 
     let best = &dev.rows[sweep.best];
-    let doubt = match best.retrained && sweep.seeds.len() == 1 {
-        true => " It was trained anew with one seed, so its lead may be that training's luck.",
-        false => "",
+    let doubt = if best.retrained && sweep.seeds.len() == 1 {
+        " It was trained anew with one seed, so its lead may be that training's luck."
+    } else {
+        ""
     };
     let title = format!("The winner: {}.{doubt} On words that it was not chosen on", best.name());
     printout.add_paragraph(format!("{title}:"));
@@ -77,7 +81,9 @@ pub fn sweep(sweep: &Sweep, all: bool) -> Printout {
             "There are none: the split is too short for folds, and no other has labels.",
         ),
     }
-    others.into_iter().for_each(|other| printout.add_paragraph(other));
+    for other in others {
+        printout.add_paragraph(other);
+    }
     printout.data = data(sweep);
     printout
 }
@@ -92,14 +98,14 @@ fn about_set(sweep: &Sweep, rows: &SetRows) -> String {
 
 fn about_folds(sweep: &Sweep) -> String {
     let dev = &sweep.fitted_on;
-    let folds = sweep.folds.as_ref().filter(|_| dev.rows.iter().any(|row| row.fitted));
-    folds.map_or(String::new(), |folds| {
-        format!(
+    match &sweep.folds {
+        Some(folds) if dev.rows.iter().any(|row| row.fitted) => format!(
             "A row marked \"folds\" is fitted on {0}. It is scored there in {folds}, each by a fit \
              to the others, and on any other split by a fit to all of {0}.",
             dev.set
-        )
-    })
+        ),
+        _ => String::new(),
+    }
 }
 
 /// Says what the tests cannot show, if the run has only one seed.
@@ -110,13 +116,15 @@ pub(super) fn one_seed_caveat_for(rows: &[SweepRow], seeds: usize) -> String {
     sentences([
         "With one seed, p shows only whether these very checkpoints differ. It cannot show that one \
          way of training is better: another seed alone can make a difference with a small p.",
-        match rows.iter().any(|row| row.retrained) {
-            true => "So no row that was trained anew is called real.",
-            false => "",
+        if rows.iter().any(|row| row.retrained) {
+            "So no row that was trained anew is called real."
+        } else {
+            ""
         },
-        match rows.iter().any(|row| row.training_words.is_some()) {
-            true => "To test that, set seeds = [1, 2, 3].",
-            false => "To test that, train the members with several seeds.",
+        if rows.iter().any(|row| row.training_words.is_some()) {
+            "To test that, set seeds = [1, 2, 3]."
+        } else {
+            "To test that, train the members with several seeds."
         },
     ])
 }
@@ -142,18 +150,10 @@ fn summary(sweep: &Sweep, shown: &[usize]) -> Table {
     let compared = || shown.iter().zip(rows()).map(|(&index, row)| (index > 0).then_some(row));
     let mut table = Table::default()
         .text("", rows().map(SweepRow::name))
-        .estimates(
-            &metric.to_string(),
-            ColumnKind::Estimate,
-            rows().map(|row| row.measured.of(metric)),
-        )
+        .estimates(&metric.to_string(), rows().map(|row| row.measured.of(metric)))
         .ranked()
-        .estimates(
-            "difference",
-            ColumnKind::Difference,
-            compared().map(|row| Some(row?.measured.difference.estimate)),
-        )
-        .numbers("p", ColumnKind::PValue, compared().map(|row| Some(row?.adjusted_p_value)))
+        .differences("difference", compared().map(|row| Some(row?.measured.difference.estimate)))
+        .p_values("p", compared().map(|row| Some(row?.adjusted_p_value)))
         .text("real", compared().map(|row| row.map_or("", verdict)));
     if rows().any(|row| row.fitted) {
         table = table.text("fit", rows().map(|row| if row.fitted { "folds" } else { "" }));
@@ -162,11 +162,13 @@ fn summary(sweep: &Sweep, shown: &[usize]) -> Table {
 }
 
 /// Adds the score of the `shown` rows on each other split.
-fn with_held_out(table: Table, sweep: &Sweep, shown: &[usize]) -> Table {
-    sweep.held_out.iter().fold(table, |table, other| {
+fn with_held_out(mut table: Table, sweep: &Sweep, shown: &[usize]) -> Table {
+    for other in &sweep.held_out {
         let figure = |&index: &usize| Some(other.rows[index].measured.of(sweep.metric).into());
-        table.means(&set_title(&other.set, other.unseen), shown.iter().map(figure)).ranked()
-    })
+        table =
+            table.means(&set_title(&other.set, other.unseen), shown.iter().map(figure)).ranked();
+    }
+    table
 }
 
 fn winner(sweep: &Sweep) -> Option<Table> {
@@ -183,17 +185,9 @@ fn winner(sweep: &Sweep) -> Option<Table> {
     (!rows.is_empty()).then(|| {
         Table::default()
             .text("", rows.iter().map(|(name, _)| name))
-            .estimates(
-                &sweep.metric.to_string(),
-                ColumnKind::Estimate,
-                measured().map(|m| m.of(sweep.metric)),
-            )
-            .estimates(
-                "difference",
-                ColumnKind::Difference,
-                measured().map(|m| m.difference.estimate),
-            )
-            .numbers("p, as one test", ColumnKind::PValue, measured().map(|m| m.difference.p_value))
+            .estimates(&sweep.metric.to_string(), measured().map(|m| m.of(sweep.metric)))
+            .differences("difference", measured().map(|m| m.difference.estimate))
+            .p_values("p, as one test", measured().map(|m| m.difference.p_value))
     })
 }
 
@@ -220,25 +214,20 @@ fn data(sweep: &Sweep) -> Table {
         .text("fitted on", in_sets().map(fit))
         .text("winner", in_sets().map(is_winner))
         .text("resampled", in_sets().map(|(set, _)| &set.resampling.unit));
-    let figure = |table: Table, &metric: &Metric| {
-        table.estimates(
-            &metric.to_string(),
-            ColumnKind::Estimate,
-            rows().map(|row| row.measured.of(metric)),
-        )
+    let with_metrics = |mut table: Table, metrics: &[Metric]| {
+        for &metric in metrics {
+            table = table.estimates(&metric.to_string(), rows().map(|row| row.measured.of(metric)));
+        }
+        table
     };
     let (first, later) = Metric::ALL.split_at(3);
-    let table = (first.iter().fold(table, figure))
-        .estimates(
-            "difference",
-            ColumnKind::Difference,
-            rows().map(|row| row.measured.difference.estimate),
-        )
-        .numbers("p", ColumnKind::PValue, rows().map(|row| row.measured.difference.p_value))
-        .numbers("adjusted p", ColumnKind::PValue, rows().map(|row| row.adjusted_p_value))
+    let table = with_metrics(table, first)
+        .differences("difference", rows().map(|row| row.measured.difference.estimate))
+        .p_values("p", rows().map(|row| row.measured.difference.p_value))
+        .p_values("adjusted p", rows().map(|row| row.adjusted_p_value))
         .text("real", rows().map(verdict))
         .counts("words/s", rows().map(speed));
-    let table = (later.iter().fold(table, figure))
+    let table = with_metrics(table, later)
         .counts("seeds", rows().map(|_| sweep.seeds.len() as u64))
         .counts("words of text", rows().map(|row| row.training_words));
     let rows: Vec<_> = rows().collect();

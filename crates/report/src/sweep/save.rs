@@ -30,12 +30,13 @@ struct EarlierSweep {
 
 /// Replaces the files of an earlier sweep in `folder`, and leaves any others alone.
 pub fn save_sweep(sweep: &Sweep, folder: &Path) -> Result<()> {
-    let (plots, (caption, table)) = (figures::all(sweep)?, grid::table(sweep));
+    let plots = figures::all(sweep)?;
+    let (caption, table) = grid::table(sweep);
     let mut printout = Printout::default();
     printout.add_paragraph(caption);
     printout.show(table);
     let saved = SavedSweep { sweep, plots: plots.iter().map(|(name, _)| name.as_str()).collect() };
-    let earlier = disk::read_json::<EarlierSweep>(&folder.join(JSON)).map(|own| own.plots);
+    let earlier = disk::read_json::<EarlierSweep>(&folder.join(JSON)).map(|sweep| sweep.plots);
     disk::add_to_folder(folder, &Monitor::default(), |staged| {
         disk::write(&staged.join("table.tex"), printout.render(Markup::Latex))?;
         disk::write(&staged.join("table.md"), printout.render(Markup::Markdown))?;

@@ -27,8 +27,8 @@ use virgule_corpus::{Corpora, CorpusTree, overlap_warning, overlaps};
 use virgule_eval::metrics::{Comparison, SetComparison, System, compare_files};
 use virgule_hub::HubClient;
 use virgule_model::{
-    checkpoint::{Packed, pack},
     ops::Compute,
+    pack::{Packed, pack},
 };
 use virgule_report as report;
 use virgule_report::Markup;
@@ -153,7 +153,7 @@ impl FineTuning {
         let before = predict(parent, "before")?;
         let after = predict(&tuned, "after")?;
         let marks = parent.marks.with_unlabelled(&self.unlabelled_marks);
-        let comparison = compare_files(&dev, [&before, &after], Metric::MacroF1, &marks, monitor)?;
+        let comparison = compare_files(&dev, &before, &after, Metric::MacroF1, &marks, monitor)?;
         let SetComparison { a, b, .. } = &comparison.pooled;
         if b.micro_f1_marks <= a.micro_f1_marks && b.macro_f1 <= a.macro_f1 {
             monitor.note("warning: it scores no higher than its parent; try more text");

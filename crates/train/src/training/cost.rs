@@ -66,10 +66,8 @@ impl CostModel<'_> {
     pub fn training_seconds_a_token(&self, recipe: &Recipe) -> Result<f64> {
         let windows =
             self.timed_windows(recipe.length, recipe.batch_size.div_ceil(recipe.accumulate));
-        let (timed, randomness) = (
-            Recipe { batch_size: windows.len(), accumulate: 1, ..recipe.clone() },
-            Randomness { seed: 0, member: "" },
-        );
+        let timed = Recipe { batch_size: windows.len(), accumulate: 1, ..recipe.clone() };
+        let randomness = Randomness { seed: 0, member: "" };
         let start = Initializer {
             architecture: &self.timed_architecture(),
             pretrained: &dummy_weights,
@@ -97,9 +95,9 @@ impl CostModel<'_> {
 
     pub fn predicting_seconds_a_token(&self, length: usize) -> Result<f64> {
         let find = &mut |slot| dummy_weights(&slot).map(Weight::Frozen);
-        let mut weight_source =
+        let mut source =
             WeightSource { architecture: &self.timed_architecture(), adapters: None, find };
-        let tagger = Tagger::new(&mut weight_source, HeadShape::linear(2))?;
+        let tagger = Tagger::new(&mut source, HeadShape::linear(2))?;
         let windows = self.timed_windows(length, 16);
         self.time(&windows, || {
             ops::values(tagger.logits(&mut ForwardPass::predicting(self.compute), &windows).marks);
@@ -127,8 +125,8 @@ impl CostModel<'_> {
         work()?;
         let began = Instant::now();
         work()?;
-        let (layers, tokens) =
-            (self.architecture.spans.len().max(1), windows.len() * windows[0].tokens.len());
+        let layers = self.architecture.spans.len().max(1);
+        let tokens = windows.len() * windows[0].tokens.len();
         Ok(began.elapsed().as_secs_f64() * layers as f64
             / (layers.min(TIMED_LAYERS) * tokens) as f64)
     }
@@ -140,13 +138,12 @@ impl CostModel<'_> {
             values += if counted(slot.role) { slot.shape[0] * slot.shape[1] } else { 0 };
             Ok(Weight::Frozen(FrozenMatrix::new(Vec::new(), [0, 0])))
         };
-        let mut weight_source = WeightSource {
+        let mut source = WeightSource {
             architecture: self.architecture,
             adapters: AdapterShape::of(recipe),
             find,
         };
-        Tagger::new(&mut weight_source, HeadShape::of(recipe, 1, false))
-            .expect("counting cannot fail");
+        Tagger::new(&mut source, HeadShape::of(recipe, 1)).expect("counting cannot fail");
         values
     }
 }

@@ -19,7 +19,8 @@ impl DevText {
     /// documents.
     pub fn read(corpora: &Corpora, sets: &[&str], words: usize, marks: &MarkSet) -> Result<Self> {
         let read = |set: &&str| {
-            let (names, words) = (corpora.documents(set), words.div_ceil(sets.len()));
+            let names = corpora.documents(set);
+            let words = words.div_ceil(sets.len());
             let names = names.iter().step_by(names.len().div_ceil(words.div_ceil(PASSAGE)));
             let each = words.div_ceil(names.len());
             let passages = names.map(|name| Ok(corpora.read(name, marks)?.opening(each)));

@@ -109,15 +109,14 @@ impl<'a> TokenizedCorpus<'a> {
         training_spec: &TrainingSpec,
         mut random: ChaCha8Rng,
     ) -> Vec<PlannedWindow> {
-        let (parts, everywhere) = (&self.text.parts, 0..self.text.len());
         // With weights each corpus is drawn from on its own, and without them all as one.
-        let weighted = parts.iter().filter_map(|part| {
+        let weighted = self.text.parts.iter().filter_map(|part| {
             let weight = training_spec.corpus_weight(part.name.as_deref(), part.weight)?;
             (weight > 0.).then(|| (part.words.clone(), weight))
         });
         let mut pools: Vec<_> = weighted.collect();
         if pools.is_empty() {
-            pools.push((everywhere, 1.));
+            pools.push((0..self.text.len(), 1.));
         }
         let pools: Vec<_> = pools
             .into_iter()
@@ -128,8 +127,10 @@ impl<'a> TokenizedCorpus<'a> {
             })
             .collect();
         let around_rare = |pool: &SamplingPool, random: &mut ChaCha8Rng| {
-            let words =
-                pool.rare.choose(random).filter(|_| random.random_bool(self.recipe.rare_share))?;
+            let words = pool.rare.choose(random)?;
+            if !random.random_bool(self.recipe.rare_share) {
+                return None;
+            }
             Some(self.around(*words.choose(random)? as usize, random))
         };
         let short_share = self.recipe.augmentation.short_texts;
@@ -161,11 +162,10 @@ impl<'a> TokenizedCorpus<'a> {
                 for _ in 0..epochs {
                     tiles.shuffle(&mut random);
                     for tile in &tiles {
-                        plan.extend(
-                            std::iter::from_fn(|| around_rare(&pools[0], &mut random))
-                                .chain([tile.clone()])
-                                .map(mid_text),
-                        );
+                        while let Some(words) = around_rare(&pools[0], &mut random) {
+                            plan.push(mid_text(words));
+                        }
+                        plan.push(mid_text(tile.clone()));
                         while is_short(&mut random) {
                             plan.extend(self.short_text(tile, &mut random));
                         }
@@ -183,12 +183,13 @@ impl<'a> TokenizedCorpus<'a> {
         planned: &PlannedWindow,
         random: &mut ChaCha8Rng,
     ) -> Result<(Example<'a>, Passage<'a>)> {
-        let (mut words, mut pieces) = (Vec::new(), Vec::new());
+        let mut words = Vec::new();
+        let mut pieces = Vec::new();
         for word in self.augmented(&planned.words, random) {
-            let own = self.tokenizer.pieces(&word.text)?;
-            if !own.is_empty() {
+            let ids = self.tokenizer.pieces(&word.text)?;
+            if !ids.is_empty() {
                 words.push(word);
-                pieces.push(own);
+                pieces.push(ids);
             }
         }
         let count = words.len();
@@ -197,12 +198,12 @@ impl<'a> TokenizedCorpus<'a> {
             let most = closing_context(self.recipe.head);
             pieces.extend_from_within(..count.min(random.random_range(most.min(1)..=most)));
         }
-        pieces.truncate(self.fitting(pieces.iter().map(|own| own.len())));
+        pieces.truncate(self.fitting(pieces.iter().map(|ids| ids.len())));
         words.truncate(pieces.len());
         let ending = if words.len() == count { planned.ending } else { Ending::MidText };
         let window = frame(
             &self.tokenizer,
-            pieces.iter().map(|own| &**own),
+            pieces.iter().map(|ids| &**ids),
             0..words.len(),
             self.size.text_tokens(),
             self.recipe.label_on,
@@ -227,7 +228,8 @@ impl<'a> TokenizedCorpus<'a> {
 
     /// Inserted and wrong words come from the same document, so they are in its language.
     fn augmented(&self, words: &Range<usize>, random: &mut ChaCha8Rng) -> Vec<GoldWord<'a>> {
-        let (text, document) = (self.text, self.text.document_of(words.start));
+        let text = self.text;
+        let document = self.text.document_of(words.start);
         let is_seen = |&word: &usize| self.length(word) > 0;
         let other_word = |random: &mut ChaCha8Rng| {
             let mut drawn = std::iter::repeat_with(|| random.random_range(document.clone()));
@@ -257,7 +259,8 @@ impl<'a> TokenizedCorpus<'a> {
 
     /// How many words fit in a window, of words that have these numbers of sub-tokens.
     fn fitting(&self, mut lengths: impl ExactSizeIterator<Item = usize>) -> usize {
-        let (mut windower, count) = (Windower::new(self.size), lengths.len());
+        let mut windower = Windower::new(self.size);
+        let count = lengths.len();
         lengths.find_map(|length| windower.push(length)).map_or(count, |cut| cut.words.end)
     }
 

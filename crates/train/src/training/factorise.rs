@@ -17,11 +17,12 @@ pub fn factorise_words(base: &Weights, rank: usize, importance: &[f32]) -> Weigh
     let [words, width] = table.shape();
     let chunks = || (0..words).step_by(CHUNK).map(|start| start..(start + CHUNK).min(words));
 
-    let (mut mean, total) = (vec![0.; width], importance.iter().sum::<f32>());
+    let mut mean = vec![0.; width];
+    let total = importance.iter().sum::<f32>();
     for (row, weight) in importance.iter().enumerate() {
-        mean.iter_mut()
-            .zip(&*table.rows(row..row + 1))
-            .for_each(|(mean, x)| *mean += x * weight / total);
+        for (mean, x) in mean.iter_mut().zip(&*table.rows(row..row + 1)) {
+            *mean += x * weight / total;
+        }
     }
     let centred = |rows: std::ops::Range<usize>, scale: &dyn Fn(usize) -> f32| {
         let values = table.rows(rows.clone());
@@ -61,7 +62,8 @@ mod tests {
     #[test]
     fn a_table_of_low_rank_is_factorised_without_loss() {
         let cell = |i: usize| {
-            let (word, column) = ((i / 8) as f32, (i % 8) as f32);
+            let word = (i / 8) as f32;
+            let column = (i % 8) as f32;
             word.sin() * column.cos() + (word * 0.3).cos() * column + 2.
         };
         let table: Vec<_> = (0..40 * 8).map(cell).collect();

@@ -14,7 +14,7 @@ pub struct InitialWeights {
     /// How the checkpoint was trained.
     pub(super) earlier: Option<TrainingRecord>,
     /// The weights that the checkpoint holds.
-    pub(super) own: Weights,
+    pub(super) stored: Weights,
 }
 
 impl InitialWeights {
@@ -29,9 +29,9 @@ impl InitialWeights {
         let bases = &mut BaseCache::new(hub);
         let Some(earlier) = model.training.clone() else {
             let base = bases.open_for(&model.location, derivation)?;
-            return Ok(Self { base, earlier: None, own: Weights::new() });
+            return Ok(Self { base, earlier: None, stored: Weights::new() });
         };
-        let Checkpoint { base, mut own, .. } = Checkpoint::open(
+        let Checkpoint { base, mut stored, .. } = Checkpoint::open(
             bases,
             &model.location,
             &ClassifierOptions::default(),
@@ -39,18 +39,15 @@ impl InitialWeights {
         )?;
         if earlier.labels != *labels {
             let by_label = ["head.output.", "head.mark_before.", "head.transitions"];
-            own.retain(|name, _| !by_label.iter().any(|part| name.starts_with(part)));
+            stored.retain(|name, _| !by_label.iter().any(|part| name.starts_with(part)));
         }
-        Ok(Self { base, earlier: Some(earlier), own })
+        Ok(Self { base, earlier: Some(earlier), stored })
     }
 
     /// The number of words that the initial weights have been trained on.
     pub(super) fn words(&self) -> u64 {
-        self.earlier
-            .iter()
-            .flat_map(|training| training.curve.last())
-            .map(|point| point.words)
-            .sum()
+        let last = self.earlier.as_ref().and_then(|training| training.curve.last());
+        last.map_or(0, |point| point.words)
     }
 
     /// If the base is a checkpoint, refuses settings that would change the meaning of its weights.

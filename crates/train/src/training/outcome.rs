@@ -18,20 +18,22 @@ pub const LAST: &str = "last";
 impl TrainingLoop<'_> {
     /// Scores the member on `dev` if that is due. Returns false when training should stop early.
     pub(super) fn evaluate_if_due(&mut self) -> Result<bool> {
-        let TrainingPlan { name, training_spec, text, dev, .. } = self.training_plan;
+        let TrainingPlan { name, training_spec, text, dev, .. } = self.plan;
         let Some((evaluation, dev)) = training_spec.recipe.evaluation.zip(dev) else {
             return Ok(true);
         };
-        let (words, is_last) = (self.progress.words, self.progress.step == self.steps());
+        let words = self.progress.words;
+        let is_last = self.progress.step == self.steps();
         let scored_at = self.progress.dev_scores.last().map_or(0, |score| score.words);
         if words > scored_at && (is_last || words / evaluation.every > scored_at / evaluation.every)
         {
             let trained = self.trainer.weights();
-            let own = self.inherited.clone().into_iter().chain(trained.clone()).collect();
+            let mut stored = self.inherited.clone();
+            stored.extend(trained.clone());
             let now = Checkpoint::of_training(
                 self.initial.base.clone(),
                 self.training(),
-                own,
+                stored,
                 &text.labels,
             )?;
             let member =
@@ -63,38 +65,52 @@ impl TrainingLoop<'_> {
     /// Writes the checkpoint into `staged`, which is about to be renamed to `folder`.
     pub fn write(&self, staged: &Path, folder: &Path) -> Result<()> {
         let trained = self.trainer.trained.iter();
-        let last = trained.map(|own| (own.slot.name.clone(), lazy_tensor(own.parameter.matrix())));
+        let last = trained
+            .map(|weight| (weight.slot.name.clone(), lazy_tensor(weight.parameter.matrix())));
         if self.progress.best.is_empty() {
-            return self.write_checkpoint([staged, folder], last);
+            return self.write_checkpoint(staged, folder, last);
         }
-        self.write_checkpoint([staged, folder], LazyTensor::all(&self.progress.best))?;
-        self.write_checkpoint([&staged.join(LAST), &folder.join(LAST)], last)
+        self.write_checkpoint(staged, folder, LazyTensor::all(&self.progress.best))?;
+        self.write_checkpoint(&staged.join(LAST), &folder.join(LAST), last)
     }
 
     fn write_checkpoint(
         &self,
-        folders: [&Path; 2],
+        staged: &Path,
+        folder: &Path,
         trained: impl Iterator<Item = (String, LazyTensor<'static>)>,
     ) -> Result<()> {
         // A trained weight replaces its initial value.
         let weights: BTreeMap<_, _> = LazyTensor::all(&self.inherited).chain(trained).collect();
         let base = &self.initial.base.model_config;
-        CheckpointMetadata::write(folders, &base.base, &base.revision()?, self.training(), weights)
+        CheckpointMetadata::write(
+            staged,
+            folder,
+            &base.base,
+            &base.revision()?,
+            self.training(),
+            weights,
+        )
     }
 
     fn training(&self) -> TrainingRecord {
-        let TrainingPlan { training_spec, seed, languages, .. } = self.training_plan;
-        let earlier = self.initial.earlier.iter();
-        let known = earlier.clone().flat_map(|training| &training.languages);
-        let languages = languages.iter().chain(known.filter(|known| !languages.contains(known)));
-        let curve = earlier.flat_map(|training| &training.curve).chain(&self.progress.curve);
+        let TrainingPlan { training_spec, seed, languages, .. } = self.plan;
+        let mut languages = languages.to_vec();
+        let mut curve = Vec::new();
+        if let Some(earlier) = &self.initial.earlier {
+            let others =
+                earlier.languages.iter().filter(|code| !self.plan.languages.contains(code));
+            languages.extend(others.cloned());
+            curve.extend(&earlier.curve);
+        }
+        curve.extend(&self.progress.curve);
         TrainingRecord {
             derivation: training_spec.derivation,
-            labels: self.training_plan.labels(),
-            counts: self.training_plan.counts(),
-            casing: self.training_plan.case_counts().is_some(),
-            marks_before: self.training_plan.mark_before_counts().is_some(),
-            languages: languages.cloned().collect(),
+            labels: self.plan.labels(),
+            counts: self.plan.counts(),
+            casing: self.plan.case_counts().is_some(),
+            marks_before: self.plan.mark_before_counts().is_some(),
+            languages,
             seed,
             device: self.trainer.compute.device.to_string(),
             recipe: training_spec.recipe.clone(),
@@ -102,8 +118,8 @@ impl TrainingLoop<'_> {
             teacher: training_spec
                 .teacher_spec
                 .as_ref()
-                .map(|own| own.ensemble.display().to_string()),
-            curve: curve.copied().collect(),
+                .map(|teacher| teacher.ensemble.display().to_string()),
+            curve,
             dev_scores: self.progress.dev_scores.clone(),
             lexicon: self.lexicon.clone(),
         }

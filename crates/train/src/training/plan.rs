@@ -64,7 +64,8 @@ impl<'a> TrainingPlan<'a> {
     }
 
     pub(super) fn class_weights(self) -> Vec<f32> {
-        let (labels, counts) = (self.labels(), self.counts());
+        let labels = self.labels();
+        let counts = self.counts();
         let weight = |label: Label| match &self.training_spec.class_weights {
             // Only a teacher can give weight to a label that the text lacks.
             ClassWeights::Inverse if counts[label.index()] == 0 => 1.,

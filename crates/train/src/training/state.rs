@@ -12,8 +12,7 @@ use virgule_core::{
 use virgule_kernels::FrozenMatrix;
 use virgule_model::{
     checkpoint::{CurvePoint, DevScore, LazyTensor, TensorFiles, Weights},
-    ops,
-    ops::Matrix,
+    ops::{self, Matrix},
 };
 
 use super::trainer::{TrainedWeight, Trainer};
@@ -53,7 +52,9 @@ impl StateHeader {
         let mut digest = blake3::Hasher::new();
         serde_json::to_writer(&mut digest, &(&self.progress, self.loss_scale))
             .map_err(Error::other)?;
-        tensors.values().for_each(|tensor| _ = digest.update(&tensor.data()));
+        for tensor in tensors.values() {
+            _ = digest.update(&tensor.data());
+        }
         Ok(digest.finalize().to_string())
     }
 }
@@ -73,14 +74,12 @@ impl Trainer<'_> {
                 tensors.insert(format!("{kind}.{}", slot.name), lazy_tensor(moment.clone()));
             }
         }
-        let (progress, loss_scale) = (progress.clone(), self.loss_scale);
+        let progress = progress.clone();
+        let loss_scale = self.loss_scale;
         let mut header = StateHeader { version: VERSION, progress, loss_scale, digest: None };
         header.digest = Some(header.digest_with(&tensors)?);
-        TensorFiles::write(
-            path,
-            tensors,
-            ["state", &serde_json::to_string(&header).map_err(Error::other)?],
-        )
+        let header = serde_json::to_string(&header).map_err(Error::other)?;
+        TensorFiles::write(path, tensors, "state", &header)
     }
 
     /// Restores the state from `path`. Nothing changes if the file cannot be used.
@@ -106,14 +105,15 @@ impl Trainer<'_> {
             refuse!("{} is damaged", path.display());
         }
         for TrainedWeight { slot, parameter, moments } in &mut self.trained {
-            let values = |name: String| stored.get(&name).map(|own| own.values().into_owned());
+            let values =
+                |name: String| stored.get(&name).map(|matrix| matrix.values().into_owned());
             let matrix = |values: Vec<f32>| self.compute.matrix(values, slot.shape);
             parameter.update(|_| (matrix(stored[&slot.name].values().into()), ()));
             let [mean, square] =
                 MOMENTS.map(|kind| values(format!("{kind}.{}", slot.name)).map(matrix));
             *moments = mean.zip(square).map(Into::into);
             let best = values(format!("{BEST}.{}", slot.name))
-                .map(|own| FrozenMatrix::new(own, slot.shape));
+                .map(|best| FrozenMatrix::new(best, slot.shape));
             header.progress.best.extend(best.map(|best| (slot.name.clone(), best)));
         }
         self.loss_scale = header.loss_scale;

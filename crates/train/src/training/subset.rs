@@ -48,7 +48,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let mut names = Vec::new();
         for (language, number) in
-            ["de", "en"].into_iter().flat_map(|own| (1..=4).map(move |n| (own, n)))
+            ["de", "en"].into_iter().flat_map(|code| (1..=4).map(move |n| (code, n)))
         {
             names.push(format!("{language}/train/{number}.tsv"));
             disk::write(
@@ -69,8 +69,8 @@ mod tests {
             for (share, words) in [(0.01, 1), (0.25, 25), (0.5, 50), (0.875, 88)] {
                 let larger = subset(share, seed);
                 for language in ["de", "en"] {
-                    let own = larger.iter().filter(|(name, _)| name.starts_with(language));
-                    assert_eq!(own.map(|(_, words)| words).sum::<usize>(), words);
+                    let documents = larger.iter().filter(|(name, _)| name.starts_with(language));
+                    assert_eq!(documents.map(|(_, words)| words).sum::<usize>(), words);
                 }
                 let is_within = |&(name, words): &(&String, usize)| {
                     larger.iter().any(|&(other, more)| other == name && more >= words)

@@ -57,7 +57,7 @@ impl<'a> Targets<'a> {
 
     pub(super) fn loss(&self, compute: &Compute, part: &[Example], logits: Logits) -> Matrix {
         let mut loss = match logits.transitions {
-            Some(transitions) => self.crf_loss(compute, part, [logits.marks.clone(), transitions]),
+            Some(transitions) => self.crf_loss(compute, part, logits.marks.clone(), transitions),
             None => self.gold_loss(compute, part, &logits.marks),
         };
         if self.teacher_share > 0. {
@@ -70,9 +70,10 @@ impl<'a> Targets<'a> {
         let golds = || part.iter().flat_map(|example| &example.golds);
         if let Some(marks_before) = logits.marks_before {
             let targets = golds().flat_map(|gold| {
-                let own = gold.mark_before.map(Label::index);
-                (0..self.class_weights.len())
-                    .map(move |label| if Some(label) == own { self.mark_before_share } else { 0. })
+                let wanted = gold.mark_before.map(Label::index);
+                (0..self.class_weights.len()).map(move |label| {
+                    if Some(label) == wanted { self.mark_before_share } else { 0. }
+                })
             });
             loss = loss + ops::cross_entropy(compute, &marks_before, targets.collect());
         }
@@ -94,15 +95,26 @@ impl<'a> Targets<'a> {
     /// Computes a CRF's negative log likelihood. The host works out its gradient, which is the
     /// expected counts minus the gold counts. The device gets a linear function with the same value
     /// and gradient.
-    fn crf_loss(&self, compute: &Compute, part: &[Example], scores: [Matrix; 2]) -> Matrix {
-        let [logits, transitions] = scores.clone().map(ops::values);
-        let (labels, mut rest) = (self.class_weights.len(), &logits[..]);
-        let (mut loss, mut by_label, mut by_transition) =
-            (0., Vec::new(), vec![0.; transitions.len()]);
+    fn crf_loss(
+        &self,
+        compute: &Compute,
+        part: &[Example],
+        marks: Matrix,
+        steps: Matrix,
+    ) -> Matrix {
+        let logits = ops::values(marks.clone());
+        let transitions = ops::values(steps.clone());
+        let labels = self.class_weights.len();
+        let mut rest = &logits[..];
+        let mut loss = 0.;
+        let mut by_label = Vec::new();
+        let mut by_transition = vec![0.; transitions.len()];
         for Example { golds, unlabelled, .. } in part {
             let mut emissions = rest.split_off(..golds.len() * labels).unwrap_or_default().to_vec();
             for row in emissions.chunks_mut(labels) {
-                unlabelled.iter().for_each(|mark| row[mark.index()] = MASKED_LOGIT);
+                for mark in unlabelled.iter() {
+                    row[mark.index()] = MASKED_LOGIT;
+                }
             }
             let label = |gold: &GoldLabels| {
                 if unlabelled.contains(&gold.label) { 0 } else { gold.label.index() }
@@ -111,24 +123,31 @@ impl<'a> Targets<'a> {
             let chain = Crf { emissions: &emissions, transitions: &transitions };
             let mut expected = chain.marginals();
             loss += expected.log_total - chain.score(&path);
-            expected.labels.chunks_mut(labels).zip(&path).for_each(|(row, &gold)| row[gold] -= 1.);
-            path.windows(2).for_each(|pair| expected.transitions[pair[0] * labels + pair[1]] -= 1.);
+            for (row, &gold) in expected.labels.chunks_mut(labels).zip(&path) {
+                row[gold] -= 1.;
+            }
+            for pair in path.windows(2) {
+                expected.transitions[pair[0] * labels + pair[1]] -= 1.;
+            }
             by_label.extend(expected.labels);
-            by_transition.iter_mut().zip(expected.transitions).for_each(|(sum, own)| *sum += own);
+            for (sum, count) in by_transition.iter_mut().zip(expected.transitions) {
+                *sum += count;
+            }
         }
         let change = |scores: Matrix, now: Vec<f32>, slope: Vec<f64>| {
-            let (shape, slope) = (scores.dims(), slope.into_iter().map(|x| x as f32).collect());
+            let shape = scores.dims();
+            let slope = slope.into_iter().map(|x| x as f32).collect();
             ((scores - compute.matrix(now, shape)) * compute.matrix(slope, shape))
                 .sum()
                 .reshape([1, 1])
         };
-        let [marks, steps] = scores;
         (change(marks, logits, by_label) + change(steps, transitions, by_transition) + loss)
             * self.gold_share
     }
 
     fn gold_loss(&self, compute: &Compute, part: &[Example], logits: &Matrix) -> Matrix {
-        let (mut targets, mut shifts) = (Vec::new(), Vec::new());
+        let mut targets = Vec::new();
+        let mut shifts = Vec::new();
         for example in part {
             for gold in &example.golds {
                 for (label, weight) in self.class_weights.iter().enumerate() {
@@ -142,11 +161,8 @@ impl<'a> Targets<'a> {
         if !shifts.contains(&MASKED_LOGIT) {
             return ops::cross_entropy(compute, logits, targets);
         }
-        ops::cross_entropy(
-            compute,
-            &(logits.clone() + compute.matrix(shifts, logits.dims())),
-            targets,
-        )
+        let masked = logits.clone() + compute.matrix(shifts, logits.dims());
+        ops::cross_entropy(compute, &masked, targets)
     }
 }
 
@@ -199,8 +215,8 @@ mod tests {
             teacher_probabilities: Vec::new(),
         };
         let batch = [example(&[0, 1, 1]), example(&[1, 0])];
-        let loss = |scores: [Matrix; 2]| {
-            Targets::new(&batch, &[1.; 2], 0., 1.).crf_loss(&compute, &batch, scores)
+        let loss = |[marks, steps]: [Matrix; 2]| {
+            Targets::new(&batch, &[1.; 2], 0., 1.).crf_loss(&compute, &batch, marks, steps)
         };
         let split = |all: &[f32]| {
             [compute.matrix(all[..10].into(), [5, 2]), compute.matrix(all[10..].into(), [2, 2])]

@@ -31,7 +31,9 @@ impl Teacher {
         }
         let mut members = Vec::new();
         // A training window has no times, so a timing member abstains on it.
-        for member in spec.members.iter().filter(|own| !own.is_timing() || own.needs_training()) {
+        for member in
+            spec.members.iter().filter(|member| !member.is_timing() || member.needs_training())
+        {
             let MemberOrigin::Checkpoint(location, reading) = &member.origin else {
                 refuse!(
                     "its member `{}` has no checkpoint; name the ensemble.toml that `virgule run` wrote",
@@ -50,7 +52,9 @@ impl Teacher {
                 model.window(member.window)?,
                 member.weight
             ]));
-            members.extend(member.merge_adapters.then(|| json!("merged")));
+            if member.merge_adapters {
+                members.push(json!("merged"));
+            }
         }
         if members.is_empty() {
             refuse!("it knows only sentence ends; name one that knows marks");
@@ -88,6 +92,6 @@ impl Teacher {
         let texts: Vec<_> = passages.iter().map(text).collect();
         let voted = self.ensemble.predict_all(&texts, &self.monitor)?.into_iter();
         let marks = voted.map(|mut voted| voted.ensemble[Head::Mark].probabilities.take());
-        Ok(marks.map(|own| own.expect("models give probabilities")).collect())
+        Ok(marks.map(|probabilities| probabilities.expect("models give probabilities")).collect())
     }
 }

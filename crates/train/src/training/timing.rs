@@ -28,13 +28,16 @@ pub fn fit_timing(
     let mut observations = Observations::new();
     for name in documents {
         monitor.check_cancelled()?;
-        let (document, labelled) = (corpora.read(name, marks)?, corpora.scored_marks(name, marks));
+        let document = corpora.read(name, marks)?;
+        let labelled = corpora.scored_marks(name, marks);
         let words = document.input_words();
         let words: Vec<_> =
             [TimedWord::default()].into_iter().chain(words.iter().map(TimedWord::from)).collect();
         for (around, &mark) in words.windows(3).zip(&document.marks) {
             let bins = features(&around[0], &around[1], &around[2]);
-            if let Some(bins) = bins.filter(|_| labelled.is_labelled(mark)) {
+            if let Some(bins) = bins
+                && labelled.is_labelled(mark)
+            {
                 observations.entry(bins).or_insert_with(|| vec![0; marks.len()])[mark.index()] += 1;
             }
         }
@@ -52,10 +55,14 @@ fn fit(observations: &Observations, marks: &MarkSet) -> TimingMember {
         // For each bin of this feature and each label: the observed and the expected count.
         let mut sums = vec![Vec::new(); BINS];
         for (bins, counts) in observations {
-            let (sums, words) = (&mut sums[bins[feature]], counts.iter().sum::<u64>() as f64);
+            let sums = &mut sums[bins[feature]];
+            let words = counts.iter().sum::<u64>() as f64;
             sums.resize(marks.len(), (0., 0.));
-            for ((sum, &count), p) in sums.iter_mut().zip(counts).zip(member.probabilities(bins)) {
-                *sum = (sum.0 + count as f64, sum.1 + words * p);
+            for (((observed, expected), &count), p) in
+                sums.iter_mut().zip(counts).zip(member.probabilities(bins))
+            {
+                *observed += count as f64;
+                *expected += words * p;
             }
         }
         for (weights, sums) in member.weights.iter_mut().zip(sums) {
@@ -76,7 +83,8 @@ mod tests {
     #[test]
     fn the_fit_recovers_the_likelihood_ratios_of_independent_features() {
         // Under each label, how many words in ten fall into the first of a feature's two bins.
-        let (first_bin, words) = ([[9, 2], [6, 3]], [9000, 1000]);
+        let first_bin = [[9, 2], [6, 3]];
+        let words = [9000, 1000];
         let share = |feature: usize, bin: usize, label: usize| match bin {
             0 => first_bin[feature][label],
             _ => 10 - first_bin[feature][label],

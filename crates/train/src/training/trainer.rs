@@ -63,8 +63,8 @@ pub(super) struct Initializer<'a> {
 impl<'a> Trainer<'a> {
     pub(super) fn new(start: &Initializer, recipe: &'a Recipe, compute: &Compute) -> Result<Self> {
         virgule_kernels::keep_freed_memory();
-        let (compute, mut trained) =
-            (compute.for_training(recipe.int8).with_cpu_bf16(recipe.bf16), Vec::new());
+        let compute = compute.for_training(recipe.int8).with_cpu_bf16(recipe.bf16);
+        let mut trained = Vec::new();
         let find = &mut |slot: WeightSlot| {
             if !is_trained(slot.role, recipe) {
                 return (start.pretrained)(&slot).map(Weight::Frozen);
@@ -74,15 +74,17 @@ impl<'a> Trainer<'a> {
             trained.push(TrainedWeight { slot, parameter: parameter.clone(), moments: None });
             Ok(Weight::Trained(parameter))
         };
-        let mut weight_source = WeightSource {
+        let mut source = WeightSource {
             architecture: start.architecture,
             adapters: AdapterShape::of(recipe),
             find,
         };
-        let (labels, casing) = (start.counts.len(), start.case_counts.is_some());
-        let shape = HeadShape::of(recipe, labels, casing)
-            .with_marks_before(start.mark_before_counts.is_some());
-        let tagger = Tagger::new(&mut weight_source, shape)?;
+        let shape = HeadShape {
+            casing: start.case_counts.is_some(),
+            marks_before: start.mark_before_counts.is_some(),
+            ..HeadShape::of(recipe, start.counts.len())
+        };
+        let tagger = Tagger::new(&mut source, shape)?;
         let loss_scale = if compute.precision == Precision::F16 { F16_LOSS_SCALE } else { 1. };
         Ok(Self { tagger, recipe, compute, trained, loss_scale })
     }
@@ -151,16 +153,20 @@ impl<'a> Trainer<'a> {
     ) -> (f64, Vec<Option<Matrix>>) {
         let targets = Targets::new(batch, &weights.classes, weights.teacher, self.loss_scale);
         let mut pass = ForwardPass::training(&self.compute, self.recipe.dropout, random);
-        let (mut loss, mut sums) = (0., vec![None::<Matrix>; self.trained.len()]);
+        let mut loss = 0.;
+        let mut sums = vec![None::<Matrix>; self.trained.len()];
         for part in batch.chunks(self.recipe.batch_size.div_ceil(self.recipe.accumulate)) {
             let windows: Vec<_> = part.iter().map(|example| example.window.clone()).collect();
             let scaled = targets.loss(&self.compute, part, self.tagger.logits(&mut pass, &windows));
             let mut gradients = scaled.backward();
             loss += f64::from(ops::values(scaled)[0] / self.loss_scale);
             for (sum, trained) in sums.iter_mut().zip(&self.trained) {
-                let gradient = trained.parameter.matrix().grad_remove(&mut gradients);
-                *sum =
-                    sum.take().into_iter().chain(gradient).reduce(|sum, gradient| sum + gradient);
+                if let Some(gradient) = trained.parameter.matrix().grad_remove(&mut gradients) {
+                    *sum = Some(match sum.take() {
+                        Some(sum) => sum + gradient,
+                        None => gradient,
+                    });
+                }
             }
         }
         (loss, sums)
@@ -181,7 +187,8 @@ impl Initializer<'_> {
             return Ok(earlier.values().into());
         }
         let mut random = self.randomness.for_purpose(&slot.name);
-        let (cells, is_bias) = (0..slot.shape[0] * slot.shape[1], slot.name.ends_with(".bias"));
+        let cells = 0..slot.shape[0] * slot.shape[1];
+        let is_bias = slot.name.ends_with(".bias");
         let bound = (slot.shape[1] as f32).sqrt().recip();
         Ok(match (slot.role, head) {
             (WeightRole::WordTable | WeightRole::Encoder, _) => {
@@ -213,7 +220,8 @@ impl Initializer<'_> {
 
 /// Initialises a weight of an encoder that is trained from scratch.
 pub(super) fn from_scratch(slot: &WeightSlot, randomness: Randomness) -> FrozenMatrix {
-    let (mut random, [rows, columns]) = (randomness.for_purpose(&slot.name), slot.shape);
+    let mut random = randomness.for_purpose(&slot.name);
+    let [rows, columns] = slot.shape;
     let bound = (columns as f32).sqrt().recip();
     // Embeddings start small, so that a word which training never sees has little effect.
     let bound = if slot.role == WeightRole::WordTable { bound / 4. } else { bound };

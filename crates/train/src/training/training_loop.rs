@@ -33,7 +33,7 @@ use super::{
 const CURVE_POINTS: usize = 100;
 
 pub struct TrainingLoop<'a> {
-    pub(super) training_plan: TrainingPlan<'a>,
+    pub(super) plan: TrainingPlan<'a>,
     pub(super) initial: InitialWeights,
     /// Weights that the checkpoint holds even if they are not trained: the factorised embeddings,
     /// or the weights of an earlier training.
@@ -50,26 +50,22 @@ pub struct TrainingLoop<'a> {
 
 impl<'a> TrainingLoop<'a> {
     pub fn new(
-        training_plan: TrainingPlan<'a>,
+        plan: TrainingPlan<'a>,
         model: &ModelInfo,
         compute: &Compute,
         monitor: &Monitor,
     ) -> Result<Self> {
-        let TrainingSpec { derivation, recipe, teacher_spec, .. } = training_plan.training_spec;
-        InitialWeights::check(model, training_plan.training_spec)?;
-        if !training_plan.text.has_marks() && recipe.subtasks != Subtasks::Ends {
+        let TrainingSpec { derivation, recipe, teacher_spec, .. } = plan.training_spec;
+        InitialWeights::check(model, plan.training_spec)?;
+        if !plan.text.has_marks() && recipe.subtasks != Subtasks::Ends {
             refuse!(
                 "the training files hold no marks; give their third column labels, or set subtasks = \"ends\""
             );
         }
-        let initial = InitialWeights::open(
-            model,
-            *derivation,
-            &training_plan.labels(),
-            &HubClient::new(monitor),
-        )?;
+        let initial =
+            InitialWeights::open(model, *derivation, &plan.labels(), &HubClient::new(monitor))?;
         let earlier_lexicon = initial.earlier.as_ref().map(|earlier| earlier.lexicon.clone());
-        let lexicon = training_plan.lexicon(earlier_lexicon.unwrap_or_default())?;
+        let lexicon = plan.lexicon(earlier_lexicon.unwrap_or_default())?;
         let base = &initial.base;
         let architecture = &base.model_config.architecture.derive(*derivation)?;
         let lacks_transform = architecture.head_transform.is_some()
@@ -78,41 +74,39 @@ impl<'a> TrainingLoop<'a> {
             let base = &base.model_config.base;
             refuse!("{base} lacks `head.dense`, which its linear head needs; use head = \"pair\"");
         }
-        let corpus = TokenizedCorpus::new(training_plan.text, recipe, base.tokenizer.clone())?;
-        let to_factorise = architecture.word_rank.filter(|_| initial.earlier.is_none());
-        let mut inherited = to_factorise.map_or_else(
-            || initial.own.clone(),
-            |rank| {
+        let corpus = TokenizedCorpus::new(plan.text, recipe, base.tokenizer.clone())?;
+        let mut inherited = match architecture.word_rank {
+            Some(rank) if initial.earlier.is_none() => {
                 // The square root lets frequent sub-tokens count for more without drowning out the
                 // rest.
-                let importance = corpus
-                    .token_counts(architecture.vocabulary)
-                    .into_iter()
-                    .map(|count| (count as f32).sqrt() + 0.1);
-                factorise_words(&base.weights, rank, &importance.collect::<Vec<_>>())
-            },
-        );
+                let counts = corpus.token_counts(architecture.vocabulary).into_iter();
+                let importance: Vec<_> = counts.map(|count| (count as f32).sqrt() + 0.1).collect();
+                factorise_words(&base.weights, rank, &importance)
+            }
+            _ => initial.stored.clone(),
+        };
         // An earlier head that is not trained further would no longer fit the encoder below it.
         inherited.retain(|name, _| !name.starts_with("head."));
         let had_casing = initial.earlier.as_ref().is_some_and(|earlier| earlier.casing);
-        if had_casing && training_plan.case_counts().is_none() && !recipe.marks_only {
+        if had_casing && plan.case_counts().is_none() && !recipe.marks_only {
             monitor.note(format!(
                 "{}: it will lose its casing head, as the corpus has no cased text; to keep it, \
                  set corpus.text",
-                training_plan.name
+                plan.name
             ));
         }
         let had_marks_before = initial.earlier.as_ref().is_some_and(|earlier| earlier.marks_before);
-        if had_marks_before && training_plan.mark_before_counts().is_none() {
+        if had_marks_before && plan.mark_before_counts().is_none() {
             monitor.note(format!(
                 "{}: it will lose its head for `¿`, as the corpus has none; to keep it, add Spanish \
                  text",
-                training_plan.name
+                plan.name
             ));
         }
         let mut weights = derive_attention(&base.weights, *derivation, architecture);
         weights.extend(inherited.clone());
-        let (randomness, counts) = (training_plan.randomness(), &training_plan.counts());
+        let randomness = plan.randomness();
+        let counts = &plan.counts();
         let trainer = Trainer::new(
             &Initializer {
                 architecture,
@@ -120,11 +114,11 @@ impl<'a> TrainingLoop<'a> {
                     Some(_) => Ok(from_scratch(slot, randomness)),
                     None => slot.find_in(&weights),
                 },
-                earlier: &initial.own,
+                earlier: &initial.stored,
                 randomness,
                 counts,
-                case_counts: training_plan.case_counts(),
-                mark_before_counts: training_plan.mark_before_counts(),
+                case_counts: plan.case_counts(),
+                mark_before_counts: plan.mark_before_counts(),
             },
             recipe,
             compute,
@@ -138,7 +132,7 @@ impl<'a> TrainingLoop<'a> {
         // A training that continues from a checkpoint draws different windows, even with the same
         // seed.
         let batches = corpus.plan(
-            training_plan.training_spec,
+            plan.training_spec,
             randomness.for_purpose(&format!("windows after {}", initial.words())),
         );
         let teacher = teacher_spec.as_ref().map(|teacher_spec| {
@@ -147,7 +141,7 @@ impl<'a> TrainingLoop<'a> {
         let teacher = teacher.transpose().map_err(|e| e.at("teacher"))?;
         let teacher_weight = teacher_spec.as_ref().map_or(0., |teacher_spec| teacher_spec.weight);
         Ok(Self {
-            training_plan,
+            plan,
             initial,
             inherited,
             lexicon,
@@ -155,10 +149,7 @@ impl<'a> TrainingLoop<'a> {
             trainer,
             corpus,
             batches,
-            loss_weights: LossWeights {
-                classes: training_plan.class_weights(),
-                teacher: teacher_weight,
-            },
+            loss_weights: LossWeights { classes: plan.class_weights(), teacher: teacher_weight },
             progress: TrainingProgress::default(),
             monitor: monitor.clone(),
         })
@@ -167,7 +158,7 @@ impl<'a> TrainingLoop<'a> {
     /// Trains to the end, resuming from the file `state` if it exists. The state is saved there
     /// periodically and on cancellation.
     pub fn run(&mut self, state: &Path, save_every: Duration) -> Result<()> {
-        let name = self.training_plan.name;
+        let name = self.plan.name;
         if state.exists() {
             state::check_version(state)?;
             match self.trainer.restore(state) {
@@ -200,13 +191,10 @@ impl<'a> TrainingLoop<'a> {
     }
 
     fn run_steps(&mut self, state: &Path, save_every: Duration) -> Result<()> {
-        let bar = self.monitor.progress(
-            self.training_plan.name,
-            Unit::Words,
-            self.progress.words,
-            self.words(),
-        );
-        let (mut saved, mut shown_loss) = (Instant::now(), None);
+        let bar =
+            self.monitor.progress(self.plan.name, Unit::Words, self.progress.words, self.words());
+        let mut saved = Instant::now();
+        let mut shown_loss = None;
         while self.evaluate_if_due()?
             && let Some((words, loss)) = self.step()?
         {
@@ -225,17 +213,20 @@ impl<'a> TrainingLoop<'a> {
 
     /// Takes the next step, if there is one, and gives its words and its loss.
     pub fn step(&mut self) -> Result<Option<(u64, f64)>> {
-        let (step, steps, recipe) =
-            (self.progress.step, self.steps(), &self.training_plan.training_spec.recipe);
+        let step = self.progress.step;
+        let steps = self.steps();
+        let recipe = &self.plan.training_spec.recipe;
         let Some(batch) = self.batches.chunks(recipe.batch_size).nth(step) else { return Ok(None) };
         let rate = recipe.learning_rate * rate_share(step, steps, recipe.warmup);
-        let random = self.training_plan.randomness().for_purpose(&format!("dropout {step}"));
-        let (examples, compute) = (self.taught_examples(step)?, self.trainer.compute.clone());
-        let (trainer, weights) = (&mut self.trainer, &self.loss_weights);
+        let random = self.plan.randomness().for_purpose(&format!("dropout {step}"));
+        let examples = self.taught_examples(step)?;
+        let compute = self.trainer.compute.clone();
+        let trainer = &mut self.trainer;
+        let weights = &self.loss_weights;
         let loss = compute.run(|| trainer.step(&examples, weights, step, rate, random))?;
 
-        let (progress, words) =
-            (&mut self.progress, batch.iter().map(|window| window.words.len() as u64).sum());
+        let progress = &mut self.progress;
+        let words = batch.iter().map(|window| window.words.len() as u64).sum();
         progress.step += 1;
         progress.words += words;
         progress.losses.push(loss);
@@ -259,7 +250,7 @@ impl<'a> TrainingLoop<'a> {
     }
 
     pub fn steps(&self) -> usize {
-        self.batches.len().div_ceil(self.training_plan.training_spec.recipe.batch_size)
+        self.batches.len().div_ceil(self.plan.training_spec.recipe.batch_size)
     }
 
     pub fn windows(&self, step: usize) -> Result<Vec<Window>> {
@@ -270,9 +261,8 @@ impl<'a> TrainingLoop<'a> {
     /// resumed training makes the same ones.
     fn examples(&self, step: usize) -> Result<(Vec<Example<'a>>, Vec<Passage<'a>>)> {
         let purpose = format!("augmentation {step} after {}", self.initial.words());
-        let mut random = self.training_plan.randomness().for_purpose(&purpose);
-        let batch =
-            self.batches.chunks(self.training_plan.training_spec.recipe.batch_size).nth(step);
+        let mut random = self.plan.randomness().for_purpose(&purpose);
+        let batch = self.batches.chunks(self.plan.training_spec.recipe.batch_size).nth(step);
         batch.into_iter().flatten().map(|window| self.corpus.example(window, &mut random)).collect()
     }
 

@@ -10,7 +10,11 @@ use virgule_core::{error::Result, vote::Rule};
 pub use self::offsets::fit_offsets;
 pub(super) use self::sample::Sample;
 use self::sample::SampledWord;
-use super::{folds::Folds, plan::Candidate, scorer::Scorer, variant::VoteVariant};
+use super::{
+    folds::Folds,
+    scorer::Scorer,
+    variant::{Candidate, VoteVariant},
+};
 use crate::metrics::Statistic;
 
 /// Fits `variant` once without each fold, and once to the whole split. Returns the fitted variant
@@ -60,9 +64,11 @@ fn score(
     statistic: Statistic,
 ) -> Result<f64> {
     let classes = &scorer.classes;
-    let [mut tally, mut gold] = [(); 2].map(|()| vec![0.; classes.width()]);
+    let mut tally = vec![0.; classes.width()];
+    let mut gold = tally.clone();
     for (variant, words) in parts {
-        let (vote, members) = (scorer.vote(variant)?, scorer.members(variant));
+        let vote = scorer.vote(variant)?;
+        let members = scorer.members(variant);
         let outcomes = vote.outcomes(&members, words.iter().map(|word| word.index));
         for (word, voted) in words.iter().zip(outcomes) {
             let label = scorer.gold[word.index];

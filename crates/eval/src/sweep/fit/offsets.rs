@@ -7,7 +7,8 @@ use virgule_text::{Label, MarkSet};
 
 use super::{rounded, sample::SampledWord};
 use crate::{
-    metrics::{Classes, Ratio, Statistic, WordLabels},
+    alignment::WordLabels,
+    metrics::{Classes, Ratio, Statistic},
     sweep::{scorer::Scorer, variant::VoteVariant},
 };
 
@@ -26,7 +27,7 @@ pub fn fit_offsets(
     probabilities: &[f32],
 ) {
     let words = gold.iter().map(|&mark| ((mark, marks.ends_sentence(mark)), 1.)).collect();
-    let scores = probabilities.iter().map(|&own| f64::from(own.max(f32::MIN_POSITIVE)).ln());
+    let scores = probabilities.iter().map(|&p| f64::from(p.max(f32::MIN_POSITIVE)).ln());
     Search::of_scores(words, scores.collect(), marks, Statistic::Macro(Ratio::F1)).shift(offsets);
 }
 
@@ -48,7 +49,8 @@ impl<'a> Search<'a> {
         scorer: &'a Scorer,
         statistic: Statistic,
     ) -> Result<Self> {
-        let (vote, members) = (scorer.vote(variant)?, scorer.members(variant));
+        let vote = scorer.vote(variant)?;
+        let members = scorer.members(variant);
         let mut scores = vec![0.; words.len() * scorer.marks.len()];
         for (word, scores) in words.iter().zip(scores.chunks_mut(scorer.marks.len())) {
             vote.score(&members, word.index, scores);
@@ -65,7 +67,9 @@ impl<'a> Search<'a> {
     ) -> Self {
         let classes = Classes::new(marks);
         let mut gold = vec![0.; classes.width()];
-        words.iter().for_each(|&(label, weight)| classes.add(&mut gold, label, label, weight));
+        for &(label, weight) in &words {
+            classes.add(&mut gold, label, label, weight);
+        }
         Self { words, marks, classes, statistic, gold, scores }
     }
 
@@ -86,7 +90,9 @@ impl<'a> Search<'a> {
             };
             let shift =
                 ((0..scores.len()).max_by(rank).unwrap_or(STEPS) as f64 - STEPS as f64) * STEP;
-            self.scores.chunks_mut(marks.len()).for_each(|scores| scores[mark.index()] += shift);
+            for scores in self.scores.chunks_mut(marks.len()) {
+                scores[mark.index()] += shift;
+            }
             let offset = offsets.entry(marks.symbol(mark).into()).or_default();
             *offset = rounded(*offset + shift);
         }
@@ -112,7 +118,9 @@ impl<'a> Search<'a> {
             }
         }
         let score = |gain: &Vec<f64>| {
-            tally.iter_mut().zip(gain).for_each(|(count, gain)| *count += gain);
+            for (count, gain) in tally.iter_mut().zip(gain) {
+                *count += gain;
+            }
             self.statistic.of(&tally, &self.gold)
         };
         gains.iter().map(score).collect()

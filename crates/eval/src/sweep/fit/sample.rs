@@ -31,7 +31,8 @@ impl Sample {
         scorer: &Scorer,
         folds: &Folds,
     ) -> Self {
-        let (labels, sure) = (scorer.marks.len(), half::f16::from_f32(CONFIDENT));
+        let labels = scorer.marks.len();
+        let sure = half::f16::from_f32(CONFIDENT);
         let stratum = |(word, (gold, _)): (usize, &(Label, bool))| {
             let is_sure = |member: &&StoredPrediction| {
                 member.marks().probabilities_of(word, labels)[gold.index()] > sure
@@ -40,10 +41,13 @@ impl Sample {
         };
         let strata: Vec<_> = scorer.gold.par_iter().enumerate().map(stratum).collect();
         let mut counts = vec![0usize; 2 * labels];
-        strata.iter().for_each(|&stratum| counts[usize::from(stratum)] += 1);
+        for &stratum in &strata {
+            counts[usize::from(stratum)] += 1;
+        }
         let strides: Vec<_> = counts.iter().map(|count| count.div_ceil(MAX_PER_STRATUM)).collect();
 
-        let (mut words, mut to_skip) = (Vec::new(), vec![0; 2 * labels]);
+        let mut words = Vec::new();
+        let mut to_skip = vec![0; 2 * labels];
         for (unit, range) in scorer.units.ranges.iter().enumerate() {
             for index in range.clone() {
                 let stratum = usize::from(strata[index]);

@@ -34,7 +34,8 @@ struct Regression<'a> {
 }
 
 pub(super) fn fit(variant: &VoteVariant, words: &[SampledWord], scorer: &Scorer) -> VoteVariant {
-    let (members, marks) = (scorer.members(variant), scorer.marks);
+    let members = scorer.members(variant);
+    let marks = scorer.marks;
     let inputs = members.len() + 1;
     let are_timing: Vec<_> = variant.are_timing(scorer.points).collect();
     let mut features = Vec::with_capacity(words.len() * marks.len() * inputs);
@@ -81,9 +82,11 @@ impl Regression<'_> {
             let before = loss;
             // Far from the optimum, a whole step can overshoot.
             for _ in 0..20 {
-                let tried = self.predict(&(&weights - &step));
-                if tried.0 <= before {
-                    (weights, (loss, probabilities)) = (weights - step, tried);
+                let (new_loss, new_probabilities) = self.predict(&(&weights - &step));
+                if new_loss <= before {
+                    weights -= step;
+                    loss = new_loss;
+                    probabilities = new_probabilities;
                     break;
                 }
                 step /= 2.;
@@ -103,12 +106,18 @@ impl Regression<'_> {
         let mut scores: Vec<_> = self.features.chunks(self.inputs).zip(by_label).map(dot).collect();
         let mut loss = L2_PENALTY / 2. * (weights - &self.prior).norm_squared();
         for ((scores, word), &gold) in scores.chunks_mut(labels).zip(self.words).zip(&self.gold) {
-            self.unlabelled.iter().for_each(|&label| scores[label] = f64::NEG_INFINITY);
+            for &label in &self.unlabelled {
+                scores[label] = f64::NEG_INFINITY;
+            }
             let most = scores.iter().copied().fold(f64::NEG_INFINITY, f64::max);
             let behind = most - scores[gold];
-            scores.iter_mut().for_each(|score| *score = (*score - most).exp());
+            for score in scores.iter_mut() {
+                *score = (*score - most).exp();
+            }
             let total: f64 = scores.iter().sum();
-            scores.iter_mut().for_each(|score| *score /= total);
+            for score in scores.iter_mut() {
+                *score /= total;
+            }
             loss += word.weight * (behind + total.ln());
         }
         (loss, scores)
@@ -116,7 +125,9 @@ impl Regression<'_> {
 
     /// Returns the inverse Hessian times the gradient.
     fn newton_step(&self, weights: &DVector<f64>, probabilities: &[f64]) -> Option<DVector<f64>> {
-        let (size, inputs, labels) = (weights.len(), self.inputs, weights.len() / self.inputs);
+        let size = weights.len();
+        let inputs = self.inputs;
+        let labels = weights.len() / self.inputs;
         let mut gradient = L2_PENALTY * (weights - &self.prior);
         let mut hessian = L2_PENALTY * DMatrix::identity(size, size);
         for (chunk, features) in self.features.chunks(CHUNK * size).enumerate() {
@@ -128,10 +139,12 @@ impl Regression<'_> {
                 .chunks_mut(inputs)
                 .zip(scaled.as_mut_slice().chunks_mut(inputs));
             for (place, (plain, scaled)) in (chunk * CHUNK * labels..).zip(columns) {
-                let (word, label, p) = (place / labels, place % labels, probabilities[place]);
+                let word = place / labels;
+                let label = place % labels;
+                let p = probabilities[place];
                 let weight = self.words[word].weight;
-                let (error, root) =
-                    (weight * (p - f64::from(label == self.gold[word])), weight.sqrt());
+                let error = weight * (p - f64::from(label == self.gold[word]));
+                let root = weight.sqrt();
                 for input in 0..inputs {
                     gradient[label * inputs + input] += error * plain[input];
                     plain[input] *= root;

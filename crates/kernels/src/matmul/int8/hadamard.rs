@@ -28,7 +28,8 @@ pub(super) fn hadamard<'a>(row: &[f32], transformed: &'a mut [f32]) -> &'a [f32]
 /// Takes one vector of each block at a time through all the passes, so that it stays in registers.
 #[inline(always)]
 fn across<const BLOCKS: usize>(row: &[f32], transformed: &mut [f32]) {
-    let (row, transformed) = (row.as_chunks::<LANES>().0, transformed.as_chunks_mut::<LANES>().0);
+    let row = row.as_chunks::<LANES>().0;
+    let transformed = transformed.as_chunks_mut::<LANES>().0;
     let length = row.len() / BLOCKS;
     for at in 0..length {
         let mut vectors = [[0.; LANES]; BLOCKS];
@@ -50,7 +51,8 @@ fn across<const BLOCKS: usize>(row: &[f32], transformed: &mut [f32]) {
 fn pass<const BLOCKS: usize, const APART: usize>(vectors: &mut [Lanes; BLOCKS]) {
     for first in 0..BLOCKS {
         if first & APART == 0 && first + APART < BLOCKS {
-            let (a, b) = (vectors[first], vectors[first + APART]);
+            let a = vectors[first];
+            let b = vectors[first + APART];
             vectors[first] = from_fn(|lane| a[lane] + b[lane]);
             vectors[first + APART] = from_fn(|lane| a[lane] - b[lane]);
         }

@@ -42,7 +42,8 @@ impl MatMul for Int8MatMul {
     ) -> TileProduct<'a> {
         match weight {
             WeightRef::Frozen(weight) if weight.shape()[0] >= FEWEST_OUTPUTS => {
-                let (left, kernel) = (QuantizedRows::new(left), Int8Kernel::best());
+                let left = QuantizedRows::new(left);
+                let kernel = Int8Kernel::best();
                 Box::new(move |tile, out| {
                     left.times(kernel, weight.quantized_panel(tile, direction), tile, out)
                 })

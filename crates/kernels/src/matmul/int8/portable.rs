@@ -22,10 +22,12 @@ pub(super) fn takes_8_bit_weights() -> bool {
 
 pub(super) fn multiply(
     Operands { left, right, shape }: Operands,
-    (repacked_left, repacked_right): (&RepackedLeft, &RepackedRight),
+    repacked_left: &RepackedLeft,
+    repacked_right: &RepackedRight,
     mut output: impl Output,
 ) {
-    let (rows, length) = (left.len() / shape.depth, shape.depth * PER_WORD);
+    let rows = left.len() / shape.depth;
+    let length = shape.depth * PER_WORD;
     let mut sums = vec![0; rows * shape.columns];
     KERNEL.with(|kernel| {
         let left = repacked_left.get_or_init(|| {
@@ -38,7 +40,8 @@ pub(super) fn multiply(
             let bytes: &[i8] = bytemuck::cast_slice(&words);
             kernel.prepack_b(NdTensorView::from_data([shape.columns, length], bytes).transposed())
         });
-        let (left, right) = (GemmInputA::Packed(left), GemmInputB::Packed(right));
+        let left = GemmInputA::Packed(left);
+        let right = GemmInputB::Packed(right);
         kernel.gemm(&mut sums, left, right, Default::default()).expect("the shapes agree");
     });
     for (row, sums) in sums.chunks_exact(shape.columns).enumerate() {

@@ -25,7 +25,8 @@ pub(super) struct QuantizedRows {
 impl QuantizedRows {
     pub(super) fn new(x: MatrixRef) -> Self {
         let depth = depth(x.columns, PER_WORD);
-        let (mut words, mut ranges) = (vec![0; x.rows * depth], vec![(0., 0.); x.rows]);
+        let mut words = vec![0; x.rows * depth];
+        let mut ranges = vec![(0., 0.); x.rows];
         let tasks = (
             x.values.par_chunks(TASK_ROWS * x.columns),
             words.par_chunks_mut(TASK_ROWS * depth),
@@ -55,26 +56,29 @@ impl QuantizedRows {
         tile: &Tile,
         out: &mut Vec<f32>,
     ) {
-        let (shape, parts) = (weight.shape, weight.parts());
+        let shape = weight.shape;
+        let parts = weight.parts();
         let left = &self.words[tile.rows.start * shape.depth..tile.rows.end * shape.depth];
         let operands = Operands { left, right: parts.weights, shape };
         out.resize(tile.rows.len() * shape.columns, 0.);
-        let (out, ranges) = (&mut out[..], &self.ranges[tile.rows.clone()]);
+        let out = &mut out[..];
+        let ranges = &self.ranges[tile.rows.clone()];
         let scale = inlined(
             #[inline(always)]
             move |row: usize, column: usize, sums: &[u32]| {
-                let ((low, step), count) = (ranges[row], sums.len());
+                let (low, step) = ranges[row];
+                let count = sums.len();
                 let cells = &mut out[row * shape.columns + column..][..count];
-                let (steps, totals) =
-                    (&parts.steps[column..][..count], &parts.sums[column..][..count]);
-                dequantize(cells, sums, [low, step], steps, totals);
+                let steps = &parts.steps[column..][..count];
+                let totals = &parts.sums[column..][..count];
+                dequantize(cells, sums, low, step, steps, totals);
             },
         );
         match kernel {
             Some(kernel) => kernel.multiply(operands, parts.flags, scale),
             None => {
-                let repacked = (&self.repacked[tile.rows.start / TILE_ROWS], &weight.repacked);
-                portable::multiply(operands, repacked, scale);
+                let repacked = &self.repacked[tile.rows.start / TILE_ROWS];
+                portable::multiply(operands, repacked, &weight.repacked, scale);
             }
         }
     }
@@ -102,13 +106,7 @@ fn quantize(row: &[f32], bytes: &mut [u8]) -> (f32, f32) {
 }
 
 #[inline(always)]
-fn dequantize(
-    cells: &mut [f32],
-    sums: &[u32],
-    [low, step]: [f32; 2],
-    steps: &[f32],
-    totals: &[f32],
-) {
+fn dequantize(cells: &mut [f32], sums: &[u32], low: f32, step: f32, steps: &[f32], totals: &[f32]) {
     let value = |at: usize| sums[at] as i32 as f32 * step * steps[at] + low * totals[at];
     // Reading a vector's worth before writing it lets the compiler use vector instructions.
     let (vectors, rest) = cells.as_chunks_mut::<8>();

@@ -16,7 +16,8 @@ fn every_kernel_gives_the_bits_that_rten_gives() {
         let random = &mut ChaCha8Rng::seed_from_u64(seed);
         let [rows, outputs] = [40, 128].map(|most| random.random_range(1..=most));
         let inputs = random.random_range(1..=20) << (seed % 8);
-        let (x, weight) = (draw(random, rows * inputs), draw(random, outputs * inputs));
+        let x = draw(random, rows * inputs);
+        let weight = draw(random, outputs * inputs);
         let panel = QuantizedPanel::new(View::from_data([outputs, inputs], &weight[..]));
         let left = QuantizedRows::new(MatrixRef::new(&x, [rows, inputs]));
         let product = |kernel| {
@@ -30,7 +31,7 @@ fn every_kernel_gives_the_bits_that_rten_gives() {
         let mut products: Vec<_> = all.into_iter().map(Some).map(product).collect();
         // rten does not use AVX-VNNI, so it may be unable to take this processor's weights.
         products.extend((portable::takes_8_bit_weights() || !is_wide).then(|| product(None)));
-        assert!(products.iter().all(|own| *own == products[0]), "seed {seed}");
+        assert!(products.iter().all(|other| *other == products[0]), "seed {seed}");
 
         let dot = |(a, b): (&[f32], &[f32])| a.iter().zip(b).map(|(a, b)| a * b).sum::<f32>();
         let pairs = x.chunks(inputs).flat_map(|row| weight.chunks(inputs).map(move |w| (row, w)));

@@ -56,15 +56,18 @@ impl QuantizedPanel {
 
     /// `top` is the size of each channel's largest byte.
     pub(super) fn rounded_up_to(top: f32, weight: View) -> Self {
-        let ([outputs, inputs], values) = (weight.shape(), weight.data());
-        let (shape, growth) = (Shape::new(outputs, inputs, PER_WORD), (1 << passes(inputs)) as f32);
+        let [outputs, inputs] = weight.shape();
+        let values = weight.data();
+        let shape = Shape::new(outputs, inputs, PER_WORD);
+        let growth = (1 << passes(inputs)) as f32;
         let lengths = part_lengths(shape);
         let mut lines = vec![Line::default(); lengths.iter().sum()];
         let mut rest = &mut lines[..];
         let [steps, sums, flags, weights] =
             lengths.map(|length| rest.split_off_mut(..length).expect("the lengths add up"));
         let [steps, sums]: [&mut [f32]; 2] = [steps, sums].map(bytemuck::cast_slice_mut);
-        let (mut transformed, mut words) = (vec![0.; inputs], vec![0; shape.depth]);
+        let mut transformed = vec![0.; inputs];
+        let mut words = vec![0; shape.depth];
         let channels = values.expect("a weight is contiguous").chunks_exact(inputs);
         vectorised(
             #[inline(always)]

@@ -47,7 +47,8 @@ pub(super) unsafe fn multiply<V: Vector, const ROWS: usize>(
     dot: impl Fn(V, V, V) -> V,
     mut output: impl Output,
 ) {
-    let (rows, Shape { columns, depth }) = (operands.checked_rows(), operands.shape);
+    let rows = operands.checked_rows();
+    let Shape { columns, depth } = operands.shape;
     for column in (0..columns).step_by(2 * V::WORDS) {
         let right = Columns::<V>::at(operands, column);
         for top in (0..rows).step_by(ROWS) {
@@ -62,7 +63,7 @@ pub(super) unsafe fn multiply<V: Vector, const ROWS: usize>(
                     *sums = [dot(sums[0], left, right[0]), dot(sums[1], left, right[1])];
                 }
             }
-            hand_over(sums, [top, column], [rows, columns], &mut output);
+            hand_over(sums, top, column, rows, columns, &mut output);
         }
     }
 }
@@ -82,9 +83,11 @@ pub(super) unsafe fn multiply_in_groups<V: PairSums, const ROWS: usize>(
     flags: &[u8],
     mut output: impl Output,
 ) {
-    let (rows, Shape { columns, depth }) = (operands.checked_rows(), operands.shape);
+    let rows = operands.checked_rows();
+    let Shape { columns, depth } = operands.shape;
     let groups = depth / GROUP;
-    let (mut small, mut large) = (Vec::with_capacity(groups), Vec::new());
+    let mut small = Vec::with_capacity(groups);
+    let mut large = Vec::new();
     for column in (0..columns).step_by(2 * V::WORDS) {
         let right = Columns::<V>::at(operands, column);
         let flags = [column, column + V::WORDS].map(|at| &flags[at / STRIP * groups..][..groups]);
@@ -139,7 +142,7 @@ pub(super) unsafe fn multiply_in_groups<V: PairSums, const ROWS: usize>(
                     }
                 }
             }
-            hand_over(sums, [top, column], [rows, columns], &mut output);
+            hand_over(sums, top, column, rows, columns, &mut output);
         }
     }
 }
@@ -205,8 +208,10 @@ impl<'a, V: Vector> Columns<'a, V> {
 #[inline(always)]
 fn hand_over<V: Vector, const ROWS: usize>(
     sums: [[V; 2]; ROWS],
-    [top, column]: [usize; 2],
-    [rows, columns]: [usize; 2],
+    top: usize,
+    column: usize,
+    rows: usize,
+    columns: usize,
     output: &mut impl Output,
 ) {
     for (row, sums) in (top..rows).zip(&sums) {

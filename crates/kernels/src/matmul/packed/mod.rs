@@ -199,7 +199,8 @@ pub(super) fn multiply_bf16(operands: Operands, output: impl Output) {
 fn emulated_bf16_dot(sums: Line, left: Line, right: Line) -> Line {
     let halves = |word: u32| [word & 0xffff_0000, word << 16].map(f32::from_bits);
     Line(std::array::from_fn(|lane| {
-        let ([a, b], [c, d]) = (halves(left.0[lane]), halves(right.0[lane]));
+        let [a, b] = halves(left.0[lane]);
+        let [c, d] = halves(right.0[lane]);
         (f32::from_bits(sums.0[lane]) + a * c + b * d).to_bits()
     }))
 }

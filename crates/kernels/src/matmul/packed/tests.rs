@@ -106,7 +106,8 @@ fn int8_sums_are_exact_whether_or_not_a_group_fits_in_16_bits() {
     let mut groups = [0, 0];
     for (seed, size) in (0..120).zip([5, 31, 32, 33, 63].into_iter().cycle()) {
         let case = extreme_bytes(seed, size);
-        let (expected, mut flags) = (case.expected(exact), vec![0; case.shape.groups()]);
+        let expected = case.expected(exact);
+        let mut flags = vec![0; case.shape.groups()];
         flag_small_groups(&case.lines, &mut flags);
         flags.iter().for_each(|&flag| groups[usize::from(flag)] += 1);
         for kernel in Int8Kernel::available() {

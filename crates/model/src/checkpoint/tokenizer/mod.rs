@@ -18,17 +18,12 @@ use tokenizers::{
 };
 use virgule_core::{
     error::{Error, Result},
+    model_files::ModelFile,
     refuse,
 };
 
 use self::{subwords::Subwords, vocabulary::TokenizerSettings};
-use super::ModelConfig;
-
-/// The files that can hold a tokenizer's vocabulary, in order of preference.
-const VOCABULARY_FILES: [&str; 5] =
-    ["tokenizer.json", "vocab.txt", "vocab.json", "sentencepiece.bpe.model", "spiece.model"];
-const MERGES_FILE: &str = "merges.txt";
-const ADDED_TOKENS_FILE: &str = "added_tokens.json";
+use super::model_config::{ADDED_TOKENS_FILE, MERGES_FILE, ModelConfig, VOCABULARY_FILES};
 
 /// The most words that the cache holds, so that memory stays bounded on endless text.
 const MAX_CACHED_WORDS: usize = 50_000;
@@ -47,10 +42,10 @@ type Pipeline = TokenizerImpl<
 
 /// A base model's tokenizer, with a cache of the words that it has already split.
 pub struct Tokenizer {
-    pub(super) inner: Pipeline,
+    pub(crate) inner: Pipeline,
     /// Whether to put a space before each word, which is how byte-level vocabularies mark its
     /// start.
-    pub(super) needs_space: bool,
+    pub(crate) needs_space: bool,
     /// The special sub-tokens before and after a window's text.
     frame: [Vec<u32>; 2],
     /// The number of rows in the word embedding table. A tokenizer may have added tokens whose ids
@@ -62,13 +57,15 @@ pub struct Tokenizer {
 
 impl Tokenizer {
     pub(super) fn open(model: &ModelConfig) -> Result<Self> {
-        let read = |name| {
-            let (file, mut bytes) = (model.fetch(name)?, Vec::new());
-            let read = file.reader().and_then(|mut reader| reader.read_to_end(&mut bytes));
-            read.map_err(|e| Error::reading(&file.path, e)).map(|_| (file.path, bytes))
+        let read = |file: &ModelFile| {
+            let mut bytes = Vec::new();
+            let result = file.reader().and_then(|mut reader| reader.read_to_end(&mut bytes));
+            result.map(|_| bytes).map_err(|e| Error::reading(&file.path, e))
         };
         let name = model.first_of(&VOCABULARY_FILES)?;
-        let ((path, bytes), settings) = (read(name)?, || TokenizerSettings::read(model));
+        let file = model.fetch(name)?;
+        let bytes = read(&file)?;
+        let settings = || TokenizerSettings::read(model);
         let inner = match name {
             "tokenizer.json" => serde_json::from_slice(&bytes).map_err(Into::into),
             "vocab.txt" => vocabulary::word_piece(&bytes, &settings()?),
@@ -76,7 +73,8 @@ impl Tokenizer {
                 let added = model.settings(ADDED_TOKENS_FILE)?;
                 let plain = match name {
                     "vocab.json" => {
-                        vocabulary::byte_level([&bytes, &read(MERGES_FILE)?.1], &settings()?)
+                        let merges = read(&model.fetch(MERGES_FILE)?)?;
+                        vocabulary::byte_level(&bytes, &merges, &settings()?)
                     }
                     _ => sentencepiece::tokenizer(&bytes, &settings()?),
                 };
@@ -86,20 +84,10 @@ impl Tokenizer {
         let unusable = |e| {
             Error::input(format!(
                 "{} is not a usable tokenizer ({e}); use the model's own",
-                path.display()
+                file.path.display()
             ))
         };
         inner.and_then(|inner| Self::new(inner, model.architecture.vocabulary)).map_err(unusable)
-    }
-
-    /// The files that `model`'s tokenizer is built from, apart from its settings.
-    pub(super) fn file_names(model: &ModelConfig) -> Result<Vec<&'static str>> {
-        let mut names = vec![model.first_of(&VOCABULARY_FILES)?];
-        if !matches!(names[0], "tokenizer.json" | "vocab.txt") {
-            names.extend((names[0] == "vocab.json").then_some(MERGES_FILE));
-            names.extend(model.has_local(ADDED_TOKENS_FILE).then_some(ADDED_TOKENS_FILE));
-        }
-        Ok(names)
     }
 
     fn new(mut inner: Pipeline, vocabulary: usize) -> tokenizers::Result<Self> {

@@ -79,9 +79,12 @@ pub(super) fn tokenizer(
         return Err("it is not a unigram model".into());
     }
     let vocabulary = scheme.vocabulary(model.pieces);
-    let find = |token: &str| Some(vocabulary.iter().position(|(own, _)| own == token)? as u32);
-    let [first, last] = if scheme == Scheme::Albert { ["[CLS]", "[SEP]"] } else { ["<s>", "</s>"] };
-    let [first, last] = if scheme == Scheme::Xlnet { ["<cls>", "<sep>"] } else { [first, last] };
+    let find = |token: &str| Some(vocabulary.iter().position(|(piece, _)| piece == token)? as u32);
+    let (first, last) = match scheme {
+        Scheme::Albert => ("[CLS]", "[SEP]"),
+        Scheme::Xlnet => ("<cls>", "<sep>"),
+        Scheme::XlmRoberta | Scheme::Camembert => ("<s>", "</s>"),
+    };
     let cls = settings.special("cls_token", first, find)?;
     let sep = settings.special("sep_token", last, find)?;
     let template = match scheme {

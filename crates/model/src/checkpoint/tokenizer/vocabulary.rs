@@ -63,7 +63,8 @@ pub(super) fn word_piece(
     settings: &TokenizerSettings,
 ) -> tokenizers::Result<Pipeline> {
     let vocabulary = WordPiece::read_bytes(bytes)?;
-    let special = |key, default| settings.special(key, default, |own| vocabulary.get(own).copied());
+    let special =
+        |key, default| settings.special(key, default, |token| vocabulary.get(token).copied());
     let frame = BertProcessing::new(special("sep_token", "[SEP]")?, special("cls_token", "[CLS]")?);
     let unknown = special("unk_token", "[UNK]")?.0;
     let normalizer = BertNormalizer::new(
@@ -81,15 +82,19 @@ pub(super) fn word_piece(
 
 /// RoBERTa's and Longformer's tokenizer, from `vocab.json` and `merges.txt`.
 pub(super) fn byte_level(
-    [vocabulary, merges]: [&[u8]; 2],
+    vocabulary: &[u8],
+    merges: &[u8],
     settings: &TokenizerSettings,
 ) -> tokenizers::Result<Pipeline> {
-    let text = |bytes| str::from_utf8(bytes).map(|own| own.trim_start_matches('\u{feff}'));
+    let text = |bytes| str::from_utf8(bytes).map(|text| text.trim_start_matches('\u{feff}'));
     let vocabulary: tokenizers::models::bpe::Vocab = serde_json::from_str(text(vocabulary)?)?;
-    let (merges, mut pairs) = (text(merges)?.replace("\r\n", "\n"), Vec::new());
+    let merges = text(merges)?.replace("\r\n", "\n");
+    let mut pairs = Vec::new();
     for (index, line) in merges.split(['\n', '\r']).enumerate() {
         let is_known = |left: &str, right: &str| {
-            [left, right, &[left, right].concat()].iter().all(|&own| vocabulary.contains_key(own))
+            [left, right, &[left, right].concat()]
+                .iter()
+                .all(|&token| vocabulary.contains_key(token))
         };
         match line.split_whitespace().collect::<Vec<_>>()[..] {
             [] | ["#version:", ..] => {}
@@ -100,7 +105,8 @@ pub(super) fn byte_level(
     if pairs.is_empty() {
         return Err("merges.txt is empty".into());
     }
-    let special = |key, default| settings.special(key, default, |own| vocabulary.get(own).copied());
+    let special =
+        |key, default| settings.special(key, default, |token| vocabulary.get(token).copied());
     let frame = RobertaProcessing::new(special("sep_token", "</s>")?, special("cls_token", "<s>")?);
     let mut tokenizer = pipeline_of(BPE::builder().vocab_and_merges(vocabulary, pairs).build()?);
     tokenizer.with_pre_tokenizer(Some(ByteLevel::default().add_prefix_space(false)));

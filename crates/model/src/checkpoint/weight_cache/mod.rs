@@ -51,7 +51,7 @@ pub(super) struct WeightOrigin {
     /// damaged and downloaded again has the same commit.
     pub base_files: String,
     /// What the checkpoint adds to the base, and how.
-    pub own: String,
+    pub additions: String,
 }
 
 impl WeightCache {
@@ -62,7 +62,7 @@ impl WeightCache {
     /// Gives the checkpoint's layers their int8 weights. Those of the base have one file, which all
     /// its members share. Trained and merged ones have another.
     pub(crate) fn provide(&self, checkpoint: &Checkpoint) {
-        let Some(WeightOrigin { base, base_files, own }) = &checkpoint.origin else { return };
+        let Some(WeightOrigin { base, base_files, additions }) = &checkpoint.origin else { return };
         let of_base = quantizable(&checkpoint.base.weights);
         let (shared, trained): (Weights, Weights) = quantizable(&checkpoint.weights)
             .into_iter()
@@ -70,7 +70,7 @@ impl WeightCache {
         if !shared.is_empty() {
             self.map_or_write(base, base_files, &of_base);
         }
-        self.map_or_write(&format!("{base} {own}"), base_files, &trained);
+        self.map_or_write(&format!("{base} {additions}"), base_files, &trained);
     }
 
     /// `origin` names the file, and a change of `state` makes that file stale.
@@ -120,12 +120,14 @@ impl WeightCache {
     fn trim(&self, newest: &Path) {
         disk::clear_leftovers_older_than(&self.folder, ABANDONED);
         let describe = |entry: fs::DirEntry| {
-            let (path, file) = (entry.path(), entry.metadata().ok()?);
+            let path = entry.path();
+            let file = entry.metadata().ok()?;
             let order = (path != newest, Reverse(file.modified().ok()?));
             (path.extension()? == EXTENSION).then_some((order, file.len(), path))
         };
         let entries = fs::read_dir(&self.folder).into_iter().flatten().flatten();
-        let (mut files, mut total) = (entries.filter_map(describe).collect::<Vec<_>>(), 0);
+        let mut files = entries.filter_map(describe).collect::<Vec<_>>();
+        let mut total = 0;
         files.sort();
         for (_, size, path) in files {
             total += size;

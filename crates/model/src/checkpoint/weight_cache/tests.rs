@@ -42,7 +42,8 @@ fn products(matrices: &Weights) -> Vec<Vec<f32>> {
 
 /// Loads the matrices of `seed` through a cache. Returns their products, and the notes.
 fn load(folder: &Path, [origin, state]: [&str; 2], seed: u64) -> (Vec<Vec<f32>>, Vec<String>) {
-    let (notes, matrices) = (Arc::new(Notes::default()), matrices(seed));
+    let notes = Arc::new(Notes::default());
+    let matrices = matrices(seed);
     let monitor = Monitor::default().with_listener(notes.clone());
     WeightCache::new(folder.into(), &monitor).map_or_write(origin, state, &matrices);
     (products(&matrices), notes.0.lock().unwrap().clone())
@@ -54,7 +55,8 @@ fn files(folder: &Path) -> Vec<PathBuf> {
 
 #[test]
 fn the_second_load_reads_the_file_and_not_the_weights() {
-    let (folder, expected) = (TempDir::new().unwrap(), (products(&matrices(0)), Vec::new()));
+    let folder = TempDir::new().unwrap();
+    let expected = (products(&matrices(0)), Vec::new());
     assert_eq!(load(folder.path(), ["a", ""], 0), expected);
     assert_eq!(load(folder.path(), ["a", ""], 1), expected);
     assert_eq!(load(folder.path(), ["b", ""], 1), (products(&matrices(1)), Vec::new()));
@@ -63,7 +65,8 @@ fn the_second_load_reads_the_file_and_not_the_weights() {
 
 #[test]
 fn a_stale_or_damaged_file_is_made_again_with_a_note() {
-    let (folder, expected) = (TempDir::new().unwrap(), products(&matrices(0)));
+    let folder = TempDir::new().unwrap();
+    let expected = products(&matrices(0));
     load(folder.path(), ["a", ""], 0);
     let path = &files(folder.path())[0];
     let good = fs::read(path).unwrap();
@@ -94,7 +97,8 @@ fn a_folder_that_cannot_be_written_changes_nothing() {
 
 #[test]
 fn loads_that_start_together_agree_and_leave_one_file() {
-    let (folder, expected) = (TempDir::new().unwrap(), (products(&matrices(0)), Vec::new()));
+    let folder = TempDir::new().unwrap();
+    let expected = (products(&matrices(0)), Vec::new());
     std::thread::scope(|scope| {
         for _ in 0..6 {
             scope.spawn(|| assert_eq!(load(folder.path(), ["a", ""], 0), expected));

@@ -6,21 +6,15 @@ use virgule_core::error::Result;
 
 use crate::{
     encoder::{WeightRole, WeightSource},
-    ops,
-    ops::{Compute, Matrix, Weight},
+    ops::{self, Compute, Matrix, Weight},
 };
 
 pub(in crate::encoder) struct DistanceBuckets(Weight);
 
 impl DistanceBuckets {
-    pub(in crate::encoder) fn new(weight_source: &mut WeightSource, count: usize) -> Result<Self> {
-        weight_source
-            .weight(
-                "distance_bias.weight",
-                [count, weight_source.architecture.heads],
-                WeightRole::Encoder,
-            )
-            .map(Self)
+    pub(in crate::encoder) fn new(source: &mut WeightSource, count: usize) -> Result<Self> {
+        let shape = [count, source.architecture.heads];
+        source.weight("distance_bias.weight", shape, WeightRole::Encoder).map(Self)
     }
 
     /// Returns the biases as a `[distances, heads]` matrix.

@@ -5,8 +5,7 @@ use virgule_kernels::{AttentionSpan, BatchLayout, RotaryTable};
 use super::{DistanceBuckets, relative::sinusoids};
 use crate::{
     encoder::{Architecture, ForwardPass, Positions, Rotary},
-    ops,
-    ops::{Compute, Matrix},
+    ops::{self, Compute, Matrix},
 };
 
 pub(in crate::encoder) struct PositionEncodings<'a> {
@@ -32,7 +31,7 @@ impl<'a> PositionEncodings<'a> {
                 encodings.by_distance = buckets.map(|buckets| buckets.biases(compute, distances))
             }
             Positions::Rotary { full, local, .. } => {
-                let rotation = |own: Rotary| own.table(shape.hidden / shape.heads, longest);
+                let rotation = |rotary: Rotary| rotary.table(shape.hidden / shape.heads, longest);
                 encodings.rotations = Some([full, local].map(rotation));
             }
             Positions::Relative { clamp } => {

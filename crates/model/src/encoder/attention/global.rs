@@ -7,15 +7,14 @@ use virgule_kernels::AttentionSpan;
 use super::{project, projections};
 use crate::{
     encoder::{ForwardPass, WeightSource},
-    ops,
-    ops::{AttentionPlan, Linear, Matrix, RelativePositions},
+    ops::{self, AttentionPlan, Linear, Matrix, RelativePositions},
 };
 
 pub(super) struct GlobalToken([Linear; 3]);
 
 impl GlobalToken {
-    pub(super) fn new(weight_source: &mut WeightSource, prefix: &str) -> Result<Self> {
-        projections(weight_source, &format!("{prefix}global_")).map(Self)
+    pub(super) fn new(source: &mut WeightSource, prefix: &str) -> Result<Self> {
+        projections(source, &format!("{prefix}global_")).map(Self)
     }
 
     /// Replaces the row of each window's first sub-token in `mixed`, which is the output of the
@@ -24,7 +23,8 @@ impl GlobalToken {
         &self,
         pass: &mut ForwardPass,
         mixed: Matrix,
-        [query_input, x]: [&Matrix; 2],
+        query_input: &Matrix,
+        x: &Matrix,
         local: &AttentionPlan,
     ) -> Matrix {
         let mut order: Vec<_> = (0..local.queries.positions.len()).collect();

@@ -14,10 +14,7 @@ use virgule_kernels::AttentionSpan;
 
 use self::{global::GlobalToken, relative::RelativeKeys};
 use super::{ForwardPass, Positions, WeightSource};
-use crate::{
-    ops,
-    ops::{AttentionPlan, Linear, Matrix, RelativePositions},
-};
+use crate::ops::{self, AttentionPlan, Linear, Matrix, RelativePositions};
 
 pub(super) struct SelfAttention {
     /// The query, key and value projections.
@@ -30,22 +27,23 @@ pub(super) struct SelfAttention {
 }
 
 impl SelfAttention {
-    pub(super) fn new(weight_source: &mut WeightSource, layer: usize) -> Result<Self> {
-        let shape = weight_source.architecture;
-        let (span, prefix) = (shape.spans[layer], format!("layer.{layer}."));
+    pub(super) fn new(source: &mut WeightSource, layer: usize) -> Result<Self> {
+        let shape = source.architecture;
+        let span = shape.spans[layer];
+        let prefix = format!("layer.{layer}.");
         let global = matches!(span, AttentionSpan::Local { global: true, .. });
         let relative = matches!(shape.positions, Positions::Relative { .. });
         Ok(Self {
-            projections: projections(weight_source, &prefix)?,
-            output: weight_source.linear(
+            projections: projections(source, &prefix)?,
+            output: source.linear(
                 &format!("{prefix}output"),
                 [shape.hidden; 2],
                 shape.attention_bias,
             )?,
             heads: shape.heads,
             span,
-            global: global.then(|| GlobalToken::new(weight_source, &prefix)).transpose()?,
-            relative: relative.then(|| RelativeKeys::new(weight_source, &prefix)).transpose()?,
+            global: global.then(|| GlobalToken::new(source, &prefix)).transpose()?,
+            relative: relative.then(|| RelativeKeys::new(source, &prefix)).transpose()?,
         })
     }
 
@@ -57,8 +55,8 @@ impl SelfAttention {
         encodings: &PositionEncodings,
         only: Option<&RowSelection>,
     ) -> Matrix {
-        let (keys, queries) =
-            (encodings.layout, only.map_or(encodings.layout, |only| &only.layout));
+        let keys = encodings.layout;
+        let queries = only.map_or(encodings.layout, |only| &only.layout);
         let query_input = RowSelection::of(only, pass, x);
         let [mut query, mut key, value] = project(pass, &self.projections, &query_input, x);
         if let Some(rotation) = encodings.rotation(self.span) {
@@ -80,17 +78,16 @@ impl SelfAttention {
         };
         let mut mixed = ops::attention(pass.compute, [&query, &key, &value], &plan);
         if let Some(global) = &self.global {
-            mixed = global.forward(pass, mixed, [&query_input, x], &plan);
+            mixed = global.forward(pass, mixed, &query_input, x, &plan);
         }
         pass.linear(&mixed, &self.output)
     }
 }
 
-fn projections(weight_source: &mut WeightSource, prefix: &str) -> Result<[Linear; 3]> {
-    let shape = weight_source.architecture;
-    let mut linear = |name| {
-        weight_source.linear(&format!("{prefix}{name}"), [shape.hidden; 2], shape.attention_bias)
-    };
+fn projections(source: &mut WeightSource, prefix: &str) -> Result<[Linear; 3]> {
+    let shape = source.architecture;
+    let mut linear =
+        |name| source.linear(&format!("{prefix}{name}"), [shape.hidden; 2], shape.attention_bias);
     Ok([linear("query")?, linear("key")?, linear("value")?])
 }
 

@@ -19,12 +19,11 @@ pub(super) struct RelativeKeys {
 }
 
 impl RelativeKeys {
-    pub(super) fn new(weight_source: &mut WeightSource, prefix: &str) -> Result<Self> {
-        let hidden = weight_source.architecture.hidden;
-        let distance_key =
-            weight_source.linear(&format!("{prefix}distance_key"), [hidden; 2], false)?;
+    pub(super) fn new(source: &mut WeightSource, prefix: &str) -> Result<Self> {
+        let hidden = source.architecture.hidden;
+        let distance_key = source.linear(&format!("{prefix}distance_key"), [hidden; 2], false)?;
         let mut rows = |name, rows| {
-            weight_source.weight(&format!("{prefix}{name}"), [rows, hidden], WeightRole::Encoder)
+            source.weight(&format!("{prefix}{name}"), [rows, hidden], WeightRole::Encoder)
         };
         Ok(Self {
             distance_key,

@@ -25,7 +25,7 @@ pub(super) const NAMES: Names = &[
     ("layer.#.feed_norm", "encoder.layer.#.output.LayerNorm"),
 ];
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 pub(super) struct Config {
     pub vocab_size: usize,
     pub hidden_size: usize,
@@ -49,48 +49,16 @@ impl Config {
             refuse!("is_decoder is not supported; choose an encoder");
         }
         Ok(Architecture {
-            vocabulary: self.vocab_size,
-            embedding_size: self.hidden_size,
-            word_rank: None,
             token_types: self.type_vocab_size.unwrap_or(2),
-            hidden: self.hidden_size,
             heads: self.num_attention_heads,
             intermediate: self.intermediate_size,
-            neighbours: 0,
-            recurrent_layers: 0,
+
             spans: spans(self.num_hidden_layers, |_| AttentionSpan::Full)?,
             positions: Positions::Learned { rows: self.max_position_embeddings, first: 0 },
-            distance_buckets: None,
+
             activation: self.hidden_act.unwrap_or(Activation::Gelu),
             epsilon: self.layer_norm_eps.unwrap_or(1e-12),
-            embedding_norm: true,
-            always_project: false,
-            norm_first: false,
-            gated: false,
-            shared_layers: false,
-            attention_bias: true,
-            feed_forward_bias: true,
-            norm_bias: true,
-            head_transform: None,
+            ..Architecture::plain(self.vocab_size, self.hidden_size)
         })
-    }
-
-    /// Builds a config for a family that has other names for these sizes, and no token types.
-    pub(super) fn of_sizes(
-        [vocabulary, hidden, layers, heads, intermediate, positions]: [usize; 6],
-    ) -> Self {
-        Self {
-            vocab_size: vocabulary,
-            hidden_size: hidden,
-            num_hidden_layers: layers,
-            num_attention_heads: heads,
-            intermediate_size: intermediate,
-            max_position_embeddings: positions,
-            type_vocab_size: Some(0),
-            hidden_act: None,
-            layer_norm_eps: None,
-            position_embedding_type: None,
-            is_decoder: None,
-        }
     }
 }

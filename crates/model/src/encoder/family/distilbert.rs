@@ -38,14 +38,16 @@ pub(super) struct Config {
 
 impl Config {
     pub(super) fn architecture(self) -> Result<Architecture> {
-        let sizes = [
-            self.vocab_size,
-            self.dim,
-            self.n_layers,
-            self.n_heads,
-            self.hidden_dim,
-            self.max_position_embeddings,
-        ];
-        bert::Config { hidden_act: self.activation, ..bert::Config::of_sizes(sizes) }.architecture()
+        let bert = bert::Config {
+            vocab_size: self.vocab_size,
+            hidden_size: self.dim,
+            num_hidden_layers: self.n_layers,
+            num_attention_heads: self.n_heads,
+            intermediate_size: self.hidden_dim,
+            max_position_embeddings: self.max_position_embeddings,
+            hidden_act: self.activation,
+            ..Default::default()
+        };
+        Ok(Architecture { token_types: 0, ..bert.architecture()? })
     }
 }

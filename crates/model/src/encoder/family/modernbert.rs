@@ -83,11 +83,11 @@ struct Rope {
 impl Rope {
     fn rotary(self, default_theta: f32, positions: f32) -> Result<Rotary> {
         let length = self.original_max_position_embeddings.unwrap_or(positions);
-        let (theta, factor) =
-            (self.rope_theta.unwrap_or(default_theta), self.factor.unwrap_or(positions / length));
+        let theta = self.rope_theta.unwrap_or(default_theta);
+        let factor = self.factor.unwrap_or(positions / length);
         let given = |value: Option<f32>| value.filter(|&value| value != 0.);
         let turns = [given(self.beta_fast).unwrap_or(32.), given(self.beta_slow).unwrap_or(1.)];
-        if ![theta - 1., factor, length, turns[0], turns[1]].iter().all(|&own| own > 0.) {
+        if ![theta - 1., factor, length, turns[0], turns[1]].iter().all(|&value| value > 0.) {
             refuse!("rope_theta must be above 1, and the numbers of rope_scaling above 0");
         }
         let scaling = match self.rope_type.or(self.older_type).as_deref() {
@@ -97,9 +97,9 @@ impl Rope {
             Some("yarn") => {
                 let gain = |weight: f32| 1. + 0.1 * weight * factor.max(1.).ln();
                 let weights = given(self.mscale).zip(given(self.mscale_all_dim));
-                let usual = weights.map_or(gain(1.), |(own, all)| gain(own) / gain(all));
-                let (truncate, gain) =
-                    (self.truncate != Some(false), self.attention_factor.unwrap_or(usual));
+                let usual = weights.map_or(gain(1.), |(mscale, all)| gain(mscale) / gain(all));
+                let truncate = self.truncate != Some(false);
+                let gain = self.attention_factor.unwrap_or(usual);
                 RotaryScaling::Yarn { factor, length, turns, truncate, gain }
             }
             Some(kind) => refuse!(
@@ -133,7 +133,8 @@ impl Config {
         };
         let ropes = self.rope_parameters.unwrap_or_default();
         let full = rotary(ropes.full_attention, self.global_rope_theta.unwrap_or(160_000.))?;
-        let local_theta = self.local_rope_theta.map_or(10_000., |own| own.unwrap_or(full.theta));
+        let local_theta =
+            self.local_rope_theta.map_or(10_000., |theta| theta.unwrap_or(full.theta));
         let local = rotary(ropes.sliding_attention, local_theta)?;
         Ok(Architecture {
             token_types: 0,

@@ -59,22 +59,20 @@ impl Config {
                 "only attn_type \"bi\" without bi_data is supported, as in the published XLNets"
             );
         }
-        let sizes = bert::Config::of_sizes([
-            self.vocab_size,
-            self.d_model,
-            self.n_layer,
-            self.n_head,
-            self.d_inner,
-            0,
-        ]);
         let bert = bert::Config {
+            vocab_size: self.vocab_size,
+            hidden_size: self.d_model,
+            num_hidden_layers: self.n_layer,
+            num_attention_heads: self.n_head,
+            intermediate_size: self.d_inner,
             hidden_act: self.ff_activation,
             layer_norm_eps: self.layer_norm_eps,
-            ..sizes
+            ..Default::default()
         };
         let clamp = self.clamp_len.filter(|&most| most > 0).map(isize::unsigned_abs);
         Ok(Architecture {
             positions: Positions::Relative { clamp },
+            token_types: 0,
             embedding_norm: false,
             attention_bias: false,
             ..bert.architecture()?

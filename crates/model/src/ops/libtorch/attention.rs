@@ -23,9 +23,11 @@ pub(in crate::ops) fn attention(
 ) -> Matrix {
     let (inputs, node) = TorchNode::split(inputs.map(Some));
     let inputs = inputs.map(|input| input.expect("all three are given").tensor);
-    let (kind, wanted, beside) = (product_kind(compute), node.wanted(), &inputs[0]);
+    let kind = product_kind(compute);
+    let wanted = node.wanted();
+    let beside = &inputs[0];
     let [queries, keys] =
-        [plan.queries, plan.keys].map(|own| Padding::new(own, plan.heads, beside));
+        [plan.queries, plan.keys].map(|layout| Padding::new(layout, plan.heads, beside));
     let leaves = [0, 1, 2].map(|i| {
         leaf(&if i == 0 { &queries } else { &keys }.pad(&inputs[i].to_kind(kind)), wanted[i])
     });
@@ -54,7 +56,8 @@ pub(in crate::ops) fn attention(
     node.finish(result(queries.unpad(&y.detach())), move |dy| {
         let dy = queries.pad(&dy.tensor.to_kind(kind));
         let [query, key, value] = gradients(&y, &dy, leaves.each_ref().map(Some));
-        let unpad = |padding: &Padding, own: Option<Tensor>| Some(result(padding.unpad(&own?)));
+        let unpad =
+            |padding: &Padding, gradient: Option<Tensor>| Some(result(padding.unpad(&gradient?)));
         [unpad(&queries, query), unpad(&keys, key), unpad(&keys, value)]
     })
 }

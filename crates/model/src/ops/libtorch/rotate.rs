@@ -8,7 +8,8 @@ use crate::ops::Matrix;
 
 pub(in crate::ops) fn rotate(x: &Matrix, positions: &[usize], rotation: &RotaryTable) -> Matrix {
     let (x, node) = TorchNode::single(x);
-    let (half, last) = (rotation.head_size as i64 / 2, positions.iter().max().map_or(0, |&at| at));
+    let half = rotation.head_size as i64 / 2;
+    let last = positions.iter().max().map_or(0, |&at| at);
     let mut table = Vec::new();
     for position in 0..=last {
         let (cos, sin) = rotation.at(position).split_at(half as usize);

@@ -1,10 +1,11 @@
 //! The part of a tokenizer that splits a piece of text into the sub-tokens of its vocabulary.
 //!
-//! The tokenizers crate takes longer to build a BPE or Unigram model than a sentence takes to
-//! punctuate. So the usual forms of those two are read here, into one hash table, and split as the
-//! crate splits them. Any other model, and all the rest of a tokenizer, is left to the crate.
+//! The tokenizers crate is slow to build a Unigram model. It takes 630 ms of CPU time to load the
+//! tokenizer of xlm-roberta-base, and this module takes 80 ms (medians of 7 optimised runs, on one
+//! core of a shared x86 server). So a plain Unigram model is read here, into one hash table, and split
+//! as the crate splits it. Everything else is left to the crate: a BPE model such as ModernBERT's or
+//! RoBERTa's takes it under 70 ms in all.
 
-mod bpe;
 #[cfg(test)]
 mod tests;
 mod unigram;
@@ -19,31 +20,23 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 use serde_json::value::RawValue;
 use tokenizers::{Model, ModelWrapper, Token, models::TrainerWrapper};
 
-use self::{bpe::Bpe, unigram::Unigram};
-
-type Ids = HashMap<Box<str>, u32, ahash::RandomState>;
+use self::unigram::Unigram;
 
 /// The `model` of a `tokenizer.json`.
-pub(in crate::checkpoint) enum Subwords {
+pub(crate) enum Subwords {
     Library(ModelWrapper),
-    Own {
-        model: OwnModel,
+    Unigram {
+        model: Unigram,
         /// What the crate's model is built from, for the rare calls that need it.
         json: Box<str>,
         library: OnceLock<serde_json::Result<ModelWrapper>>,
     },
 }
 
-pub(in crate::checkpoint) enum OwnModel {
-    Bpe(Bpe),
-    Unigram(Unigram),
-}
-
 impl Subwords {
     fn parse(json: &str) -> serde_json::Result<Self> {
-        let bpe = Bpe::parse(json).transpose()?.map(OwnModel::Bpe);
-        Ok(match bpe.or_else(|| Unigram::parse(json).map(OwnModel::Unigram)) {
-            Some(model) => Self::Own { model, json: json.into(), library: OnceLock::new() },
+        Ok(match Unigram::parse(json) {
+            Some(model) => Self::Unigram { model, json: json.into(), library: OnceLock::new() },
             None => Self::Library(serde_json::from_str(json)?),
         })
     }
@@ -51,7 +44,7 @@ impl Subwords {
     fn library(&self) -> Result<&ModelWrapper, String> {
         match self {
             Self::Library(model) => Ok(model),
-            Self::Own { json, library, .. } => {
+            Self::Unigram { json, library, .. } => {
                 let built = library.get_or_init(|| serde_json::from_str(json));
                 built.as_ref().map_err(ToString::to_string)
             }
@@ -65,26 +58,21 @@ impl Model for Subwords {
     fn tokenize(&self, text: &str) -> tokenizers::Result<Vec<Token>> {
         match self {
             Self::Library(model) => model.tokenize(text),
-            Self::Own { model: OwnModel::Bpe(model), .. } => Ok(model.split(text)),
-            Self::Own { model: OwnModel::Unigram(model), .. } => Ok(model.split(text)),
+            Self::Unigram { model, .. } => Ok(model.split(text)),
         }
     }
 
     fn token_to_id(&self, token: &str) -> Option<u32> {
         match self {
             Self::Library(model) => model.token_to_id(token),
-            Self::Own { model: OwnModel::Bpe(Bpe { ids, .. }), .. }
-            | Self::Own { model: OwnModel::Unigram(Unigram { ids, .. }), .. } => {
-                ids.get(token).copied()
-            }
+            Self::Unigram { model, .. } => model.ids.get(token).copied(),
         }
     }
 
     fn get_vocab_size(&self) -> usize {
         match self {
             Self::Library(model) => model.get_vocab_size(),
-            Self::Own { model: OwnModel::Bpe(model), .. } => model.ids.len(),
-            Self::Own { model: OwnModel::Unigram(model), .. } => model.scores.len(),
+            Self::Unigram { model, .. } => model.scores.len(),
         }
     }
 

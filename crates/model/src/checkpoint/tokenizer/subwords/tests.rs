@@ -16,34 +16,12 @@ fn word(random: &mut ChaCha8Rng, letters: &[char], longest: usize) -> String {
 }
 
 fn assert_same_splits(json: &str, texts: impl Iterator<Item = String>) {
-    let own = Subwords::parse(json).unwrap();
-    assert!(matches!(own, Subwords::Own { .. }));
+    let subwords = Subwords::parse(json).unwrap();
+    assert!(matches!(subwords, Subwords::Unigram { .. }));
     let library: ModelWrapper = serde_json::from_str(json).unwrap();
-    assert_eq!(own.get_vocab_size(), library.get_vocab_size());
+    assert_eq!(subwords.get_vocab_size(), library.get_vocab_size());
     for text in texts {
-        assert_eq!(own.tokenize(&text).unwrap(), library.tokenize(&text).unwrap(), "{text}");
-    }
-}
-
-#[test]
-fn random_merges_split_as_in_the_crate() {
-    for seed in 0..60 {
-        let random = &mut ChaCha8Rng::seed_from_u64(seed);
-        let mut tokens: Vec<String> = LETTERS[..5].iter().map(char::to_string).collect();
-        let mut merges = Vec::new();
-        for _ in 0..40 {
-            let [left, right] = [(); 2].map(|()| {
-                tokens[..random.random_range(1..=tokens.len())].choose(random).unwrap().clone()
-            });
-            let joined = format!("{left}{right}");
-            tokens.extend((!tokens.contains(&joined)).then_some(joined));
-            let line = json!(format!("{left} {right}"));
-            merges.push(if seed % 2 == 0 { line } else { json!([left, right]) });
-        }
-        let vocab: HashMap<_, _> = tokens.iter().zip(0..).collect();
-        let json = json!({ "type": "BPE", "vocab": vocab, "merges": merges }).to_string();
-        let texts = (0..100).map(|case| word(random, &LETTERS[..2 + case % 5], 20));
-        assert_same_splits(&json, texts.chain([String::new()]));
+        assert_eq!(subwords.tokenize(&text).unwrap(), library.tokenize(&text).unwrap(), "{text}");
     }
 }
 
@@ -62,37 +40,29 @@ fn random_scores_split_as_in_the_crate() {
 
 #[test]
 fn a_model_with_other_options_is_left_to_the_crate() {
-    let plain = json!({ "type": "BPE", "vocab": { "a": 0, "aa": 1 }, "merges": ["a a"] });
-    for (key, value) in [
-        ("unk_token", json!("a")),
-        ("end_of_word_suffix", json!("</w>")),
-        ("byte_fallback", json!(true)),
-        ("ignore_merges", json!(true)),
-        ("a_later_option", json!(1)),
-    ] {
+    let plain = json!({ "type": "Unigram", "unk_id": 0, "vocab": [["<unk>", 0], ["a", -1]] });
+    assert!(matches!(Subwords::parse(&plain.to_string()), Ok(Subwords::Unigram { .. })));
+    for (key, value) in
+        [("byte_fallback", json!(true)), ("unk_id", Value::Null), ("a_later_option", json!(1))]
+    {
         let mut json = plain.clone();
         json[key] = value;
         assert!(matches!(Subwords::parse(&json.to_string()), Ok(Subwords::Library(_))), "{key}");
     }
-    let broken = json!({ "type": "BPE", "vocab": { "a": 0 }, "merges": ["a a"] });
+    let broken = json!({ "type": "Unigram", "unk_id": 1, "vocab": [["a", 0]] });
     assert!(Subwords::parse(&broken.to_string()).is_err());
 }
 
 #[test]
-#[ignore = "downloads three tokenizers; `make test-real` runs it"]
-fn real_vocabularies_split_as_in_the_crate() {
+#[ignore = "downloads a tokenizer; `make test-real` runs it"]
+fn real_scores_split_as_in_the_crate() {
     let hub = virgule_hub::HubClient::new(&Monitor::default());
     let texts = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/fixtures/built-ins/text");
     let read = |file: fs::DirEntry| fs::read_to_string(file.path()).unwrap();
     let text: String = fs::read_dir(texts).unwrap().flatten().map(read).collect();
-    for (name, space) in [
-        ("FacebookAI/roberta-base", 'Ġ'),
-        ("answerdotai/ModernBERT-base", 'Ġ'),
-        ("FacebookAI/xlm-roberta-base", '▁'),
-    ] {
-        let file = hub.open(name, None).unwrap().find("tokenizer.json").unwrap().unwrap();
-        let words = text.split_whitespace().map(|word| format!("{space}{word}"));
-        let json = file.read_json::<Value>().unwrap()["model"].to_string();
-        assert_same_splits(&json, words.chain([text.replace(' ', "")]));
-    }
+    let files = hub.open("FacebookAI/xlm-roberta-base", None).unwrap();
+    let file = files.find("tokenizer.json").unwrap().unwrap();
+    let words = text.split_whitespace().map(|word| format!("▁{word}"));
+    let json = file.read_json::<Value>().unwrap()["model"].to_string();
+    assert_same_splits(&json, words.chain([text.replace(' ', "")]));
 }

@@ -3,16 +3,14 @@
 use serde::Deserialize;
 use tokenizers::Token;
 
-use super::Ids;
-
 /// How far below the lowest score an unknown character's score lies.
 const UNKNOWN_PENALTY: f64 = 10.;
 
 /// Splitting tries every length up to that of the longest sub-token, so that must be modest.
 const MAX_TOKEN_BYTES: usize = 256;
 
-pub(in crate::checkpoint) struct Unigram {
-    pub(super) ids: Ids,
+pub(crate) struct Unigram {
+    pub(super) ids: ahash::HashMap<Box<str>, u32>,
     /// The log-probability of each id.
     pub(super) scores: Vec<f64>,
     unknown: u32,
@@ -65,7 +63,7 @@ impl Unigram {
             let before = best[start].map_or(0., |path| path.score);
             let shortest = start + first.len_utf8();
             for (end, best) in (shortest..).zip(&mut best[shortest..]).take(self.longest.max(1)) {
-                let (id, score) = match text.get(start..end).and_then(|own| self.ids.get(own)) {
+                let (id, score) = match text.get(start..end).and_then(|piece| self.ids.get(piece)) {
                     Some(&id) => (id, self.scores[id as usize] + before),
                     None if end == shortest => (self.unknown, self.unknown_score + before),
                     None => continue,
@@ -75,10 +73,14 @@ impl Unigram {
                 }
             }
         }
-        let (mut tokens, mut end) = (Vec::new(), text.len());
+        let mut tokens = Vec::new();
+        let mut end = text.len();
         while let Some(PathEnd { mut start, id, .. }) = best[end] {
-            while let Some(more) = best[start].filter(|own| own.id == id && id == self.unknown) {
-                start = more.start;
+            while id == self.unknown
+                && let Some(earlier) = best[start]
+                && earlier.id == id
+            {
+                start = earlier.start;
             }
             let token = &text[start..end];
             let id = self.ids.get(token).copied().unwrap_or(self.unknown);

@@ -65,11 +65,7 @@ impl Graph {
     }
 
     pub(super) fn floats(&self, values: &[f32]) -> Value<'_> {
-        self.constant(
-            FLOAT,
-            Some(values.len()),
-            values.iter().flat_map(|x| x.to_le_bytes()).collect(),
-        )
+        self.constant(FLOAT, Some(values.len()), bytemuck::cast_slice(values).into())
     }
 
     pub(super) fn int(&self, value: i64) -> Value<'_> {
@@ -77,18 +73,14 @@ impl Graph {
     }
 
     pub(super) fn ints(&self, values: &[i64]) -> Value<'_> {
-        self.constant(
-            INT64,
-            Some(values.len()),
-            values.iter().flat_map(|x| x.to_le_bytes()).collect(),
-        )
+        self.constant(INT64, Some(values.len()), bytemuck::cast_slice(values).into())
     }
 
     /// A vector of this `length`, or else a scalar.
     fn constant(&self, data_type: i32, length: Option<usize>, raw_data: Vec<u8>) -> Value<'_> {
         let all = &mut self.proto.borrow_mut().initializers;
-        let (name, dims) =
-            (format!("constant_{}", all.len()), Vec::from_iter(length.map(|own| own as i64)));
+        let name = format!("constant_{}", all.len());
+        let dims = Vec::from_iter(length.map(|length| length as i64));
         all.push(proto::Tensor {
             name: name.clone(),
             dims,
@@ -119,7 +111,8 @@ impl Graph {
     /// Writes the graph to `folder/file`. The weights go into a file beside it, because protobuf
     /// cannot hold more than 2 GB.
     pub(super) fn write(self, folder: &Path, file: &str) -> Result<()> {
-        let (mut graph, location) = (self.proto.into_inner(), format!("{file}.data"));
+        let mut graph = self.proto.into_inner();
+        let location = format!("{file}.data");
         let path = folder.join(&location);
         disk::write_with(&path, |data| {
             let mut offset = 0;
@@ -202,7 +195,7 @@ impl<'a> Value<'a> {
     }
 
     pub(super) fn slice(&self, axis: i64, start: i64, end: i64) -> Self {
-        let [start, end, axis] = [start, end, axis].map(|own| self.graph.ints(&[own]));
+        let [start, end, axis] = [start, end, axis].map(|value| self.graph.ints(&[value]));
         self.apply("Slice", &[&start, &end, &axis])
     }
 

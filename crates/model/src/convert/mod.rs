@@ -23,7 +23,7 @@ use virgule_spec::{ClassifierOptions, EnsembleSpec, HeadKind, LabelPosition, Mem
 use virgule_text::MarkSet;
 
 use self::heads::{HEADS, OutputHead};
-use super::{BaseCache, Checkpoint, METADATA_FILE, ModelInfo, Weights, info::CONFIG_KEY};
+use crate::checkpoint::{BaseCache, CONFIG_KEY, Checkpoint, METADATA_FILE, ModelInfo, Weights};
 
 /// What to export a member for.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -201,16 +201,18 @@ impl Export {
     /// Writes the tokenizer as Virgule runs it, so that it splits each word as it did in training,
     /// whichever class loads it.
     fn write_tokenizer(&self, folder: &Path) -> Result<()> {
-        let (tokenizer, config) =
-            (&self.member.base.tokenizer, &self.member.base.model_config.json);
+        let tokenizer = &self.member.base.tokenizer;
+        let config = &self.member.base.model_config.json;
         let mut json = serde_json::to_value(&tokenizer.inner).map_err(Error::other)?;
         if tokenizer.needs_space && json["pre_tokenizer"]["type"] == "ByteLevel" {
             json["pre_tokenizer"]["add_prefix_space"] = json!(true);
         }
         disk::write(&folder.join("tokenizer.json"), json.to_string())?;
         let xlnet = config["model_type"] == "xlnet" && self.format != ExportFormat::Onnx;
-        let inputs =
-            &["input_ids", "attention_mask", "token_type_ids"][..if xlnet { 3 } else { 2 }];
+        let mut inputs = vec!["input_ids", "attention_mask"];
+        if xlnet {
+            inputs.push("token_type_ids");
+        }
         let padding =
             config["pad_token_id"].as_u64().and_then(|id| tokenizer.inner.id_to_token(id as u32));
         let settings = json!({

@@ -6,7 +6,7 @@ use serde_json::json;
 use virgule_core::{disk, location::ModelLocation, prediction::Subtasks};
 use virgule_spec::{EnsembleSpec, MemberOrigin, MemberSpec};
 
-use super::ModelInfo;
+use crate::checkpoint::ModelInfo;
 
 pub(super) const CARD_FILE: &str = "README.md";
 
@@ -14,7 +14,7 @@ pub(super) const CARD_FILE: &str = "README.md";
 pub(super) fn needs(spec: &EnsembleSpec, models: &[Option<ModelInfo>], out: &Path) -> Vec<String> {
     let mut needs = Vec::new();
     for (member, model) in spec.members.iter().zip(models) {
-        let need = match (&member.origin, model.as_ref().map(|own| &own.model_config.base)) {
+        let need = match (&member.origin, model.as_ref().map(|model| &model.model_config.base)) {
             (MemberOrigin::Predictions(path), _) => {
                 format!("the files in {}", code(disk::relative(path, out).display()))
             }
@@ -50,7 +50,7 @@ pub(super) fn card(spec: &EnsembleSpec, models: &[Option<ModelInfo>], out: &Path
     }
     let marks: Vec<_> =
         spec.marks.iter().skip(1).map(|mark| code(spec.marks.symbol(mark))).collect();
-    let needs: String = needs(spec, models, out).iter().map(|own| format!("- {own}\n")).collect();
+    let needs: String = needs(spec, models, out).iter().map(|need| format!("- {need}\n")).collect();
     let rows: String = spec.members.iter().zip(models).map(row).collect();
     card + &format!(
         "tags: [\"punctuation\"]\n---\n\n\
@@ -75,28 +75,31 @@ pub(super) fn card(spec: &EnsembleSpec, models: &[Option<ModelInfo>], out: &Path
 
 fn row((member, model): (&MemberSpec, &Option<ModelInfo>)) -> String {
     let training = model.as_ref().and_then(|model| model.training.as_ref());
-    let subtasks = member.subtasks.or(training.map(|own| own.recipe.subtasks)).unwrap_or_default();
+    let recipe = training.map(|training| &training.recipe);
+    let subtasks = member.subtasks.or(recipe.map(|recipe| recipe.subtasks)).unwrap_or_default();
     let mut predicts = match subtasks {
         Subtasks::Marks => "marks",
         Subtasks::Both => "marks, sentence ends",
         Subtasks::Ends => "sentence ends",
     }
     .to_owned();
-    if training.is_some_and(|own| own.marks_before) {
+    if training.is_some_and(|training| training.marks_before) {
         predicts += ", marks before words";
     }
-    if training.is_some_and(|own| own.casing) {
+    if training.is_some_and(|training| training.casing) {
         predicts += ", capitals";
     }
-    let trained = match training.map(|own| (own.recipe.adapter_rank, own.recipe.bottleneck)) {
+    let trained = match recipe.map(|recipe| (recipe.adapter_rank, recipe.bottleneck)) {
         Some((Some(rank), _)) => format!("Low-rank adapters of rank {rank}"),
         Some((_, Some(width))) => format!("Bottleneck adapters of width {width}"),
         Some(_) => "The whole encoder".into(),
         None if member.is_timing() => "A model of pauses and word lengths".into(),
         None => "Not by Virgule".into(),
     };
-    let words = training.and_then(|own| own.curve.last()).map(|point| point.words.to_string());
-    let (name, weight) = (code(&member.name), member.weight);
+    let words =
+        training.and_then(|training| training.curve.last()).map(|point| point.words.to_string());
+    let name = code(&member.name);
+    let weight = member.weight;
     format!("| {name} | {weight} | {predicts} | {trained} | {} |\n", words.unwrap_or_default())
 }
 
@@ -104,6 +107,7 @@ fn row((member, model): (&MemberSpec, &Option<ModelInfo>)) -> String {
 fn code(text: impl ToString) -> String {
     let text = text.to_string().replace(char::is_control, "\u{fffd}");
     let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
-    let (fence, space) = ("`".repeat(longest + 1), if longest > 0 { " " } else { "" });
+    let fence = "`".repeat(longest + 1);
+    let space = if longest > 0 { " " } else { "" };
     format!("{fence}{space}{text}{space}{fence}")
 }

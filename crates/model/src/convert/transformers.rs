@@ -19,8 +19,10 @@ const BACKBONE: &str = "backbone.";
 
 /// Writes the model, and returns its config.
 pub(super) fn write(export: &Export, folder: &Path) -> Result<Value> {
-    let (member, has_code) = (&export.member, export.format == ExportFormat::TransformersWithCode);
-    let derivation = member.training.as_ref().map(|ours| ours.derivation).unwrap_or_default();
+    let member = &export.member;
+    let has_code = export.format == ExportFormat::TransformersWithCode;
+    let derivation =
+        member.training.as_ref().map(|training| training.derivation).unwrap_or_default();
     let foreign = [
         ("`bottleneck`", matches!(member.adapters, Some(AdapterShape::Bottleneck(_)))),
         ("`encoder`", derivation.encoder.is_some()),
@@ -61,11 +63,8 @@ pub(super) fn write(export: &Export, folder: &Path) -> Result<Value> {
         let shape = &matrix.shape()[usize::from(is_vector)..];
         (name.clone(), LazyTensor::new(shape, || matrix.values().into()))
     });
-    TensorFiles::write(
-        &folder.join("model.safetensors"),
-        tensors.chain(head_tensors),
-        ["format", "pt"],
-    )?;
+    let path = folder.join("model.safetensors");
+    TensorFiles::write(&path, tensors.chain(head_tensors), "format", "pt")?;
     if !has_code {
         return Ok(config);
     }
@@ -128,10 +127,9 @@ fn config(member: &Checkpoint, derivation: Derivation) -> Result<Value> {
     // These keys describe the base model's head and dtype, not the converted member's.
     let stale =
         ["architectures", "num_labels", "_num_labels", "dtype", "torch_dtype", "_name_or_path"];
-    config
-        .as_object_mut()
-        .into_iter()
-        .for_each(|keys| keys.retain(|key, _| !stale.contains(&key.as_str())));
+    if let Some(keys) = config.as_object_mut() {
+        keys.retain(|key, _| !stale.contains(&key.as_str()));
+    }
     Ok(config)
 }
 

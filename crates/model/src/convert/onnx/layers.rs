@@ -52,8 +52,10 @@ impl<'a> Layers<'a> {
 
     pub(super) fn encoder(&self, ids: &Value<'a>) -> Value<'a> {
         let Architecture { recurrent_layers, spans, shared_layers, .. } = self.architecture;
-        let mut x =
-            (0..*recurrent_layers).fold(self.embeddings(ids), |x, index| self.gru(index, &x));
+        let mut x = self.embeddings(ids);
+        for index in 0..*recurrent_layers {
+            x = self.gru(index, &x);
+        }
         for (depth, &span) in spans.iter().enumerate() {
             let layer = format!("layer.{}", if *shared_layers { 0 } else { depth });
             x = self.block(&layer, "attention", x, |x| self.self_attention(&layer, span, x));
@@ -67,7 +69,8 @@ impl<'a> Layers<'a> {
         let lookup = |table: &str, rows: &Value| {
             self.table(&format!("embeddings.{table}.weight")).apply("Gather", &[rows])
         };
-        let (mut x, reach) = (lookup("words", ids), self.architecture.neighbours as i64);
+        let mut x = lookup("words", ids);
+        let reach = self.architecture.neighbours as i64;
         for distance in (-reach..=reach).filter(|&distance| distance != 0) {
             let places =
                 (self.positions.clone() + &graph.int(distance)).clamp(&graph.int(0), &self.last);
@@ -115,14 +118,13 @@ impl<'a> Layers<'a> {
         // ONNX stacks the two directions, and has the update gate before the reset gate.
         let stacked = |parts: &[&str], shape: &[usize]| {
             let mut values = Vec::new();
-            for (way, part) in ["forward", "backward"]
-                .iter()
-                .flat_map(|way| parts.iter().map(move |part| (way, part)))
-            {
-                let matrix = self.take(&format!("recurrent.{index}.{way}.{part}"));
-                let own = matrix.values();
-                let gates: Vec<_> = own.chunks(own.len() / 3).collect();
-                values.extend([gates[1], gates[0], gates[2]].concat());
+            for way in ["forward", "backward"] {
+                for part in parts {
+                    let matrix = self.take(&format!("recurrent.{index}.{way}.{part}"));
+                    let cells = matrix.values();
+                    let gates: Vec<_> = cells.chunks(cells.len() / 3).collect();
+                    values.extend([gates[1], gates[0], gates[2]].concat());
+                }
             }
             let matrix = FrozenMatrix::new(values, [1, shape.iter().product()]);
             self.graph.weight(&format!("recurrent.{index}.{}", parts[0]), matrix, shape)

@@ -4,7 +4,7 @@
 use crate::vector::vectorised;
 
 /// `rows += scale · up · down`, where `up` has `rank` columns and `down` as many rows.
-pub(crate) fn add_low_rank(rows: &mut [f32], [up, down]: [&[f32]; 2], rank: usize, scale: f32) {
+pub(crate) fn add_low_rank(rows: &mut [f32], up: &[f32], down: &[f32], rank: usize, scale: f32) {
     let width = down.len() / rank;
     vectorised(
         #[inline(always)]

@@ -20,23 +20,26 @@ pub(super) fn write(export: &Export, folder: &Path) -> Result<()> {
     let Export { member, heads, format, .. } = export;
     let tokenizer = &member.base.tokenizer;
     let room = member.architecture.longest_window().unwrap_or(usize::MAX).saturating_sub(2);
-    let (mut words, mut pieces, mut filled) = (Vec::new(), Vec::new(), 0);
+    let mut words = Vec::new();
+    let mut pieces = Vec::new();
+    let mut filled = 0;
     for word in TEXT.split(' ') {
-        let own = tokenizer.split(word)?;
-        if !own.is_empty() && filled + own.len() <= room {
-            filled += own.len();
+        let ids = tokenizer.split(word)?;
+        if !ids.is_empty() && filled + ids.len() <= room {
+            filled += ids.len();
             words.push(word);
-            pieces.push(own);
+            pieces.push(ids);
         }
     }
     let window =
-        frame(tokenizer, pieces.iter().map(|own| &**own), 0..words.len(), room, member.label_on);
-    let (compute, input_ids) = (Compute::cpu(), window.tokens.clone());
+        frame(tokenizer, pieces.iter().map(|ids| &**ids), 0..words.len(), room, member.label_on);
+    let compute = Compute::cpu();
+    let input_ids = window.tokens.clone();
     let logits = member.tagger()?.logits(&mut ForwardPass::predicting(&compute), &[window]);
     let outputs = heads.iter().filter_map(|head| {
-        let own = (head.logits)(&logits)?;
-        let values = ops::values(own.clone());
-        Some((head.output.into(), json!(values.chunks(own.dims()[1]).collect::<Vec<_>>())))
+        let matrix = (head.logits)(&logits)?;
+        let values = ops::values(matrix.clone());
+        Some((head.output.into(), json!(values.chunks(matrix.dims()[1]).collect::<Vec<_>>())))
     });
     let outputs: Map<_, _> = outputs.collect();
     let example = json!({ "words": words, "input_ids": input_ids, "outputs": outputs });

@@ -28,10 +28,10 @@ impl<'a> Layers<'a> {
         let mut scores = match self.architecture.positions {
             Positions::Rotary { full, local, .. } => {
                 let rotary = if span == AttentionSpan::Full { full } else { local };
-                let [query, key] = [query, key].map(|own| self.rotate(&self.split(&own), rotary));
+                let [query, key] = [query, key].map(|x| self.rotate(&self.split(&x), rotary));
                 self.scores(&query, &key)
             }
-            Positions::Relative { clamp } => self.relative_scores(layer, [query, key], clamp),
+            Positions::Relative { clamp } => self.relative_scores(layer, &query, &key, clamp),
             _ => self.scores(&self.split(&query), &self.split(&key)),
         };
         if self.has("distance_bias") {
@@ -52,8 +52,8 @@ impl<'a> Layers<'a> {
         }
         let mut mixed = self.mix(scores + &(is_far.cast(FLOAT) * HIDDEN), &value);
         if global {
-            let (query, key) =
-                (project("global_query", &x.slice(1, 0, 1)), project("global_key", x));
+            let query = project("global_query", &x.slice(1, 0, 1));
+            let key = project("global_key", x);
             let scores = self.scores(&self.split(&query), &self.split(&key));
             mixed = self
                 .mix(scores, &project("global_value", x))
@@ -66,15 +66,17 @@ impl<'a> Layers<'a> {
     fn relative_scores(
         &self,
         layer: &str,
-        [query, key]: [Value<'a>; 2],
+        query: &Value<'a>,
+        key: &Value<'a>,
         clamp: Option<usize>,
     ) -> Value<'a> {
-        let (graph, one) = (self.graph, self.graph.int(1));
+        let graph = self.graph;
+        let one = self.graph.int(1);
         let term = |name: &str, keys: &Value<'a>| {
             let query = query.clone() + &self.vector(&format!("{layer}.{name}_bias"));
             self.scores(&self.split(&query), &self.split(keys))
         };
-        let content = term("content", &key);
+        let content = term("content", key);
         let for_each_score =
             |index: Value<'a>| index.apply("Expand", &[&content.apply("Shape", &[])]);
 
@@ -98,11 +100,13 @@ impl<'a> Layers<'a> {
     }
 
     fn rotate(&self, x: &Value<'a>, rotary: Rotary) -> Value<'a> {
-        let (size, half) = (self.head_size(), self.head_size() as i64 / 2);
+        let size = self.head_size();
+        let half = self.head_size() as i64 / 2;
         let angles = self.positions.cast(FLOAT).unsqueeze(&[1])
             * &self.graph.floats(&rotary.frequencies(size));
         let [cos, sin] = ["Cos", "Sin"].map(|name| angles.apply(name, &[]) * rotary.gain());
-        let (a, b) = (x.slice(3, 0, half), x.slice(3, half, i64::MAX));
+        let a = x.slice(3, 0, half);
+        let b = x.slice(3, half, i64::MAX);
         (a.clone() * &cos - &(b.clone() * &sin)).concat(&(b * &cos + &(a * &sin)), 3)
     }
 

@@ -1,5 +1,7 @@
 //! Packs a trained ensemble into one folder that can be moved, committed or put on the hub.
 
+mod card;
+
 use std::path::Path;
 
 use virgule_core::{
@@ -13,12 +15,11 @@ use virgule_core::{
 };
 use virgule_spec::{EnsembleSpec, MemberOrigin};
 
-use super::{
-    CheckpointMetadata, LazyTensor, ModelInfo,
-    card::{self, CARD_FILE},
-    metadata::WEIGHTS_FILE,
+use self::card::CARD_FILE;
+use crate::{
+    checkpoint::{CheckpointFiles, CheckpointMetadata, LazyTensor, ModelInfo, WEIGHTS_FILE},
+    timing::TimingMember,
 };
-use crate::{checkpoint::CheckpointFiles, timing::TimingMember};
 
 /// What [`pack`] wrote.
 pub struct Packed {
@@ -39,7 +40,9 @@ pub fn pack(
     hub: &dyn Hub,
     monitor: &Monitor,
 ) -> Result<Packed> {
-    let (mut ours, mut timing, mut models) = (Vec::new(), Vec::new(), Vec::new());
+    let mut checkpoints = Vec::new();
+    let mut timing = Vec::new();
+    let mut models = Vec::new();
     for member in &mut spec.members {
         let name = &member.name;
         let mut encoder = None;
@@ -60,7 +63,7 @@ pub fn pack(
                     .map_err(|e| e.at(format!("member `{name}`")))?;
                 let location = match CheckpointFiles::find(location, hub)? {
                     Some((_, files)) => {
-                        ours.push((name.clone(), files));
+                        checkpoints.push((name.clone(), files));
                         ModelLocation::Folder { folder: out.join(name) }
                     }
                     None => model.location.clone(),
@@ -71,7 +74,7 @@ pub fn pack(
         }
         models.push(encoder);
     }
-    let names = ours.iter().map(|(name, _)| name).chain(timing.iter().map(|(name, _)| name));
+    let names = checkpoints.iter().map(|(name, _)| name).chain(timing.iter().map(|(name, _)| name));
     let mut outputs = names.map(String::as_str).chain([EnsembleSpec::FILE]);
     if let Some(taken) = outputs.find(|name| out.join(name).exists()) {
         refuse!(Setting::Output =>
@@ -88,8 +91,8 @@ pub fn pack(
             disk::write(&staged.join(CARD_FILE), card::card(&spec, &models, out) + appendix)?;
         }
         disk::write(&staged.join(EnsembleSpec::FILE), spec.to_toml(out)?)?;
-        let sizes = ours.iter().map(|(name, files)| {
-            copy(files, [&staged.join(name), &out.join(name)], int8)
+        let sizes = checkpoints.iter().map(|(name, files)| {
+            copy(files, &staged.join(name), &out.join(name), int8)
                 .map_err(|e| e.at(format!("member `{name}`")))
         });
         sizes.chain(timing.iter().map(|(name, model)| model.write(&staged.join(name)))).sum()
@@ -98,7 +101,7 @@ pub fn pack(
 }
 
 /// The weights in `from` have been checked by [`ModelInfo::of`].
-fn copy(from: &CheckpointFiles, [staged, folder]: [&Path; 2], int8: bool) -> Result<u64> {
+fn copy(from: &CheckpointFiles, staging_dir: &Path, final_dir: &Path, int8: bool) -> Result<u64> {
     let metadata = from.metadata()?;
     let tensors = from.tensors()?;
     let mut weights = Vec::new();
@@ -115,12 +118,13 @@ fn copy(from: &CheckpointFiles, [staged, folder]: [&Path; 2], int8: bool) -> Res
     }
     let (base, revision) = metadata.base(&from.folder);
     CheckpointMetadata::write(
-        [staged, folder],
+        staging_dir,
+        final_dir,
         &base,
         revision,
         metadata.training.clone(),
         weights,
     )?;
-    let path = staged.join(WEIGHTS_FILE);
+    let path = staging_dir.join(WEIGHTS_FILE);
     Ok(path.metadata().map_err(|e| Error::writing(&path, e))?.len())
 }

@@ -24,12 +24,13 @@ const DIMENSIONS: [&str; 2] = ["batch", "tokens"];
 
 /// Writes the model, and returns its config.
 pub(super) fn write(export: &Export, folder: &Path) -> Result<serde_json::Value> {
-    let (graph, architecture) = (Graph::default(), &export.member.architecture);
+    let graph = Graph::default();
+    let architecture = &export.member.architecture;
     let [ids, mask] = ["input_ids", "attention_mask"].map(|name| graph.input(name, &DIMENSIONS));
     let layers = Layers::new(&graph, architecture, &export.weights, mask);
     let mut features = layers.encoder(&ids);
-    if let Some((activation, _)) =
-        architecture.head_transform.filter(|_| layers.has("transform.dense"))
+    if let Some((activation, _)) = architecture.head_transform
+        && layers.has("transform.dense")
     {
         let dense = layers.activate(layers.linear("transform.dense", &features), activation);
         features = layers.norm("transform.norm", dense);
@@ -52,8 +53,7 @@ pub(super) fn write(export: &Export, folder: &Path) -> Result<serde_json::Value>
     if let Some(name) = layers.unused_weight() {
         refuse!("the ONNX graph has no place for its weight `{name}`");
     }
+    graph.write(folder, MODEL_FILE)?;
     // Without a type, transformers takes a large tokenizer in this folder for Mistral's, and warns.
-    graph
-        .write(folder, MODEL_FILE)
-        .map(|()| json!({ "model_type": export.member.base.model_config.json["model_type"] }))
+    Ok(json!({ "model_type": export.member.base.model_config.json["model_type"] }))
 }

@@ -13,7 +13,7 @@ use std::{
 use half::{bf16, f16};
 use memmap2::Mmap;
 
-use crate::{matmul::Panels, merge::add_low_rank};
+use super::{merge::add_low_rank, panels::Panels};
 
 /// A weights file in memory, of which only the parts in use are ever read.
 #[derive(Clone)]
@@ -99,12 +99,8 @@ impl Merged {
         let [rank, width] = self.down.shape();
         let rows = cells.start / width..cells.end.div_ceil(width);
         let mut sum = self.weight.rows(rows.clone()).into_owned();
-        add_low_rank(
-            &mut sum,
-            [&self.up.rows(rows.clone()), &self.down.values()],
-            rank,
-            self.scale,
-        );
+        let up = self.up.rows(rows.clone());
+        add_low_rank(&mut sum, &up, &self.down.values(), rank, self.scale);
         self.weight.release(rows.clone());
         sum.drain(..cells.start - rows.start * width);
         sum.truncate(cells.len());
@@ -182,7 +178,8 @@ impl FrozenMatrix {
     }
 
     pub fn transposed(&self) -> Self {
-        let ([rows, columns], values) = (self.shape(), self.values());
+        let [rows, columns] = self.shape();
+        let values = self.values();
         let transposed = (0..values.len()).map(|i| values[i % rows * columns + i / rows]);
         Self::new(transposed.collect(), [columns, rows])
     }
@@ -207,8 +204,8 @@ impl FrozenMatrix {
                 let mut values = Vec::with_capacity(end - start);
                 let blocks = start / block..end.div_ceil(*block);
                 for (index, scale) in blocks.clone().zip(&*scales.cells(blocks)) {
-                    let own = start.max(index * block)..end.min((index + 1) * block);
-                    let bytes = file.bytes()[*offset..][own].iter();
+                    let in_block = start.max(index * block)..end.min((index + 1) * block);
+                    let bytes = file.bytes()[*offset..][in_block].iter();
                     values.extend(bytes.map(|&byte| f32::from(byte as i8) * scale));
                 }
                 Cow::Owned(values)
