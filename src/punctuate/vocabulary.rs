@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use virgule_core::{error::Result, refuse};
-use virgule_text::{Language, TextKind, TextPiece, split};
+use virgule_text::{Language, LanguageRules, TextKind, TextPiece, split};
 
 /// The most words in a phrase, since a word waits until it is known whether it opens one.
 const MAX_WORDS: usize = 16;
@@ -31,7 +31,9 @@ impl Vocabulary {
             }
             let key = words.iter().map(|piece| format!("{} ", key(piece))).collect();
             vocabulary.longest = vocabulary.longest.max(words.len());
-            vocabulary.phrases.insert(key, words.iter().map(|it| it.spelling().into()).collect());
+            vocabulary
+                .phrases
+                .insert(key, words.iter().map(|piece| piece.spelling().into()).collect());
         }
         Ok(vocabulary)
     }
@@ -43,12 +45,14 @@ impl Vocabulary {
         window: &[&TextPiece],
         divides: impl Fn(&TextPiece) -> bool,
     ) -> &[String] {
-        let (mut opening, mut found) = (String::new(), None);
+        let mut opening = String::new();
+        let mut found = None;
         for piece in window.iter().take(self.longest) {
-            if let Some(owner) = key(piece).strip_suffix("'s") {
+            let key = key(piece);
+            if let Some(owner) = key.strip_suffix("'s") {
                 found = self.phrases.get(&format!("{opening}{owner} ")).or(found);
             }
-            opening.extend([key(piece), " "]);
+            opening.extend([&key, " "]);
             found = self.phrases.get(&opening).or(found);
             if divides(piece) {
                 break;
@@ -58,14 +62,18 @@ impl Vocabulary {
     }
 }
 
-/// A word's normal form, without the stop that an abbreviation may or may not have.
-fn key(piece: &TextPiece) -> &str {
-    piece.word.as_ref().map_or("", |word| word.normal.trim_end_matches('.'))
+/// A word's normal form, without the stop that an abbreviation may or may not have. A vocabulary
+/// names no language, so `i` is the same letter with a dot and without one.
+fn key(piece: &TextPiece) -> String {
+    let normal = piece.word.as_ref().map_or("", |word| word.normal.trim_end_matches('.'));
+    normal.replace("i\u{307}", "i").replace('ı', "i")
 }
 
 /// Gives `word` the capitals of `spelling`, and changes nothing else in it.
-pub(crate) fn respell(word: &str, spelling: &str) -> String {
+pub(crate) fn respell(word: &str, spelling: &str, rules: &LanguageRules) -> String {
     let mut letters = spelling.chars();
-    let same = |a: char, b: char| a.to_lowercase().eq(b.to_lowercase());
-    word.chars().map(|old| letters.next().filter(|&new| same(old, new)).unwrap_or(old)).collect()
+    let small = |letter: char| rules.lower(&letter.to_string());
+    word.chars()
+        .map(|old| letters.next().filter(|&new| small(old) == small(new)).unwrap_or(old))
+        .collect()
 }

@@ -11,6 +11,8 @@ use std::{
 use virgule_core::error::{Error, Result};
 use zip::ZipArchive;
 
+use super::names::is_hidden;
+
 /// The limit on the total uncompressed size of a zip's files.
 pub(super) const MAX_BYTES: u64 = 16 << 30;
 
@@ -35,7 +37,8 @@ impl Archive {
 
     /// Opens the zip that this one holds under `name`, from a temporary copy.
     pub(super) fn open_inner(&mut self, name: &str) -> Result<Self> {
-        let (path, mut entry) = (self.path.join(name), self.entry(name)?);
+        let path = self.path.join(name);
+        let mut entry = self.entry(name)?;
         let copy =
             tempfile::tempfile().and_then(|mut copy| io::copy(&mut entry, &mut copy).map(|_| copy));
         Self::read(copy.map_err(|e| Error::reading(&path, e))?, &path)
@@ -93,9 +96,4 @@ impl<R: Read> Read for ArchiveEntry<R> {
 
 fn damaged(path: &Path, cause: impl Display) -> Error {
     Error::input(format!("cannot read {}: {cause}; make or fetch the zip again", path.display()))
-}
-
-/// Whether `name` is a hidden or system file, such as `.DS_Store` or `._1.tsv`.
-pub(super) fn is_hidden(name: &str) -> bool {
-    (name.starts_with('.') && name != ".") || name == "__MACOSX"
 }

@@ -9,9 +9,9 @@ use virgule_core::{error::Result, refuse};
 use virgule_text::MarkSet;
 
 use super::{
-    Document,
     archive::{Archive, ArchiveEntry},
-    tree::{has_extension, natural_key},
+    document::Document,
+    names::{file_name, has_extension, natural_key},
 };
 
 /// The most zips that are read from one zip.
@@ -66,8 +66,8 @@ impl Bundle {
         archives.push((String::new(), outer));
 
         let mut sets: BTreeMap<String, BTreeMap<String, SetCopy>> = BTreeMap::new();
-        for (archive, (prefix, own)) in archives.iter().enumerate() {
-            for name in own.names.iter().filter(|name| has_extension(name, "tsv")) {
+        for (archive, (prefix, zip)) in archives.iter().enumerate() {
+            for name in zip.names.iter().filter(|name| has_extension(name, "tsv")) {
                 let folder = name.rsplit_once('/').map_or("", |(folder, _)| folder);
                 let set = &folder[folder.rmatch_indices('/').nth(1).map_or(0, |(at, _)| at + 1)..];
                 let place = format!("{prefix}{folder}");
@@ -84,8 +84,8 @@ impl Bundle {
             let SetCopy { archive, names, .. } =
                 bundle.choose(copies.into_values().collect(), path)?;
             for name in names {
-                let own = format!("{set}/{}", file_name(&name));
-                bundle.documents.insert(own.trim_start_matches('/').into(), (archive, name));
+                let document = format!("{set}/{}", file_name(&name));
+                bundle.documents.insert(document.trim_start_matches('/').into(), (archive, name));
             }
         }
         Ok(bundle)
@@ -127,12 +127,15 @@ impl Bundle {
     }
 
     fn is_labelled(&mut self, copy: &SetCopy) -> Result<bool> {
-        let (mut start, entry) = (Vec::new(), self.archives[copy.archive].1.entry(&copy.names[0])?);
+        let entry = self.archives[copy.archive].1.entry(&copy.names[0])?;
+        let mut start = Vec::new();
         // A file that cannot be read or parsed is reported when it is used.
         let _ = entry.take(START_BYTES).read_to_end(&mut start);
         let start = String::from_utf8_lossy(&start);
         let rows = &start[..start.rfind('\n').unwrap_or(start.len())];
-        Ok(Document::parse(rows, "", &MarkSet::default()).ok().is_none_or(|own| own.is_labelled()))
+        Ok(Document::parse(rows, "", &MarkSet::default())
+            .ok()
+            .is_none_or(|document| document.is_labelled()))
     }
 
     fn checksums(&mut self, copy: &SetCopy) -> Result<BTreeMap<String, u32>> {
@@ -152,8 +155,4 @@ fn without_versions(place: &str) -> String {
         let rest = part.trim_start_matches(|c: char| c.is_ascii_digit());
         kept + if rest.len() == part.len() { "_v" } else { "" } + rest
     })
-}
-
-fn file_name(name: &str) -> &str {
-    name.rsplit('/').next().unwrap_or(name)
 }

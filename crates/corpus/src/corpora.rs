@@ -5,7 +5,7 @@ use virgule_core::{error::Result, refuse};
 use virgule_spec::CorpusSpec;
 use virgule_text::MarkSet;
 
-use super::{CorpusTree, Document};
+use super::{document::Document, tree::CorpusTree};
 
 /// The corpora of an experiment. There is always at least one.
 pub struct Corpora(Vec<Corpus>);
@@ -59,6 +59,12 @@ impl Corpora {
     pub fn read(&self, name: &str, marks: &MarkSet) -> Result<Document> {
         let (corpus, name) = self.holding(name);
         corpus.tree.read(name, marks)
+    }
+
+    /// Like [`Self::read`], with the rows that version 0.1 found in a `.txt` file.
+    pub fn read_as_at_first(&self, name: &str, marks: &MarkSet) -> Result<Document> {
+        let (corpus, name) = self.holding(name);
+        corpus.tree.read_as_at_first(name, marks)
     }
 
     pub fn read_cased(&self, name: &str, marks: &MarkSet) -> Result<Document> {

@@ -86,26 +86,6 @@ pub(super) struct FileOrigin {
     pub lines: Vec<u32>,
 }
 
-/// The offset at which each line of a text starts.
-pub(super) struct LineStarts(Vec<usize>);
-
-impl LineStarts {
-    pub(super) fn new(text: &str) -> Self {
-        let breaks = text.match_indices(['\n', '\r']).map(|(at, _)| at);
-        let breaks = breaks.filter(|&at| !text[at..].starts_with("\r\n"));
-        Self([0].into_iter().chain(breaks.map(|at| at + 1)).collect())
-    }
-
-    /// The number of the line that has the byte at `offset`, from 1.
-    pub(super) fn line(&self, offset: usize) -> u32 {
-        self.0.partition_point(|&start| start <= offset) as u32
-    }
-
-    pub(super) fn start(&self, line: u32) -> usize {
-        self.0[line as usize - 1]
-    }
-}
-
 impl Document {
     /// Builds a predicted document from a label for each word. Sentence ends follow from the
     /// labels.
@@ -128,18 +108,18 @@ impl Document {
     /// Opens each of this predicted document's paired marks where `prediction` has it, as
     /// `punctuate` does in Spanish.
     pub fn pair_marks(&mut self, prediction: &Prediction, marks: &MarkSet) {
-        let (head, mut start) = (&prediction[Head::MarkBefore], 0);
+        let head = &prediction[Head::MarkBefore];
+        let mut start = 0;
         self.marks_before = vec![Label::NONE; self.len()];
         for (end, &mark) in self.marks.iter().enumerate() {
             if marks.opening_form(mark).is_some() {
                 let word = |index: usize| SentenceWord {
                     text: &self.words[index],
                     ends_clause: self.marks[index] != Label::NONE,
-                    probability: (head
-                        .probabilities_of(index, marks.len())
-                        .get(mark.index())
-                        .copied())
-                    .or(head.labels.get(index).map(|&own| f32::from(own == mark))),
+                    probability: match head.probabilities_of(index, marks.len()).get(mark.index()) {
+                        Some(&probability) => Some(probability),
+                        None => head.labels.get(index).map(|&label| f32::from(label == mark)),
+                    },
                 };
                 let sentence: Vec<_> = (start..=end).map(word).collect();
                 self.marks_before[start + opening_position(&sentence)] = mark;
@@ -218,7 +198,8 @@ impl Document {
             return Ok(());
         }
         let remedy = "a prediction keeps every token, row for row";
-        let (ours, theirs) = (self.len(), gold.len());
+        let ours = self.len();
+        let theirs = gold.len();
         match self.words.iter().zip(gold.words.iter()).position(|(a, b)| a != b) {
             Some(row) => refuse!(
                 "{}: the token is {}, but {} has {}; {remedy}",

@@ -4,20 +4,17 @@
 
 mod archive;
 mod bundle;
-mod cased;
 mod corpora;
-mod dialogue;
 mod document;
 mod export;
 mod fetch;
+mod names;
 mod overlap;
 mod pairs;
 mod prepare;
-mod rows;
+mod reader;
 mod stats;
-mod stops;
 mod times;
-mod transcripts;
 mod tree;
 mod tsv;
 
@@ -27,7 +24,7 @@ pub use export::export;
 pub use fetch::{Download, Resource};
 pub use overlap::{overlap_warning, overlaps};
 pub use pairs::{Pairing, SetPair};
-pub use prepare::{InputFormat, Preparation, Prepared, Splitting};
+pub use prepare::{Preparation, Prepared, Splitting};
+pub use reader::InputFormat;
 pub use stats::{SetStats, SplitOverlap, Stats};
-pub use tree::CorpusTree;
-pub use tree::VOTED_FOLDER;
+pub use tree::{CorpusTree, VOTED_FOLDER};

@@ -5,7 +5,6 @@
 
 use std::{
     collections::HashMap,
-    hash::{BuildHasherDefault, DefaultHasher, Hash, Hasher},
     sync::atomic::{AtomicBool, Ordering::Relaxed},
 };
 
@@ -13,7 +12,7 @@ use rayon::prelude::*;
 use virgule_core::error::{Error, Result};
 use virgule_text::MarkSet;
 
-use super::{Corpora, Document};
+use super::{corpora::Corpora, document::Document, stats::hash};
 
 /// The words in a run. A shorter document is one run.
 const RUN_WORDS: usize = 13;
@@ -29,12 +28,12 @@ pub fn overlaps(
     sets: &[&[String]],
     marks: &MarkSet,
 ) -> Result<Vec<Option<f64>>> {
-    let read = |name: &String| corpora.read(name, marks).map(|own| (own.len(), runs(&own)));
+    let read =
+        |name: &String| corpora.read(name, marks).map(|document| (document.len(), runs(&document)));
     let sets: Vec<Vec<_>> =
         sets.iter().map(|set| set.par_iter().map(read).collect()).collect::<Result<_>>()?;
     let all_runs = sets.iter().flatten().flat_map(|(_, runs)| runs);
-    let in_train: HashMap<_, _, BuildHasherDefault<Unhashed>> =
-        all_runs.map(|&run| (run, AtomicBool::new(false))).collect();
+    let in_train: HashMap<_, _> = all_runs.map(|&run| (run, AtomicBool::new(false))).collect();
     train.par_iter().try_for_each(|name| {
         let (_, runs) = read(name)?;
         runs.iter().filter_map(|run| in_train.get(run)).for_each(|seen| seen.store(true, Relaxed));
@@ -42,7 +41,8 @@ pub fn overlaps(
     })?;
 
     let share = |set: &Vec<(usize, Vec<u64>)>| {
-        let (mut words, mut shared) = (0, 0);
+        let mut words = 0;
+        let mut shared = 0;
         for (length, runs) in set {
             let mut counted = 0;
             for start in (0..runs.len()).filter(|&start| in_train[&runs[start]].load(Relaxed)) {
@@ -68,27 +68,8 @@ pub fn overlap_warning(set: &str, share: f64) -> String {
 
 /// The hash of the run that starts at each word.
 fn runs(document: &Document) -> Vec<u64> {
-    let hash = |word: &str| {
-        let mut hasher = DefaultHasher::new();
-        word.hash(&mut hasher);
-        hasher.finish()
-    };
     let words: Vec<_> = document.words.iter().map(hash).collect();
     let mix =
         |run: u64, word: &u64| (run ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29);
     words.windows(RUN_WORDS.min(words.len()).max(1)).map(|run| run.iter().fold(0, mix)).collect()
-}
-
-/// Uses a key that is a hash already as it is.
-#[derive(Default)]
-struct Unhashed(u64);
-
-impl Hasher for Unhashed {
-    fn write(&mut self, bytes: &[u8]) {
-        self.0 = u64::from_ne_bytes(bytes.try_into().expect("every key is a u64"));
-    }
-
-    fn finish(&self) -> u64 {
-        self.0
-    }
 }

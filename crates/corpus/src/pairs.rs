@@ -4,7 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use virgule_core::{error::Result, monitor::Monitor, refuse};
 
-use super::tree::{CorpusTree, DocumentSet};
+use super::{
+    names::file_name,
+    tree::{CorpusTree, DocumentSet},
+};
 
 /// The sets that two trees share, and those that only one has.
 pub struct Pairing {
@@ -24,7 +27,8 @@ pub struct SetPair {
 impl Pairing {
     /// A prediction may leave out whole sets, but no file of a set that it has.
     pub fn new(gold: &CorpusTree, predicted: &CorpusTree) -> Result<Self> {
-        let (gold_sets, predicted_sets) = (gold.sets(), predicted.sets());
+        let gold_sets = gold.sets();
+        let predicted_sets = predicted.sets();
         let only_choice = gold_sets.len() == 1 && predicted_sets.len() == 1;
         let mut unpaired: BTreeMap<_, _> =
             predicted_sets.iter().map(|set| (set.name.as_str(), set)).collect();
@@ -36,7 +40,8 @@ impl Pairing {
                 .or_default()
                 .push(&set.name);
         }
-        let (mut sets, mut gold_only) = (Vec::new(), Vec::new());
+        let mut sets = Vec::new();
+        let mut gold_only = Vec::new();
         for set in &gold_sets {
             let name = match by_place
                 .get(&gold.language_and_split(&set.documents[0]))
@@ -54,7 +59,7 @@ impl Pairing {
                 _ => &set.name,
             };
             match unpaired.remove(name) {
-                Some(answer) => sets.push(SetPair::new((gold, set), (predicted, answer))?),
+                Some(answer) => sets.push(SetPair::new(gold, set, predicted, answer)?),
                 None => gold_only.push(set.name.clone()),
             }
         }
@@ -89,8 +94,10 @@ impl SetPair {
     }
 
     fn new(
-        (gold, asked): (&CorpusTree, &DocumentSet),
-        (predicted, answered): (&CorpusTree, &DocumentSet),
+        gold: &CorpusTree,
+        asked: &DocumentSet,
+        predicted: &CorpusTree,
+        answered: &DocumentSet,
     ) -> Result<Self> {
         let name = if asked.name.is_empty() { &answered.name } else { &asked.name }.clone();
         if gold.is_file() && predicted.is_file() {
@@ -123,8 +130,4 @@ impl SetPair {
         }
         Ok(Self { name, documents })
     }
-}
-
-fn file_name(name: &str) -> &str {
-    name.rsplit('/').next().unwrap_or(name)
 }

@@ -10,7 +10,7 @@ use serde::{Serialize, Serializer};
 use virgule_core::error::Result;
 use virgule_text::{Label, MarkSet};
 
-use super::{CorpusTree, Document};
+use super::{document::Document, tree::CorpusTree};
 
 /// The number of documents that are read in parallel.
 const BATCH: usize = 64;
@@ -117,7 +117,8 @@ impl CorpusCounts {
 
     fn summary(&mut self, documents: usize, marks: &MarkSet) -> SetStats {
         self.lengths.sort_unstable();
-        let (lengths, count) = (&self.lengths, self.lengths.len());
+        let lengths = &self.lengths;
+        let count = lengths.len();
         SetStats {
             documents: documents as u64,
             words: self.labels.iter().sum(),
@@ -140,7 +141,7 @@ impl CorpusCounts {
     }
 }
 
-fn hash(value: impl Hash) -> u64 {
+pub(super) fn hash(value: impl Hash) -> u64 {
     let mut hasher = DefaultHasher::new();
     value.hash(&mut hasher);
     hasher.finish()

@@ -9,8 +9,6 @@ use virgule_core::{
     refuse,
 };
 
-use super::rows::LabelledWord;
-
 const VERSION: u32 = 1;
 pub(super) const EXTENSION: &str = "times.json";
 
@@ -25,21 +23,26 @@ pub(super) struct WordTimes {
 }
 
 impl WordTimes {
-    /// Returns `None` if no row has a time.
-    pub(super) fn of_rows(rows: &[LabelledWord]) -> Option<Self> {
+    /// Returns `None` if no word has a time.
+    pub(super) fn new(
+        times: impl Iterator<Item = Option<Range<f64>>>,
+        speaker_changes: BTreeSet<usize>,
+    ) -> Option<Self> {
         let to_millisecond = |seconds: f64| (seconds * 1e3).round() / 1e3;
-        let time = |own: &Range<f64>| [own.start, own.end].map(to_millisecond);
+        let stored = |time: Range<f64>| [time.start, time.end].map(to_millisecond);
         let is_finite = |time: &[f64; 2]| time.iter().all(|seconds| seconds.is_finite());
-        rows.iter().any(|row| row.time.is_some()).then(|| Self {
+        let times: Vec<_> = times.map(|time| time.map(stored).filter(is_finite)).collect();
+        times.iter().any(Option::is_some).then_some(Self {
             version: VERSION,
-            times: rows.iter().map(|row| row.time.as_ref().map(time).filter(is_finite)).collect(),
-            speaker_changes: (0..rows.len()).filter(|&row| rows[row].changes_speaker).collect(),
+            times,
+            speaker_changes,
         })
     }
 
     /// Reads the times of a document that has this many `words`.
     pub(super) fn read(path: &Path, words: usize) -> Result<Self> {
-        let (json, file): (serde_json::Value, _) = (disk::read_json(path)?, path.display());
+        let json: serde_json::Value = disk::read_json(path)?;
+        let file = path.display();
         disk::check_version(path, &json, VERSION)?;
         let remedy = "prepare the corpus again, or remove this file";
         let times =

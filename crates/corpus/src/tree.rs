@@ -18,11 +18,12 @@ use virgule_text::{Language, MarkSet};
 use walkdir::WalkDir;
 
 use super::{
-    archive::{Archive, is_hidden},
+    archive::Archive,
     bundle::Bundle,
     document::Document,
+    names::{has_extension, is_hidden, natural_key},
+    reader::{first_reading, transcripts},
     times::{self, WordTimes},
-    transcripts,
 };
 
 /// The folder in which the organisers' zip holds its tree.
@@ -134,8 +135,14 @@ impl CorpusTree {
         }
         names.sort_by_cached_key(|name| (natural_key(name), name.clone()));
         let transcripts = Some(TranscriptFiles { language: language.clone(), files });
-        let (prefix, cased_text) = Default::default();
-        Ok(Self { path: path.into(), storage, prefix, names, cased_text, transcripts })
+        Ok(Self {
+            path: path.into(),
+            storage,
+            prefix: String::new(),
+            names,
+            cased_text: None,
+            transcripts,
+        })
     }
 
     /// Whether `path` can only be a transcript, or a folder or zip of them, and not the task's rows.
@@ -156,7 +163,10 @@ impl CorpusTree {
 
     /// The name under which a document is stored.
     fn file_of<'a>(&'a self, name: &'a str) -> &'a str {
-        self.transcripts.as_ref().and_then(|own| own.files.get(name)).map_or(name, String::as_str)
+        self.transcripts
+            .as_ref()
+            .and_then(|transcripts| transcripts.files.get(name))
+            .map_or(name, String::as_str)
     }
 
     /// Opens `folder`, or returns `None` if it holds no `.tsv` file.
@@ -216,19 +226,17 @@ impl CorpusTree {
     }
 
     pub fn read(&self, name: &str, marks: &MarkSet) -> Result<Document> {
-        let (text, file) = (self.text(name)?, self.place(name).display().to_string());
-        if let Some(TranscriptFiles { language, .. }) = &self.transcripts {
+        let text = self.text(name)?;
+        let place = self.place(name);
+        let file = place.display().to_string();
+        if self.holds_transcripts() {
             if !transcripts::has_task_rows(&text) {
-                return Document::from_transcript(&text, &self.place(name), language, marks);
+                return Document::from_transcript(&text, &place, &self.language(name), marks);
             }
-            let mut document = Document::parse(&text, &file, marks)?;
-            if let Some((text, path)) = self.cased_text(name)? {
-                document.take_cases(&text, &path.display().to_string(), language, marks)?;
-            }
-            return Ok(document);
+            return self.add_cases(Document::parse(&text, &file, marks)?, name, marks);
         }
         let mut document = match self.storage {
-            Storage::Text => Document::from_text(&text, &file, &language(name), marks),
+            Storage::Text => Document::from_text(&text, &file, &self.language(name), marks),
             _ => Document::parse(&text, &file, marks),
         }?;
         if let Some(path) = self.times_file(name) {
@@ -237,19 +245,39 @@ impl CorpusTree {
         Ok(document)
     }
 
-    /// The file that holds a document's word times, if it has any. A zip's documents have none.
-    pub fn times_file(&self, name: &str) -> Option<PathBuf> {
-        let path = self.place(name).with_extension(times::EXTENSION);
-        (matches!(self.storage, Storage::File | Storage::Folder) && path.is_file()).then_some(path)
+    pub(super) fn read_as_at_first(&self, name: &str, marks: &MarkSet) -> Result<Document> {
+        if !matches!(self.storage, Storage::Text) {
+            return self.read(name, marks);
+        }
+        let mut document = first_reading(&self.text(name)?, &self.language(name), marks)?;
+        document.origin.file = self.place(name).display().to_string();
+        Ok(document)
     }
 
     /// Like [`Self::read`], with each word's case if the document has cased text.
     pub fn read_cased(&self, name: &str, marks: &MarkSet) -> Result<Document> {
-        let mut document = self.read(name, marks)?;
+        self.add_cases(self.read(name, marks)?, name, marks)
+    }
+
+    fn add_cases(&self, mut document: Document, name: &str, marks: &MarkSet) -> Result<Document> {
         if let Some((text, path)) = self.cased_text(name)? {
-            document.take_cases(&text, &path.display().to_string(), &language(name), marks)?;
+            document.take_cases(&text, &path.display().to_string(), &self.language(name), marks)?;
         }
         Ok(document)
+    }
+
+    /// The language of a transcript, or of the document `LANG/SPLIT/N.tsv`.
+    pub fn language(&self, name: &str) -> Language {
+        match &self.transcripts {
+            Some(transcripts) => transcripts.language.clone(),
+            None => Language::new(name.split('/').next().unwrap_or_default()),
+        }
+    }
+
+    /// The file that holds a document's word times, if it has any. A zip's documents have none.
+    pub fn times_file(&self, name: &str) -> Option<PathBuf> {
+        let path = self.place(name).with_extension(times::EXTENSION);
+        (matches!(self.storage, Storage::File | Storage::Folder) && path.is_file()).then_some(path)
     }
 
     /// A document's cased text and its file, if it has any.
@@ -294,11 +322,6 @@ impl CorpusTree {
     }
 }
 
-/// The language of the document `LANG/SPLIT/N.tsv`.
-fn language(name: &str) -> Language {
-    Language::new(name.split('/').next().unwrap_or_default())
-}
-
 fn read_file(path: &Path) -> io::Result<String> {
     File::open(path).and_then(|file| read_text(file.metadata()?.len(), file))
 }
@@ -332,7 +355,8 @@ fn list_files(root: &Path, extensions: &[&str]) -> Result<Vec<String>> {
     let mut names = Vec::new();
     for entry in walk.filter_entry(|entry| !is_hidden(&entry.file_name().to_string_lossy())) {
         let entry = entry.map_err(|e| Error::reading(root, e.into()))?;
-        let is_listed = |own: &&str| has_extension(&entry.path().to_string_lossy(), own);
+        let is_listed =
+            |extension: &&str| has_extension(&entry.path().to_string_lossy(), extension);
         if entry.file_type().is_file() && extensions.iter().any(is_listed) {
             let parts = entry.path().strip_prefix(root).unwrap_or(entry.path()).iter();
             let Some(parts) = parts.map(|part| part.to_str()).collect::<Option<Vec<_>>>() else {
@@ -364,20 +388,4 @@ fn wrapper<'a>(names: &'a [String], storage: &Storage) -> &'a str {
         name.starts_with(first) && (first == ORGANISERS_FOLDER || zipped)
     };
     if names.iter().all(wraps) { first } else { "" }
-}
-
-pub(super) fn has_extension(name: &str, extension: &str) -> bool {
-    name.rsplit_once('.').is_some_and(|(_, found)| found.eq_ignore_ascii_case(extension))
-}
-
-/// `name` with its numbers padded to one width, so that they sort by value.
-pub(super) fn natural_key(name: &str) -> Vec<u8> {
-    let mut key = Vec::new();
-    for run in name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()) {
-        if run[0].is_ascii_digit() {
-            key.resize(key.len() + 20usize.saturating_sub(run.len()), b'0');
-        }
-        key.extend(run);
-    }
-    key
 }

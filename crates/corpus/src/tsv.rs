@@ -87,7 +87,9 @@ impl Document {
         let mut before = self.marks_before.iter().map(|&mark| marks.opening_form(mark));
         for ((word, &end), &mark) in self.words.iter().zip(&self.ends).zip(&self.marks) {
             text.extend([word, if end { "\t1\t" } else { "\t0\t" }, marks.symbol(mark)]);
-            text.extend(before.next().into_iter().flat_map(|own| ['\t', own.unwrap_or('0')]));
+            if let Some(opening) = before.next() {
+                text.extend(['\t', opening.unwrap_or('0')]);
+            }
             text.push('\n');
         }
         text

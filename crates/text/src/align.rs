@@ -14,17 +14,20 @@ pub fn align<Word: PartialEq>(original: &[Word], copy: &[Word]) -> Vec<(usize, u
             && j < copy.len()
             && original[i..].iter().zip(&copy[j..]).take(ANCHOR).all(|(a, b)| a == b)
     };
-    let (mut pairs, mut i, mut j) = (Vec::new(), 0, 0);
+    let mut pairs = Vec::new();
+    let (mut i, mut j) = (0, 0);
     while i < original.len() && j < copy.len() {
         if original[i] != copy[j] {
             let mut skips = (1..=MAX_DRIFT).flat_map(|sum| (0..=sum).map(move |a| (a, sum - a)));
             let skip = skips.find(|(a, b)| agree(i + a, j + b));
             let (a, b) = skip.unwrap_or((MAX_DRIFT / 2, MAX_DRIFT / 2));
-            (i, j) = (i + a, j + b);
+            i += a;
+            j += b;
             continue;
         }
         pairs.push((i, j));
-        (i, j) = (i + 1, j + 1);
+        i += 1;
+        j += 1;
     }
     pairs
 }

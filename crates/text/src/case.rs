@@ -1,21 +1,11 @@
 //! Casing classes: the few patterns of capitals that nearly every word follows.
 
 use super::{
-    Language,
     character::is_apostrophe,
+    language::LanguageRules,
+    mark::Label,
     word::{is_address, is_initials},
 };
-use crate::Label;
-
-/// French and Italian words that lose their vowel before the next one, which keeps its own case.
-const ELISIONS: &[&str] = &[
-    "l", "d", "c", "j", "m", "n", "s", "t", "qu", "jusqu", "lorsqu", "puisqu", "un", "all", "dall",
-    "dell", "nell", "sull", "quest", "quell",
-];
-
-/// The words that stay in lower case inside a French name, as in `Aix-en-Provence`.
-const PARTICLES: &[&str] =
-    &["au", "aux", "de", "des", "du", "en", "et", "la", "le", "les", "lès", "sous", "sur"];
 
 /// Which letters of a word are capitals inside a sentence. The commonest come first, and a
 /// casing head has an output for each, in this order.
@@ -56,141 +46,145 @@ impl Case {
         Self::ALL[label.index()]
     }
 
-    /// The class that gives `word` its capitals, or the nearest one for the likes of `McDonald`.
+    /// The class of `word` in an unknown language.
     pub fn of(word: &str) -> Self {
-        if !word.contains(char::is_uppercase) {
-            return Self::Lower;
-        }
-        let lower = lower(word);
-        let nearest =
-            if word.starts_with(char::is_uppercase) { Self::Capital } else { Self::Lower };
-        Self::ALL.into_iter().find(|case| case.apply(&lower) == word).unwrap_or(nearest)
+        LanguageRules::GENERIC.case_of(word)
     }
 
-    /// Returns `word` with the capitals of this class. An address, or a word that has a capital
-    /// already, is left as it is.
+    /// Returns `word` with the capitals of this class in an unknown language.
     pub fn apply(self, word: &str) -> String {
-        if self == Self::Lower || word.contains(char::is_uppercase) || is_address(word) {
+        LanguageRules::GENERIC.apply_case(word, self)
+    }
+}
+
+impl LanguageRules {
+    /// The class that gives `word` its capitals, or the nearest one for the likes of `McDonald`.
+    pub fn case_of(&self, word: &str) -> Case {
+        if !word.contains(char::is_uppercase) {
+            return Case::Lower;
+        }
+        let lower = self.lower(word);
+        let nearest =
+            if word.starts_with(char::is_uppercase) { Case::Capital } else { Case::Lower };
+        Case::ALL.into_iter().find(|&case| self.apply_case(&lower, case) == word).unwrap_or(nearest)
+    }
+
+    /// Returns `word` with the capitals of `case`. An address, or a word that has a capital already,
+    /// is left as it is.
+    pub fn apply_case(&self, word: &str, mut case: Case) -> String {
+        if case == Case::Lower || word.contains(char::is_uppercase) || is_address(word) {
             return word.into();
         }
-        let (elided, stem) = word.split_at(elision(word));
-        let last = stem.matches('-').count();
-        let parts = stem.split('-').enumerate().map(|(index, part)| match self {
-            Self::Upper => capitalise_all(part),
-            Self::Inflected => {
+        let (elided, stem) = self.split_elision(word);
+        let parts: Vec<_> = stem.split('-').collect();
+        let last = parts.len() - 1;
+        let is_particle =
+            |index| 0 < index && index < last && self.name_particles.contains(parts[index]);
+        if case == Case::Capital && (0..last).any(is_particle) {
+            case = Case::EveryPart;
+        }
+        let cased = parts.iter().enumerate().map(|(index, &part)| match case {
+            Case::Upper => self.capitalise_all(part),
+            Case::Inflected => {
                 let root = part.strip_suffix('s').unwrap_or(part);
-                capitalise_all(root) + &part[root.len()..]
+                self.capitalise_all(root) + &part[root.len()..]
             }
-            Self::UpperThenLower | Self::UpperThenCapital if index == 0 => capitalise_all(part),
-            Self::Capital if index == 0 => capitalise_first(part),
-            Self::LastPart if index == last => capitalise_first(part),
-            Self::EveryPart | Self::UpperThenCapital => capitalise_first(part),
+            Case::UpperThenLower | Case::UpperThenCapital if index == 0 => {
+                self.capitalise_all(part)
+            }
+            Case::Capital if index == 0 => self.capitalise_first(part),
+            Case::LastPart if index == last => self.capitalise_first(part),
+            Case::EveryPart | Case::UpperThenCapital if !is_particle(index) => {
+                self.capitalise_first(part)
+            }
             _ => part.into(),
         });
-        elided.to_string() + &parts.collect::<Vec<_>>().join("-")
-    }
-}
-
-impl Language {
-    /// Like [`Case::apply`], with the capitals that this language writes differently from any of
-    /// the classes: French `Aix-en-Provence` and Dutch `IJssel`.
-    pub fn apply_case(&self, word: &str, case: Case) -> String {
-        let cased = case.apply(word);
-        if cased == word || !matches!(case, Case::Capital | Case::EveryPart) {
-            return cased;
-        }
-        let parts: Vec<_> = word.split('-').collect();
-        let is_particle = |index: usize| {
-            self.code() == "fr"
-                && (1..parts.len() - 1).contains(&index)
-                && PARTICLES.contains(&parts[index])
-        };
-        if !(0..parts.len()).any(is_particle) {
-            return self.capitalise_digraph(cased);
-        }
-        let every_part = Case::EveryPart.apply(word);
-        let keep = |(index, cased)| if is_particle(index) { parts[index] } else { cased };
-        every_part.split('-').enumerate().map(keep).collect::<Vec<_>>().join("-")
+        elided.to_string() + &cased.collect::<Vec<_>>().join("-")
     }
 
-    /// Like [`capitalise_first_word`], where Dutch `ij` counts as one letter.
+    /// Capitalises `word` as the first word of a sentence. `iPhone` and addresses stay as they are.
     pub fn capitalise_first_word(&self, word: &str) -> String {
-        let cased = capitalise_first_word(word);
-        if cased == word { cased } else { self.capitalise_digraph(cased) }
+        let has_capital = word.chars().take_while(|c| c.is_alphabetic()).any(char::is_uppercase);
+        if has_capital || is_address(word) { word.into() } else { self.capitalise_first(word) }
     }
 
-    fn capitalise_digraph(&self, word: String) -> String {
-        match word.strip_prefix("Ij") {
-            Some(rest) if self.code() == "nl" => format!("IJ{rest}"),
-            _ => word,
+    /// Returns `word` with a capital wherever `spelling` has one. It is `None` for an address, and
+    /// if the two differ in length.
+    pub fn copy_capitals(&self, word: &str, spelling: &str) -> Option<String> {
+        let is_all_capitals =
+            !spelling.contains(char::is_lowercase) && spelling.chars().count() > 1;
+        let copy = |(letter, model): (char, char)| match model.is_uppercase() {
+            true => self.capital(letter, is_all_capitals),
+            false => letter,
+        };
+        let fits = word.chars().count() == spelling.chars().count() && !is_address(word);
+        fits.then(|| word.chars().zip(spelling.chars()).map(copy).collect())
+    }
+
+    /// Lower-cases `word` without changing its number of characters. An address stays as it is.
+    pub fn lower(&self, word: &str) -> String {
+        if is_address(word) {
+            return word.into();
+        }
+        // The word is lower-cased as a whole, because a final sigma depends on its context. `İ` is
+        // replaced first, because it would otherwise gain a combining dot.
+        let paired: String = word.chars().map(|c| self.paired_small_letter(c)).collect();
+        paired.replace('İ', "i").to_lowercase()
+    }
+
+    /// Splits `l'Europe` after its apostrophe. The first part is empty if there is no elision.
+    pub(crate) fn split_elision<'a>(&self, word: &'a str) -> (&'a str, &'a str) {
+        match word.split_once(is_apostrophe) {
+            Some((short, rest)) if self.elisions.contains(short) && rest.len() > 1 => {
+                word.split_at(word.len() - rest.len())
+            }
+            _ => ("", word),
         }
     }
-}
 
-/// Capitalises `word` as the first word of a sentence. `iPhone` and addresses stay as they are.
-pub fn capitalise_first_word(word: &str) -> String {
-    let has_inner_capital = word.chars().take_while(|c| c.is_alphabetic()).any(char::is_uppercase);
-    if has_inner_capital || is_address(word) { word.into() } else { capitalise_first(word) }
-}
-
-/// Returns `word` with a capital wherever `spelling` has one. It is `None` for an address, and if
-/// the two differ in length.
-pub fn copy_capitals(word: &str, spelling: &str) -> Option<String> {
-    let copy = |(own, model): (char, char)| {
-        if model.is_uppercase() { capitalise_letter(own) } else { own }
-    };
-    let fits = word.chars().count() == spelling.chars().count() && !is_address(word);
-    fits.then(|| word.chars().zip(spelling.chars()).map(copy).collect())
-}
-
-/// Lower-cases `word` without changing its number of characters. An address stays as it is.
-pub fn lower(word: &str) -> String {
-    if is_address(word) {
-        return word.into();
-    }
-    // The word is lower-cased as a whole, because a final sigma depends on its context. `İ` is
-    // replaced first, because it would otherwise gain a combining dot.
-    word.replace('İ', "i").to_lowercase()
-}
-
-/// The length of the `l'` in `l'Europe`.
-pub(crate) fn elision(word: &str) -> usize {
-    match word.split_once(is_apostrophe) {
-        Some((short, rest)) if ELISIONS.contains(&short) && rest.len() > 1 => {
-            word.len() - rest.len()
+    fn capitalise_first(&self, word: &str) -> String {
+        // `U.s.` is never right, whereas `E.g.` is.
+        if is_initials(word) && !word.strip_suffix('.').is_some_and(|stem| self.abbreviates(stem)) {
+            return self.capitalise_all(word);
         }
-        _ => 0,
+        let digraph = self.digraphs.iter().find(|digraph| word.starts_with(digraph));
+        let (first, rest) = word.split_at(digraph.map_or(word.ceil_char_boundary(1), str::len));
+        self.capitalise_all(first) + rest
     }
-}
 
-fn capitalise_first(word: &str) -> String {
-    // `U.s.` is never right, whereas `E.g.` is.
-    if is_initials(word) && !matches!(word, "e.g." | "i.e." | "d.h.") {
-        return capitalise_all(word);
+    fn capitalise_all(&self, word: &str) -> String {
+        let (stem, ending) = match word.find(is_apostrophe) {
+            Some(at) if self.endings_stay_small => word.split_at(at),
+            _ => (word, ""),
+        };
+        let is_all_capitals = stem.chars().count() > 1;
+        stem.chars().map(|letter| self.capital(letter, is_all_capitals)).collect::<String>()
+            + ending
     }
-    let mut letters = word.chars();
-    letters.next().map(capitalise_letter).into_iter().chain(letters).collect()
-}
 
-fn capitalise_all(word: &str) -> String {
-    word.chars().map(capitalise_letter).collect()
-}
-
-/// Returns the capital of `letter` if that is a single letter that lower-cases back to `letter`.
-/// Other letters, such as `ß` and `µ`, are returned unchanged.
-fn capitalise_letter(letter: char) -> char {
-    // Georgian has capitals for headlines only.
-    let is_georgian = ('\u{10d0}'..='\u{10ff}').contains(&letter);
-    let mut capitals = letter.to_uppercase();
-    match (capitals.next(), capitals.next()) {
-        (Some(capital), None) if capital.to_lowercase().eq([letter]) && !is_georgian => capital,
-        _ => letter,
+    /// The capital of `letter`, if the language lists one or if that is a single letter that
+    /// lower-cases back to `letter`. Other letters, such as `ß` and `µ`, are returned unchanged.
+    fn capital(&self, letter: char, is_all_capitals: bool) -> char {
+        let special = if is_all_capitals { self.in_all_capitals } else { &[] };
+        if let Some(pair) = special.iter().chain(self.letter_pairs).find(|pair| pair.0 == letter) {
+            return pair.1;
+        }
+        // Georgian has capitals for headlines only.
+        let is_georgian = ('\u{10d0}'..='\u{10ff}').contains(&letter);
+        let mut capitals = letter.to_uppercase();
+        match (capitals.next(), capitals.next()) {
+            (Some(capital), None) if capital.to_lowercase().eq([letter]) && !is_georgian => capital,
+            _ => letter,
+        }
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::Language;
+
+    const GENERIC: LanguageRules = LanguageRules::GENERIC;
 
     #[test]
     fn each_class_restores_its_words() {
@@ -222,25 +216,44 @@ mod tests {
         }
         assert_eq!(fr.apply_case("arc-en-ciel", Case::Lower), "arc-en-ciel");
         assert_eq!(fr.apply_case("le-pen", Case::EveryPart), "Le-Pen");
-        assert_eq!([nl, en].map(|own| own.capitalise_first_word("ijs")), ["IJs", "Ijs"]);
+        assert_eq!([nl, en].map(|language| language.capitalise_first_word("ijs")), ["IJs", "Ijs"]);
+    }
+
+    #[test]
+    fn turkish_and_greek_capitals_go_both_ways() {
+        for (code, small, case, cased) in [
+            ("tr", "izmir'de", Case::Capital, "İzmir'de"),
+            ("tr", "ısparta", Case::Capital, "Isparta"),
+            ("tr", "itü'nün", Case::Upper, "İTÜ'nün"),
+            ("tr", "ışık", Case::Upper, "IŞIK"),
+            ("el", "οδος", Case::Upper, "ΟΔΟΣ"),
+            ("el", "έλλη", Case::Capital, "Έλλη"),
+        ] {
+            let language = Language::new(code);
+            assert_eq!(language.apply_case(small, case), cased);
+            assert_eq!(language.case_of(cased), case);
+            assert_eq!([language.lower(cased), language.normalise(cased)], [small; 2]);
+        }
+        assert_eq!(Language::new("el").apply_case("ελλάς", Case::Upper), "ΕΛΛΑΣ");
+        assert_eq!(Language::new("tr").normalise("I\u{307}z"), "iz");
     }
 
     #[test]
     fn some_words_take_no_capital() {
         for word in ["iPhone", "ann@example.org", "www.example.org", "notes.txt", "ß", "µ", "ﬁ"]
         {
-            assert_eq!(capitalise_first_word(word), word);
+            assert_eq!(GENERIC.capitalise_first_word(word), word);
             assert_eq!(Case::Upper.apply(word), word);
         }
-        assert_eq!(capitalise_first_word("l'Europe"), "L'Europe");
+        assert_eq!(GENERIC.capitalise_first_word("l'Europe"), "L'Europe");
         assert_eq!(Case::Upper.apply("straße"), "STRAßE");
     }
 
     #[test]
     fn lowering_keeps_the_number_of_characters() {
         for c in ('\0'..=char::MAX).filter(|c| c.is_uppercase()) {
-            assert_eq!(lower(&c.to_string()).chars().count(), 1, "{c}");
+            assert_eq!(GENERIC.lower(&c.to_string()).chars().count(), 1, "{c}");
         }
-        assert_eq!(lower("ΟΔΟΣ"), "οδος");
+        assert_eq!(GENERIC.lower("ΟΔΟΣ"), "οδος");
     }
 }

@@ -1,8 +1,8 @@
 //! The part that a character plays in running text.
 
 use icu_properties::{
-    CodePointSetData,
-    props::{SentenceTerminal, TerminalPunctuation},
+    CodePointMapData, CodePointSetData,
+    props::{LineBreak, Script, SentenceTerminal, TerminalPunctuation},
 };
 use unicode_properties::{GeneralCategory, UnicodeEmoji, UnicodeGeneralCategory};
 
@@ -54,6 +54,25 @@ pub(super) fn is_alphanumeric(c: char) -> bool {
 pub(super) fn is_invisible(c: char) -> bool {
     c.is_control()
         || (!c.is_ascii() && c != '\u{200c}' && c.general_category() == GeneralCategory::Format)
+}
+
+/// The script of a word's first letter.
+pub(super) fn script_of(word: &str) -> Option<Script> {
+    let letters = word.chars().filter(|c| c.is_alphabetic());
+    let mut scripts = letters.map(|letter| CodePointMapData::<Script>::new().get(letter));
+    scripts.find(|&script| script != Script::Common && script != Script::Inherited)
+}
+
+/// A letter of a script that has no spaces between words, so that a line may break inside a run.
+pub(super) fn is_unspaced(c: char) -> bool {
+    !c.is_ascii()
+        && c.is_alphabetic()
+        && matches!(
+            CodePointMapData::<LineBreak>::new().get(c),
+            LineBreak::Ideographic
+                | LineBreak::ComplexContext
+                | LineBreak::ConditionalJapaneseStarter
+        )
 }
 
 /// An emoji, or a part of one.

@@ -47,12 +47,13 @@ pub(super) fn mask(token: &str) -> Cow<'_, str> {
 }
 
 /// Replaces each escape with its meaning.
-pub(super) fn unescape(token: &str) -> Cow<'_, str> {
+pub fn unescape(token: &str) -> Cow<'_, str> {
     replace(token, |_, meaning, plain| plain.extend(meaning))
 }
 
 fn replace(token: &str, write: fn(usize, Option<char>, &mut String)) -> Cow<'_, str> {
-    let (mut replaced, mut copied) = (String::new(), 0);
+    let mut replaced = String::new();
+    let mut copied = 0;
     for (range, meaning) in escapes(token) {
         replaced += &token[copied..range.start];
         write(range.len(), meaning, &mut replaced);

@@ -14,22 +14,26 @@ mod mark;
 mod opening;
 mod paired_marks;
 mod piece;
+mod script;
 mod split;
 mod word;
 
 pub use align::align;
-pub(crate) use case::elision;
-pub use case::{Case, capitalise_first_word, copy_capitals, lower};
+pub use case::Case;
 pub use character::{
     is_dash, is_line_break, is_mark, is_no_break_space, is_spoken_symbol, is_stop,
 };
 pub use error::TextError;
-pub use escape::escapes;
-pub use language::Language;
+pub use escape::{escapes, unescape};
+pub use icu_properties::props::Script;
+pub use language::{
+    EndsBefore, Language, LanguageRules, LocalMarks, NumberGrammar, NumberWords, Numerals,
+};
 pub use mark::{Label, MarkDefinition, MarkSet};
 pub use paired_marks::{
     SentenceWord, closing_form, is_question_word, opening_form, opening_position,
 };
 pub use piece::{TextPiece, WordSpan, WrittenMark};
+pub use script::SpacingCheck;
 pub use split::{NEW_SPEAKER, SplitEvent, Splitter, TextKind, check_token_lengths, split};
 pub use word::{is_address, normalise};

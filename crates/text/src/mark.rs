@@ -4,9 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     character::{is_dash, is_mark, is_stop},
-    closing_form,
     error::{Result, TextError},
-    opening_form,
+    language::LocalMarks,
+    paired_marks::{closing_form, opening_form},
 };
 
 const MAX_MARKS: usize = 31;
@@ -89,7 +89,8 @@ impl MarkSet {
             }
             set.0.push(mark);
         }
-        if let Some((opening, closing)) = closing_marks.iter().find(|own| set.find(own.1).is_none())
+        if let Some((opening, closing)) =
+            closing_marks.iter().find(|pair| set.find(pair.1).is_none())
         {
             return Err(TextError::new(format!(
                 "{opening:?} opens what {closing:?} closes; list both, or neither"
@@ -129,8 +130,32 @@ impl MarkSet {
             _ if is_stop(written) => &[],
             _ => &[",", "，", "、", "،", "፣", "0"],
         };
-        let own = self.find(written.encode_utf8(&mut [0; 4]));
-        own.or_else(|| fallbacks.iter().find_map(|symbol| self.find(symbol))).unwrap_or(self.stop())
+        let nearest = || fallbacks.iter().find_map(|symbol| self.find(symbol));
+        self.find_char(written).or_else(nearest).unwrap_or(self.stop())
+    }
+
+    /// The mark that `written` stands for: its Latin form, unless the set has only the local one.
+    pub fn meaning(&self, written: char, local_marks: LocalMarks) -> char {
+        let latin = local_marks.latin_form(written);
+        if self.find_char(written).is_some() && self.find_char(latin).is_none() {
+            written
+        } else {
+            latin
+        }
+    }
+
+    /// How `mark` is written in a script that has `local_marks`.
+    pub fn written(&self, mark: Label, local_marks: LocalMarks) -> String {
+        let write = |symbol| match self.find_char(local_marks.latin_form(symbol)) {
+            Some(_) => local_marks.local_form(symbol),
+            // The set has the script's own mark, as a Greek one may have `;` and no `?`.
+            None => symbol,
+        };
+        self.symbol(mark).chars().map(write).collect()
+    }
+
+    fn find_char(&self, symbol: char) -> Option<Label> {
+        self.find(symbol.encode_utf8(&mut [0; 4]))
     }
 
     /// The form that `mark` has before a word, as `?` has `¿`.

@@ -31,7 +31,7 @@ pub(super) enum LineOpening {
 #[derive(Clone, Copy)]
 pub(super) struct LineContext {
     pub line_ends: bool,
-    /// Whether the text is [`TextKind::Recognised`](super::TextKind::Recognised).
+    /// Whether the text is of the kind `Recognised`.
     pub is_recognised: bool,
     pub times_are_speech: bool,
     pub has_label: bool,

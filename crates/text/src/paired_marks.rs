@@ -3,20 +3,10 @@
 //! The vote on the mark after a word decides whether there is a pair. The vote on the mark before
 //! a word decides only where that pair opens, so neither mark ever appears without the other.
 
+use crate::language::{Language, QuestionWords};
+
 /// Each closing mark with its opening form.
 const PAIRS: [(&str, char); 2] = [("?", '¿'), ("!", '¡')];
-
-/// Spanish question words, which differ from the relative pronouns by their accent.
-const INTERROGATIVES: &[&str] = &[
-    "adónde", "cuál", "cuáles", "cuándo", "cuánta", "cuántas", "cuánto", "cuántos", "cómo",
-    "dónde", "qué", "quién", "quiénes",
-];
-
-/// The words that can stand before a question word, as in `por qué`.
-const PREPOSITIONS: &[&str] = &["a", "con", "de", "desde", "en", "hasta", "para", "por", "y"];
-
-/// Words that make a question of the statement before them.
-const TAGS: &[&str] = &["cierto", "eh", "no", "sabes", "sí", "vale", "verdad"];
 
 /// The form that `symbol` has before a word, if it has one.
 pub fn opening_form(symbol: &str) -> Option<char> {
@@ -25,12 +15,17 @@ pub fn opening_form(symbol: &str) -> Option<char> {
 
 /// The mark that closes what `opening` opens.
 pub fn closing_form(opening: char) -> Option<&'static str> {
-    PAIRS.iter().find(|(_, own)| *own == opening).map(|&(closing, _)| closing)
+    PAIRS.iter().find(|pair| pair.1 == opening).map(|&(closing, _)| closing)
 }
 
-/// Whether a clause that starts with `word` is a question in Spanish.
+/// The question words of the languages that have opening marks. A corpus's rows do not name theirs.
+fn question_words() -> impl Iterator<Item = QuestionWords> {
+    Language::all_rules().iter().filter_map(|rules| rules.opening_marks)
+}
+
+/// Whether a clause that starts with `word` is a question.
 pub fn is_question_word(word: &str) -> bool {
-    INTERROGATIVES.contains(&word)
+    question_words().any(|words| words.interrogatives.contains(word))
 }
 
 /// A word of a sentence that ends in a paired mark.
@@ -53,9 +48,11 @@ pub fn opening_position(sentence: &[SentenceWord]) -> usize {
         return index;
     }
     let asks = |&index: &usize| match &sentence[index..] {
-        [tag] if TAGS.contains(&tag.text) => true,
+        [tag] if question_words().any(|words| words.tags.contains(tag.text)) => true,
         rest => {
-            let first = rest.iter().take(3).find(|word| !PREPOSITIONS.contains(&word.text));
+            let is_preposition =
+                |word| question_words().any(|words| words.prepositions.contains(word));
+            let first = rest.iter().take(3).find(|word| !is_preposition(word.text));
             first.is_some_and(|word| is_question_word(word.text))
         }
     };
@@ -68,13 +65,10 @@ mod tests {
     use super::*;
 
     fn opened(text: &str, probabilities: &[f32]) -> usize {
-        let word = |(index, token): (usize, &'_ str)| {
-            (token.ends_with(','), probabilities.get(index).copied())
-        };
-        let tokens: Vec<_> = text.split(' ').collect();
-        let sentence = tokens.iter().enumerate().map(|(index, token)| {
-            let (ends_clause, probability) = word((index, token));
-            SentenceWord { text: token.trim_end_matches(','), ends_clause, probability }
+        let sentence = text.split(' ').enumerate().map(|(index, token)| SentenceWord {
+            text: token.trim_end_matches(','),
+            ends_clause: token.ends_with(','),
+            probability: probabilities.get(index).copied(),
         });
         opening_position(&sentence.collect::<Vec<_>>())
     }

@@ -2,7 +2,10 @@
 
 use std::{ops::Range, sync::Arc};
 
-use super::character::{is_mark, is_stop};
+use super::{
+    character::{is_mark, is_stop},
+    language::LocalMarks,
+};
 
 /// A word and all the text that follows it, up to the next word.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -35,6 +38,8 @@ pub struct WordSpan {
     pub slot: usize,
     /// The marks that it has already.
     pub marks: Vec<WrittenMark>,
+    /// The forms that marks have in the script of the text around it.
+    pub local_marks: LocalMarks,
     /// Whether the next word carries on the same number, as in `10 000` with a no-break space.
     pub number_continues: bool,
 }
@@ -62,8 +67,10 @@ impl TextPiece {
     /// Whether `mark` ends a sentence. It is `None` for an ellipsis and for `"why?" he asked`,
     /// where that depends on the words that follow.
     pub fn ends_sentence(&self, mark: &WrittenMark) -> Option<bool> {
-        let symbols = &self.text[mark.range.clone()];
-        let is_quoted = self.word.as_ref().is_some_and(|word| mark.range.end < word.slot);
+        let word = self.word.as_ref()?;
+        let written = self.text[mark.range.clone()].chars();
+        let symbols: String = written.map(|c| word.local_marks.latin_form(c)).collect();
+        let is_quoted = mark.range.end < word.slot;
         let is_open = symbols.contains("..")
             || symbols.contains('…')
             || (is_quoted && !symbols.ends_with('.'));
@@ -80,9 +87,9 @@ impl WordSpan {
 }
 
 /// The runs of marks in `text` from the offset `from` on.
-pub(super) fn find_marks(text: &str, from: usize) -> Vec<WrittenMark> {
+pub(super) fn find_marks(text: &str, from: usize, local_marks: LocalMarks) -> Vec<WrittenMark> {
     let mut marks: Vec<WrittenMark> = Vec::new();
-    for (offset, symbol) in text[from..].match_indices(is_mark) {
+    for (offset, symbol) in text[from..].match_indices(|c| is_mark(local_marks.latin_form(c))) {
         let range = from + offset..from + offset + symbol.len();
         match marks.last_mut() {
             Some(last) if last.range.end == range.start => last.range.end = range.end,

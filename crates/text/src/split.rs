@@ -3,14 +3,15 @@
 use std::{borrow::Cow, mem, ops::Range, sync::Arc};
 
 use super::{
-    Language,
     aside::{SoundCue, bleep, may_open_bleep},
     character::{is_closer, is_dash, is_invisible, is_line_break, is_mark, is_no_break_space},
     error::{Result, TextError},
     escape::{ESCAPE, mask, unescape},
+    language::Language,
     opening::{LineContext, LineOpening, speaker_name},
     piece::{TextPiece, WordSpan, WrittenMark, find_marks},
-    word::{find_word, normalise},
+    script::RunningScript,
+    word::find_word,
 };
 
 /// Stands for a change of speaker that a format records outside its text.
@@ -63,6 +64,7 @@ pub struct Splitter {
 #[derive(Default)]
 struct SplitterState {
     cue: Option<SoundCue>,
+    script: RunningScript,
     line_has_speech: bool,
     has_speech: bool,
     has_label: bool,
@@ -256,7 +258,9 @@ impl Splitter {
         if is_line_break(c) {
             ends_blank_line =
                 c == '\n' && self.piece.text.trim_end_matches([' ', '\r']).ends_with('\n');
-            self.state.cue.take_if(|_| c == NEW_SPEAKER || ends_blank_line);
+            if c == NEW_SPEAKER || ends_blank_line {
+                self.state.cue = None;
+            }
             self.start_line();
         }
         if c == NEW_SPEAKER {
@@ -292,16 +296,14 @@ impl Splitter {
         let may_bleep = self.is_recognised()
             && self.state.cue.is_none()
             && (self.state.line_has_speech || token.starts_with('['));
-        if let Some(length) = bleep(token).filter(|_| may_bleep) {
+        if may_bleep && let Some(length) = bleep(token) {
             self.word(token, written, 0..length, BLEEP.into());
             return token.len();
         }
         let has_cues = self.text_kind != TextKind::Prose;
-        if let Some(cue) =
-            self.state.cue.or_else(|| SoundCue::opened_by(token).filter(|_| has_cues))
-        {
-            let length;
-            (length, self.state.cue) = cue.read(token);
+        if has_cues && let Some(cue) = self.state.cue.or_else(|| SoundCue::opened_by(token)) {
+            let (length, rest_of_cue) = cue.read(token);
+            self.state.cue = rest_of_cue;
             if &token[length..] == ":" && !self.state.line_has_speech {
                 if token.starts_with('[') {
                     self.label(token)
@@ -313,11 +315,14 @@ impl Splitter {
             self.piece.text += &token[..length];
             return length;
         }
-        let token =
-            &token[..SoundCue::start_within(token).filter(|_| has_cues).unwrap_or(token.len())];
+        let token = match SoundCue::start_within(token) {
+            Some(start) if has_cues => &token[..start],
+            _ => token,
+        };
         let prefix =
             |class: fn(char) -> bool| &token[..token.len() - token.trim_start_matches(class).len()];
-        let (arrows, dashes, marks) = (prefix(|c| c == '>'), prefix(is_dash), prefix(is_mark));
+        let arrows = prefix(|c| c == '>');
+        let dashes = prefix(is_dash);
         let is_minus = token[dashes.len()..].starts_with(char::is_numeric);
         if arrows.len() >= 2 {
             if self.state.line_has_speech {
@@ -328,12 +333,12 @@ impl Splitter {
         } else if !dashes.is_empty() && !self.state.line_has_speech && !is_minus && has_cues {
             self.turn(dashes);
             dashes.len()
-        } else if let Some(range) = find_word(token, &self.language) {
-            let marks = &marks[..marks.len().min(range.start)];
+        } else if let Some(range) = find_word(token, self.language.of_word(token)) {
+            let marks = &token[..prefix(is_mark).len().min(range.start)];
             if marks.is_empty() {
                 let spelling = &written[range.clone()];
                 let plain = if self.is_recognised() { unescape(spelling) } else { spelling.into() };
-                self.word(token, &written[..token.len()], range, normalise(&plain));
+                self.word(token, &written[..token.len()], range, self.language.normalise(&plain));
                 return token.len();
             }
             self.punctuation(marks, true);
@@ -363,12 +368,20 @@ impl Splitter {
             offset: self.piece.start + range.start,
             changes_speaker: mem::take(&mut self.state.has_new_speaker),
         });
-        let marks = find_marks(token, range.end);
-        self.piece.word =
-            Some(WordSpan { range, normal, slot: token.len(), marks, number_continues: false });
+        let local_marks = self.state.script.marks_after(&normal, &self.language);
+        let marks = find_marks(token, range.end, local_marks);
+        self.piece.word = Some(WordSpan {
+            range,
+            normal,
+            slot: token.len(),
+            marks,
+            local_marks,
+            number_continues: false,
+        });
         self.piece.speaker.clone_from(&self.state.speaker);
         self.piece.text += written;
-        (self.state.has_speech, self.state.line_has_speech) = (true, true);
+        self.state.has_speech = true;
+        self.state.line_has_speech = true;
         if self.eager {
             self.cut();
         }
@@ -377,13 +390,17 @@ impl Splitter {
     /// Reads marks and closing quotes that stand apart from their word, as they do in French.
     fn punctuation(&mut self, token: &str, is_fixed: bool) {
         let TextPiece { text, word, turns, .. } = &mut self.piece;
-        let (gap, start) = (text.trim_end().len(), text.len());
+        let gap = text.trim_end().len();
+        let start = text.len();
         *text += token;
-        let Some(word) = word.as_mut().filter(|_| turns.is_empty()) else { return };
+        let Some(word) = word else { return };
+        if !turns.is_empty() {
+            return;
+        }
         if token.starts_with(is_closer) && gap == word.end() && !is_fixed {
             word.slot = text.len();
         }
-        for WrittenMark { mut range, .. } in find_marks(text, start) {
+        for WrittenMark { mut range, .. } in find_marks(text, start, word.local_marks) {
             if range == (start..text.len()) {
                 range.start = gap;
             }
@@ -392,7 +409,8 @@ impl Splitter {
     }
 
     fn start_line(&mut self) {
-        (self.line_start, self.state.line_has_speech) = (self.piece.text.len(), false);
+        self.line_start = self.piece.text.len();
+        self.state.line_has_speech = false;
     }
 
     /// Reads a label with a name. Meeting programs write the same one on every line of a turn.

@@ -5,33 +5,37 @@ use std::ops::Range;
 use unicode_normalization::UnicodeNormalization;
 
 use super::{
-    Language,
     character::{is_alphanumeric, is_apostrophe, is_emoji, is_invisible, is_spoken_symbol},
+    language::LanguageRules,
 };
-
-/// Abbreviations that are no ordinary word in English, German, French or Italian. `no.` is left
-/// out, since in speech it is nearly always an answer.
-const ABBREVIATIONS: &[&str] = &[
-    "mr", "mrs", "ms", "dr", "prof", "st", "jr", "sr", "vs", "etc", "viz", "cf", "inc", "ltd",
-    "corp", "approx", "dept", "ph.d", "bzw", "usw", "nr", "ca", "vgl", "ggf", "evtl", "inkl",
-    "mio", "mrd", "abs", "mme", "mlle", "c.-à-d", "sig", "dott", "ecc", "avv",
-];
 
 /// A word as training text has it: lower case, composed accents, plain apostrophes and hyphens,
 /// no emoji and nothing invisible.
 pub fn normalise(word: &str) -> String {
-    let plain = |c| match c {
-        '‐' | '‑' => '-',
-        _ if is_apostrophe(c) => '\'',
-        _ => c,
-    };
-    let kept = word.chars().filter(|&c| !is_invisible(c) && !is_emoji(c)).map(plain);
-    kept.nfc().collect::<String>().to_lowercase()
+    LanguageRules::GENERIC.normalise(word)
+}
+
+impl LanguageRules {
+    /// Like [`normalise`], with this language's small letters.
+    pub fn normalise(&self, word: &str) -> String {
+        let plain = |c| match c {
+            '‐' | '‑' => '-',
+            _ if is_apostrophe(c) => '\'',
+            _ => c,
+        };
+        let kept = word.chars().filter(|&c| !is_invisible(c) && !is_emoji(c)).map(plain);
+        kept.nfc().map(|c| self.paired_small_letter(c)).collect::<String>().to_lowercase()
+    }
+
+    /// The small letter that this language pairs with `letter`, or else `letter`.
+    pub(super) fn paired_small_letter(&self, letter: char) -> char {
+        self.letter_pairs.iter().find(|pair| pair.1 == letter).map_or(letter, |pair| pair.0)
+    }
 }
 
 /// The range of the word in `token`, without the quotes and marks around it. It is `None` for an
 /// emoji, a line of dashes or anything else that is not spoken.
-pub(super) fn find_word(token: &str, language: &Language) -> Option<Range<usize>> {
+pub(super) fn find_word(token: &str, language: &LanguageRules) -> Option<Range<usize>> {
     let belongs = |c| is_alphanumeric(c) || is_spoken_symbol(c);
     let mut start = token.find(belongs)?;
     let mut end = token.trim_end_matches(|c| !belongs(c)).len();
@@ -59,12 +63,13 @@ pub(super) fn find_word(token: &str, language: &Language) -> Option<Range<usize>
 }
 
 /// Whether a stop after `word` belongs to it.
-fn is_abbreviation(word: &str, language: &Language) -> bool {
-    let word = word.to_lowercase();
+fn is_abbreviation(word: &str, language: &LanguageRules) -> bool {
     let is_ordinal = word.len() <= 2 && word.bytes().all(|b| b.is_ascii_digit());
-    ABBREVIATIONS.contains(&word.as_str())
-        || (is_initials(&word) && word != "i")
-        || (is_ordinal && language.writes_ordinals_with_a_stop())
+    // In any language, `I` is more often a Roman numeral or a word than an initial.
+    let is_word = word.eq_ignore_ascii_case("i") || language.one_letter_words.contains(word);
+    language.abbreviates(word)
+        || (is_initials(word) && !is_word)
+        || (is_ordinal && language.ordinals_have_a_stop)
 }
 
 /// Whether `word` is single letters separated by full stops, such as `m`, `u.s` or `u.s.`.
@@ -92,6 +97,7 @@ pub fn is_address(word: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::Language;
 
     fn word(token: &str) -> Option<&str> {
         find_word(token, &Language::new("en")).map(|range| &token[range])
@@ -125,6 +131,21 @@ mod tests {
         assert_eq!(find_word("21.", &Language::new("de-CH")), Some(0..3));
         assert_eq!(find_word("2019.", &Language::new("German")), Some(0..4));
         assert_eq!(word("21."), Some("21"));
+    }
+
+    #[test]
+    fn a_language_tells_its_abbreviations_from_its_words() {
+        for (code, token, expected) in [
+            ("es", "Sra.", "Sra."),
+            ("en", "Gen.", "Gen."),
+            ("en", "gen.", "gen"),
+            ("it", "mio.", "mio"),
+            ("de", "Mio.", "Mio."),
+            ("nl", "u.", "u"),
+            ("nl", "U.", "U."),
+        ] {
+            assert_eq!(&token[find_word(token, &Language::new(code)).unwrap()], expected);
+        }
     }
 
     #[test]

@@ -3,7 +3,7 @@
 use std::{borrow::Cow, collections::VecDeque, mem};
 
 use text2num::{Occurence, Token, find_numbers, get_interpreter_for};
-use virgule_text::{Language, TextPiece, is_line_break};
+use virgule_text::{Language, NumberWords, TextPiece, is_line_break};
 use virgule_transcript::{Edit, splice};
 
 use super::finished_piece::FinishedPiece;
@@ -25,16 +25,27 @@ pub(crate) const DIGIT_LANGUAGES: &str =
     "digits can be written for da, de, en, es, fr, it, nl and pt";
 
 pub(crate) fn has_digits(language: &Language) -> bool {
-    get_interpreter_for(&language.to_string()).is_some()
+    NumberReader::new(language).is_some()
 }
 
 pub(crate) struct NumberWriter {
     /// Whether the output keeps the source's lines, so that no word may move to another.
     keeps_lines: bool,
-    /// The words since the first that may be part of a number, each with its value if it has one.
-    held: Vec<(FinishedPiece, Option<f64>)>,
+    /// The words since the first that may be part of a number.
+    held: Vec<HeldWord>,
     /// The words so far of the number that the next word to be decided carries on.
     opening: Vec<String>,
+}
+
+struct HeldWord {
+    finished: FinishedPiece,
+    value: Option<f64>,
+}
+
+/// Reads the number words of one language.
+struct NumberReader<'a> {
+    interpreter: text2num::Language,
+    words: &'a NumberWords,
 }
 
 struct NumberToken<'a> {
@@ -63,18 +74,16 @@ impl NumberWriter {
 
     /// Whether the next word to be decided may be part of a number.
     pub(crate) fn may_be_number(&self, word: &str, language: &Language) -> bool {
-        let code = language.to_string();
         !self.opening.is_empty()
-            || get_interpreter_for(&code)
-                .is_some_and(|it| value_of(word, &it, code == "en").is_some())
+            || NumberReader::new(language).is_some_and(|reader| reader.value(word).is_some())
     }
 
     /// Whether a number goes on after the first of `pieces`, so that no mark may follow its word.
     /// It must be asked once about every word, in order.
     pub(crate) fn goes_on(&mut self, pieces: &VecDeque<TextPiece>, language: &Language) -> bool {
-        let (code, mut opening) = (language.to_string(), mem::take(&mut self.opening));
-        let Some(interpreter) = get_interpreter_for(&code) else { return false };
-        let (is_english, mut words) = (code == "en", Vec::new());
+        let mut opening = mem::take(&mut self.opening);
+        let Some(reader) = NumberReader::new(language) else { return false };
+        let mut words = Vec::new();
         for piece in pieces.iter().take(NUMBER_HORIZON) {
             words.extend(piece.word.as_ref().map(|word| word.normal.as_str()));
             if !is_bare(piece) {
@@ -82,15 +91,14 @@ impl NumberWriter {
             }
         }
         let [word, next, ..] = words[..] else { return false };
-        let value = |word| value_of(word, &interpreter, is_english);
-        if (opening.is_empty() && value(word).is_none()) || (is_english && is_plural(word)) {
+        if (opening.is_empty() && reader.value(word).is_none()) || reader.is_plural(word) {
             return false;
         }
         let is_one_number = |count: usize| {
             let all = opening.iter().map(String::as_str).chain(words[..count].iter().copied());
             let tokens = all.map(|text| NumberToken { text, is_excluded: false });
-            let first = find_numbers(tokens, &interpreter, 0.).into_iter().next();
-            first.is_some_and(|it| it.start == 0 && it.end == opening.len() + count)
+            let first = find_numbers(tokens, &reader.interpreter, 0.).into_iter().next();
+            first.is_some_and(|number| number.start == 0 && number.end == opening.len() + count)
         };
         if opening.len() < MAX_HELD && (2..=words.len()).any(is_one_number) {
             opening.push(word.into());
@@ -98,10 +106,11 @@ impl NumberWriter {
             return true;
         }
         // The second half of a year, and the scale after a decimal, are read as separate numbers.
-        value(next).is_some_and(|next| {
-            let is_year = is_english
-                && opening.is_empty()
-                && year_limit(value(word)).is_some_and(|limit| (10. ..limit).contains(&next));
+        reader.value(next).is_some_and(|next| {
+            let is_year = opening.is_empty()
+                && reader
+                    .year_limit(reader.value(word))
+                    .is_some_and(|limit| (10. ..limit).contains(&next));
             is_year || (next >= LARGE_SCALE && !opening.is_empty())
         })
     }
@@ -113,85 +122,76 @@ impl NumberWriter {
         language: &Language,
         out: &mut Vec<FinishedPiece>,
     ) {
-        let code = language.to_string();
-        let Some(interpreter) = get_interpreter_for(&code) else {
+        let Some(reader) = NumberReader::new(language) else {
             return out.push(finished);
         };
         let FinishedPiece { piece, word_edit, .. } = &finished;
-        let value = value_of(normal(&finished), &interpreter, code == "en");
+        let value = reader.value(normal(&finished));
         let is_joinable =
             is_bare(piece) && word_edit.as_ref().is_some_and(|word_edit| !word_edit.ends_sentence);
         // One word that has no value, such as `and` or `point`, may link two that have.
-        let may_go_on = value.is_some() || self.held.last().is_some_and(|(_, it)| it.is_some());
-        self.held.push((finished, value));
+        let may_go_on =
+            value.is_some() || self.held.last().is_some_and(|word| word.value.is_some());
+        self.held.push(HeldWord { finished, value });
         if !may_go_on && self.held.len() == 1 {
-            out.extend(self.held.pop().map(|(finished, _)| finished));
+            out.extend(self.held.pop().map(|word| word.finished));
         } else if !(is_joinable && may_go_on) || self.held.len() == MAX_HELD {
-            self.release(&interpreter, code == "en", out);
+            self.release(&reader, out);
         }
     }
 
-    fn release(
-        &mut self,
-        interpreter: &text2num::Language,
-        is_english: bool,
-        out: &mut Vec<FinishedPiece>,
-    ) {
+    fn release(&mut self, reader: &NumberReader, out: &mut Vec<FinishedPiece>) {
         let held = mem::take(&mut self.held);
+        let text = |index: usize| normal(&held[index].finished);
+        let value = |index: Option<usize>| held.get(index?)?.value;
+        let is_large = |index: usize| value(Some(index)).is_some_and(|value| value >= LARGE_SCALE);
         let find = |excluded: &[usize]| {
-            let tokens = held.iter().enumerate().map(|(index, (finished, _))| NumberToken {
-                text: normal(finished),
+            let tokens = (0..held.len()).map(|index| NumberToken {
+                text: text(index),
                 is_excluded: excluded.contains(&index),
             });
-            find_numbers(tokens, interpreter, SMALLEST_ALONE)
+            find_numbers(tokens, &reader.interpreter, SMALLEST_ALONE)
         };
         let final_scale = |number: Occurence| {
-            let is_large = |&index: &usize| held[index].1.is_some_and(|it| it >= LARGE_SCALE);
-            (number.start..number.end).find(is_large).filter(|index| index + 1 == number.end)
+            (number.start..number.end)
+                .find(|&index| is_large(index))
+                .filter(|index| index + 1 == number.end)
         };
         let scales: Vec<_> = find(&[]).into_iter().filter_map(final_scale).collect();
         let mut numbers = find(&scales);
-        if is_english {
-            // The `a` of `a hundred and ten` has gone by, and `a 110` would be wrong.
-            numbers.retain(|it| {
-                !["hundred", "thousand", "million", "billion"].contains(&normal(&held[it.start].0))
-            });
-            numbers.dedup_by(join_year);
-            numbers
-                .retain(|it| !held[it.start..it.end].iter().any(|(it, _)| is_plural(normal(it))));
-        }
+        // The `a` of `a hundred and ten` has gone by, and `a 110` would be wrong.
+        numbers.retain(|number| !reader.words.scales.contains(text(number.start)));
+        numbers.dedup_by(|second, first| reader.join_year(first, second));
+        numbers.retain(|number| {
+            !(number.start..number.end).any(|index| reader.is_plural(text(index)))
+        });
         // Number words that stand together and are not one number may be a time, a decade or a
         // code, so all of them stay words. An ordinal ends a number beyond doubt.
-        let value = |index: Option<usize>| held.get(index?)?.1;
-        let is_link = |index: Option<usize>| {
-            let word = index.and_then(|index| held.get(index)).map(|(it, _)| normal(it));
-            is_english && matches!(word, Some("point" | "oh"))
-        };
-        let is_ordinal = |index: usize| {
-            read_word(normal(&held[index].0), interpreter).is_some_and(|it| it.is_ordinal)
-        };
+        let is_link = |index: usize| index < held.len() && reader.words.links.contains(text(index));
+        let is_ordinal =
+            |index: usize| reader.read(text(index)).is_some_and(|number| number.is_ordinal);
         numbers.retain(|number| {
             let mut before = number.start.checked_sub(1);
-            if is_link(before) {
+            if before.is_some_and(is_link) {
                 before = number.start.checked_sub(2);
             }
-            let has_scale = value(Some(number.end)).is_some_and(|it| it >= LARGE_SCALE);
-            let mut after = number.end + usize::from(has_scale);
-            after += usize::from(is_link(Some(after)));
+            let mut after = number.end + usize::from(is_large(number.end));
+            after += usize::from(is_link(after));
             (value(before).is_none() || before.is_some_and(is_ordinal))
                 && (value(Some(after)).is_none() || number.is_ordinal)
         });
         numbers.retain(|number| {
             let words = &held[number.start..number.end];
-            let is_wrapped = |(it, _): &(FinishedPiece, _)| it.piece.text.contains(is_line_break);
-            let is_quoted = |(it, _): &(FinishedPiece, _)| {
-                it.piece.word.as_ref().is_none_or(|word| word.range.start > 0)
+            let is_wrapped = |held: &HeldWord| held.finished.piece.text.contains(is_line_break);
+            let is_quoted = |held: &HeldWord| {
+                held.finished.piece.word.as_ref().is_none_or(|word| word.range.start > 0)
             };
             !(words[1..].iter().any(is_quoted)
                 || (self.keeps_lines && words[..words.len() - 1].iter().any(is_wrapped)))
         });
 
-        let (mut pieces, mut taken) = (held.into_iter().map(|(finished, _)| finished), 0);
+        let mut pieces = held.into_iter().map(|word| word.finished);
+        let mut taken = 0;
         for Occurence { start, end, text, .. } in numbers {
             out.extend(pieces.by_ref().take(start - taken));
             let joined = pieces.by_ref().take(end - start).reduce(join);
@@ -213,44 +213,48 @@ fn is_bare(piece: &TextPiece) -> bool {
         && !piece.ends_context()
 }
 
-fn read_word(text: &str, interpreter: &text2num::Language) -> Option<Occurence> {
-    find_numbers([NumberToken { text, is_excluded: false }].into_iter(), interpreter, 0.).pop()
-}
-
-/// The value of a number word. An English plural such as `eighties` has that of its singular.
-fn value_of(word: &str, interpreter: &text2num::Language, is_english: bool) -> Option<f64> {
-    let of_singular = |(plural, singular): (&str, &str)| {
-        let stem = word.strip_suffix(plural).filter(|_| is_english)?;
-        read_word(&format!("{stem}{singular}"), interpreter)
-    };
-    let endings = [("ties", "ty"), ("xes", "x"), ("'s", "")];
-    let number = read_word(word, interpreter).or_else(|| endings.into_iter().find_map(of_singular));
-    number.map(|it| it.value)
-}
-
-/// Whether an English number word is a plural, such as `hundreds`. No singular ends in `s`.
-fn is_plural(word: &str) -> bool {
-    word.ends_with('s')
-}
-
-/// What the second half of a year is less than, if `century` can be its first half.
-fn year_limit(century: Option<f64>) -> Option<f64> {
-    [(19., 100.), (20., 30.)].into_iter().find(|it| Some(it.0) == century).map(|it| it.1)
-}
-
-/// Joins `nineteen` and `eighty four` into a year, and returns whether it did.
-fn join_year(second: &mut Occurence, first: &mut Occurence) -> bool {
-    let century = (first.text.len() == 2).then_some(first.value);
-    let Some(limit) = year_limit(century) else { return false };
-    let is_year = first.end == second.start
-        && second.text.len() == 2
-        && !second.is_ordinal
-        && second.value < limit;
-    if is_year {
-        first.text += &second.text;
-        first.end = second.end;
+impl<'a> NumberReader<'a> {
+    fn new(language: &'a Language) -> Option<Self> {
+        Some(Self { interpreter: get_interpreter_for(language.code())?, words: &language.numbers })
     }
-    is_year
+
+    fn read(&self, text: &str) -> Option<Occurence> {
+        find_numbers([NumberToken { text, is_excluded: false }].into_iter(), &self.interpreter, 0.)
+            .pop()
+    }
+
+    /// The value of a number word. A plural such as `eighties` has that of its singular.
+    fn value(&self, word: &str) -> Option<f64> {
+        let of_singular = |(plural, singular): &(&str, &str)| {
+            self.read(&format!("{}{singular}", word.strip_suffix(plural)?))
+        };
+        let number =
+            self.read(word).or_else(|| self.words.plural_endings.iter().find_map(of_singular));
+        Some(number?.value)
+    }
+
+    fn is_plural(&self, word: &str) -> bool {
+        self.words.plural_letter.is_some_and(|letter| word.ends_with(letter))
+    }
+
+    /// What the second half of a year is less than, if `century` can be its first half.
+    fn year_limit(&self, century: Option<f64>) -> Option<f64> {
+        self.words.centuries.iter().find(|pair| Some(pair.0) == century).map(|pair| pair.1)
+    }
+
+    /// Joins `nineteen` and `eighty four` into a year, and returns whether it did.
+    fn join_year(&self, first: &mut Occurence, second: &Occurence) -> bool {
+        let is_year = first.end == second.start
+            && first.text.len() == 2
+            && second.text.len() == 2
+            && !second.is_ordinal
+            && self.year_limit(Some(first.value)).is_some_and(|limit| second.value < limit);
+        if is_year {
+            first.text += &second.text;
+            first.end = second.end;
+        }
+        is_year
+    }
 }
 
 /// Makes one piece of two. It has the second one's vote and the edits after its word.
@@ -279,12 +283,14 @@ fn join(first: FinishedPiece, mut second: FinishedPiece) -> FinishedPiece {
 /// that both go into the same row or list item of the source.
 fn with_digits(mut finished: FinishedPiece, digits: String) -> FinishedPiece {
     let Some(word) = &finished.piece.word else { return finished };
-    let (range, slot) = (word.range.clone(), word.slot);
-    let after = mem::take(&mut finished.edits).into_iter().filter(|it| it.range.start >= range.end);
+    let range = word.range.clone();
+    let slot = word.slot;
+    let after =
+        mem::take(&mut finished.edits).into_iter().filter(|edit| edit.range.start >= range.end);
     let (attached, rest): (Vec<_>, Vec<_>) = after.partition(|edit| edit.range.end <= slot);
     let tail = &splice(&finished.piece.text[..slot], &attached)[range.end..];
     // The stop of a German ordinal also ends a sentence.
-    let tail = tail.strip_prefix('.').filter(|_| digits.ends_with('.')).unwrap_or(tail);
+    let tail = if digits.ends_with('.') { tail.strip_prefix('.').unwrap_or(tail) } else { tail };
     finished.edits.push(Edit::new(range.start..slot, digits + tail));
     finished.edits.extend(rest);
     finished

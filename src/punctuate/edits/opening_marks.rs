@@ -65,26 +65,29 @@ impl OpeningMarks {
         let word = piece.word.as_ref().map_or(0..0, |word| word.range.clone());
         let opened_in = |text: &str| text.chars().find_map(|c| rules.marks.opened_by(c));
         let before = opened_in(&piece.text[..word.start]);
-        let (after, is_cut) =
-            (opened_in(&piece.text[word.end..]), piece.ends_context() || !piece.turns.is_empty());
+        let after = opened_in(&piece.text[word.end..]);
+        let is_cut = piece.ends_context() || !piece.turns.is_empty();
         self.awaited = before.or(self.awaited);
-        self.open_in_source(before.filter(|_| !rules.repunctuates()));
+        if !rules.repunctuates() {
+            self.open_in_source(before);
+        }
         if self.is_live && self.open.is_none() {
             self.open_ahead(&mut finished, rules);
         }
 
-        let (piece, edit) = (&finished.piece, finished.word_edit.as_ref());
+        let piece = &finished.piece;
+        let edit = finished.word_edit.as_ref();
         let is_paired = |&mark: &Label| rules.marks.opening_form(mark).is_some();
-        let (mut unopened, mut closes_inside) = (None, false);
+        let mut unopened = None;
+        let mut closes_inside = false;
         // Marks between letters always stay, as in `vienes?—preguntó`. Those of a link are no marks.
-        for c in piece.spelling().chars().filter(|_| !piece.spelling().contains(['/', '='])) {
-            if c.is_alphanumeric() {
-                continue;
-            }
+        let is_link = piece.spelling().contains(['/', '=']);
+        for c in piece.spelling().chars().filter(|c| !is_link && !c.is_alphanumeric()) {
             self.open_in_source(rules.marks.opened_by(c));
             let closes = |&mark: &Label| rules.marks.symbol(mark).starts_with(c);
             if let Some(mark) = rules.marks.iter().filter(is_paired).find(closes) {
-                (unopened, closes_inside) = (unopened.or(self.close_in_source(mark)), true);
+                unopened = unopened.or(self.close_in_source(mark));
+                closes_inside = true;
             }
         }
         let written = edit
@@ -101,8 +104,11 @@ impl OpeningMarks {
                 || piece.word.as_ref().is_some_and(|word| !word.marks.is_empty());
         }
         unopened = unopened.or(kept.and_then(|mark| self.close_in_source(mark)));
-        self.awaited.take_if(|_| piece.is_last);
-        match self.open.take_if(|_| ends) {
+        if piece.is_last {
+            self.awaited = None;
+        }
+        let ended = if ends { self.open.take() } else { None };
+        match ended {
             Some(open) => close(&mut finished, open, rules),
             // The start of this question has gone out already, or lies inside the word.
             None if closing.is_some() && (self.is_live || closes_inside) => {
@@ -130,19 +136,21 @@ impl OpeningMarks {
     /// because the source's own opening mark was removed or has been closed already.
     fn close_in_source(&mut self, mark: Label) -> Option<Label> {
         let is_open = self.open.take_if(|open| open.mark == mark).is_some();
-        self.awaited.take_if(|own| *own == mark).filter(|_| !is_open)
+        let awaited = self.awaited.take_if(|awaited| *awaited == mark);
+        if is_open { None } else { awaited }
     }
 
     /// Puts the opening form of `mark` before one of the held words.
     fn open_held(&mut self, mark: Label) {
-        let (mut sentence, mut edits, mut is_inside_phrase) = (Vec::new(), Vec::new(), false);
+        let mut sentence = Vec::new();
+        let mut edits = Vec::new();
+        let mut is_inside_phrase = false;
         for FinishedPiece { piece, word_edit, .. } in &mut self.held {
             let (Some(word), Some(edit)) = (&piece.word, word_edit) else { continue };
             // Only the first word of a name or a number can take the mark.
-            if !std::mem::replace(
-                &mut is_inside_phrase,
-                edit.is_inside_phrase || word.number_continues,
-            ) {
+            let opens_phrase = !is_inside_phrase;
+            is_inside_phrase = edit.is_inside_phrase || word.number_continues;
+            if opens_phrase {
                 sentence.push(SentenceWord {
                     text: &word.normal,
                     ends_clause: edit.mark != Label::NONE || !word.marks.is_empty(),
@@ -166,13 +174,18 @@ impl OpeningMarks {
                     && rules.marks.symbol(mark) == "?"
                     && is_question_word(&word.normal)
             };
-            let is_likely =
-                edit.vote.openings.get(mark.index()).map_or_else(asks, |&own| own >= LIKELY);
+            let is_likely = edit
+                .vote
+                .openings
+                .get(mark.index())
+                .map_or_else(asks, |&probability| probability >= LIKELY);
             rules.marks.opening_form(mark).is_some()
                 && rules.allows(mark)
                 && (is_whole_clause || (is_likely && !self.is_eager))
         };
-        if let Some(mark) = rules.marks.iter().find(opens).filter(|_| !edit.is_punctuated) {
+        if !edit.is_punctuated
+            && let Some(mark) = rules.marks.iter().find(opens)
+        {
             edit.mark_before = mark;
             self.open = Some(OpenPair { mark, is_in_source: false });
         }
@@ -218,8 +231,8 @@ pub(crate) fn write_opening(finished: &mut FinishedPiece, rules: &EditRules) {
             text[..word.range.start].char_indices().filter(|(_, c)| matches!(c, '¿' | '¡'));
         // The `!` of `¡Ven!—dijo` stays even if the ensemble does not know that mark.
         let is_closed = |c| c == '¡' && text[word.range.clone()].contains('!');
-        let stale =
-            written.filter(|&(_, c)| opening.take_if(|own| *own == c).is_none() && !is_closed(c));
+        let stale = written
+            .filter(|&(_, c)| opening.take_if(|opening| *opening == c).is_none() && !is_closed(c));
         edits.splice(..0, stale.map(|(at, c)| Edit::new(at..at + c.len_utf8(), "")));
     }
     // An insertion would stay with the text before it, so the mark joins the first character's edit.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use virgule_core::{error::Result, message::Setting, refuse};
 use virgule_text::{
     Case, Label, Language, MarkSet, TextPiece, WordSpan, WrittenMark, escapes, is_line_break,
-    lexicon::Lexicon, lower,
+    lexicon::Lexicon,
 };
 use virgule_transcript::Edit;
 
@@ -82,12 +82,11 @@ pub(crate) fn allowed_marks(options: &Options, marks: &MarkSet) -> Result<Vec<La
 
 impl EditRules {
     pub(crate) fn new(options: &Options, marks: &MarkSet, lexicon: Arc<Lexicon>) -> Result<Self> {
-        let (allowed, marks) = (allowed_marks(options, marks)?, marks.clone());
         Ok(Self {
             options: options.clone(),
             language: Language::default(),
-            marks,
-            allowed,
+            marks: marks.clone(),
+            allowed: allowed_marks(options, marks)?,
             lexicon,
         })
     }
@@ -110,19 +109,17 @@ impl EditRules {
         if word.number_continues || is_inside_phrase || (is_unsure && !ends_turn) {
             mark = Label::NONE;
         }
-        let (is_punctuated, as_written) = match stretch {
-            Stretch::Punctuated { next_has_capital } => {
-                (true, kept.map_or(Some(false), |_| next_has_capital))
+        let is_punctuated = matches!(stretch, Stretch::Punctuated { .. } | Stretch::ExclaimedName);
+        let as_written = match (stretch, kept) {
+            (Stretch::ExclaimedName, _) | (Stretch::Punctuated { .. }, None) => Some(false),
+            (Stretch::Punctuated { next_has_capital }, Some(written)) => {
+                piece.ends_sentence(written).or(next_has_capital)
             }
-            Stretch::ExclaimedName => (true, Some(false)),
-            Stretch::Bare | Stretch::Edge => (false, None),
+            (Stretch::Bare | Stretch::Edge, _) => {
+                kept.and_then(|written| piece.ends_sentence(written))
+            }
         };
-        let ends_sentence = ends_turn
-            || kept
-                .filter(|_| stretch != Stretch::ExclaimedName)
-                .and_then(|written| piece.ends_sentence(written))
-                .or(as_written)
-                .unwrap_or(self.marks.ends_sentence(mark));
+        let ends_sentence = ends_turn || as_written.unwrap_or(self.marks.ends_sentence(mark));
         let had_stop = word.marks.last().is_some_and(|m| piece.ends_sentence(m) != Some(false));
         let next = Position {
             opens_sentence: ends_sentence
@@ -148,7 +145,7 @@ impl EditRules {
     /// Whether the word leaves a sentence's capital to the next one, as in Dutch `'s Avonds`.
     fn is_clitic(&self, piece: &TextPiece, word: &WordSpan) -> bool {
         piece.text[..word.range.start].ends_with(['\'', '’', '‘'])
-            && self.language.is_clitic(&word.normal)
+            && self.language.clitics.contains(&word.normal)
     }
 
     /// Whether the source's own marks are taken out.
@@ -162,15 +159,15 @@ impl EditRules {
 
     /// Whether `mark` would be written after the piece's word, if it were chosen.
     pub(crate) fn would_write(&self, piece: &TextPiece, word_edit: &WordEdit, mark: Label) -> bool {
-        word_edit.inserts && !self.typeset(piece.spelling(), mark).is_empty()
+        word_edit.inserts && !self.typeset(piece, mark).is_empty()
     }
 
     /// Whether the source has `mark` after the piece's word, and keeps it.
     pub(crate) fn keeps_mark(&self, piece: &TextPiece, mark: Label) -> bool {
         let mut marks = piece.word.iter().flat_map(|word| &word.marks);
-        marks.any(|own| {
-            self.keeps(piece, own)
-                && piece.text[own.range.clone()].contains(self.marks.symbol(mark))
+        marks.any(|written| {
+            self.keeps(piece, written)
+                && piece.text[written.range.clone()].contains(self.marks.symbol(mark))
         })
     }
 
@@ -206,7 +203,7 @@ impl EditRules {
         let (kept, removed): (Vec<_>, Vec<_>) =
             word.marks.iter().partition(|m| self.keeps(piece, m));
         let text = if word_edit.inserts && kept.is_empty() {
-            self.typeset(spelling, word_edit.mark)
+            self.typeset(piece, word_edit.mark)
         } else {
             String::new()
         };
@@ -225,7 +222,7 @@ impl EditRules {
     /// preferring one that ends a sentence if the voted mark does or the speaker's turn ends.
     fn choose(&self, vote: &WordVote, ends_turn: bool) -> Label {
         // In the shared task's data a sentence can end in a colon, so a voted colon is kept.
-        let voted = vote.ends.filter(|_| self.marks.symbol(vote.mark) != ":");
+        let voted = if self.marks.symbol(vote.mark) == ":" { None } else { vote.ends };
         let ends = ends_turn || voted.unwrap_or(self.marks.ends_sentence(vote.mark));
         let fits = |mark: Label| self.marks.ends_sentence(mark) == ends;
         let rank =
@@ -246,8 +243,10 @@ impl EditRules {
         !self.options.repunctuate || written.is_fixed || is_a_column || text.contains(is_line_break)
     }
 
-    /// Returns the text to insert for `mark` after `spelling`, including any space before it.
-    fn typeset(&self, spelling: &str, mark: Label) -> String {
+    /// Returns the text to insert for `mark` after the piece's word, with any space before it.
+    fn typeset(&self, piece: &TextPiece, mark: Label) -> String {
+        let Some(word) = &piece.word else { return String::new() };
+        let spelling = piece.spelling();
         let symbol = self.marks.symbol(mark);
         // The full stop in `B.` or `21.` may already be the one that ends the sentence.
         let is_in_doubt =
@@ -255,15 +254,23 @@ impl EditRules {
         let is_second_mark = spelling
             .strip_suffix('.')
             .is_some_and(|word| symbol == "." || is_in_doubt(word))
-            || (spelling.ends_with('-') && !(self.language.suspends_compounds() && symbol == ","));
+            || (spelling.ends_with('-') && !(self.language.suspends_compounds && symbol == ","));
+        // Only `?` closes `¿`, whatever the script of the word before it.
+        let is_paired =
+            self.language.has_opening_marks() && self.marks.opening_form(mark).is_some();
+        let written =
+            if is_paired { symbol.into() } else { self.marks.written(mark, word.local_marks) };
         if mark == Label::NONE || is_second_mark {
             String::new()
         } else if self.options.format.has_columns() {
-            symbol.into()
+            written
         } else if self.marks.has_space_before(mark) {
-            format!(" {symbol}")
+            format!(" {written}")
+        } else if self.language.spaced_marks.contains(symbol) {
+            // With a no-break space, no line starts with the mark.
+            format!("\u{a0}{written}")
         } else {
-            format!("{}{symbol}", self.language.space_before(symbol))
+            written
         }
     }
 
@@ -273,38 +280,31 @@ impl EditRules {
         if self.options.no_case {
             return spelling.into();
         }
+        let rules = self.language.of_word(spelling);
+        let Position { opens_sentence, follows_removed_stop } = word_edit.position;
         let is_all_caps = self.options.recase && !spelling.contains(char::is_lowercase);
-        if let Some(listed) = &word_edit.listed {
-            let cased =
-                respell(&if is_all_caps { lower(spelling) } else { spelling.into() }, listed);
-            return if word_edit.position.opens_sentence {
-                self.language.capitalise_first_word(&cased)
-            } else {
-                cased
-            };
+        let only_opened_sentence = word_edit.listed.is_none()
+            && follows_removed_stop
+            && !spelling.chars().skip(1).any(char::is_uppercase);
+        let plain = if is_all_caps || only_opened_sentence {
+            rules.lower(spelling)
+        } else {
+            spelling.into()
+        };
+        let cased = if let Some(listed) = &word_edit.listed {
+            respell(&plain, listed, rules)
         } else if word_edit.is_punctuated && !is_all_caps {
             return spelling.into();
-        }
-        let only_opened_sentence = word_edit.position.follows_removed_stop
-            && !spelling.chars().skip(1).any(char::is_uppercase);
-        let plain =
-            if is_all_caps || only_opened_sentence { lower(spelling) } else { spelling.into() };
-        let case = match word_edit.vote.case {
-            _ if self.language.always_capitalises(&word.normal) => Case::Capital,
-            // A casing head is not trained on the first words of sentences, so its prediction for
-            // an opening interjection is only a guess.
-            _ if word_edit.position.opens_sentence
-                && self.language.is_interjection(&word.normal) =>
-            {
-                Case::Lower
-            }
-            voted => voted.unwrap_or(Case::Lower),
-        };
-        let cased = self.lexicon.apply(&plain, case, &self.language);
-        if word_edit.position.opens_sentence {
-            self.language.capitalise_first_word(&cased)
         } else {
-            cased
-        }
+            let case = match word_edit.vote.case {
+                _ if rules.always_capitalised.contains(&word.normal) => Case::Capital,
+                // A casing head is not trained on the first words of sentences, so its prediction
+                // for an opening interjection is only a guess.
+                _ if opens_sentence && rules.is_interjection(&word.normal) => Case::Lower,
+                voted => voted.unwrap_or(Case::Lower),
+            };
+            self.lexicon.apply(&plain, case, &self.language)
+        };
+        if opens_sentence { rules.capitalise_first_word(&cased) } else { cased }
     }
 }

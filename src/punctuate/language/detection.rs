@@ -21,14 +21,7 @@ const COMMON: [Lang; 7] =
     [Lang::Eng, Lang::Deu, Lang::Fra, Lang::Ita, Lang::Spa, Lang::Por, Lang::Nld];
 
 fn language_of(lang: Lang) -> Language {
-    Language::new(match lang {
-        // Only the macrolanguages of Mandarin and Iranian Persian have two-letter codes.
-        Lang::Cmn => "zh",
-        Lang::Pes => "fa",
-        _ => isolang::Language::from_639_3(lang.code())
-            .and_then(|iso| iso.to_639_1())
-            .unwrap_or(lang.code()),
-    })
+    Language::new(lang.code())
 }
 
 /// The language's name with its code, such as `German (de)`.

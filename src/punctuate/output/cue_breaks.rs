@@ -38,7 +38,9 @@ pub(crate) fn cues(words: &[CueWord], size: CueSize) -> Vec<Range<usize>> {
     let mut best = vec![(f64::INFINITY, 0); words.len() + 1];
     best[0].0 = 0.;
     for start in 0..words.len() {
-        let (mut filler, mut inner_cost, mut length) = (LineFiller::new(size), 0., 0);
+        let mut filler = LineFiller::new(size);
+        let mut inner_cost = 0.;
+        let mut length = 0;
         let opens_sentence = start == 0 || words[start - 1].boundary == Boundary::Sentence;
         for (last, word) in words.iter().enumerate().skip(start) {
             let begins = words[start].time.start;
@@ -48,8 +50,8 @@ pub(crate) fn cues(words: &[CueWord], size: CueSize) -> Vec<Range<usize>> {
             }
             length += word.length + 1;
             let next = words.get(last + 1).map_or(f64::INFINITY, |next| next.time.start);
-            let (silence, ends_sentence) =
-                (next - word.time.end, word.boundary == Boundary::Sentence);
+            let silence = next - word.time.end;
+            let ends_sentence = word.boundary == Boundary::Sentence;
             let break_cost = match word.boundary {
                 Boundary::Sentence => 0.,
                 Boundary::Clause => 1.,
@@ -59,15 +61,16 @@ pub(crate) fn cues(words: &[CueWord], size: CueSize) -> Vec<Range<usize>> {
             };
             let is_brief = next - begins < MIN_SECONDS;
             let is_scrap = length < FEW_CHARACTERS && !(opens_sentence && ends_sentence);
-            let own = 1. + break_cost + 16. * f64::from(is_brief) + 2. * f64::from(is_scrap);
-            let cost = best[start].0 + inner_cost + own;
+            let cue_cost = 1. + break_cost + 16. * f64::from(is_brief) + 2. * f64::from(is_scrap);
+            let cost = best[start].0 + inner_cost + cue_cost;
             if cost < best[last + 1].0 {
                 best[last + 1] = (cost, start);
             }
             inner_cost += 2. * f64::from(ends_sentence) + 4. * (silence - 2. * PAUSE).max(0.);
         }
     }
-    let (mut cues, mut end) = (Vec::new(), words.len());
+    let mut cues = Vec::new();
+    let mut end = words.len();
     while end > 0 {
         cues.push(best[end].1..end);
         end = best[end].1;
@@ -119,7 +122,8 @@ impl LineFiller {
     fn add(&mut self, word: &CueWord) -> usize {
         self.length += 1 + word.length;
         if self.lines == 0 || self.length > self.limit {
-            (self.lines, self.length) = (self.lines + 1, word.length);
+            self.lines += 1;
+            self.length = word.length;
         }
         self.lines
     }

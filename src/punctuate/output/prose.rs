@@ -90,8 +90,10 @@ impl ProseWriter {
                 _ => {}
             }
             out.push(c);
-            (self.gap, self.line_is_open, self.has_begun, self.newlines) =
-                (Gap::None, true, true, 0);
+            self.gap = Gap::None;
+            self.line_is_open = true;
+            self.has_begun = true;
+            self.newlines = 0;
         }
     }
 }

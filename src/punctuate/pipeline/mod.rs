@@ -6,7 +6,7 @@ mod scheduler;
 use std::{collections::VecDeque, mem, sync::Arc};
 
 use virgule_core::{error::Result, monitor::Monitor, stream::InputWord};
-use virgule_text::{Language, SplitEvent, Splitter, TextPiece};
+use virgule_text::{Language, SpacingCheck, SplitEvent, Splitter, TextPiece};
 use virgule_transcript::{Format, Transcript};
 
 use self::advice::Advice;
@@ -32,6 +32,7 @@ pub(crate) struct Pipeline {
     languages: Arc<LanguageChooser>,
     pub intake: Intake,
     splitter: Splitter,
+    spacing: SpacingCheck,
     pub scheduler: Scheduler,
     pieces: VecDeque<TextPiece>,
     /// How many of `pieces` have a word, and how many end the context of those before them.
@@ -75,6 +76,7 @@ impl Pipeline {
                 .eager(lookahead == Some(0) && !options.digits),
             rules: EditRules::new(options, &languages.router.marks, Arc::default())?,
             scheduler: Scheduler::new(lookahead, options.cancelling(&Monitor::default())),
+            spacing: SpacingCheck::default(),
             pieces: VecDeque::new(),
             queued_words: 0,
             queued_ends: 0,
@@ -118,8 +120,11 @@ impl Pipeline {
     /// Chooses the language of the text that starts with `sample`. If that changes the language or
     /// the ensemble, the texts before it are finished first.
     fn choose(&mut self, header: Option<&Language>, sample: &str) -> Result<()> {
+        // No ensemble is loaded for a text that is going to be refused.
+        SpacingCheck::start(sample.split_whitespace())?;
         let (language, voters) = self.languages.choose(header, sample)?;
-        if language != self.rules.language || !self.scheduler.uses(&voters) {
+        let is_same = language == self.rules.language && language.tag == self.rules.language.tag;
+        if !is_same || !self.scheduler.uses(&voters) {
             self.queue_split()?;
             self.finish_pieces()?;
             self.splitter.language = language.clone();
@@ -172,6 +177,7 @@ impl Pipeline {
     }
 
     fn queue(&mut self, mut piece: TextPiece) -> Result<()> {
+        self.spacing.push(piece.spelling(), piece.is_last)?;
         self.advice.observe(&piece);
         self.wordless_bytes =
             if piece.word.is_some() { 0 } else { self.wordless_bytes + piece.text.len() };

@@ -10,6 +10,7 @@ mod pasted;
 mod promise;
 mod publishing;
 mod recognisers;
+mod scripts;
 mod spanish;
 mod streaming;
 mod subtitles;

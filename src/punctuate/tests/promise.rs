@@ -36,7 +36,7 @@ const AWKWARD: &[&str] = &[
     "ǆ",
     "ς",
     "e\u{301}",
-    "你好",
+    "so你好",
     "🙂",
     "👩‍💻",
     ".",
@@ -81,7 +81,10 @@ pub(super) fn arbitrary(rng: &mut StdRng, parts: usize) -> String {
         2 | 3 => " word ".into(),
         _ => AWKWARD.choose(rng).unwrap().to_string(),
     };
-    (0..parts).map(part).collect()
+    // A text in a script without spaces would be refused.
+    let is_spaced =
+        |part: &String| virgule_text::SpacingCheck::all([part.as_str()].into_iter()).is_ok();
+    (0..parts).map(part).filter(is_spaced).collect()
 }
 
 /// A file of `format` around arbitrary passages.
@@ -228,9 +231,14 @@ fn undoing_the_edits_gives_the_source_back() {
             if old.is_empty() {
                 let spaced = [" -", "\u{a0}?", "\u{a0}:"].contains(&&*edit.text)
                     && !options.format.has_columns();
-                assert!(spaced || [",", ".", "?", "-", ":"].contains(&&*edit.text), "{edit:?}");
+                assert!(
+                    spaced || ",.?-:;،؟।։።፣፦".contains(decoded(&edit.text).trim_start()),
+                    "{edit:?}"
+                );
             } else {
-                assert_eq!(decoded(&edit.text).to_lowercase(), decoded(old), "{source:?}");
+                let small = decoded(old);
+                let is_sigma = small == "ς" && decoded(&edit.text) == "Σ";
+                assert!(is_sigma || decoded(&edit.text).to_lowercase() == small, "{source:?}");
                 assert_eq!(decoded(&edit.text).chars().count(), 1);
             }
         }

@@ -6,10 +6,7 @@ use virgule_core::{error::Result, refuse};
 use virgule_text::{is_line_break, is_stop};
 use virgule_transcript::{Utf8Decoder, range_in};
 
-use super::{InputFormat, iwslt};
-
-/// How much of a file is read to detect its format.
-const START_BYTES: usize = 1 << 12;
+use crate::reader::{InputFormat, iwslt};
 
 /// The most text that is buffered at once.
 const MAX_BYTES: usize = 128 << 20;
@@ -34,7 +31,7 @@ impl<R: Read> DocumentSplitter<R> {
             has_ended: false,
             has_given: false,
         };
-        while splitter.held.len() < START_BYTES && !splitter.has_ended {
+        while splitter.held.len() < InputFormat::START_BYTES && !splitter.has_ended {
             splitter.read_chunk()?;
         }
         Ok(splitter)
@@ -48,10 +45,10 @@ impl<R: Read> DocumentSplitter<R> {
     /// document has at most `words` words.
     pub(super) fn next(
         &mut self,
-        kind: InputFormat,
+        format: InputFormat,
         words: usize,
     ) -> Result<Option<(String, usize)>> {
-        let most = match kind {
+        let most = match format {
             InputFormat::Text | InputFormat::Lines | InputFormat::Transcript => words,
             InputFormat::Iwslt => 2 * words,
             InputFormat::Srt | InputFormat::Vtt | InputFormat::Ctm | InputFormat::Opus => {
@@ -62,7 +59,7 @@ impl<R: Read> DocumentSplitter<R> {
             if self.tokens > most {
                 match self.held.split_whitespace().nth(most) {
                     Some(token) => {
-                        break last_end(&self.held[..range_in(&self.held, token).start], kind);
+                        break last_end(&self.held[..range_in(&self.held, token).start], format);
                     }
                     None => self.tokens = most,
                 }
@@ -76,7 +73,8 @@ impl<R: Read> DocumentSplitter<R> {
             return Ok(None);
         }
         let rest = self.held.split_off(end);
-        let (document, lines_before) = (std::mem::replace(&mut self.held, rest), self.lines_before);
+        let document = std::mem::replace(&mut self.held, rest);
+        let lines_before = self.lines_before;
         self.tokens = self.held.split_whitespace().count();
         self.lines_before += document.matches('\n').count();
         self.has_given = true;
@@ -99,7 +97,7 @@ impl<R: Read> DocumentSplitter<R> {
 }
 
 /// Finds the best place to cut in the second half of `text`, which ends between two tokens.
-fn last_end(text: &str, kind: InputFormat) -> usize {
+fn last_end(text: &str, format: InputFormat) -> usize {
     let after = |part: &str| range_in(text, part).end;
     let lines = || {
         let whole =
@@ -111,15 +109,15 @@ fn last_end(text: &str, kind: InputFormat) -> usize {
         let token = token.trim_end_matches(['"', '\'', '”', '’', '»', ')']);
         token.ends_with(is_stop) && token.trim_end_matches(is_stop).len() > 4
     };
-    let ends_sentence = |line: &&str| match kind {
+    let ends_sentence = |line: &&str| match format {
         InputFormat::Iwslt => iwslt::ends_sentence(line),
         InputFormat::Lines => true,
         _ => line.split_whitespace().next_back().is_some_and(|token| is_last_word(&token)),
     };
     let in_a_line = || {
-        let tokens =
+        let mut tokens =
             text.split_whitespace().rev().take_while(|token| after(token) > text.len() / 2);
-        tokens.filter(|_| kind != InputFormat::Iwslt).find(is_last_word)
+        if format == InputFormat::Iwslt { None } else { tokens.find(is_last_word) }
     };
     let any_line = || lines().next();
     lines().find(ends_sentence).or_else(in_a_line).or_else(any_line).map_or(text.len(), after)

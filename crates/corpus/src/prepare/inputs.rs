@@ -14,15 +14,14 @@ use virgule_core::{
 use virgule_transcript::Utf8Decoder;
 use walkdir::WalkDir;
 
-use super::{
-    InputFormat, Preparation,
-    cutting::DocumentSplitter,
-    drops::{DropCounts, DropReason},
-    raw_document::RawDocument,
-};
+use super::cutting::DocumentSplitter;
 use crate::{
-    archive::{Archive, is_hidden},
-    tree::{has_extension, natural_key},
+    archive::Archive,
+    names::{has_extension, is_hidden, natural_key},
+    reader::{
+        InputFormat,
+        drops::{DropCounts, DropReason},
+    },
 };
 
 /// The extensions that are read from a folder or a zip. Files with no extension are read too.
@@ -32,7 +31,18 @@ const SKIPPED_STEMS: [&str; 4] = ["readme", "license", "licence", "info"];
 /// The number of skipped files that are reported by name.
 const MAX_REPORTED: u64 = 20;
 
+pub(super) struct RawDocument {
+    /// The name of the document's output files.
+    pub name: String,
+    pub file: PathBuf,
+    pub lines_before: usize,
+    pub format: InputFormat,
+    pub text: String,
+}
+
 pub(super) struct InputFiles {
+    format: Option<InputFormat>,
+    document_words: usize,
     files: Vec<PathBuf>,
     left_out: u64,
     /// The document names that are already in use, in lower case.
@@ -41,8 +51,15 @@ pub(super) struct InputFiles {
 }
 
 impl InputFiles {
-    pub(super) fn list(named: &[PathBuf], monitor: &Monitor) -> Result<Self> {
+    pub(super) fn list(
+        named: &[PathBuf],
+        format: Option<InputFormat>,
+        document_words: usize,
+        monitor: &Monitor,
+    ) -> Result<Self> {
         let mut inputs = Self {
+            format,
+            document_words,
             files: Vec::new(),
             left_out: 0,
             taken: HashSet::new(),
@@ -78,7 +95,6 @@ impl InputFiles {
     /// Gives each document to `take`.
     pub(super) fn read(
         mut self,
-        settings: &Preparation,
         take: &mut dyn FnMut(RawDocument) -> Result<()>,
     ) -> Result<DropCounts> {
         let size = |path: &Path| path.metadata().map_or(0, |file| file.len());
@@ -92,7 +108,7 @@ impl InputFiles {
         for path in files {
             if !has_extension(&path.to_string_lossy(), "zip") {
                 let file = File::open(&path).map_err(|e| Error::reading(&path, e))?;
-                self.read_file(&path, file, settings, &mut |raw| {
+                self.read_file(&path, file, &mut |raw| {
                     progress.advance(raw.text.len() as u64, "");
                     take(raw)
                 })?;
@@ -105,7 +121,7 @@ impl InputFiles {
                 if has_extension(name, "zip") {
                     self.leave_out(&path.join(name));
                 } else if self.admits(&path.join(name)) {
-                    self.read_file(&path.join(name), archive.entry(name)?, settings, take)?;
+                    self.read_file(&path.join(name), archive.entry(name)?, take)?;
                 }
                 progress.advance(size(&path) / names.len() as u64, "");
             }
@@ -119,21 +135,20 @@ impl InputFiles {
         &mut self,
         path: &Path,
         file: impl Read,
-        settings: &Preparation,
         take: &mut dyn FnMut(RawDocument) -> Result<()>,
     ) -> Result<()> {
         let here = |error: Error| error.at(path.display());
         let mut splitter = DocumentSplitter::new(Utf8Decoder::new(file)).map_err(here)?;
-        let kind = settings
-            .kind
-            .map_or_else(|| InputFormat::detect(path, splitter.start()), Ok)
-            .map_err(here)?;
+        let format = match self.format {
+            Some(format) => format,
+            None => InputFormat::detect(path, splitter.start()).map_err(here)?,
+        };
         let mut number = 0;
         while let Some((text, lines_before)) =
-            splitter.next(kind, settings.document_words).map_err(here)?
+            splitter.next(format, self.document_words).map_err(here)?
         {
             let name = self.unused_name(path, &mut number);
-            take(RawDocument { name, file: path.into(), lines_before, kind, text })?;
+            take(RawDocument { name, file: path.into(), lines_before, format, text })?;
         }
         Ok(())
     }
@@ -166,7 +181,7 @@ impl InputFiles {
         let is_among = |part: &std::ffi::OsStr, names: &[&str]| {
             names.iter().any(|name| part.eq_ignore_ascii_case(name))
         };
-        let is_read = path.extension().is_none_or(|own| is_among(own, &EXTENSIONS))
+        let is_read = path.extension().is_none_or(|extension| is_among(extension, &EXTENSIONS))
             && !is_among(path.file_stem().unwrap_or_default(), &SKIPPED_STEMS);
         if !is_read {
             self.leave_out(path);

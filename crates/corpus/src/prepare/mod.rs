@@ -2,19 +2,11 @@
 //! the inputs, and the others turn each document into rows. The documents are written to a staging
 //! folder and then assigned to splits.
 
-mod ctm;
 mod cutting;
-pub(super) mod drops;
 mod inputs;
-pub(super) mod iwslt;
-mod opus;
-mod raw_document;
-pub(super) mod spacing;
 mod splitting;
-mod task_rules;
 #[cfg(test)]
 mod tests;
-mod tidying;
 
 use std::{
     collections::BTreeMap,
@@ -29,21 +21,28 @@ use serde::Serialize;
 use virgule_core::{
     disk,
     error::{Error, Result},
-    message::Setting,
+    message::{Message, Setting},
     monitor::Monitor,
     refuse,
 };
 use virgule_spec::{is_plain_name, read_corpus_marks, write_corpus_marks};
-use virgule_text::{Language, MarkSet};
+use virgule_text::{Label, Language, MarkSet};
 
+pub use self::splitting::Splitting;
 use self::{
-    drops::{DropCounts, DropReason},
-    inputs::InputFiles,
-    raw_document::RawDocument,
-    splitting::StagedDocument,
+    inputs::{InputFiles, RawDocument},
+    splitting::{ExistingSplits, StagedDocument},
 };
-pub use self::{raw_document::InputFormat, splitting::Splitting};
-use super::CorpusTree;
+use crate::{
+    reader::{
+        InputFormat, Reader, Row, Source, TaskRules,
+        drops::{DropCounts, DropReason},
+    },
+    tree::CorpusTree,
+};
+
+/// A longer text with no mark before its last word is taken to be unpunctuated.
+const UNPUNCTUATED: usize = 100;
 
 /// The number of documents that may be queued between the reader and the workers.
 const QUEUE: usize = 4;
@@ -99,15 +98,18 @@ impl Preparation {
                 "{} has files already; remove it, or choose another output", taken.display());
         }
         let is_new = CorpusTree::open_if_any(out)?.is_none();
-        if let Some(own) = read_corpus_marks(out)?.filter(|own| !is_new && *own != self.marks) {
+        if !is_new
+            && let Some(recorded) = read_corpus_marks(out)?
+            && recorded != self.marks
+        {
             refuse!(Setting::Marks =>
                 "{} was prepared with the marks {:?}; use the same, or choose another output",
                 out.display(),
-                own.symbols()
+                recorded.symbols()
             );
         }
         let earlier = self.splitting.read_existing(&language_folder, &self.marks)?;
-        let inputs = InputFiles::list(inputs, &self.monitor)?;
+        let inputs = InputFiles::list(inputs, self.kind, self.document_words, &self.monitor)?;
         disk::add_to_folder(out, &self.monitor, |staging| {
             let language_folder = staging.join(&self.language);
             let waiting = language_folder.join(WAITING);
@@ -121,7 +123,8 @@ impl Preparation {
             let mut sets: BTreeMap<_, SetSize> = BTreeMap::new();
             for (split, document) in assigned {
                 let size = sets.entry(format!("{}/{split}", self.language)).or_default();
-                (size.documents, size.words) = (size.documents + 1, size.words + document.words);
+                size.documents += 1;
+                size.words += document.words;
                 document
                     .move_into(&waiting, &language_folder.join(split))
                     .map_err(|e| Error::writing(out, e))?;
@@ -139,36 +142,21 @@ impl Preparation {
         &self,
         inputs: InputFiles,
         folder: &Path,
-        earlier: &splitting::ExistingSplits,
+        earlier: &ExistingSplits,
     ) -> Result<(Vec<StagedDocument>, DropCounts)> {
         let language = Language::new(&self.language);
         let stage = |raw: RawDocument| {
-            let (rows, mut drops) = raw.rows(self, &language)?;
-            if rows.is_empty() {
-                let is_short =
-                    drops.has(DropReason::ShortDocument) || drops.has(DropReason::ShortTalk);
-                drops.add(DropReason::NoWords, u64::from(!is_short));
-                return Ok((None, drops));
-            }
-            Ok((
-                Some(StagedDocument::write(
-                    raw.name,
-                    &rows,
-                    folder,
-                    &language,
-                    &self.marks,
-                    earlier,
-                )?),
-                drops,
-            ))
+            let (rows, drops) = self.rows(&raw, &language)?;
+            let write =
+                || StagedDocument::write(raw.name, &rows, folder, &language, &self.marks, earlier);
+            Ok(((!rows.is_empty()).then(write).transpose()?, drops))
         };
         let (sender, receiver) = mpsc::sync_channel(QUEUE);
         let (read, staged) = thread::scope(|scope| {
             // Sending fails only when a worker has failed, and the worker's error is the one
             // reported.
-            let reader = scope.spawn(move || {
-                inputs.read(self, &mut |raw| sender.send(raw).map_err(Error::other))
-            });
+            let reader =
+                scope.spawn(move || inputs.read(&mut |raw| sender.send(raw).map_err(Error::other)));
             let staged: Result<Vec<_>> = receiver.into_iter().par_bridge().map(stage).collect();
             (reader.join().expect("reading does not panic"), staged)
         });
@@ -177,5 +165,34 @@ impl Preparation {
             staged.into_iter().flatten().collect(),
             drops.into_iter().fold(read?, DropCounts::join),
         ))
+    }
+
+    fn rows(&self, raw: &RawDocument, language: &Language) -> Result<(Vec<Row>, DropCounts)> {
+        let follows_task = self.task_rules.unwrap_or(raw.format == InputFormat::Opus);
+        let task_rules = follows_task.then_some(match self.splitting {
+            Splitting::Surprise(_) => TaskRules::Surprise,
+            _ => TaskRules::Proceedings,
+        });
+        let source = Source {
+            text: &raw.text,
+            format: raw.format,
+            lines_before: raw.lines_before,
+            task_rules,
+        };
+        let mut reader = Reader::new(language, &self.marks);
+        let rows = reader.read(source).map_err(|e| e.at(raw.file.display()))?;
+        let mut drops = reader.drops;
+        let is_short = drops.has(DropReason::ShortDocument) || drops.has(DropReason::ShortTalk);
+        drops.add(DropReason::NoWords, u64::from(rows.is_empty() && !is_short));
+        if rows.len() > UNPUNCTUATED && rows.iter().rev().skip(1).all(|row| row.mark == Label::NONE)
+        {
+            let warning = format!(
+                "warning: {} has no marks, and would teach a model none; prepare again without it, \
+                 or read it as a sentence a line",
+                raw.file.display()
+            );
+            self.monitor.note(Message::from(warning).hint(Setting::Format.to("lines")));
+        }
+        Ok((rows, drops))
     }
 }

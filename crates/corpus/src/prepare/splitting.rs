@@ -15,11 +15,14 @@ use virgule_core::{
 };
 use virgule_text::{Label, Language, MarkSet};
 
-use super::drops::{DropCounts, DropReason};
 use crate::{
-    CorpusTree, Document,
-    rows::LabelledWord,
+    document::Document,
+    reader::{
+        Row,
+        drops::{DropCounts, DropReason},
+    },
     times::{self, WordTimes},
+    tree::CorpusTree,
 };
 
 const SURPRISE: &str = "surprise_test";
@@ -69,14 +72,14 @@ impl Splitting {
         }
     }
 
-    /// Reads the splits that already exist in `home`, the language's folder.
+    /// Reads the splits that already exist in the language's folder.
     pub(super) fn read_existing(
         &self,
         language_folder: &Path,
         marks: &MarkSet,
     ) -> Result<ExistingSplits> {
-        let (mut earlier, needs_vocabulary) =
-            (ExistingSplits::default(), matches!(self, Self::Surprise(_)));
+        let mut earlier = ExistingSplits::default();
+        let needs_vocabulary = matches!(self, Self::Surprise(_));
         if let Some(tree) = CorpusTree::open_if_any(language_folder)? {
             for names in tree.names().chunks(64) {
                 let documents: Vec<_> =
@@ -138,7 +141,8 @@ impl Splitting {
         };
         let mut splits =
             quotas.into_iter().flat_map(|(split, count)| std::iter::repeat_n(split, count));
-        let (mut assigned, mut repeated) = (Vec::new(), 0);
+        let mut assigned = Vec::new();
+        let mut repeated = 0;
         for group in groups {
             let Some(split) = splits.next() else {
                 drops.add(DropReason::Unsurprising, group.len() as u64);
@@ -154,14 +158,14 @@ impl Splitting {
 impl StagedDocument {
     pub(super) fn write(
         name: String,
-        rows: &[LabelledWord],
+        rows: &[Row],
         folder: &Path,
         language: &Language,
         marks: &MarkSet,
         earlier: &ExistingSplits,
     ) -> Result<Self> {
-        let (document, path) =
-            (Document::of_prepared_rows(rows, language, marks), folder.join(&name));
+        let document = Document::of_rows(rows, language, marks);
+        let path = folder.join(&name);
         document.write(&path.with_added_extension("tsv"), marks)?;
         let mut extensions = vec!["tsv"];
         if !document.cases.is_empty() {
@@ -169,12 +173,17 @@ impl StagedDocument {
             let path = path.with_added_extension("txt");
             fs::write(&path, cased_text(rows, marks)).map_err(|e| Error::writing(&path, e))?;
         }
-        if let Some(word_times) = WordTimes::of_rows(rows) {
+        let speaker_changes = (0..rows.len()).filter(|&row| rows[row].changes_speaker).collect();
+        if let Some(word_times) =
+            WordTimes::new(rows.iter().map(|row| row.time.clone()), speaker_changes)
+        {
             extensions.push(times::EXTENSION);
             word_times.write(&path.with_added_extension(times::EXTENSION))?;
         }
-        let compared = document.words.iter().filter(|_| !earlier.test_vocabulary.is_empty());
-        let vocabulary: BTreeSet<_> = compared.collect();
+        let mut vocabulary = BTreeSet::new();
+        if !earlier.test_vocabulary.is_empty() {
+            vocabulary.extend(document.words.iter());
+        }
         let shared =
             vocabulary.iter().filter(|&&word| earlier.test_vocabulary.contains(word)).count();
         let overlap = shared as f64 / vocabulary.len().max(1) as f64;
@@ -196,7 +205,7 @@ impl StagedDocument {
 }
 
 /// Writes the rows as text with their capitals, one sentence per line.
-fn cased_text(rows: &[LabelledWord], marks: &MarkSet) -> String {
+fn cased_text(rows: &[Row], marks: &MarkSet) -> String {
     let mut text = String::new();
     for row in rows {
         let symbol = if row.mark == Label::NONE { "" } else { marks.symbol(row.mark) };

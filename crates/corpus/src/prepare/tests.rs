@@ -3,7 +3,7 @@ use virgule_text::MarkDefinition;
 use virgule_transcript::Utf8Decoder;
 
 use super::{cutting::DocumentSplitter, *};
-use crate::Document;
+use crate::{Corpora, Document};
 
 fn settings() -> Preparation {
     Preparation {
@@ -19,17 +19,17 @@ fn settings() -> Preparation {
 
 /// Returns the prepared rows as one string, and a description of what was dropped.
 fn prepare(settings: &Preparation, file: &str, text: &str) -> Result<(String, String)> {
-    let kind = settings.kind.map_or_else(|| InputFormat::detect(Path::new(file), text), Ok)?;
+    let format = settings.kind.map_or_else(|| InputFormat::detect(Path::new(file), text), Ok)?;
     let raw = RawDocument {
         name: String::new(),
         file: file.into(),
         lines_before: 0,
-        kind,
+        format,
         text: text.into(),
     };
     let language = Language::new(&settings.language);
-    let (rows, drops) = raw.rows(settings, &language)?;
-    let rows = Document::of_prepared_rows(&rows, &language, &settings.marks)
+    let (rows, drops) = settings.rows(&raw, &language)?;
+    let rows = Document::of_rows(&rows, &language, &settings.marks)
         .to_tsv(&settings.marks)
         .replace('\t', "")
         .replace('\n', " ");
@@ -131,6 +131,89 @@ fn dialogue_glues_no_words_and_loses_no_mark() {
 }
 
 #[test]
+fn only_an_abbreviation_keeps_its_stop_before_a_number() {
+    for (language, text, expected) in [
+        ("en", "I saw Ann. 12 left. See Fig. 3.", "i00 saw00 ann1. 1200 left1. see00 fig.00 31."),
+        ("de", "Ein Tag. 1990 kam Abb. 4.", "ein00 tag1. 199000 kam00 abb.00 4.1."),
+        ("es", "Vino la Sra. Ruiz.", "vino000 la000 sra.000 ruiz1.0"),
+    ] {
+        assert_eq!(rows_in(language, text), expected);
+    }
+}
+
+#[test]
+fn a_script_brings_its_own_marks_and_letters() {
+    for language in ["el", "en"] {
+        let rows = rows_in(language, "Τι κάνεις; Καλά· ΙΣΩΣ. Πού\u{37e}");
+        assert_eq!(rows, "τι00 κάνεις1? καλά0. ισως1. πού1?");
+    }
+    assert_eq!(rows_in("el", "Έχεις wifi; Ναι."), "έχεις00 wifi1? ναι1.");
+    assert_eq!(rows_in("en", "It is called λόγος; Ann said so").split(' ').nth(3), Some("λόγος0."));
+    assert_eq!(rows_in("tr", "İki ISLAK kedi."), "iki00 ıslak00 kedi1.");
+}
+
+#[test]
+fn text_without_spaces_is_refused() {
+    let error = prepare(&settings(), "a.txt", "我喜欢喝茶。你呢？").unwrap_err().to_string();
+    assert!(error.starts_with("a.txt: ") && error.contains("no spaces between words"), "{error}");
+    assert_eq!(rows("a.txt", "Ask 李华."), "ask00 李华1.");
+}
+
+/// Opens a folder whose `LANG/dev/1.txt` holds `text`.
+fn text_corpus(folder: &Path, language: &str, text: &str) -> Corpora {
+    fs::create_dir_all(folder.join(language).join("dev")).unwrap();
+    fs::write(folder.join(language).join("dev/1.txt"), text).unwrap();
+    Corpora::open(&[serde_json::from_value(
+        serde_json::json!({ "path": folder, "languages": [], "unlabelled_marks": [] }),
+    )
+    .unwrap()])
+    .unwrap()
+}
+
+const WRITTEN: &str = "Next: the Sra. Ruiz (a guest) won,—and left.\n¿Gen. Lee? See Fig. 2, bzw. \
+                       the 3. one.\nIt is dell'Unione; so; Go [laughs] on!\n";
+
+#[test]
+fn a_folder_of_text_gives_the_rows_that_preparing_it_gives() {
+    for language in ["en", "es", "de"] {
+        let folder = tempfile::tempdir().unwrap();
+        let texts = folder.path().join("texts");
+        let out = folder.path().join("out");
+        let direct = text_corpus(&texts, language, WRITTEN);
+        Preparation { language: language.into(), ..settings() }.run(&[texts], &out).unwrap();
+
+        let name = format!("{language}/dev/1.tsv");
+        let marks = MarkSet::default();
+        let direct = direct.read_cased(&name, &marks).unwrap();
+        let prepared = CorpusTree::open(&out).unwrap().read_cased(&name, &marks).unwrap();
+        assert_eq!(direct.to_tsv(&marks), prepared.to_tsv(&marks));
+        assert_eq!(direct.cases[..20], prepared.cases[..20]);
+        assert!(["next", "guest"].iter().all(|&word| direct.words.iter().any(|read| read == word)));
+    }
+}
+
+/// The expected rows are those that version 0.1 exported from this text.
+#[test]
+fn the_first_reading_stays_as_it_was() {
+    for (language, expected) in [
+        (
+            "en",
+            "the00 sra1. ruiz00 won,—and00 left1. gen1. lee1? see00 fig1. 20, bzw.00 the00 30. one1. it00 is00 dell'unione0. so0. go00 on1.",
+        ),
+        (
+            "de",
+            "the00 sra1. ruiz00 won,—and00 left1. gen1. lee1? see00 fig1. 20, bzw.00 the00 3.00 one1. it00 is00 dell'unione0. so0. go00 on1.",
+        ),
+    ] {
+        let folder = tempfile::tempdir().unwrap();
+        let marks = MarkSet::default();
+        let corpora = text_corpus(folder.path(), language, WRITTEN);
+        let document = corpora.read_as_at_first(&format!("{language}/dev/1.tsv"), &marks).unwrap();
+        assert_eq!(document.to_tsv(&marks).replace('\t', "").replace('\n', " ").trim(), expected);
+    }
+}
+
+#[test]
 fn spanish_keeps_the_mark_before_a_word() {
     let spanish = Preparation { language: "es".into(), ..settings() };
     let (rows, dropped) =
@@ -174,7 +257,7 @@ fn opus_follows_the_organisers_rules_unless_told_otherwise() {
     assert!(
         ["1 sentence(s) with punct", "1 sentence(s) of under 3", "1 token"]
             .iter()
-            .all(|own| dropped.contains(own))
+            .all(|phrase| dropped.contains(phrase))
     );
     let all =
         prepare(&Preparation { task_rules: Some(false), ..settings() }, "a.xml", &xml).unwrap();
@@ -190,7 +273,7 @@ fn opus_follows_the_organisers_rules_unless_told_otherwise() {
 #[test]
 fn the_surprise_test_has_rules_of_its_own() {
     let xml = |sentences: &[&str]| {
-        let tokens = |own: &&str| format!("<s><w>{}</w></s>", own.replace(' ', "</w><w>"));
+        let tokens = |text: &&str| format!("<s><w>{}</w></s>", text.replace(' ', "</w><w>"));
         format!("<document>{}</document>", sentences.iter().map(tokens).collect::<String>())
     };
     let odd = ["( Laughter ) ( Applause ) So we won .", "We -- all won .", "We – well … won ..."];

@@ -6,7 +6,7 @@ use std::{
 };
 
 use super::{Entry, Lexicon};
-use crate::{Case, Language, copy_capitals, normalise};
+use crate::{Case, Language, LanguageRules, normalise};
 
 /// A lexicon keeps this many words at most, and none that is longer than this many bytes.
 pub(super) const MAX_WORDS: usize = 20_000;
@@ -70,17 +70,19 @@ impl SpellingCounts {
                 entries.push((INNER_CAPITAL.count, language, word, entry.clone()));
             }
         }
-        let is_by_language = entries.iter().any(|own| *own.1 != Language::default());
+        let is_by_language =
+            entries.iter().any(|(_, language, ..)| **language != Language::default());
         // With several languages the room is tight, so it goes first to what no head can spell.
         entries.sort_by_cached_key(|&(count, language, word, ref entry)| {
             let can_wait = is_by_language && fits_a_pattern(word, &entry.spelling);
             (can_wait, Reverse(count), word, language)
         });
         entries.truncate(if is_by_language { MAX_WORDS_IN_ALL_LANGUAGES } else { MAX_WORDS });
-        let owned = entries.into_iter();
-        Lexicon::of_entries(
-            owned.map(|(_, language, word, entry)| (language.clone(), word.clone(), entry)),
-        )
+        let mut lexicon = Lexicon::default();
+        for (_, language, word, entry) in entries {
+            lexicon.insert(language, word, entry);
+        }
+        lexicon
     }
 }
 
@@ -99,8 +101,8 @@ impl WordCounts {
         let [lower, capitalised] = self.totals();
         let has_inner_capital = spelling.chars().skip(1).any(char::is_uppercase);
         let threshold = if has_inner_capital { INNER_CAPITAL } else { INITIAL_CAPITAL };
-        let is_usable =
-            word.len() <= MAX_BYTES && copy_capitals(word, spelling).as_ref() == Some(spelling);
+        let copied = LanguageRules::GENERIC.copy_capitals(word, spelling);
+        let is_usable = word.len() <= MAX_BYTES && copied.as_ref() == Some(spelling);
         if !is_usable || count < threshold.count || 2 * count <= capitalised {
             return None;
         }

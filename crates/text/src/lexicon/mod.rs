@@ -14,7 +14,7 @@ use std::collections::BTreeMap;
 pub use learn::SpellingCounts;
 use serde::{Deserialize, Serialize};
 
-use crate::{Case, Language, copy_capitals, elision, normalise};
+use crate::{Case, Language, normalise};
 
 /// For each language, a spelling for each of some words, which are in their normal form. The words
 /// of the unknown language hold in every language.
@@ -56,19 +56,19 @@ impl Lexicon {
 
     /// Joins several lexicons. Where they disagree about a word, the earlier one counts.
     pub fn joined<'a>(lexicons: impl DoubleEndedIterator<Item = &'a Self>) -> Self {
-        Self::of_entries(
-            lexicons
-                .rev()
-                .flat_map(Self::entries)
-                .map(|(language, word, entry)| (language.clone(), word.clone(), entry.clone())),
-        )
+        let mut joined = Self::default();
+        for (language, word, entry) in lexicons.rev().flat_map(Self::entries) {
+            joined.insert(language, word, entry.clone());
+        }
+        joined
     }
 
     /// Returns `word` with its capitals inside a sentence, where a casing head predicts `case`.
     /// Only the case of letters changes. As with [`Case::apply`], an address or a word that has a
     /// capital already is left as it is.
     pub fn apply(&self, word: &str, case: Case, language: &Language) -> String {
-        let by_head = language.apply_case(word, case);
+        let rules = language.of_word(word);
+        let by_head = rules.apply_case(word, case);
         if self.is_empty() || word.contains(char::is_uppercase) {
             return by_head;
         }
@@ -76,12 +76,12 @@ impl Lexicon {
         let spelling = self.spelling(&normal, case, language).or_else(|| {
             // The parts of `GitHub-based` are looked up one by one.
             let parts = normal.split('-').zip(by_head.split('-'));
-            let parts = parts.map(|(part, own)| {
-                self.spelling(part, Case::Lower, language).unwrap_or(own.into())
+            let parts = parts.map(|(part, cased)| {
+                self.spelling(part, Case::Lower, language).unwrap_or(cased.into())
             });
             Some(parts.collect::<Vec<_>>().join("-"))
         });
-        spelling.and_then(|spelling| copy_capitals(word, &spelling)).unwrap_or(by_head)
+        spelling.and_then(|spelling| rules.copy_capitals(word, &spelling)).unwrap_or(by_head)
     }
 
     /// The spelling of a word, also where it is a possessive or follows an elided article.
@@ -89,21 +89,24 @@ impl Lexicon {
         let find = |word: &str| Some(self.entry(word, case, language)?.spelling.as_str());
         let possessive = || Some(format!("{}'s", find(normal.strip_suffix("'s")?)?));
         let elided = || {
-            let (article, stem) = normal.split_at(elision(normal));
+            let (article, stem) = language.split_elision(normal);
             Some(format!("{article}{}", find(stem)?))
         };
         find(normal).map(String::from).or_else(possessive).or_else(elided)
     }
 
     fn entry(&self, word: &str, case: Case, language: &Language) -> Option<&Entry> {
-        let (any, has_capital) = (Language::default(), case != Case::Lower);
-        let known = [language, &any].into_iter().find_map(|own| self.0.get(own)?.get(word));
-        // In a text of no known language, any language may say where the head's capitals go.
-        let elsewhere = || {
-            let mut languages = self.0.values().filter(|_| has_capital && *language == any);
-            languages.find_map(|words| words.get(word))
-        };
-        known.filter(|own| own.always || has_capital).or_else(elsewhere)
+        let any = Language::default();
+        let find = |language| self.0.get(language)?.get(word);
+        let known = find(language).or_else(|| find(&any));
+        if case == Case::Lower {
+            known.filter(|entry| entry.always)
+        } else if *language == any {
+            // In a text of no known language, any language may say where the head's capitals go.
+            self.0.values().find_map(|words| words.get(word))
+        } else {
+            known
+        }
     }
 
     fn entries(&self) -> impl Iterator<Item = (&Language, &String, &Entry)> {
@@ -112,26 +115,24 @@ impl Lexicon {
         })
     }
 
-    /// Of two entries for one word, the later counts.
-    fn of_entries(entries: impl Iterator<Item = (Language, String, Entry)>) -> Self {
-        let mut lexicon = Self::default();
-        for (language, word, entry) in entries {
-            lexicon.0.entry(language).or_default().insert(word, entry);
-        }
-        lexicon
+    fn insert(&mut self, language: &Language, word: &str, entry: Entry) {
+        self.0.entry(language.clone()).or_default().insert(word.into(), entry);
     }
 }
 
 impl From<StoredLexicon> for Lexicon {
     fn from(StoredLexicon { in_any_language, languages }: StoredLexicon) -> Self {
         let languages = languages.into_iter().chain([(String::new(), in_any_language)]);
-        Self::of_entries(languages.flat_map(|(code, stored)| {
-            let when_capitalised = stored.when_capitalised.into_iter().map(|own| (own, false));
-            let always = stored.always.into_iter().map(|own| (own, true));
-            when_capitalised.chain(always).map(move |(spelling, always)| {
-                (Language::new(&code), normalise(&spelling), Entry { spelling, always })
-            })
-        }))
+        let mut lexicon = Self::default();
+        for (code, stored) in languages {
+            let language = Language::new(&code);
+            for (spellings, always) in [(stored.when_capitalised, false), (stored.always, true)] {
+                for spelling in spellings {
+                    lexicon.insert(&language, &normalise(&spelling), Entry { spelling, always });
+                }
+            }
+        }
+        lexicon
     }
 }
 

@@ -24,7 +24,8 @@ fn a_word_with_one_spelling_gets_it_whatever_the_head_says() {
     let spellings = "GitHub iPhone McDonald's O'Brien R&D macOS PhD API Halloween D'Angelo";
     let counts: Vec<_> = spellings.split(' ').map(|spelling| (spelling, 9)).collect();
     let lexicon = learnt(&[&counts], &Lexicon::default());
-    for (spelling, case) in spellings.split(' ').flat_map(|own| Case::ALL.map(|case| (own, case))) {
+    for (spelling, case) in spellings.split(' ').flat_map(|word| Case::ALL.map(|case| (word, case)))
+    {
         assert_eq!(lexicon.in_english(&spelling.to_lowercase(), case), spelling);
     }
     for (word, expected) in [
@@ -99,7 +100,7 @@ fn any_lexicon_changes_only_the_case_of_letters() {
 fn each_language_keeps_its_own_spellings() {
     let mut counts = SpellingCounts::default();
     for (language, spellings) in [("de", "Kind AfD"), ("fr", "ONU Aix-en-Provence"), ("en", "UN")] {
-        spellings.split(' ').for_each(|own| counts.add(0, &Language::new(language), own, 9));
+        spellings.split(' ').for_each(|word| counts.add(0, &Language::new(language), word, 9));
     }
     let lexicon = counts.learn(&Lexicon::default());
     for (language, case, expected) in [

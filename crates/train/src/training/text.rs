@@ -90,13 +90,14 @@ impl TrainingText {
         let mut known = HashMap::new();
         let corpus_of = |name: &str| &corpora.holding(name).0.spec;
         for names in names.chunk_by(|a, b| corpus_of(a.0).name == corpus_of(b.0).name) {
-            let (start, corpus) = (text.len(), corpus_of(names[0].0));
+            let start = text.len();
+            let corpus = corpus_of(names[0].0);
             for names in names.chunks(DOCUMENTS_AT_ONCE) {
                 let documents: Vec<_> = names.par_iter().map(read).collect();
                 for ((name, _), document) in names.iter().zip(documents) {
                     text.add(&without_headings(document?), &mut known)?;
-                    let folder = corpora.holding(name).1.split('/').next();
-                    text.languages.push(Language::new(folder.unwrap_or_default()));
+                    let (corpus, name) = corpora.holding(name);
+                    text.languages.push(corpus.tree.language(name));
                 }
             }
             let unlabelled =
@@ -146,15 +147,18 @@ impl TrainingText {
         stage: &TrainingSpec,
         by_language: bool,
     ) -> SpellingCounts {
-        let (mut spellings, any_language) = (SpellingCounts::default(), Language::default());
+        let mut spellings = SpellingCounts::default();
+        let any_language = Language::default();
         let is_sampled = |part: &&CorpusRange| {
             stage.corpus_weight(part.name.as_deref(), part.weight) != Some(0.)
         };
         for (corpus, part) in self.parts.iter().filter(is_sampled).enumerate() {
             let mut tables = BTreeMap::new();
             let documents = self.documents().zip(&self.languages);
-            for (words, own) in documents.filter(|(words, _)| part.words.contains(&words.start)) {
-                let language = if by_language { own } else { &any_language };
+            for (words, language) in
+                documents.filter(|(words, _)| part.words.contains(&words.start))
+            {
+                let language = if by_language { language } else { &any_language };
                 let counts = tables
                     .entry(language)
                     .or_insert_with(|| vec![[0; Case::ALL.len()]; self.distinct_words.len()]);
@@ -168,7 +172,9 @@ impl TrainingText {
             }
             for (language, counts) in tables {
                 for (word, counts) in self.distinct_words.iter().zip(counts) {
-                    for (case, count) in Case::ALL.iter().zip(counts).filter(|own| own.1 > 0) {
+                    for (case, count) in
+                        Case::ALL.iter().zip(counts).filter(|(_, count)| *count > 0)
+                    {
                         spellings.add(corpus, language, &case.apply(word), count);
                     }
                 }
@@ -211,7 +217,8 @@ impl TrainingText {
         }
         let irregular = document.irregular_spellings.iter();
         let start = self.words.len();
-        self.irregular_spellings.extend(irregular.map(|(word, own)| (start + word, own.clone())));
+        self.irregular_spellings
+            .extend(irregular.map(|(word, spelling)| (start + word, spelling.clone())));
         for word in document.words.iter() {
             let index = known.get(word).copied().unwrap_or_else(|| {
                 known.insert(word.into(), self.distinct_words.len() as u32);

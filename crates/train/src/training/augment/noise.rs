@@ -4,7 +4,7 @@ use rand::{RngExt, rngs::ChaCha8Rng};
 use virgule_spec::Augmentation;
 use virgule_text::Label;
 
-use super::GoldWord;
+use super::gold_word::GoldWord;
 
 /// Drops, inserts and replaces words at random. The marks stay where the speaker put them, so a
 /// dropped word's mark moves to the word before it, and its opening mark to the word after it. At
@@ -15,7 +15,8 @@ pub(super) fn misrecognise<'a>(
     other_word: impl Fn(&mut ChaCha8Rng) -> GoldWord<'a>,
     random: &mut ChaCha8Rng,
 ) -> Vec<GoldWord<'a>> {
-    let (mut heard, count) = (Vec::<GoldWord>::with_capacity(words.len()), words.len());
+    let count = words.len();
+    let mut heard: Vec<GoldWord> = Vec::with_capacity(count);
     let mut carried = None;
     for (index, mut word) in words.into_iter().enumerate() {
         word.mark_before = carried.take().or(word.mark_before);
@@ -28,7 +29,7 @@ pub(super) fn misrecognise<'a>(
             }
             carried = word
                 .mark_before
-                .filter(|&own| own != Label::NONE && own != word.mark && !word.ends_sentence);
+                .filter(|&mark| mark != Label::NONE && mark != word.mark && !word.ends_sentence);
             continue;
         }
         if random.random_bool(augmentation.insert_words) {
@@ -59,7 +60,7 @@ mod tests {
     use rand::SeedableRng;
 
     use super::{
-        super::testing::{read, write},
+        super::gold_word::testing::{read, write},
         *,
     };
 

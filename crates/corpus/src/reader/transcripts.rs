@@ -1,39 +1,31 @@
 //! Reads a reference or a recogniser's output, in any format, with just the marks that it has.
 
-use std::{collections::BTreeMap, ops::Range, path::Path};
+use std::{collections::BTreeMap, path::Path};
 
 use virgule_core::{
     error::{Error, Result},
     refuse,
 };
-use virgule_text::{Case, Label, Language, MarkSet, TextKind, split};
-use virgule_transcript::{Format, Transcript};
+use virgule_text::{Label, Language, MarkSet, SpacingCheck, TextKind, split};
+use virgule_transcript::Format;
 
-use super::{
-    Document,
-    document::LineStarts,
-    prepare::{drops::DropCounts, iwslt, spacing::spaced},
-    rows::{LabelledWord, TextStyle},
-    tree::natural_key,
-};
+use super::{format::start, iwslt, labelling::Reader, offsets::LineStarts, row::Row};
+use crate::{document::Document, names::natural_key};
 
 /// The extensions that are read from a folder or a zip. Of several files that differ only in their
 /// extension, the one that comes first here is read.
-pub(super) const EXTENSIONS: [&str; 14] = [
+pub(crate) const EXTENSIONS: [&str; 14] = [
     "tsv", "txt", "text", "ctm", "srt", "vtt", "json", "jsonl", "json3", "ttml", "xml", "ass",
     "sbv", "lrc",
 ];
-
-/// The bytes at the start of a file that its format is told from.
-const START: usize = 1 << 12;
 
 /// A dialogue names a speaker within this many words of its start.
 const TITLE_WORDS: usize = 50;
 
 /// Maps each document's name, which has no extension, to the one of `files` that holds it.
-pub(super) fn by_stem(files: Vec<String>) -> BTreeMap<String, String> {
+pub(crate) fn by_stem(files: Vec<String>) -> BTreeMap<String, String> {
     let rank =
-        |extension: &str| EXTENSIONS.iter().position(|own| own.eq_ignore_ascii_case(extension));
+        |extension: &str| EXTENSIONS.iter().position(|known| known.eq_ignore_ascii_case(extension));
     let mut ranked: Vec<_> = (files.iter())
         .filter_map(|file| {
             let (stem, extension) = file.rsplit_once('.')?;
@@ -46,7 +38,7 @@ pub(super) fn by_stem(files: Vec<String>) -> BTreeMap<String, String> {
 }
 
 /// Whether a line near the start of `text` is a row of the task's three columns.
-pub(super) fn has_task_rows(text: &str) -> bool {
+pub(crate) fn has_task_rows(text: &str) -> bool {
     let is_row = |line: &str| {
         let cells: Vec<_> = line.trim_end().split('\t').collect();
         matches!(cells[..], [_, "0" | "1", mark, ..] if mark.chars().count() == 1)
@@ -55,15 +47,11 @@ pub(super) fn has_task_rows(text: &str) -> bool {
 }
 
 /// Whether a file that is named directly is a transcript, and not a faulty file of the task's rows.
-pub(super) fn is_transcript(path: &Path, text: &str) -> bool {
+pub(crate) fn is_transcript(path: &Path, text: &str) -> bool {
     let is_named = path.extension().is_some_and(|extension| {
-        EXTENSIONS[1..].iter().any(|own| extension.eq_ignore_ascii_case(own))
+        EXTENSIONS[1..].iter().any(|known| extension.eq_ignore_ascii_case(known))
     });
     !has_task_rows(text) && (is_named || iwslt::is_start(start(text)))
-}
-
-fn start(text: &str) -> &str {
-    &text[..text.floor_char_boundary(START)]
 }
 
 impl Document {
@@ -78,8 +66,8 @@ impl Document {
         let file = path.display().to_string();
         // The readers point at a setting for the format, which the commands that score do not have.
         let without_hints = |error: Error| Error::input(error.to_string()).at(&file);
-        let (rows, lines) = read(source, path, language, marks).map_err(without_hints)?;
-        let mut document = Self::default();
+        let rows = read(source, path, Reader::new(language, marks)).map_err(without_hints)?;
+        let mut document = Self::default().with_lines(&rows, source);
         for row in &rows {
             // An abbreviation's stop also serves to end its sentence.
             let is_written = row.written_mark.is_some() || row.spelling.ends_with('.');
@@ -94,67 +82,41 @@ impl Document {
         }
         let has_case = |case: fn(char) -> bool| rows.iter().any(|row| row.spelling.contains(case));
         if has_case(char::is_uppercase) && has_case(char::is_lowercase) {
-            document.cases = rows.iter().map(|row| Some(Case::of(&row.spelling))).collect();
+            document.cases = rows.iter().map(|row| Some(language.case_of(&row.spelling))).collect();
         }
-        (document.origin.file, document.origin.lines) = (file, lines);
+        document.origin.file = file;
         Ok(document)
     }
 }
 
-/// Returns the file's words, and the line of each.
-fn read(
-    source: &str,
-    path: &Path,
-    language: &Language,
-    marks: &MarkSet,
-) -> Result<(Vec<LabelledWord>, Vec<u32>)> {
+fn read(source: &str, path: &Path, mut reader: Reader) -> Result<Vec<Row>> {
     let format = Format::from_path(path).unwrap_or_else(|| Format::from_start(start(source)));
     if source.contains('\0') {
         refuse!("this is not text; save it as plain text in UTF-8");
     } else if format == Format::Text && iwslt::is_start(start(source)) {
-        return iwslt::rows_and_lines(source, 0, marks, &mut DropCounts::default());
+        return reader.iwslt(source, 0);
     } else if format == Format::Text
         && let Some(name) = Format::unreadable_from_start(start(source))
     {
         refuse!("this is {name}, which cannot be scored; save its words as plain text or CTM");
     }
-    let transcript = Transcript::read(source, format, None, 0)?;
-    let line_starts = LineStarts::new(source);
-    let line = |offset: usize| line_starts.line(transcript.speech.locate(offset..offset + 1).start);
-
-    let mut texts: Vec<_> = transcript.texts().collect();
+    let has_labels = format == Format::Text && is_dialogue(source, reader.language)?;
+    let kind = if has_labels { TextKind::Transcript } else { TextKind::Subtitles };
+    let mut texts = reader.speech(source, format, kind)?;
+    texts.retain(|rows| !rows.is_empty());
     if format.has_columns() {
         // A reference and its hypothesis may list their recordings in different orders.
         let columns = if format == Format::Ctm { 2 } else { 1 };
-        texts.sort_by_cached_key(|text: &Range<usize>| {
-            let row = source[line_starts.start(line(text.start))..].trim_start_matches('\u{feff}');
-            row.split_whitespace().take(columns).map(natural_key).collect::<Vec<_>>()
+        let line_starts = LineStarts::new(source);
+        texts.sort_by_cached_key(|rows| {
+            let line = source[line_starts.start_of_line_at(rows[0].offset)..]
+                .trim_start_matches('\u{feff}');
+            line.split_whitespace().take(columns).map(natural_key).collect::<Vec<_>>()
         });
     }
-    let has_labels = format == Format::Text && is_dialogue(source, language)?;
-    let text_kind = if has_labels { TextKind::Transcript } else { TextKind::Subtitles };
-    let style = TextStyle {
-        language,
-        marks,
-        text_kind,
-        by_line: (format != Format::Text).then_some(false),
-        is_tidied: true,
-    };
-    let (mut rows, mut lines) = (Vec::new(), Vec::new());
-    for text in texts {
-        // Where each token starts in the tidied text, and in the speech.
-        let (mut tidied, mut starts, mut at) = (String::new(), Vec::new(), text.start);
-        for token in transcript.speech.text()[text].split_inclusive(char::is_whitespace) {
-            starts.push((tidied.len(), at));
-            tidied += &spaced(token, language);
-            at += token.len();
-        }
-        let read = style.rows(&tidied)?;
-        let token = |&offset: &usize| starts[starts.partition_point(|own| own.0 <= offset) - 1].1;
-        lines.extend(read.offsets.iter().map(token).map(line));
-        rows.extend(read.rows);
-    }
-    Ok((rows, lines))
+    let rows: Vec<_> = texts.into_iter().flatten().collect();
+    SpacingCheck::all(rows.iter().map(|row| row.word.as_str()))?;
+    Ok(rows)
 }
 
 /// Whether a word and a colon at the start of a line name a speaker. In other text, they are speech,
@@ -164,6 +126,6 @@ fn is_dialogue(text: &str, language: &Language) -> Result<bool> {
     let spoken: Vec<_> = pieces.iter().filter(|piece| piece.speaker.is_some()).collect();
     let has_second_label = spoken
         .iter()
-        .any(|own| own.speaker != spoken[0].speaker || !own.repeated_labels.is_empty());
+        .any(|piece| piece.speaker != spoken[0].speaker || !piece.repeated_labels.is_empty());
     Ok(has_second_label && pieces.iter().take(TITLE_WORDS).any(|piece| piece.speaker.is_some()))
 }

@@ -1,13 +1,11 @@
 //! The IWSLT punctuation files: a word and the name of the mark after it on each line.
 
 use virgule_core::{error::Result, message::Setting, refuse};
-use virgule_text::{Label, MarkSet, is_line_break, is_stop, normalise};
+use virgule_text::{Label, is_line_break, is_stop};
+use virgule_transcript::range_in;
 
-use super::drops::{DropCounts, DropReason};
-use crate::{
-    document::quote,
-    rows::{LabelledWord, close},
-};
+use super::{drops::DropReason, labelling::Reader, offsets::LineStarts, row::Row};
+use crate::document::quote;
 
 const LABELS: [(&str, Option<char>); 11] = [
     ("O", None),
@@ -30,7 +28,7 @@ const SEPARATORS: [char; 5] = ['\t', ' ', ',', ';', '|'];
 const TITLE_LINES: u64 = 10;
 
 /// Whether most of a file's first lines are IWSLT rows, with their columns in any order.
-pub(crate) fn is_start(start: &str) -> bool {
+pub(super) fn is_start(start: &str) -> bool {
     let lines = start.split(is_line_break).filter(|line| !is_blank(line)).take(50);
     let has_label = |line: &str| {
         line.split(SEPARATORS)
@@ -42,66 +40,48 @@ pub(crate) fn is_start(start: &str) -> bool {
     2 * lines.clone().filter(is_row).count() > lines.count()
 }
 
-pub(super) fn ends_sentence(line: &str) -> bool {
+pub(crate) fn ends_sentence(line: &str) -> bool {
     cells(line).is_some_and(|(_, mark)| mark.is_some_and(is_stop))
 }
 
-pub(super) fn rows(
-    text: &str,
-    lines_before: usize,
-    marks: &MarkSet,
-    drops: &mut DropCounts,
-) -> Result<Vec<LabelledWord>> {
-    let (mut rows, _) = rows_and_lines(text, lines_before, marks, drops)?;
-    close(&mut rows, marks);
-    Ok(rows)
-}
-
-/// Returns the rows with just the marks that the file has, and the line of each.
-pub(crate) fn rows_and_lines(
-    text: &str,
-    lines_before: usize,
-    marks: &MarkSet,
-    drops: &mut DropCounts,
-) -> Result<(Vec<LabelledWord>, Vec<u32>)> {
-    let (mut rows, mut numbers, mut title_lines) = (Vec::<LabelledWord>::new(), Vec::new(), 0);
-    let lines = text.split('\n').zip(lines_before + 1..);
-    let lines = lines.flat_map(|(line, number)| line.split('\r').map(move |line| (line, number)));
-    let label_column = label_column(text);
-    for (line, number) in lines.filter(|(line, _)| !is_blank(line)) {
-        let Some((spelling, symbol)) =
-            cells(&in_order(line, label_column)).map(|(word, mark)| (word.to_owned(), mark))
-        else {
-            if rows.is_empty() && lines_before == 0 && title_lines < TITLE_LINES {
-                title_lines += 1;
-                continue;
+impl Reader<'_> {
+    /// Returns the rows with just the marks that the file has.
+    pub(super) fn iwslt(&mut self, text: &str, lines_before: usize) -> Result<Vec<Row>> {
+        let mut rows: Vec<Row> = Vec::new();
+        let mut title_lines = 0;
+        let label_column = label_column(text);
+        for line in text.split(['\n', '\r']).filter(|line| !is_blank(line)) {
+            let offset = range_in(text, line).start;
+            let ordered = in_order(line, label_column);
+            let Some((spellings, symbol)) = cells(&ordered) else {
+                if rows.is_empty() && lines_before == 0 && title_lines < TITLE_LINES {
+                    title_lines += 1;
+                    continue;
+                }
+                refuse!(Setting::Format.to("text") =>
+                    "line {}: {} is not a word, a tab and O, COMMA, PERIOD or QUESTION; mend \
+                     that line, or have the file read as plain text",
+                    lines_before + LineStarts::new(text).line(offset) as usize,
+                    quote(line)
+                );
+            };
+            let before = rows.len();
+            for spelling in spellings.split_whitespace() {
+                let word = self.language.normalise(spelling);
+                if !word.is_empty() {
+                    rows.push(Row { word, spelling: spelling.into(), offset, ..Row::default() });
+                }
             }
-            refuse!(Setting::Format.to("text") =>
-                "line {number}: {} is not a word, a tab and O, COMMA, PERIOD or QUESTION; mend \
-                 that line, or have the file read as plain text",
-                quote(line)
-            );
-        };
-        let before = rows.len();
-        let words =
-            spelling.split_whitespace().map(|spelling| (normalise(spelling), spelling.into()));
-        rows.extend(
-            words.filter(|(word, _)| !word.is_empty()).map(|(word, spelling)| LabelledWord {
-                word,
-                spelling,
-                ..LabelledWord::default()
-            }),
-        );
-        numbers.resize(rows.len(), number as u32);
-        drops.add(DropReason::Debris, u64::from(rows.len() == before));
-        let mark = symbol.map_or(Label::NONE, |own| marks.nearest(own));
-        let ends_sentence = marks.ends_sentence(mark) && symbol != Some(';');
-        if let Some(last) = rows.last_mut().filter(|last| last.mark == Label::NONE) {
-            (last.mark, last.written_mark, last.ends_sentence) = (mark, symbol, ends_sentence);
+            self.drops.add(DropReason::Debris, u64::from(rows.len() == before));
+            if let Some(last) = rows.last_mut().filter(|last| last.mark == Label::NONE) {
+                last.mark = symbol.map_or(Label::NONE, |symbol| self.marks.nearest(symbol));
+                last.written_mark = symbol;
+                last.ends_sentence = self.marks.ends_sentence(last.mark) && symbol != Some(';');
+            }
         }
+        self.drops.add(DropReason::Title, title_lines);
+        Ok(rows)
     }
-    drops.add(DropReason::Title, title_lines);
-    Ok((rows, numbers))
 }
 
 /// Guesses from the first lines which tab-separated column holds the labels. The default is the
@@ -141,14 +121,14 @@ fn cells(line: &str) -> Option<(&str, Option<char>)> {
     }
     let row = line.trim_start_matches('\u{feff}').trim_end().trim_end_matches(SEPARATORS);
     let at = row.rfind(SEPARATORS)?;
-    let (word, label) = (&row[..at], bare(&row[at + 1..]));
+    let word = &row[..at];
     // A space may follow the separator.
     let word = if row[at..].starts_with(' ') {
         word.trim_end().strip_suffix([',', ';', '|']).unwrap_or(word)
     } else {
         word
     };
-    let mark = mark_of(label)?;
+    let mark = mark_of(bare(&row[at + 1..]))?;
     // A cell may hold several words only if the columns are separated by tabs.
     let is_divided = |c: char| c == '\t' || (c.is_whitespace() && !row[at..].starts_with('\t'));
     Some((bare(word), mark)).filter(|(word, _)| !word.contains(is_divided))

@@ -1,37 +1,51 @@
 //! Reads ordinary punctuated text, either as a document or for the case of a document's words.
 
-use virgule_core::{error::Result, refuse};
-use virgule_text::{Language, MarkSet, TextKind, align, is_mark, normalise};
+use std::path::Path;
 
-use super::{Document, document::LineStarts, rows::TextStyle};
+use virgule_core::{
+    error::{Error, Result},
+    refuse,
+};
+use virgule_text::{Language, MarkSet, align, is_mark, normalise};
+
+use super::{
+    format::InputFormat,
+    labelling::{LineEnds, Reader},
+    source::Source,
+};
+use crate::document::Document;
 
 impl Document {
-    /// `file` names the text in messages.
+    /// Gives the rows that preparing `text`, the contents of `file`, would give.
     pub fn from_text(text: &str, file: &str, language: &Language, marks: &MarkSet) -> Result<Self> {
-        let style = TextStyle {
-            language,
-            marks,
-            text_kind: TextKind::Transcript,
-            by_line: None,
-            is_tidied: false,
+        let read = |format| {
+            Reader::new(language, marks).read(Source {
+                text,
+                format,
+                lines_before: 0,
+                task_rules: None,
+            })
         };
-        let (read, line_starts) =
-            (style.rows(text).map_err(|e| e.at(file))?, LineStarts::new(text));
-        let mut document = Self::of_rows(&read.rows);
+        // The readers point at a setting for the format, which only preparing has.
+        let rows = InputFormat::detect(Path::new(file), text)
+            .and_then(read)
+            .map_err(|error| Error::input(error.to_string()).at(file))?;
+        let mut document = Self::of_rows(&rows, language, marks).with_lines(&rows, text);
         document.origin.file = file.into();
-        document.origin.lines = read.offsets.iter().map(|&at| line_starts.line(at)).collect();
         Ok(document)
     }
 
     /// Takes each word's case from `text`, which may split a few words differently.
-    pub(super) fn take_cases(
+    pub(crate) fn take_cases(
         &mut self,
         text: &str,
         file: &str,
         language: &Language,
         marks: &MarkSet,
     ) -> Result<()> {
-        let mut cased = Self::from_text(text, file, language, marks)?;
+        let rows =
+            Reader::new(language, marks).prose(text, LineEnds::Unknown).map_err(|e| e.at(file))?;
+        let mut cased = Self::of_rows(&rows, language, marks);
         let pairs =
             align(&self.words.iter().collect::<Vec<_>>(), &cased.words.iter().collect::<Vec<_>>());
         // A text with one token for each row is accepted even if few of its tokens count as words.
@@ -41,9 +55,7 @@ impl Document {
         let in_step = in_step.filter(|(token, word)| normalise(token).starts_with(word));
         if pairs.len() < self.len() / 2 && in_step.count() < self.len() / 2 {
             refuse!(
-                "{} has only {} of the {} words of {}; give each TSV file its own text, or \
-                 none",
-                cased.file(),
+                "{file} has only {} of the {} words of {}; give each TSV file its own text, or none",
                 pairs.len(),
                 self.len(),
                 self.file()
@@ -101,13 +113,17 @@ mod tests {
     fn rows_take_their_case_from_text_that_matches() {
         let words = "so ask • the un and then ask ann again".split(' ').collect();
         let mut document = Document { words, ..Document::default() };
-        let (language, marks) = (Language::new("en"), MarkSet::default());
-        document
-            .take_cases("So ask • the UN and then ask Ann again.", "1.txt", &language, &marks)
-            .unwrap();
+        let mut take =
+            |text| document.take_cases(text, "1.txt", &Language::new("en"), &MarkSet::default());
+        let error = take("So it is another Text.").unwrap_err();
+        assert!(error.to_string().starts_with("1.txt has only 1 of the 10 words"), "{error}");
+        take("So ask • the UN and then ask Ann again.").unwrap();
         assert_eq!(document.cases[2..5], [None, Some(Case::Lower), Some(Case::Upper)]);
-        let error =
-            document.take_cases("So it is another Text.", "1.txt", &language, &marks).unwrap_err();
-        assert!(error.to_string().starts_with("1.txt has only 1 of the 10 words"));
+    }
+
+    #[test]
+    fn a_word_keeps_the_line_of_its_file() {
+        let document = read("# A title\r\n\r\nSo [door slams] we—\r\nleft.");
+        assert_eq!((0..5).map(|row| document.line(row)).collect::<Vec<_>>(), [1, 1, 3, 3, 4]);
     }
 }

@@ -5,11 +5,9 @@ use std::collections::BTreeMap;
 use indicatif::HumanCount;
 use serde::Serialize;
 
-use crate::rows::LabelledWords;
-
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum DropReason {
+pub(crate) enum DropReason {
     #[serde(rename = "files_of_other_kinds")]
     OtherFile,
     #[serde(rename = "documents_without_words")]
@@ -42,23 +40,17 @@ pub(super) enum DropReason {
 pub struct DropCounts(BTreeMap<DropReason, u64>);
 
 impl DropCounts {
-    pub(super) fn add(&mut self, reason: DropReason, count: u64) {
+    pub(crate) fn add(&mut self, reason: DropReason, count: u64) {
         if count > 0 {
             *self.0.entry(reason).or_default() += count;
         }
     }
 
-    /// Counts what reading a text left out of its rows.
-    pub(super) fn add_unread(&mut self, read: &LabelledWords) {
-        self.add(DropReason::Aside, read.asides);
-        self.add(DropReason::Symbol, read.symbols);
-    }
-
-    pub(super) fn has(&self, reason: DropReason) -> bool {
+    pub(crate) fn has(&self, reason: DropReason) -> bool {
         self.0.contains_key(&reason)
     }
 
-    pub(super) fn join(mut self, other: Self) -> Self {
+    pub(crate) fn join(mut self, other: Self) -> Self {
         other.0.into_iter().for_each(|(reason, count)| self.add(reason, count));
         self
     }
@@ -86,7 +78,7 @@ impl DropCounts {
     }
 
     /// Formats the counts as lines to append to an error message.
-    pub(super) fn in_brief(&self) -> String {
+    pub(crate) fn in_brief(&self) -> String {
         self.phrases().map(|phrase| format!("\n  dropped {phrase}")).collect()
     }
 }

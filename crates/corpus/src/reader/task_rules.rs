@@ -1,8 +1,10 @@
 //! What the shared task's organisers kept. They made the surprise test with a script of its own,
 //! whose rules differ a little from those for the other splits.
 
-use super::drops::{DropCounts, DropReason};
-use crate::rows::LabelledWord;
+use super::{
+    drops::{DropCounts, DropReason},
+    row::Row,
+};
 
 const FEWEST_WORDS: usize = 3;
 
@@ -11,7 +13,7 @@ const FEWEST_WORDS: usize = 3;
 const PUNCTUATION: &str = "!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~";
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum TaskRules {
+pub(crate) enum TaskRules {
     Proceedings,
     Surprise,
 }
@@ -34,7 +36,7 @@ impl TaskRules {
     ) -> &'a str {
         while self == Self::Surprise
             && let Some((cue, rest)) =
-                sentence.trim_start().strip_prefix('(').and_then(|own| own.split_once(')'))
+                sentence.trim_start().strip_prefix('(').and_then(|inside| inside.split_once(')'))
             && cue.split_whitespace().count() == 1
         {
             drops.add(DropReason::Aside, 1);
@@ -44,12 +46,10 @@ impl TaskRules {
     }
 
     /// Drops the sentences, or the whole document, that the organisers would have dropped.
-    pub(super) fn filter(
-        self,
-        rows: Vec<LabelledWord>,
-        drops: &mut DropCounts,
-    ) -> Vec<LabelledWord> {
-        let (mut kept, mut sentence, mut sentences) = (Vec::new(), Vec::new(), 0);
+    pub(super) fn filter(self, rows: Vec<Row>, drops: &mut DropCounts) -> Vec<Row> {
+        let mut kept = Vec::new();
+        let mut sentence = Vec::new();
+        let mut sentences = 0;
         for row in rows {
             let ends = row.ends_sentence;
             sentence.push(row);

@@ -1,7 +1,9 @@
 //! Reads the marks between two words of dialogue, where several often stand together, as in
 //! `—dijo—. ¿Vienes...?`
 
-use virgule_text::{Label, MarkSet, closing_form, is_dash, is_line_break, is_mark};
+use virgule_text::{
+    Label, MarkSet, TextPiece, WordSpan, closing_form, is_dash, is_line_break, is_mark,
+};
 
 /// What the text between two words says.
 pub(super) struct Gap {
@@ -12,16 +14,19 @@ pub(super) struct Gap {
 }
 
 impl Gap {
-    /// `written` are the marks in `text` with their offsets. `next` is the word after the gap.
-    pub(super) fn read(
-        text: &str,
-        written: impl Iterator<Item = (usize, char)> + Clone,
-        next: &str,
-    ) -> Self {
+    /// Reads the gap after the piece's word. `next` is the word after it.
+    pub(super) fn read(piece: &TextPiece, word: &WordSpan, next: &str, marks: &MarkSet) -> Self {
+        let text = &piece.text[word.range.end..];
+        let written = word.marks.iter().flat_map(|mark| {
+            let start = mark.range.start - word.range.end;
+            let symbols = piece.text[mark.range.clone()].char_indices();
+            symbols.map(move |(at, symbol)| (start + at, marks.meaning(symbol, word.local_marks)))
+        });
+        let written = written.filter(|(_, symbol)| !symbol.is_whitespace());
         let line_end = text.find(is_line_break).unwrap_or(text.len());
         let opens_turn = !next.starts_with(char::is_lowercase)
             && written.clone().any(|(at, mark)| at > line_end && is_dash(mark));
-        let own = written.filter(|&(at, _)| at < line_end || !opens_turn).map(|(_, mark)| mark);
+        let counted = written.filter(|&(at, _)| at < line_end || !opens_turn).map(|(_, mark)| mark);
         // A question mark says the most, and a dash or an ellipsis the least.
         let is_ellipsis = |mark| mark == '…' || (mark == '.' && text.contains(".."));
         let rank = |&mark: &char| match mark {
@@ -30,7 +35,7 @@ impl Gap {
             _ if is_ellipsis(mark) => 2,
             _ => 1,
         };
-        Self { written: own.min_by_key(rank), opens_turn }
+        Self { written: counted.min_by_key(rank), opens_turn }
     }
 }
 

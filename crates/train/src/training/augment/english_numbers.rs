@@ -2,16 +2,9 @@
 
 use num2words::Num2Words;
 use rand::{RngExt, rngs::ChaCha8Rng};
-use virgule_text::Label;
+use virgule_text::NumberWords;
 
-use super::GoldWord;
-
-/// Each currency's symbol, its name for one unit, and its name for any other amount.
-const CURRENCIES: [(char, &str, &str); 3] =
-    [('$', "dollar", "dollars"), ('€', "euro", "euros"), ('£', "pound", "pounds")];
-
-/// Words that are spoken before the currency, as in "five million dollars".
-const SCALES: [&str; 4] = ["thousand", "million", "billion", "trillion"];
+use super::gold_word::{GoldWord, is_digits};
 
 /// A longer run of digits is always read digit by digit.
 const MAX_DIGITS: usize = 15;
@@ -19,29 +12,24 @@ const MAX_DIGITS: usize = 15;
 /// Replaces each number and address by its spoken words. The last of those takes its mark.
 pub(super) fn spell_out<'a>(
     words: Vec<GoldWord<'a>>,
+    numbers: &NumberWords,
     random: &mut ChaCha8Rng,
 ) -> Vec<GoldWord<'a>> {
-    let (mut result, mut words) = (Vec::new(), words.into_iter().peekable());
+    let mut result = Vec::new();
+    let mut words = words.into_iter().peekable();
     while let Some(mut word) = words.next() {
-        // Some corpora write 10 000 with a space, and so as two words.
-        let is_head = |word: &str| word.len() <= 3 && is_digits(word) && !word.starts_with('0');
-        let has_groups = is_head(word.text.trim_start_matches(CURRENCIES.map(|own| own.0)));
-        let is_group = |next: &GoldWord| next.text.len() == 3 && is_digits(&next.text);
-        while has_groups
-            && word.mark == Label::NONE
-            && !word.ends_sentence
-            && let Some(group) = words.next_if(is_group)
-        {
-            word = GoldWord { text: format!("{},{}", word.text, group.text).into(), ..group };
+        let head =
+            word.text.trim_start_matches(|c| numbers.currencies.iter().any(|known| known.0 == c));
+        if head.len() <= 3 && is_digits(head) && !head.starts_with('0') {
+            while word.take_group(&mut words, ',') {}
         }
-        let scale = words.peek().filter(|next| SCALES.contains(&&*next.text));
-        let scale = scale.filter(|_| word.mark == Label::NONE && !word.ends_sentence);
-        let scale = scale.map(|next| &*next.text);
-        let money = money(&word.text, scale, random);
+        let next = words.peek().map(|next| &*next.text);
+        let scale = next.filter(|next| word.is_bare() && numbers.scales.contains(next));
+        let money = money(&word.text, scale, numbers, random);
         if money.is_some() && scale.is_some() {
             word = words.next().expect("the scale is the next word");
         }
-        let Some(spoken) = money.or_else(|| spoken_form(&word.text, random)) else {
+        let Some(spoken) = money.or_else(|| spoken_form(&word.text, numbers, random)) else {
             result.push(word);
             continue;
         };
@@ -51,11 +39,11 @@ pub(super) fn spell_out<'a>(
 }
 
 /// One way to say `word`, or `None` if it is neither a number nor an address.
-fn spoken_form(word: &str, random: &mut ChaCha8Rng) -> Option<String> {
+fn spoken_form(word: &str, numbers: &NumberWords, random: &mut ChaCha8Rng) -> Option<String> {
     if word == "%" {
-        return Some("percent".into());
+        return Some(numbers.percent.into());
     } else if let Some(number) = word.strip_suffix('%') {
-        return Some(amount(number, random)? + " percent");
+        return Some(amount(number, random)? + " " + numbers.percent);
     } else if let Some(number) = ["st", "nd", "rd", "th"].iter().find_map(|s| word.strip_suffix(s))
         && let Some(number) = integer(number)
     {
@@ -64,7 +52,9 @@ fn spoken_form(word: &str, random: &mut ChaCha8Rng) -> Option<String> {
         && let Some(spoken) = year(decade).or_else(|| cardinal(integer(decade)?))
     {
         return Some(spoken.strip_suffix('y').map_or(format!("{spoken}s"), |s| format!("{s}ies")));
-    } else if let Some((hours, minutes)) = word.split_once(':').filter(|own| is_digits(own.0)) {
+    } else if let Some((hours, minutes)) =
+        word.split_once(':').filter(|(hours, _)| is_digits(hours))
+    {
         return clock_time(hours, minutes);
     } else if let Some((Some(from), Some(to))) =
         word.split_once('-').map(|(a, b)| (year(a), year(b)))
@@ -87,8 +77,14 @@ fn spoken_form(word: &str, random: &mut ChaCha8Rng) -> Option<String> {
 }
 
 /// Says `$5`, `$5.99` or, with the `scale` that follows it, `$1.5 million`.
-fn money(word: &str, scale: Option<&str>, random: &mut ChaCha8Rng) -> Option<String> {
-    let (number, one, many) = CURRENCIES
+fn money(
+    word: &str,
+    scale: Option<&str>,
+    numbers: &NumberWords,
+    random: &mut ChaCha8Rng,
+) -> Option<String> {
+    let (number, one, many) = numbers
+        .currencies
         .iter()
         .find_map(|&(symbol, one, many)| Some((word.strip_prefix(symbol)?, one, many)))?;
     let unit = |number: &str| if number == "1" { one } else { many };
@@ -163,24 +159,29 @@ fn digits(word: &str, random: &mut ChaCha8Rng) -> Option<String> {
 fn integer(word: &str) -> Option<u64> {
     let is_grouped = word.split(',').skip(1).all(|group| group.len() == 3);
     let digits = word.replace(',', "");
-    digits.parse().ok().filter(|_| is_grouped && is_digits(&digits) && digits.len() <= MAX_DIGITS)
-}
-
-pub(super) fn is_digits(word: &str) -> bool {
-    !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_digit())
+    if is_grouped && is_digits(&digits) && digits.len() <= MAX_DIGITS {
+        digits.parse().ok()
+    } else {
+        None
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use rand::{SeedableRng, seq::IndexedRandom};
+    use virgule_text::{Label, Language};
 
     use super::{
-        super::testing::{read, write},
+        super::gold_word::testing::{read, write},
         *,
     };
 
     fn spelled(text: &str, seed: u64) -> String {
-        write(&spell_out(read(text), &mut ChaCha8Rng::seed_from_u64(seed)))
+        write(&spell_out(
+            read(text),
+            &Language::new("en").numbers,
+            &mut ChaCha8Rng::seed_from_u64(seed),
+        ))
     }
 
     #[test]
@@ -226,7 +227,7 @@ mod tests {
             let random = &mut ChaCha8Rng::seed_from_u64(seed);
             let word: String = (0..1 + seed % 5).map(|_| *parts.choose(random).unwrap()).collect();
             let text = format!("{word}|, {word} million|?");
-            let spoken = spell_out(read(&text), random);
+            let spoken = spell_out(read(&text), &Language::new("en").numbers, random);
             assert_eq!(marks(&spoken), marks(&read(&text)), "{text}");
             assert!(spoken.iter().all(|word| !word.text.is_empty()), "{text}");
             assert!(spoken.last().unwrap().ends_sentence, "{text}");

@@ -1,19 +1,22 @@
 //! Sets apart the words that only marks separate, as in `came,—and` and `ocurrido?—preguntó`.
 
-use virgule_text::{Language, closing_form, escapes, is_dash, is_mark};
+use virgule_text::{Language, closing_form, is_dash, is_mark, unescape};
+
+use super::offsets::Rewritten;
 
 /// Returns `text` with spaces around each dash that touches a word, and after any other mark that
 /// has none. Addresses, numbers, abbreviations and compounds stay whole.
-pub(crate) fn spaced(text: &str, language: &Language) -> String {
-    let mut spaced = String::with_capacity(text.len() + text.len() / 16);
+pub(super) fn spaced(text: &str, language: &Language) -> Rewritten {
+    let mut spaced = Rewritten::default();
     for part in text.split_inclusive(char::is_whitespace) {
+        spaced.start_part(text, part);
         let token = part.trim_end();
         if token.chars().all(char::is_alphanumeric) || is_link(token) {
-            spaced += token;
+            spaced.text += token;
         } else {
-            space_token(&decoded(token), language, &mut spaced);
+            space_token(&decoded(token), language, &mut spaced.text);
         }
-        spaced += &part[token.len()..];
+        spaced.text += &part[token.len()..];
     }
     spaced
 }
@@ -25,19 +28,12 @@ fn is_link(token: &str) -> bool {
 /// Replaces character references, and the controls that Windows' punctuation becomes when its text
 /// is read as Latin-1.
 fn decoded(token: &str) -> String {
-    let (mut plain, mut copied) = (String::new(), 0);
-    for (range, meaning) in escapes(token) {
-        plain += &token[copied..range.start];
-        plain.extend(meaning);
-        copied = range.end;
-    }
-    plain += &token[copied..];
     let meant = |c| match c {
         '\u{92}' => '’',
         '\u{9c}' => 'œ',
         _ => c,
     };
-    let mut characters: Vec<_> = plain.chars().map(meant).collect();
+    let mut characters: Vec<_> = unescape(token).chars().map(meant).collect();
     // Text that was mended by hand often has both the control and its apostrophe.
     characters
         .dedup_by(|a, b| token.contains('\u{92}') && [*a, *b].iter().all(|c| "'’".contains(*c)));
@@ -45,7 +41,8 @@ fn decoded(token: &str) -> String {
 }
 
 fn space_token(token: &str, language: &Language, spaced: &mut String) {
-    let (mut rest, mut word) = (token, "");
+    let mut rest = token;
+    let mut word = "";
     while !rest.is_empty() {
         let symbols;
         (symbols, rest) = rest.split_at(rest.find(char::is_alphanumeric).unwrap_or(rest.len()));
@@ -84,7 +81,7 @@ fn divides(before: &str, symbols: &str, after: &str, language: &Language) -> boo
         let opens_speech =
             before.is_empty() && after.starts_with(char::is_uppercase) && after.len() > 1;
         return is_edge_hyphen
-            && (language.closes_up_dashes() || (opens_speech && !language.suspends_compounds()));
+            && (language.closes_up_dashes || (opens_speech && !language.suspends_compounds));
     }
     if before.ends_with(char::is_numeric) && after.starts_with(char::is_numeric) {
         return false;
@@ -99,7 +96,9 @@ fn divides(before: &str, symbols: &str, after: &str, language: &Language) -> boo
         && (symbols != "." || !after.chars().skip(1).any(char::is_uppercase));
     // A lone colon is also how German writes `Bürger:innen`, and a program `std::io`.
     let is_inner_colon = symbols.chars().all(|c| c == ':')
-        && (symbols.len() > 1 || matches!(after, "in" | "innen") || !is_between_letters);
+        && (symbols.len() > 1
+            || language.endings_after_a_colon.contains(after)
+            || !is_between_letters);
     has_long_dash
         || symbols.contains("...")
         || symbols.contains('…')

@@ -2,14 +2,19 @@
 
 use virgule_text::is_line_break;
 
+use super::{
+    drops::{DropCounts, DropReason},
+    offsets::Rewritten,
+};
+
 /// The most words in a cue such as `[door slams shut]`, and the most bytes in it or in a tag.
 const CUE_WORDS: usize = 4;
 const CUE_BYTES: usize = 200;
 
 /// Removes cues, tags and Markdown from prose, and counts the words removed with them. Headings and
 /// list items are set off by blank lines.
-pub(super) fn plain(text: &str) -> (String, u64) {
-    let (mut plain, mut dropped) = (String::with_capacity(text.len()), 0);
+pub(super) fn plain(text: &str, drops: &mut DropCounts) -> Rewritten {
+    let mut plain = Rewritten::default();
     for line in text.split_inclusive(is_line_break) {
         let line = line.trim_start_matches('\u{feff}');
         let (marker, rest) = line.trim_start().split_once(' ').unwrap_or_default();
@@ -18,27 +23,31 @@ pub(super) fn plain(text: &str) -> (String, u64) {
         let is_rule = line.trim().len() > 2
             && line.chars().all(|c| c.is_whitespace() || "-=|:*_`".contains(c));
         let hyphenated =
-            ["-\n", "-\r\n", "-\r"].into_iter().find_map(|end| plain.strip_suffix(end));
+            ["-\n", "-\r\n", "-\r"].into_iter().find_map(|end| plain.text.strip_suffix(end));
         if is_heading || is_item || is_rule {
-            plain += "\n\n";
+            plain.text += "\n\n";
         } else if let Some(start) = hyphenated.filter(|start| start.ends_with(char::is_alphabetic))
             && line.starts_with(char::is_lowercase)
         {
             plain.truncate(start.len() + 1);
         }
+        plain.start_part(text, line);
         if !is_rule {
-            dropped += without_cues(if is_heading || is_item { rest } else { line }, &mut plain);
+            let spoken = if is_heading || is_item { rest } else { line };
+            drops.add(DropReason::Aside, without_cues(spoken, &mut plain.text));
         }
-        plain += if is_heading { "\n\n" } else { "" };
+        if is_heading {
+            plain.text += "\n\n";
+        }
     }
-    (plain, dropped)
+    plain
 }
 
 /// Adds `line` to `plain`, and gives the number of words that it leaves out.
 fn without_cues(mut line: &str, plain: &mut String) -> u64 {
     let mut dropped = 0;
     while let Some(at) = line.find(['[', '{', '<']) {
-        let (opener, rest) = (&line[at..=at], &line[at + 1..]);
+        let (opener, rest) = line[at..].split_at(1);
         *plain += &line[..at];
         let closer = match opener {
             "[" => b']',
@@ -50,7 +59,8 @@ fn without_cues(mut line: &str, plain: &mut String) -> u64 {
             line = rest;
             continue;
         };
-        let (inside, after) = (&rest[..end], &rest[end + 1..]);
+        let inside = &rest[..end];
+        let after = &rest[end + 1..];
         let words = inside.split_whitespace().count();
         let is_tag = inside.starts_with(|c: char| c.is_ascii_alphabetic() || c == '/')
             && (words == 1 || inside.contains('='));

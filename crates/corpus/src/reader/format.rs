@@ -1,0 +1,68 @@
+//! The formats of punctuated text, and how a file's format is told.
+
+use std::path::Path;
+
+use virgule_core::{error::Result, message::Setting, refuse};
+use virgule_text::MarkSet;
+use virgule_transcript::Format;
+
+use super::iwslt;
+use crate::{document::Document, names::has_extension};
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum InputFormat {
+    /// Prose: wrapped, a paragraph a line or a sentence a line
+    Text,
+    /// A sentence a line, whatever its marks say
+    Lines,
+    /// Text with speakers' labels, times and cues in round brackets
+    Transcript,
+    Srt,
+    Vtt,
+    /// CTM with capitals and marks, whose word times are kept
+    Ctm,
+    /// OPUS's XML
+    Opus,
+    /// A word and O, COMMA, PERIOD or QUESTION on each line
+    Iwslt,
+}
+
+impl InputFormat {
+    /// How much of a file its format is told from.
+    pub(crate) const START_BYTES: usize = 1 << 12;
+
+    /// Detects the format from the file's name or, failing that, from the start of its `text`.
+    pub(crate) fn detect(path: &Path, text: &str) -> Result<Self> {
+        let start = start(text);
+        let is_xml = has_extension(&path.to_string_lossy(), "xml")
+            || start.trim_start_matches('\u{feff}').trim_start().starts_with("<?xml");
+        let claimed = Format::from_path(path).filter(|&format| format != Format::Kaldi);
+        let whole_lines = &start[..start.rfind('\n').unwrap_or(0)];
+        let is_ours = Document::parse(whole_lines, "", &MarkSet::default())
+            .is_ok_and(|document| document.len() > 0 && !document.has_tokens_alone());
+        Ok(match claimed.unwrap_or_else(|| Format::from_start(start)) {
+            _ if start.contains('\0') || start.starts_with("%PDF") => {
+                refuse!("this is not text; save it as plain text in UTF-8")
+            }
+            _ if is_ours => {
+                refuse!("this is in the task's format already; name its corpus in an experiment")
+            }
+            _ if is_xml => Self::Opus,
+            Format::Srt => Self::Srt,
+            Format::WebVtt => Self::Vtt,
+            Format::Ctm => Self::Ctm,
+            Format::Text if iwslt::is_start(start) => Self::Iwslt,
+            Format::Text => Self::Text,
+            _ => {
+                refuse!(Setting::Format.to("text") =>
+                    "this is a recogniser's output; give text that people punctuated, or have it \
+                     read as plain text"
+                )
+            }
+        })
+    }
+}
+
+pub(super) fn start(text: &str) -> &str {
+    &text[..text.floor_char_boundary(InputFormat::START_BYTES)]
+}
