@@ -25,7 +25,7 @@ const DEV: &str = "dev";
 
 /// Raised whenever a fix changes the rows that a file gives, so that the corpus is read again. A new
 /// version of Virgule does that too.
-const READER_REVISION: u32 = 2;
+const READER_REVISION: u32 = 3;
 
 /// The sets that one ensemble trains on and predicts.
 #[derive(Clone)]
@@ -224,7 +224,14 @@ impl DataSet {
         let files: Vec<Result<_>> = documents.par_iter().map(digest).collect();
         let key = digest_of(json!([name, marks, files.into_iter().collect::<Result<Vec<_>>>()?]));
         let known = corpus_cache.get(format!("{key}-{READER_REVISION}"), |cache| {
-            let (mut set, _) = Self::read_keeping(corpora, name, documents.clone(), marks, drop)?;
+            let read = if name == TRAIN { Corpora::read_cased } else { Corpora::read };
+            let (mut set, _) = Self::read_keeping(
+                name,
+                documents.clone(),
+                |name| read(corpora, name, marks),
+                marks,
+                drop,
+            )?;
             if let Some(earlier) = cache.earlier::<Self>(&key) {
                 let first = earlier.training_digest().to_owned();
                 if earlier.digest != set.digest && set.was_predicted_in(&cache.run, corpora, marks)
@@ -261,31 +268,41 @@ impl DataSet {
         marks: &MarkSet,
     ) -> Result<(Vec<String>, Vec<Document>)> {
         let names = corpora.documents(&self.name);
-        let (now, documents) = Self::read_keeping(corpora, &self.name, names, marks, |kept| kept)?;
-        if now.digest != self.digest {
-            let cache = &mut CorpusCache::open(run, &Monitor::default());
-            if Self::read(corpora, &self.name, now.documents.clone(), marks, cache)?.digest
-                != self.digest
-            {
-                let (corpus, set) = corpora.holding(&self.name);
-                let place = corpus.tree.place(set);
-                refuse!("{} is not the text that the run predicted; run it again", place.display());
-            }
+        let read_with = |read: fn(&Corpora, &str, &MarkSet) -> Result<Document>| {
+            Self::read_keeping(
+                &self.name,
+                names.clone(),
+                |name| read(corpora, name, marks),
+                marks,
+                |kept| kept,
+            )
+        };
+        let (now, documents) = read_with(Corpora::read)?;
+        let cache = &mut CorpusCache::open(run, &Monitor::default());
+        if now.digest == self.digest
+            || Self::read(corpora, &self.name, names.clone(), marks, cache)?.digest == self.digest
+        {
+            return Ok((names, documents));
         }
-        Ok((now.documents, documents))
+        let (first, documents) = read_with(Corpora::read_as_at_first)?;
+        if first.digest != self.digest {
+            let (corpus, set) = corpora.holding(&self.name);
+            let place = corpus.tree.place(set);
+            refuse!("{} is not the text that the run predicted; run it again", place.display());
+        }
+        Ok((names, documents))
     }
 
     /// Reads the set, and also returns the result of `keep` for each document.
     fn read_keeping<T: Send>(
-        corpora: &Corpora,
         name: &str,
         documents: Vec<String>,
+        read: impl Fn(&str) -> Result<Document> + Sync,
         marks: &MarkSet,
         keep: impl Fn(Document) -> T + Sync,
     ) -> Result<(Self, Vec<T>)> {
-        let read = if name == TRAIN { Corpora::read_cased } else { Corpora::read };
         let summary = |name: &String| {
-            let document = read(corpora, name, marks)?;
+            let document = read(name)?;
             let mut rows = document.to_tsv(marks).into_bytes();
             rows.extend(document.cases.iter().map(|case| case.map_or(u8::MAX, |case| case as u8)));
             Ok((document.len() as u64, document.is_labelled(), blake3::hash(&rows), keep(document)))
