@@ -50,7 +50,7 @@ never 'pyo3.*' -p virgule
 # Only the program knows its flags. The files left out here pass flags to other programs, or write a
 # model card's example.
 if grep -rnE '(^|[^-[:alnum:]{}])--[a-z]{2}' --include='*.rs' src crates/*/src |
-    grep -vE '^(src/cli/|crates/train/src/(memory|experiment/slurm/)|crates/spec/src/slurm|crates/model/src/pack/card)' |
+    grep -vE '^(src/cli/|crates/train/src/(memory|experiment/(slurm/|queue))|crates/spec/src/slurm|crates/model/src/pack/card)' |
     grep -vE '/tests(/|\.rs)|^[^:]*:[0-9]+: *//'; then
     echo 'error: a message of the library names a flag; give it a hint instead' >&2
     status=1
