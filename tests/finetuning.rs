@@ -154,7 +154,7 @@ fn a_stopped_fine_tuning_goes_on_to_the_same_weights() {
     sandbox.run(&format!("{command} whole"));
     let mut child = sandbox.command(&format!("{command} mine")).spawn().unwrap();
     crate::resuming::wait_for_training(&sandbox, "mine/finetune.work/run");
-    sandbox.fails(&format!("{command} mine"), "another process");
+    sandbox.fails(&format!("{command} mine"), "another run");
     std::process::Command::new("kill").arg(child.id().to_string()).status().unwrap();
     assert!(!child.wait().unwrap().success());
     assert!(sandbox.log(&format!("{command} mine")).contains("resuming at step"));

@@ -9,6 +9,7 @@ use std::{
     time::Duration,
 };
 
+use serde::de::DeserializeOwned;
 use tempfile::TempDir;
 
 use crate::{
@@ -23,7 +24,7 @@ const STAGING_PREFIX: &str = ".virgule-";
 const MAX_JSON_BYTES: u64 = 256 << 20;
 
 /// Reads a JSON file.
-pub fn read_json<T: serde::de::DeserializeOwned>(path: &Path) -> Result<T> {
+pub fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T> {
     if fs::metadata(path).is_ok_and(|file| file.len() > MAX_JSON_BYTES) {
         refuse!("{}: such a file is at most 256 MiB; is this the right one?", path.display());
     }
@@ -33,15 +34,19 @@ pub fn read_json<T: serde::de::DeserializeOwned>(path: &Path) -> Result<T> {
     })
 }
 
-/// Reads a versioned JSON file that can be made again. Returns `None` if it is missing or damaged,
-/// and an error if it cannot be read just now or its version is later than `ours`.
-pub fn read_versioned<T: serde::de::DeserializeOwned>(path: &Path, ours: u32) -> Result<Option<T>> {
-    let json: serde_json::Value = match read_json(path) {
-        Err(error) if error.is_missing_or_corrupt() => return Ok(None),
-        read => read?,
-    };
+/// Reads a JSON file whose version is at most `ours`. `remedy` says what to do if its keys are wrong.
+pub fn read_record<T: DeserializeOwned>(path: &Path, ours: u32, remedy: &str) -> Result<T> {
+    let json = read_json(path)?;
     check_version(path, &json, ours)?;
-    Ok(serde_json::from_value(json).ok())
+    T::deserialize(json).map_err(|e| Error::input(format!("{}: {e}; {remedy}", path.display())))
+}
+
+/// Like [`read_record`], for a file that can be made again. It is `None` if missing or damaged.
+pub fn read_versioned<T: DeserializeOwned>(path: &Path, ours: u32) -> Result<Option<T>> {
+    match read_record(path, ours, "") {
+        Err(error) if error.is_missing_or_corrupt() => Ok(None),
+        read => read.map(Some),
+    }
 }
 
 /// Refuses a stored file whose `version` is later than ours.

@@ -3,10 +3,7 @@
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
-use virgule_core::{
-    disk,
-    error::{Error, Result},
-};
+use virgule_core::{disk, error::Result};
 use virgule_text::MarkSet;
 
 use super::{CorpusSpec, marks::MarkKeys};
@@ -26,14 +23,8 @@ pub fn read_corpus_marks(folder: &Path) -> Result<Option<MarkSet>> {
     if !path.is_file() {
         return Ok(None);
     }
-    let json = disk::read_json(&path)?;
-    disk::check_version(&path, &json, VERSION)?;
-    let record = MarksRecord::deserialize(json)
-        .map_err(|e| Error::input(format!("{e}; mend this file, or remove it")));
-    record
-        .and_then(|record| MarkKeys::check(Some(record.marks)))
-        .map(Some)
-        .map_err(|e| e.at(path.display()))
+    let record: MarksRecord = disk::read_record(&path, VERSION, "mend this file, or remove it")?;
+    MarkKeys::check(Some(record.marks)).map(Some).map_err(|e| e.at(path.display()))
 }
 
 pub fn write_corpus_marks(folder: &Path, marks: &MarkSet) -> Result<()> {

@@ -125,8 +125,8 @@ impl EnsembleSpec {
             return Err(source.error("member", remedy));
         }
         let int8 = keys.int8.unwrap_or(false);
-        let spec = Self { marks, int8, vote: keys.vote, members, idle_keys: IdleKeys::default() };
-        Ok(Self { idle_keys: IdleKeys::of_ensemble(&spec, source)?, ..spec })
+        let idle_keys = IdleKeys::of_ensemble(&members, &keys.vote, int8, source)?;
+        Ok(Self { marks, int8, vote: keys.vote, members, idle_keys })
     }
 
     /// Writes an ensemble whose members need no training, with its paths relative to `path`.

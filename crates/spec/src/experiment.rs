@@ -142,7 +142,10 @@ impl ExperimentSpec {
         let seeds = check_seeds(keys.seed, keys.seeds, &ensembles, &source)?;
 
         corpora.iter().try_for_each(|corpus| corpus.check_paths(&source))?;
-        let spec = Self {
+        let written =
+            ensembles.iter().map(|entry| (&entry.ensemble.members[..], &entry.ensemble.idle_keys));
+        let idle_keys = IdleKeys::of_experiment(&written.collect::<Vec<_>>(), &corpora, &source)?;
+        Ok(Self {
             name: path.file_stem().unwrap_or_default().to_string_lossy().into(),
             seed: seeds[0],
             seeds,
@@ -152,10 +155,9 @@ impl ExperimentSpec {
             sweep,
             slurm,
             source: invocation,
-            idle_keys: IdleKeys::default(),
+            idle_keys,
             built_ins,
-        };
-        Ok(Self { idle_keys: IdleKeys::of_experiment(&spec, &source)?, ..spec })
+        })
     }
 
     /// The experiment's marks, which are the same in all of its ensembles.

@@ -10,7 +10,7 @@ use virgule_core::{
     vote::{Rule, VoteSpec},
 };
 
-use super::{EnsembleSpec, ExperimentSpec, MemberOrigin, MemberSpec, TrainingSpec, file::SpecFile};
+use super::{CorpusSpec, MemberOrigin, MemberSpec, TrainingSpec, file::SpecFile};
 
 const NOTHING_IS_TRAINED: &str =
     "every member is trained already; `virgule finetune` trains an ensemble further";
@@ -44,11 +44,16 @@ impl IdleKeys {
         }
     }
 
-    pub(super) fn of_ensemble(spec: &EnsembleSpec, source: &SpecFile) -> Result<Self> {
+    pub(super) fn of_ensemble(
+        specs: &[MemberSpec],
+        vote: &VoteSpec,
+        int8: bool,
+        source: &SpecFile,
+    ) -> Result<Self> {
         let written: Table = source.parse()?;
         let mut idle =
             Self { warnings: Vec::new(), members: list(&written, "member").cloned().collect() };
-        let VoteSpec { rule, label_weights, .. } = &spec.vote;
+        let VoteSpec { rule, label_weights, .. } = vote;
         // A saved ensemble lists the default weights under every rule.
         let is_usual =
             label_weights.is_empty() || *label_weights == VoteSpec::default().label_weights;
@@ -59,9 +64,9 @@ impl IdleKeys {
                 "only the majority rule reads it; use vote.offsets",
             );
         }
-        let members = || spec.members.iter().zip(list(&written, "member"));
+        let members = || specs.iter().zip(list(&written, "member"));
         let models = || members().filter(|(member, _)| is_encoder(member));
-        if spec.int8 && models().next().is_none() {
+        if int8 && models().next().is_none() {
             idle.add(source, "int8", "no member is an encoder");
         }
         for key in keys(&written, "window") {
@@ -70,25 +75,26 @@ impl IdleKeys {
             }
         }
         for (member, table) in members() {
-            idle.add_member(source, member, table, spec.members.len());
+            idle.add_member(source, member, table, specs.len());
         }
         Ok(idle)
     }
 
-    /// This includes the warnings about the experiment's ensembles.
-    pub(super) fn of_experiment(spec: &ExperimentSpec, source: &SpecFile) -> Result<Self> {
+    /// This includes the warnings about the `ensembles`, which come with their members.
+    pub(super) fn of_experiment(
+        ensembles: &[(&[MemberSpec], &Self)],
+        corpora: &[CorpusSpec],
+        source: &SpecFile,
+    ) -> Result<Self> {
         let written: Table = source.parse()?;
         let mut idle = Self::default();
-        let ensembles = || spec.ensembles.iter().map(|entry| &entry.ensemble);
-        for warning in ensembles().flat_map(|ensemble| &ensemble.idle_keys.warnings) {
+
+        for warning in ensembles.iter().flat_map(|(_, keys)| &keys.warnings) {
             if !idle.warnings.contains(warning) {
                 idle.warnings.push(warning.clone());
             }
         }
-        let members = || {
-            ensembles()
-                .flat_map(|ensemble| ensemble.members.iter().zip(&ensemble.idle_keys.members))
-        };
+        let members = || ensembles.iter().flat_map(|(specs, keys)| specs.iter().zip(&keys.members));
         let trainings: Vec<_> =
             members().flat_map(|(member, table)| Training::all(member, table)).collect();
         let trains_timing =
@@ -108,7 +114,7 @@ impl IdleKeys {
         }
         let reads_cased =
             |training: &Training| !training.spec.recipe.marks_only || training.spec.recipe.lexicon;
-        for corpus in &spec.corpora {
+        for corpus in corpora {
             if corpus.weight.is_some() && trainings.is_empty() && !trains_timing {
                 idle.add(source, &corpus.key("weight"), untrained);
             }

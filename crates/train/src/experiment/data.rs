@@ -9,16 +9,12 @@ use std::{
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use virgule_core::{
-    error::{Error, Result},
-    monitor::Monitor,
-    refuse,
-};
+use virgule_core::{error::Result, monitor::Monitor, refuse};
 use virgule_corpus::{Corpora, Corpus, Document, overlaps};
 use virgule_spec::{ExperimentEnsemble, MemberSpec};
 use virgule_text::MarkSet;
 
-use super::store::{CorpusCache, digest_of};
+use super::store::{CorpusCache, digest_of, file_digest};
 
 const TRAIN: &str = "train";
 const DEV: &str = "dev";
@@ -200,8 +196,7 @@ impl DataSet {
         for document in &self.documents {
             let (corpus, inside) = corpora.holding(document);
             let Some(path) = corpus.tree.times_file(inside) else { continue };
-            let bytes = fs::read(&path).map_err(|e| Error::reading(&path, e))?;
-            digests.insert(document.clone(), blake3::hash(&bytes).to_string());
+            digests.insert(document.clone(), file_digest(&path)?);
         }
         Ok(digests)
     }

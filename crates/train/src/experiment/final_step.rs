@@ -11,7 +11,7 @@ use super::{
     Plan, Run, manifest,
     page::page,
     plan::{EnsemblePlan, MemberPlan, RESULTS},
-    store::{InputRecord, Lock, Step, StepChecksums, StepLog},
+    store::{InputRecord, Lock, Step, StepChecksums, StepLog, file_digest},
 };
 
 /// The name of the step, and of the job that does it.
@@ -93,7 +93,7 @@ impl Run<'_> {
         };
         Ok(json!({
             "file": ensemble.file,
-            "file_digest": manifest::file_digest(&self.plan.out.join(&ensemble.file))?,
+            "file_digest": file_digest(&self.plan.out.join(&ensemble.file))?,
             "source": disk::resolve(&ensemble.spec.path),
             "training_counts": ensemble.trained()?.1,
             "languages": ensemble.data.languages,

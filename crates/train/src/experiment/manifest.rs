@@ -1,21 +1,18 @@
 //! `manifest.json`: all that went into a run.
 
-use std::{
-    fs,
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 use serde_json::Value;
 use virgule_core::{
     built_in::{BuiltInMember, BuiltIns},
     disk,
-    error::{Error, Result},
+    error::Result,
     refuse,
 };
 use virgule_spec::{CorpusSpec, EnsembleSpec, Invocation, SweepSpec};
 
-use super::data::DataSet;
+use super::{data::DataSet, store::file_digest};
 
 pub(super) const VERSION: u32 = 1;
 
@@ -80,12 +77,8 @@ impl Manifest {
                 run.display()
             );
         }
-        let json: Value = disk::read_json(&path)?;
-        disk::check_version(&path, &json, VERSION)?;
-        let damaged = |cause: &dyn std::fmt::Display| {
-            Error::input(format!("{}: {cause}; run the experiment again", path.display()))
-        };
-        let manifest = Self::deserialize(json).map_err(|e| damaged(&e))?;
+        let remedy = "run the experiment again";
+        let manifest: Self = disk::read_record(&path, VERSION, remedy)?;
         let is_whole = |ensemble: &EnsembleRecord| {
             !ensemble.languages.is_empty()
                 && ensemble
@@ -101,7 +94,10 @@ impl Manifest {
                 replicate.ensembles.iter().map(shape).eq(manifest.ensembles.iter().map(shape))
                     && replicate.ensembles.iter().all(is_whole)
             });
-        if is_whole { Ok(manifest) } else { Err(damaged(&"some of it is missing")) }
+        if !is_whole {
+            refuse!("{}: some of it is missing; {remedy}", path.display());
+        }
+        Ok(manifest)
     }
 
     /// The built-in members that the run predicted with or trained from, with their revisions.
@@ -145,8 +141,4 @@ impl EnsembleRecord {
         }
         Ok(ensemble)
     }
-}
-
-pub(super) fn file_digest(path: &Path) -> Result<String> {
-    Ok(blake3::hash(&fs::read(path).map_err(|e| Error::reading(path, e))?).to_string())
 }

@@ -32,6 +32,7 @@ pub use plan::{EnsemblePlan, Plan, ensemble_file};
 pub use predictions::SetPredictions;
 pub use run::Run;
 pub use status::Status;
+pub(crate) use store::Lock;
 use store::stored;
 pub use store::{CorpusCache, Step};
 use timing::Timing;

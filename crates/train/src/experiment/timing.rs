@@ -39,8 +39,12 @@ impl Timing {
     /// The words and the time of all `steps` together. None if none was timed, as for another
     /// system's files.
     pub fn speed<'a>(steps: impl IntoIterator<Item = &'a PathBuf>) -> Option<Speed> {
-        let (words, seconds) = Self::read(steps)
-            .fold((0, 0.), |(w, s), timing| (w + timing.words, s + timing.seconds));
+        let mut words = 0;
+        let mut seconds = 0.;
+        for timing in Self::read(steps) {
+            words += timing.words;
+            seconds += timing.seconds;
+        }
         (words > 0 && seconds > 0.).then_some(Speed { words, seconds })
     }
 
@@ -51,7 +55,6 @@ impl Timing {
     }
 
     fn read<'a>(steps: impl IntoIterator<Item = &'a PathBuf>) -> impl Iterator<Item = Self> {
-        let timings = steps.into_iter().flat_map(|step| disk::read_json::<Self>(&step.join(FILE)));
-        timings.filter(|timing| timing.version == VERSION)
+        steps.into_iter().filter_map(|step| disk::read_versioned(&step.join(FILE), VERSION).ok()?)
     }
 }

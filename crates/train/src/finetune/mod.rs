@@ -9,19 +9,14 @@ mod recipe;
 mod text;
 
 use std::{
-    fs::{self, File, TryLockError},
+    fs,
     path::{Path, PathBuf},
     slice,
 };
 
 use indicatif::HumanCount;
 use virgule_core::{
-    built_in::BuiltIns,
-    disk,
-    error::{Error, Result},
-    message::Setting,
-    monitor::Monitor,
-    refuse,
+    built_in::BuiltIns, disk, error::Result, message::Setting, monitor::Monitor, refuse,
 };
 use virgule_corpus::{Corpora, CorpusTree, overlap_warning, overlaps};
 use virgule_eval::metrics::{Comparison, SetComparison, System, compare_files};
@@ -36,7 +31,7 @@ use virgule_spec::{EnsembleSpec, ExperimentSpec, Metric};
 
 use self::{recipe::ParentMember, text::UserText};
 use crate::{
-    experiment::{Plan, Run},
+    experiment::{Lock, Plan, Run},
     label_files,
 };
 
@@ -92,7 +87,7 @@ impl FineTuning {
         }
         let work = out.join(WORK);
         let is_new = !out.exists();
-        let lock = lock(&work)?;
+        let lock = Lock::job(&work, "finetune")?;
         let outcome = self.run_in(&work, &parent, &members, out, compute, monitor);
         drop(lock);
         // Once training has begun, the folder holds work that is worth resuming. A failure to remove
@@ -185,17 +180,4 @@ fn warn_of_overlap(
         monitor.note(format!("warning: {warning} Give each passage only once."));
     }
     Ok(warning)
-}
-
-/// Makes the working folder, and keeps other processes out of it while the file is open.
-fn lock(work: &Path) -> Result<File> {
-    let file = fs::create_dir_all(work).and_then(|()| File::create(work.join("lock")));
-    let file = file.map_err(|e| Error::writing(work, e))?;
-    if matches!(file.try_lock(), Err(TryLockError::WouldBlock)) {
-        return Err(Error::other(format!(
-            "another process is working in {}; wait for it",
-            work.display()
-        )));
-    }
-    Ok(file)
 }

@@ -67,8 +67,7 @@ impl StepChecksums {
             paths.extend(entry.path().is_file().then(|| entry.into_path()));
         }
         let checksums = |path: &PathBuf| {
-            let digest = digest(path).map_err(|e| Error::reading(path, e))?;
-            Ok((path.strip_prefix(root).unwrap_or(path).into(), digest))
+            Ok((path.strip_prefix(root).unwrap_or(path).into(), file_digest(path)?))
         };
         let files = paths.par_iter().map(checksums).collect::<Result<_>>()?;
         Ok(Self { version: VERSION, inputs: inputs.clone(), from: from.into(), files })
@@ -88,9 +87,7 @@ impl StepChecksums {
     pub fn broken_file(&self, root: &Path) -> Result<Option<PathBuf>> {
         let files: Vec<_> =
             self.files.iter().map(|(name, digest)| (root.join(name), digest)).collect();
-        let fault = |(path, written): (PathBuf, &String)| match digest(&path)
-            .map_err(|e| Error::reading(&path, e))
-        {
+        let fault = |(path, written): (PathBuf, &String)| match file_digest(&path) {
             Ok(found) if found == *written => None,
             Err(error) if !error.is_missing_or_corrupt() => Some(Err(error)),
             _ => Some(Ok(path)),
@@ -105,8 +102,10 @@ impl StepChecksums {
     }
 }
 
-fn digest(path: &Path) -> std::io::Result<String> {
-    Ok(blake3::Hasher::new().update_reader(File::open(path)?)?.finalize().to_string())
+pub fn file_digest(path: &Path) -> Result<String> {
+    let mut hasher = blake3::Hasher::new();
+    let read = File::open(path).and_then(|file| hasher.update_reader(file));
+    Ok(read.map_err(|e| Error::reading(path, e))?.finalize().to_string())
 }
 
 /// Maps a recipe's field to the spec keys that set it.

@@ -67,9 +67,7 @@ impl StepLog {
     }
 
     pub fn progress(&self) -> Option<StepProgress> {
-        disk::read_json(&self.progress_file())
-            .ok()
-            .filter(|progress: &StepProgress| progress.version == VERSION)
+        disk::read_versioned(&self.progress_file(), VERSION).ok()?
     }
 
     fn write(&self, progress: StepProgress) {

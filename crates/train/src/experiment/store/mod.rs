@@ -7,9 +7,9 @@ mod log;
 mod record;
 mod step;
 
-pub(super) use checksums::{InputRecord, StepChecksums};
+pub(super) use checksums::{InputRecord, StepChecksums, file_digest};
 pub use corpus_cache::CorpusCache;
-pub(super) use lock::Lock;
+pub(crate) use lock::Lock;
 pub(super) use log::StepLog;
 pub(super) use record::{PlanRecord, PlannedStep};
 pub use step::Step;
