@@ -80,9 +80,9 @@ bench-batch: wheel
 	target/python-wheel/bin/pip install --quiet --force-reinstall target/wheels/*.whl
 	target/python-wheel/bin/python benches/batch.py $(BENCH)
 
-## Feeds each of our parsers damaged input for so many SECONDS.
+## Fuzzes each of our parsers for so many SECONDS, guided by coverage. CRATE picks one package.
 fuzz:
-	VIRGULE_FUZZ_SECONDS=$(or $(SECONDS),180) $(TEST) --lib -- --show-output fuzzed_
+	CARGO="$(CARGO)" tests/fuzz.sh $(or $(SECONDS),180) $(if $(CRATE),--package $(CRATE))
 
 ## Installs the program outside the checkout, from its packages and from a git URL, and uses it.
 test-install:

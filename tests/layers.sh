@@ -4,7 +4,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 # A crate may depend only on crates of earlier layers.
-layers=(text core 'spec transcript kernels hub' 'model corpus' eval report train)
+layers=(text core 'spec transcript kernels hub' 'model corpus' eval report 'train fuzz')
 network='hf-hub|ureq|rustls|reqwest|hyper|virgule-hub'
 status=0
 
