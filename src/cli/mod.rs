@@ -8,6 +8,7 @@ mod compare;
 mod compute;
 mod convert;
 mod corpus;
+mod download;
 mod errors;
 mod export;
 mod finetune;
@@ -65,6 +66,9 @@ enum Command {
   virgule finetune en-fast my-transcripts/ --out mine
   virgule punctuate meeting.txt --ensemble mine")]
     Finetune(finetune::Args),
+    #[command(after_help = "Example:
+  virgule download en multilingual")]
+    Download(download::Args),
     #[command(after_help = "Example:
   virgule init && virgule run experiments/quickstart.toml")]
     Init(init::Args),
@@ -160,6 +164,7 @@ fn run(cli: Cli) -> Result<()> {
     match cli.command {
         Command::Punctuate(args) => punctuate::run(args, monitor),
         Command::Finetune(args) => finetune::run(args, monitor),
+        Command::Download(args) => download::run(args, monitor),
         Command::Init(args) => init::run(args, monitor),
         Command::Corpus(command) => corpus::run(command, monitor),
         Command::Leaderboard(args) => leaderboard::run(args, monitor),

@@ -27,7 +27,7 @@ mod snapshot;
 #[cfg(test)]
 mod tests;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 pub use resumable::ResumableDownload;
 use virgule_core::{
@@ -48,6 +48,11 @@ impl HubClient {
     /// This opens no connection. Downloads report to `monitor`.
     pub fn new(monitor: &Monitor) -> Self {
         Self { settings: Settings::from_environment(), monitor: monitor.clone() }
+    }
+
+    /// The folder that holds the models. Python's `huggingface_hub` uses it too.
+    pub fn cache(&self) -> &Path {
+        &self.settings.cache
     }
 
     /// The folder for quantized weights. It lies where the Hugging Face cache keeps the files that

@@ -26,6 +26,7 @@
 pub mod checkpoint;
 pub mod convert;
 mod digest;
+mod download;
 pub mod encoder;
 mod ensemble;
 pub mod member;
@@ -34,4 +35,5 @@ pub mod pack;
 pub mod timing;
 
 pub use digest::ensemble_digest;
+pub use download::{FetchedFile, download};
 pub use ensemble::{Ensemble, LoadedMember, ensemble_vote};
