@@ -1,13 +1,17 @@
-//! `corpus fetch`, against a server on loopback that gives scripted answers.
+//! `corpus fetch` and `download`, against servers on loopback.
 
 use std::{
     fs,
     io::{BufRead, BufReader, Write},
-    net::TcpListener,
+    net::{TcpListener, TcpStream},
     thread::{self, JoinHandle},
 };
 
-use crate::{corpora::zip, sandbox::Sandbox};
+use crate::{
+    corpora::zip,
+    project::{ROOT, project},
+    sandbox::Sandbox,
+};
 
 /// A status, more headers, the length that is announced, and the bytes that are sent.
 type Answer = (u16, String, usize, Vec<u8>);
@@ -16,19 +20,50 @@ type Answer = (u16, String, usize, Vec<u8>);
 fn serve(answers: Vec<Answer>) -> (String, JoinHandle<Vec<String>>) {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let address = format!("http://{}", listener.local_addr().unwrap());
-    let answer = move |(status, headers, length, body): Answer| {
+    let answer = move |answer| {
         let mut stream = listener.accept().unwrap().0;
-        let lines = BufReader::new(&stream).lines().map(Result::unwrap);
-        let request = lines.take_while(|line| !line.is_empty()).collect::<Vec<_>>().join("\n");
-        write!(
-            stream,
-            "HTTP/1.1 {status} X\r\nConnection: close\r\nContent-Length: {length}\r\n{headers}\r\n"
-        )
-        .unwrap();
-        stream.write_all(&body).unwrap();
+        let request = read_request(&stream);
+        send(&mut stream, answer);
         request.to_lowercase()
     };
     (address, thread::spawn(move || answers.into_iter().map(answer).collect()))
+}
+
+fn read_request(stream: &TcpStream) -> String {
+    let lines = BufReader::new(stream).lines().map(Result::unwrap);
+    lines.take_while(|line| !line.is_empty()).collect::<Vec<_>>().join("\n")
+}
+
+fn send(stream: &mut TcpStream, (status, headers, length, body): Answer) {
+    let headers = format!("Connection: close\r\nContent-Length: {length}\r\n{headers}");
+    write!(stream, "HTTP/1.1 {status} X\r\n{headers}\r\n").unwrap();
+    stream.write_all(&body).unwrap();
+}
+
+/// The address of a mirror that has each family's fixture as the model `tiny/FAMILY`.
+fn serve_models() -> String {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = format!("http://{}", listener.local_addr().unwrap());
+    let answer = |request: &str| {
+        let path = request.split(' ').nth(1).unwrap();
+        let ["", "tiny", family, "resolve", _, file] = path.split('/').collect::<Vec<_>>()[..]
+        else {
+            let info = format!(r#"{{"id": "tiny", "sha": "{}"}}"#, "1".repeat(40));
+            return whole(info.as_bytes(), info.len());
+        };
+        let Ok(body) = fs::read(format!("{ROOT}/tests/fixtures/models/{family}/{file}")) else {
+            return (404, String::new(), 0, Vec::new());
+        };
+        let tag = format!("ETag: \"{}\"\r\n", &blake3::hash(&body).to_hex()[..32]);
+        (200, tag, body.len(), if request.starts_with("HEAD") { Vec::new() } else { body })
+    };
+    thread::spawn(move || {
+        for mut stream in listener.incoming().map(Result::unwrap) {
+            let request = read_request(&stream);
+            send(&mut stream, answer(&request));
+        }
+    });
+    address
 }
 
 fn whole(body: &[u8], sent: usize) -> Answer {
@@ -125,4 +160,37 @@ fn the_organisers_share_is_a_zip_of_zips_that_reads_as_one_corpus() {
     ];
     sandbox.write("parts.zip", zip(&parts));
     sandbox.refuses("corpus stats parts.zip", "part2.zip/sepp_nlg_2021_data/en/dev, which differ");
+}
+
+#[test]
+fn what_was_downloaded_trains_and_punctuates_with_no_network() {
+    let sandbox = project("[[member]]\nname = 'a'\nbase = 'tiny/bert'\n");
+    let endpoint = serve_models();
+    let run = |arguments: &str, cache: &str, offline: &str| {
+        let mut command = sandbox.command(arguments);
+        command.env("HF_HOME", sandbox.path("home")).env("HF_HUB_CACHE", sandbox.path(cache));
+        command
+            .env("HF_ENDPOINT", &endpoint)
+            .env("HF_HUB_OFFLINE", offline)
+            .env("HF_TOKEN", "none");
+        let output = command.output().unwrap();
+        assert!(
+            output.status.success(),
+            "{arguments}: {}",
+            String::from_utf8_lossy(&output.stderr)
+        );
+        String::from_utf8(output.stdout).unwrap()
+    };
+    let first = run("download ensemble.toml ensemble.toml", "first", "0");
+    assert_eq!(first.matches("Downloaded tiny/bert/model.safetensors").count(), 1, "{first}");
+    assert_eq!(
+        run("download ensemble.toml", "first", "1"),
+        first.replace("Downloaded", "Already had")
+    );
+    run("run experiment.toml --out run --set train.words=50", "first", "1");
+
+    assert!(run("download run", "second", "0").contains("Downloaded tiny/bert/tokenizer.json"));
+    sandbox.write("talk.txt", "so we won");
+    assert!(run("punctuate talk.txt --ensemble run", "second", "1").contains("won"));
+    sandbox.refuses("download no-such", "there is no no-such");
 }

@@ -44,7 +44,7 @@ for name in text core spec transcript kernels model; do
     never "$network" -p "virgule-$name"
 done
 never burn-autodiff -p virgule-model
-never 'burn-autodiff|clap.*|sysinfo|virgule-(corpus|eval|report|train)' -p virgule --no-default-features
+never 'burn-autodiff|clap.*|virgule-(corpus|eval|report|train)' -p virgule --no-default-features
 never 'pyo3.*' -p virgule
 
 # Only the program knows its flags. The files left out here pass flags to other programs, or write a

@@ -1,16 +1,17 @@
 //! One model's part of the cache, laid out as Python's `huggingface_hub` lays it out.
 //!
-//! A file's contents are a *blob*, named for their digest. A commit's *snapshot* is a folder of
-//! links to blobs.
+//! A file's contents are a *blob*, named for their digest, and a commit's *snapshot* is a folder of
+//! links to blobs. Python may make a blob a link too, into a store that all models share.
+//!
+//! hf-hub keeps these paths to itself, and what it writes there it neither checks nor resumes.
 
 use std::{
-    fs,
-    fs::{File, TryLockError},
+    fs::{self, File, TryLockError},
     hash::{BuildHasher, RandomState},
-    io,
-    io::{BufRead, BufReader},
+    io::{self, BufRead, BufReader},
     path::{Path, PathBuf},
-    time::UNIX_EPOCH,
+    thread,
+    time::{Duration, UNIX_EPOCH},
 };
 
 use sha1::Sha1;
@@ -18,204 +19,202 @@ use sha2::{Digest, Sha256};
 use virgule_core::{
     disk,
     error::{Error, Result},
+    monitor::Monitor,
 };
 
-use crate::failure::Failure;
+use crate::transfer::PartialFile;
 
-pub(super) struct Cache {
+/// The folder that records which blobs have been hashed. Version 1, `.checked`, also lists blobs
+/// that never were.
+const MARKS: &str = ".checked-2";
+
+pub(crate) struct Cache {
     folder: PathBuf,
     locks: PathBuf,
 }
 
-/// A blob that no other process may write for as long as this value lives.
-pub(super) struct LockedBlob {
-    path: PathBuf,
-    /// The file that a download is written to.
-    incomplete: PathBuf,
-    _lock: File,
-}
-
-impl LockedBlob {
-    pub(super) fn is_complete(&self, size: u64) -> bool {
-        self.path.metadata().is_ok_and(|blob| blob.len() == size)
-    }
-
-    /// An empty file to download into.
-    pub(super) fn create(&self) -> io::Result<File> {
-        fs::create_dir_all(self.path.parent().unwrap_or(&self.path))?;
-        File::create(&self.incomplete)
-    }
-
-    /// Renames a finished download to the blob's name.
-    pub(super) fn complete(&self, download: File) -> io::Result<()> {
-        download.sync_all()?;
-        drop(download);
-        fs::rename(&self.incomplete, &self.path)
-    }
-}
-
-impl Drop for LockedBlob {
-    fn drop(&mut self) {
-        // There is such a file only after a download that failed.
-        let _ = fs::remove_file(&self.incomplete);
-    }
-}
-
-/// A blob's size and modification time, and the file that records what they were when the blob was
-/// last verified.
-struct Stamp {
-    file: PathBuf,
-    text: String,
-    bytes: u64,
-}
-
 impl Cache {
-    pub(super) fn new(root: &Path, name: &str) -> Self {
+    pub(crate) fn new(root: &Path, name: &str) -> Self {
         let model = format!("models--{}", name.replace('/', "--"));
         Self { folder: root.join(&model), locks: root.join(".locks").join(model) }
     }
 
-    pub(super) fn snapshot(&self, commit: &str) -> PathBuf {
+    pub(crate) fn snapshot(&self, commit: &str) -> PathBuf {
         self.folder.join("snapshots").join(commit)
     }
 
     /// The commit that `revision` last named, if any of its files are here.
-    pub(super) fn commit(&self, revision: &str) -> Option<String> {
-        let named = fs::read_to_string(self.reference(revision));
+    pub(crate) fn commit(&self, revision: &str) -> Option<String> {
+        let named = fs::read_to_string(self.folder.join("refs").join(revision));
         let commit = named.as_deref().unwrap_or(revision).trim();
-        (is_commit(commit) && self.snapshot(commit).is_dir()).then(|| commit.into())
+        (is_hex(commit, 40) && self.snapshot(commit).is_dir()).then(|| commit.into())
     }
 
-    pub(super) fn record_commit(&self, revision: &str, commit: &str) -> Result<()> {
-        if revision == commit { Ok(()) } else { disk::write(&self.reference(revision), commit) }
-    }
-
-    pub(super) fn is_absent(&self, commit: &str, file: &str) -> bool {
-        self.absence(commit, file).is_file()
-    }
-
-    pub(super) fn record_absent(&self, commit: &str, file: &str) {
-        // This only saves a request, and a shared cache may be read-only.
-        let _ = disk::write(&self.absence(commit, file), "");
-    }
-
-    /// Whether a cached `file` has the digest that its blob is named for or, if the name is not a
-    /// digest, the size that it was downloaded with. The answer is remembered until the blob
-    /// changes. A cache without symbolic links has no blob name to check, so its files count as
-    /// intact.
-    pub(super) fn is_intact(&self, file: &Path) -> Result<bool> {
-        let Some((blob, stamp)) = self.stamp(file) else { return Ok(true) };
-        let known = fs::read_to_string(&stamp.file).ok();
-        if known.as_ref() == Some(&stamp.text) {
-            return Ok(true);
+    pub(crate) fn record_commit(&self, revision: &str, commit: &str) -> Result<()> {
+        if revision == commit {
+            return Ok(());
         }
-        let name = blob.file_name().unwrap_or_default().to_string_lossy();
-        let digest = match (name.len(), name.bytes().all(|byte| byte.is_ascii_hexdigit())) {
-            (64, true) => digest(Sha256::new(), &blob),
-            // The hub names a small file as git does.
-            (40, true) => digest(Sha1::new_with_prefix(format!("blob {}\0", stamp.bytes)), &blob),
-            _ => {
-                return Ok(
-                    known.is_none_or(|known| known.starts_with(&format!("{} ", stamp.bytes)))
-                );
-            }
-        };
-        let is_intact = digest.map_err(|e| Error::reading(file, e))? == name;
-        if is_intact {
-            self.mark_verified(file);
-        }
-        Ok(is_intact)
+        disk::write(&self.folder.join("refs").join(revision), commit)
     }
 
-    /// Takes the lock that Python's client takes too, after calling `waiting` if another process
-    /// holds it. On a file system without locks, the download goes ahead without one.
-    pub(super) fn lock_blob(
-        &self,
-        digest: &str,
-        waiting: impl FnOnce(),
-    ) -> Result<LockedBlob, Failure> {
-        if digest.is_empty() || !digest.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
-            return Err(Failure::Other(format!("{digest:?} is not a file's digest")));
-        }
-        let path = self.locks.join(digest).with_added_extension("lock");
-        let open = |()| File::options().append(true).create(true).open(&path);
-        let lock = fs::create_dir_all(&self.locks).and_then(open).map_err(Failure::Disk)?;
-        let suffix = match lock.try_lock() {
-            Ok(()) => String::new(),
-            Err(TryLockError::WouldBlock) => {
-                waiting();
-                lock.lock().map(|()| String::new()).map_err(Failure::Disk)?
-            }
-            // Without a lock, downloads that run at once must not write to the same file.
-            Err(TryLockError::Error(_)) => format!(".{:x}", RandomState::new().hash_one(digest)),
-        };
-        let blobs = self.folder.join("blobs");
-        let incomplete = blobs.join(format!("{digest}{suffix}.incomplete"));
-        Ok(LockedBlob { path: blobs.join(digest), incomplete, _lock: lock })
-    }
-
-    /// Puts `blob` into a snapshot as `name`, unless that is there, and returns its path.
-    pub(super) fn link(&self, blob: &LockedBlob, commit: &str, name: &str) -> io::Result<PathBuf> {
-        let path = self.snapshot(commit).join(name);
-        if path.is_file() {
-            return Ok(path);
-        }
-        let folder = path.parent().unwrap_or(&path);
-        fs::create_dir_all(folder)?;
-        // A link whose blob has been deleted may be in the way.
-        let _ = fs::remove_file(&path);
-        #[cfg(unix)]
-        if std::os::unix::fs::symlink(disk::relative(&blob.path, folder), &path).is_ok() {
-            return Ok(path);
-        }
-        // Where there are no links, the snapshot holds the file itself.
-        fs::rename(&blob.path, &path).map(|()| path)
-    }
-
-    /// Records `file` as valid in its current state. A mirror may name its blobs by another scheme
-    /// than their digest.
-    pub(super) fn mark_verified(&self, file: &Path) {
-        // This only saves reading it again, and a shared cache may be read-only.
-        let _ = self.stamp(file).map(|(_, stamp)| disk::write(&stamp.file, stamp.text));
-    }
-
-    /// Removes `file` and its blob.
-    pub(super) fn discard(file: &Path) -> io::Result<()> {
-        fs::remove_file(fs::canonicalize(file)?)?;
-        // Where the cache has no links, this was the same file.
-        let _ = fs::remove_file(file);
-        Ok(())
-    }
-
-    fn stamp(&self, file: &Path) -> Option<(PathBuf, Stamp)> {
-        let blob = fs::canonicalize(file).ok().filter(|_| file.is_symlink())?;
-        let about = blob.metadata().ok()?;
-        let stamp = Stamp {
-            file: self.folder.join(".checked").join(blob.file_name()?),
-            text: format!(
-                "{} {:?}",
-                about.len(),
-                about.modified().ok()?.duration_since(UNIX_EPOCH).ok()?
-            ),
-            bytes: about.len(),
-        };
-        Some((blob, stamp))
-    }
-
-    fn reference(&self, revision: &str) -> PathBuf {
-        self.folder.join("refs").join(revision)
-    }
-
-    fn absence(&self, commit: &str, file: &str) -> PathBuf {
+    /// The empty file whose presence says that a commit has no `file`.
+    pub(crate) fn absence(&self, commit: &str, file: &str) -> PathBuf {
         self.folder.join(".no_exist").join(commit).join(file)
     }
+
+    /// Whether a snapshot's `file` has the digest that its blob is named for. Only the first link
+    /// is read, because the shared store names its files in another way. A cache without links has
+    /// no digests, so its files count as intact.
+    pub(crate) fn is_intact(&self, file: &Path) -> Result<bool> {
+        let blob = fs::read_link(file).unwrap_or_default();
+        match blob.file_name() {
+            Some(digest) if blob.parent().is_some_and(|folder| folder.ends_with("blobs")) => {
+                self.verify(file, &digest.to_string_lossy())
+            }
+            _ => Ok(true),
+        }
+    }
+
+    pub(crate) fn has_blob(&self, digest: &str, size: u64) -> Result<bool> {
+        let blob = self.blob(digest);
+        Ok(blob.metadata().is_ok_and(|about| about.len() == size) && self.verify(&blob, digest)?)
+    }
+
+    /// Takes the lock that Python takes too. It only saves a second download of the same file, so
+    /// where there are no locks the work goes ahead without one.
+    pub(crate) fn lock(&self, digest: &str, monitor: &Monitor) -> Result<Option<File>> {
+        let path = self.locks.join(format!("{digest}.lock"));
+        let open = |()| File::options().append(true).create(true).open(&path);
+        let Ok(lock) = fs::create_dir_all(&self.locks).and_then(open) else { return Ok(None) };
+        let is_taken = || matches!(lock.try_lock(), Err(TryLockError::WouldBlock));
+        if is_taken() {
+            monitor.note("waiting for another process that downloads the same file");
+            while is_taken() {
+                monitor.check_cancelled()?;
+                thread::sleep(Duration::from_millis(100));
+            }
+        }
+        Ok(Some(lock))
+    }
+
+    /// A new file to download a blob into, with the bytes that an earlier download got. They are
+    /// copied, because a lock may do nothing, and then that download may still be running.
+    pub(crate) fn start_download(&self, digest: &str) -> Result<PartialFile> {
+        let earlier = (self.partial_files(digest).into_iter())
+            .max_by_key(|path| path.metadata().map_or(0, |about| about.len()));
+        let unique = RandomState::new().hash_one(std::process::id());
+        let path = self.blob(&format!("{digest}.virgule-{unique:x}.incomplete"));
+        let mut partial = PartialFile::open(path)?;
+        if let Some(Ok(mut earlier)) = earlier.map(File::open) {
+            // Whatever is not copied is downloaded.
+            let _ = io::copy(&mut earlier, &mut partial.file);
+        }
+        Ok(partial)
+    }
+
+    /// Makes `partial` the blob if it has the `digest`, and says whether the blob is now sound. A
+    /// damaged blob is replaced, and the shared file that it may link to is left alone.
+    pub(crate) fn finish_download(&self, partial: PartialFile, digest: &str) -> Result<bool> {
+        let size = partial.len();
+        let PartialFile { path, file } = partial;
+        drop(file);
+        let stored = match has_digest(&path, digest) {
+            Ok(true) => fs::rename(&path, self.blob(digest)).map(|()| true),
+            unsound => unsound,
+        };
+        for leftover in self.partial_files(digest) {
+            let _ = fs::remove_file(leftover);
+        }
+        match stored {
+            Ok(true) => self.mark(digest, &state(&self.blob(digest))?),
+            // A process that finishes first removes the files of the others.
+            _ if self.has_blob(digest, size)? => {}
+            unsound => return unsound.map_err(|e| Error::writing(&path, e)),
+        }
+        Ok(true)
+    }
+
+    /// Puts a blob into a snapshot as `name`.
+    pub(crate) fn link(&self, digest: &str, commit: &str, name: &str) -> Result<()> {
+        let blob = self.blob(digest);
+        let path = self.snapshot(commit).join(name);
+        let folder = path.parent().unwrap_or(&path);
+        fs::create_dir_all(folder).map_err(|e| Error::writing(folder, e))?;
+        #[cfg(unix)]
+        {
+            let target = disk::relative(&self.blob(""), folder).join(digest);
+            if fs::read_link(&path).is_ok_and(|old| old != target) {
+                fs::remove_file(&path).map_err(|e| Error::writing(&path, e))?;
+            }
+            if std::os::unix::fs::symlink(target, &path).is_ok() || path.is_file() {
+                return Ok(());
+            }
+        }
+        // Where there are no links, the snapshot holds the file itself. Others may need the blob.
+        disk::write_at(&path, |staged| {
+            let linked = fs::hard_link(disk::resolve(&blob), staged);
+            let copied = linked.or_else(|_| fs::copy(&blob, staged).map(drop));
+            copied.map_err(|e| Error::writing(&path, e))
+        })
+    }
+
+    fn blob(&self, digest: &str) -> PathBuf {
+        self.folder.join("blobs").join(digest)
+    }
+
+    /// The unfinished downloads of a blob that Virgule wrote.
+    fn partial_files(&self, digest: &str) -> Vec<PathBuf> {
+        let prefix = format!("{digest}.virgule-");
+        let entries = fs::read_dir(self.blob("")).into_iter().flatten().flatten();
+        let partial =
+            entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(&prefix));
+        partial.map(|entry| entry.path()).collect()
+    }
+
+    /// Hashes `file`, unless it had the `digest` at its present size and time.
+    fn verify(&self, file: &Path, digest: &str) -> Result<bool> {
+        let state = state(file)?;
+        let mark = fs::read_to_string(self.folder.join(MARKS).join(digest));
+        if mark.is_ok_and(|mark| mark == state) {
+            return Ok(true);
+        }
+        let is_sound = has_digest(file, digest).map_err(|e| Error::reading(file, e))?;
+        if is_sound {
+            self.mark(digest, &state);
+        }
+        Ok(is_sound)
+    }
+
+    fn mark(&self, digest: &str, state: &str) {
+        // This only saves reading the file again, and a shared cache may be read-only.
+        let _ = disk::write(&self.folder.join(MARKS).join(digest), state);
+    }
 }
 
-pub(super) fn is_commit(revision: &str) -> bool {
-    revision.len() == 40 && revision.bytes().all(|byte| byte.is_ascii_hexdigit())
+/// A file's size and modification time.
+fn state(file: &Path) -> Result<String> {
+    let about = file.metadata().map_err(|e| Error::reading(file, e))?;
+    let time = about.modified().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok());
+    Ok(format!("{} {}", about.len(), time.unwrap_or_default().as_nanos()))
 }
 
-fn digest(mut hasher: impl Digest, path: &Path) -> io::Result<String> {
+/// A mirror may name its files by something that is not a digest, and then any file passes.
+fn has_digest(file: &Path, digest: &str) -> io::Result<bool> {
+    let found = if is_hex(digest, 64) {
+        hash(Sha256::new(), file)?
+    } else if is_hex(digest, 40) {
+        hash(Sha1::new_with_prefix(format!("blob {}\0", file.metadata()?.len())), file)?
+    } else {
+        return Ok(true);
+    };
+    Ok(found.eq_ignore_ascii_case(digest))
+}
+
+pub(crate) fn is_hex(text: &str, digits: usize) -> bool {
+    text.len() == digits && text.bytes().all(|byte| byte.is_ascii_hexdigit())
+}
+
+fn hash(mut hasher: impl Digest, path: &Path) -> io::Result<String> {
     let mut file = BufReader::with_capacity(1 << 20, File::open(path)?);
     while let chunk @ [_, ..] = file.fill_buf()? {
         hasher.update(chunk);
@@ -223,27 +222,4 @@ fn digest(mut hasher: impl Digest, path: &Path) -> io::Result<String> {
         file.consume(read);
     }
     Ok(hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect())
-}
-
-#[cfg(all(test, unix))]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_blob_must_have_the_digest_that_names_it() {
-        let root = tempfile::tempdir().unwrap();
-        let cache = Cache::new(root.path(), "owner/name");
-        // From `git hash-object` and `sha256sum`.
-        for name in [
-            "f2ba8f84ab5c1bce84a7b441cb1959cfc7093b7f",
-            "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad",
-        ] {
-            let (blob, link) = (root.path().join(name), root.path().join(&name[..4]));
-            std::os::unix::fs::symlink(&blob, &link).unwrap();
-            for (contents, is_intact) in [("abd", false), ("abc", true), ("ab", false)] {
-                fs::write(&blob, contents).unwrap();
-                assert_eq!(cache.is_intact(&link).unwrap(), is_intact);
-            }
-        }
-    }
 }

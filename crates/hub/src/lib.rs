@@ -1,7 +1,7 @@
 //! Everything that Virgule downloads: models from the Hugging Face hub, and corpora.
 //!
-//! Models are kept in the cache that Python's `huggingface_hub` uses. The cache is always asked
-//! first, so a model that has been used once needs no network.
+//! hf-hub talks to the hub. This crate adds what it lacks: the cache is asked first, every file is
+//! checked against its digest, and a download can be watched, cancelled and resumed.
 //!
 //! ```no_run
 //! use virgule_core::{model_files::Hub, monitor::Monitor};
@@ -16,16 +16,13 @@
 //! This crate is internal to Virgule and may change in any release. Depend on `virgule` instead.
 
 mod cache;
-mod failure;
-mod http;
-#[cfg(test)]
-mod mock;
 mod remote;
 mod resumable;
 mod settings;
 mod snapshot;
 #[cfg(test)]
 mod tests;
+mod transfer;
 
 use std::path::{Path, PathBuf};
 

@@ -1,271 +1,265 @@
-//! Requests about one model on the hub, with their retries and messages.
+//! Requests about one model on the hub, and the messages for their failures.
 
-use std::{
-    collections::HashMap,
-    fs::File,
-    sync::OnceLock,
-    thread,
-    time::{Duration, Instant},
-};
+use std::{sync::OnceLock, time::Duration};
 
+use futures_util::TryStreamExt;
+use hf_hub::{HFClient, HFError, HFRepository, RepoTypeModel, repository::ModelInfo};
 use indicatif::{HumanBytes, HumanDuration};
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-use serde::{Deserialize, de::DeserializeOwned};
-use ureq::Agent;
+use reqwest::{Client, Response, StatusCode, Url, redirect::Policy};
+use tokio::time::timeout;
 use virgule_core::{
     error::{Error, Reason, Result},
     monitor::{Monitor, Unit},
+    refuse,
 };
 
 use crate::{
-    cache::is_commit,
-    failure::Failure,
-    http,
-    http::{CopyError, Response, header},
     settings::Settings,
+    transfer::{self, Failure, PartialFile, header},
 };
-
-const RETRIES: u32 = 4;
-
-/// The hub counts requests in periods of five minutes.
-const LONGEST_PAUSE: Duration = Duration::from_secs(300);
 
 /// A smaller download is over before a line about it could be read.
 const ANNOUNCED_SIZE: u64 = 10 << 20;
 
-/// A listing comes in pages of about a thousand files.
-const MAX_PAGES: usize = 100;
+const MAX_REDIRECTS: usize = 10;
 
-/// The characters to escape in one segment of a URL's path. `SEGMENTS` also lets `/` through.
-const SEGMENT: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_');
-const SEGMENTS: &AsciiSet = &SEGMENT.remove(b'/');
+const LOG_IN: &str = "set HF_TOKEN or run `hf auth login`";
 
-/// The files of a commit, by their paths.
-pub(crate) type Listing = HashMap<String, RemoteFile>;
-
-/// An entry of a listing, as the hub sends it.
-#[derive(Deserialize)]
+/// A file as the hub describes it.
 pub(crate) struct RemoteFile {
-    #[serde(rename = "type")]
-    kind: String,
-    path: String,
-    #[serde(default)]
+    /// The SHA-256 of a large file, or git's ID for a small one. A mirror may give another name.
+    pub digest: String,
     pub size: u64,
-    #[serde(default)]
-    oid: String,
-    lfs: Option<LargeFile>,
-}
-
-#[derive(Deserialize)]
-struct LargeFile {
-    oid: String,
-}
-
-impl RemoteFile {
-    /// The SHA-256 of a large file, or git's object ID for a small one. The cache names blobs by
-    /// it.
-    pub(crate) fn digest(&self) -> &str {
-        self.lfs.as_ref().map_or(&self.oid, |large| &large.oid)
-    }
 }
 
 pub(crate) struct Remote {
-    name: String,
-    revision: String,
-    settings: Settings,
+    pub name: String,
+    pub revision: String,
+    pub settings: Settings,
     pub monitor: Monitor,
-    /// Built on first use, because loading the certificates takes time.
-    agent: OnceLock<Agent>,
+    /// These are built on first use, because loading the certificates takes time.
+    pub clients: OnceLock<Result<Clients>>,
+}
+
+pub(crate) struct Clients {
+    model: HFRepository<RepoTypeModel>,
+    /// This one follows no redirect.
+    direct: Client,
+    endpoint: Url,
 }
 
 impl Remote {
-    pub(crate) fn new(name: &str, revision: &str, settings: Settings, monitor: &Monitor) -> Self {
-        let (name, revision, monitor) = (name.into(), revision.into(), monitor.clone());
-        Self { name, revision, settings, monitor, agent: OnceLock::new() }
+    /// Runs `request`, and tries again while that may help.
+    pub(crate) fn retrying<T: Send, F: Future<Output = Result<T, Failure>> + Send>(
+        &self,
+        partial: Option<&PartialFile>,
+        request: impl Fn() -> F + Send,
+    ) -> Result<T> {
+        let Self { name, settings, monitor, .. } = self;
+        let tries = transfer::retrying(name, partial, settings.first_pause, monitor, request);
+        transfer::block_on(monitor, tries).map_err(|failure| self.explain(failure))
     }
 
-    /// The commit that the revision names now.
-    pub(crate) fn commit(&self) -> Result<String, Failure> {
-        #[derive(Deserialize)]
-        struct ModelInfo {
-            sha: Option<String>,
-        }
-        let address = self.api("revision", &self.revision);
-        let info: ModelInfo =
-            self.retrying(|| json(self.get(&address, self.settings.metadata_timeout)?))?;
-        info.sha.filter(|sha| is_commit(sha)).ok_or(Failure::Other("it names no commit".into()))
+    /// The commit that `revision` names now, and the names of its files.
+    pub(crate) async fn info(&self, revision: &str) -> Result<ModelInfo, Failure> {
+        let request = self.clients()?.model.info().revision(revision.to_owned()).send();
+        self.classify(timeout(self.settings.metadata_timeout, request).await?).await
     }
 
-    pub(crate) fn list(&self, commit: &str) -> Result<Listing, Failure> {
-        self.retrying(|| self.list_once(commit))
-    }
-
-    pub(crate) fn list_once(&self, commit: &str) -> Result<Listing, Failure> {
-        let (mut address, mut listing) =
-            (self.api("tree", commit) + "?recursive=true", Listing::new());
-        for _ in 0..MAX_PAGES {
-            let response = self.get(&address, self.settings.metadata_timeout)?;
-            let next = header(&response, "link").and_then(next_page);
-            let files =
-                json::<Vec<RemoteFile>>(response)?.into_iter().filter(|own| own.kind == "file");
-            listing.extend(files.map(|file| (file.path.clone(), file)));
-            let Some(query) = next else { return Ok(listing) };
-            address = format!("{}?{query}", self.api("tree", commit));
-        }
-        Err(Failure::Other(format!("the model's listing has over {MAX_PAGES} pages")))
-    }
-
-    /// Downloads `file`. Each try writes to a fresh file from `create`, and the last is returned.
-    pub(crate) fn download(
+    /// A file's digest and size, or `None` if there is no such file. The hub gives them with its
+    /// redirect to storage, which hf-hub follows without showing it.
+    pub(crate) async fn describe(
         &self,
         commit: &str,
-        file: &RemoteFile,
-        create: impl Fn() -> std::io::Result<File>,
-    ) -> Result<File, Failure> {
-        let (Self { name, monitor, .. }, RemoteFile { path, size, .. }) = (self, file);
-        let label = format!("downloading {name}/{path} ({})", HumanBytes(*size));
-        if *size >= ANNOUNCED_SIZE {
-            monitor.note(&*label);
-        }
-        let [name, escaped] = [name, path].map(|own| utf8_percent_encode(own, SEGMENTS));
-        let address = format!("{}/{name}/resolve/{commit}/{escaped}", self.settings.endpoint);
-        self.retrying(|| {
-            let (response, mut target) =
-                (self.get(&address, self.settings.timeout)?, create().map_err(Failure::Disk)?);
-            let progress = monitor.progress(&label, Unit::Bytes, 0, *size);
-            Err(match http::copy_body(response, &mut target, *size, &progress, monitor) {
-                Ok(length) if length == *size => return Ok(target),
-                Ok(length) => Failure::Network(format!("got {length} of {path}'s {size} bytes")),
-                Err(CopyError::TooLong) => {
-                    Failure::Network(format!("got more than {path}'s {size} bytes"))
+        file: &str,
+    ) -> Result<Option<RemoteFile>, Failure> {
+        let mut url = self.clients()?.endpoint.clone();
+        let segments = self.name.split('/').chain(["resolve", commit]).chain(file.split('/'));
+        url.path_segments_mut().expect("it is an HTTP address").pop_if_empty().extend(segments);
+        let mut digest = None;
+        for _ in 0..MAX_REDIRECTS {
+            let response = self.head(&url).await?;
+            let field = |name| header(response.headers(), name);
+            match response.status() {
+                StatusCode::NOT_FOUND => return Ok(None),
+                StatusCode::TOO_MANY_REQUESTS => return Err(rate_limit(&response)),
+                status if status.as_u16() >= 400 => {
+                    return Err(self.refusal(status, field("x-error-code")));
                 }
-                Err(CopyError::Network(cause)) => Failure::Network(cause.to_string()),
-                Err(CopyError::Disk(cause)) => Failure::Disk(cause),
-                Err(CopyError::Cancelled(error)) => Failure::Cancelled(error),
-            })
-        })
-    }
-
-    pub(super) fn explain(&self, failure: Failure) -> Error {
-        let Self { name, revision, settings: Settings { endpoint, cache, .. }, .. } = self;
-        let log_in = "set HF_TOKEN or run `hf auth login`";
-        let reason = match failure {
-            Failure::Offline | Failure::NoModel | Failure::NoRevision | Failure::NoFile => {
-                Some(Reason::NotFound)
+                _ => {}
             }
-            Failure::RateLimited(_) | Failure::Network(_) | Failure::Other(_) => {
-                Some(Reason::Network)
+            digest = digest.or(field("x-linked-etag").map(str::to_owned));
+            let mut size = field("x-linked-size");
+            if response.status().is_success() {
+                digest = digest.or(field("etag").map(str::to_owned));
+                size = size.or(field("content-length"));
             }
-            _ => None,
-        };
-        let error = match failure {
-            Failure::Offline => Error::input(format!(
-                "revision {revision} is not in the cache {}, and HF_HUB_OFFLINE or \
-                 TRANSFORMERS_OFFLINE is set; unset it once to download the model",
-                cache.display()
-            )),
-            Failure::BadEndpoint => Error::input(format!(
-                "HF_ENDPOINT is {endpoint:?}; set it to an address such as https://huggingface.co"
-            )),
-            Failure::NoModel | Failure::NoFile => Error::input(format!(
-                "{endpoint} shows no such model; check the name, start a folder's path with `./`, \
-                 or for a private model {log_in}"
-            )),
-            Failure::NoRevision => Error::input(format!(
-                "there is no revision {revision}; use a branch, a tag or a commit of this model"
-            )),
-            Failure::Gated => Error::input(format!(
-                "this model is gated; accept its terms at {endpoint}/{name}, then {log_in}"
-            )),
-            Failure::Forbidden => Error::input(format!(
-                "{endpoint} refuses access (403); check the name, and that your token and your \
-                 network allow this model, or name a folder that holds a copy"
-            )),
-            Failure::RateLimited(wait) => Error::other(format!(
-                "the hub's rate limit is reached; try again in {}, or {log_in} for a higher one",
-                HumanDuration(wait.unwrap_or(LONGEST_PAUSE))
-            )),
-            Failure::Network(cause) => Error::other(format!(
-                "cannot download from {endpoint}: {cause}; check the network and HF_ENDPOINT"
-            )),
-            Failure::Cancelled(error) => error,
-            Failure::Disk(cause) => {
-                Error::writing(cache, format!("{cause}; set HF_HOME to use another folder"))
+            if let (Some(digest), Some(Ok(size))) = (&digest, size.map(str::parse)) {
+                let digest = digest.trim_start_matches("W/").trim_matches('"').into();
+                return Ok(Some(RemoteFile { digest, size }));
             }
-            Failure::Other(cause) => {
-                Error::other(format!("unexpected answer from {endpoint}: {cause}"))
-            }
-        };
-        reason.into_iter().fold(error, Error::because).at(name)
-    }
-
-    fn retrying<T>(&self, request: impl Fn() -> Result<T, Failure>) -> Result<T, Failure> {
-        let mut retries = 0;
-        loop {
-            let failure = match request() {
-                Err(failure) => failure,
-                done => return done,
-            };
-            let backoff = self.settings.first_pause * 2u32.pow(retries);
-            let (cause, pause) = match &failure {
-                Failure::RateLimited(wait) => ("rate limit reached", wait.unwrap_or(backoff)),
-                Failure::Network(cause) => (cause.as_str(), backoff),
-                _ => return Err(failure),
-            };
-            if retries == RETRIES || pause > LONGEST_PAUSE {
-                return Err(failure);
-            }
-            self.monitor.note(format!(
-                "{}: {cause}; trying again in {}",
-                self.name,
-                HumanDuration(pause)
-            ));
-            // The hub rounds its wait down to whole seconds.
-            let is_asked = matches!(failure, Failure::RateLimited(Some(_)));
-            self.wait(if is_asked { pause + self.settings.first_pause } else { pause })?;
-            retries += 1;
+            let Some(Ok(next)) = field("location").map(|next| url.join(next)) else { break };
+            url = next;
         }
+        Err(self.unexpected(format!("it gives no digest or no size for {file}")).into())
     }
 
-    /// Sleeps in short steps, so that a wait of minutes can be cancelled.
-    fn wait(&self, pause: Duration) -> Result<(), Failure> {
-        let end = Instant::now() + pause;
-        while let Some(left) = end.checked_duration_since(Instant::now()) {
-            self.monitor.check_cancelled().map_err(Failure::Cancelled)?;
-            thread::sleep(left.min(Duration::from_millis(100)));
+    /// Downloads the bytes of a file of this `size` that `partial` still lacks.
+    pub(crate) async fn download(
+        &self,
+        commit: &str,
+        file: &str,
+        size: u64,
+        partial: &PartialFile,
+    ) -> Result<(), Failure> {
+        let have = partial.len();
+        if have >= size {
+            return Ok(());
+        }
+        let request = self.clients()?.model.download_file_stream().filename(file).revision(commit);
+        let request = request.maybe_range((have > 0).then_some(have..size)).send();
+        let (length, body) = self.classify(timeout(self.settings.timeout, request).await?).await?;
+        // A server that does not know ranges sends the whole file.
+        let start = if length == Some(size - have) { have } else { 0 };
+        let label = format!("downloading {}/{file} ({})", self.name, HumanBytes(size));
+        if size >= ANNOUNCED_SIZE {
+            self.monitor.note(transfer::announcement(&label, start));
+        }
+        let progress = self.monitor.progress(label, Unit::Bytes, start, size);
+        let body = body.map_err(network_failure);
+        partial.fill(start, body, size, self.settings.timeout, progress).await?;
+        if partial.len() < size {
+            return Err(Failure::Network(format!("got {} of {size} bytes", partial.len())));
         }
         Ok(())
     }
 
-    fn api(&self, action: &str, revision: &str) -> String {
-        let name = utf8_percent_encode(&self.name, SEGMENTS);
-        let revision = utf8_percent_encode(revision, SEGMENT);
-        format!("{}/api/models/{name}/{action}/{revision}", self.settings.endpoint)
+    pub(crate) fn explain(&self, failure: Failure) -> Error {
+        let endpoint = &self.settings.endpoint;
+        let problem = match failure {
+            Failure::Final(error) => return error.at(&self.name),
+            Failure::Network(cause) => format!(
+                "cannot download from {endpoint}: {cause}; check the network and HF_ENDPOINT"
+            ),
+            Failure::RateLimited(wait) => format!(
+                "the hub's rate limit is reached; try again in {}, or {LOG_IN} for a higher one",
+                HumanDuration(wait.unwrap_or(transfer::LONGEST_PAUSE))
+            ),
+        };
+        Error::other(problem).because(Reason::Network).at(&self.name)
     }
 
-    fn get(&self, address: &str, timeout: Duration) -> Result<Response, Failure> {
-        let Settings { token, offline, .. } = &self.settings;
+    pub(crate) fn unexpected(&self, answer: String) -> Error {
+        let endpoint = &self.settings.endpoint;
+        Error::other(format!("unexpected answer from {endpoint}: {answer}"))
+            .because(Reason::Network)
+    }
+
+    fn clients(&self) -> Result<&Clients> {
+        self.clients.get_or_init(|| self.connect()).as_ref().map_err(Clone::clone)
+    }
+
+    fn connect(&self) -> Result<Clients> {
+        let Settings { endpoint, cache, token, offline, .. } = &self.settings;
         if *offline {
-            return Err(Failure::Offline);
+            return Err(Error::not_found(format!(
+                "revision {} is not in the cache {}, and HF_HUB_OFFLINE or TRANSFORMERS_OFFLINE \
+                 is set; unset it once to download the model",
+                self.revision,
+                cache.display()
+            )));
         }
-        self.monitor.check_cancelled().map_err(Failure::Cancelled)?;
-        let agent = self.agent.get_or_init(|| http::agent(address, self.settings.timeout));
-        let mut request = agent.get(address).config().timeout_per_read(Some(timeout)).build();
+        let Some(url) = transfer::address(endpoint) else {
+            refuse!(
+                "HF_ENDPOINT is {endpoint:?}; set it to an address such as https://huggingface.co"
+            );
+        };
+        let direct = transfer::client(&url, Policy::none())?;
+        // hf-hub's retries are silent, and do not wait as long as the hub asks.
+        let mut hub = HFClient::builder().endpoint(endpoint).retry_max_attempts(0);
         if let Some(token) = token {
-            request = request.header("authorization", format!("Bearer {token}"));
+            hub = hub.token(token);
         }
-        Failure::check(request.call()?)
+        let hub = hub.client(transfer::client(&url, Policy::default())?);
+        let hub = hub.build().map_err(Error::other)?;
+        let (owner, name) = hf_hub::split_id(&self.name);
+        Ok(Clients { model: hub.model(owner, name), direct, endpoint: url })
+    }
+
+    async fn head(&self, url: &Url) -> Result<Response, Failure> {
+        let Clients { direct, endpoint, .. } = self.clients()?;
+        let mut request = direct.head(url.clone());
+        if let Some(token) = &self.settings.token
+            && url.origin() == endpoint.origin()
+        {
+            request = request.bearer_auth(token);
+        }
+        Ok(timeout(self.settings.metadata_timeout, request.send()).await??)
+    }
+
+    async fn classify<T>(&self, answer: Result<T, HFError>) -> Result<T, Failure> {
+        Err(match answer {
+            Ok(answer) => return Ok(answer),
+            Err(HFError::RateLimited { retry_after: None, context }) => {
+                // hf-hub drops the header that says how long to wait, so this asks for it again.
+                rate_limit(&self.head(&context.url.parse().map_err(Error::other)?).await?)
+            }
+            Err(HFError::RateLimited { retry_after, .. }) => Failure::RateLimited(retry_after),
+            Err(
+                HFError::Http { context }
+                | HFError::AuthRequired { context }
+                | HFError::Forbidden { context }
+                | HFError::RevisionNotFound { context: Some(context), .. }
+                | HFError::EntryNotFound { context: Some(context), .. },
+            ) => self.refusal(context.status, context.error_code.as_deref()),
+            Err(error) => network_failure(error),
+        })
+    }
+
+    fn refusal(&self, status: StatusCode, code: Option<&str>) -> Failure {
+        let Self { name, revision, settings: Settings { endpoint, token, .. }, .. } = self;
+        let error = match (code, status.as_u16()) {
+            (Some("GatedRepo"), _) => Error::input(format!(
+                "this model is gated; accept its terms at {endpoint}/{name}, then {LOG_IN}"
+            )),
+            (Some("RevisionNotFound"), _) => Error::not_found(format!(
+                "there is no revision {revision}; use a branch, a tag or a commit of this model"
+            )),
+            // With a valid token, a wrong name gives 404.
+            (_, 401) if token.is_some() => Error::input(format!(
+                "{endpoint} refuses your token, which may have expired; {LOG_IN} with a new one, \
+                 or set HF_HUB_DISABLE_IMPLICIT_TOKEN=1 to send none"
+            )),
+            (_, 401 | 404) => Error::not_found(format!(
+                "{endpoint} shows no such model; check the name, start a folder's path with `./`, \
+                 or for a private model {LOG_IN}"
+            )),
+            (_, 403) => Error::input(format!(
+                "{endpoint} refuses access (403); check the name, and that your token and your \
+                 network allow this model, or name a folder that holds a copy"
+            )),
+            (_, 408 | 500..) => return Failure::Network(status.to_string()),
+            _ => self.unexpected(status.to_string()),
+        };
+        error.into()
     }
 }
 
-fn json<T: DeserializeOwned>(response: Response) -> Result<T, Failure> {
-    let body = response.into_body().read_to_vec()?;
-    serde_json::from_slice(&body).map_err(|cause| Failure::Other(cause.to_string()))
+fn network_failure(error: HFError) -> Failure {
+    match error {
+        HFError::Request { source, .. } => source.into(),
+        other => Failure::Network(other.to_string()),
+    }
 }
 
-/// The query of the next page in a `Link` header. The host is left out, so that a mirror's pages
-/// come from the mirror and the token goes nowhere else.
-fn next_page(links: &str) -> Option<String> {
-    let link = links.split(',').find(|link| link.contains("rel=\"next\""))?;
-    Some(link.split_once('?')?.1.split_once('>')?.0.into())
+/// The hub says how long to wait in `RateLimit: "api";r=0;t=55`, and a proxy in `Retry-After`. If
+/// `r`, the number of requests that remain, is not 0, another limit than the hub's was reached.
+fn rate_limit(response: &Response) -> Failure {
+    let limit = header(response.headers(), "ratelimit").unwrap_or_default();
+    let field = |name| limit.split(';').find_map(|field| field.trim().strip_prefix(name));
+    let seconds = match field("r=") {
+        Some("0") => field("t="),
+        _ => header(response.headers(), "retry-after"),
+    };
+    Failure::RateLimited(seconds.and_then(|seconds| seconds.parse().ok()).map(Duration::from_secs))
 }

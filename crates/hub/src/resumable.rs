@@ -2,29 +2,24 @@
 
 use std::{
     fs,
-    fs::File,
-    io::{Seek, SeekFrom},
     path::{Path, PathBuf},
-    thread,
     time::Duration,
 };
 
+use futures_util::TryStreamExt;
 use indicatif::HumanBytes;
-use ureq::{Agent, http::StatusCode};
+use reqwest::{Client, Response, StatusCode, redirect::Policy};
+use tokio::time::timeout;
 use virgule_core::{
     disk,
     error::{Error, Reason, Result},
     message::Setting,
     monitor::{Monitor, Unit},
+    refuse,
 };
 
-use crate::{
-    http,
-    http::{CopyError, Response, header},
-};
+use crate::transfer::{self, Failure, PartialFile, header};
 
-/// The download fails after this many tries in a row that make no progress.
-const TRIES: u32 = 4;
 const FIRST_PAUSE: Duration = Duration::from_millis(500);
 const TIMEOUT: Duration = Duration::from_secs(30);
 
@@ -36,40 +31,15 @@ pub struct ResumableDownload<'a> {
     pub monitor: &'a Monitor,
 }
 
-/// Why a try ended early.
-enum TryError {
-    Transient(String),
-    Permanent(Error),
-}
-
-impl From<ureq::Error> for TryError {
-    fn from(error: ureq::Error) -> Self {
-        if !http::is_bad_address(&error) {
-            return Self::Transient(error.to_string());
-        }
-        let problem = Error::input("the mirror is not an address such as https://example.org");
-        Self::Permanent(problem.hint(Setting::Mirror))
-    }
-}
-
 impl ResumableDownload<'_> {
     /// Downloads the file. It leaves either the whole file at its path, or a `.part` file beside it
     /// to resume from. A file that `check` refuses is removed.
     pub fn run(&self, check: impl FnOnce(&Path) -> Result<()>) -> Result<()> {
         let part = self.path.with_added_extension("part");
-        let failed = |cause| Error::writing(&part, cause);
-        fs::create_dir_all(part.parent().unwrap_or(&part)).map_err(failed)?;
-        let mut file =
-            File::options().create(true).truncate(false).write(true).open(&part).map_err(failed)?;
-        if matches!(file.try_lock(), Err(fs::TryLockError::WouldBlock)) {
-            let problem = format!("another process is writing {}; wait for it", part.display());
-            return Err(Error::other(problem));
-        }
-        self.complete(&mut file).map_err(|e| e.at(self.url))?;
-        file.sync_all().map_err(failed)?;
-        drop(file);
+        self.complete(&PartialFile::open(part.clone())?).map_err(|e| e.at(self.url))?;
         // If this file stays behind, it does no harm.
         let _ = fs::remove_file(self.version_file());
+        let failed = |cause| Error::writing(&part, cause);
         if let Err(error) = check(&part) {
             fs::remove_file(&part).map_err(failed)?;
             return Err(error);
@@ -77,100 +47,75 @@ impl ResumableDownload<'_> {
         fs::rename(&part, self.path).map_err(failed)
     }
 
-    fn complete(&self, file: &mut File) -> Result<()> {
-        let agent = http::agent(self.url, TIMEOUT);
-        let (mut furthest, mut failures) = (0, 0);
-        loop {
-            let cause = match self.try_once(&agent, file) {
-                Ok(()) => return Ok(()),
-                Err(TryError::Permanent(error)) => return Err(error),
-                Err(TryError::Transient(cause)) => cause,
-            };
-            let length = file.metadata().map_or(0, |own| own.len());
-            failures = if length > furthest { 1 } else { failures + 1 };
-            furthest = furthest.max(length);
-            if failures == TRIES {
-                let problem = format!("{cause}; check the network, and fetch again to go on");
-                return Err(Error::other(problem).because(Reason::Network));
-            }
-            self.monitor.note(format!("{}: {cause}; trying again", self.url));
-            thread::sleep(FIRST_PAUSE * 2u32.pow(failures - 1));
+    fn complete(&self, part: &PartialFile) -> Result<()> {
+        if matches!(part.file.try_lock(), Err(fs::TryLockError::WouldBlock)) {
+            let path = part.path.display();
+            return Err(Error::other(format!("another process is writing {path}; wait for it")));
         }
+        let Some(url) = transfer::address(self.url) else {
+            refuse!(Setting::Mirror => "the mirror is not an address such as https://example.org");
+        };
+        let client = transfer::client(&url, Policy::default())?;
+        let attempt = || self.try_once(&client, part);
+        let tries = transfer::retrying(self.url, Some(part), FIRST_PAUSE, self.monitor, attempt);
+        let problem = match transfer::block_on(self.monitor, tries) {
+            Ok(()) => return Ok(()),
+            Err(Failure::Final(error)) => return Err(error),
+            Err(Failure::Network(cause)) => format!("{cause}; check the network"),
+            Err(Failure::RateLimited(_)) => "the rate limit is reached; wait a while".into(),
+        };
+        Err(Error::other(format!("{problem}, and fetch again to go on")).because(Reason::Network))
     }
 
-    fn try_once(&self, agent: &Agent, file: &mut File) -> Result<(), TryError> {
-        let unwritten = |cause| TryError::Permanent(Error::writing(self.path, cause));
-        let (response, start) = self.request(agent, file.metadata().map_err(unwritten)?.len())?;
-        file.set_len(start).and_then(|()| file.seek(SeekFrom::End(0))).map_err(unwritten)?;
-        let strong_tag = header(&response, "etag").filter(|tag| !tag.starts_with("W/"));
-        let version = strong_tag.or(header(&response, "last-modified"));
-        disk::write(&self.version_file(), version.unwrap_or_default())
-            .map_err(TryError::Permanent)?;
+    async fn try_once(&self, client: &Client, part: &PartialFile) -> Result<(), Failure> {
+        let response = timeout(TIMEOUT, self.request(client, part.len())).await??;
+        let start = match response.status() {
+            StatusCode::OK => 0,
+            StatusCode::PARTIAL_CONTENT => part.len(),
+            StatusCode::TOO_MANY_REQUESTS => return Err(Failure::RateLimited(None)),
+            status if status.is_server_error() => return Err(Failure::Network(status.to_string())),
+            status => {
+                let error = Error::other(format!("{status}; check the language, or name a mirror"));
+                return Err(error.because(Reason::Network).hint(Setting::Mirror).into());
+            }
+        };
+        let total = response.content_length().map(|rest| start.saturating_add(rest));
+        if total.is_some_and(|total| total > self.max_bytes) {
+            return Err(transfer::too_long(self.max_bytes));
+        }
+        // Bytes of an older version must be gone before the new one is recorded.
+        part.file.set_len(start).map_err(|e| Error::writing(&part.path, e))?;
+        let strong_tag = header(response.headers(), "etag").filter(|tag| !tag.starts_with("W/"));
+        let version = strong_tag.or(header(response.headers(), "last-modified"));
+        disk::write(&self.version_file(), version.unwrap_or_default())?;
 
-        let total = response.body().content_length().map(|rest| start.saturating_add(rest));
         let size = total.map_or("size unknown".into(), |total| HumanBytes(total).to_string());
         let label = format!("downloading {} ({size})", self.path.display());
-        self.monitor.note(match start {
-            0 => label.clone(),
-            _ => format!("{label}, resuming at {}", HumanBytes(start)),
-        });
+        self.monitor.note(transfer::announcement(&label, start));
         let progress = self.monitor.progress(label, Unit::Bytes, start, total.unwrap_or(start));
-        let copied = match total.is_some_and(|total| total > self.max_bytes) {
-            true => Err(CopyError::TooLong),
-            false => http::copy_body(
-                response,
-                file,
-                self.max_bytes.saturating_sub(start),
-                &progress,
-                self.monitor,
-            ),
-        };
-        copied.map(drop).map_err(|error| match error {
-            CopyError::Network(cause) => TryError::Transient(cause.to_string()),
-            CopyError::Disk(cause) => unwritten(cause),
-            CopyError::Cancelled(error) => TryError::Permanent(error),
-            CopyError::TooLong => TryError::Permanent(Error::other(format!(
-                "it is over {}, so it is not the file that was meant",
-                HumanBytes(self.max_bytes)
-            ))),
-        })
+        let body = response.bytes_stream().map_err(Failure::from);
+        part.fill(start, body, self.max_bytes, TIMEOUT, progress).await
     }
 
-    /// Requests the bytes after those that we `have`. Also returns the offset at which the response
-    /// starts.
-    fn request(&self, agent: &Agent, have: u64) -> Result<(Response, u64), TryError> {
+    /// Asks for the bytes from `start` on, or else for the whole file.
+    async fn request(&self, client: &Client, start: u64) -> reqwest::Result<Response> {
         // Without an ETag or a date to send in `If-Range`, the remaining bytes might be of another
         // file.
         let version = fs::read_to_string(self.version_file()).unwrap_or_default();
-        if have > 0 && !version.is_empty() && !version.contains(char::is_control) {
-            let rest = agent.get(self.url).header("range", format!("bytes={have}-"));
-            let response = rest.header("if-range", version).call()?;
-            let range = header(&response, "content-range").unwrap_or_default();
+        if start > 0 && !version.is_empty() && !version.contains(char::is_control) {
+            let rest = client.get(self.url).header("range", format!("bytes={start}-"));
+            let response = rest.header("if-range", version).send().await?;
+            let range = header(response.headers(), "content-range").unwrap_or_default();
             match response.status() {
-                StatusCode::PARTIAL_CONTENT if range.starts_with(&format!("bytes {have}-")) => {
-                    return Ok((response, have));
-                }
-                StatusCode::PARTIAL_CONTENT | StatusCode::RANGE_NOT_SATISFIABLE => {}
-                _ => return Ok((whole(response)?, 0)),
+                StatusCode::PARTIAL_CONTENT if !range.starts_with(&format!("bytes {start}-")) => {}
+                StatusCode::RANGE_NOT_SATISFIABLE => {}
+                _ => return Ok(response),
             }
         }
-        Ok((whole(agent.get(self.url).call()?)?, 0))
+        client.get(self.url).send().await
     }
 
     fn version_file(&self) -> PathBuf {
         self.path.with_added_extension("part.version")
-    }
-}
-
-fn whole(response: Response) -> Result<Response, TryError> {
-    match response.status() {
-        StatusCode::OK => Ok(response),
-        status if status.is_server_error() || status == StatusCode::TOO_MANY_REQUESTS => {
-            Err(TryError::Transient(status.to_string()))
-        }
-        status => {
-            let problem = Error::other(format!("{status}; check the language, or name a mirror"));
-            Err(TryError::Permanent(problem.because(Reason::Network).hint(Setting::Mirror)))
-        }
     }
 }

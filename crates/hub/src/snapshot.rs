@@ -2,27 +2,28 @@
 
 use std::sync::OnceLock;
 
+use hf_hub::repository::ModelInfo;
 use virgule_core::{
-    error::Result,
+    disk,
+    error::{Error, Reason, Result},
     model_files::{Folder, ModelFile, ModelFiles, WEIGHT_FILES, stays_inside},
     monitor::Monitor,
     refuse,
 };
 
 use crate::{
-    cache::Cache,
-    failure::Failure,
-    remote::{Listing, Remote, RemoteFile},
+    cache::{Cache, is_hex},
+    remote::{Remote, RemoteFile},
     settings::Settings,
+    transfer::{Failure, block_on},
 };
 
 pub(crate) struct Snapshot {
     commit: String,
     cache: Cache,
     remote: Remote,
-    /// The commit's files. It holds `None` if the hub did not answer, so only the cache can be
-    /// used.
-    listing: OnceLock<Result<Option<Listing>>>,
+    /// What the hub says of the commit, or `None` if it did not answer and the cache must do.
+    info: OnceLock<Result<Option<ModelInfo>>>,
 }
 
 impl Snapshot {
@@ -40,89 +41,93 @@ impl Snapshot {
             refuse!("{name}: {revision:?} is not a revision; use a branch, a tag or a commit");
         }
         let cache = Cache::new(&settings.cache, name);
-        let remote = Remote::new(name, revision, settings, monitor);
-        let commit = match cache.commit(revision) {
-            Some(commit) => commit,
-            None => {
-                let commit = remote.commit().map_err(|failure| remote.explain(failure))?;
-                cache.record_commit(revision, &commit)?;
-                commit
-            }
+        let remote = Remote {
+            name: name.into(),
+            revision: revision.into(),
+            settings,
+            monitor: monitor.clone(),
+            clients: OnceLock::new(),
         };
-        Ok(Self { commit, cache, remote, listing: OnceLock::new() })
-    }
-
-    /// The hub's listing entry for a file, or `None` if the model has no such file.
-    fn listed(&self, name: &str) -> Result<Option<&RemoteFile>> {
-        if !stays_inside(name) || self.cache.is_absent(&self.commit, name) {
-            return Ok(None);
+        if let Some(commit) = cache.commit(revision) {
+            return Ok(Self { commit, cache, remote, info: OnceLock::new() });
         }
-        let listing = self.listing.get_or_init(|| self.list()).as_ref().map_err(Clone::clone)?;
-        let Some(listing) = listing else { return Ok(None) };
-        if !listing.contains_key(name) {
-            self.cache.record_absent(&self.commit, name);
-        }
-        Ok(listing.get(name))
+        let info = remote.retrying(None, || remote.info(revision))?;
+        let Some(commit) = info.sha.clone().filter(|commit| is_hex(commit, 40)) else {
+            return Err(remote.unexpected("it names no commit".into()).at(name));
+        };
+        cache.record_commit(revision, &commit).map_err(with_remedy)?;
+        Ok(Self { commit, cache, remote, info: Ok(Some(info)).into() })
     }
 
     /// A model with cached weights must work without the hub, even if nobody has yet asked for
     /// one of its optional files. So a hub that does not answer gets one try, and then the cache is
     /// all there is.
-    fn list(&self) -> Result<Option<Listing>> {
+    fn ask_for_info(&self) -> Result<Option<ModelInfo>> {
         let Self { remote, commit, .. } = self;
+        let persist = || remote.retrying(None, || remote.info(commit));
         if WEIGHT_FILES.iter().all(|name| self.local(name).is_none()) {
-            return remote.list(commit).map(Some).map_err(|failure| remote.explain(failure));
+            return persist().map(Some);
         }
-        let listed = match remote.list_once(commit) {
-            // The hub is there, so it is worth waiting for the files that are not cached.
-            Err(Failure::RateLimited(_)) => remote.list(commit),
-            listed => listed,
+        if remote.settings.offline {
+            return Ok(None);
+        }
+        let answer = match block_on(&remote.monitor, remote.info(commit)) {
+            // The hub is there, so it is worth waiting for.
+            Err(Failure::RateLimited(_)) => persist(),
+            answer => answer.map_err(|failure| remote.explain(failure)),
         };
-        match listed {
-            Ok(listing) => return Ok(Some(listing)),
-            Err(Failure::Cancelled(error)) => return Err(error),
-            Err(Failure::Offline) => {}
-            Err(failure) => {
-                remote.monitor.note(format!("using only cached files: {}", remote.explain(failure)))
+        match answer {
+            Err(error) if error.reason() != Reason::Cancelled => {
+                remote.monitor.note(format!("using only cached files: {error}"));
+                Ok(None)
             }
+            answer => answer.map(Some),
         }
-        Ok(None)
     }
 
-    fn download(&self, name: &str, file: &RemoteFile) -> Result<Option<ModelFile>> {
+    /// The hub's description of a file that is not cached, or `None` if there is no such file.
+    fn look_up(&self, name: &str) -> Result<Option<RemoteFile>> {
+        let absence = self.cache.absence(&self.commit, name);
+        if !stays_inside(name) || absence.is_file() {
+            return Ok(None);
+        }
+        let info = self.info.get_or_init(|| self.ask_for_info()).as_ref().map_err(Clone::clone)?;
+        let Some(info) = info else { return Ok(None) };
+        if let Some(files) = &info.siblings
+            && files.iter().all(|file| file.rfilename != name)
+        {
+            // This only saves a request, and a shared cache may be read-only.
+            let _ = disk::write(&absence, "");
+            return Ok(None);
+        }
+        self.describe(name)
+    }
+
+    fn describe(&self, name: &str) -> Result<Option<RemoteFile>> {
+        self.remote.retrying(None, || self.remote.describe(&self.commit, name))
+    }
+
+    fn download(&self, name: &str, file: RemoteFile) -> Result<()> {
         let Self { remote, cache, commit, .. } = self;
-        let download = || {
-            let waiting = || {
-                remote.monitor.note(format!("{name}: waiting for another process to download it"))
-            };
-            let blob = cache.lock_blob(file.digest(), waiting)?;
-            // Another process or another revision may have brought the same contents.
-            let is_new = !blob.is_complete(file.size) && self.local(name).is_none();
-            if is_new {
-                blob.complete(remote.download(commit, file, || blob.create())?)
-                    .map_err(Failure::Disk)?;
-            }
-            let path = cache.link(&blob, commit, name).map_err(Failure::Disk)?;
-            if is_new {
-                cache.mark_verified(&path);
-            }
-            Ok(())
-        };
-        match download() {
-            Ok(()) => Ok(self.local(name)),
-            Err(Failure::NoFile) => Ok(None),
-            Err(failure) => Err(remote.explain(failure)),
+        let RemoteFile { digest, size } = file;
+        if digest.is_empty() || !digest.chars().all(|c| c.is_ascii_alphanumeric() || c == '-') {
+            return Err(remote.unexpected(format!("{digest:?} is not a file's digest")));
         }
-    }
-
-    /// Replaces a damaged file, which is removed only once there is a hub to fetch it from.
-    fn download_again(&self, name: &str, damaged: &ModelFile) -> Result<Option<ModelFile>> {
-        let problem = format!("{} is cut off or damaged", damaged.path.display());
-        let failed = |failure| self.remote.explain(failure).at(&problem);
-        let listing = self.remote.list(&self.commit).map_err(failed)?;
-        self.remote.monitor.note(format!("{problem}; downloading it again"));
-        Cache::discard(&damaged.path).map_err(|cause| failed(Failure::Disk(cause)))?;
-        listing.get(name).map_or(Ok(None), |file| self.download(name, file))
+        let _lock = cache.lock(&digest, &remote.monitor)?;
+        // Another process or another revision may have brought the same contents.
+        if cache.has_blob(&digest, size)? {
+            return cache.link(&digest, commit, name);
+        }
+        // The bytes that the first round resumes from may be the wrong ones.
+        for _ in 0..2 {
+            let partial = cache.start_download(&digest)?;
+            remote.retrying(Some(&partial), || remote.download(commit, name, size, &partial))?;
+            if cache.finish_download(partial, &digest)? {
+                return cache.link(&digest, commit, name);
+            }
+        }
+        let problem = format!("{name} came twice with other contents than its digest promises");
+        Err(remote.explain(Failure::Network(problem)))
     }
 }
 
@@ -132,29 +137,37 @@ impl ModelFiles for Snapshot {
     }
 
     fn find(&self, name: &str) -> Result<Option<ModelFile>> {
-        match self.local(name) {
-            Some(file) if self.cache.is_intact(&file.path)? => Ok(Some(file)),
-            Some(damaged) => self.download_again(name, &damaged),
-            None => {
-                let Some(listed) = self.listed(name)? else { return Ok(None) };
-                match self.download(name, listed)? {
-                    Some(file) if !self.cache.is_intact(&file.path)? => {
-                        self.download_again(name, &file)
-                    }
-                    found => Ok(found),
-                }
+        let remote_file = match self.local(name) {
+            Some(file) if self.cache.is_intact(&file.path)? => return Ok(Some(file)),
+            Some(damaged) => {
+                let problem = format!("{} is cut off or damaged", damaged.path.display());
+                let described = self.describe(name).map_err(|e| e.at(&problem))?;
+                let described = described.ok_or_else(|| Error::damaged(&problem))?;
+                self.remote.monitor.note(format!("{problem}; downloading it again"));
+                Some(described)
             }
-        }
+            None => self.look_up(name)?,
+        };
+        let Some(remote_file) = remote_file else { return Ok(None) };
+        self.download(name, remote_file).map_err(with_remedy)?;
+        Ok(self.local(name))
     }
 
     fn download_size(&self, name: &str) -> Result<Option<u64>> {
         if self.local(name).is_some() {
             return Ok(Some(0));
         }
-        Ok(self.listed(name)?.map(|file| file.size))
+        Ok(self.look_up(name)?.map(|file| file.size))
     }
 
     fn revision(&self) -> Option<&str> {
         Some(&self.commit)
+    }
+}
+
+fn with_remedy(error: Error) -> Error {
+    match error.reason() {
+        Reason::Unwritable => error.then("; set HF_HOME to use another folder"),
+        _ => error,
     }
 }
