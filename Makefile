@@ -4,7 +4,7 @@ BUILD := --release --locked
 TEST := $(CARGO) test --workspace --locked
 VIRGULE := $(CARGO) run $(BUILD) --quiet --
 
-.PHONY: run test test-best test-python test-scale test-wheel python-package lint build wheel dist bench-batch bench bench-prepare fuzz test-install test-slurm test-real test-convert test-tch test-wgpu check-cuda check-ports
+.PHONY: run test test-best test-python test-scale test-wheel python-package lint build wheel dist bench-batch bench bench-prepare fuzz test-install test-slurm test-real test-convert test-subtitles test-tch test-wgpu check-cuda check-ports
 
 ## Trains the quickstart ensemble, scores it and writes a submission.
 run: build
@@ -108,6 +108,11 @@ test-convert: build target/python-peers/ready
 	target/python-peers/bin/python tests/converted.py $(CONVERT)
 	target/python-peers/bin/python tests/converted.py --built-in $(CONVERT)
 
+## Compares the times that are read in subtitles with those of pysubs2 and ttconv.
+test-subtitles: target/python-subtitles/ready
+	$(CARGO) build --locked -p virgule-transcript --example timed_words
+	target/python-subtitles/bin/python tests/subtitle_times.py "$${CARGO_TARGET_DIR:-target}/debug/examples/timed_words"
+
 ## The operations, the parity tests and a short training on another backend. DEVICE picks a GPU.
 test-wgpu:
 	VIRGULE_TEST_DEVICE=$(or $(DEVICE),wgpu) $(TEST) --features wgpu -- ops:: parity:: devices::
@@ -132,9 +137,10 @@ check-ports:
 target/python-lint/ready: benches/requirements-lint.txt
 target/python-peers/ready: benches/requirements.txt
 target/python-scale/ready: python/requirements-scale.txt
+target/python-subtitles/ready: tests/requirements-subtitles.txt
 target/python-test/ready: python/requirements-test.txt
 target/python-wheel/ready: python/requirements-wheel.txt
-$(foreach name,lint peers scale test wheel,target/python-$(name)/ready):
+$(foreach name,lint peers scale subtitles test wheel,target/python-$(name)/ready):
 	python3 -m venv $(@D)
 	$(@D)/bin/pip install --quiet --requirement $^
 	touch $@

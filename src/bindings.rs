@@ -16,7 +16,7 @@ use virgule_model::{
     ops::{Compute, Device, Precision},
 };
 use virgule_spec::EnsembleSpec;
-use virgule_transcript::{Format, Utf8Decoder};
+use virgule_transcript::{ChunkReader, Format};
 
 use crate::punctuate::{
     Options, Punctuated, Punctuator, Quality,
@@ -55,7 +55,7 @@ pub fn load(
 pub fn options_for(source: &str, format: Option<Format>, options: &Options) -> Result<Options> {
     let format = match format {
         Some(format) => format,
-        None => detect_format(&mut Utf8Decoder::new(source.as_bytes()), None, options, false)?.0,
+        None => detect_format(&mut ChunkReader::new(source.as_bytes()), None, options, false)?.0,
     };
     Ok(options.clone().format(format))
 }

@@ -277,6 +277,24 @@ fn a_file_that_plain_text_would_damage_is_refused() {
 }
 
 #[test]
+fn a_file_comes_back_in_its_own_encoding() {
+    let sandbox = Sandbox::new();
+    let utf16 = |text: &str| -> Vec<_> {
+        format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect()
+    };
+    sandbox.write("a.txt", utf16(BARE));
+    assert_eq!(punctuate(&sandbox, "a.txt --in-place", "").0, 0);
+    assert_eq!(std::fs::read(sandbox.path("a.txt")).unwrap(), utf16(PUNCTUATED));
+
+    sandbox.write("b.txt", [b"[caf\xe9] ", BARE.as_bytes()].concat());
+    let (code, _, log) = punctuate(&sandbox, "b.txt --in-place", "");
+    assert!(code == 2 && log.contains("--encoding"), "{log}");
+    assert_eq!(punctuate(&sandbox, "b.txt --in-place --encoding windows-1252", "").0, 0);
+    let expected = [b"[caf\xe9] ", PUNCTUATED.as_bytes()].concat();
+    assert_eq!(std::fs::read(sandbox.path("b.txt")).unwrap(), expected);
+}
+
+#[test]
 fn outputs_are_kept_apart() {
     let sandbox = Sandbox::new();
     sandbox.write("a.txt", BARE);

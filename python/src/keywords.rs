@@ -33,7 +33,10 @@ impl Keywords {
     /// A keyword that is `None` counts as left out.
     pub(crate) fn read(keywords: &Bound<PyDict>, refused: &[&str]) -> PyResult<Self> {
         let mut read = Self::default();
-        for (name, value) in keywords.iter().filter(|(_, value)| !value.is_none()) {
+        let mut given: Vec<_> = keywords.iter().filter(|(_, value)| !value.is_none()).collect();
+        // The encoding comes first, since a vocabulary is read in it.
+        given.sort_by_key(|(name, _)| name.to_string() != "encoding");
+        for (name, value) in given {
             let name: String = name.extract()?;
             if refused.contains(&&*name) {
                 return Err(PyTypeError::new_err(format!("this method takes no option {name:?}")));
@@ -56,6 +59,8 @@ impl Keywords {
         self.options = match &*keyword.name {
             "format" => options.format(*self.format.insert(keyword.parsed()?)),
             "field" => options.field(keyword.text()?),
+            "dialect" => options.dialect(keyword.path()?).map_err(exception)?,
+            "encoding" => options.encoding(keyword.parsed()?),
             "lines" => options.lines(keyword.flag()?),
             "lookahead" => options.lookahead(keyword.count()?),
             "language" => options.language(keyword.text()?),
@@ -91,6 +96,10 @@ impl Keyword<'_> {
 
     fn text(&self) -> PyResult<String> {
         self.value.extract().map_err(|_| self.mistyped("a str"))
+    }
+
+    fn path(&self) -> PyResult<PathBuf> {
+        self.value.extract().map_err(|_| self.mistyped("the path of a file"))
     }
 
     pub(crate) fn count(&self) -> PyResult<usize> {

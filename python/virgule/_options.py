@@ -20,6 +20,8 @@ class EditOptions(TypedDict, total=False):
     """Replace the marks that are there already."""
     vocabulary: Union[Iterable[str], str, os.PathLike[str], None]
     """Names and phrases as they are to be spelled, or the path of a file with one on each line."""
+    encoding: Optional[str]
+    """The encoding of a transcript's or a vocabulary's file that has no byte order mark."""
 
 
 class SourceOptions(EditOptions, total=False):
@@ -29,6 +31,8 @@ class SourceOptions(EditOptions, total=False):
     """The source's format, such as `text`, `srt` or `json`. By default it is detected."""
     field: Optional[str]
     """The field of each JSON record that holds its text."""
+    dialect: Union[str, os.PathLike[str], None]
+    """The path of a TOML file that says where other JSON keeps its words, times and speakers."""
     lines: bool
     """Treat each line as a text of its own."""
     lookahead: Optional[int]

@@ -1,10 +1,11 @@
 //! Scores how well capitals are restored when cased text is stripped and punctuated again.
 
-use std::{fs, path::PathBuf};
+use std::path::PathBuf;
 
 use serde::Serialize;
 use virgule_core::{
-    error::{Error, Result},
+    disk,
+    error::Result,
     monitor::{Monitor, Unit},
     refuse,
 };
@@ -43,7 +44,7 @@ impl CapitalsScore {
         let languages = LanguageChooser::new(&punctuator.router, &options);
         let marks = &punctuator.router.marks;
         let read = |path: &PathBuf| {
-            let text = fs::read_to_string(path).map_err(|e| Error::reading(path, e))?;
+            let text = disk::read_text(path)?;
             let (language, _) = languages.choose(None, &text)?;
             let gold = Document::from_text(&text, &path.display().to_string(), &language, marks)?;
             if gold.cases.iter().flatten().all(|&case| case == Case::Lower) {

@@ -17,6 +17,8 @@ fn flag(setting: Setting) -> &'static str {
         Setting::Corpus => "--corpus",
         Setting::Dev => "--dev",
         Setting::Device => "--device",
+        Setting::Dialect => "--dialect",
+        Setting::Encoding => "--encoding",
         Setting::Ensemble => "--ensemble",
         Setting::Field => "--field",
         Setting::Format => "--format",

@@ -1,6 +1,7 @@
 use std::{io, io::IsTerminal, path::PathBuf, sync::Arc, time::Duration};
 
 use virgule_core::{
+    encoding::Encoding,
     error::{Error, Reason, Result},
     monitor::Monitor,
 };
@@ -21,13 +22,20 @@ pub(super) struct Args {
     #[command(flatten)]
     voters: super::voters::Args,
 
-    /// text, srt, vtt, json (a recogniser's), jsonl, ctm, kaldi, xml (TTML, YouTube), ass, sbv, lrc
-    /// or tsv [default: told from the extension, else the first bytes]
+    /// text, srt, vtt, json (a recogniser's), jsonl, ctm, kaldi, xml (TTML, YouTube), ass, sbv,
+    /// lrc, tsv or log [default: told from the extension, else the first bytes]
     #[arg(long, help_heading = "Input")]
     format: Option<Format>,
     /// The field of each JSON record that holds its text; dots lead into objects and arrays
     #[arg(long, help_heading = "Input")]
     field: Option<String>,
+    /// A TOML file that says where other JSON keeps its words, times and speakers
+    #[arg(long, value_name = "FILE", conflicts_with = "field", help_heading = "Input")]
+    dialect: Option<PathBuf>,
+    /// The encoding of transcripts and a vocabulary that have no byte order mark, such as
+    /// windows-1252 [default: utf-8]
+    #[arg(long, value_name = "NAME", help_heading = "Input")]
+    encoding: Option<Encoding>,
     /// Treat each line as a text of its own
     #[arg(long, help_heading = "Input")]
     lines: bool,
@@ -160,7 +168,7 @@ impl Args {
     fn options(&self) -> Result<Options> {
         let mut options = Options::new().layout(self.layout());
         options.reports_detection = true;
-        options.field = self.field.clone();
+        options.encoding = self.encoding;
         options.lines = self.lines;
         options.lookahead = self.lookahead;
         options.language = self.voters.language.clone();
@@ -170,6 +178,12 @@ impl Args {
         options.repunctuate = self.repunctuate;
         options.digits = self.digits;
         options.speakers = self.speakers;
+        if let Some(field) = &self.field {
+            options = options.field(field);
+        }
+        if let Some(path) = &self.dialect {
+            options = options.dialect(path)?;
+        }
         if let Some(length) = self.line_length {
             options = options.line_length(length);
         }

@@ -1,16 +1,17 @@
 //! The options of a call to punctuate.
 
 use std::{
-    fs,
     path::Path,
     sync::{Arc, atomic::AtomicBool},
 };
 
 use virgule_core::{
-    error::{Error, Result},
+    disk,
+    encoding::{Decoder, Encoding},
+    error::Result,
     monitor::Monitor,
 };
-use virgule_transcript::Format;
+use virgule_transcript::{Dialect, Format, JsonShape};
 
 use super::vocabulary::Vocabulary;
 
@@ -25,7 +26,8 @@ use super::vocabulary::Vocabulary;
 #[must_use]
 pub struct Options {
     pub(crate) format: Format,
-    pub(crate) field: Option<String>,
+    pub(crate) json_shape: Option<JsonShape>,
+    pub(crate) encoding: Option<Encoding>,
     pub(crate) lines: bool,
     pub(crate) language: Option<String>,
     /// Whether the advice names each language that is found.
@@ -95,7 +97,23 @@ impl Options {
     /// The field of each JSON record that holds its text. Dots lead into objects and arrays, as in
     /// `alternatives.0.transcript`.
     pub fn field(self, field: impl Into<String>) -> Self {
-        Self { field: Some(field.into()), ..self }
+        Self { json_shape: Some(JsonShape::Field(field.into())), ..self }
+    }
+
+    /// Reads JSON as the TOML file at `path` describes it, in place of a field or the built-in
+    /// dialects.
+    ///
+    /// # Errors
+    /// If the file is missing, or is not a dialect.
+    pub fn dialect(self, path: impl AsRef<Path>) -> Result<Self> {
+        let dialect = Arc::new(Dialect::load(path.as_ref())?);
+        Ok(Self { json_shape: Some(JsonShape::Dialect(dialect)), ..self })
+    }
+
+    /// The encoding of the files that are read from now on, unless they have a byte order mark.
+    #[doc(hidden)]
+    pub fn encoding(self, encoding: Encoding) -> Self {
+        Self { encoding: Some(encoding), ..self }
     }
 
     /// Treats each line as a text of its own, so that no context runs across lines.
@@ -142,7 +160,7 @@ impl Options {
     /// Reads the vocabulary from a file that has a phrase on each line.
     #[doc(hidden)]
     pub fn vocabulary_file(self, path: &Path) -> Result<Self> {
-        let phrases = fs::read_to_string(path).map_err(|e| Error::reading(path, e))?;
+        let phrases = disk::read_text_with(path, Decoder::named(self.encoding))?;
         let lines = phrases.lines().flat_map(|line| line.split('\r'));
         self.vocabulary(lines).map_err(|e| e.at(path.display()))
     }

@@ -15,7 +15,7 @@ use virgule_model::{
     ops::{Compute, Device, Precision},
 };
 use virgule_spec::EnsembleSpec;
-use virgule_transcript::{Edit, Format};
+use virgule_transcript::{Edit, Format, JsonShape};
 
 use super::{
     edits::allowed_marks,
@@ -215,12 +215,18 @@ impl Punctuator {
     }
 
     fn check_with_format(&self, options: &Options) -> Result<()> {
-        if options.field.is_some() && !matches!(options.format, Format::Json | Format::JsonLines) {
-            let error = Error::input(
-                "a field is for JSON records, and this is not JSON; leave the field out",
-            );
+        if let Some(shape) = &options.json_shape
+            && !matches!(options.format, Format::Json | Format::JsonLines)
+        {
+            let (name, setting) = match shape {
+                JsonShape::Field(_) => ("field", Setting::Field),
+                JsonShape::Dialect(_) => ("dialect", Setting::Dialect),
+            };
+            let error = Error::input(format!(
+                "a {name} is for JSON records, and this is not JSON; leave the {name} out"
+            ));
             return Err(error
-                .hint(Setting::Field)
+                .hint(setting)
                 .then(", or have it read as JSON Lines")
                 .hint(Setting::Format.to("jsonl")));
         } else if options.layout.is_subtitles()

@@ -45,8 +45,8 @@ impl<'a> WholeSource<'a> {
         languages: Arc<LanguageChooser>,
         options: &'a Options,
     ) -> Result<Self> {
-        let field = options.field.as_deref();
-        let transcript = Arc::new(Transcript::read(source, options.format, field, lines_before)?);
+        let shape = options.json_shape.as_ref();
+        let transcript = Arc::new(Transcript::read(source, options.format, shape, lines_before)?);
         if options.layout.is_subtitles() && transcript.recordings > 1 {
             let count = transcript.recordings;
             refuse!(Setting::Layout => "this has {count} recordings; split it to make subtitles");
@@ -104,7 +104,7 @@ impl<'a> WholeSource<'a> {
             }
             let located = LocatedPiece {
                 source: speech.locate(finished.word_range()),
-                text: transcript.ends.partition_point(|&end| end <= start),
+                text: transcript.text_at(start),
                 finished,
             };
             visit(located, transcript)?;
@@ -137,7 +137,7 @@ impl<'a> WholeSource<'a> {
 /// of their own, but their words take turns.
 #[derive(Clone, Copy)]
 enum Order {
-    TextByText,
+    OfSpeech,
     OfSource,
     OfTime,
 }
@@ -146,46 +146,67 @@ impl Order {
     fn of(transcript: &Transcript, options: &Options) -> Self {
         if options.format == Format::Ctm && !options.layout.is_subtitles() {
             Self::OfSource
-        } else if transcript.recordings == 1 && !options.format.has_records() {
+        } else if transcript.recordings == 1
+            && transcript.ends.len() > 1
+            && !options.format.has_records()
+        {
             Self::OfTime
         } else {
-            Self::TextByText
+            Self::OfSpeech
         }
     }
 
     fn key(self, transcript: &Transcript, offset: usize) -> f64 {
         match self {
-            Self::TextByText => 0.,
+            Self::OfSpeech => offset as f64,
             Self::OfSource => transcript.speech.locate(offset..offset + 1).start as f64,
             Self::OfTime => transcript.time_of(offset..offset).map_or(0., |time| time.start),
         }
     }
 
     /// Divides the texts into one or more lists, in each of which no two texts overlap.
-    fn lanes(self, transcript: &Transcript) -> Vec<VecDeque<Range<usize>>> {
+    fn lanes(self, transcript: &Transcript) -> Vec<VecDeque<Text>> {
         let mut lanes = vec![VecDeque::new()];
         let mut ends = vec![f64::NEG_INFINITY];
-        for text in transcript.texts() {
-            let start = self.key(transcript, text.start);
+        let whole = transcript.texts().map(|rest| Text::new(rest, false));
+        let interjections =
+            transcript.interjections.iter().map(|turn| Text::new(turn.clone(), true));
+        let mut texts: Vec<_> = whole.chain(interjections).collect();
+        texts.sort_by_key(|text| text.rest.start);
+        for text in texts {
+            let start = self.key(transcript, text.rest.start);
             let free = ends.iter().position(|&end| end <= start);
             let lane = free.unwrap_or(ends.len().min(MAX_LANES - 1));
             if lane == ends.len() {
                 ends.push(start);
                 lanes.push(VecDeque::new());
             }
-            ends[lane] =
-                self.key(transcript, transcript.speech.text().floor_char_boundary(text.end - 1));
+            ends[lane] = self
+                .key(transcript, transcript.speech.text().floor_char_boundary(text.rest.end - 1));
             lanes[lane].push_back(text);
         }
         lanes
     }
 }
 
+/// A text of the source. An interjection is one too, so that the sentence around it can go on.
+struct Text {
+    /// The part of the speech that has not been read yet.
+    rest: Range<usize>,
+    is_interjection: bool,
+    has_started: bool,
+}
+
+impl Text {
+    fn new(rest: Range<usize>, is_interjection: bool) -> Self {
+        Self { rest, is_interjection, has_started: false }
+    }
+}
+
 /// Some texts that are punctuated one after another.
 struct Lane {
     pipeline: Pipeline,
-    /// What is left of the texts.
-    texts: VecDeque<Range<usize>>,
+    texts: VecDeque<Text>,
     /// The bytes that the pipeline has been given since it last ran.
     fed: usize,
     ready: VecDeque<FinishedPiece>,
@@ -212,14 +233,20 @@ impl Lane {
         while self.fed < STEP
             && let Some(text) = self.texts.front_mut()
         {
-            if text.start == 0 || transcript.ends.binary_search(&text.start).is_ok() {
-                self.pipeline.intake.start_text(text.start, transcript.language_at(text.start));
+            let Range { start, end } = text.rest;
+            if !text.has_started {
+                self.pipeline.intake.start_text(start, transcript.language_at(start));
+                text.has_started = true;
             }
-            let stop = speech.ceil_char_boundary(text.start + STEP - self.fed).min(text.end);
-            self.pipeline.intake.push(&speech[text.start..stop]);
-            self.fed += stop - text.start;
-            text.start = stop;
-            if stop == text.end {
+            let stop = speech.ceil_char_boundary(start + STEP - self.fed).min(end);
+            if text.is_interjection {
+                self.pipeline.intake.push(&speech[start..stop]);
+            } else {
+                self.pipeline.intake.push(&transcript.without_interjections(start..stop));
+            }
+            self.fed += stop - start;
+            text.rest.start = stop;
+            if stop == end {
                 self.texts.pop_front();
                 self.pipeline.intake.end_text();
             }

@@ -13,6 +13,7 @@ use serde::de::DeserializeOwned;
 use tempfile::TempDir;
 
 use crate::{
+    encoding::Decoder,
     error::{Error, Result},
     message::Setting,
     monitor::Monitor,
@@ -23,13 +24,23 @@ const STAGING_PREFIX: &str = ".virgule-";
 
 const MAX_JSON_BYTES: u64 = 256 << 20;
 
+/// Reads a text file that is in UTF-8 or has a byte order mark.
+pub fn read_text(path: &Path) -> Result<String> {
+    read_text_with(path, Decoder::default())
+}
+
+/// Like [`read_text`], with a decoder that may know of another encoding.
+pub fn read_text_with(path: &Path, decoder: Decoder) -> Result<String> {
+    let bytes = fs::read(path).map_err(|e| Error::reading(path, e))?;
+    decoder.decode_all(&bytes).map_err(|error| error.at(path.display()))
+}
+
 /// Reads a JSON file.
 pub fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T> {
     if fs::metadata(path).is_ok_and(|file| file.len() > MAX_JSON_BYTES) {
         refuse!("{}: such a file is at most 256 MiB; is this the right one?", path.display());
     }
-    let text = fs::read_to_string(path).map_err(|e| Error::reading(path, e))?;
-    serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|e| {
+    serde_json::from_str(&read_text(path)?).map_err(|e| {
         Error::damaged(format!("{} is cut off or damaged ({e}); copy it again", path.display()))
     })
 }

@@ -21,6 +21,7 @@
 pub mod batch;
 pub mod built_in;
 pub mod disk;
+pub mod encoding;
 pub mod error;
 pub mod location;
 pub mod message;

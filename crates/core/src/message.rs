@@ -14,6 +14,8 @@ pub enum Setting {
     Corpus,
     Dev,
     Device,
+    Dialect,
+    Encoding,
     Ensemble,
     Field,
     Format,

@@ -10,6 +10,7 @@ use std::{
 
 use virgule_core::{
     disk,
+    encoding::Decoder,
     error::{Error, Result},
     refuse,
 };
@@ -328,13 +329,13 @@ fn read_file(path: &Path) -> io::Result<String> {
 
 /// `size` is not trusted, because a zip may misstate it and a pipe has none.
 fn read_text(size: u64, reader: impl Read) -> io::Result<String> {
-    let mut text = String::new();
+    let mut bytes = Vec::new();
     if size > MAX_FILE_BYTES
-        || reader.take(MAX_FILE_BYTES + 1).read_to_string(&mut text)? as u64 > MAX_FILE_BYTES
+        || reader.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_FILE_BYTES
     {
         return Err(io::Error::other("a document is at most 1 GiB; split it"));
     }
-    Ok(text)
+    Decoder::default().decode_all(&bytes).map_err(io::Error::other)
 }
 
 fn list_folder(root: &Path) -> Result<(Storage, Vec<String>)> {

@@ -10,6 +10,7 @@ use serde::de::DeserializeOwned;
 use toml::de::{DeTable, DeValue};
 use virgule_core::{
     built_in::{BuiltInMember, BuiltIns},
+    disk,
     error::{Error, Reason, Result},
     refuse,
 };
@@ -46,7 +47,7 @@ impl SpecFile {
         if size > MAX_BYTES {
             refuse!("{}: a spec is at most 1 MiB; is this the right file?", path.display());
         }
-        let text = fs::read_to_string(path).map_err(|e| Error::reading(path, e))?;
+        let text = disk::read_text(path)?;
         Ok(Self::new(path, text, overrides, built_ins))
     }
 

@@ -23,6 +23,9 @@ const MAX_TOKEN: usize = 1 << 20;
 /// A piece is cut at this many bytes, so that endless input with no word in it still flows through.
 const MAX_PIECE: usize = 1 << 16;
 
+/// What whisper.cpp writes where another speaker takes over.
+const TURN_TOKEN: &str = "[SPEAKER_TURN]";
+
 /// The word that the members read in place of a bleep.
 const BLEEP: &str = "bleep";
 
@@ -301,6 +304,12 @@ impl Splitter {
             return token.len();
         }
         let has_cues = self.text_kind != TextKind::Prose;
+        if has_cues && token.starts_with(TURN_TOKEN) {
+            self.start_line();
+            self.piece.repeated_labels.push(self.line_start..self.line_start + TURN_TOKEN.len());
+            self.turn(TURN_TOKEN);
+            return TURN_TOKEN.len();
+        }
         if has_cues && let Some(cue) = self.state.cue.or_else(|| SoundCue::opened_by(token)) {
             let (length, rest_of_cue) = cue.read(token);
             self.state.cue = rest_of_cue;

@@ -7,45 +7,67 @@ use std::{
 
 use virgule_text::{align, is_mark};
 
-use super::{
-    Edit, EditList, RepeatedText,
-    decode::SPLIT_BYTE,
-    edit::{split_opening, writes_digits},
-    range_in, splice,
+use crate::{
+    edit::{Edit, splice, split_opening, writes_digits},
+    edit_list::EditList,
+    mapped_text::MappedText,
+    source::{count_words, tokens},
 };
 
-/// The ranges of the runs of `text` between spaces.
-pub(super) fn tokens(text: &str) -> Vec<Range<usize>> {
-    text.split_whitespace().map(|token| range_in(text, token)).collect()
+/// Stands for a byte of a character that is split between two JSON strings. JSON allows it in a
+/// string, and the members do not see it.
+pub(super) const SPLIT_BYTE: char = '\u{7f}';
+
+/// A second copy of some words in a file. The words are read only once, but every copy is edited.
+pub(super) struct RepeatedText {
+    pub view: MappedText,
+    /// The range of the speech that this text repeats.
+    pub of: Range<usize>,
+    /// Whether it is another form of the speech, whose words are expected to differ.
+    pub may_differ: bool,
+}
+
+/// A hash of `token` without its marks and capitals.
+pub(super) fn word_key(token: &str) -> u64 {
+    hash_letters(token, false)
+}
+
+/// The keys of the tokens of `text` that are more than marks.
+pub(super) fn word_keys(text: &str) -> impl Iterator<Item = u64> {
+    text.split_whitespace().filter(|token| token.contains(char::is_alphanumeric)).map(word_key)
+}
+
+/// With `is_split`, only the length of a character beyond ASCII counts, since no more is left of
+/// one that is split between a recogniser's tokens.
+fn hash_letters(token: &str, is_split: bool) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    for c in token.chars() {
+        if is_split && (c == SPLIT_BYTE || !c.is_ascii()) {
+            (0..c.len_utf8()).for_each(|_| SPLIT_BYTE.hash(&mut hasher));
+        } else if c.is_alphanumeric() {
+            c.to_lowercase().for_each(|c| c.hash(&mut hasher));
+        }
+    }
+    hasher.finish()
 }
 
 /// The pairs of indices at which `original` and `copy` have the same token, apart from its marks
 /// and capitals.
 pub(super) fn align_tokens(original: &str, copy: &str) -> Vec<(usize, usize)> {
     if original.split_whitespace().eq(copy.split_whitespace()) {
-        return (0..copy.split_whitespace().count()).map(|index| (index, index)).collect();
+        return (0..count_words(copy)).map(|index| (index, index)).collect();
     }
-    // Where characters are split between a recogniser's tokens, only their lengths are left.
     let is_split = copy.contains(SPLIT_BYTE);
-    let key = |token: &str| {
-        let mut hasher = DefaultHasher::new();
-        for c in token.chars() {
-            if is_split && (c == SPLIT_BYTE || !c.is_ascii()) {
-                (0..c.len_utf8()).for_each(|_| SPLIT_BYTE.hash(&mut hasher));
-            } else if c.is_alphanumeric() {
-                c.to_lowercase().for_each(|c| c.hash(&mut hasher));
-            }
-        }
-        hasher.finish()
+    let keys = |text: &str| -> Vec<_> {
+        text.split_whitespace().map(|token| hash_letters(token, is_split)).collect()
     };
-    let keys = |text: &str| text.split_whitespace().map(key).collect::<Vec<_>>();
     align(&keys(original), &keys(copy))
 }
 
 impl RepeatedText {
     /// Passes `emit` the edits of this copy's view that match the `spoken` edits of `speech`, and
-    /// returns the number of its words that the speech does not have. With `replaces`, the copy's
-    /// own marks and capitals give way to those of the speech.
+    /// returns the number of its words that the speech should have and does not. With `replaces`,
+    /// the copy's own marks and capitals give way to those of the speech.
     pub(super) fn copy_edits(
         &self,
         speech: &str,
@@ -53,73 +75,94 @@ impl RepeatedText {
         replaces: bool,
         mut emit: impl FnMut(Edit),
     ) -> usize {
-        let (original, copy) = (&speech[self.of.clone()], self.view.text());
-        let (ours, theirs) = (tokens(original), tokens(copy));
+        let original = &speech[self.of.clone()];
+        let copy = self.view.text();
+        let words = tokens(original);
+        let copied_words = tokens(copy);
         let pairs = align_tokens(original, copy);
         let twin = |index: usize| {
-            let found = pairs.binary_search_by_key(&index, |pair| pair.0);
-            found.ok().map(|found| pairs[found].1)
+            let found = pairs.binary_search_by_key(&index, |(word, _)| *word).ok()?;
+            Some(&copied_words[pairs[found].1])
         };
-        let own = spoken.within(self.of.clone()).filter(|edit| edit.range.start >= self.of.start);
-        let mut edits = own.map(|edit| moved(edit, self.of.start, 0)).peekable();
+        let mut edits = spoken
+            .within(self.of.clone())
+            .filter(|edit| edit.range.start >= self.of.start)
+            .map(|edit| moved(edit, self.of.start, 0))
+            .peekable();
         let mut next = 0;
-        while next < ours.len() {
+        while next < words.len() {
             // An edit that joins words, or removes a mark after a space, spans several tokens.
-            let (first, mut last, mut group) = (next, next, Vec::new());
-            while let Some(edit) = edits.next_if(|edit| edit.range.start <= ours[last].end) {
-                while edit.range.end > ours[last].end && last + 1 < ours.len() {
+            let first = next;
+            let mut last = next;
+            let mut group = Vec::new();
+            while let Some(edit) = edits.next_if(|edit| edit.range.start <= words[last].end) {
+                while edit.range.end > words[last].end && last + 1 < words.len() {
                     last += 1;
                 }
-                if edit.range.start >= ours[first].start && edit.range.end <= ours[last].end {
-                    group.push(moved(edit, ours[first].start, 0));
+                if edit.range.start >= words[first].start && edit.range.end <= words[last].end {
+                    group.push(moved(edit, words[first].start, 0));
                 }
             }
             next = last + 1;
-            let (Some(from), Some(to)) = (twin(first), twin(last)) else { continue };
-            let place = theirs[from].start..theirs[to].end;
-            let (said, copied) =
-                (&original[ours[first].start..ours[last].end], &copy[place.clone()]);
-            if said == copied {
-                group.into_iter().for_each(|edit| emit(moved(edit, 0, place.start)));
-            } else if said.split_whitespace().eq(copied.split_whitespace()) {
-                for Edit { range, text } in group {
-                    let shift = |offset: usize| {
-                        let offset = ours[first].start + offset;
-                        let index =
-                            ours[first..=last].partition_point(|own| own.start <= offset) - 1;
-                        let token = &theirs[from + index];
-                        token.end.min(token.start + offset - ours[first + index].start)
-                    };
-                    emit(Edit::new(shift(range.start)..shift(range.end), text));
+            if let Some((from, to)) = twin(first).zip(twin(last)) {
+                let said = &original[words[first].start..words[last].end];
+                for edit in carry_over(group, said, &copy[from.start..to.end], replaces) {
+                    emit(moved(edit, 0, from.start));
                 }
-            } else if (replaces || group.iter().any(writes_digits)) && !copied.contains(SPLIT_BYTE)
-            {
-                emit(Edit::new(place, splice(said, &group)));
-            } else {
-                let fitted = group.into_iter().filter_map(|edit| fit(edit, said, copied));
-                fitted.for_each(|edit| emit(moved(edit, 0, place.start)));
             }
         }
-        theirs.len() - pairs.len()
+        if self.may_differ { 0 } else { copied_words.len() - pairs.len() }
     }
+}
+
+/// Converts the `edits` of the tokens that were `said` into edits of their copy.
+fn carry_over(edits: Vec<Edit>, said: &str, copied: &str, replaces: bool) -> Vec<Edit> {
+    if said == copied {
+        return edits;
+    }
+    if said.split_whitespace().eq(copied.split_whitespace()) {
+        let words = tokens(said);
+        let copied_words = tokens(copied);
+        let shift = |offset: usize| {
+            let index = words.partition_point(|word| word.start <= offset) - 1;
+            let twin = &copied_words[index];
+            twin.end.min(twin.start + offset - words[index].start)
+        };
+        let respace =
+            |edit: Edit| Edit::new(shift(edit.range.start)..shift(edit.range.end), edit.text);
+        return edits.into_iter().map(respace).collect();
+    }
+    if (replaces || edits.iter().any(writes_digits)) && !copied.contains(SPLIT_BYTE) {
+        return vec![Edit::new(0..copied.len(), splice(said, &edits))];
+    }
+    edits.into_iter().filter_map(|edit| fit(edit, said, copied)).collect()
 }
 
 /// Fits an edit of the token `said` to a `copied` token that has other marks or capitals.
 fn fit(edit: Edit, said: &str, copied: &str) -> Option<Edit> {
     if edit.range.is_empty() {
         let tail = &copied[copied.trim_end_matches(|c: char| !c.is_alphanumeric()).len()..];
-        return (!tail.contains(is_mark)).then(|| Edit::new(copied.len()..copied.len(), edit.text));
+        if tail.contains(is_mark) {
+            return None;
+        }
+        return Some(Edit::new(copied.len()..copied.len(), edit.text));
     }
+    let old = &said[edit.range.clone()];
     let (opening, rest) = split_opening(&edit.text);
     if !opening.is_empty() {
+        if copied.contains(opening) {
+            return None;
+        }
         let first = &copied[..copied.ceil_char_boundary(1)];
-        let rest = if first == &said[edit.range.clone()] { rest } else { first };
-        return (!copied.contains(opening))
-            .then(|| Edit::new(0..first.len(), format!("{opening}{rest}")));
+        let rest = if first == old { rest } else { first };
+        return Some(Edit::new(0..first.len(), format!("{opening}{rest}")));
     }
-    let (from, to) = (said.find(char::is_alphanumeric)?, copied.find(char::is_alphanumeric)?);
-    let old = &said[edit.range.clone()];
-    let edit = (edit.range.start >= from).then(|| moved(edit, from, to))?;
+    let from = said.find(char::is_alphanumeric)?;
+    let to = copied.find(char::is_alphanumeric)?;
+    if edit.range.start < from {
+        return None;
+    }
+    let edit = moved(edit, from, to);
     (copied.get(edit.range.clone()) == Some(old)).then_some(edit)
 }
 

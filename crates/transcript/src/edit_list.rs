@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, ops::Range};
 
-use super::Edit;
+use crate::edit::Edit;
 
 /// A list of edits. Nearly all edits are alike but for their place, so each stores only its offset
 /// and the index of its change.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Edit, edit::split_opening};
+use crate::edit::{Edit, split_opening};
 
 /// Text that is extracted from a source (the *view*), and the source range of each part of it.
 #[derive(Clone, Default)]
@@ -18,6 +18,17 @@ pub struct MappedText {
 struct MappedRange {
     view: Range<u32>,
     source: Range<u32>,
+}
+
+impl MappedRange {
+    /// The offset in the source for an `offset` of the view, held within this range.
+    fn to_source(&self, offset: usize) -> usize {
+        match offset.saturating_sub(self.view.start as usize) {
+            0 => self.source.start as usize,
+            _ if self.view.len() != self.source.len() => self.source.end as usize,
+            inside => self.source.start as usize + inside.min(self.view.len()),
+        }
+    }
 }
 
 impl MappedText {
@@ -55,6 +66,37 @@ impl MappedText {
         }));
     }
 
+    /// The part of the view in `range`.
+    pub(super) fn slice(&self, range: Range<usize>) -> Self {
+        let first = self.runs.partition_point(|run| run.view.end as usize <= range.start);
+        let inside =
+            self.runs[first..].iter().take_while(|run| (run.view.start as usize) < range.end);
+        let runs = inside.map(|run| {
+            let start = range.start.max(run.view.start as usize);
+            let end = range.end.min(run.view.end as usize);
+            MappedRange {
+                view: (start - range.start) as u32..(end - range.start) as u32,
+                source: run.to_source(start) as u32..run.to_source(end) as u32,
+            }
+        });
+        Self { runs: runs.collect(), text: self.text[range].into() }
+    }
+
+    /// Reads a `sign` that opens the view as a space. It must be longer than one.
+    pub(super) fn with_space_for(self, sign: char) -> Self {
+        if !self.text.starts_with(sign) {
+            return self;
+        }
+        let mut view = Self::default();
+        view.unescape(" ", self.locate(0..sign.len_utf8()));
+        view.append(&self.slice(sign.len_utf8()..self.text.len()));
+        view
+    }
+
+    pub(super) fn is_blank(&self) -> bool {
+        self.text.trim().is_empty()
+    }
+
     /// The bytes of the source from the first character of `range` to its last. An empty range
     /// stays with the character before it, and so inside that character's tags and quotes.
     pub fn locate(&self, range: Range<usize>) -> Range<usize> {
@@ -65,28 +107,28 @@ impl MappedText {
 
     /// Converts an edit of the view into edits of the source, which leave any tags in place. An
     /// opening mark at its start becomes an insertion before the first character that it replaces.
-    pub fn to_source_edits(&self, edit: &Edit) -> impl Iterator<Item = Edit> {
+    pub fn to_source_edits(&self, edit: &Edit) -> Vec<Edit> {
         let (opening, rest) = split_opening(&edit.text);
-        let start = (!opening.is_empty()).then(|| self.locate(edit.range.clone()).start);
-        let changes_more = opening.is_empty() || rest != &self.text[edit.range.clone()];
-        let (mut text, parts) = (rest.to_owned(), self.parts(edit.range.clone()));
-        let others = parts.filter(move |_| changes_more);
-        let others = others.map(move |range| Edit { range, text: std::mem::take(&mut text) });
-        start.map(|start| Edit::new(start..start, opening)).into_iter().chain(others)
+        let mut edits = Vec::new();
+        if !opening.is_empty() {
+            let start = self.locate(edit.range.clone()).start;
+            edits.push(Edit::new(start..start, opening));
+        }
+        if opening.is_empty() || rest != &self.text[edit.range.clone()] {
+            let mut parts = self.parts(edit.range.clone());
+            edits.extend(parts.next().map(|first| Edit::new(first, rest)));
+            edits.extend(parts.map(|part| Edit::new(part, "")));
+        }
+        edits
     }
 
     fn parts(&self, range: Range<usize>) -> impl Iterator<Item = Range<usize>> {
         let reach = range.start + usize::from(!range.is_empty());
         let first = self.runs.partition_point(|run| (run.view.end as usize) < reach);
-        let runs = self.runs[first..].iter();
-        runs.take_while(move |run| (run.view.start as usize) < range.end).map(move |run| {
-            let place = |offset: usize| match offset.saturating_sub(run.view.start as usize) {
-                0 => run.source.start as usize,
-                _ if run.view.len() != run.source.len() => run.source.end as usize,
-                inside => run.source.start as usize + inside.min(run.view.len()),
-            };
-            place(range.start)..place(range.end)
-        })
+        self.runs[first..]
+            .iter()
+            .take_while(move |run| (run.view.start as usize) < range.end)
+            .map(move |run| run.to_source(range.start)..run.to_source(range.end))
     }
 
     fn push(&mut self, text: &str, source: Range<usize>) {

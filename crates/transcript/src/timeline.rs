@@ -2,75 +2,120 @@
 
 use std::ops::Range;
 
-/// The times of the passages and of the words, each in the order of the speech.
+use crate::source::composed_length;
+
+/// The time of a passage with more bytes is shared out by bytes, which takes no counting.
+const MAX_COUNTED: usize = 1 << 10;
+
+/// The seconds that a word is taken to last where nothing marks its end.
+pub(super) const SECONDS_PER_WORD: f64 = 0.4;
+
+/// The times of the passages, of the phrases inside them and of the words, each in the order of
+/// the speech.
 #[derive(Default)]
 pub(super) struct Timeline {
-    passages: Vec<TimedRange>,
-    words: Vec<TimedRange>,
+    passages: Vec<Span>,
+    phrases: Vec<Span>,
+    words: Vec<Span>,
 }
 
-/// A range of the speech, with its start and end in seconds.
-pub(super) type TimedRange = (Range<usize>, Range<f64>);
+/// A range of some text, with its start and end in seconds.
+#[derive(Clone)]
+pub(super) struct Span {
+    pub place: Range<usize>,
+    pub time: Range<f64>,
+}
 
 impl Timeline {
     pub(super) fn is_empty(&self) -> bool {
-        self.passages.is_empty() && self.words.is_empty()
+        self.passages.is_empty() && self.phrases.is_empty() && self.words.is_empty()
     }
 
     /// Records a passage's time. `follows` says whether the passage before it is of the same text.
-    pub(super) fn add_passage(&mut self, (place, time): TimedRange, follows: bool) {
-        if let Some((before, when)) = self.passages.last_mut().filter(|_| follows) {
-            if when.start == time.start {
+    pub(super) fn add_passage(&mut self, passage: Span, follows: bool) {
+        let start = passage.time.start;
+        if follows && let Some(before) = self.passages.last_mut() {
+            if before.time.start == start {
                 // The lines of a cue share its time, and so do cues that start together.
-                (before.end, when.end) = (place.end, when.end.max(time.end));
+                before.place.end = passage.place.end;
+                before.time.end = before.time.end.max(passage.time.end);
                 return;
-            } else if when.start < time.start && time.start < when.end {
+            }
+            if before.time.contains(&start) {
                 // A caption may stay on the screen while the next one is spoken.
-                let last_word = self.words.last_mut().filter(|(word, _)| word.start > before.start);
-                if let Some((_, word)) = last_word {
-                    word.end = word.end.min(time.start.max(word.start));
+                before.time.end = start;
+                if let Some(word) = self.words.last_mut()
+                    && word.place.start > before.place.start
+                {
+                    word.time.end = word.time.end.min(start.max(word.time.start));
                 }
-                when.end = time.start;
             }
         }
-        self.passages.push((place, time));
+        self.passages.push(passage);
     }
 
-    /// Records a word's time. A recogniser may time the parts of a word separately, and the word's
-    /// time then spans all of its parts.
-    pub(super) fn add_word(&mut self, (place, time): TimedRange, may_continue: bool) {
+    /// Records the time of a word or a phrase of the `speech`. The parts of a word may be timed
+    /// separately, and the word's time then spans all of them.
+    pub(super) fn add_span(&mut self, speech: &str, span: Span, text_start: usize) {
+        if speech[span.place.clone()].contains(char::is_whitespace) {
+            self.phrases.push(span);
+            return;
+        }
         match self.words.last_mut() {
-            Some((before, when)) if may_continue && before.end == place.start => {
-                (before.end, when.end) = (place.end, time.end);
+            Some(before)
+                if before.place.end == span.place.start && span.place.start > text_start =>
+            {
+                before.place.end = span.place.end;
+                before.time.end = span.time.end;
             }
-            _ => self.words.push((place, time)),
+            _ => self.words.push(span),
         }
     }
 
     pub(super) fn word_at(&self, offset: usize) -> Option<Range<f64>> {
-        containing(&self.words, offset).map(|(_, time)| time.clone())
+        containing(&self.words, offset).map(|word| word.time.clone())
     }
 
-    /// The time at `offset`, with a passage's time shared out by length among its untimed words.
-    /// `is_end` says whether `offset` is the end of a word or its start.
-    pub(super) fn estimate(&self, offset: usize, is_end: bool) -> Option<f64> {
-        let inside = offset - usize::from(is_end);
-        if let Some(time) = self.word_at(inside) {
-            return Some(if is_end { time.end } else { time.start });
+    /// When the word that starts at `offset` starts.
+    pub(super) fn start_at(&self, speech: &str, offset: usize) -> Option<f64> {
+        self.word_at(offset)
+            .map(|time| time.start)
+            .or_else(|| self.share_out(speech, offset, offset))
+    }
+
+    /// When the word that ends at `offset` ends.
+    pub(super) fn end_at(&self, speech: &str, offset: usize) -> Option<f64> {
+        self.word_at(offset - 1)
+            .map(|time| time.end)
+            .or_else(|| self.share_out(speech, offset, offset - 1))
+    }
+
+    /// The time at `offset`, with the time of the phrase or passage around `inside` shared out by
+    /// length among its untimed words.
+    fn share_out(&self, speech: &str, offset: usize, inside: usize) -> Option<f64> {
+        let mut gap =
+            containing(&self.phrases, inside).or(containing(&self.passages, inside))?.clone();
+        let next = self.words.partition_point(|word| word.place.end <= inside);
+        if let Some(before) = self.words[..next].last()
+            && before.place.start >= gap.place.start
+        {
+            gap.place.start = before.place.end;
+            gap.time.start = before.time.end;
         }
-        let (place, time) = containing(&self.passages, inside)?;
-        let (before, after) =
-            self.words.split_at(self.words.partition_point(|(word, _)| word.end <= inside));
-        let before = before.last().filter(|(word, _)| word.start >= place.start);
-        let after = after.first().filter(|(word, _)| word.end <= place.end);
-        let from = before.map_or((place.start, time.start), |(word, when)| (word.end, when.end));
-        let to = after.map_or((place.end, time.end), |(word, when)| (word.start, when.start));
-        let share = (offset - from.0) as f64 / (to.0 - from.0) as f64;
-        Some(from.1 + share * (to.1 - from.1).max(0.))
+        if let Some(after) = self.words.get(next)
+            && after.place.end <= gap.place.end
+        {
+            gap.place.end = after.place.start;
+            gap.time.end = after.time.start;
+        }
+        let length = if gap.place.len() > MAX_COUNTED { str::len } else { composed_length };
+        let share =
+            length(&speech[gap.place.start..offset]) as f64 / length(&speech[gap.place]) as f64;
+        Some(gap.time.start + share * (gap.time.end - gap.time.start).max(0.))
     }
 }
 
-fn containing(ranges: &[TimedRange], offset: usize) -> Option<&TimedRange> {
-    let next = ranges.get(ranges.partition_point(|(place, _)| place.end <= offset));
-    next.filter(|(place, _)| place.start <= offset)
+fn containing(spans: &[Span], offset: usize) -> Option<&Span> {
+    let next = spans.get(spans.partition_point(|span| span.place.end <= offset));
+    next.filter(|span| span.place.start <= offset)
 }

@@ -1,19 +1,20 @@
 //! The speech that the readers find in a file, with its times, its speakers and its copies.
 
-use std::{ops::Range, sync::Arc};
+use std::{borrow::Cow, ops::Range, sync::Arc};
 
 use virgule_core::{error::Result, message::Message, refuse};
-use virgule_text::{Language, NEW_SPEAKER, check_token_lengths};
+use virgule_text::{Language, NEW_SPEAKER};
 
-use super::{
-    EditList, Format, MappedText, ass, captions, columns,
+use crate::{
+    copies::RepeatedText,
     edit::writes_digits,
-    json::{self, JsonSource},
-    line_at, range_in, recogniser, subtitles, timed_lines,
-    timeline::{TimedRange, Timeline},
-    unread,
+    edit_list::EditList,
+    format::Format,
+    mapped_text::MappedText,
+    source::{count_words, range_in},
+    timeline::{Span, Timeline},
+    turns::{Turn, Turns},
     word_entries::{self, WordEntry},
-    xml,
 };
 
 /// Seconds of silence that start a new paragraph.
@@ -21,9 +22,6 @@ const LONG_PAUSE: f64 = 2.;
 
 /// Seconds of silence that end a sentence.
 const SENTENCE_SILENCE: f64 = 5.;
-
-/// The most bytes in a source, so that an offset fits in 32 bits.
-const MAX_SOURCE: usize = 2 << 30;
 
 /// The most passages and copies in a file. Each costs memory, however short it is.
 const MAX_PARTS: usize = 6_000_000;
@@ -36,6 +34,8 @@ pub struct Transcript {
     /// Where in `speech` each recording, channel or record ends. A model's context never crosses
     /// one of these offsets.
     pub ends: Vec<usize>,
+    /// The short turns across which another speaker goes on talking, in order.
+    pub interjections: Vec<Range<usize>>,
     /// The number of recordings, in a format that can hold several.
     pub recordings: usize,
     /// A warning for each copy of the words that will not be edited.
@@ -49,93 +49,96 @@ pub struct Transcript {
     speakers: Vec<(usize, Option<Arc<str>>)>,
     languages: Vec<(usize, Option<Language>)>,
     parts: usize,
-    last: LastPassage,
+    turns: Turns,
+    is_turn_over: bool,
 }
 
-/// What is known about the last passage of the text that is being read.
+/// Some speech of one speaker, with what its format knows about it.
 #[derive(Default)]
-struct LastPassage {
-    end: Option<f64>,
-    speaker: Option<String>,
-    ends_turn: bool,
-}
-
-/// A second copy of some words in a file. The words are read only once, but every copy is edited.
-pub(super) struct RepeatedText {
+pub(super) struct Passage {
     pub view: MappedText,
-    /// The range of the transcript's speech that this text repeats.
-    pub of: Range<usize>,
-}
-
-/// What a format knows about a passage besides its words.
-#[derive(Default)]
-pub(super) struct PassageContext {
+    pub joint: Joint,
+    /// The time of the cue or segment that it is a part of.
     pub time: Option<Range<f64>>,
-    pub speaker: Option<String>,
-    /// Whether it is the rest of the word before it.
-    pub continues_word: bool,
+    /// The words and phrases of `view` that have times of their own, in order.
+    pub spans: Vec<Span>,
+    /// Without a speaker, the one before goes on.
+    pub speaker: Option<Arc<str>>,
     /// Whether another speaker, who has no name, takes over after it.
-    pub ends_turn: bool,
-    /// Where in the passage each timed word is, and when it starts and ends. They are in order.
-    pub word_times: Vec<TimedRange>,
+    pub hands_over: bool,
 }
 
-impl PassageContext {
-    /// The context of a passage that is a single word, or a part of one.
-    pub(super) fn of_word(word: &MappedText, time: Option<Range<f64>>) -> Self {
-        let word_times = time.iter().map(|time| (0..word.text().len(), time.clone())).collect();
-        Self { time, word_times, ..Self::default() }
+/// What stands between a passage and the one before it.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Joint {
+    /// It is the rest of the word before it.
+    None,
+    Space,
+    #[default]
+    Line,
+}
+
+impl Passage {
+    /// A passage that is a single word, or a part of one.
+    pub(super) fn of_word(view: MappedText, time: Option<Range<f64>>) -> Self {
+        let spans = Vec::from_iter(time.map(|time| Span { place: 0..view.text().len(), time }));
+        Self { view, joint: Joint::Space, spans, ..Self::default() }
+    }
+
+    fn start_time(&self) -> Option<f64> {
+        match self.spans.first() {
+            Some(span) if self.view.text()[..span.place.start].trim().is_empty() => {
+                Some(span.time.start)
+            }
+            _ => self.time.as_ref().map(|time| time.start),
+        }
+    }
+
+    fn end_time(&self) -> Option<f64> {
+        match self.spans.last() {
+            Some(span) if self.view.text()[span.place.end..].trim().is_empty() => {
+                Some(span.time.end)
+            }
+            _ => self.time.as_ref().map(|time| time.end),
+        }
     }
 }
 
 impl Transcript {
-    /// Finds the speech in `source`. `field` names the field of a JSON record that holds the text.
-    /// `lines_before` counts the lines already read, for a format that can be read a line at a
-    /// time.
-    pub fn read(
-        source: &str,
-        format: Format,
-        field: Option<&str>,
-        lines_before: usize,
-    ) -> Result<Self> {
-        if source.len() > MAX_SOURCE {
-            refuse!("one call reads at most 2 GiB; pass the text through a stream");
-        }
-        let mut transcript = Self::default();
-        let own = &mut transcript;
-        match format {
-            Format::Text => own.speech = MappedText::of(source, 0..source.len()),
-            Format::Srt => captions::read(source, subtitles::read_srt, own)?,
-            Format::WebVtt => captions::read(source, subtitles::read_webvtt, own)?,
-            Format::Xml => captions::read(source, xml::read, own)?,
-            Format::Ass => captions::read(source, ass::read, own)?,
-            Format::Sbv => captions::read(source, timed_lines::read_sbv, own)?,
-            Format::Lrc => captions::read(source, timed_lines::read_lrc, own)?,
-            Format::Tsv => captions::read(source, timed_lines::read_tsv, own)?,
-            Format::Ctm => columns::read_ctm(source, own)?,
-            Format::Kaldi => columns::read_kaldi(source, own)?,
-            Format::Json | Format::JsonLines => {
-                let json = JsonSource::new(source, lines_before);
-                match field {
-                    Some(field) => json::read_field(&json, field, own)?,
-                    None => recogniser::read(&json, format, own)?,
-                }
-                own.unread = unread::warnings(&json, own.speech.text());
-            }
-        }
-        transcript.end_text();
-        for text in transcript.texts() {
-            check_token_lengths(&transcript.speech.text()[text.clone()], |offset| {
-                let place = transcript.speech.locate(text.start + offset..text.end);
-                lines_before + line_at(source, place.start)
-            })?;
-        }
-        Ok(transcript)
-    }
-
     /// The range in `speech` of each text.
     pub fn texts(&self) -> impl Iterator<Item = Range<usize>> {
         [0].iter().chain(&self.ends).zip(&self.ends).map(|(&start, &end)| start..end)
+    }
+
+    /// A number for the text or the interjection that has the byte at `offset`.
+    pub fn text_at(&self, offset: usize) -> usize {
+        let next = self.interjections.partition_point(|turn| turn.end <= offset);
+        match self.interjections.get(next) {
+            Some(turn) if turn.contains(&offset) => self.ends.len() + next,
+            _ => self.ends.partition_point(|&end| end <= offset),
+        }
+    }
+
+    /// A `range` of the speech, with spaces in place of its interjections and of the changes of
+    /// speaker around them. All offsets stay the same. An invisible character stands at the end of
+    /// each, so that no number is joined across it.
+    pub fn without_interjections(&self, range: Range<usize>) -> Cow<'_, str> {
+        let margin = NEW_SPEAKER.len_utf8();
+        let first = self.interjections.partition_point(|turn| turn.end + margin <= range.start);
+        let mut text = Cow::from(&self.speech.text()[range.clone()]);
+        for turn in &self.interjections[first..] {
+            if turn.start - margin >= range.end {
+                break;
+            }
+            let start = (turn.start - margin).max(range.start) - range.start;
+            let end = (turn.end + margin).min(range.end) - range.start;
+            let mut blank = " ".repeat(end - start);
+            if turn.end + margin <= range.end {
+                blank.replace_range(blank.len() - margin.., "\u{feff}");
+            }
+            text.to_mut().replace_range(start..end, &blank);
+        }
+        text
     }
 
     /// When the word at `offset` of the speech starts and ends, in seconds. The times of a cue or
@@ -147,9 +150,11 @@ impl Transcript {
     /// When a `range` of the speech is spoken. Words that have no times of their own share out the
     /// time of their cue or segment by their lengths.
     pub fn time_of(&self, range: Range<usize>) -> Option<Range<f64>> {
-        let start = self.timeline.estimate(range.start, false)?;
-        let end = (!range.is_empty()).then(|| self.timeline.estimate(range.end, true));
-        Some(start..end.flatten().unwrap_or(start))
+        let start = self.timeline.start_at(self.speech.text(), range.start)?;
+        if range.is_empty() {
+            return Some(start..start);
+        }
+        Some(start..self.timeline.end_at(self.speech.text(), range.end).unwrap_or(start))
     }
 
     pub fn has_times(&self) -> bool {
@@ -181,7 +186,8 @@ impl Transcript {
         replaces: bool,
     ) -> (EditList, usize) {
         spoken.sort();
-        let (mut edits, mut joins_words) = (EditList::default(), false);
+        let mut edits = EditList::default();
+        let mut joins_words = false;
         let mut carry = |view: &MappedText, edit| {
             for mut edit in view.to_source_edits(&edit) {
                 edit.text = format.escape(&edit.text, &source[edit.range.clone()]);
@@ -192,10 +198,11 @@ impl Transcript {
             joins_words |= writes_digits(&edit);
             carry(&self.speech, edit);
         }
-        let copy = |repeat: &RepeatedText| {
-            repeat.copy_edits(self.speech.text(), &spoken, replaces, |it| carry(&repeat.view, it))
-        };
-        let unaligned = self.repeats.iter().map(copy).sum();
+        let mut unaligned = 0;
+        for repeat in &self.repeats {
+            let emit = |edit| carry(&repeat.view, edit);
+            unaligned += repeat.copy_edits(self.speech.text(), &spoken, replaces, emit);
+        }
         edits.sort();
         if joins_words {
             edits = word_entries::join(source, format, &self.entries, edits);
@@ -210,95 +217,112 @@ impl Transcript {
         }
     }
 
-    /// Adds a passage after `separator`, and gives its place in `speech`.
-    pub(super) fn add(
-        &mut self,
-        separator: char,
-        passage: &MappedText,
-        context: PassageContext,
-    ) -> Result<Range<usize>> {
-        let PassageContext { time, speaker, continues_word, ends_turn, word_times } = context;
-        if passage.text().trim().is_empty() {
-            self.last.ends_turn |= ends_turn;
-            return Ok(self.speech.text().len()..self.speech.text().len());
+    /// Adds a passage, and gives its place in `speech`.
+    pub(super) fn add(&mut self, passage: Passage) -> Result<Range<usize>> {
+        if passage.view.is_blank() {
+            self.is_turn_over |= passage.hands_over;
+            return Ok(self.len()..self.len());
         }
         self.count_part()?;
-        let follows = !self.is_at_start();
-        if follows && !continues_word {
-            let silence = time.as_ref().zip(self.last.end).map(|(time, end)| time.start - end);
-            if silence.is_some_and(|silence| silence >= SENTENCE_SILENCE) {
-                self.long_silences.push(self.speech.text().len());
+        let text_start = self.text_start();
+        let follows = self.len() > text_start;
+        if !follows {
+            self.turns.current.speaker.clone_from(&passage.speaker);
+        } else if passage.joint != Joint::None {
+            self.separate(&passage);
+        }
+        let start = self.len();
+        self.speech.append(&passage.view);
+        self.is_turn_over = passage.hands_over;
+
+        let turn = &mut self.turns.current;
+        turn.words += count_words(passage.view.text());
+        turn.end_time = passage.end_time();
+        if applying_at(&self.speakers, start) != turn.speaker.as_ref() {
+            self.speakers.push((start, turn.speaker.clone()));
+        }
+
+        let speech = self.speech.text();
+        if let Some(time) = passage.time {
+            let place = range_in(speech, speech[start..].trim());
+            self.timeline.add_passage(Span { place, time }, follows);
+        }
+        for Span { place, time } in passage.spans {
+            let words = speech[start + place.start..start + place.end].trim();
+            let span = Span { place: range_in(speech, words), time };
+            if !words.is_empty() {
+                self.timeline.add_span(speech, span, text_start);
             }
-            let names = self.last.speaker.as_ref().zip(speaker.as_ref());
-            if self.last.ends_turn || names.is_some_and(|(before, now)| before != now) {
-                self.speech.separate(NEW_SPEAKER);
-            } else if silence.is_some_and(|silence| silence >= LONG_PAUSE) {
-                self.speech.separate('\n');
-                self.speech.separate('\n');
-            } else {
-                self.speech.separate(separator);
-            }
         }
-        let start = self.speech.text().len();
-        self.speech.append(passage);
-        let (text, end) = (self.speech.text(), time.as_ref().map(|time| time.end));
-        let is_word =
-            matches!(&word_times[..], [(place, _)] if place.len() == passage.text().len());
-        if let Some(time) = time.filter(|_| !is_word) {
-            self.timeline.add_passage((range_in(text, text[start..].trim()), time), follows);
-        }
-        for (place, time) in word_times {
-            let place = start + place.start..start + place.end;
-            let is_joined = (follows || place.start > start)
-                && !text[..place.start].ends_with(char::is_whitespace)
-                && !text[place.start..].starts_with(char::is_whitespace);
-            self.timeline.add_word((place, time), is_joined);
-        }
-        let speaker = speaker.or(self.last.speaker.take());
-        if self.speaker_at(start).map(|name| &**name) != speaker.as_deref() {
-            self.speakers.push((start, speaker.as_deref().map(Arc::from)));
-        }
-        let end = end.or(self.last.end.filter(|_| continues_word));
-        self.last = LastPassage { end, speaker, ends_turn };
-        Ok(start..text.len())
+        Ok(start..speech.len())
     }
 
-    /// Records `view` as a further copy of the speech in `of`.
-    pub(super) fn repeat(&mut self, view: MappedText, of: Range<usize>) -> Result<()> {
-        if view.text().trim().is_empty() {
+    /// Writes what stands before the `next` passage: a change of speaker, a pause or its joint.
+    fn separate(&mut self, next: &Passage) {
+        let end = self.len();
+        let turn = &self.turns.current;
+        let silence = match (turn.end_time, next.start_time()) {
+            (Some(stopped), Some(started)) => started - stopped,
+            _ => 0.,
+        };
+        if silence >= SENTENCE_SILENCE {
+            self.long_silences.push(end);
+        }
+        if self.is_turn_over || (next.speaker.is_some() && next.speaker != turn.speaker) {
+            let speaker = next.speaker.clone().or(turn.speaker.clone());
+            self.speech.separate(NEW_SPEAKER);
+            let turn = Turn { speaker, start: self.len(), ..Turn::default() };
+            self.interjections.extend(self.turns.hand_over(end, turn, next.start_time()));
+        } else if silence >= LONG_PAUSE {
+            self.speech.separate('\n');
+            self.speech.separate('\n');
+        } else if next.joint == Joint::Line {
+            self.speech.separate('\n');
+        } else if !next.view.text().starts_with(char::is_whitespace) {
+            self.speech.separate(' ');
+        }
+    }
+
+    /// Records a further copy of some of the speech.
+    pub(super) fn repeat(&mut self, copy: RepeatedText) -> Result<()> {
+        if copy.view.is_blank() {
             return Ok(());
         }
-        self.repeats.push(RepeatedText { view, of });
+        self.repeats.push(copy);
         self.count_part()
+    }
+
+    pub(super) fn end_text(&mut self) {
+        if self.len() > self.text_start() {
+            self.ends.push(self.len());
+        }
+        self.turns = Turns::default();
+        self.is_turn_over = false;
     }
 
     fn count_part(&mut self) -> Result<()> {
         self.parts += 1;
-        Self::check_size(self.parts)
+        check_size(self.parts)
     }
 
-    pub(super) fn check_size(parts: usize) -> Result<()> {
-        if parts > MAX_PARTS {
-            refuse!(
-                "this has over 6 million lines of speech, segments or timed words; split the file"
-            );
-        }
-        Ok(())
+    fn len(&self) -> usize {
+        self.speech.text().len()
     }
 
-    pub(super) fn end_text(&mut self) {
-        if !self.is_at_start() {
-            self.ends.push(self.speech.text().len());
-        }
-        self.last = LastPassage::default();
+    fn text_start(&self) -> usize {
+        self.ends.last().copied().unwrap_or(0)
     }
+}
 
-    pub(super) fn is_at_start(&self) -> bool {
-        self.ends.last().copied().unwrap_or(0) == self.speech.text().len()
+pub(super) fn check_size(parts: usize) -> Result<()> {
+    if parts > MAX_PARTS {
+        refuse!("this has over 6 million lines of speech, segments or timed words; split the file");
     }
+    Ok(())
 }
 
 /// The last of `values` that starts at or before `offset`.
 fn applying_at<T>(values: &[(usize, Option<T>)], offset: usize) -> Option<&T> {
-    values[..values.partition_point(|(start, _)| *start <= offset)].last()?.1.as_ref()
+    let (_, value) = values[..values.partition_point(|(start, _)| *start <= offset)].last()?;
+    value.as_ref()
 }

@@ -14,12 +14,13 @@ use std::{
 
 use virgule_core::{
     disk,
+    encoding::{Decoder, Encoding},
     error::{Error, Result},
     message::{Message, Setting},
     monitor::{Monitor, Unit},
     refuse,
 };
-use virgule_transcript::{Format, Utf8Decoder};
+use virgule_transcript::{ChunkReader, Format};
 
 pub(crate) use self::sniff::detect_format;
 use self::{idle_input::IdleInput, sniff::unreadable};
@@ -140,12 +141,13 @@ impl FileJob {
     ) -> Result<bool> {
         let name = self.name();
         let here = |error: Error| error.at(&name);
-        let (input, size) = self.open()?;
+        let (input, size) = self.open(options.encoding)?;
         let flush_after = if size.is_none() { reading.flush_after } else { None };
-        let mut decoder = Utf8Decoder::new(match flush_after {
+        let input: Box<dyn Read> = match flush_after {
             Some(patience) => Box::new(IdleInput::new(input, patience)),
-            None => input as Box<dyn Read>,
-        });
+            None => input,
+        };
+        let mut decoder = ChunkReader::with_decoder(input, Decoder::named(options.encoding));
         let claimed = self.input.as_ref().and_then(Format::from_path);
         let is_live = flush_after.is_some()
             || (size.is_none() && (options.lookahead.is_some() || options.lines));
@@ -176,7 +178,11 @@ impl FileJob {
             if options.layout != Layout::Source && decoder.borrow().has_split_bytes(&text) {
                 refuse!("some characters are split between segments; run whisper.cpp with -sow");
             }
-            let bytes = decoder.borrow_mut().restore(text);
+            // Any other layout is a new file, and is in UTF-8.
+            let bytes = match options.layout {
+                Layout::Source => decoder.borrow_mut().restore(&text)?,
+                _ => text.into_bytes(),
+            };
             write(&bytes).inspect_err(|error| write_error = Some(error.clone()))
         };
         let run = || {
@@ -208,7 +214,11 @@ impl FileJob {
         if self.output == self.input {
             return;
         }
-        let family = |format| if format == Format::JsonLines { Format::Json } else { format };
+        let family = |format| match format {
+            Format::JsonLines => Format::Json,
+            Format::Log => Format::Text,
+            other => other,
+        };
         let written = match layout {
             Layout::Source => family(input),
             Layout::Sentences | Layout::Paragraphs => Format::Text,
@@ -233,7 +243,7 @@ impl FileJob {
     }
 
     /// Opens the input, and returns it with its size unless it is a pipe.
-    fn open(&self) -> Result<(Box<dyn Read + Send>, Option<u64>)> {
+    fn open(&self, encoding: Option<Encoding>) -> Result<(Box<dyn Read + Send>, Option<u64>)> {
         let Some(path) = &self.input else { return Ok((Box::new(io::stdin()), None)) };
         let open = || File::open(path).map_err(|e| Error::reading(path, e));
         if path.is_dir() {
@@ -241,9 +251,9 @@ impl FileJob {
         } else if !path.is_file() {
             return Ok((Box::new(open()?), None));
         }
-        // The file is validated first, so that invalid UTF-8 near its end is found before any work
+        // The file is validated first, so that a byte of another encoding is found before any work
         // is done or any output is printed.
-        let mut check = Utf8Decoder::new(open()?);
+        let mut check = ChunkReader::with_decoder(open()?, Decoder::named(encoding));
         let mut size = 0;
         while let Some(chunk) = check.next_chunk().map_err(|e| e.at(path.display()))? {
             size += chunk.len() as u64;

@@ -7,7 +7,7 @@ use virgule_core::{
     message::Setting,
     refuse,
 };
-use virgule_transcript::{Format, Utf8Decoder};
+use virgule_transcript::{ChunkReader, Format, JsonShape};
 
 use crate::punctuate::Options;
 
@@ -21,7 +21,7 @@ pub(crate) struct FormatGuess {
 /// Returns the format, the text that was read to detect it, and the guess that is still to be
 /// checked, if any. `claimed` is the format that the input's file name suggests.
 pub(crate) fn detect_format(
-    decoder: &mut Utf8Decoder<impl Read>,
+    decoder: &mut ChunkReader<impl Read>,
     claimed: Option<Format>,
     options: &Options,
     is_live: bool,
@@ -31,8 +31,13 @@ pub(crate) fn detect_format(
     // JSON and JSON Lines files often have each other's extension, so their content decides.
     if let Some(format) = claimed.filter(|&format| !is_json(format)) {
         return Ok((format, start, None));
-    } else if options.field.is_some() && is_live {
-        return Ok((Format::JsonLines, start, None));
+    }
+    match &options.json_shape {
+        Some(JsonShape::Dialect(dialect)) if dialect.has_messages() => {
+            return Ok((Format::Json, start, None));
+        }
+        Some(_) if is_live => return Ok((Format::JsonLines, start, None)),
+        _ => {}
     }
     while !Format::can_tell_from(&start)
         && let Some(chunk) = decoder.next_chunk()?

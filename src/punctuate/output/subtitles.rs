@@ -4,7 +4,7 @@ use std::{fmt::Write, mem, ops::Range};
 
 use virgule_core::{error::Result, message::Setting, refuse};
 use virgule_text::{is_mark, is_no_break_space};
-use virgule_transcript::{Transcript, range_in, splice};
+use virgule_transcript::{Transcript, composed_length, range_in, splice};
 
 use super::cue_breaks::{self, Boundary, CueWord, MAX_SECONDS, MIN_SECONDS};
 use crate::punctuate::{edits::FinishedPiece, options::CueSize};
@@ -138,7 +138,7 @@ impl SubtitleWriter {
             self.write_cues(start, out);
         }
         self.last = time.clone();
-        self.words.push(CueWord { length: text.chars().count(), text, time, boundary });
+        self.words.push(CueWord { length: composed_length(&text), text, time, boundary });
         Ok(())
     }
 

@@ -102,7 +102,7 @@ fn faults_are_refused_with_their_place() {
             .starts_with("line 2: this record has no \"said\", only \"text\"")
     );
     assert!(refusal("{\"said\": 5}", field()).contains("\"5\" is not a string"));
-    assert!(refusal("{\"name\": \"x\"}", of(Format::Json)).contains("name the field"));
+    assert!(refusal("{\"name\": \"x\"}", of(Format::Json)).contains("in a dialect"));
     assert!(refusal(&"[".repeat(100_000), of(Format::Json)).contains("not JSON"));
     assert!(refusal("words", Options::new().field("said")).contains("as JSON Lines"));
 }

@@ -61,7 +61,7 @@ fn members_get_each_words_time_and_change_of_speaker() {
     let ctm = "a 1 0.5 0.5 \"So\na 1 1.0 0.25 <unk>\na 1 9.0 1.0 we\nb 1 2.0 1.0 won\n";
     assert_eq!(seen(ctm, Format::Ctm), "so@0.5..1.0 we@9.0..10.0 won@2.0..3.0");
     let turns = |columns: [&str; 4]| {
-        let row = |(at, rest)| format!("a 1 {at} 1 so 1 {rest}\n");
+        let row = |(at, rest)| format!("a 1 {} 1 so 1 {rest}\n", 2 * at);
         let ctm = columns.into_iter().enumerate().map(row).collect::<String>() + "a 2 0 1 no\n";
         seen(&ctm, Format::Ctm).split(' ').take(4).filter(|word| word.starts_with('>')).count()
     };

@@ -107,28 +107,6 @@ fn whisper_cpp_flags_the_end_of_a_turn() {
 }
 
 #[test]
-fn the_bytes_of_a_character_that_is_split_between_tokens_come_back() {
-    let file = |[first, last]: [&str; 2]| {
-        let start = format!(
-            "{{\n\t\"systeminfo\": \"\x7f\", \"transcription\": [{{\"text\": \" {first}ü{last}\", \"tokens\": [{{\"text\": \" {first}"
-        );
-        [start.as_bytes(), b"\xc3\"}, {\"text\": \"\xbc", last.as_bytes(), b"\"}]}]}"].concat()
-    };
-    let bytes = file(["f", "r"]);
-    for cut in 0..bytes.len() {
-        let mut decoder = virgule_transcript::Utf8Decoder::new(std::io::Read::chain(
-            &bytes[..cut],
-            &bytes[cut..],
-        ));
-        let source: String = std::iter::from_fn(|| decoder.next_chunk().unwrap()).collect();
-        assert_eq!(
-            decoder.restore(run(&always("."), &source, of(Format::Json))),
-            file(["F", "r."])
-        );
-    }
-}
-
-#[test]
 fn a_copy_that_no_dialect_knows_is_named_in_a_warning() {
     let advice = |source| always(".").punctuate_with(source, &of(Format::Json)).unwrap().advice;
     let beside = "[{\"id\": \"a b\",\n\"content\": \"hello there\", \"words\": [{\"word\": \"hello\"}, {\"word\": \"there\"}]}]";
@@ -156,12 +134,26 @@ fn limits_hold_everywhere_and_name_the_right_line() {
 }
 
 #[test]
-fn words_that_only_a_copy_has_get_a_warning_in_every_layout() {
-    let source = r#"{"audio_url": "a", "text": "so we won", "words": [{"text": "so", "start": 0, "end": 500}]}"#;
-    for layout in [Layout::Json, Layout::Paragraphs, Layout::Sentences, Layout::Srt] {
-        let done = always("0").punctuate_with(source, &of(Format::Json).layout(layout)).unwrap();
-        assert!(done.advice[0].contains("2 word(s)") && done.advice[0].ends_with("left out"));
-    }
+fn a_sentence_goes_on_across_an_interjection() {
+    let template = r#"{"segments": [
+      {"text": "«s|S»o we sold twenty", "start": 0, "end": 2, "speaker": "Ann"},
+      {"text": "«y|Y»eah«|?»", "start": 2, "end": 2.5, "speaker": "Bo"},
+      {"text": "five clocks«|?»", "start": 2.5, "end": 4, "speaker": "Ann"}]}"#;
+    check(&closing(), of(Format::Json), template);
+    let options = of(Format::Json).layout(Layout::Paragraphs).speakers(true).digits(true);
+    let text = run(&closing(), &side(template, 0).replace("twenty", "clocks"), options.clone());
+    assert_eq!(text, "Ann: So we sold clocks\n\nBo: Yeah?\n\nAnn: five clocks?\n");
+    // No number is joined across it.
+    let text = run(&closing(), &side(template, 0), options);
+    assert!(text.contains("Bo: Yeah?") && !text.contains("25"), "{text}");
+}
+
+#[test]
+fn whisper_cpps_token_hands_over_to_another_speaker() {
+    let template = " «s|S»o we«|.» [SPEAKER_TURN]\n «y|Y»es\n";
+    check(&always("0"), Options::new(), template);
+    let text = run(&always("0"), &side(template, 0), Options::new().layout(Layout::Paragraphs));
+    assert_eq!(text, "So we.\n\nYes\n");
 }
 
 #[test]

@@ -1,13 +1,9 @@
 //! Input that arrives bit by bit.
 
-use std::{
-    io::Read,
-    sync::{Mutex, atomic::AtomicBool},
-};
+use std::sync::{Mutex, atomic::AtomicBool};
 
 use rand::{RngExt, SeedableRng, rngs::StdRng, seq::IndexedRandom};
 use virgule_core::{batch::InputText, error::Reason, refuse, stream::Voted};
-use virgule_transcript::Utf8Decoder;
 
 use super::{
     promise::{FORMATS, arbitrary, file},
@@ -205,23 +201,4 @@ fn endless_input_without_words_is_not_held() {
         written += stream.push(&" ♪".repeat(25_000)).unwrap().len();
     }
     assert!(written > 2_900_000, "{written}");
-}
-
-#[test]
-fn bytes_are_decoded_across_chunks_and_faults_are_placed() {
-    let decode = |first: &[u8], second: &[u8]| -> Result<String> {
-        let mut decoder = Utf8Decoder::new(first.chain(second));
-        std::iter::from_fn(|| decoder.next_chunk().transpose()).collect()
-    };
-    let bytes = "a\n🙂é".as_bytes();
-    for cut in 0..=bytes.len() {
-        assert_eq!(decode(&bytes[..cut], &bytes[cut..]).unwrap(), "a\n🙂é");
-    }
-    assert!(
-        decode(b"a\nb\n", b"caf\xe9 x")
-            .unwrap_err()
-            .to_string()
-            .starts_with("line 3: the byte 0xe9")
-    );
-    assert!(decode(&bytes[..4], b"").unwrap_err().to_string().starts_with("line 2: the byte 0xf0"));
 }

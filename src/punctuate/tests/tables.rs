@@ -46,7 +46,7 @@ fn nameless_input_is_told_by_its_start() {
         ("[music] so", Format::Text),
         ("{laughs} so", Format::Text),
         ("we scored 1.5 2.5 points each", Format::Text),
-        ("[00:01.000 --> 00:02.000] so", Format::Text),
+        ("[00:01.000 --> 00:02.000] so", Format::Log),
     ] {
         assert_eq!(Format::from_start(start), format, "{start}");
     }

@@ -4,7 +4,7 @@ use std::io::Read;
 
 use virgule_core::{error::Result, refuse};
 use virgule_text::{is_line_break, is_stop};
-use virgule_transcript::{Utf8Decoder, range_in};
+use virgule_transcript::{ChunkReader, range_in};
 
 use crate::reader::{InputFormat, iwslt};
 
@@ -12,7 +12,7 @@ use crate::reader::{InputFormat, iwslt};
 const MAX_BYTES: usize = 128 << 20;
 
 pub(super) struct DocumentSplitter<R> {
-    decoder: Utf8Decoder<R>,
+    decoder: ChunkReader<R>,
     held: String,
     /// The number of tokens in `held`. It may be a slight overestimate.
     tokens: usize,
@@ -22,7 +22,7 @@ pub(super) struct DocumentSplitter<R> {
 }
 
 impl<R: Read> DocumentSplitter<R> {
-    pub(super) fn new(decoder: Utf8Decoder<R>) -> Result<Self> {
+    pub(super) fn new(decoder: ChunkReader<R>) -> Result<Self> {
         let mut splitter = Self {
             decoder,
             held: String::new(),

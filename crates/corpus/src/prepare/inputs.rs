@@ -11,7 +11,7 @@ use virgule_core::{
     error::{Error, Result},
     monitor::{Monitor, Unit},
 };
-use virgule_transcript::Utf8Decoder;
+use virgule_transcript::ChunkReader;
 use walkdir::WalkDir;
 
 use super::cutting::DocumentSplitter;
@@ -138,7 +138,7 @@ impl InputFiles {
         take: &mut dyn FnMut(RawDocument) -> Result<()>,
     ) -> Result<()> {
         let here = |error: Error| error.at(path.display());
-        let mut splitter = DocumentSplitter::new(Utf8Decoder::new(file)).map_err(here)?;
+        let mut splitter = DocumentSplitter::new(ChunkReader::new(file)).map_err(here)?;
         let format = match self.format {
             Some(format) => format,
             None => InputFormat::detect(path, splitter.start()).map_err(here)?,

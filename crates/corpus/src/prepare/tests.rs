@@ -1,6 +1,6 @@
 use rand::prelude::*;
 use virgule_text::MarkDefinition;
-use virgule_transcript::Utf8Decoder;
+use virgule_transcript::ChunkReader;
 
 use super::{cutting::DocumentSplitter, *};
 use crate::{Corpora, Document};
@@ -335,7 +335,7 @@ fn cutting_keeps_every_byte_and_ends_documents_with_sentences() {
             text += ["finally. ", "finally.\n", "really?\r\n\r\n"].choose(&mut random).unwrap();
         }
         let (most, mut joined) = (random.random_range(30..3000), String::new());
-        let mut splitter = DocumentSplitter::new(Utf8Decoder::new(text.as_bytes())).unwrap();
+        let mut splitter = DocumentSplitter::new(ChunkReader::new(text.as_bytes())).unwrap();
         while let Some((document, lines_before)) = splitter.next(InputFormat::Text, most).unwrap() {
             assert_eq!(lines_before, joined.matches('\n').count());
             assert!(document.split_whitespace().count() <= most);

@@ -1,0 +1,114 @@
+//! SBV and Whisper's TSV, in which a line starts with its times.
+
+use std::ops::Range;
+
+use virgule_core::error::Result;
+
+use super::{
+    cue::{Cue, CueLine, Emit},
+    markup::read_line,
+};
+use crate::{
+    mapped_text::MappedText,
+    source::{SourceLine, clock_seconds, filled_lines, lines, range_in},
+    speaker,
+};
+
+/// Parses SBV's `0:00:01.000,0:00:02.500`.
+pub(crate) fn sbv_timing(line: &str) -> Option<Range<f64>> {
+    let (start, end) = line.split_once(',')?;
+    if !start.contains('.') || !end.contains('.') {
+        return None;
+    }
+    Some(clock_seconds(start)?..clock_seconds(end)?)
+}
+
+pub(crate) fn read_sbv(source: &str, emit: Emit) -> Result<()> {
+    let mut cue = None;
+    let mut opens_block = true;
+    for line in lines(source) {
+        let is_broken = opens_block
+            && line.text.starts_with(|c: char| c.is_ascii_digit())
+            && line.text.matches(':').count() >= 3;
+        opens_block = line.text.is_empty();
+        if let Some(time) = sbv_timing(line.text) {
+            if let Some(finished) = cue.replace(Cue::new(time, Vec::new())) {
+                emit(finished)?;
+            }
+        } else if !is_broken && let Some(cue) = &mut cue {
+            for part in line.text.split("[br]") {
+                cue.add(read_line(source, part), line.number)?;
+            }
+        } else if !line.text.is_empty() {
+            return Err(line.is_not("SBV's times, such as `0:00:01.000,0:00:02.500`"));
+        }
+    }
+    cue.map_or(Ok(()), emit)
+}
+
+pub(crate) fn is_tsv_header(line: &str) -> bool {
+    ["start", "end", "text"].iter().all(|name| column(line, name).is_some())
+}
+
+fn column(header: &str, name: &str) -> Option<usize> {
+    header.split('\t').position(|cell| unquoted(cell).eq_ignore_ascii_case(name))
+}
+
+/// A cell without the quotes that a spreadsheet may put around it.
+fn unquoted(cell: &str) -> &str {
+    let cell = cell.trim();
+    let inside = cell.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+    inside.filter(|inside| !inside.replace("\"\"", "").contains('"')).unwrap_or(cell)
+}
+
+/// What a cell says. Inside a spreadsheet's quotes, `""` stands for one quote.
+fn cell_content(source: &str, cell: &str) -> MappedText {
+    let inside = unquoted(cell);
+    if inside.len() == cell.trim().len() {
+        return MappedText::of(source, range_in(source, inside));
+    }
+    let mut view = MappedText::default();
+    for (index, part) in inside.split("\"\"").enumerate() {
+        let range = range_in(source, part);
+        if index > 0 {
+            view.unescape("\"", range.start - 2..range.start);
+        }
+        view.copy(source, range);
+    }
+    view
+}
+
+/// Parses a whole number, which a spreadsheet may write as `1500.0` or `1.5E+03`. In `2.000` the
+/// point may set thousands apart, or the number may be seconds, so that is refused.
+fn milliseconds(cell: &str) -> Option<f64> {
+    let is_whole = |number: &f64| number.fract() == 0. && !cell.ends_with(".000");
+    cell.parse().ok().filter(is_whole)
+}
+
+pub(crate) fn read_tsv(source: &str, emit: Emit) -> Result<()> {
+    let mut rows = filled_lines(source);
+    let Some(header) = rows.next() else { return Ok(()) };
+    // A line comes without the tabs around it, but those before it stand for empty cells.
+    let with_tabs = |line: SourceLine| {
+        &source[source[..line.start].trim_end_matches('\t').len()..line.start + line.text.len()]
+    };
+    let names = with_tabs(header);
+    if !is_tsv_header(names) {
+        return Err(header.is_not("the header `start`, `end` and `text`, with tabs between"));
+    }
+    let [start, end, text, speaker] =
+        ["start", "end", "text", "speaker"].map(|name| column(names, name));
+    let width = names.split('\t').count();
+    for row in rows {
+        let cell = |index: Option<usize>| with_tabs(row).splitn(width, '\t').nth(index?);
+        let content =
+            |index| cell(index).map(|cell| cell_content(source, cell)).unwrap_or_default();
+        let time = |index| milliseconds(unquoted(cell(index)?)).map(|millis| millis / 1e3);
+        let Some((start, end)) = time(start).zip(time(end)) else {
+            return Err(row.is_not("a row with its start and end in whole milliseconds"));
+        };
+        let line = CueLine::new(content(text), speaker::named(content(speaker).text()));
+        emit(Cue::new(start..end, vec![line]))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,202 @@
+//! Where one recogniser's JSON keeps its words, times and speakers. `docs/formats.md` describes the
+//! TOML form, which the built-in dialects have too.
+
+use std::{path::Path as FilePath, sync::LazyLock};
+
+use serde::{Deserialize, Deserializer};
+use virgule_core::{
+    disk,
+    error::{Error, Result},
+    refuse,
+};
+
+use super::path::{Condition, Path};
+
+const VERSION: i64 = 1;
+
+macro_rules! dialect_files {
+    ($($name:literal),* $(,)?) => {
+        [$(include_str!(concat!("../../dialects/", $name, ".toml"))),*]
+    };
+}
+
+/// The built-in dialects, in the order in which they are tried. The last two are the most general.
+pub(super) static BUILT_IN: LazyLock<Vec<Dialect>> = LazyLock::new(|| {
+    let files = dialect_files![
+        "amazon",
+        "amazon-streaming",
+        "assemblyai",
+        "assemblyai-streaming",
+        "azure",
+        "azure-fast",
+        "azure-sdk",
+        "deepgram",
+        "deepgram-flux",
+        "deepgram-streaming",
+        "elevenlabs",
+        "funasr",
+        "speechmatics",
+        "speechmatics-streaming",
+        "watson",
+        "google-streaming",
+        "google",
+        "nemo",
+        "revai",
+        "sherpa-streaming",
+        "sherpa",
+        "vosk",
+        "vosk-transcriber",
+        "whisper-cpp",
+        "youtube",
+        "word-list",
+        "whisper",
+        "segment",
+    ];
+    files.iter().map(|file| Dialect::parse(file).expect("a valid dialect")).collect()
+});
+
+/// The description of one recogniser's JSON.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Dialect {
+    version: i64,
+    pub(super) records: RecordKind,
+    /// A recording is of this dialect only if one of these holds, where there are any.
+    #[serde(deserialize_with = "one_or_more")]
+    pub(super) when: Vec<Condition>,
+    /// A record is known to hold no speech if one of these holds.
+    #[serde(deserialize_with = "one_or_more")]
+    pub(super) silent: Vec<Condition>,
+    /// Where the recordings are in a record. All other paths start at a recording.
+    #[serde(deserialize_with = "one_or_more")]
+    pub(super) recordings: Vec<Path>,
+    /// The name of the recording that a segment is of.
+    #[serde(deserialize_with = "one_or_more")]
+    pub(super) name: Vec<Path>,
+    #[serde(deserialize_with = "one_or_more")]
+    pub(super) language: Vec<Path>,
+    /// The words are an English translation if one of these holds.
+    #[serde(deserialize_with = "one_or_more")]
+    pub(super) translated: Vec<Condition>,
+    /// Words are a guess if one of these holds of an object around them.
+    #[serde(deserialize_with = "one_or_more")]
+    pub(super) partial: Vec<Condition>,
+    /// The number of the turn that a message is about.
+    #[serde(deserialize_with = "one_or_more")]
+    pub(super) turn: Vec<Path>,
+    #[serde(deserialize_with = "one_or_more")]
+    pub(super) ends_turn: Vec<Condition>,
+    /// What is no speech of the recording's, or is to be left as it is.
+    #[serde(deserialize_with = "one_or_more")]
+    pub(super) ignore: Vec<Path>,
+    #[serde(rename = "list")]
+    pub(super) lists: Vec<List>,
+}
+
+/// What each record of a file is.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum RecordKind {
+    #[default]
+    Recordings,
+    /// Each carries on the one before, except in JSON Lines.
+    Segments,
+    /// Each is a live recogniser's message, and carries on the one before.
+    Messages,
+}
+
+/// Segments, words or tokens. The first list that has any text is the speech. The others are
+/// copies, and add their times and speakers to it.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct List {
+    /// Where the entries are. The list's other paths start at an entry.
+    #[serde(deserialize_with = "one_or_more")]
+    pub path: Vec<Path>,
+    /// Each form of an entry's text. A list without any says who speaks when.
+    #[serde(deserialize_with = "one_or_more")]
+    pub text: Vec<Path>,
+    #[serde(deserialize_with = "one_or_more")]
+    pub start: Vec<Path>,
+    #[serde(deserialize_with = "one_or_more")]
+    pub end: Vec<Path>,
+    #[serde(deserialize_with = "one_or_more")]
+    pub duration: Vec<Path>,
+    pub units_per_second: Option<f64>,
+    /// The time that the entry's times count from.
+    #[serde(deserialize_with = "one_or_more")]
+    pub origin: Vec<Path>,
+    /// A list beside the entries that has the times of each, or of each word of a single text.
+    pub times: Option<Path>,
+    #[serde(deserialize_with = "one_or_more")]
+    pub speaker: Vec<Path>,
+    /// The name that stands for no speaker.
+    pub nobody: Option<String>,
+    #[serde(deserialize_with = "one_or_more")]
+    pub channel: Vec<Path>,
+    /// Another speaker takes over after an entry of which one of these holds.
+    #[serde(deserialize_with = "one_or_more")]
+    pub hands_over: Vec<Condition>,
+    /// Whether a start of zero is left out.
+    pub omits_zero: bool,
+    /// Whether the entries bring all their spaces, so that none is put between them.
+    pub pieces: bool,
+    /// Whether a segment's list may start again with the recording's first word.
+    pub cumulative: bool,
+    /// Whether this is another form of the speech, whose words may differ.
+    pub may_differ: bool,
+}
+
+impl Dialect {
+    pub fn load(path: &FilePath) -> Result<Self> {
+        Self::parse(&disk::read_text(path)?).map_err(|error| error.at(path.display()))
+    }
+
+    pub fn parse(text: &str) -> Result<Self> {
+        let invalid = |cause: toml::de::Error| {
+            let before = &text[..cause.span().map_or(0, |span| span.start)];
+            Error::input(format!("line {}: {}", before.matches('\n').count() + 1, cause.message()))
+        };
+        let table: toml::Table = text.parse().map_err(invalid)?;
+        match table.get("version").and_then(toml::Value::as_integer) {
+            Some(VERSION) => {}
+            Some(version) if version > VERSION => {
+                return Err(Error::newer_format(format!(
+                    "this dialect is of version {version}, and this release reads up to {VERSION}"
+                )));
+            }
+            _ => refuse!("a dialect starts with `version = {VERSION}`"),
+        }
+        let mut dialect: Self = toml::from_str(text).map_err(invalid)?;
+        if dialect.lists.iter().all(|list| list.text.is_empty()) {
+            refuse!("a dialect needs a `[[list]]` with the path of its `text`");
+        }
+        let mut units = dialect.lists.iter().filter_map(|list| list.units_per_second);
+        if units.any(|units| !units.is_normal() || units < 0.) {
+            refuse!("`units_per_second` must be above 0, such as 1000 for milliseconds");
+        }
+        let paths = dialect.lists.iter_mut().map(|list| &mut list.path);
+        for paths in paths.chain([&mut dialect.recordings]).filter(|paths| paths.is_empty()) {
+            paths.push(Path::from(String::new()));
+        }
+        Ok(dialect)
+    }
+
+    /// Whether a file of this dialect is one recording, although it has a record on each line.
+    pub fn has_messages(&self) -> bool {
+        self.records == RecordKind::Messages
+    }
+}
+
+fn one_or_more<'de, D: Deserializer<'de>, T: From<String>>(input: D) -> Result<Vec<T>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged, expecting = "expected a string or a list of strings")]
+    enum Strings {
+        One(String),
+        More(Vec<String>),
+    }
+    Ok(match Strings::deserialize(input)? {
+        Strings::One(string) => vec![string.into()],
+        Strings::More(strings) => strings.into_iter().map(T::from).collect(),
+    })
+}

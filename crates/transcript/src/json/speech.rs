@@ -1,0 +1,266 @@
+//! The speech of one channel of one record, with the times and speakers from all its copies.
+
+use std::{ops::Range, sync::Arc};
+
+use virgule_core::error::Result;
+use virgule_text::Language;
+
+use super::{
+    layer::{Entry, Layer},
+    unread,
+};
+use crate::{
+    copies::{RepeatedText, align_tokens, word_keys},
+    mapped_text::MappedText,
+    source::{count_words, excerpt, range_in, tokens},
+    timeline::Span,
+    transcript::{Joint, Passage, Transcript},
+    word_entries::WordEntry,
+};
+
+/// A copy that has this many more words than the speech in one place is no other spelling of it.
+const MAX_EXCESS: usize = 20;
+
+/// Seconds by which two times of the same moment may differ.
+const TOLERANCE: f64 = 1e-3;
+
+#[derive(Default)]
+pub(crate) struct Speech {
+    pub channel: Option<Arc<str>>,
+    pub language: Option<Language>,
+    pub is_partial: bool,
+    pub turn: Option<Arc<str>>,
+    pub ends_turn: bool,
+    pub(super) view: MappedText,
+    pub(super) words: Vec<Word>,
+    /// The ranges that these repeat are of `view`.
+    pub(super) copies: Vec<RepeatedText>,
+    joint: Joint,
+    /// The place in the source and in `view` of each entry that was read as the speech.
+    segments: Vec<(Range<usize>, Range<usize>)>,
+    entries: Vec<WordEntry>,
+}
+
+/// A run of the speech between spaces.
+#[derive(Default)]
+pub(super) struct Word {
+    pub place: Range<usize>,
+    pub time: Option<Range<f64>>,
+    /// The time of the segment that it is in.
+    pub segment_time: Option<Range<f64>>,
+    pub speaker: Option<Arc<str>>,
+    hands_over: bool,
+}
+
+impl Speech {
+    /// Reads some `entries` of `layer` as the speech.
+    pub(super) fn new<'a>(layer: &Layer<'a>, entries: &[&Entry<'a>]) -> Self {
+        let (view, places) = layer.join(entries);
+        let mut speech = Self {
+            joint: if layer.are_words { Joint::Space } else { Joint::Line },
+            entries: layer.word_entries(entries),
+            ..Self::default()
+        };
+        for place in tokens(view.text()) {
+            let mut word = Word { place: place.clone(), ..Word::default() };
+            word.learn_from(
+                layer,
+                &entries[overlapping(&places, &place)],
+                is_last(&view, &places, &place),
+            );
+            speech.words.push(word);
+        }
+        for (entry, place) in entries.iter().zip(places) {
+            match speech.segments.last_mut() {
+                Some((source, segment)) if *source == entry.node.place() => segment.end = place.end,
+                _ => speech.segments.push((entry.node.place(), place)),
+            }
+        }
+        Self { view, ..speech }
+    }
+
+    /// Reads some `entries` of another `layer` as a copy. Those that lie inside one segment of the
+    /// speech are a copy of that segment.
+    pub(super) fn add_copy<'a>(&mut self, layer: &Layer<'a>, entries: &[&Entry<'a>]) -> Result<()> {
+        self.entries.extend(layer.word_entries(entries));
+        let groups: Vec<_> =
+            entries.chunk_by(|a, b| self.segment_around(a) == self.segment_around(b)).collect();
+        for group in groups {
+            let (view, places) = layer.join(group);
+            if view.is_blank() {
+                continue;
+            }
+            let mut of = self.segment_around(group[0]).unwrap_or(0..self.view.text().len());
+            if layer.list.cumulative
+                && count_words(view.text()) > count_words(&self.view.text()[of.clone()])
+            {
+                of.start = 0;
+            }
+            let may_differ = layer.list.may_differ || group[0].is_partial;
+            let original = &self.view.text()[of.clone()];
+            let words = tokens(original);
+            let copied = tokens(view.text());
+            let pairs = align_tokens(original, view.text());
+            let is_timed = layer.are_words && group.iter().any(|entry| entry.times.start.is_some());
+            if !may_differ && is_timed && copied.len() > 3 * pairs.len() + 3 {
+                return Err(unread::error(
+                    group[0].node,
+                    "these timed words are not the words between the spaces of the text;",
+                ));
+            }
+            if !may_differ && let Some(lost) = lost_words(original, view.text(), &pairs) {
+                let entry = group[overlapping(&places, &lost).start];
+                let problem = format!(
+                    "{} is not in the other copies of the text",
+                    excerpt(&view.text()[lost])
+                );
+                return Err(unread::error(entry.node, &format!("{problem}; mend that, or")));
+            }
+            for (index, twin) in pairs {
+                let place = of.start + words[index].start..of.start + words[index].end;
+                // A segment may be a piece of a word, and then says nothing of the whole word.
+                if let Ok(found) =
+                    self.words.binary_search_by_key(&place.start, |word| word.place.start)
+                    && self.words[found].place == place
+                {
+                    let twin = &copied[twin];
+                    self.words[found].learn_from(
+                        layer,
+                        &group[overlapping(&places, twin)],
+                        is_last(&view, &places, twin),
+                    );
+                }
+            }
+            if !layer.is_reread {
+                self.copies.push(RepeatedText { view, of, may_differ });
+            }
+        }
+        Ok(())
+    }
+
+    fn segment_around(&self, entry: &Entry) -> Option<Range<usize>> {
+        let place = entry.node.place();
+        let next = self.segments.partition_point(|(source, _)| source.start <= place.start);
+        let (source, segment) = self.segments[..next].last()?;
+        (place.end <= source.end).then(|| segment.clone())
+    }
+
+    /// Gives each word the speaker who was the last to start before it. `starts` are in order.
+    pub(super) fn add_speakers(&mut self, starts: &[(f64, Arc<str>)]) {
+        for word in self.words.iter_mut().filter(|word| word.speaker.is_none()) {
+            if let Some(time) = word.start() {
+                let next = starts.partition_point(|(start, _)| *start <= time + TOLERANCE);
+                word.speaker = starts.get(next.saturating_sub(1)).map(|(_, name)| name.clone());
+            }
+        }
+    }
+
+    pub(super) fn start(&self) -> Option<f64> {
+        self.words.first()?.start()
+    }
+
+    pub(crate) fn add_to(self, transcript: &mut Transcript) -> Result<()> {
+        // This holds the start of each passage in `view`, and its place in the transcript.
+        let mut added: Vec<(usize, Range<usize>)> = Vec::new();
+        let mut start = 0;
+        for words in self.words.chunk_by(Word::shares_passage_with) {
+            let word = &words[words.len() - 1];
+            let place = word.place.start - start..word.place.end - start;
+            let passage = Passage {
+                view: self.view.slice(start..word.place.end),
+                joint: if start == 0 { self.joint } else { Joint::Space },
+                time: word.segment_time.clone(),
+                spans: Vec::from_iter(word.time.clone().map(|time| Span { place, time })),
+                speaker: word.speaker.clone(),
+                hands_over: word.hands_over,
+            };
+            added.push((start, transcript.add(passage)?));
+            start = word.place.end;
+        }
+        let moved = |offset: usize| {
+            let (start, place) =
+                added[..added.partition_point(|(start, _)| *start <= offset)].last()?;
+            Some(place.end.min(place.start + offset - start))
+        };
+        for copy in self.copies {
+            if let Some((start, end)) = moved(copy.of.start).zip(moved(copy.of.end)) {
+                transcript.repeat(RepeatedText { of: start..end, ..copy })?;
+            }
+        }
+        transcript.entries.extend(self.entries);
+        Ok(())
+    }
+}
+
+impl Word {
+    pub(super) fn start(&self) -> Option<f64> {
+        self.time.as_ref().or(self.segment_time.as_ref()).map(|time| time.start)
+    }
+
+    /// Takes the time and the speaker of the `entries` that hold this word. `is_last` says whether
+    /// they end with it.
+    fn learn_from(&mut self, layer: &Layer, entries: &[&Entry], is_last: bool) {
+        let mut time: Option<Range<f64>> = None;
+        let mut is_alone = layer.are_words;
+        for entry in entries {
+            is_alone &= entry.words <= 1;
+            let segment = if layer.are_words { self.segment_time.as_ref() } else { None };
+            if let Some(part) = entry.times.range(entry.words, segment) {
+                time = Some(time.map_or(part.start, |time| time.start)..part.end);
+            }
+            self.hands_over |= is_last && entry.hands_over;
+        }
+        let slot = if is_alone { &mut self.time } else { &mut self.segment_time };
+        if time.is_some() {
+            *slot = time;
+        }
+        if let Some(speaker) = entries.iter().find_map(|entry| entry.speaker.clone()) {
+            self.speaker = Some(speaker);
+        }
+    }
+
+    fn shares_passage_with(&self, next: &Self) -> bool {
+        self.time.is_none()
+            && next.time.is_none()
+            && !self.hands_over
+            && self.segment_time == next.segment_time
+            && self.speaker == next.speaker
+    }
+}
+
+/// The indices of the `places` that have a part of `word`.
+fn overlapping(places: &[Range<usize>], word: &Range<usize>) -> Range<usize> {
+    places.partition_point(|place| place.end <= word.start)
+        ..places.partition_point(|place| place.start < word.end)
+}
+
+/// Whether `word` is the last in its entry.
+fn is_last(view: &MappedText, places: &[Range<usize>], word: &Range<usize>) -> bool {
+    let entry = &places[overlapping(places, word).end - 1];
+    view.text()[word.end..entry.end].trim_start().is_empty()
+}
+
+/// The first part of a `copy` that has words for which the `original` has none. `pairs` aligns the
+/// tokens of the two.
+fn lost_words(original: &str, copy: &str, pairs: &[(usize, usize)]) -> Option<Range<usize>> {
+    let spoken: Vec<_> = original.split_whitespace().collect();
+    let copied: Vec<_> = copy.split_whitespace().collect();
+    let keys =
+        |tokens: &[&str]| -> Vec<_> { tokens.iter().flat_map(|token| word_keys(token)).collect() };
+    let mut next_spoken = 0;
+    let mut next_copied = 0;
+    for &(index, twin) in pairs.iter().chain([&(spoken.len(), copied.len())]) {
+        let said = keys(&spoken[next_spoken..index]);
+        let listed = keys(&copied[next_copied..twin]);
+        let mut rest = listed.iter();
+        let only_adds = said.iter().all(|word| rest.any(|other| other == word));
+        if listed.len() > said.len() + if only_adds { 0 } else { MAX_EXCESS } {
+            return Some(
+                range_in(copy, copied[next_copied]).start..range_in(copy, copied[twin - 1]).end,
+            );
+        }
+        next_spoken = index + 1;
+        next_copied = twin + 1;
+    }
+    None
+}

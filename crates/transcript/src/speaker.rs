@@ -1,0 +1,36 @@
+//! Speakers' names, as recognisers write them.
+
+use std::sync::{Arc, LazyLock};
+
+use regex::Regex;
+
+/// What stands in place of a name when the recogniser does not know who speaks.
+const NOBODY: [&str; 8] = ["", "?", "speaker?", "unknown", "uu", "na", "<na>", "null"];
+
+/// `(speaker 1)`, `[Speaker A]`, `[SPEAKER_01]` or `spk_0`, and the spaces after it.
+static LABEL: LazyLock<Regex> = LazyLock::new(|| {
+    let word = "(?:speaker|Speaker|SPEAKER|spk|SPK)";
+    let code = format!("{word}_[0-9]+");
+    let bracketed = format!(r"[(\[<](?:{word} ?([0-9]+|[A-Z?])|({code}))[)\]>]");
+    Regex::new(&format!(r"^(?:{bracketed}[ \t\xa0]*|({code})(?:[ \t\xa0]+|$))"))
+        .expect("a valid pattern")
+});
+
+/// The speaker that `name` stands for, if any.
+pub(super) fn named(name: &str) -> Option<Arc<str>> {
+    let name = name.trim();
+    let is_nobody = NOBODY.iter().any(|nobody| nobody.eq_ignore_ascii_case(name));
+    if is_nobody { None } else { Some(name.into()) }
+}
+
+/// Splits a diarizer's label from the start of a line, and returns its speaker and the rest. A
+/// label with a colon is left to the word splitter, which knows those in any text.
+pub(super) fn split_label(line: &str) -> (Option<Arc<str>>, &str) {
+    let Some(found) = LABEL.captures(line) else { return (None, line) };
+    let rest = &line[found[0].len()..];
+    if rest.starts_with(':') {
+        return (None, line);
+    }
+    let name = found.iter().skip(1).flatten().next();
+    (name.and_then(|name| named(name.as_str())), rest)
+}
