@@ -27,9 +27,10 @@ pub use built_in::BUILT_INS;
 #[doc(hidden)]
 pub use cli::{main, main_with};
 pub use progress::show_progress;
-pub use punctuate::{Layout, Options, Punctuated, Punctuator, Quality, Stream, Word};
+pub use punctuate::{Layout, Options, Punctuated, Punctuator, Quality, Rewrite, Stream, Word};
 pub use virgule_core::error::{Error, ErrorKind, Reason, Result};
 pub use virgule_model::ops::{Device, Precision};
+pub use virgule_text::revise::RewriteKind;
 pub use virgule_transcript::{Edit, Format};
 
 /// This makes `cargo test` compile the code in the library's manual.

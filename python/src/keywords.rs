@@ -15,8 +15,8 @@ use crate::errors::{InputError, exception};
 const LAYOUTS: [&str; 3] = ["sentences", "to", "json"];
 
 /// The keywords that shape the output text, and so mean nothing for a list of results.
-pub(crate) const OUTPUT: [&str; 6] =
-    ["sentences", "to", "json", "speakers", "line_length", "cue_lines"];
+pub(crate) const OUTPUT: [&str; 7] =
+    ["sentences", "to", "json", "speakers", "timestamps", "line_length", "cue_lines"];
 
 /// The options of one call.
 #[derive(Default)]
@@ -70,6 +70,9 @@ impl Keywords {
             "repunctuate" => options.repunctuate(keyword.flag()?),
             "vocabulary" => keyword.vocabulary(options)?,
             "digits" => options.digits(keyword.flag()?),
+            "clean" => options.clean(keyword.flag()?),
+            "dictation" => options.dictation(keyword.flag()?),
+            "timestamps" => options.timestamps(keyword.flag()?),
             "speakers" => options.speakers(keyword.flag()?),
             "line_length" => options.line_length(keyword.count()?),
             "cue_lines" => options.cue_lines(keyword.count()?),

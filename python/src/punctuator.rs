@@ -14,7 +14,7 @@ use crate::{
     errors::{InputError, exception},
     keywords::{Keyword, Keywords, OUTPUT},
     stream::Stream,
-    words::{self, ListedWord, WordResult},
+    words::{self, ListedWord, RewriteResult, WordResult},
     worker::Worker,
 };
 
@@ -85,6 +85,13 @@ impl Punctuator {
         let keywords = Keywords::read(options, &OUTPUT)?;
         self.call(options.py(), keywords, move |call| {
             Ok(words::in_text(&text, call.punctuate(&text)?.words))
+        })
+    }
+
+    fn rewrites(&self, text: String, options: &Bound<PyDict>) -> PyResult<Vec<RewriteResult>> {
+        let keywords = Keywords::read(options, &OUTPUT)?;
+        self.call(options.py(), keywords, move |call| {
+            Ok(words::rewrites(&text, call.punctuate(&text)?.rewrites))
         })
     }
 

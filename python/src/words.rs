@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use pyo3::prelude::*;
 use serde_json::{Value, json};
-use virgule::{Edit, Error, Punctuated, Result, Word};
+use virgule::{Edit, Error, Punctuated, Result, Rewrite, Word};
 use virgule_text::Case;
 
 use crate::errors::snake_case;
@@ -54,17 +54,44 @@ impl WordResult {
     }
 }
 
-/// Gives the `words` of `source` their spans in characters, which is how Python indexes a string.
-pub(crate) fn in_text(source: &str, words: Vec<Word>) -> Vec<WordResult> {
+/// The fields of Python's `Rewrite`, as a dictionary.
+#[derive(IntoPyObject)]
+pub(crate) struct RewriteResult {
+    kind: &'static str,
+    before: String,
+    after: String,
+    span: (usize, usize),
+    start: Option<f64>,
+    end: Option<f64>,
+}
+
+/// Converts offsets of `source` from bytes to characters, which is how Python indexes a string.
+fn indexer(source: &str) -> impl FnMut(usize) -> usize {
     // Counting on from the last offset keeps this linear, since words come nearly in order.
     let mut byte = 0;
     let mut index = 0;
-    let mut index_of = |offset: usize| {
+    move |offset| {
         let between = source[offset.min(byte)..offset.max(byte)].chars().count();
         index = if offset < byte { index - between } else { index + between };
         byte = offset;
         index
+    }
+}
+
+/// Gives the `rewrites` of `source` their spans in characters.
+pub(crate) fn rewrites(source: &str, rewrites: Vec<Rewrite>) -> Vec<RewriteResult> {
+    let mut index_of = indexer(source);
+    let result = |Rewrite { kind, before, after, range, time, .. }| {
+        let span = (index_of(range.start), index_of(range.end));
+        let (start, end) = time.map(|time| (time.start, time.end)).unzip();
+        RewriteResult { kind: kind.name(), before, after, span, start, end }
     };
+    rewrites.into_iter().map(result).collect()
+}
+
+/// Gives the `words` of `source` their spans in characters.
+pub(crate) fn in_text(source: &str, words: Vec<Word>) -> Vec<WordResult> {
+    let mut index_of = indexer(source);
     let result = |word: Word| {
         let span = (index_of(word.range.start), index_of(word.range.end));
         WordResult::new(word.word.clone(), word.text.clone(), Some(word), Some(span))
@@ -90,8 +117,11 @@ pub(crate) fn in_list(
         let mut literal = String::new();
         let mut at = place.start;
         while let Some(Edit { range, text, .. }) = edits.next_if(|e| e.range.start < place.end) {
-            literal.extend([&source[at..range.start], &text]);
-            at = range.end;
+            // The end time of a word that took over the next one is edited too.
+            if range.start >= place.start {
+                literal.extend([&source[at..range.start], &text]);
+                at = range.end;
+            }
         }
         literal += &source[at..place.end];
         let text = serde_json::from_str(&literal).map_err(Error::other)?;
@@ -107,7 +137,8 @@ fn as_json(listed: &[ListedWord]) -> (String, Vec<Range<usize>>) {
     let (mut source, mut places) = (String::from(r#"{"words":["#), Vec::new());
     for (word, start, end) in listed {
         source += if places.is_empty() { "{" } else { ",{" };
-        source += &format!(r#""start":{},"end":{},"word":"#, json!(start), json!(end));
+        // An item with an `id` stays in its list when its word is removed.
+        source += &format!(r#""id":0,"start":{},"end":{},"word":"#, json!(start), json!(end));
         let from = source.len();
         source += &Value::from(word.trim()).to_string();
         places.push(from..source.len());

@@ -53,3 +53,20 @@ def test_an_item_of_another_shape_is_named(p, item):
 def test_times_must_be_a_span(p, times):
     with pytest.raises(virgule.InputError, match="word 0"):
         p.words([("well", *times)])
+
+
+def test_removed_and_corrected_words_are_listed(p):
+    text = "é um we we met zip recruiter"
+    rewrites = p.rewrites(text, language="en", clean=True, vocabulary=["ZipRecruiter"])
+    assert [(rewrite.kind, rewrite.before, rewrite.after) for rewrite in rewrites] == [
+        ("filler", "um", ""),
+        ("repeat", "we", ""),
+        ("vocabulary", "zip recruiter", "ZipRecruiter"),
+    ]
+    assert [text[slice(*rewrite.span)] for rewrite in rewrites] == ["um", "we", "zip recruiter"]
+
+
+def test_a_removed_item_is_left_empty(p):
+    timed = [(word, i, i + 1) for i, word in enumerate("uh we met zip recruiter".split())]
+    words = p.words(timed, language="en", marks="", clean=True, vocabulary=["ZipRecruiter"])
+    assert [word.text for word in words] == ["", "We", "met", "ZipRecruiter", ""]

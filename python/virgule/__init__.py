@@ -18,6 +18,7 @@ from ._errors import (
 from ._native import VERSION as _VERSION
 from ._options import EditOptions, FileOptions, Options, SourceOptions
 from ._punctuator import Punctuator
+from ._rewrite import Rewrite
 from ._run import Predictions, Run
 from ._score import Ratios, Score, score
 from ._stream import Stream
@@ -38,6 +39,7 @@ __all__ = [
     "Predictions",
     "Punctuator",
     "Ratios",
+    "Rewrite",
     "Run",
     "Score",
     "SourceOptions",

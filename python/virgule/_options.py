@@ -19,7 +19,11 @@ class EditOptions(TypedDict, total=False):
     repunctuate: bool
     """Replace the marks that are there already."""
     vocabulary: Union[Iterable[str], str, os.PathLike[str], None]
-    """Names and phrases as they are to be spelled, or the path of a file with one on each line."""
+    """Names, phrases and corrections (`at and t => AT&T`), or the path of a file of such lines."""
+    clean: bool
+    """Remove fillers such as `uh` and stutters such as `the the`."""
+    dictation: bool
+    """Turn spoken marks, such as `comma` and `new paragraph`, into marks."""
     encoding: Optional[str]
     """The encoding of a transcript's or a vocabulary's file that has no byte order mark."""
 
@@ -47,9 +51,11 @@ class Options(SourceOptions, total=False):
     sentences: bool
     """Give plain text, a sentence a line."""
     to: Optional[Literal["text", "srt", "vtt"]]
-    """Give paragraphs that end at long pauses and changes of speaker, or subtitles cut anew."""
+    """Give paragraphs, or subtitles cut anew."""
     speakers: bool
     """Put the speaker's name before each turn of text or subtitles."""
+    timestamps: bool
+    """Open each paragraph or sentence with its time."""
     line_length: Optional[int]
     """The most characters in a line of subtitles."""
     cue_lines: Optional[int]

@@ -12,6 +12,7 @@ from . import _native
 from ._arguments import items, string, strings
 from ._errors import warn
 from ._options import FileOptions, Options, SourceOptions
+from ._rewrite import Rewrite
 from ._stream import Stream
 from ._word import Word, listed_word
 
@@ -98,7 +99,7 @@ class Punctuator:
         Args:
             words: Either a string, whose words are returned with their spans in it, or a list with
                 one result for each item. An item is a word, or `(word, start, end)` in seconds.
-                A list takes only the `EditOptions`.
+                A list takes only the `EditOptions`, and a removed item's `text` is empty.
         """
         if isinstance(words, str):
             results = self._native.words_in_text(words, options)
@@ -108,6 +109,11 @@ class Punctuator:
             for result, (_, start, end) in zip(results, listed):
                 result.update(start=start, end=end)
         return [Word(**{**result, "votes": dict(result["votes"])}) for result in results]
+
+    def rewrites(self, text: str, **options: Unpack[SourceOptions]) -> list[Rewrite]:
+        """Returns the words that these options remove from `text` or rewrite in it, in order."""
+        results = self._native.rewrites(string("text", text), options)
+        return [Rewrite(**result) for result in results]
 
     def file(
         self,

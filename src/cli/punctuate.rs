@@ -58,12 +58,19 @@ pub(super) struct Args {
     /// Replace the marks that are there already
     #[arg(long, help_heading = "Edits")]
     repunctuate: bool,
-    /// Names and phrases, one a line, which get the capitals they have there and no mark inside
+    /// Names and phrases as they are to be spelled, one a line; `at and t => AT&T` corrects words,
+    /// and `Speaker 0: => Ann` renames a speaker
     #[arg(long, value_name = "FILE", help_heading = "Edits")]
     vocabulary: Option<PathBuf>,
     /// Write spoken numbers as digits
     #[arg(long, help_heading = "Edits")]
     digits: bool,
+    /// Remove fillers such as "uh" and stutters such as "the the"
+    #[arg(long, help_heading = "Edits")]
+    clean: bool,
+    /// Turn spoken marks, such as "comma" and "new paragraph", into marks
+    #[arg(long, help_heading = "Edits")]
+    dictation: bool,
 
     /// Write here: a file, or a folder for several inputs [default: standard output]
     #[arg(long, value_name = "PATH", help_heading = "Output")]
@@ -74,7 +81,7 @@ pub(super) struct Args {
     /// Give plain text, a sentence a line
     #[arg(long, group = "layout", help_heading = "Output")]
     sentences: bool,
-    /// Give paragraphs that end at long pauses and changes of speaker, or subtitles cut anew
+    /// Give paragraphs, or subtitles cut anew
     #[arg(
         long,
         group = "layout",
@@ -83,12 +90,16 @@ pub(super) struct Args {
         help_heading = "Output"
     )]
     to: Option<Target>,
-    /// List each word with its byte range, times, speaker, mark, confidence and every member's vote
+    /// List each word with its byte range, times, speaker, mark, confidence and every member's vote,
+    /// and all words that were removed or rewritten
     #[arg(long, group = "layout", help_heading = "Output")]
     json: bool,
     /// Put the speaker's name before each turn of text or subtitles
     #[arg(long, help_heading = "Output")]
     speakers: bool,
+    /// Open each paragraph or sentence with its time
+    #[arg(long, help_heading = "Output")]
+    timestamps: bool,
     /// The most characters in a line of subtitles [default: 42]
     #[arg(long, value_name = "N", requires = "to", help_heading = "Output")]
     line_length: Option<usize>,
@@ -177,6 +188,9 @@ impl Args {
         options.recase = self.recase;
         options.repunctuate = self.repunctuate;
         options.digits = self.digits;
+        options.clean = self.clean;
+        options.dictation = self.dictation;
+        options.timestamps = self.timestamps;
         options.speakers = self.speakers;
         if let Some(field) = &self.field {
             options = options.field(field);

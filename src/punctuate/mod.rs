@@ -14,12 +14,11 @@ mod punctuator;
 mod stream;
 #[cfg(test)]
 mod tests;
-mod vocabulary;
 mod voters;
 mod whole_source;
 
 pub use language::Quality;
 pub use options::{Layout, Options};
-pub use output::Word;
+pub use output::{Rewrite, Word};
 pub use punctuator::{Punctuated, Punctuator};
 pub use stream::Stream;

@@ -11,9 +11,8 @@ use virgule_core::{
     error::Result,
     monitor::Monitor,
 };
+use virgule_text::revise::{Revisions, Vocabulary};
 use virgule_transcript::{Dialect, Format, JsonShape};
-
-use super::vocabulary::Vocabulary;
 
 /// How to read a source, what may change in it, and what comes out.
 ///
@@ -39,13 +38,16 @@ pub struct Options {
     pub(crate) lookahead: Option<usize>,
     pub(crate) vocabulary: Arc<Vocabulary>,
     pub(crate) digits: bool,
+    pub(crate) clean: bool,
+    pub(crate) dictation: bool,
     pub(crate) layout: Layout,
+    pub(crate) timestamps: bool,
     pub(crate) speakers: bool,
     pub(crate) cue_size: CueSize,
     cancel: Option<Arc<AtomicBool>>,
 }
 
-/// The shape of the output. Each has the same words in the same order.
+/// The shape of the output. Each has the same words.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Layout {
@@ -54,9 +56,9 @@ pub enum Layout {
     Source,
     /// Plain text, a sentence a line.
     Sentences,
-    /// Plain text, with a new paragraph at each long pause and change of speaker.
+    /// Plain text, in paragraphs that end where the speaker, the topic or a pause suggests.
     Paragraphs,
-    /// A JSON object that lists every [`Word`](crate::Word).
+    /// A JSON object that lists every [`Word`](crate::Word) and [`Rewrite`](crate::Rewrite).
     Json,
     /// SubRip subtitles, in cues that are cut anew. The source must have times.
     Srt,
@@ -65,6 +67,10 @@ pub enum Layout {
 }
 
 impl Layout {
+    pub(crate) fn is_prose(self) -> bool {
+        matches!(self, Self::Sentences | Self::Paragraphs)
+    }
+
     pub(crate) fn is_subtitles(self) -> bool {
         matches!(self, Self::Srt | Self::WebVtt)
     }
@@ -149,10 +155,12 @@ impl Options {
     }
 
     /// Names and phrases, spelled as they are to come out. Their words get these capitals, and no
-    /// mark is put between them.
+    /// mark is put between them. `ZipRecruiter` also corrects `zip recruiter`, the line
+    /// `at and t => AT&T` replaces words, and `Speaker 0: => Ann` renames a speaker.
     ///
     /// # Errors
-    /// If a phrase has over 16 words, or has a comma, a semicolon or a tab between its words.
+    /// If a phrase has over 16 words, or has a comma, a semicolon or a tab between its words, or if
+    /// a correction lacks one of its sides.
     pub fn vocabulary(self, phrases: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self> {
         Ok(Self { vocabulary: Arc::new(Vocabulary::new(phrases)?), ..self })
     }
@@ -169,6 +177,21 @@ impl Options {
     /// whole span of time.
     pub fn digits(self, digits: bool) -> Self {
         Self { digits, ..self }
+    }
+
+    /// Removes fillers such as `uh` and stutters such as `the the`, with the commas around them.
+    pub fn clean(self, clean: bool) -> Self {
+        Self { clean, ..self }
+    }
+
+    /// Turns spoken marks, such as `comma` and `new paragraph`, into marks.
+    pub fn dictation(self, dictation: bool) -> Self {
+        Self { dictation, ..self }
+    }
+
+    /// Opens each paragraph or sentence with its time. The source must have times.
+    pub fn timestamps(self, timestamps: bool) -> Self {
+        Self { timestamps, ..self }
     }
 
     /// Puts the speaker's name before each turn, in sentences, paragraphs and subtitles.
@@ -206,6 +229,19 @@ impl Options {
     /// The lookahead, which only plain text has. In other formats, each text has arrived in full.
     pub(crate) fn live_lookahead(&self) -> Option<usize> {
         if self.format == Format::Text { self.lookahead } else { None }
+    }
+
+    pub(crate) fn revisions(&self) -> Revisions {
+        Revisions {
+            clean: self.clean,
+            dictation: self.dictation,
+            vocabulary: self.vocabulary.clone(),
+            no_case: self.no_case,
+        }
+    }
+
+    pub(crate) fn needs_times(&self) -> bool {
+        self.timestamps || self.layout.is_subtitles()
     }
 
     /// Returns `monitor` with this call's cancellation, if it has one.

@@ -21,7 +21,7 @@ use super::{
     edits::allowed_marks,
     language::{LanguageChooser, Quality, Router},
     options::{Layout, Options},
-    output::{Printer, Word},
+    output::{Printer, Rewrite, Word},
     stream::{self, Stream},
     voters::Voters,
     whole_source::{NO_TIMES, WholeSource},
@@ -48,6 +48,8 @@ pub struct Punctuated {
     pub edits: Vec<Edit>,
     /// The source's words. Each is listed once, however many copies of it the source has.
     pub words: Vec<Word>,
+    /// The words that were removed or rewritten, which happens only if an option asks for it.
+    pub rewrites: Vec<Rewrite>,
     /// Warnings and hints for a person, such as that the ensemble does not know the language.
     pub advice: Vec<String>,
 }
@@ -167,9 +169,11 @@ impl Punctuator {
         let languages = whole.languages.clone();
         let mut printer = Printer::new(options, &self.router);
         let mut words = Vec::new();
+        let mut rewrites = Vec::new();
         let (text, (edits, messages)) = stream::collected(|sink| {
             let (edits, messages) = whole.punctuate(None, |piece, transcript| {
                 words.extend(Word::new(&piece.finished, piece.source.clone(), &self.router.marks));
+                rewrites.extend(Rewrite::all(&piece.finished, Some(transcript), 0));
                 printer.located(&piece, 0, transcript, sink)
             })?;
             printer.end_document(source, &edits, sink)?;
@@ -181,7 +185,7 @@ impl Punctuator {
         if options.format == Format::Text && Format::is_structured(source) {
             advice.push("warning: this was read as plain text, but is not; name its format".into());
         }
-        Ok(Punctuated { text, edits: edits.iter().collect(), words, advice })
+        Ok(Punctuated { text, edits: edits.iter().collect(), words, rewrites, advice })
     }
 
     /// Starts a stream for a source that arrives in chunks.
@@ -211,6 +215,11 @@ impl Punctuator {
                 "speakers' names go into text or subtitles; choose one of those layouts"
             );
         }
+        if options.timestamps && !options.layout.is_prose() {
+            refuse!(Setting::Layout.to("text") =>
+                "timestamps open paragraphs or sentences; choose one of those layouts"
+            );
+        }
         allowed_marks(options, &self.router.marks).map(drop)
     }
 
@@ -229,9 +238,7 @@ impl Punctuator {
                 .hint(setting)
                 .then(", or have it read as JSON Lines")
                 .hint(Setting::Format.to("jsonl")));
-        } else if options.layout.is_subtitles()
-            && matches!(options.format, Format::Text | Format::Kaldi)
-        {
+        } else if options.needs_times() && matches!(options.format, Format::Text | Format::Kaldi) {
             refuse!(Setting::Layout => "{NO_TIMES}");
         }
         self.check(options)

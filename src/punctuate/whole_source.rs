@@ -20,7 +20,7 @@ use super::{
 };
 
 pub(crate) const NO_TIMES: &str =
-    "subtitles need times, and this format or file has none; choose another layout";
+    "subtitles and timestamps need times, and this format or file has none; choose another layout";
 
 /// The number of bytes of spoken text that are passed to the members at once.
 const STEP: usize = 1 << 13;
@@ -50,10 +50,7 @@ impl<'a> WholeSource<'a> {
         if options.layout.is_subtitles() && transcript.recordings > 1 {
             let count = transcript.recordings;
             refuse!(Setting::Layout => "this has {count} recordings; split it to make subtitles");
-        } else if options.layout.is_subtitles()
-            && !transcript.has_times()
-            && !transcript.ends.is_empty()
-        {
+        } else if options.needs_times() && !transcript.has_times() && !transcript.ends.is_empty() {
             refuse!(Setting::Layout => "{NO_TIMES}");
         }
         let order = Order::of(&transcript, options);

@@ -13,7 +13,9 @@ pub mod lexicon;
 mod mark;
 mod opening;
 mod paired_marks;
+mod paragraph;
 mod piece;
+pub mod revise;
 mod script;
 mod split;
 mod word;
@@ -27,13 +29,15 @@ pub use error::TextError;
 pub use escape::{escapes, unescape};
 pub use icu_properties::props::Script;
 pub use language::{
-    EndsBefore, Language, LanguageRules, LocalMarks, NumberGrammar, NumberWords, Numerals,
+    EditingWords, EndsBefore, Language, LanguageRules, LocalMarks, NumberGrammar, NumberWords,
+    Numerals,
 };
 pub use mark::{Label, MarkDefinition, MarkSet};
 pub use paired_marks::{
     SentenceWord, closing_form, is_question_word, opening_form, opening_position,
 };
-pub use piece::{TextPiece, WordSpan, WrittenMark};
+pub use paragraph::SentenceEnd;
+pub use piece::{GivenMark, TextPiece, WordSpan, WrittenMark};
 pub use script::SpacingCheck;
 pub use split::{NEW_SPEAKER, SplitEvent, Splitter, TextKind, check_token_lengths, split};
 pub use word::{is_address, normalise};

@@ -21,7 +21,7 @@ pub const NEW_SPEAKER: char = '\u{2029}';
 const MAX_TOKEN: usize = 1 << 20;
 
 /// A piece is cut at this many bytes, so that endless input with no word in it still flows through.
-const MAX_PIECE: usize = 1 << 16;
+pub(super) const MAX_PIECE: usize = 1 << 16;
 
 /// What whisper.cpp writes where another speaker takes over.
 const TURN_TOKEN: &str = "[SPEAKER_TURN]";
@@ -386,6 +386,8 @@ impl Splitter {
             marks,
             local_marks,
             number_continues: false,
+            given_mark: None,
+            correction: None,
         });
         self.piece.speaker.clone_from(&self.state.speaker);
         self.piece.text += written;
@@ -425,6 +427,8 @@ impl Splitter {
     /// Reads a label with a name. Meeting programs write the same one on every line of a turn.
     fn label(&mut self, label: &str) {
         let name = speaker_name(label);
+        let start = self.piece.text.len() + label.find(name).unwrap_or(0);
+        self.piece.speaker_names.push(start..start + name.len());
         if self.is_recognised() && self.state.speaker.as_deref() == Some(name) {
             let start = self.piece.text.len();
             self.piece.repeated_labels.push(start..start + label.len());

@@ -8,7 +8,7 @@ use std::{
 use virgule_text::{align, is_mark};
 
 use crate::{
-    edit::{Edit, splice, split_opening, writes_digits},
+    edit::{Edit, changes_words, splice, split_opening},
     edit_list::EditList,
     mapped_text::MappedText,
     source::{count_words, tokens},
@@ -132,7 +132,9 @@ fn carry_over(edits: Vec<Edit>, said: &str, copied: &str, replaces: bool) -> Vec
             |edit: Edit| Edit::new(shift(edit.range.start)..shift(edit.range.end), edit.text);
         return edits.into_iter().map(respace).collect();
     }
-    if (replaces || edits.iter().any(writes_digits)) && !copied.contains(SPLIT_BYTE) {
+    if (replaces || edits.iter().any(|edit| changes_words(edit, said)))
+        && !copied.contains(SPLIT_BYTE)
+    {
         return vec![Edit::new(0..copied.len(), splice(said, &edits))];
     }
     edits.into_iter().filter_map(|edit| fit(edit, said, copied)).collect()

@@ -7,7 +7,7 @@ use virgule_text::closing_form;
 /// One change to a source text, such as an inserted mark or a capitalised letter.
 ///
 /// Only `Options::recase`, `Options::repunctuate` and `Options::vocabulary` lower-case a letter, and
-/// only `Options::repunctuate` and `Options::digits` remove anything.
+/// only `Options::repunctuate` and the options that rewrite words remove anything.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Edit {
@@ -30,9 +30,14 @@ pub(super) fn split_opening(text: &str) -> (&str, &str) {
     text.split_at(text.len() - rest.len())
 }
 
-/// Whether `edit` writes a number in place of words, where most edits change one letter or mark.
-pub(super) fn writes_digits(edit: &Edit) -> bool {
-    split_opening(&edit.text).1.starts_with(|c: char| c.is_ascii_digit())
+/// Whether an edit of `text` removes or rewrites words, where most edits change one letter or mark.
+pub(super) fn changes_words(edit: &Edit, text: &str) -> bool {
+    let letters = |part: &str| part.chars().filter(|c| c.is_alphanumeric()).count();
+    match letters(&text[edit.range.clone()]) {
+        0 => false,
+        1 => letters(&edit.text) != 1,
+        _ => true,
+    }
 }
 
 /// Applies `edits` to `source`. They must be in order and must not overlap.

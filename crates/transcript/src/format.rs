@@ -96,6 +96,17 @@ impl Format {
             text.encode_utf16().map(|unit| format!("\\u{unit:04x}")).collect()
         } else if matches!(self, Self::Xml | Self::WebVtt) {
             html_escape::encode_text(text).into()
+        } else if self.has_columns() {
+            // A space would start another column, or make a word of a mark.
+            let joint = if self == Self::Ctm { "_" } else { " " };
+            let mut joined = String::new();
+            for token in text.split_whitespace() {
+                if !joined.is_empty() && token.contains(char::is_alphanumeric) {
+                    joined += joint;
+                }
+                joined += token;
+            }
+            joined
         } else {
             text.into()
         }

@@ -30,6 +30,7 @@ mod language;
 mod live;
 mod mapped_text;
 mod read;
+mod removal;
 mod source;
 mod speaker;
 #[cfg(test)]
@@ -46,5 +47,6 @@ pub use format::Format;
 pub use json::{Dialect, JsonShape};
 pub use live::{LiveResult, LiveWord};
 pub use mapped_text::MappedText;
+pub use removal::GapCloser;
 pub use source::{composed_length, range_in};
 pub use transcript::Transcript;

@@ -7,10 +7,11 @@ use virgule_text::{Language, NEW_SPEAKER};
 
 use crate::{
     copies::RepeatedText,
-    edit::writes_digits,
+    edit::{Edit, changes_words},
     edit_list::EditList,
     format::Format,
     mapped_text::MappedText,
+    removal::{GapCloser, remove_emptied_lines},
     source::{count_words, range_in},
     timeline::{Span, Timeline},
     turns::{Turn, Turns},
@@ -187,25 +188,35 @@ impl Transcript {
     ) -> (EditList, usize) {
         spoken.sort();
         let mut edits = EditList::default();
-        let mut joins_words = false;
-        let mut carry = |view: &MappedText, edit| {
-            for mut edit in view.to_source_edits(&edit) {
+        // The deletions of words that no other word takes over.
+        let mut removals = EditList::default();
+        let mut carry = |view: &MappedText, spoken: Edit| {
+            for mut edit in view.to_source_edits(&spoken) {
                 edit.text = format.escape(&edit.text, &source[edit.range.clone()]);
+                if spoken.text.is_empty() {
+                    removals.push(edit.clone());
+                }
                 edits.push(edit);
             }
         };
+        let mut has_changed_words = false;
+        let mut gaps = GapCloser::new(self.speech.text());
         for edit in spoken.iter() {
-            joins_words |= writes_digits(&edit);
-            carry(&self.speech, edit);
+            has_changed_words |= changes_words(&edit, self.speech.text());
+            carry(&self.speech, gaps.widen(edit));
         }
         let mut unaligned = 0;
         for repeat in &self.repeats {
-            let emit = |edit| carry(&repeat.view, edit);
+            let mut gaps = GapCloser::new(repeat.view.text());
+            let emit = |edit| carry(&repeat.view, gaps.widen(edit));
             unaligned += repeat.copy_edits(self.speech.text(), &spoken, replaces, emit);
         }
         edits.sort();
-        if joins_words {
-            edits = word_entries::join(source, format, &self.entries, edits);
+        if has_changed_words && matches!(format, Format::Srt | Format::WebVtt | Format::Sbv) {
+            edits = remove_emptied_lines(source, edits);
+        } else if has_changed_words {
+            removals.sort();
+            edits = word_entries::join(source, format, &self.entries, edits, &removals);
         }
         (edits, unaligned)
     }

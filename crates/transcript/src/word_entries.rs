@@ -1,9 +1,15 @@
 //! Joins the rows of a CTM file, or the items of a JSON word list, when an edit has joined their
-//! words.
+//! words, and removes those whose words are gone.
 
 use std::ops::Range;
 
-use crate::{edit::Edit, edit_list::EditList, format::Format, source::finite};
+use crate::{
+    edit::Edit,
+    edit_list::EditList,
+    format::Format,
+    removal::{is_emptied, remove_ranges},
+    source::finite,
+};
 
 /// A row or an item that holds one word or its times. All its ranges are of the source.
 pub(super) struct WordEntry {
@@ -24,52 +30,61 @@ pub(super) struct TimePlaces {
     pub duration: Range<u32>,
 }
 
-/// Returns `edits` with more: each entry whose word they delete is removed, and the entry that took
-/// the word over lasts until the end of the removed one.
+/// Returns `edits` with more: each entry whose word they delete is removed. Unless that deletion is
+/// one of the `removals`, the entry that took the word over lasts until the end of the removed one.
 pub(super) fn join(
     source: &str,
     format: Format,
     entries: &[WordEntry],
-    edits: EditList,
+    mut edits: EditList,
+    removals: &EditList,
 ) -> EditList {
-    let mut removed = Vec::new();
+    let is_deleted = |entry: &WordEntry| is_emptied(source, entry.word.clone(), &edits);
+    let is_taken_over = |entry: &WordEntry| {
+        entry.follows && is_deleted(entry) && !is_emptied(source, entry.word.clone(), removals)
+    };
     let mut extensions = Vec::new();
-    for run in entries.chunk_by(|_, next| next.follows && is_emptied(source, next, &edits)) {
-        let [first, .., last] = run else { continue };
-        extensions.extend(extend(source, &first.times, &last.times));
-        for entry in run[1..].iter().filter(|entry| !entry.has_id) {
-            // The line break or the comma before the entry goes with it.
-            let before = source[..entry.whole.start].trim_end();
-            let before =
-                if format == Format::Ctm { Some(before) } else { before.strip_suffix(',') };
-            removed.extend(before.map(|before| before.trim_end().len()..entry.whole.end));
+    for run in entries.chunk_by(|_, next| is_taken_over(next)) {
+        if let [first, .., last] = run {
+            extensions.extend(extend(source, &first.times, &last.times));
         }
     }
+    let deleted = entries.iter().filter(|entry| !entry.has_id && is_deleted(entry));
+    let mut deleted: Vec<_> = deleted.map(|entry| entry.whole.clone()).collect();
     // An entry may hold a list of entries, and may be listed for each spelling of its word.
-    removed.sort_by_key(|range| range.start);
-    removed.dedup_by(|inner, outer| inner.start < outer.end);
+    deleted.sort_by_key(|range| range.start);
+    deleted.dedup_by(|inner, outer| inner.start < outer.end);
     extensions.sort_by_key(|edit| edit.range.start);
     extensions.dedup_by_key(|edit| edit.range.start);
+    extensions.into_iter().for_each(|edit| edits.push(edit));
 
-    let mut joined = EditList::default();
-    for edit in edits.iter().chain(extensions) {
-        let next = removed.get(removed.partition_point(|range| range.end < edit.range.end));
-        if next.is_none_or(|range| range.start >= edit.range.end) {
-            joined.push(edit);
-        }
+    let mut removed: Vec<Range<usize>> = Vec::new();
+    for entry in deleted {
+        let removed_until = removed.last().map_or(0, |last| last.end);
+        removed.push(with_separator(source, format, entry, removed_until));
     }
-    removed.into_iter().for_each(|range| joined.push(Edit::new(range, "")));
-    joined.sort();
-    joined
+    remove_ranges(edits, removed)
 }
 
-fn is_emptied(source: &str, entry: &WordEntry, edits: &EditList) -> bool {
-    let deleted = edits
-        .within(entry.word.clone())
-        .filter(|edit| edit.text.is_empty())
-        .map(|edit| source[edit.range].trim().len())
-        .reduce(|sum, length| sum + length);
-    deleted.is_some_and(|deleted| deleted >= source[entry.word.clone()].trim().len())
+/// An `entry` with the line break or the comma before it. If it has none that is still there, it
+/// takes the one after it.
+fn with_separator(
+    source: &str,
+    format: Format,
+    entry: Range<usize>,
+    removed_until: usize,
+) -> Range<usize> {
+    let separator = if format == Format::Ctm { "" } else { "," };
+    if let Some(before) = source[..entry.start].trim_end().strip_suffix(separator)
+        && !matches!(before, "" | "\u{feff}")
+        && before.trim_end().len() >= removed_until
+    {
+        return before.trim_end().len()..entry.end;
+    }
+    match source[entry.end..].trim_start().strip_prefix(separator) {
+        Some(after) => entry.start..source.len() - after.trim_start().len(),
+        None => entry,
+    }
 }
 
 /// The edits that make the entry `first` last until the end of `last`.

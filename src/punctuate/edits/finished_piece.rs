@@ -1,19 +1,26 @@
 //! What the edits stage hands to the output.
 
-use std::{borrow::Cow, ops::Range, sync::Arc};
+use std::{ops::Range, sync::Arc};
 
-use virgule_text::TextPiece;
+use virgule_text::{
+    LanguageRules, TextPiece, WordSpan,
+    revise::{RewriteKind, Rewriting},
+};
 use virgule_transcript::Edit;
 
 use super::rules::WordEdit;
 
 /// A piece of text whose edits are final, whatever input follows.
+#[derive(Clone)]
 pub(crate) struct FinishedPiece {
     pub piece: TextPiece,
     /// The decision for the piece's word. `None` if the piece has no word.
     pub word_edit: Option<WordEdit>,
     /// The edits, with offsets relative to the start of the piece.
     pub edits: Vec<Edit>,
+    /// The words that those edits remove or rewrite.
+    pub rewritings: Vec<Rewriting>,
+    pub language: &'static LanguageRules,
     /// When the word is spoken and by whom, if the source says so.
     pub time: Option<Range<f64>>,
     pub speaker: Option<Arc<str>>,
@@ -22,17 +29,59 @@ pub(crate) struct FinishedPiece {
 impl FinishedPiece {
     /// The range of the word, or else of the whole piece, in the text that was split.
     pub(crate) fn word_range(&self) -> Range<usize> {
-        let TextPiece { start, word, text, .. } = &self.piece;
-        let range = word.as_ref().map_or(0..text.len(), |word| word.range.clone());
-        start + range.start..start + range.end
+        self.piece.word_range()
     }
 
-    /// The piece's text, with spaces in place of the labels that only repeat the speaker's name.
-    pub(crate) fn without_repeated_labels(&self) -> Cow<'_, str> {
-        let mut text = Cow::from(&self.piece.text);
-        for label in &self.piece.repeated_labels {
-            text.to_mut().replace_range(label.clone(), &" ".repeat(label.len()));
+    /// Where the word's quotes and marks end in the piece.
+    pub(crate) fn word_end(&self) -> usize {
+        self.piece.word.as_ref().map_or(0, WordSpan::end)
+    }
+
+    /// Where they end with anything else that is attached to them.
+    pub(crate) fn token_end(&self) -> usize {
+        let limit = self.piece.turns.first().copied().unwrap_or(self.piece.text.len());
+        let rest = &self.piece.text[self.word_end()..limit];
+        self.word_end() + rest.find(char::is_whitespace).unwrap_or(rest.len())
+    }
+
+    pub(crate) fn ends_sentence(&self) -> bool {
+        self.word_edit.as_ref().is_some_and(|word_edit| word_edit.ends_sentence)
+    }
+
+    pub(crate) fn ends_turn(&self) -> bool {
+        self.piece.is_last || !self.piece.turns.is_empty()
+    }
+
+    /// The line breaks that were dictated after the word.
+    pub(crate) fn dictated_break(&self) -> Option<&str> {
+        let dictated = self.rewritings.iter().filter(|words| words.kind == RewriteKind::Dictation);
+        dictated.map(|words| words.after.as_str()).filter(|after| after.starts_with('\n')).max()
+    }
+
+    pub(crate) fn sort_edits(&mut self) {
+        self.edits.sort_by_key(|edit| (edit.range.start, edit.range.end));
+    }
+
+    /// A `range` of the piece with its edits, and without the labels that only repeat the speaker's
+    /// name. An edit's text is shown where it starts, and an insertion with what comes before it.
+    pub(crate) fn shown(&self, range: Range<usize>) -> String {
+        let first = self.edits.partition_point(|edit| edit.range.end <= range.start);
+        let edits = self.edits[first..]
+            .iter()
+            .take_while(|edit| edit.range.start < range.end || edit.range.end == range.end);
+        let mut changes: Vec<_> = edits.map(|edit| (&edit.range, edit.text.as_str())).collect();
+        let labels = self.piece.repeated_labels.iter();
+        changes.extend(labels.filter(|label| label.start < range.end).map(|label| (label, " ")));
+        changes.sort_by_key(|(place, text)| (place.start, !place.is_empty(), *text != " "));
+
+        let mut shown = String::new();
+        let mut copied = range.start;
+        for (place, text) in changes {
+            if place.start >= copied && !range.is_empty() {
+                shown.extend([&self.piece.text[copied..place.start], text]);
+            }
+            copied = place.end.clamp(copied, range.end);
         }
-        text
+        shown + &self.piece.text[copied..range.end]
     }
 }

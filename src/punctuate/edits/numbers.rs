@@ -3,6 +3,7 @@
 use std::{borrow::Cow, collections::VecDeque, mem};
 
 use text2num::{Occurence, Token, find_numbers, get_interpreter_for};
+use virgule_text::revise::{RewriteKind, Rewriting};
 use virgule_text::{Language, NumberWords, TextPiece, is_line_break};
 use virgule_transcript::{Edit, splice};
 
@@ -291,7 +292,8 @@ fn with_digits(mut finished: FinishedPiece, digits: String) -> FinishedPiece {
     let tail = &splice(&finished.piece.text[..slot], &attached)[range.end..];
     // The stop of a German ordinal also ends a sentence.
     let tail = if digits.ends_with('.') { tail.strip_prefix('.').unwrap_or(tail) } else { tail };
-    finished.edits.push(Edit::new(range.start..slot, digits + tail));
+    finished.edits.push(Edit::new(range.start..slot, digits.clone() + tail));
+    finished.rewritings.push(Rewriting { kind: RewriteKind::Number, range, after: digits });
     finished.edits.extend(rest);
     finished
 }

@@ -5,13 +5,13 @@ use std::sync::Arc;
 
 use virgule_core::{error::Result, message::Setting, refuse};
 use virgule_text::{
-    Case, Label, Language, MarkSet, TextPiece, WordSpan, WrittenMark, escapes, is_line_break,
-    lexicon::Lexicon,
+    Case, GivenMark, Label, Language, MarkSet, TextPiece, WordSpan, WrittenMark, escapes,
+    is_line_break, is_stop, lexicon::Lexicon, revise::respell,
 };
-use virgule_transcript::Edit;
+use virgule_transcript::{Edit, Format};
 
 use super::stretches::Stretch;
-use crate::punctuate::{options::Options, vocabulary::respell, voters::WordVote};
+use crate::punctuate::{options::Options, voters::WordVote};
 
 /// The probability that a mark needs in order to be inserted at the edge of a bare stretch.
 const SURE: f32 = 0.7;
@@ -102,7 +102,9 @@ impl EditRules {
     ) -> WordEdit {
         let kept = word.marks.iter().rfind(|written| self.keeps(piece, written));
         let is_bare = kept.is_none() && !matches!(stretch, Stretch::Punctuated { .. });
-        let ends_turn = !piece.turns.is_empty() || (falls_silent && is_bare && !is_inside_phrase);
+        let ends_turn = !piece.turns.is_empty()
+            || (falls_silent && is_bare && !is_inside_phrase)
+            || word.given_mark == Some(GivenMark::SentenceEnd);
         let mut mark = self.choose(&vote, ends_turn);
         let is_unsure =
             stretch == Stretch::Edge && vote.probabilities[Label::NONE.index()] > 1. - SURE;
@@ -119,7 +121,14 @@ impl EditRules {
                 kept.and_then(|written| piece.ends_sentence(written))
             }
         };
-        let ends_sentence = ends_turn || as_written.unwrap_or(self.marks.ends_sentence(mark));
+        let mut ends_sentence = ends_turn || as_written.unwrap_or(self.marks.ends_sentence(mark));
+        if let Some(GivenMark::Written(symbols)) = &word.given_mark {
+            mark = self.marks.find(symbols).unwrap_or(Label::NONE);
+            ends_sentence = symbols.contains(is_stop) || !piece.turns.is_empty();
+        } else if word.given_mark == Some(GivenMark::CommaIfVoted) && mark != Label::NONE {
+            mark = self.marks.find(",").unwrap_or(Label::NONE);
+            ends_sentence = !piece.turns.is_empty();
+        }
         let had_stop = word.marks.last().is_some_and(|m| piece.ends_sentence(m) != Some(false));
         let next = Position {
             opens_sentence: ends_sentence
@@ -128,7 +137,7 @@ impl EditRules {
         };
         let mut position = std::mem::replace(position, next);
         position.opens_sentence &= !self.is_clitic(piece, word);
-        let inserts = kept.is_none() && !is_punctuated;
+        let inserts = kept.is_none() && (!is_punctuated || word.given_mark.is_some());
         WordEdit {
             vote,
             mark,
@@ -151,6 +160,20 @@ impl EditRules {
     /// Whether the source's own marks are taken out.
     pub(crate) fn repunctuates(&self) -> bool {
         self.options.repunctuate
+    }
+
+    /// Whether a dictated line break can be written into the source.
+    pub(crate) fn may_add_lines(&self) -> bool {
+        self.options.format == Format::Text && !self.options.lines
+    }
+
+    /// Gives `spelling` a capital if the word that it stands for opens a sentence.
+    pub(crate) fn in_position(&self, spelling: &str, word_edit: &WordEdit) -> String {
+        if word_edit.position.opens_sentence && !self.options.no_case {
+            self.language.of_word(spelling).capitalise_first_word(spelling)
+        } else {
+            spelling.into()
+        }
     }
 
     pub(crate) fn allows(&self, mark: Label) -> bool {
@@ -202,10 +225,13 @@ impl EditRules {
 
         let (kept, removed): (Vec<_>, Vec<_>) =
             word.marks.iter().partition(|m| self.keeps(piece, m));
-        let text = if word_edit.inserts && kept.is_empty() {
-            self.typeset(piece, word_edit.mark)
-        } else {
-            String::new()
+        let text = match &word.given_mark {
+            _ if !word_edit.inserts || !kept.is_empty() => String::new(),
+            Some(GivenMark::Written(symbols)) if word_edit.mark == Label::NONE => {
+                let is_spaced = symbols.starts_with(|c| self.language.spaced_marks.contains(c));
+                if is_spaced { format!("\u{a0}{symbols}") } else { symbols.clone() }
+            }
+            _ => self.typeset(piece, word_edit.mark),
         };
         if matches!(removed[..], [only] if piece.text[only.range.clone()] == text) {
             return edits;
@@ -262,8 +288,6 @@ impl EditRules {
             if is_paired { symbol.into() } else { self.marks.written(mark, word.local_marks) };
         if mark == Label::NONE || is_second_mark {
             String::new()
-        } else if self.options.format.has_columns() {
-            written
         } else if self.marks.has_space_before(mark) {
             format!(" {written}")
         } else if self.language.spaced_marks.contains(symbol) {

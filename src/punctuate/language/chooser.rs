@@ -138,6 +138,13 @@ impl LanguageChooser {
         let mut notes = self.notes();
         if language.is_some() && notes.is_new(&chosen) {
             notes.messages.extend(self.report(&chosen, detected.is_some(), &route));
+            if (self.options.clean || self.options.dictation)
+                && chosen.editing.spoken_marks.is_empty()
+            {
+                let name = describe(&chosen);
+                let warning = format!("warning: no fillers or spoken marks are known in {name}");
+                notes.messages.push(warning.into());
+            }
             if lacks_digits {
                 let name = describe(&chosen);
                 let warning = format!("warning: numbers stay words in what looks like {name}; ");

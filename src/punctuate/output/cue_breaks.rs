@@ -28,8 +28,37 @@ pub(crate) enum Boundary {
     Sentence,
     Clause,
     Word,
+    /// It is an article or a preposition.
+    Lean,
     /// It belongs with the next word, as a speaker's name does.
     None,
+}
+
+/// Joins each article and preposition to the word after it, so that no line or cue ends between
+/// them, unless the two would be too long for a line or too slow for a cue.
+pub(crate) fn bind(words: Vec<CueWord>, size: CueSize) -> Vec<CueWord> {
+    let mut bound: Vec<CueWord> = Vec::with_capacity(words.len());
+    for word in words {
+        match bound.last_mut() {
+            Some(last)
+                if last.boundary == Boundary::Lean
+                    && last.length + word.length < size.line_length
+                    && word.time.end - last.time.start <= MAX_SECONDS / 2. =>
+            {
+                last.text.extend([" ", &word.text]);
+                last.length += 1 + word.length;
+                last.time.end = word.time.end;
+                last.boundary = word.boundary;
+            }
+            _ => bound.push(word),
+        }
+    }
+    bound
+}
+
+/// The characters in some words, with a space between each two.
+pub(crate) fn length(words: &[CueWord]) -> usize {
+    words.iter().map(|word| word.length + 1).sum::<usize>() - 1
 }
 
 /// Cuts `words` into the cues that have the least cost in all.
@@ -57,6 +86,7 @@ pub(crate) fn cues(words: &[CueWord], size: CueSize) -> Vec<Range<usize>> {
                 Boundary::Clause => 1.,
                 Boundary::Word if silence >= PAUSE => 3.,
                 Boundary::Word => 14. - 10. * silence.max(0.),
+                Boundary::Lean => 20.,
                 Boundary::None => 50.,
             };
             let is_brief = next - begins < MIN_SECONDS;
@@ -86,7 +116,6 @@ pub(crate) fn lines(mut words: &[CueWord], size: CueSize) -> Vec<&[CueWord]> {
         let mut filler = LineFiller::new(size);
         words.iter().fold(0, |_, word| filler.add(word))
     };
-    let length = |words: &[CueWord]| words.iter().map(|word| word.length + 1).sum::<usize>();
     let mut lines = Vec::new();
     for left in (2..=count(words)).rev() {
         let fits = |&at: &usize| count(&words[..at]) == 1 && count(&words[at..]) < left;
@@ -95,9 +124,9 @@ pub(crate) fn lines(mut words: &[CueWord], size: CueSize) -> Vec<&[CueWord]> {
                 Boundary::Sentence => 0,
                 Boundary::Clause => size.line_length / 10,
                 Boundary::Word => size.line_length / 3,
-                Boundary::None => size.line_length,
+                Boundary::Lean | Boundary::None => size.line_length,
             };
-            length(&words[..at]).abs_diff(length(words) / left) + penalty
+            (length(&words[..at]) + 1).abs_diff((length(words) + 1) / left) + penalty
         };
         let Some(at) = (1..words.len()).filter(fits).min_by_key(cost) else { break };
         lines.push(&words[..at]);

@@ -3,8 +3,10 @@
 mod cue_breaks;
 mod printer;
 mod prose;
+mod rewrite;
 mod subtitles;
 mod word;
 
 pub(crate) use printer::{LocatedPiece, Printer, Sink};
+pub use rewrite::Rewrite;
 pub use word::Word;

@@ -1,13 +1,27 @@
 //! Lays out the spoken text without the source's formatting, as one sentence per line or in
 //! paragraphs.
 
-use virgule_text::is_no_break_space;
-use virgule_transcript::splice;
+use std::collections::VecDeque;
 
-use crate::punctuate::edits::FinishedPiece;
+use virgule_text::{SentenceEnd, is_no_break_space};
+
+use crate::punctuate::{
+    edits::FinishedPiece,
+    options::{Layout, Options},
+};
 
 pub(crate) struct ProseWriter {
     by_sentence: bool,
+    has_timestamps: bool,
+    /// The pieces that wait for the words after them, and how many must have come.
+    held: VecDeque<NamedPiece>,
+    horizon: usize,
+    /// The normal forms of the paragraph's words.
+    paragraph: Vec<String>,
+    /// When the text that is being written is spoken.
+    time: Option<f64>,
+    /// Whether a blank line is a pause inside a sentence, and so ends no paragraph.
+    is_hesitating: bool,
     /// The separator to write before the next character.
     gap: Gap,
     line_is_open: bool,
@@ -15,6 +29,12 @@ pub(crate) struct ProseWriter {
     /// The number of line breaks in the source's current run of whitespace.
     newlines: usize,
     last: char,
+}
+
+/// A piece, with the name of its speaker if that is to be shown.
+struct NamedPiece {
+    finished: FinishedPiece,
+    name: Option<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -26,9 +46,17 @@ enum Gap {
 }
 
 impl ProseWriter {
-    pub(crate) fn new(by_sentence: bool) -> Self {
+    pub(crate) fn new(options: &Options) -> Self {
+        let by_sentence = options.layout == Layout::Sentences;
+        let reads_ahead = !by_sentence && options.lookahead.is_none();
         Self {
             by_sentence,
+            has_timestamps: options.timestamps,
+            held: VecDeque::new(),
+            horizon: if reads_ahead { SentenceEnd::HORIZON } else { options.timestamps.into() },
+            paragraph: Vec::new(),
+            time: None,
+            is_hesitating: false,
             gap: Gap::None,
             line_is_open: false,
             has_begun: false,
@@ -38,39 +66,107 @@ impl ProseWriter {
     }
 
     /// Prints a piece, after the `name` of its speaker if that is to be shown.
-    pub(crate) fn print(&mut self, finished: &FinishedPiece, name: Option<&str>, out: &mut String) {
-        let FinishedPiece { piece, word_edit, edits, .. } = finished;
-        let text = finished.without_repeated_labels();
-        self.copy(name.unwrap_or_default(), out);
-        let mut at = piece.word.as_ref().map_or(0, |word| word.end());
-        self.copy(&splice(&text[..at], edits), out);
-        // Anything attached to the mark, such as a closing quote, stays on the same line.
-        let ends_sentence = word_edit.as_ref().is_some_and(|word_edit| word_edit.ends_sentence);
-        if self.by_sentence && ends_sentence {
-            let limit = piece.turns.first().copied().unwrap_or(text.len());
-            let attached = text[at..limit].split(char::is_whitespace).next().unwrap_or("");
-            self.copy(attached, out);
-            at += attached.len();
+    pub(crate) fn print(
+        &mut self,
+        finished: &FinishedPiece,
+        name: Option<String>,
+        out: &mut String,
+    ) {
+        self.held.push_back(NamedPiece { finished: finished.clone(), name });
+        self.write_all_but(if finished.piece.ends_context() { 0 } else { self.horizon }, out);
+    }
+
+    pub(crate) fn end_text(&mut self, out: &mut String) {
+        self.write_all_but(0, out);
+        self.new_paragraph(out);
+    }
+
+    fn write_all_but(&mut self, count: usize, out: &mut String) {
+        while self.held.len() > count
+            && let Some(NamedPiece { finished, name }) = self.held.pop_front()
+        {
+            self.write(&finished, name.as_deref(), out);
+        }
+    }
+
+    fn write(&mut self, finished: &FinishedPiece, name: Option<&str>, out: &mut String) {
+        let piece = &finished.piece;
+        let mut at = finished.word_end();
+        self.time = finished.time.as_ref().map(|time| time.start);
+        self.is_hesitating = finished.time.is_some() && !finished.ends_sentence();
+        if let Some(name) = name {
+            self.copy(&format!("{name}: "), out);
+        }
+        self.copy(&finished.shown(0..at), out);
+        if piece.word.is_some() && self.paragraph.len() <= SentenceEnd::HORIZON {
+            self.paragraph.push(piece.normal().into());
+        }
+
+        let next = self.held.front().and_then(|next| next.finished.time.as_ref());
+        self.time = next.map(|time| time.start).or(finished.time.as_ref().map(|time| time.end));
+        if let Some(breaks) = finished.dictated_break() {
+            self.end_line(Gap::Line, out);
+            if breaks.len() > 1 {
+                self.new_paragraph(out);
+            }
+        } else if finished.ends_sentence() && (self.by_sentence || self.ends_paragraph(finished)) {
+            // Anything attached to the mark, such as a closing quote, stays on the same line.
+            let attached = finished.token_end();
+            self.copy(&finished.shown(at..attached), out);
+            at = attached;
             self.new_paragraph(out);
         }
         for &turn in &piece.turns {
-            self.copy(&text[at..turn], out);
+            self.copy(&finished.shown(at..turn), out);
             self.new_paragraph(out);
             at = turn;
         }
-        self.copy(&text[at..], out);
+        self.copy(&finished.shown(at..piece.text.len()), out);
         if piece.is_last {
             self.new_paragraph(out);
         }
     }
 
+    /// Whether a paragraph ends with the sentence that `finished` ends, although its speaker goes on.
+    fn ends_paragraph(&self, finished: &FinishedPiece) -> bool {
+        if finished.ends_turn() {
+            return false;
+        }
+        let mut after = Vec::new();
+        let mut next_sentence = None;
+        for NamedPiece { finished: later, .. } in &self.held {
+            after.extend(later.piece.word.as_ref().map(|word| word.normal.as_str()));
+            if later.ends_sentence() {
+                next_sentence.get_or_insert(after.len());
+            }
+            if later.ends_turn() {
+                break;
+            }
+        }
+        let end = SentenceEnd {
+            before: &self.paragraph,
+            after: &after,
+            next_sentence: next_sentence.unwrap_or(after.len()),
+            silence: match (&finished.time, self.time) {
+                (Some(time), Some(next)) => (next - time.end).max(0.),
+                _ => 0.,
+            },
+        };
+        end.ends_paragraph(&finished.language.editing)
+    }
+
+    fn new_paragraph(&mut self, out: &mut String) {
+        self.end_line(if self.by_sentence { Gap::Line } else { Gap::Paragraph }, out);
+        self.paragraph.clear();
+    }
+
     /// Ends the line at once, so that a live reader need not wait for the next word.
-    pub(crate) fn new_paragraph(&mut self, out: &mut String) {
+    fn end_line(&mut self, gap: Gap, out: &mut String) {
         if self.line_is_open {
             out.push('\n');
         }
         self.line_is_open = false;
-        self.gap = if self.by_sentence { Gap::Line } else { Gap::Paragraph };
+        self.gap = self.gap.max(gap);
     }
 
     fn copy(&mut self, text: &str, out: &mut String) {
@@ -79,7 +175,7 @@ impl ProseWriter {
             if c.is_whitespace() && !(is_no_break_space(c) && self.gap == Gap::None) {
                 self.gap = self.gap.max(Gap::Space);
                 self.newlines += usize::from(c == '\r' || (c == '\n' && last != '\r'));
-                if self.newlines == 2 && !self.by_sentence {
+                if self.newlines == 2 && !self.by_sentence && !self.is_hesitating {
                     self.new_paragraph(out);
                 }
                 continue;
@@ -88,6 +184,14 @@ impl ProseWriter {
                 Gap::Space if self.line_is_open => out.push(' '),
                 Gap::Paragraph if self.has_begun => out.push('\n'),
                 _ => {}
+            }
+            if let Some(time) = self.time
+                && self.has_timestamps
+                && !self.line_is_open
+            {
+                let seconds = time as u64;
+                let minutes = seconds / 60 % 60;
+                *out += &format!("[{:02}:{minutes:02}:{:02}] ", seconds / 3600, seconds % 60);
             }
             out.push(c);
             self.gap = Gap::None;

@@ -4,7 +4,7 @@ use std::{fmt::Write, mem, ops::Range};
 
 use virgule_core::{error::Result, message::Setting, refuse};
 use virgule_text::{is_mark, is_no_break_space};
-use virgule_transcript::{Transcript, composed_length, range_in, splice};
+use virgule_transcript::{Transcript, composed_length, range_in};
 
 use super::cue_breaks::{self, Boundary, CueWord, MAX_SECONDS, MIN_SECONDS};
 use crate::punctuate::{edits::FinishedPiece, options::CueSize};
@@ -15,6 +15,9 @@ const LONG_SILENCE: f64 = 2.;
 /// The most seconds that a word is taken to last. Some captions let a word run until the next one
 /// starts, however long the silence between them.
 const MAX_WORD_SECONDS: f64 = 2.5;
+
+/// The most characters that a viewer reads in a second.
+const READING_SPEED: f64 = 20.;
 
 /// Times that go back by more seconds than this are not those of one recording.
 const MAX_STEP_BACK: f64 = 10.;
@@ -30,6 +33,8 @@ pub(crate) struct SubtitleWriter {
     is_webvtt: bool,
     size: CueSize,
     words: Vec<CueWord>,
+    /// The name of their speaker, for WebVTT.
+    voice: Option<String>,
     /// The time of the last word.
     last: Range<f64>,
     /// The number of cues that are written, and the millisecond at which the last one ends.
@@ -51,25 +56,24 @@ impl SubtitleWriter {
     pub(crate) fn print(
         &mut self,
         finished: &FinishedPiece,
-        name: Option<&str>,
+        name: Option<String>,
         transcript: &Transcript,
         out: &mut String,
     ) -> Result<()> {
-        let FinishedPiece { piece, word_edit, edits, time, .. } = finished;
-        let text = finished.without_repeated_labels();
+        let FinishedPiece { piece, word_edit, time, language, .. } = finished;
+        let text = &piece.text;
         let mut at = 0;
         if let (Some(word), Some(word_edit)) = (&piece.word, word_edit) {
-            for part in name.into_iter().flat_map(str::split_whitespace) {
-                self.add(
-                    part,
-                    time.clone().map(|time| time.start..time.start),
-                    Boundary::None,
-                    out,
-                )?;
+            if let Some(name) = &name
+                && !self.is_webvtt
+            {
+                for part in format!("{name}:").split(' ') {
+                    let instant = time.as_ref().map(|time| time.start..time.start);
+                    self.add(part, instant, Boundary::None, out)?;
+                }
             }
-            let rest = &text[word.end()..piece.turns.first().copied().unwrap_or(text.len())];
-            at = word.end() + rest.find(char::is_whitespace).unwrap_or(rest.len());
-            let shown = splice(&text[..at], edits);
+            at = finished.token_end();
+            let shown = finished.shown(0..at);
             let has_mark = shown.trim_end_matches(|c: char| !c.is_alphanumeric() && !is_mark(c));
             let boundary = if word_edit.ends_sentence {
                 Boundary::Sentence
@@ -77,22 +81,28 @@ impl SubtitleWriter {
                 Boundary::Clause
             } else if word_edit.is_inside_phrase || word.number_continues {
                 Boundary::None
+            } else if language.editing.leans_forward(&word.normal) {
+                Boundary::Lean
             } else {
                 Boundary::Word
             };
             self.add(&shown, time.clone(), boundary, out)?;
+            if self.is_webvtt {
+                self.voice = name;
+            }
         }
         let mut turns = piece.turns.iter().peekable();
         for token in text[at..].split_whitespace() {
-            let range = range_in(&text, token);
+            let range = range_in(text, token);
             while turns.next_if(|&&turn| turn <= range.start).is_some() {
                 self.cut();
             }
             let closes = token.ends_with([']', ')', '}', '>', '♪']) && !token.ends_with(">>");
-            let time = transcript.time_of(piece.start + range.start..piece.start + range.end);
-            self.add(token, time, if closes { Boundary::Clause } else { Boundary::None }, out)?;
+            let boundary = if closes { Boundary::Clause } else { Boundary::None };
+            let time = transcript.time_of(piece.in_text(range.clone()));
+            self.add(&finished.shown(range), time, boundary, out)?;
         }
-        self.is_cut_due |= turns.next().is_some();
+        self.is_cut_due |= turns.next().is_some() || finished.dictated_break().is_some();
         Ok(())
     }
 
@@ -144,11 +154,15 @@ impl SubtitleWriter {
 
     /// Writes the words so far. The word after them starts at `next`.
     fn write_cues(&mut self, next: f64, out: &mut String) {
-        let words = mem::take(&mut self.words);
+        let words = cue_breaks::bind(mem::take(&mut self.words), self.size);
+        let voice = self.voice.take().map(|name| format!("<v {}>", self.escape(&name)));
         let millis = |seconds: f64| (seconds * 1e3).round() as u64;
         for cue in cue_breaks::cues(&words, self.size) {
             let start = words[cue.start].time.start;
-            let end = words[cue.end - 1].time.end;
+            // A cue stays into the silence after it until it can be read. One millisecond more
+            // makes up for the rounding of its times.
+            let length = cue_breaks::length(&words[cue.clone()]);
+            let end = words[cue.end - 1].time.end.max(start + length as f64 / READING_SPEED + 1e-3);
             let next = words.get(cue.end).map_or(next, |word| word.time.start);
             let end = end.clamp(start + MIN_SECONDS, start + MAX_SECONDS).min(next);
             let start = millis(start).max(self.written_until);
@@ -158,6 +172,7 @@ impl SubtitleWriter {
                 let _ = writeln!(out, "{}", self.written);
             }
             let _ = writeln!(out, "{} --> {}", self.clock(start), self.clock(self.written_until));
+            *out += voice.as_deref().unwrap_or_default();
             for line in cue_breaks::lines(&words[cue], self.size) {
                 let line: Vec<_> = line.iter().map(|word| word.text.as_str()).collect();
                 *out += &self.escape(&line.join(" "));

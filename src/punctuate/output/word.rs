@@ -4,7 +4,6 @@ use std::{ops::Range, sync::Arc};
 
 use serde_json::{Map, Value, json};
 use virgule_text::MarkSet;
-use virgule_transcript::splice;
 
 use crate::punctuate::edits::FinishedPiece;
 
@@ -44,13 +43,12 @@ impl Word {
         range: Range<usize>,
         marks: &MarkSet,
     ) -> Option<Self> {
-        let FinishedPiece { piece, word_edit, edits, time, speaker } = finished;
-        let word = piece.word.as_ref()?;
+        let FinishedPiece { piece, word_edit, time, speaker, .. } = finished;
         let word_edit = word_edit.as_ref()?;
         Some(Self {
             range,
             word: piece.spelling().into(),
-            text: splice(&piece.text[..word.end()], edits),
+            text: finished.shown(0..finished.word_end()).trim_end().into(),
             mark: marks.symbol(word_edit.mark).into(),
             mark_before: marks.opening_form(word_edit.mark_before).map(String::from),
             confidence: word_edit.vote.probabilities[word_edit.mark.index()],
@@ -78,13 +76,18 @@ impl Word {
         if let Some(mark) = self.mark_before {
             json["mark_before"] = mark.into();
         }
-        if let Some(time) = self.time {
-            json["start_time"] = json!((time.start * 1e3).round() / 1e3);
-            json["end_time"] = json!((time.end * 1e3).round() / 1e3);
-        }
+        add_time(&mut json, self.time);
         if let Some(speaker) = self.speaker {
             json["speaker"] = speaker.into();
         }
         json
+    }
+}
+
+/// Adds a span of time to a JSON object, to the millisecond.
+pub(super) fn add_time(json: &mut Value, time: Option<Range<f64>>) {
+    if let Some(time) = time {
+        json["start_time"] = json!((time.start * 1e3).round() / 1e3);
+        json["end_time"] = json!((time.end * 1e3).round() / 1e3);
     }
 }

@@ -6,7 +6,10 @@ mod scheduler;
 use std::{collections::VecDeque, mem, sync::Arc};
 
 use virgule_core::{error::Result, monitor::Monitor, stream::InputWord};
-use virgule_text::{Language, SpacingCheck, SplitEvent, Splitter, TextPiece};
+use virgule_text::{
+    Language, SpacingCheck, SplitEvent, Splitter, TextPiece,
+    revise::{Reviser, Vocabulary},
+};
 use virgule_transcript::{Format, Transcript};
 
 use self::advice::Advice;
@@ -14,16 +17,18 @@ pub(crate) use self::scheduler::Scheduler;
 use super::{
     edits::{
         EditRules, FinishedPiece, MAX_RUN, NUMBER_HORIZON, NumberWriter, OpeningMarks, Position,
-        Stretch, StretchFinder, WordContext, write_opening,
+        Stretch, StretchFinder, WordContext, write_opening, write_revisions,
     },
     language::{Intake, LanguageChooser, Step},
     options::{Layout, Options},
-    vocabulary::Vocabulary,
     voters::WordVote,
 };
 
 /// After this many bytes without a word, the earlier words stop waiting for more context.
 const MAX_WORDLESS_BYTES: usize = 1 << 20;
+
+/// A language that is detected in fewer words may well be the wrong one.
+const SURE_SAMPLE: usize = 10;
 
 pub(crate) struct Pipeline {
     transcript: Option<Arc<Transcript>>,
@@ -32,6 +37,8 @@ pub(crate) struct Pipeline {
     languages: Arc<LanguageChooser>,
     pub intake: Intake,
     splitter: Splitter,
+    /// This is `None` unless words may be removed or corrected.
+    reviser: Option<Reviser>,
     spacing: SpacingCheck,
     pub scheduler: Scheduler,
     pieces: VecDeque<TextPiece>,
@@ -63,6 +70,7 @@ impl Pipeline {
         let is_plain = options.format == Format::Text;
         let lookahead = options.live_lookahead();
         let vocabulary = options.vocabulary.clone();
+        let revisions = options.revisions();
         let mut pipeline = Self {
             transcript,
             advice: Advice::new(options),
@@ -73,7 +81,8 @@ impl Pipeline {
                 .each_line_is_a_text(options.lines)
                 .times_are_speech(!is_plain)
                 .live(lookahead.is_some())
-                .eager(lookahead == Some(0) && !options.digits),
+                .eager(lookahead == Some(0) && !options.digits && !revisions.are_wanted()),
+            reviser: revisions.are_wanted().then(|| Reviser::new(revisions)),
             rules: EditRules::new(options, &languages.router.marks, Arc::default())?,
             scheduler: Scheduler::new(lookahead, options.cancelling(&Monitor::default())),
             spacing: SpacingCheck::default(),
@@ -132,11 +141,20 @@ impl Pipeline {
             self.rules.lexicon = voters.lexicon();
             self.scheduler.voters = Some(voters);
         }
+        self.queue_split()?;
+        if let Some(reviser) = &mut self.reviser {
+            let words = sample.split_whitespace().count();
+            reviser.doubts_language = (1..SURE_SAMPLE).contains(&words);
+        }
         Ok(())
     }
 
     fn queue_split(&mut self) -> Result<()> {
-        for event in self.splitter.take() {
+        let mut events = self.splitter.take();
+        if let Some(reviser) = &mut self.reviser {
+            events = reviser.revise(events, &self.rules.language);
+        }
+        for event in events {
             match event {
                 SplitEvent::Word { normal, offset, changes_speaker } => {
                     let time = self.transcript.as_ref().and_then(|file| file.word_time_at(offset));
@@ -169,6 +187,13 @@ impl Pipeline {
                 let named = || transcript.speaker_at(range.start).cloned();
                 finished.speaker = finished.speaker.take().or_else(named);
                 finished.time = transcript.time_of(range);
+            }
+        }
+        if let Some(reviser) = &mut self.reviser {
+            for finished in &mut finished {
+                write_revisions(finished, &mut reviser.ledger, &self.rules);
+                let renamed = finished.speaker.as_ref().and_then(|old| self.vocabulary.rename(old));
+                finished.speaker = renamed.map(Arc::from).or(finished.speaker.take());
             }
         }
         self.advice.lacks_speakers &= finished.iter().all(|piece| piece.speaker.is_none());
@@ -226,7 +251,9 @@ impl Pipeline {
             *stretches = StretchFinder::default();
         }
         let speaker = piece.speaker.clone();
-        Some(FinishedPiece { piece, word_edit, edits, time: None, speaker })
+        let language = self.rules.language.of_word(piece.spelling());
+        let rewritings = Vec::new();
+        Some(FinishedPiece { piece, word_edit, edits, rewritings, language, time: None, speaker })
     }
 
     /// What the words after the next one say about it.

@@ -59,7 +59,7 @@ fn context_runs_across_vosks_results() {
     check(&closing(), of(Format::Json), &array);
     assert_eq!(
         run(&closing(), &side(&array, 0), of(Format::Json).layout(Layout::Paragraphs)),
-        "Are\n\nwe?\n"
+        "Are we?\n"
     );
 }
 

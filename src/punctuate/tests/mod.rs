@@ -5,11 +5,13 @@ mod fuzzed;
 mod json;
 #[cfg(feature = "cli")]
 mod languages;
+mod layouts;
 mod members;
 mod pasted;
 mod promise;
 mod publishing;
 mod recognisers;
+mod revising;
 mod scripts;
 mod spanish;
 mod streaming;

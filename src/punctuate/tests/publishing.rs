@@ -64,7 +64,7 @@ fn subtitles_hold_every_word_once_and_keep_their_limits() {
             assert!(millis(end) - millis(start) <= 7000 && rows.len() - 2 <= lines, "{cue}");
             assert!(rows[2..].iter().all(|row| row.len() <= length), "{cue}");
             until = millis(end);
-            let shown = rows[2..].iter().flat_map(|row| row.split(' '));
+            let shown = rows[2..].iter().flat_map(|row| row.split(' ')).filter(|&word| word != "-");
             words.extend(
                 shown.map(|word| word.trim_end_matches(|c: char| !c.is_numeric()).to_lowercase()),
             );

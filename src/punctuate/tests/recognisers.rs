@@ -142,7 +142,7 @@ fn a_sentence_goes_on_across_an_interjection() {
     check(&closing(), of(Format::Json), template);
     let options = of(Format::Json).layout(Layout::Paragraphs).speakers(true).digits(true);
     let text = run(&closing(), &side(template, 0).replace("twenty", "clocks"), options.clone());
-    assert_eq!(text, "Ann: So we sold clocks\n\nBo: Yeah?\n\nAnn: five clocks?\n");
+    assert_eq!(text, "Ann: So we sold clocks five clocks?\n\nBo: Yeah?\n");
     // No number is joined across it.
     let text = run(&closing(), &side(template, 0), options);
     assert!(text.contains("Bo: Yeah?") && !text.contains("25"), "{text}");

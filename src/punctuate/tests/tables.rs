@@ -10,7 +10,7 @@ const CALL: &str = ";; a call\ncall A 0.0 0.5 «h|H»ello 0.9\ncall\tB\t0.6\t0.2
 fn each_recording_and_channel_is_a_text() {
     check(&closing(), of(Format::Ctm), CALL);
     let text = run(&closing(), &side(CALL, 0), of(Format::Ctm).layout(Layout::Paragraphs));
-    assert_eq!(text, "Hello <unk>\n\nYes?\n\nthere?\n\nBye?\n");
+    assert_eq!(text, "Hello <unk> there?\n\nYes?\n\nBye?\n");
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! German.
 
-use super::*;
+use super::{SpokenMark::*, *};
 
 pub const RULES: LanguageRules = LanguageRules {
     tag: "de",
@@ -13,7 +13,8 @@ pub const RULES: LanguageRules = LanguageRules {
     sentence_starters: WordList("Der Die Das Wir Ich Es"),
     suspends_compounds: true,
     endings_after_a_colon: WordList("in innen"),
-    fillers: WordList("äh ähm öhm hm hmm"),
+    fillers: WordList("äh ähh ähm ähmm ehm öh öhm hm hmm"),
+    editing: EDITING,
     numbers: NumberWords {
         grammar: Some(NumberGrammar::Composed(NUMERALS)),
         point: "Komma",
@@ -36,4 +37,45 @@ const NUMERALS: Numerals = Numerals {
         _ => say.scaled(number, 1000, "tausend", ""),
     },
     hundred_in_years: Some("hundert"),
+};
+
+const EDITING: EditingWords = EditingWords {
+    determiners: WordList("der die das den dem des ein eine einen einem einer eines kein keine keinen mein meine \
+         meinen unser unsere unseren ihre ihren seine seinen jeder jede jeden"),
+    prepositions: WordList("am an ans auf aus bei beim bis durch für gegen hinter im in ins mit nach neben ohne \
+         seit über um unter vom von vor während wegen zu zum zur zwischen"),
+    conjunctions: WordList("und aber oder denn weil wenn dass ob als also"),
+    doubtful_fillers: WordList::NONE,
+    stutters: WordList("ich wir und aber oder dass weil wenn ob eine einen einem im in am vom von für beim zum \
+         zur"),
+    opening_stutters: WordList("er du man wie was"),
+    set_phrases: &[
+        (WordList("von"), WordList("der")),
+        (WordList("bin war habe als wie auch"), WordList("ich")),
+        (WordList("sind waren haben als wie auch"), WordList("wir")),
+        (WordList("diesem diesen dieser zum am im vom beim wichtiger wichtige wichtigen erster \
+                 erste ersten zweiter zweite zweiten dritter dritte dritten letzter letzte \
+                 letzten nächster nächste nächsten weiterer weiteren springende guter um"), WordList("punkt")),
+        (WordList("punkt"), WordList("# eins zwei drei vier fünf sechs sieben acht neun zehn elf zwölf für")),
+        (WordList("ohne mit zum vom nach vor"), WordList("komma")),
+    ],
+    spoken_marks: &[
+        ("komma|beistrich", Mark(",")),
+        ("punkt", Mark(".")),
+        ("fragezeichen", Mark("?")),
+        ("ausrufezeichen|ausrufungszeichen", Mark("!")),
+        ("doppelpunkt", Mark(":")),
+        ("semikolon|strichpunkt", Mark(";")),
+        ("gedankenstrich", Mark("-")),
+        ("anführungszeichen auf|anführungszeichen unten", Opening("„")),
+        ("anführungszeichen zu|anführungszeichen oben", Closing("“")),
+        ("klammer auf", Opening("(")),
+        ("klammer zu", Closing(")")),
+        ("neue zeile", Break("\n")),
+        ("neuer absatz", Break("\n\n")),
+    ],
+    topic_openers: WordList("also nun jetzt gut ja erstens zweitens drittens zunächst schließlich abschließend \
+         außerdem meine liebe sehr herr frau vielen zum"),
+    topic_continuers: WordList("und oder denn weil das dies diese dieser er sie es da dann damit dabei dafür deshalb \
+         nicht"),
 };

@@ -1,6 +1,6 @@
 //! Spanish.
 
-use super::*;
+use super::{SpokenMark::*, *};
 
 pub const RULES: LanguageRules = LanguageRules {
     tag: "es",
@@ -18,7 +18,8 @@ pub const RULES: LanguageRules = LanguageRules {
         tags: WordList("cierto eh no sabes sí vale verdad"),
     }),
     closes_up_dashes: true,
-    fillers: WordList("em ehm mmm"),
+    fillers: WordList("eh ehh ehm em emm mmm hmm"),
+    editing: EDITING,
     numbers: NumberWords {
         grammar: Some(NumberGrammar::Composed(NUMERALS)),
         point: "coma",
@@ -49,4 +50,42 @@ const NUMERALS: Numerals = Numerals {
         },
     },
     hundred_in_years: None,
+};
+
+const EDITING: EditingWords = EditingWords {
+    determiners: WordList("el la los las un una unos unas al del mi mis tu tus su sus nuestro nuestra cada otro \
+         otra"),
+    prepositions: WordList("a ante bajo con contra de desde durante en entre hacia hasta para por según sin sobre \
+         tras"),
+    conjunctions: WordList("y e pero o porque que si cuando pues entonces"),
+    doubtful_fillers: WordList("em"),
+    stutters: WordList("el la los las una al del de en con por a y pero o que porque cuando se me mi su"),
+    opening_stutters: WordList("yo"),
+    set_phrases: &[
+        (WordList("punto puntos"), WordList("de del por en débil fuerte clave medio")),
+        (WordList("este ese aquel qué tal a en primer segundo tercer último mismo buen cierto"), WordList("punto")),
+        (WordList("en de del que se no sin"), WordList("coma")),
+        (WordList("coma"), WordList("inducido profundo etílico diabético")),
+        (WordList("de en estos esos"), WordList("dos")),
+        (WordList("la"), WordList("land")),
+    ],
+    spoken_marks: &[
+        ("coma", Mark(",")),
+        ("punto|punto final|punto y seguido", Mark(".")),
+        ("signo de interrogación|cerrar interrogación", Mark("?")),
+        ("signo de exclamación|cerrar exclamación", Mark("!")),
+        ("dos puntos", Mark(":")),
+        ("punto y coma", Mark(";")),
+        ("abrir interrogación", Opening("")),
+        ("abrir exclamación", Opening("¡")),
+        ("abrir comillas", Opening("«")),
+        ("cerrar comillas", Closing("»")),
+        ("abrir paréntesis", Opening("(")),
+        ("cerrar paréntesis", Closing(")")),
+        ("nueva línea", Break("\n")),
+        ("punto y aparte|nuevo párrafo", Break("\n\n")),
+    ],
+    topic_openers: WordList("bueno ahora entonces bien primero segundo finalmente además también señor señora \
+         señorías gracias muchas hoy sí"),
+    topic_continuers: WordList("y o porque es eso esto esa ese él ella ellos ni no sino"),
 };

@@ -1,6 +1,6 @@
 //! French.
 
-use super::*;
+use super::{SpokenMark::*, *};
 
 pub const RULES: LanguageRules = LanguageRules {
     tag: "fr",
@@ -13,7 +13,8 @@ pub const RULES: LanguageRules = LanguageRules {
     closes_up_dashes: true,
     elisions: WordList("l d c j m n s t qu jusqu lorsqu puisqu"),
     name_particles: WordList("au aux de des du en et la le les lès sous sur"),
-    fillers: WordList("euh heu hum"),
+    fillers: WordList("euh euhh euhm heu hum hmm"),
+    editing: EDITING,
     numbers: NumberWords {
         grammar: Some(NumberGrammar::Composed(NUMERALS)),
         point: "virgule",
@@ -43,4 +44,42 @@ const NUMERALS: Numerals = Numerals {
         _ => say.scaled(number, 1000, " mille", " "),
     },
     hundred_in_years: None,
+};
+
+const EDITING: EditingWords = EditingWords {
+    determiners: WordList("le la les un une des du au aux ce cet cette ces mon ma mes ta tes sa ses notre nos \
+         votre vos leurs chaque"),
+    prepositions: WordList("à après avant avec chez contre dans de depuis dès en entre malgré par parmi pendant \
+         pour sans selon sous sur vers"),
+    conjunctions: WordList("et mais ou donc car que si quand parce alors"),
+    doubtful_fillers: WordList::NONE,
+    stutters: WordList("je tu il ils on le la les une des du de au aux ce cette ces et mais ou que qui dans \
+         sur par à c'est j'ai"),
+    opening_stutters: WordList("elle elles ça pour avec"),
+    set_phrases: &[
+        (WordList("de"), WordList("gaulle")),
+        (WordList("point points"), WordList("de du des d'un d'une d'entrée d'honneur d'appui d'orgue commun communs fort \
+                 faible important essentiel sur par")),
+        (WordList("quel tel à premier deuxième troisième dernier même autre bon seul ne n'est"), WordList("point")),
+        (WordList("de à en sur ces"), WordList("deux")),
+        (WordList("sans avec"), WordList("virgule")),
+    ],
+    spoken_marks: &[
+        ("virgule", Mark(",")),
+        ("point|point final", Mark(".")),
+        ("point d'interrogation", Mark("?")),
+        ("point d'exclamation", Mark("!")),
+        ("deux points|deux-points", Mark(":")),
+        ("point-virgule|point virgule", Mark(";")),
+        ("tiret", Mark("-")),
+        ("ouvrez les guillemets|ouvrir les guillemets", Opening("«\u{a0}")),
+        ("fermez les guillemets|fermer les guillemets", Closing("\u{a0}»")),
+        ("ouvrez la parenthèse|ouvrir la parenthèse", Opening("(")),
+        ("fermez la parenthèse|fermer la parenthèse", Closing(")")),
+        ("à la ligne|nouvelle ligne", Break("\n")),
+        ("nouveau paragraphe", Break("\n\n")),
+    ],
+    topic_openers: WordList("alors bon maintenant enfin ensuite premièrement deuxièmement d'abord voilà oui \
+         monsieur madame mes merci quant aujourd'hui"),
+    topic_continuers: WordList("et ou car parce il ils elle elles c'est ce cela ça cette ces celui-ci celle-ci puis"),
 };

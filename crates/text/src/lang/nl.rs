@@ -1,6 +1,6 @@
 //! Dutch.
 
-use super::*;
+use super::{SpokenMark::*, *};
 
 pub const RULES: LanguageRules = LanguageRules {
     tag: "nl",
@@ -12,7 +12,8 @@ pub const RULES: LanguageRules = LanguageRules {
     suspends_compounds: true,
     digraphs: WordList("ij"),
     clitics: WordList("k m n r s t"),
-    fillers: WordList("eh ehm uh uhm"),
+    fillers: WordList("eh ehh ehm euh euhm uh uhh uhm hm hmm"),
+    editing: EDITING,
     numbers: NumberWords {
         grammar: Some(NumberGrammar::Composed(NUMERALS)),
         point: "komma",
@@ -35,4 +36,41 @@ const NUMERALS: Numerals = Numerals {
         _ => say.scaled(number, 1000, "duizend", " "),
     },
     hundred_in_years: Some("honderd"),
+};
+
+const EDITING: EditingWords = EditingWords {
+    determiners: WordList("de het een mijn jouw onze elke ieder iedere"),
+    prepositions: WordList("aan achter bij door in met na naar naast om onder op over per sinds te tegen tijdens \
+         tot tussen uit van vanaf volgens voor zonder"),
+    conjunctions: WordList("en maar of want omdat als dat dus toen"),
+    doubtful_fillers: WordList::NONE,
+    stutters: WordList("de ik we wij hij en maar want omdat met naar onze mijn"),
+    opening_stutters: WordList("dit jij"),
+    set_phrases: &[
+        (WordList("ben was heb dan als ook"), WordList("ik")),
+        (WordList("zijn waren hebben dan als ook"), WordList("we wij")),
+        (WordList("er daar hier waar"), WordList("naar")),
+        (WordList("dit dat welk geen belangrijk belangrijke eerste tweede derde laatste volgende \
+                 ander goed op"), WordList("punt")),
+        (WordList("punt"), WordList("van # één twee drie")),
+        (WordList("zonder met"), WordList("komma")),
+    ],
+    spoken_marks: &[
+        ("komma", Mark(",")),
+        ("punt", Mark(".")),
+        ("vraagteken", Mark("?")),
+        ("uitroepteken", Mark("!")),
+        ("dubbele punt|dubbelepunt", Mark(":")),
+        ("puntkomma", Mark(";")),
+        ("gedachtestreepje", Mark("-")),
+        ("aanhalingstekens openen", Opening("\"")),
+        ("aanhalingstekens sluiten", Closing("\"")),
+        ("haakje openen", Opening("(")),
+        ("haakje sluiten", Closing(")")),
+        ("nieuwe regel", Break("\n")),
+        ("nieuwe alinea|nieuwe paragraaf", Break("\n\n")),
+    ],
+    topic_openers: WordList("nou nu goed ja ten tenslotte allereerst verder vervolgens voorzitter mijnheer mevrouw \
+         dank vandaag"),
+    topic_continuers: WordList("en of want omdat dat die dit deze het hij zij ze daar daarom daarmee niet"),
 };

@@ -1,5 +1,6 @@
 //! A text's language. All that is known of one is in its file in `lang/`.
 
+mod editing;
 mod numbers;
 mod rules;
 mod word_list;
@@ -11,6 +12,7 @@ use std::{
     ops::Deref,
 };
 
+pub use editing::{EditingWords, SpokenMark};
 use icu_properties::props::Script;
 pub use numbers::{NumberGrammar, NumberWords, Numerals};
 pub use rules::{EndsBefore, LanguageRules, LocalMarks, QuestionWords};

@@ -2,7 +2,7 @@
 
 use icu_properties::props::Script;
 
-use super::{numbers::NumberWords, word_list::WordList};
+use super::{editing::EditingWords, numbers::NumberWords, word_list::WordList};
 
 /// Abbreviations that text in any language may have.
 const INTERNATIONAL: WordList =
@@ -65,6 +65,7 @@ pub struct LanguageRules {
     pub interjections: WordList,
     /// Sounds of hesitation, which mean nothing else.
     pub fillers: WordList,
+    pub editing: EditingWords,
     pub numbers: NumberWords,
 }
 
@@ -133,6 +134,7 @@ impl LanguageRules {
         name_particles: WordList::NONE,
         interjections: WordList::NONE,
         fillers: WordList::NONE,
+        editing: EditingWords::NONE,
         numbers: NumberWords::NONE,
     };
 
