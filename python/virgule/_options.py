@@ -42,7 +42,7 @@ class SourceOptions(EditOptions, total=False):
     lookahead: Optional[int]
     """Decide on a word once this many more have arrived."""
     digits: bool
-    """Write spoken numbers as digits, so that the words of a number become one."""
+    """Write numbers, money, dates, times, spelled letters and addresses in written form."""
 
 
 class Options(SourceOptions, total=False):

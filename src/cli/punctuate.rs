@@ -62,7 +62,7 @@ pub(super) struct Args {
     /// and `Speaker 0: => Ann` renames a speaker
     #[arg(long, value_name = "FILE", help_heading = "Edits")]
     vocabulary: Option<PathBuf>,
-    /// Write spoken numbers as digits
+    /// Write numbers, money, dates, times, spelled letters and addresses in their written forms
     #[arg(long, help_heading = "Edits")]
     digits: bool,
     /// Remove fillers such as "uh" and stutters such as "the the"

@@ -173,7 +173,8 @@ impl Options {
         self.vocabulary(lines).map_err(|e| e.at(path.display()))
     }
 
-    /// Writes spoken numbers as digits. The words of a number become one word, which has their
+    /// Writes spoken numbers as digits, and money, dates, times of day, spelled letters and addresses
+    /// as the language does. In doubt the words stay. Those of a form become one word, which has their
     /// whole span of time.
     pub fn digits(self, digits: bool) -> Self {
         Self { digits, ..self }

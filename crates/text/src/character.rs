@@ -79,3 +79,9 @@ pub(super) fn is_unspaced(c: char) -> bool {
 pub(super) fn is_emoji(c: char) -> bool {
     !c.is_ascii() && c.is_emoji_char_or_emoji_component()
 }
+
+/// Whether `text` is only spaces, with no blank line among them.
+pub fn is_one_space(text: &str) -> bool {
+    let line_breaks = text.matches(is_line_break).count() - text.matches("\r\n").count();
+    text.trim().is_empty() && line_breaks < 2
+}

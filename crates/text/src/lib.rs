@@ -8,6 +8,7 @@ mod case;
 mod character;
 mod error;
 mod escape;
+mod forms;
 mod language;
 pub mod lexicon;
 mod mark;
@@ -23,10 +24,11 @@ mod word;
 pub use align::align;
 pub use case::Case;
 pub use character::{
-    is_dash, is_line_break, is_mark, is_no_break_space, is_spoken_symbol, is_stop,
+    is_dash, is_line_break, is_mark, is_no_break_space, is_one_space, is_spoken_symbol, is_stop,
 };
 pub use error::TextError;
 pub use escape::{escapes, unescape};
+pub use forms::{Bond, FORM_CONTEXT, Form, FormFinder, Gap, Rewrite, SpokenWord, WordRole};
 pub use icu_properties::props::Script;
 pub use language::{
     EditingWords, EndsBefore, Language, LanguageRules, LocalMarks, NumberGrammar, NumberWords,

@@ -3,7 +3,7 @@
 use std::{ops::Range, sync::Arc};
 
 use super::{
-    character::{is_line_break, is_mark, is_stop},
+    character::{is_line_break, is_mark, is_one_space, is_stop},
     language::LocalMarks,
 };
 
@@ -134,7 +134,7 @@ impl TextPiece {
     /// Whether only spaces and at most one line break follow the word's quotes and marks.
     pub(crate) fn is_followed_by_spaces(&self) -> bool {
         let rest = &self.text[self.word.as_ref().map_or(0, WordSpan::end)..];
-        rest.trim().is_empty() && rest.matches('\n').count() < 2 && self.turns.is_empty()
+        is_one_space(rest) && self.turns.is_empty()
     }
 
     /// All that stands after the word, up to the end of its quotes and marks.

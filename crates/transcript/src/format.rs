@@ -100,7 +100,7 @@ impl Format {
             // A space would start another column, or make a word of a mark.
             let joint = if self == Self::Ctm { "_" } else { " " };
             let mut joined = String::new();
-            for token in text.split_whitespace() {
+            for token in text.replace('\u{a0}', "").split_whitespace() {
                 if !joined.is_empty() && token.contains(char::is_alphanumeric) {
                     joined += joint;
                 }

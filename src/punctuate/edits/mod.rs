@@ -8,7 +8,7 @@ mod rules;
 mod stretches;
 
 pub(crate) use finished_piece::FinishedPiece;
-pub(crate) use numbers::{DIGIT_LANGUAGES, NUMBER_HORIZON, NumberWriter, has_digits};
+pub(crate) use numbers::{DIGIT_LANGUAGES, NUMBER_HORIZON, NumberWriter, RoleReader, has_digits};
 pub(crate) use opening_marks::{OpeningMarks, write_opening};
 pub(crate) use revisions::write_revisions;
 pub(crate) use rules::{EditRules, Position, WordContext, allowed_marks};

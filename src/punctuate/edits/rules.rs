@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use virgule_core::{error::Result, message::Setting, refuse};
 use virgule_text::{
-    Case, GivenMark, Label, Language, MarkSet, TextPiece, WordSpan, WrittenMark, escapes,
-    is_line_break, is_stop, lexicon::Lexicon, revise::respell,
+    Bond, Case, GivenMark, Label, Language, MarkSet, TextPiece, WordRole, WordSpan, WrittenMark,
+    escapes, is_line_break, is_stop, lexicon::Lexicon, revise::respell,
 };
 use virgule_transcript::{Edit, Format};
 
@@ -16,13 +16,20 @@ use crate::punctuate::{options::Options, voters::WordVote};
 /// The probability that a mark needs in order to be inserted at the edge of a bare stretch.
 const SURE: f32 = 0.7;
 
+/// The probability that a mark needs in order to divide words that could be one number.
+const DIVIDES_NUMBER: f32 = 0.9;
+
+/// If a sentence's end is this probable, a casing head may take the next word for a first one.
+const NEAR_END: f32 = 0.05;
+
 /// What the words around a word say about it.
 pub(crate) struct WordContext {
     pub stretch: Stretch,
     /// How the user's vocabulary spells the word.
     pub spelling: Option<String>,
-    /// Whether a phrase of that vocabulary, or a number, goes on after the word.
+    /// Whether a phrase of that vocabulary goes on after the word.
     pub is_inside_phrase: bool,
+    pub role: WordRole,
     /// Whether a long silence follows the word.
     pub falls_silent: bool,
 }
@@ -40,7 +47,8 @@ pub(crate) struct WordEdit {
     pub ends_sentence: bool,
     pub is_inside_phrase: bool,
     /// The spelling that the vocabulary gives the word.
-    listed: Option<String>,
+    pub listed: Option<String>,
+    role: WordRole,
     /// Whether the word is in a stretch that is punctuated already.
     pub is_punctuated: bool,
     position: Position,
@@ -52,10 +60,13 @@ pub(crate) struct Position {
     opens_sentence: bool,
     /// Whether the word may be capitalised only because of a full stop that has been removed.
     follows_removed_stop: bool,
+    /// Whether a sentence might have ended before the word, and has not.
+    follows_near_end: bool,
 }
 
 impl Position {
-    pub(crate) const FIRST: Self = Self { opens_sentence: true, follows_removed_stop: false };
+    pub(crate) const FIRST: Self =
+        Self { opens_sentence: true, follows_removed_stop: false, follows_near_end: false };
 }
 
 pub(crate) struct EditRules {
@@ -97,9 +108,15 @@ impl EditRules {
         piece: &TextPiece,
         word: &WordSpan,
         vote: WordVote,
-        WordContext { stretch, spelling, is_inside_phrase, falls_silent }: WordContext,
+        WordContext { stretch, spelling, is_inside_phrase, role, falls_silent }: WordContext,
         position: &mut Position,
     ) -> WordEdit {
+        let is_inside_form = match role.bond {
+            Bond::None => false,
+            Bond::Likely => vote.probabilities[Label::NONE.index()] > 1. - DIVIDES_NUMBER,
+            Bond::Firm => true,
+        };
+        let is_inside_phrase = is_inside_phrase || (is_inside_form && !falls_silent);
         let kept = word.marks.iter().rfind(|written| self.keeps(piece, written));
         let is_bare = kept.is_none() && !matches!(stretch, Stretch::Punctuated { .. });
         let ends_turn = !piece.turns.is_empty()
@@ -134,6 +151,7 @@ impl EditRules {
             opens_sentence: ends_sentence
                 || (position.opens_sentence && self.is_clitic(piece, word)),
             follows_removed_stop: had_stop && !ends_sentence && kept.is_none(),
+            follows_near_end: !ends_sentence && self.nearly_ends(&vote, mark),
         };
         let mut position = std::mem::replace(position, next);
         position.opens_sentence &= !self.is_clitic(piece, word);
@@ -146,9 +164,18 @@ impl EditRules {
             ends_sentence,
             is_inside_phrase,
             listed: spelling,
+            role,
             is_punctuated,
             position,
         }
+    }
+
+    /// Whether a sentence's end, or a colon before a quotation, was probable and `mark` is neither.
+    fn nearly_ends(&self, vote: &WordVote, mark: Label) -> bool {
+        let ends = |&mark: &Label| self.marks.ends_sentence(mark) || self.marks.symbol(mark) == ":";
+        let probabilities =
+            self.marks.iter().filter(ends).map(|end| vote.probabilities[end.index()]);
+        !ends(&mark) && probabilities.sum::<f32>() >= NEAR_END
     }
 
     /// Whether the word leaves a sentence's capital to the next one, as in Dutch `'s Avonds`.
@@ -301,11 +328,12 @@ impl EditRules {
     /// Returns `spelling` with its capitals restored. The result has the same number of characters,
     /// and only letters differ.
     fn case(&self, spelling: &str, word: &WordSpan, word_edit: &WordEdit) -> String {
-        if self.options.no_case {
+        if self.options.no_case || (word_edit.role.is_unit && word_edit.listed.is_none()) {
             return spelling.into();
         }
         let rules = self.language.of_word(spelling);
-        let Position { opens_sentence, follows_removed_stop } = word_edit.position;
+        let Position { opens_sentence, follows_removed_stop, follows_near_end } =
+            word_edit.position;
         let is_all_caps = self.options.recase && !spelling.contains(char::is_lowercase);
         let only_opened_sentence = word_edit.listed.is_none()
             && follows_removed_stop
@@ -321,10 +349,15 @@ impl EditRules {
             return spelling.into();
         } else {
             let case = match word_edit.vote.case {
+                _ if word_edit.role.is_spelled_letter => Case::Upper,
                 _ if rules.always_capitalised.contains(&word.normal) => Case::Capital,
                 // A casing head is not trained on the first words of sentences, so its prediction
                 // for an opening interjection is only a guess.
                 _ if opens_sentence && rules.is_interjection(&word.normal) => Case::Lower,
+                // So is its capital where it has taken the word for a first one.
+                Some(Case::Capital) if follows_near_end && rules.is_no_name(&word.normal) => {
+                    Case::Lower
+                }
                 voted => voted.unwrap_or(Case::Lower),
             };
             self.lexicon.apply(&plain, case, &self.language)

@@ -89,7 +89,11 @@ fn ends_run(piece: &TextPiece) -> bool {
 }
 
 fn has_mark(piece: &TextPiece) -> bool {
-    piece.word.as_ref().is_some_and(|word| word.marks.iter().any(|mark| !mark.is_fixed))
+    // The stop of a last word such as `U.S.` is its sentence's too.
+    let ends_in_stop =
+        (piece.is_last || !piece.turns.is_empty()) && piece.spelling().ends_with('.');
+    ends_in_stop
+        || piece.word.as_ref().is_some_and(|word| word.marks.iter().any(|mark| !mark.is_fixed))
 }
 
 fn has_capital(piece: &TextPiece) -> bool {

@@ -17,7 +17,7 @@ pub(crate) use self::scheduler::Scheduler;
 use super::{
     edits::{
         EditRules, FinishedPiece, MAX_RUN, NUMBER_HORIZON, NumberWriter, OpeningMarks, Position,
-        Stretch, StretchFinder, WordContext, write_opening, write_revisions,
+        RoleReader, Stretch, StretchFinder, WordContext, write_opening, write_revisions,
     },
     language::{Intake, LanguageChooser, Step},
     options::{Layout, Options},
@@ -54,6 +54,7 @@ pub(crate) struct Pipeline {
     /// The spellings of the words that are left of the current phrase.
     phrase: VecDeque<String>,
     opening_marks: OpeningMarks,
+    roles: RoleReader,
     numbers: Option<NumberWriter>,
     finished: Vec<FinishedPiece>,
     position: Position,
@@ -71,6 +72,7 @@ impl Pipeline {
         let lookahead = options.live_lookahead();
         let vocabulary = options.vocabulary.clone();
         let revisions = options.revisions();
+        let least_horizon = if options.digits { NUMBER_HORIZON } else { 1 };
         let mut pipeline = Self {
             transcript,
             advice: Advice::new(options),
@@ -89,11 +91,15 @@ impl Pipeline {
             pieces: VecDeque::new(),
             queued_words: 0,
             queued_ends: 0,
-            horizon: lookahead.unwrap_or(usize::MAX).clamp(1, MAX_RUN + 1).max(vocabulary.longest),
+            horizon: lookahead
+                .unwrap_or(usize::MAX)
+                .clamp(least_horizon, MAX_RUN + 1)
+                .max(vocabulary.longest),
             votes: VecDeque::new(),
             stretches: (!options.repunctuate).then(StretchFinder::default),
             vocabulary,
             phrase: VecDeque::new(),
+            roles: RoleReader::new(),
             numbers: options.digits.then(|| NumberWriter::new(options.layout == Layout::Source)),
             finished: Vec::new(),
             position: Position::FIRST,
@@ -219,15 +225,8 @@ impl Pipeline {
     /// Decides the next piece, if its vote and the words after it have come.
     fn finish_piece(&mut self) -> Option<FinishedPiece> {
         let mut decided = None;
-        if let Some(word) = &self.pieces.front()?.word {
-            let may_be_number = |numbers: &NumberWriter| {
-                self.queued_words < NUMBER_HORIZON
-                    && numbers.may_be_number(&word.normal, &self.rules.language)
-            };
-            if self.queued_ends == 0
-                && (self.queued_words < self.horizon
-                    || self.numbers.as_ref().is_some_and(may_be_number))
-            {
+        if self.pieces.front()?.word.is_some() {
+            if self.queued_ends == 0 && self.queued_words < self.horizon {
                 return None;
             }
             decided = Some((self.votes.pop_front()?, self.word_context()));
@@ -277,10 +276,6 @@ impl Pipeline {
             };
             self.phrase.extend(self.vocabulary.find(&window, divides).iter().cloned());
         }
-        let is_inside_number = self
-            .numbers
-            .as_mut()
-            .is_some_and(|numbers| numbers.goes_on(&self.pieces, &self.rules.language));
         WordContext {
             falls_silent: falls_silent(window[0]),
             stretch: self
@@ -288,7 +283,8 @@ impl Pipeline {
                 .as_mut()
                 .map_or(Stretch::Bare, |finder| finder.classify(&window)),
             spelling: self.phrase.pop_front(),
-            is_inside_phrase: is_inside_number || !self.phrase.is_empty(),
+            is_inside_phrase: !self.phrase.is_empty(),
+            role: self.roles.role(&window, &self.rules.language),
         }
     }
 }

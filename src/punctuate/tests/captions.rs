@@ -160,7 +160,7 @@ fn cues_may_be_pieces_of_words() {
 #[test]
 fn ass_events_are_read_in_the_order_of_their_times() {
     let template = "; a note\n; another\n[Events]\nFormat: Start, End, Text\n\
-                    Dialogue: 0:00:05.00,0:00:06.00,«twenty\\hfive|25» dollars«|?»\n\
+                    Dialogue: 0:00:05.00,0:00:06.00,«twenty\\hfive|25» goats«|?»\n\
                     Dialogue: 0:00:04.00,0:00:05.00,«w|W»as\\hit\n";
     let (source, options) = (side(template, 0), of(Format::Ass).digits(true));
     assert_eq!(Format::from_start(&source), Format::Ass);
@@ -168,7 +168,7 @@ fn ass_events_are_read_in_the_order_of_their_times() {
     check(&closing(), options.clone(), template);
     assert_eq!(
         run(&closing(), &source, options.layout(Layout::Srt)),
-        "1\n00:00:04,000 --> 00:00:06,000\nWas it 25 dollars?\n\n"
+        "1\n00:00:04,000 --> 00:00:06,000\nWas it 25 goats?\n\n"
     );
 }
 

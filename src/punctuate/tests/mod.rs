@@ -18,6 +18,7 @@ mod streaming;
 mod subtitles;
 mod tables;
 mod text;
+mod written_forms;
 
 use std::sync::Arc;
 

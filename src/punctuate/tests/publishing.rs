@@ -1,8 +1,8 @@
-//! Subtitles that are cut anew, speakers' names, a vocabulary and digits.
+//! Subtitles that are cut anew, speakers' names, and a vocabulary.
 
 use rand::{RngExt, SeedableRng, rngs::StdRng};
 
-use super::{recognisers::described, *};
+use super::*;
 
 /// A CTM file with a word every 0.4 seconds.
 fn ctm(text: &str) -> String {
@@ -112,63 +112,6 @@ fn a_vocabulary_gives_capitals_and_holds_phrases_together() {
     check(&always("0"), options, "«p|P»od. «s|S»ave america");
     let error = Options::new().vocabulary(["Ann", "Bo, Cy"]).unwrap_err();
     assert!(error.to_string().starts_with("line 2 of the vocabulary"));
-}
-
-#[test]
-fn spoken_numbers_become_digits() {
-    let digits = |source, language| {
-        run(&knowing("five, ok."), source, Options::new().digits(true).language(language))
-    };
-    for (source, expected) in [
-        ("twenty five people and no one else", "25, people and no one else"),
-        ("say two hundred and six or three point one four", "Say 206 or 3.14"),
-        ("in nineteen eighty four and twenty twenty one", "In 1984 and 2021"),
-        ("a hundred and ten or one point six billion", "A hundred and ten or 1.6 billion"),
-        ("two hundred fifty million in twenty ten", "250 million in 2010"),
-        ("two million three hundred thousand", "2300000"),
-        ("hundreds of tens of thousands", "Hundreds of tens of thousands"),
-        ("twenty ones in twenty seconds", "Twenty ones in 20 seconds"),
-        ("the nineteen eighties", "The nineteen eighties"),
-        ("at nine thirty or nineteen oh six", "At nine thirty or nineteen oh six"),
-        ("one point two billion three", "One point two billion three"),
-        ("the first twenty people", "The first 20 people"),
-        ("the twenty first time", "The 21st time"),
-        ("just twenty. three more", "Just 20. Three more"),
-        ("wrapped sixty\nfour", "Wrapped sixty\nfour"),
-    ] {
-        assert_eq!(digits(source, "en"), expected);
-    }
-    assert_eq!(digits("il a quatre-vingt-dix ans", "fr"), "Il a 90 ans");
-    assert!(
-        refusal("so", Options::new().digits(true).language("fi")).contains("name the language")
-    );
-}
-
-#[test]
-fn joined_words_keep_their_span_of_time() {
-    let options = |format| of(format).digits(true);
-    let rows = "r A 0.1 0.2 «two|206.» 1\nr B 0.2 0.1 «o|O»h\n«r A 0.4 0.3 hundred 1\nr A 0.8 0.4 six 1\n|»r A 2 1 «s|S»o 1\n";
-    check(&knowing("six."), options(Format::Ctm), &rows.replace("0.2 «two", "«0.2|1.1» «two"));
-    assert_eq!(described(&knowing("six."), &ctm("sixty six"), options(Format::Ctm)), "66.@0-800");
-    let whisper = r#"{"text": " «sixty six|66.» «s|S»o", "segments": [{"text": " «sixty six|66.» «s|S»o", "words": [
-      {"word": " «sixty|66.»", "start": 0, "end": «1|2.5»}«, {"word": " six", "start": 1, "end": 2.5}|», {"word": " «s|S»o"}]}]}"#;
-    check(&knowing("six."), options(Format::Json), whisper);
-}
-
-#[test]
-fn no_mark_is_put_inside_a_number() {
-    let digits = Options::new().digits(true);
-    for options in [digits.clone(), digits.clone().lookahead(0), digits.lookahead(2)] {
-        for (source, expected) in [
-            ("twenty five ok", "25. Ok."),
-            ("two hundred and six ok", "206. Ok."),
-            ("one point two six billion ok", "1.26 billion. Ok."),
-            ("nineteen eighty four ok", "1984. Ok."),
-            ("twenty and so", "20. And. So."),
-        ] {
-            assert_eq!(run(&always("."), source, options.clone()), expected);
-        }
-    }
 }
 
 #[test]

@@ -111,6 +111,6 @@ fn a_long_silence_ends_a_sentence_whatever_the_members_say() {
 
 #[test]
 fn a_hard_space_inside_a_number_goes_with_its_words() {
-    let template = "1\n00:00:01,000 --> 00:00:02,000\n«twenty\\hfive|25»\\hdollars«|?»\n";
+    let template = "1\n00:00:01,000 --> 00:00:02,000\n«twenty\\hfive|25»\\hgoats«|?»\n";
     check(&closing(), of(Format::Srt).digits(true), template);
 }

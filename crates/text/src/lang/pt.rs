@@ -10,14 +10,22 @@ pub const RULES: LanguageRules = LanguageRules {
     one_letter_words: WordList("a à e é o"),
     sentence_starters: WordList("Eu Isto Mas Nós"),
     closes_up_dashes: true,
+    openers: WordList(
+        "agora bem bom claro então escuta espera obrigada obrigado olha olá talvez vamos veja",
+    ),
     fillers: WordList("ahn ãh ãhn éh ehm hum humm hmm"),
     editing: EDITING,
     numbers: NumberWords {
         grammar: Some(NumberGrammar::Composed(NUMERALS)),
         point: "vírgula",
         percent: "por cento",
+        currencies: &[
+            Currency { before: "", after: "\u{a0}€", one: "euro", many: "euros" },
+            Currency { before: "R$\u{a0}", after: "", one: "real", many: "reais" },
+        ],
         ..NumberWords::NONE
     },
+    forms: FORMS,
     ..LanguageRules::GENERIC
 };
 
@@ -47,17 +55,26 @@ const NUMERALS: Numerals = Numerals {
 };
 
 const EDITING: EditingWords = EditingWords {
-    determiners: WordList("o a os as um uma uns umas do da dos das no na nas ao aos à às pelo pela meu minha seu \
-         sua nosso nossa cada outro outra"),
-    prepositions: WordList("após até com contra de desde durante em entre para perante por sem sob sobre"),
+    determiners: WordList(
+        "o a os as um uma uns umas do da dos das no na nas ao aos à às pelo pela meu minha seu \
+         sua nosso nossa cada outro outra",
+    ),
+    prepositions: WordList(
+        "após até com contra de desde durante em entre para perante por sem sob sobre",
+    ),
     conjunctions: WordList("e mas ou porque que se quando pois então"),
     doubtful_fillers: WordList::NONE,
     stutters: WordList("o os uma do da dos das no na ao de em com por e mas ou porque quando eu"),
     opening_stutters: WordList("ele ela eles nós você"),
     set_phrases: &[
         (WordList("ponto pontos"), WordList("de do da por em fraco forte alto")),
-        (WordList("este esse aquele neste nesse desse que tal primeiro segundo terceiro último \
-                 mesmo bom certo em"), WordList("ponto")),
+        (
+            WordList(
+                "este esse aquele neste nesse desse que tal primeiro segundo terceiro último \
+                 mesmo bom certo em",
+            ),
+            WordList("ponto"),
+        ),
         (WordList("de em estes esses"), WordList("dois")),
         (WordList("sem com"), WordList("vírgula")),
         (WordList("sou fui que"), WordList("eu")),
@@ -77,7 +94,76 @@ const EDITING: EditingWords = EditingWords {
         ("nova linha", Break("\n")),
         ("novo parágrafo", Break("\n\n")),
     ],
-    topic_openers: WordList("bom agora então bem primeiro segundo finalmente além senhor senhora obrigado obrigada \
-         hoje sim olha"),
+    topic_openers: WordList(
+        "bom agora então bem primeiro segundo finalmente além senhor senhora obrigado obrigada \
+         hoje sim olha",
+    ),
     topic_continuers: WordList("e ou porque é isso isto esse essa ele ela eles nem não"),
+};
+
+const FORMS: WrittenForms = WrittenForms {
+    ordinal_endings: &[("º", ".º"), ("ª", ".ª")],
+    multipliers: &[
+        (WordList("mil"), 1000),
+        (WordList("milhão milhões"), 1_000_000),
+        (WordList("bilhão bilhões"), 1_000_000_000),
+        (WordList("bilião biliões trilhão trilhões"), 1_000_000_000_000),
+    ],
+    homonyms: WordList("cento"),
+    not_numerals: WordList("umas centos mila milo"),
+    tens: Tens::Linked,
+    and: "e",
+    has_and_after_hundreds: true,
+    other_points: WordList("ponto"),
+    other_percents: &["porcento"],
+    cents: WordList("centavo centavos cêntimo cêntimos"),
+    before_cents: WordList("e"),
+    articles: WordList("um uma"),
+    more_determiners: WordList("nos este esta esse essa neste nesse algum"),
+    more_function_words: WordList(
+        "aqui como ela ele eles era está eu foi há isso isto já mais me não nós onde sim \
+         são também tem você é",
+    ),
+    measures: WordList(
+        "segundos minuto hora dia semana mês meses ano metro quilómetro quilômetro quilo \
+         grama litro tonelada grau vezes pessoa dólares",
+    ),
+    plural_nouns: WordList("s"),
+    vague_counts: WordList("vários várias alguns poucos meio"),
+    halves: WordList("meio meia quarto"),
+    fraction_cues: WordList("parte de do da dos das"),
+    range_links: WordList("a ao aos ou até para"),
+    between: WordList("entre"),
+    idioms: &["por mil", "mil desculpas"],
+    dates: Dates {
+        months: WordList(
+            "janeiro fevereiro março abril maio junho julho agosto setembro outubro novembro \
+         dezembro",
+        ),
+        of: "de",
+        ..Dates::NONE
+    },
+    clock: Clock {
+        cues: WordList("às das"),
+        cues_suffice: true,
+        hour_words: WordList("hora horas"),
+        separator: "h",
+        parts_of_day: &["da manhã", "da tarde", "da noite"],
+        ..Clock::NONE
+    },
+    word_letters: WordList("a e o"),
+    initialisms: WordList("EUA ONG ONU UE"),
+    addresses: Addresses {
+        symbols: &[
+            (WordList("ponto"), '.'),
+            (WordList("arroba"), '@'),
+            (WordList("barra"), '/'),
+            (WordList("hífen traço"), '-'),
+            (WordList("underscore"), '_'),
+        ],
+        domains: WordList("pt br"),
+        doubtful_domains: WordList("com"),
+        ..Addresses::NONE
+    },
+    ..WrittenForms::NONE
 };

@@ -1,6 +1,7 @@
 //! A text's language. All that is known of one is in its file in `lang/`.
 
 mod editing;
+mod forms;
 mod numbers;
 mod rules;
 mod word_list;
@@ -13,8 +14,9 @@ use std::{
 };
 
 pub use editing::{EditingWords, SpokenMark};
+pub use forms::{Addresses, Clock, Dates, Tens, WrittenForms};
 use icu_properties::props::Script;
-pub use numbers::{NumberGrammar, NumberWords, Numerals};
+pub use numbers::{Currency, NumberGrammar, NumberWords, Numerals};
 pub use rules::{EndsBefore, LanguageRules, LocalMarks, QuestionWords};
 pub use word_list::WordList;
 

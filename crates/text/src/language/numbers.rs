@@ -8,32 +8,23 @@ pub struct NumberWords {
     /// The words for a decimal separator and for `%`, with their capitals.
     pub point: &'static str,
     pub percent: &'static str,
-    /// Each currency's symbol, its name for one unit, and its name for any other amount.
-    pub currencies: &'static [(char, &'static str, &'static str)],
+    pub currencies: &'static [Currency],
     /// Words that need a count before them, which may be an article, as in `a hundred`.
     pub scales: WordList,
-    /// Words that have no value, but join two number words, as in `nine oh five`.
-    pub links: WordList,
-    /// Each ending of a plural such as `eighties`, with that of its singular.
-    pub plural_endings: &'static [(&'static str, &'static str)],
-    /// The letter that ends every such plural, and no singular.
-    pub plural_letter: Option<char>,
-    /// Each first half of a year that is said in two, with what its second half is less than.
-    pub centuries: &'static [(f64, f64)],
 }
 
 impl NumberWords {
-    pub const NONE: Self = Self {
-        grammar: None,
-        point: "",
-        percent: "",
-        currencies: &[],
-        scales: WordList::NONE,
-        links: WordList::NONE,
-        plural_endings: &[],
-        plural_letter: None,
-        centuries: &[],
-    };
+    pub const NONE: Self =
+        Self { grammar: None, point: "", percent: "", currencies: &[], scales: WordList::NONE };
+}
+
+pub struct Currency {
+    /// What is written before an amount, and what after it. One of them is the symbol.
+    pub before: &'static str,
+    pub after: &'static str,
+    /// Its name for one unit, and for any other amount.
+    pub one: &'static str,
+    pub many: &'static str,
 }
 
 #[derive(Clone, Copy)]

@@ -2,7 +2,9 @@
 
 use icu_properties::props::Script;
 
-use super::{editing::EditingWords, numbers::NumberWords, word_list::WordList};
+use super::{
+    editing::EditingWords, forms::WrittenForms, numbers::NumberWords, word_list::WordList,
+};
 
 /// Abbreviations that text in any language may have.
 const INTERNATIONAL: WordList =
@@ -60,6 +62,10 @@ pub struct LanguageRules {
     pub clitics: WordList,
     /// Words that stay small inside a name, as in `Aix-en-Provence`.
     pub name_particles: WordList,
+    /// Words besides its function words that often open a sentence, and are seldom a name.
+    pub openers: WordList,
+    /// Pronouns that have a capital when they address somebody politely.
+    pub polite_forms: WordList,
 
     /// Greetings and exclamations that are short enough to pass for acronyms.
     pub interjections: WordList,
@@ -67,6 +73,7 @@ pub struct LanguageRules {
     pub fillers: WordList,
     pub editing: EditingWords,
     pub numbers: NumberWords,
+    pub forms: WrittenForms,
 }
 
 /// The words before which an abbreviation's stop also ends a sentence.
@@ -132,10 +139,13 @@ impl LanguageRules {
         ),
         clitics: WordList::NONE,
         name_particles: WordList::NONE,
+        openers: WordList::NONE,
+        polite_forms: WordList::NONE,
         interjections: WordList::NONE,
         fillers: WordList::NONE,
         editing: EditingWords::NONE,
         numbers: NumberWords::NONE,
+        forms: WrittenForms::NONE,
     };
 
     /// Whether `word`, as it is written but without its last stop, is a listed abbreviation.
@@ -145,6 +155,29 @@ impl LanguageRules {
 
     pub fn has_opening_marks(&self) -> bool {
         self.opening_marks.is_some()
+    }
+
+    /// Whether a capital on `word` nearly always means that it opens a sentence.
+    pub fn is_no_name(&self, word: &str) -> bool {
+        let stem = word.split('\'').next().unwrap_or(word);
+        let is_common = self.openers.contains(stem)
+            || self.is_function_word(stem)
+            || self.is_interjection(stem);
+        is_common && !self.polite_forms.contains(stem)
+    }
+
+    /// Whether `word` is a definite article, a demonstrative or a possessive.
+    pub(crate) fn is_definite(&self, word: &str) -> bool {
+        (self.editing.determiners.contains(word) || self.forms.more_determiners.contains(word))
+            && !self.forms.articles.contains(word)
+    }
+
+    pub(crate) fn is_function_word(&self, word: &str) -> bool {
+        self.is_definite(word)
+            || self.forms.articles.contains(word)
+            || self.forms.more_function_words.contains(word)
+            || self.editing.prepositions.contains(word)
+            || self.editing.conjunctions.contains(word)
     }
 
     /// Whether `word` is one such as `hi` or `hmm`, which nearly always comes first.

@@ -18,8 +18,9 @@ pub(super) fn spell_out<'a>(
     let mut result = Vec::new();
     let mut words = words.into_iter().peekable();
     while let Some(mut word) = words.next() {
-        let head =
-            word.text.trim_start_matches(|c| numbers.currencies.iter().any(|known| known.0 == c));
+        let head = word.text.trim_start_matches(|c| {
+            numbers.currencies.iter().any(|known| known.before.starts_with(c))
+        });
         if head.len() <= 3 && is_digits(head) && !head.starts_with('0') {
             while word.take_group(&mut words, ',') {}
         }
@@ -86,7 +87,7 @@ fn money(
     let (number, one, many) = numbers
         .currencies
         .iter()
-        .find_map(|&(symbol, one, many)| Some((word.strip_prefix(symbol)?, one, many)))?;
+        .find_map(|known| Some((word.strip_prefix(known.before)?, known.one, known.many)))?;
     let unit = |number: &str| if number == "1" { one } else { many };
     Some(match (scale, number.split_once('.')) {
         (Some(scale), _) => format!("{} {scale} {many}", amount(number, random)?),

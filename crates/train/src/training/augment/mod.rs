@@ -4,6 +4,8 @@ mod english_numbers;
 mod gold_word;
 mod noise;
 mod numerals;
+#[cfg(test)]
+mod round_trip;
 
 use rand::{RngExt, rngs::ChaCha8Rng};
 use virgule_core::{error::Result, refuse};
@@ -37,14 +39,20 @@ pub(super) fn augment<'a>(
     random: &mut ChaCha8Rng,
 ) -> Vec<GoldWord<'a>> {
     if random.random_bool(augmentation.spell_numbers) {
-        let numbers = &language.numbers;
-        words = match &numbers.grammar {
-            Some(NumberGrammar::English) => english_numbers::spell_out(words, numbers, random),
-            Some(NumberGrammar::Composed(numerals)) => {
-                numerals::spell_out(words, numbers, numerals)
-            }
-            None => words,
-        };
+        words = spell_out(words, language, random);
     }
     noise::misrecognise(words, augmentation, other_word, random)
+}
+
+fn spell_out<'a>(
+    words: Vec<GoldWord<'a>>,
+    language: &Language,
+    random: &mut ChaCha8Rng,
+) -> Vec<GoldWord<'a>> {
+    let numbers = &language.numbers;
+    match &numbers.grammar {
+        Some(NumberGrammar::English) => english_numbers::spell_out(words, numbers, random),
+        Some(NumberGrammar::Composed(numerals)) => numerals::spell_out(words, numbers, numerals),
+        None => words,
+    }
 }
