@@ -127,3 +127,16 @@ fn a_vocabulary_names_its_bad_lines() {
         assert!(error.to_string().starts_with("line 2 of the vocabulary is not"), "{line}");
     }
 }
+
+#[test]
+fn a_filler_of_a_doubted_language_stays_unless_a_common_word_settles_it() {
+    let language = Language::new("en");
+    for (text, words) in [("um acht uhr", 3), ("um we agree", 2)] {
+        let mut reviser = Reviser::new(Revisions { clean: true, ..Revisions::default() });
+        reviser.doubts_language = true;
+        let pieces = split(text, &language, TextKind::Recognised).unwrap();
+        let events = reviser.revise(pieces.into_iter().map(SplitEvent::Piece).collect(), &language);
+        let left = events.iter().filter(|event| matches!(event, SplitEvent::Word { .. }));
+        assert_eq!(left.count(), words, "{text}");
+    }
+}
