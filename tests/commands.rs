@@ -205,7 +205,8 @@ fn prepare_cuts_documents_and_deals_them_in_the_shares_that_are_named() {
     let flags = "--language en --document-words 10 --test 0.5 --dev 0.3 --json";
     let sets = &sandbox.json(&format!("corpus prepare long.txt --out out {flags}"))["sets"];
     let documents = ["en/train", "en/dev", "en/test"].map(|set| sets[set]["documents"].clone());
-    assert_eq!(documents, [7, 3, 10]);
+    assert_eq!(documents, [7, 1, 1]);
+    assert_eq!(["en/dev", "en/test"].map(|set| sets[set]["words"].clone()), [30, 100]);
 }
 
 #[test]

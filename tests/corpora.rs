@@ -98,7 +98,7 @@ fn bad_input_is_named_and_nothing_is_written() {
         .for_each(|at| huge[at + 24..at + 28].copy_from_slice(&(u32::MAX - 1).to_le_bytes()));
     sandbox.write("huge.zip", huge);
     for (input, message) in [
-        ("latin.txt", "latin.txt: line 2: the byte 0xe9"),
+        ("latin.txt", "latin.txt: line 2: this is not UTF-8"),
         ("rows.tsv", "in the task's format already"),
         ("out.zip", "not a plain relative name"),
         ("lying.zip", "lying.zip/a.txt: cannot read it"),

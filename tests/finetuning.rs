@@ -22,10 +22,14 @@ fn text(sentences: std::ops::Range<usize>, name: &str) -> String {
 
 /// A packed `parent` of these members, which knows the name `Zed`, and a new `text/`.
 fn parent(members: &str) -> Sandbox {
+    parent_of(members, &text(0..200, "Zed").replace(',', "").replace('?', "."))
+}
+
+fn parent_of(members: &str, training_text: &str) -> Sandbox {
     let sandbox = project(members);
     sandbox.write("ensemble.toml", format!("int8 = true\n{}", sandbox.read("ensemble.toml")));
     fs::remove_dir_all(sandbox.path("corpus")).unwrap();
-    sandbox.write("corpus/en/train/1.txt", text(0..200, "Zed").replace(',', "").replace('?', "."));
+    sandbox.write("corpus/en/train/1.txt", training_text);
     sandbox.run("train experiment.toml --out run --set train.words=4000");
     sandbox.run("pack run --out parent");
     sandbox.write("text/a.txt", text(0..600, "Zed"));
@@ -86,7 +90,7 @@ fn a_text_in_lower_case_leaves_the_parent_its_capitals() {
     let sandbox = parent(&member("a", "bert", ""));
     sandbox.write("text/a.txt", text(0..600, "zed").to_lowercase());
     let log = sandbox.log(&format!("finetune parent text --out mine {QUICK}"));
-    assert!(log.contains("has no capitals") && log.contains("--unlabelled-marks '-:'"), "{log}");
+    assert!(log.contains("has no capitals") && log.contains("--drop-marks '-:'"), "{log}");
     assert_eq!(sandbox.run("punctuate plain.txt --ensemble mine")[..19], *"Well the, a Zed end");
 }
 
@@ -100,7 +104,7 @@ fn a_mark_that_is_never_the_most_probable_is_still_used_where_it_is_likely() {
         format!("Well{comma} the {}Zed end. ", "a ".repeat(random.random_range(0..2)))
     };
     sandbox.write("text/a.txt", (0..6000).map(sentence).collect::<String>());
-    let command = format!("finetune parent text --out mine --json --unlabelled-marks : {QUICK}");
+    let command = format!("finetune parent text --out mine --json --drop-marks - {QUICK}");
     let recall = &sandbox.json(&command)["b"]["labels"][","]["recall"];
     assert!(recall.as_f64().unwrap() > 0.6, "{recall}");
     let spec: toml::Table = toml::from_str(&sandbox.read("mine/ensemble.toml")).unwrap();
@@ -137,6 +141,7 @@ fn bad_input_is_refused_before_any_training_and_leaves_nothing() {
         ("parent text --set train.lenght=16", "did you mean `length`"),
         ("parent text --set train.head=linear", "train.head = \"pair\""),
         ("parent text --unlabelled-marks ;", "--unlabelled-marks"),
+        ("parent text --drop-marks ,", "is in the text"),
         ("ensemble.toml text", "not trained yet"),
     ] {
         sandbox.refuses(&format!("finetune {arguments} --out mine"), complaint);
@@ -157,7 +162,14 @@ fn a_stopped_fine_tuning_goes_on_to_the_same_weights() {
     sandbox.fails(&format!("{command} mine"), "another run");
     std::process::Command::new("kill").arg(child.id().to_string()).status().unwrap();
     assert!(!child.wait().unwrap().success());
+    // This is what a packing leaves if it is stopped between two files.
+    let names = r#"{"version": 1, "names": ["a", "ensemble.toml", "README.md"]}"#;
+    sandbox.write("mine/finetune.work/packing.json", names);
+    for file in ["README.md", "a/member.json", ".virgule-1/a/member.safetensors"] {
+        sandbox.write(&format!("mine/{file}"), "half");
+    }
     assert!(sandbox.log(&format!("{command} mine")).contains("resuming at step"));
+    assert_eq!(sandbox.read("mine/README.md"), sandbox.read("whole/README.md"));
     assert!(sandbox.outcome("mine") == sandbox.outcome("whole"));
 }
 
@@ -176,16 +188,89 @@ fn an_excerpt_of_the_training_text_is_warned_of_in_the_log_and_the_card() {
 }
 
 #[test]
-fn convert_gives_the_offsets_that_it_leaves_out() {
+fn an_export_has_the_votes_offsets_in_its_logits() {
     let sandbox = project(&member("a", "bert", ""));
     sandbox.run("train experiment.toml --out run");
-    assert!(!sandbox.log("convert run --out plain").contains("offsets"));
     let checkpoint = sandbox.step("run", "train-a");
-    let vote = "vote = { rule = 'log-average', offsets = { ',' = 0.5 } }";
+    let vote = "vote = { rule = 'log-average', offsets = { ',' = 0.5, '-' = -4 } }";
     sandbox.write(
         "tuned.toml",
         format!("{vote}\n[[member]]\nname = 'a'\ncheckpoint = '{checkpoint}'"),
     );
-    let log = sandbox.log("convert tuned.toml --out tuned");
-    assert!(log.contains(r#"leaves them out: {",":0.5}"#), "{log}");
+    let [plain, tuned] = ["run", "tuned.toml"].map(|source| {
+        sandbox.run(&format!("convert {source} --out export"));
+        let logits = sandbox.read_json("export/example.json")["outputs"]["logits"][0].take();
+        (serde_json::from_value::<Vec<f64>>(logits).unwrap(), sandbox.outcome("export"))
+    });
+    assert!(plain.1 != tuned.1);
+    for ((plain, tuned), offset) in plain.0.iter().zip(tuned.0).zip([0., 0.5, 0., 0., -4., 0.]) {
+        assert!((tuned - plain - offset).abs() < 1e-4, "{plain} {tuned}");
+    }
+}
+
+#[test]
+fn the_folder_holds_no_word_of_the_text_unless_it_is_asked_to() {
+    let sandbox = parent(&member("a", "bert", ""));
+    sandbox.write("text/a.txt", text(0..600, "ZedCorp"));
+    sandbox.write("mine.vocabulary.txt", "Somebody Else");
+    let mentions = |folder: &str| {
+        let files = walkdir::WalkDir::new(sandbox.path(folder)).into_iter().flatten();
+        let mut contents = files.filter_map(|file| fs::read(file.path()).ok());
+        contents.any(|bytes| String::from_utf8_lossy(&bytes).to_lowercase().contains("zedcorp"))
+    };
+    let log = sandbox.log("finetune parent text --out mine --words 100");
+    assert!(!mentions("mine"));
+    assert!(log.contains("--vocabulary mine.vocabulary-2.txt"), "{log}");
+    assert_eq!(sandbox.read("mine.vocabulary.txt"), "Somebody Else");
+    sandbox.write("plain.txt", "well the a zedcorp end");
+    let command = "punctuate plain.txt --ensemble mine --vocabulary mine.vocabulary-2.txt";
+    assert!(sandbox.run(command).contains("ZedCorp"));
+    sandbox.run("finetune parent text --out asked --words 100 --set train.lexicon=true");
+    assert!(mentions("asked"));
+}
+
+#[test]
+fn a_mark_that_the_text_lacks_is_kept_unless_it_is_dropped() {
+    let statements = |count| "Well the, a Zed end. A so is a end. ".repeat(count);
+    let sandbox = parent_of(&member("a", "bert", ""), &(statements(1) + "Is the why? ").repeat(80));
+    sandbox.write("text/a.txt", statements(2400));
+    sandbox.write("dev.txt", statements(20));
+    sandbox.write("plain.txt", "a so is a end is the why well the a zed end");
+    for (out, flags, is_kept) in [("kept", "", true), ("dropped", "--drop-marks ?", false)] {
+        let keys = "--dev dev.txt --words 2000 --set train.learning_rate=0.003";
+        sandbox.run(&format!("finetune parent text --out {out} {keys} {flags}"));
+        let punctuated = sandbox.run(&format!("punctuate plain.txt --ensemble {out}"));
+        assert_eq!(punctuated.contains("why?"), is_kept, "{punctuated}");
+    }
+}
+
+#[test]
+fn whole_files_are_set_aside_and_the_end_of_the_only_one_is_called_that() {
+    let sandbox = parent(&member("a", "bert", ""));
+    let says_so = |text: String| text.replace('\n', " ").contains("only one source");
+    assert!(says_so(sandbox.run("finetune parent text --out one --words 100")));
+    assert!(says_so(sandbox.read("one/README.md")));
+    sandbox.write("text/b.txt", text(0..300, "Bo"));
+    let [train, dev] = [600, 300].map(|sentences| {
+        indicatif::HumanCount(text(0..sentences, "Bo").split_whitespace().count() as u64)
+    });
+    let log = sandbox.log("finetune parent text --out two --words 100");
+    assert!(log.contains(&format!("a text of {train} words, with {dev} more")), "{log}");
+    assert!(!says_so(sandbox.read("two/README.md")));
+}
+
+#[test]
+fn a_member_that_goes_on_from_a_checkpoint_keeps_its_capitals_and_its_speed() {
+    let sandbox = parent(&member("a", "bert", ADAPTED));
+    sandbox.write("corpus/en/train/1.txt", text(0..200, "zed").to_lowercase());
+    let keys = "train = { adapter_rank = 4, adapter_scale = 3 }";
+    sandbox.write("ensemble.toml", format!("[[member]]\nname = 'a'\nbase = './parent/a'\n{keys}"));
+    sandbox.run("train experiment.toml --out next --set train.words=2000");
+    assert!(sandbox.run("punctuate plain.txt --ensemble next").contains(" Zed "));
+    let spec = sandbox.read("next/ensemble.toml");
+    for setting in ["int8 = true", "merge_adapters = true", "overlap = 8"] {
+        assert!(spec.contains(setting), "{spec}");
+    }
+    sandbox.run("train experiment.toml --out next --set train.words=2000 --set int8=false --set member.a.merge_adapters=false");
+    assert!(!sandbox.read("next/ensemble.toml").contains("true"));
 }

@@ -48,6 +48,15 @@ fn edit_json(sandbox: &Sandbox, name: &str, edit: impl FnOnce(&mut Value)) {
     sandbox.write(name, json.to_string());
 }
 
+/// A run's scores without what was said of their uncertainty, which a release may improve.
+fn figures(mut scores: Value) -> Value {
+    if let Value::Object(fields) = &mut scores {
+        fields.retain(|key, _| !["intervals", "resampling", "values"].contains(&key.as_str()));
+        fields.values_mut().for_each(|value| *value = figures(value.take()));
+    }
+    scores
+}
+
 #[test]
 fn a_stored_run_is_swept_predicts_the_same_and_needs_no_work() {
     for fixture in ["unsealed", "sealed"] {
@@ -67,7 +76,7 @@ fn a_stored_run_is_swept_predicts_the_same_and_needs_no_work() {
         let work = work_done(&sandbox, "run");
         sandbox.run("run experiment.toml --out run");
         assert_eq!(work_done(&sandbox, "run"), work);
-        assert_eq!(sandbox.read_json("run/scores.json"), scores);
+        assert_eq!(figures(sandbox.read_json("run/scores.json")), figures(scores));
     }
 }
 
@@ -92,7 +101,7 @@ fn a_run_with_seeds_stages_times_and_text_opens_whole_and_needs_no_work() {
     sandbox.run("run experiment.toml --out run");
     assert_eq!(work_done(&sandbox, "run"), work);
     assert_eq!(sandbox.steps("run").len(), steps);
-    assert_eq!(sandbox.read_json("run/scores.json"), scores);
+    assert_eq!(figures(sandbox.read_json("run/scores.json")), figures(scores));
     assert!(sandbox.status("run").values().all(|[state, _]| state == "done"));
 }
 

@@ -2,6 +2,7 @@
 
 mod built_ins;
 mod commands;
+mod conclusions;
 mod corpora;
 mod devices;
 mod fetching;

@@ -22,7 +22,7 @@ fn compare_sorts_the_differences() {
         "agreement": { "0": 0.5, ",": 4. / 7., ".": 0.5, ":": 0 },
     });
     assert_close(&sandbox.json("compare gold a b --json"), &expected, "");
-    assert!(sandbox.run("compare gold a b").contains("too few to trust"));
+    assert!(sandbox.run("compare gold a b").replace('\n', " ").contains("too few for"));
     let csv = sandbox.run("compare gold a b --format csv");
     assert!(csv.contains("\nmacro F1,0.") && csv.ends_with(",,all,,2,1,1\n"), "{csv}");
     sandbox.write("short", rows("0,"));
@@ -219,25 +219,9 @@ fn another_checkpoint_counts_as_trained_anew() {
 }
 
 #[test]
-fn a_runs_unlabelled_marks_are_pointed_out() {
-    let sandbox = run_of_files(&["word"]);
-    sandbox.run("run experiment.toml --out run --set corpus.unlabelled_marks=['-']");
-    for command in [
-        "compare corpus b run",
-        "leaderboard corpus mine=run",
-        "score corpus run",
-        "errors corpus run",
-    ] {
-        let log = sandbox.log(command);
-        assert!(log.contains("--unlabelled-marks '-'"), "{log}");
-        assert!(!sandbox.log(&format!("{command} --unlabelled-marks -")).contains("as no mark"));
-    }
-}
-
-#[test]
 fn a_sweep_that_would_mislead_is_refused() {
     let sandbox = run_of_files(&["word"]);
-    assert!(sandbox.run("sweep run").contains("too few to trust"));
+    assert!(sandbox.run("sweep run").replace('\n', " ").contains("too few for"));
     for (arguments, message) in [
         ("corpus", "not a finished run"),
         ("run --set sweep.rules=['average']", "member `-a` has labels but no probabilities"),

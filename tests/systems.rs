@@ -145,7 +145,7 @@ fn every_systems_spec_runs_on_stand_in_bases_and_they_are_ranked() {
     let rows: Vec<_> =
         board["rows"].as_array().unwrap().iter().filter(|row| row["split"] == "dev").collect();
     assert!(
-        rows[0]["system"] == "gold" && rows[0]["f1"]["low"] == 1. && rows[0]["language"] == "en"
+        rows[0]["system"] == "gold" && rows[0]["f1"]["value"] == 1. && rows[0]["language"] == "en"
     );
     let own = |system: &str| {
         rows.iter()

@@ -62,11 +62,7 @@ fn a_mark_that_a_corpus_does_not_label_is_neither_unlearnt_nor_scored() {
     let spoken = score(&sandbox, "run", "spoken/en/dev");
     let files = "score spoken run/predictions/ensemble/spoken --json";
     assert!(spoken["labels"]["-"].is_null());
-    assert_eq!(
-        sandbox.json(&format!("{files} --unlabelled-marks -"))["macro_f1"],
-        spoken["macro_f1"]
-    );
-    assert!(figure(&sandbox.json(files), "/macro_f1") < figure(&spoken, "/macro_f1") * 5. / 6.);
+    assert_eq!(sandbox.json(files)["macro_f1"], spoken["macro_f1"]);
     let voted = sandbox.read("run/predictions/ensemble/spoken/en/dev/1.tsv");
     sandbox.write("plain/en/dev/1.tsv", voted.replace("\t-\n", "\t0\n"));
     let plain = sandbox.json("score spoken plain --json");

@@ -36,7 +36,6 @@ pub(super) fn run(args: Args, monitor: &Monitor) -> Result<()> {
     let a = [vec![args.a], args.replicate_a].concat();
     let b = [vec![args.b], args.replicate_b].concat();
     let language = args.align.language([&args.gold].into_iter().chain(&a).chain(&b), monitor)?;
-    a.iter().chain(&b).for_each(|system| args.labels.note_unlabelled(system, monitor));
     if CorpusTree::voted_in(&args.gold).is_some() {
         monitor.note(format!(
             "warning: {} is a run, and its predictions are taken for the gold; the gold comes first",
@@ -44,9 +43,9 @@ pub(super) fn run(args: Args, monitor: &Monitor) -> Result<()> {
         ));
     }
     let gold = CorpusTree::open_to_score(&args.gold, language.as_ref())?;
+    let marks = args.labels.marks(&gold, &[&a[..], &b].concat(), monitor)?;
     let a = System::open(&a, language.as_ref())?;
     let b = System::open(&b, language.as_ref())?;
-    let comparison =
-        metrics::compare_files(&gold, &a, &b, args.metric, &args.labels.marks(&gold)?, monitor)?;
+    let comparison = metrics::compare_files(&gold, &a, &b, args.metric, &marks, monitor)?;
     args.output.print(&comparison, report::comparison)
 }

@@ -18,7 +18,7 @@ pub(super) enum Command {
   virgule corpus prepare texts/ --out data/mine --language en
   virgule corpus prepare ted-en.zip --out data/sepp --language en --surprise 500")]
 pub(super) struct PrepareArgs {
-    /// Files, folders and zips of text, subtitles, CTM, OPUS's XML or IWSLT's rows
+    /// Files, folders and zips of text, subtitles, CTM, CoNLL-U, OPUS's XML or IWSLT's rows
     #[arg(value_name = "INPUT", required = true)]
     inputs: Vec<PathBuf>,
     /// The corpus to write, or to add a language or a split to
@@ -33,7 +33,7 @@ pub(super) struct PrepareArgs {
     /// Which sentences to keep [default: task for OPUS, else all]
     #[arg(long, value_enum)]
     rules: Option<Rules>,
-    /// Cut text and IWSLT files into documents of at most N words
+    /// Cut the text for train into documents of at most N words, between sentences
     #[arg(
         long,
         value_name = "N",
@@ -55,7 +55,7 @@ pub(super) struct PrepareArgs {
         help_heading = "Splits"
     )]
     split: Option<String>,
-    /// The share of the documents for test
+    /// The share of the files for test
     #[arg(
         long,
         value_name = "SHARE",
@@ -73,7 +73,7 @@ pub(super) struct PrepareArgs {
         help_heading = "Splits"
     )]
     dev: f64,
-    /// Decides which documents go where
+    /// Decides which files go where
     #[arg(long, default_value_t = 1, help_heading = "Splits")]
     seed: u64,
     /// Write surprise_test: the N documents whose vocabulary overlaps least with DIR/LANG/test
@@ -110,6 +110,8 @@ enum FormatArg {
     Opus,
     /// A word and O, COMMA, PERIOD or QUESTION on each line
     Iwslt,
+    /// A treebank in CoNLL-U
+    Conllu,
 }
 
 impl From<FormatArg> for InputFormat {
@@ -123,6 +125,7 @@ impl From<FormatArg> for InputFormat {
             FormatArg::Ctm => Self::Ctm,
             FormatArg::Opus => Self::Opus,
             FormatArg::Iwslt => Self::Iwslt,
+            FormatArg::Conllu => Self::Conllu,
         }
     }
 }
@@ -223,8 +226,8 @@ fn prepare(args: PrepareArgs, monitor: &Monitor) -> Result<()> {
     let prepared = preparation.run(&args.inputs, &args.out)?;
     if prepared.sets.len() < preparation.splitting.splits().len() {
         monitor.note(
-            "warning: these are too few documents to fill every split; remove them, and prepare \
-             again with more text or a lower --document-words",
+            "warning: a file goes into one split whole, and these are too few to fill every split; \
+             remove the corpus and prepare it again from more files, or add the others with --split",
         );
     }
     if args.json {

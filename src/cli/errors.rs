@@ -66,9 +66,10 @@ pub(super) fn run(args: Args, monitor: &Monitor) -> Result<()> {
         Some(predicted) => {
             let language = files.align.language([&source, &predicted].into_iter(), monitor)?;
             let gold = CorpusTree::open_to_score(&source, language.as_ref())?;
-            files.labels.note_unlabelled(&predicted, monitor);
-            let system = System::open(&[predicted], language.as_ref())?;
-            errors_in_files(&gold, &system, &filter, &files.labels.marks(&gold)?, monitor)?
+            let predicted = [predicted];
+            let marks = files.labels.marks(&gold, &predicted, monitor)?;
+            let system = System::open(&predicted, language.as_ref())?;
+            errors_in_files(&gold, &system, &filter, &marks, monitor)?
         }
     };
     args.output.print(&errors, |errors| report::errors(errors, limit))

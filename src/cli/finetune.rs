@@ -17,7 +17,7 @@ pub(super) struct Args {
     /// The folder for the new ensemble
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
-    /// The text to score on, before and after [default: a tenth of TEXT, which is set aside]
+    /// The text to score on, before and after [default: a tenth of the files, which is set aside]
     #[arg(long, value_name = "TEXT")]
     dev: Vec<PathBuf>,
     /// The text's language, such as de [default: the ensemble's, if it knows only one]
@@ -29,9 +29,12 @@ pub(super) struct Args {
     /// How many words each member trains on [default: three times the text, up to 150000]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=10_000_000_000))]
     words: Option<u64>,
-    /// Marks that the text's writers never used, such as "-:", and that the ensemble should keep
+    /// Marks to keep as the ensemble has them, as is done for any that the text lacks
     #[arg(long, value_name = "MARKS", allow_hyphen_values = true)]
     unlabelled_marks: Option<String>,
+    /// Marks that the text lacks, such as "-:", and that the ensemble should stop writing
+    #[arg(long, value_name = "MARKS", allow_hyphen_values = true)]
+    drop_marks: Option<String>,
     /// Decides the part that is set aside, and the order of training
     #[arg(long, default_value_t = 1)]
     seed: u32,
@@ -54,11 +57,19 @@ pub(super) fn run(args: Args, monitor: &Monitor) -> Result<()> {
         members: args.member,
         words: args.words,
         unlabelled_marks: super::labels::symbols(&args.unlabelled_marks.unwrap_or_default()),
+        drop_marks: super::labels::symbols(&args.drop_marks.unwrap_or_default()),
         seed: args.seed.into(),
         overrides: args.set,
     };
     let tuned = settings.run(&args.out, &args.compute.open(monitor)?, monitor)?;
     let summary = super::pack::summary(&tuned.packed, &args.out);
     monitor.note(format!("{summary}To use it: --ensemble {}", args.out.display()));
-    args.output.print(&tuned.comparison, report::before_and_after)
+    if let Some(path) = &tuned.vocabulary {
+        monitor.note(format!(
+            "To spell names as your text does: --vocabulary {}\nThat file lists them in clear, so it lies outside the folder.",
+            path.display()
+        ));
+    }
+    args.output
+        .print(&tuned.comparison, |comparison| report::before_and_after(comparison, &tuned.caveats))
 }

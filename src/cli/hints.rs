@@ -18,6 +18,7 @@ fn flag(setting: Setting) -> &'static str {
         Setting::Dev => "--dev",
         Setting::Device => "--device",
         Setting::Dialect => "--dialect",
+        Setting::DropMarks => "--drop-marks",
         Setting::Encoding => "--encoding",
         Setting::Ensemble => "--ensemble",
         Setting::Field => "--field",

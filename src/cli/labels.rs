@@ -1,8 +1,7 @@
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use virgule_core::{
     error::{Error, Result},
-    message::{Message, Setting},
     monitor::Monitor,
 };
 use virgule_corpus::CorpusTree;
@@ -30,6 +29,7 @@ pub(super) struct Args {
     #[command(flatten)]
     marks: Marks,
     /// Marks that the gold was written without, such as "-:", to be read as no mark
+    /// [default: those that a run which is scored read so]
     #[arg(long, value_name = "MARKS", allow_hyphen_values = true)]
     unlabelled_marks: Option<String>,
 }
@@ -56,32 +56,36 @@ impl Marks {
 }
 
 impl Args {
-    pub(super) fn marks(&self, gold: &CorpusTree) -> Result<MarkSet> {
-        let unlabelled = symbols(self.unlabelled_marks.as_deref().unwrap_or_default());
+    /// The marks to score `systems` by. Unless the flag says otherwise, the unlabelled ones are those
+    /// of any run among them.
+    pub(super) fn marks(
+        &self,
+        gold: &CorpusTree,
+        systems: &[PathBuf],
+        monitor: &Monitor,
+    ) -> Result<MarkSet> {
         let marks = self.marks.of(gold)?;
-        for symbol in &unlabelled {
-            marks.parse_mark(symbol).map_err(|e| Error::from(e).at("--unlabelled-marks"))?;
+        if let Some(typed) = &self.unlabelled_marks {
+            let unlabelled = symbols(typed);
+            for symbol in &unlabelled {
+                marks.parse_mark(symbol).map_err(|e| Error::from(e).at("--unlabelled-marks"))?;
+            }
+            return Ok(marks.with_unlabelled(&unlabelled));
+        }
+        let mut unlabelled = Vec::new();
+        for system in systems {
+            let Some(run) = Manifest::of_predictions(system)? else { continue };
+            let of_run = run.unlabelled_marks(gold.path(), system);
+            if !of_run.is_empty() {
+                monitor.note(format!(
+                    "Reading {} as no mark, as the run of {} did.",
+                    of_run.concat(),
+                    system.display()
+                ));
+            }
+            unlabelled.extend(of_run);
         }
         Ok(marks.with_unlabelled(&unlabelled))
-    }
-
-    /// If `system` is a run's folder, points out the unlabelled marks that the flag lacks.
-    pub(super) fn note_unlabelled(&self, system: &Path, monitor: &Monitor) {
-        let given = symbols(self.unlabelled_marks.as_deref().unwrap_or_default());
-        for corpus in Manifest::read(system).into_iter().flat_map(|manifest| manifest.corpora) {
-            if corpus.unlabelled_marks.iter().any(|mark| !given.contains(mark)) {
-                let marks = corpus.unlabelled_marks.concat();
-                let note = format!(
-                    "{} scored {} with {marks} read as no mark, so its own figures differ from these \
-                     unless you do the same",
-                    system.display(),
-                    corpus.path.display()
-                );
-                monitor.note(
-                    Message::from(note).hint(Setting::UnlabelledMarks.to(format!("'{marks}'"))),
-                );
-            }
-        }
     }
 }
 

@@ -22,6 +22,7 @@ pub(super) struct Args {
 pub(super) fn run(args: Args, monitor: &Monitor) -> Result<()> {
     let gold = CorpusTree::open(&args.gold)?;
     let mut systems: Vec<(String, System)> = Vec::new();
+    let mut paths = Vec::new();
     for typed in &args.systems {
         match typed.split_once('=') {
             None | Some(("", _)) => {
@@ -31,11 +32,12 @@ pub(super) fn run(args: Args, monitor: &Monitor) -> Result<()> {
                 refuse!("two systems are named {name}; rename one")
             }
             Some((name, path)) => {
-                args.labels.note_unlabelled(path.as_ref(), monitor);
+                paths.push(path.into());
                 systems.push((name.into(), System::open(&[path.into()], None)?));
             }
         }
     }
-    let board = Leaderboard::new(&gold, &systems, &args.labels.marks(&gold)?, monitor)?;
+    let marks = args.labels.marks(&gold, &paths, monitor)?;
+    let board = Leaderboard::new(&gold, &systems, &marks, monitor)?;
     args.output.print(&board, report::leaderboard)
 }

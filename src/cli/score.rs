@@ -2,8 +2,9 @@ use std::path::PathBuf;
 
 use virgule_core::{error::Result, monitor::Monitor};
 use virgule_corpus::CorpusTree;
-use virgule_eval::metrics;
+use virgule_eval::metrics::{self, Averaging, System};
 use virgule_report as report;
+use virgule_train::experiment::Manifest;
 
 /// Score predictions against the gold, as the shared task's organisers do
 #[derive(clap::Args)]
@@ -23,15 +24,13 @@ pub(super) struct Args {
 
 pub(super) fn run(args: Args, monitor: &Monitor) -> Result<()> {
     let language = args.align.language([&args.gold, &args.predicted].into_iter(), monitor)?;
-    let open = |path| CorpusTree::open_to_score(path, language.as_ref());
-    let gold = open(&args.gold)?;
-    let predicted = open(&args.predicted)?;
-    if let seeds @ 2.. = metrics::seeds_at(&args.predicted)?.len() {
-        monitor.note(format!(
-            "This scores the first of the run's {seeds} seeds. Its scores.json has their means."
-        ));
-    }
-    args.labels.note_unlabelled(&args.predicted, monitor);
-    let scores = metrics::score_files(&gold, &predicted, &args.labels.marks(&gold)?, monitor)?;
+    let gold = CorpusTree::open_to_score(&args.gold, language.as_ref())?;
+    // A submission is the task's own file, even where it lies in a run's folder.
+    let is_run = args.predicted.is_dir() && Manifest::of_predictions(&args.predicted)?.is_some();
+    let averaging = if is_run { Averaging::Gold } else { Averaging::Organisers };
+    let predicted = [args.predicted];
+    let system = System::open(&predicted, language.as_ref())?;
+    let marks = args.labels.marks(&gold, &predicted, monitor)?;
+    let scores = metrics::score_files(&gold, &system, averaging, &marks, monitor)?;
     args.output.print(&scores, report::file_scores)
 }

@@ -1,7 +1,8 @@
 use std::path::PathBuf;
 
 use virgule_core::{error::Result, monitor::Monitor};
-use virgule_report as report;
+use virgule_eval::sweep::{check_winner_file, write_winner};
+use virgule_report::{self as report, PickedRows};
 use virgule_train::experiment::FinishedRun;
 
 use crate::BUILT_INS;
@@ -23,6 +24,15 @@ pub(super) struct Args {
     /// List every row, the best first
     #[arg(long)]
     all: bool,
+    /// Print only this table
+    #[arg(long, value_enum, conflicts_with_all = ["all", "json"], group = "picked")]
+    table: Option<NamedTable>,
+    /// Print one table of the rows with these names, as --all lists them; give it once for each
+    #[arg(long, value_name = "NAME", allow_hyphen_values = true, conflicts_with_all = ["all", "json"], group = "picked")]
+    row: Vec<String>,
+    /// A column of that table, such as "macro F1", "F1 ?" or "p"; give it once for each
+    #[arg(long, value_name = "NAME", requires = "picked")]
+    column: Vec<String>,
     /// Sweep this language alone [default: all those of the run's first ensemble]
     #[arg(long, value_name = "L")]
     language: Option<String>,
@@ -35,15 +45,21 @@ pub(super) struct Args {
     compute: super::compute::Args,
 }
 
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum NamedTable {
+    /// Each member, the vote, the vote without the hyphen's double count, and other tie-breaks
+    Paper,
+}
+
 pub(super) fn run(args: Args, monitor: &Monitor) -> Result<()> {
     let run = FinishedRun::open(&args.run, &args.corpus, monitor)?;
     if let Some(path) = &args.write_best {
-        run.check_output(path)?;
+        check_winner_file(path)?;
     }
     let sweep =
         run.sweep(&args.set, args.language.as_deref(), BUILT_INS, || args.compute.open(monitor))?;
     if let Some(path) = &args.write_best {
-        sweep.best_ensemble.save(path)?;
+        write_winner(&sweep.best_ensemble, path)?;
         monitor.note(format!("Wrote the winner to {}", path.display()));
     }
     let name = args.language.as_ref().map_or("sweep".into(), |code| format!("sweep-{code}"));
@@ -56,5 +72,13 @@ pub(super) fn run(args: Args, monitor: &Monitor) -> Result<()> {
         }
         Err(error) => return Err(error),
     }
-    args.output.print(&sweep, |sweep| report::sweep(sweep, args.all))
+    let rows = match args.table {
+        Some(NamedTable::Paper) => PickedRows::Paper,
+        None if args.row.is_empty() => {
+            return args.output.print(&sweep, |sweep| report::sweep(sweep, args.all));
+        }
+        None => PickedRows::Named(&args.row),
+    };
+    let table = report::picked_table(&sweep, rows, &args.column)?;
+    args.output.print(&sweep, |_| table)
 }

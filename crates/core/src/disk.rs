@@ -40,14 +40,36 @@ pub fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T> {
     if fs::metadata(path).is_ok_and(|file| file.len() > MAX_JSON_BYTES) {
         refuse!("{}: such a file is at most 256 MiB; is this the right one?", path.display());
     }
-    serde_json::from_str(&read_text(path)?).map_err(|e| {
+    parse_json(&read_text(path)?, path)
+}
+
+fn parse_json<T: DeserializeOwned>(text: &str, path: &Path) -> Result<T> {
+    serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|e| {
         Error::damaged(format!("{} is cut off or damaged ({e}); copy it again", path.display()))
     })
 }
 
 /// Reads a JSON file whose version is at most `ours`. `remedy` says what to do if its keys are wrong.
 pub fn read_record<T: DeserializeOwned>(path: &Path, ours: u32, remedy: &str) -> Result<T> {
-    let json = read_json(path)?;
+    check_record(read_json(path)?, path, ours, remedy)
+}
+
+/// Like [`read_record`], for the `text` of a file that may lie in a zip.
+pub fn parse_record<T: DeserializeOwned>(
+    text: &str,
+    path: &Path,
+    ours: u32,
+    remedy: &str,
+) -> Result<T> {
+    check_record(parse_json(text, path)?, path, ours, remedy)
+}
+
+fn check_record<T: DeserializeOwned>(
+    json: serde_json::Value,
+    path: &Path,
+    ours: u32,
+    remedy: &str,
+) -> Result<T> {
     check_version(path, &json, ours)?;
     T::deserialize(json).map_err(|e| Error::input(format!("{}: {e}; {remedy}", path.display())))
 }

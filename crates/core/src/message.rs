@@ -15,6 +15,7 @@ pub enum Setting {
     Dev,
     Device,
     Dialect,
+    DropMarks,
     Encoding,
     Ensemble,
     Field,

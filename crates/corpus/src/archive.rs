@@ -79,6 +79,10 @@ impl Archive {
         Ok(archive)
     }
 
+    pub(super) fn has(&self, name: &str) -> bool {
+        self.zip.index_for_name(name).is_some()
+    }
+
     pub(super) fn entry(&mut self, name: &str) -> Result<ArchiveEntry<impl Read + use<'_>>> {
         let inner = self.zip.by_name(name).map_err(|e| damaged(&self.path, e))?;
         Ok(ArchiveEntry { bytes_left: inner.size(), inner })

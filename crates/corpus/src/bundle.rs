@@ -9,7 +9,7 @@ use virgule_core::{error::Result, refuse};
 use virgule_text::MarkSet;
 
 use super::{
-    archive::{Archive, ArchiveEntry},
+    archive::Archive,
     document::Document,
     names::{file_name, has_extension, natural_key},
 };
@@ -95,11 +95,12 @@ impl Bundle {
         self.documents.keys().cloned().collect()
     }
 
-    pub(super) fn entry(&mut self, name: &str) -> Result<ArchiveEntry<impl Read + use<'_>>> {
+    /// The archive that holds a document, and the document's name there.
+    pub(super) fn locate(&mut self, name: &str) -> Result<(&mut Archive, &str)> {
         let Some((archive, name)) = self.documents.get(name) else {
             refuse!("the zip has no {name}")
         };
-        self.archives[*archive].1.entry(name)
+        Ok((&mut self.archives[*archive].1, name))
     }
 
     /// Chooses among the copies of one set: a labelled one, and of its versions the latest.

@@ -5,7 +5,7 @@ use virgule_core::{error::Result, refuse};
 use virgule_spec::CorpusSpec;
 use virgule_text::MarkSet;
 
-use super::{document::Document, tree::CorpusTree};
+use super::{document::Document, names::sibling, tree::CorpusTree};
 
 /// The corpora of an experiment. There is always at least one.
 pub struct Corpora(Vec<Corpus>);
@@ -54,6 +54,17 @@ impl Corpora {
     /// The marks that `set` is scored on, which leave out those that its corpus does not label.
     pub fn scored_marks(&self, set: &str, marks: &MarkSet) -> MarkSet {
         marks.with_unlabelled(&self.holding(set).0.spec.unlabelled_marks)
+    }
+
+    /// Whether `set` was cut from the same file as the training text beside it.
+    pub fn shares_source_with_train(&self, set: &str) -> Result<bool> {
+        let (corpus, set) = self.holding(set);
+        let train = sibling(set, "train");
+        if set == train {
+            return Ok(false);
+        }
+        let sources = |wanted: &str| corpus.tree.source_digests(|name| name == wanted);
+        Ok(!sources(set)?.is_disjoint(&sources(&train)?))
     }
 
     pub fn read(&self, name: &str, marks: &MarkSet) -> Result<Document> {

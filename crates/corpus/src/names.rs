@@ -8,6 +8,11 @@ pub(super) fn file_name(name: &str) -> &str {
     name.rsplit('/').next().unwrap_or(name)
 }
 
+/// The name of the file called `file` in the same folder as `name`.
+pub(super) fn sibling(name: &str, file: &str) -> String {
+    format!("{}{file}", &name[..name.len() - file_name(name).len()])
+}
+
 /// Whether `name` is a hidden or system file, such as `.DS_Store` or `._1.tsv`.
 pub(super) fn is_hidden(name: &str) -> bool {
     (name.starts_with('.') && name != ".") || name == "__MACOSX"

@@ -39,18 +39,21 @@ impl WordTimes {
         })
     }
 
-    /// Reads the times of a document that has this many `words`.
-    pub(super) fn read(path: &Path, words: usize) -> Result<Self> {
-        let json: serde_json::Value = disk::read_json(path)?;
+    /// Reads the times of a document that has this many `words` from the `text` of its file.
+    pub(super) fn parse(text: &str, path: &Path, words: usize) -> Result<Self> {
         let file = path.display();
-        disk::check_version(path, &json, VERSION)?;
         let remedy = "prepare the corpus again, or remove this file";
-        let times =
-            Self::deserialize(json).map_err(|e| Error::input(format!("{file}: {e}; {remedy}")))?;
+        let times: Self = disk::parse_record(text, path, VERSION, remedy)?;
         if times.times.len() != words {
             refuse!("{file} has {} times for {words} rows; {remedy}", times.times.len());
         }
         Ok(times)
+    }
+
+    /// The times of some of the words, or `None` if none of those has a time.
+    pub(super) fn of_words(&self, words: Range<usize>) -> Option<Self> {
+        let changes = self.speaker_changes.range(words.clone()).map(|word| word - words.start);
+        Self::new(words.clone().map(|word| self.time(word)), changes.collect())
     }
 
     /// Writes the file directly, so `path` belongs in a staged folder of `disk`.

@@ -1,7 +1,7 @@
 //! A file, folder or zip of documents, read one at a time and from any thread.
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, HashSet},
     fs::{self, File},
     io::{self, Read},
     path::{Path, PathBuf},
@@ -22,8 +22,9 @@ use super::{
     archive::Archive,
     bundle::Bundle,
     document::Document,
-    names::{has_extension, is_hidden, natural_key},
+    names::{has_extension, is_hidden, natural_key, sibling},
     reader::{first_reading, transcripts},
+    sources::{self, Sources},
     times::{self, WordTimes},
 };
 
@@ -240,8 +241,8 @@ impl CorpusTree {
             Storage::Text => Document::from_text(&text, &file, &self.language(name), marks),
             _ => Document::parse(&text, &file, marks),
         }?;
-        if let Some(path) = self.times_file(name) {
-            document.times = Some(WordTimes::read(&path, document.len())?);
+        if let Some((text, path)) = self.times_text(name)? {
+            document.times = Some(WordTimes::parse(&text, &path, document.len())?);
         }
         Ok(document)
     }
@@ -275,10 +276,40 @@ impl CorpusTree {
         }
     }
 
-    /// The file that holds a document's word times, if it has any. A zip's documents have none.
-    pub fn times_file(&self, name: &str) -> Option<PathBuf> {
+    /// The contents and the place of the file of a document's word times, if it has any.
+    pub fn times_text(&self, name: &str) -> Result<Option<(String, PathBuf)>> {
+        if matches!(self.storage, Storage::Text) {
+            return Ok(None);
+        }
         let path = self.place(name).with_extension(times::EXTENSION);
-        (matches!(self.storage, Storage::File | Storage::Folder) && path.is_file()).then_some(path)
+        self.file_beside(name, &path.file_name().unwrap_or_default().to_string_lossy())
+    }
+
+    /// The digests of the files that the sets which `is_wanted` were prepared from, as far as they
+    /// record them.
+    pub(super) fn source_digests(
+        &self,
+        is_wanted: impl Fn(&str) -> bool,
+    ) -> Result<HashSet<String>> {
+        let mut digests = HashSet::new();
+        for set in self.sets().iter().filter(|set| is_wanted(&set.name)) {
+            if let Some((text, path)) = self.file_beside(&set.documents[0], sources::FILE)? {
+                digests.extend(Sources::parse(&text, &path)?.digests());
+            }
+        }
+        Ok(digests)
+    }
+
+    /// The contents and the place of `file`, if the folder of the document `name` has it.
+    fn file_beside(&self, name: &str, file: &str) -> Result<Option<(String, PathBuf)>> {
+        let path = self.place(name).with_file_name(file);
+        let in_zip = self.in_archive(name, |archive, document| {
+            let name = sibling(document, file);
+            archive.has(&name).then(|| read_entry(archive, &name, &path)).transpose()
+        });
+        let on_disk = || path.is_file().then(|| read_file(&path)).transpose();
+        let text = in_zip.unwrap_or_else(|| on_disk().map_err(|e| Error::reading(&path, e)))?;
+        Ok(text.map(|text| (text, path)))
     }
 
     /// A document's cased text and its file, if it has any.
@@ -306,21 +337,34 @@ impl CorpusTree {
     /// A document's file, unparsed.
     pub fn text(&self, name: &str) -> Result<String> {
         let place = self.place(name);
-        let text = match &self.storage {
+        self.in_archive(name, |archive, document| read_entry(archive, document, &place))
+            .unwrap_or_else(|| read_file(&place).map_err(|e| Error::reading(&place, e)))
+    }
+
+    /// Calls `read` with the archive that holds a document, and the document's name there. Returns
+    /// `None` if the tree is no zip.
+    fn in_archive<T>(
+        &self,
+        name: &str,
+        read: impl FnOnce(&mut Archive, &str) -> Result<T>,
+    ) -> Option<Result<T>> {
+        let stored = format!("{}{}", self.prefix, self.file_of(name));
+        match &self.storage {
             Storage::Zip(archive) => {
-                let mut archive = archive.lock().unwrap_or_else(PoisonError::into_inner);
-                let entry = archive.entry(&format!("{}{}", self.prefix, self.file_of(name)))?;
-                read_text(entry.bytes_left, entry)
+                Some(read(&mut archive.lock().unwrap_or_else(PoisonError::into_inner), &stored))
             }
             Storage::Bundle(bundle) => {
                 let mut bundle = bundle.lock().unwrap_or_else(PoisonError::into_inner);
-                let entry = bundle.entry(&format!("{}{name}", self.prefix))?;
-                read_text(entry.bytes_left, entry)
+                Some(bundle.locate(&stored).and_then(|(archive, name)| read(archive, name)))
             }
-            _ => read_file(&place),
-        };
-        text.map_err(|e| Error::reading(&place, e))
+            Storage::File | Storage::Folder | Storage::Text => None,
+        }
     }
+}
+
+fn read_entry(archive: &mut Archive, name: &str, place: &Path) -> Result<String> {
+    let entry = archive.entry(name)?;
+    read_text(entry.bytes_left, entry).map_err(|e| Error::reading(place, e))
 }
 
 fn read_file(path: &Path) -> io::Result<String> {

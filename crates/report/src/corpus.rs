@@ -20,6 +20,12 @@ pub fn prepared(prepared: &Prepared, out: &Path) -> String {
     if let count @ 1.. = prepared.repeated_documents {
         lines.push(format!("{count} document(s) repeat another, and lie in its split\n"));
     }
+    if prepared.one_source {
+        lines.push(
+            "As there is only one file, its end is set aside, and scores on it will flatter\n"
+                .into(),
+        );
+    }
     sets.chain(lines).collect()
 }
 

@@ -8,8 +8,9 @@ use super::{
     table::Table,
 };
 
-/// System A of `comparison` is the ensemble before, and system B the one after.
-pub fn before_and_after(comparison: &Comparison) -> Printout {
+/// System A of `comparison` is the ensemble before, and system B the one after. `caveats` are
+/// what a reader must know before trusting the figures.
+pub fn before_and_after(comparison: &Comparison, caveats: &[String]) -> Printout {
     let SetComparison { a, b, differences, .. } = &comparison.pooled;
     let marks = a.labels.iter().skip(1).filter(|(_, ratios)| ratios.support > 0);
     let marks = marks.map(|(symbol, _)| (format!("F1 {symbol}"), format!("labels/{symbol}/f1")));
@@ -30,9 +31,10 @@ pub fn before_and_after(comparison: &Comparison) -> Printout {
         .differences("change", changes().map(|change| Some(change?.estimate)));
     let mut printout = Printout::default();
     printout.add_paragraph(format!(
-        "{} words. {}",
+        "{} words. {}{}",
         HumanCount(a.words),
-        about_intervals(&a.resampling, 1)
+        about_intervals(&a.resampling, 1),
+        caveats.iter().map(|caveat| format!(" {caveat}")).collect::<String>()
     ));
     printout.show(table.clone());
     printout.data = table;

@@ -23,5 +23,5 @@ pub use leaderboard::leaderboard;
 pub use page::{LossCurves, Provenance, SetAnalysis, TextSize, page};
 pub use printout::{Markup, Printout};
 pub use scores::{file_scores, run_scores};
-pub use sweep::{save_sweep, sweep};
+pub use sweep::{PickedRows, picked_table, save_sweep, sweep};
 pub use table::Table;

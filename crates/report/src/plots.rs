@@ -58,6 +58,11 @@ pub(super) fn colour(member: usize) -> RGBColor {
     PALETTE[member % PALETTE.len()]
 }
 
+/// An estimate without an interval gets a bar of no length.
+fn bar_ends(estimate: Estimate) -> [f64; 2] {
+    estimate.interval().unwrap_or([estimate.value; 2])
+}
+
 /// A row for each system, with its interval, and a dashed line at the paper's figure.
 pub(super) fn intervals(
     title: &str,
@@ -65,7 +70,7 @@ pub(super) fn intervals(
     paper: Option<f64>,
 ) -> Result<String> {
     let rows = systems.len() as f64;
-    let span = padded(systems.iter().flat_map(|(.., e)| [e.low, e.high]).chain(paper));
+    let span = padded(systems.iter().flat_map(|(.., e)| bar_ends(*e)).chain(paper));
     let short = |name: &str| shortened(name, 22);
     let longest = systems.iter().map(|(name, ..)| short(name).chars().count()).max().unwrap_or(0);
     draw(70 + 26 * systems.len() as u32, &[], |area| {
@@ -76,8 +81,7 @@ pub(super) fn intervals(
             let y = rows - 0.5 - row as f64;
             let (left, height) = chart.backend_coord(&(span.start, y));
             area.draw_text(&short(name), &anchored(HPos::Right, VPos::Center), (left - 8, height))?;
-            let bar =
-                PathElement::new([(estimate.low, y), (estimate.high, y)], colour.stroke_width(2));
+            let bar = PathElement::new(bar_ends(estimate).map(|x| (x, y)), colour.stroke_width(2));
             chart.plotting_area().draw(&bar)?;
             chart.plotting_area().draw(&Circle::new((estimate.value, y), 4, colour.filled()))?;
         }
@@ -113,7 +117,7 @@ pub(super) fn by_label(
             for (label, estimate) in estimates.iter().enumerate() {
                 let Some(estimate) = estimate else { continue };
                 let x = label as f64 + shift;
-                let bar = [(x, estimate.low), (x, estimate.high)];
+                let bar = bar_ends(*estimate).map(|y| (x, y));
                 chart.plotting_area().draw(&PathElement::new(bar, colour.stroke_width(2)))?;
                 chart.plotting_area().draw(&Circle::new(
                     (x, estimate.value),
@@ -179,7 +183,7 @@ impl Curves {
         let room =
             if last > first { (last - first) / (4 * ticks.len()).min(16) as f64 } else { 1. };
         let estimates = series.iter().flat_map(|(.., scores)| scores).flatten();
-        let scores = padded(estimates.flat_map(|scores| [scores.low, scores.high]));
+        let scores = padded(estimates.flat_map(|scores| bar_ends(*scores)));
         let legend: Vec<_> = series.iter().map(|(name, colour, _)| (&**name, *colour)).collect();
         draw(300, &legend, |area| {
             let mut chart =
@@ -215,7 +219,7 @@ impl Curves {
                 for (x, score) in points {
                     chart
                         .plotting_area()
-                        .draw(&PathElement::new([(x, score.low), (x, score.high)], colour))?;
+                        .draw(&PathElement::new(bar_ends(score).map(|y| (x, y)), colour))?;
                     chart.plotting_area().draw(&Circle::new(
                         (x, score.value),
                         3,

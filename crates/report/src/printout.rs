@@ -1,7 +1,7 @@
 //! What a command prints: paragraphs and tables, in any of the formats.
 
 use indicatif::HumanCount;
-use virgule_eval::metrics::Resampling;
+use virgule_eval::metrics::{FlaggedMember, Resampling};
 
 use super::{latex, table::Table};
 
@@ -133,19 +133,31 @@ fn wrap(paragraph: &str) -> String {
 /// Says where the intervals come from, and what the figures are if they are means over `seeds`.
 pub(super) fn about_intervals(resampling: &Resampling, seeds: usize) -> String {
     let Resampling { unit, units, resamples, .. } = resampling;
-    let warning = if resampling.is_trusted() {
-        ""
-    } else {
-        " That is too few to trust them, or to show that a difference is real."
-    };
     let (means, also) = match seeds {
         1 => Default::default(),
         _ => (format!("{} ", about_means(seeds)), "the seeds and "),
     };
+    if !resampling.is_trusted() {
+        return format!(
+            "{means}The text has {units} unit(s) to resample ({unit}), too few for intervals or to \
+             show that a difference is real."
+        );
+    }
     format!(
-        "{means}Brackets hold 95% intervals, from {resamples} resamples of {also}{units} \
-         {unit}.{warning}"
+        "{means}Brackets hold 95% intervals, from {resamples} resamples of {also}{units} {unit}."
     )
+}
+
+/// Names each flagged member and its problem. It is empty if there is none.
+pub(super) fn about_flags(flagged: &[FlaggedMember]) -> String {
+    let mut parts: Vec<_> = flagged.iter().map(|flag| format!("{flag}.")).collect();
+    if !parts.is_empty() {
+        parts.push(
+            "Conclude nothing from a vote with a flagged member; train it again, or drop it."
+                .into(),
+        );
+    }
+    parts.join(" ")
 }
 
 /// A set's name, which says so if the set is unseen.

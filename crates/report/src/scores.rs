@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use virgule_corpus::overlap_warning;
+use virgule_corpus::{overlap_warning, shared_source_warning};
 use virgule_eval::metrics::{FileScores, Recognition, Score, Scores, SetScores};
 
 use super::{
-    printout::{Printout, about_intervals, sentences, set_title, size},
+    printout::{Printout, about_flags, about_intervals, sentences, set_title, size},
     table::Table,
 };
 
@@ -24,7 +24,9 @@ pub fn run_scores(scores: &Scores) -> Printout {
         for (name, set) in group {
             let heading = heading(&set_title(name, set.unseen), &set.ensemble);
             printout.add_paragraph(sentences([&heading, &about_set(name, set)]));
-            printout.show(systems(Table::default(), "", &set.systems().collect::<Vec<_>>()));
+            let rows: Vec<_> =
+                set.systems().map(|(name, score)| (system_title(name, set), score)).collect();
+            printout.show(systems(Table::default(), "", &rows));
         }
     }
     for set in &scores.unlabelled {
@@ -41,7 +43,46 @@ pub fn run_scores(scores: &Scores) -> Printout {
         let unseen = names.iter().map(|&name| if scores.sets[name].unseen { "yes" } else { "no" });
         printout.data = printout.data.text("unseen", unseen);
     }
+    if sets.iter().any(|(_, set)| !set.flagged.is_empty()) {
+        let problems = names.iter().zip(&rows).map(|(&name, (system, _))| {
+            let flags = scores.sets[name].flagged.iter().filter(|flag| flag.member == *system);
+            flags
+                .map(|flag| format!("seed {} {}", flag.seed, flag.problem))
+                .collect::<Vec<_>>()
+                .join("; ")
+        });
+        printout.data = printout.data.text("flagged", problems);
+    }
+    let rows: Vec<_> = rows.iter().map(|&(_, score)| score).collect();
+    printout.data = with_each_seed(printout.data, &scores.seeds, &rows);
     printout
+}
+
+/// Adds each seed's own figures.
+fn with_each_seed(mut table: Table, seeds: &[u64], rows: &[&Score]) -> Table {
+    let main = [
+        ("sentence-end F1", "sentence_end/f1"),
+        ("macro F1", "macro_f1"),
+        ("micro F1", "micro_f1_marks"),
+        ("IWSLT F1", "iwslt/f1"),
+    ];
+    let symbols = rows.iter().take(1).flat_map(|score| score.confusion.iter().skip(1));
+    let of_marks =
+        symbols.map(|(symbol, _)| (format!("F1 {symbol}"), format!("labels/{symbol}/f1")));
+    for (title, path) in
+        main.map(|(title, path)| (title.into(), path.into())).into_iter().chain(of_marks)
+    {
+        let values = rows.iter().map(|score| score.over_seeds.as_ref()?.values.get(&path));
+        let values: Vec<_> = values.map(|values| values.map_or(&[][..], Vec::as_slice)).collect();
+        table = table.by_seed(&title, seeds, &values);
+    }
+    table
+}
+
+/// A system's name, which says so if it is a flagged member.
+pub(super) fn system_title(name: &str, set: &SetScores) -> String {
+    let is_flagged = set.flagged.iter().any(|flag| flag.member == name);
+    if is_flagged { format!("{name} (flagged)") } else { name.into() }
 }
 
 /// One system's scores on each set, in full.
@@ -50,7 +91,7 @@ pub fn file_scores(scores: &FileScores) -> Printout {
     let sets: Vec<_> = scores.sets.iter().chain(pooled).collect();
     let mut printout = Printout::default();
     for &(name, score) in &sets {
-        let heading = heading(name, score);
+        let heading = sentences([&heading(name, score), &about_labels([score].into_iter())]);
         printout.add_paragraph(&heading);
         printout.show(ratios(Table::default(), &lines(score).collect::<Vec<_>>()));
         if score.recognition.is_some() {
@@ -85,7 +126,9 @@ fn heading(set: &str, score: &Score) -> String {
 /// What a reader must know before trusting a run's scores on a set. It is usually empty.
 pub(super) fn about_set(name: &str, set: &SetScores) -> String {
     let overlap = set.overlap.map(|share| overlap_warning(name, share)).unwrap_or_default();
-    sentences([&about_labels(set.systems().map(|(_, score)| score)), &overlap])
+    let source = if set.shares_source { shared_source_warning(name) } else { String::new() };
+    let labels = about_labels(set.systems().map(|(_, score)| score));
+    sentences([&labels, &overlap, &source, &about_flags(&set.flagged)])
 }
 
 /// Says which labels the macro F1 leaves out, if any of `scores` predicts one that the gold lacks.
@@ -106,7 +149,7 @@ fn unlabelled(set: &str) -> String {
 }
 
 /// Adds each system's name, its two main scores and each mark's F1.
-fn systems(table: Table, title: &str, systems: &[(&str, &Score)]) -> Table {
+fn systems(table: Table, title: &str, systems: &[(impl AsRef<str>, &Score)]) -> Table {
     let estimates = |path: String| systems.iter().map(move |(_, score)| score.estimate(&path));
     let mut table = table
         .text(title, systems.iter().map(|(name, _)| name))

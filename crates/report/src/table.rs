@@ -2,6 +2,7 @@
 
 use std::{collections::HashSet, iter::repeat_n, ops::Range};
 
+use virgule_core::{error::Result, refuse};
 use virgule_eval::metrics::{Estimate, Mean};
 
 #[derive(Clone, Default)]
@@ -120,10 +121,11 @@ impl Table {
         cells: impl Iterator<Item = impl Into<Option<Estimate>>>,
     ) -> Self {
         let cells: Vec<Option<Estimate>> = cells.map(Into::into).collect();
-        let part =
-            |of: fn(Estimate) -> f64| cells.iter().map(move |cell| cell.map(of).map(Cell::Number));
+        let part = |of: fn(Estimate) -> Option<f64>| {
+            cells.iter().map(move |cell| cell.and_then(of).map(Cell::Number))
+        };
         self.field(title, kind)
-            .column(title, part(|estimate| estimate.value))
+            .column(title, part(|estimate| Some(estimate.value)))
             .column(&format!("{title} low"), part(|estimate| estimate.low))
             .column(&format!("{title} high"), part(|estimate| estimate.high))
             .with_sd(cells.iter().map(|cell| cell.and_then(|estimate| estimate.sd)).collect())
@@ -156,6 +158,41 @@ impl Table {
         field.sd = Some(self.columns.len());
         let name = format!("{} sd", field.title);
         self.column(&name, cells.into_iter().map(|cell| cell.map(Cell::Number)))
+    }
+
+    /// Adds a column of one figure for each of `seeds`, if there are several. A row of `values` is
+    /// empty if it does not have the figure.
+    pub(super) fn by_seed(mut self, title: &str, seeds: &[u64], values: &[&[f64]]) -> Self {
+        if seeds.len() > 1 {
+            for (index, seed) in seeds.iter().enumerate() {
+                let cells = values.iter().map(|row| row.get(index).copied());
+                self = self.ratios(&format!("{title} seed {seed}"), cells);
+            }
+        }
+        self
+    }
+
+    /// Keeps the first field, and then those of these `titles` in their order.
+    pub(super) fn select(&self, titles: &[String]) -> Result<Self> {
+        let mut indices = vec![0];
+        for title in titles {
+            let Some(index) = self.fields.iter().position(|field| field.title == *title) else {
+                let known: Vec<_> =
+                    self.fields[1..].iter().map(|field| format!("'{}'", field.title)).collect();
+                refuse!("there is no column '{title}'; choose from {}", known.join(" "));
+            };
+            indices.push(index);
+        }
+        let mut table = Self::default();
+        for index in indices {
+            let field = &self.fields[index];
+            let end = self.fields.get(index + 1).map_or(self.columns.len(), |next| next.column);
+            let column = table.columns.len();
+            let sd = field.sd.map(|sd| column + sd - field.column);
+            table.fields.push(Field { column, sd, ..field.clone() });
+            table.columns.extend_from_slice(&self.columns[field.column..end]);
+        }
+        Ok(table)
     }
 
     /// Stacks two tables for CSV output. Each table's rows stay under its own columns.
@@ -234,6 +271,7 @@ impl Table {
 
     fn cell(&self, field: &Field, row: usize) -> String {
         let number = |part: usize| self.number(field.column + part, row).unwrap_or_default();
+        let has_interval = || self.number(field.column + 1, row).is_some();
         let digits = if field.kind == ColumnKind::Difference { 4 } else { 3 };
         let sd = field.sd.and_then(|column| self.number(column, row));
         let sd = sd.map(|sd| format!(" ± {sd:.digits$}")).unwrap_or_default();
@@ -243,12 +281,13 @@ impl Table {
             (Some(Cell::Count(count)), _) => indicatif::HumanCount(*count).to_string(),
             (_, ColumnKind::PValue) if number(0) < 0.001 => "<0.001".into(),
             (_, ColumnKind::Mean) => format!("{:.1}", number(0)),
-            (_, ColumnKind::Estimate) => {
+            (_, ColumnKind::Estimate) if has_interval() => {
                 format!("{:.3}{sd} [{:.3}, {:.3}]", number(0), number(1), number(2))
             }
-            (_, ColumnKind::Difference) => {
+            (_, ColumnKind::Difference) if has_interval() => {
                 format!("{:+.4}{sd} [{:+.4}, {:+.4}]", number(0), number(1), number(2))
             }
+            (_, ColumnKind::Difference) => format!("{:+.4}{sd}", number(0)),
             _ => format!("{:.3}{sd}", number(0)),
         }
     }

@@ -19,6 +19,7 @@ use super::{
     member::{MemberOrigin, MemberSpec},
     member_keys::MemberKeys,
     recipe::TrainKeys,
+    speed::SpeedSettings,
     vote::check_vote,
     window::WindowSpec,
 };
@@ -110,8 +111,19 @@ impl EnsembleSpec {
             ));
         }
         let mut members: Vec<MemberSpec> = Vec::new();
+        // For each encoder, whether it goes on from an ensemble that predicts in int8.
+        let mut were_int8 = Vec::new();
         for member in keys.member {
-            let member = member.check(keys.window.unwrap_or_default(), train, &marks, source)?;
+            let names_merging = member.merge_adapters.is_some();
+            let mut member =
+                member.check(keys.window.unwrap_or_default(), train, &marks, source)?;
+            let speed = SpeedSettings::of_base(&member, source);
+            if let Some(speed) = &speed {
+                speed.apply(&mut member, names_merging);
+            }
+            if matches!(member.origin, MemberOrigin::Untrained(_) | MemberOrigin::Checkpoint(..)) {
+                were_int8.push(speed.is_some_and(|speed| speed.int8));
+            }
             // Some file systems ignore case, and names become folders.
             if members.iter().any(|other| other.name.to_lowercase() == member.name.to_lowercase()) {
                 let key = format!("member.{}.name", member.name);
@@ -124,7 +136,7 @@ impl EnsembleSpec {
                 "a timing member only adjusts the others' vote; add one that reads the text";
             return Err(source.error("member", remedy));
         }
-        let int8 = keys.int8.unwrap_or(false);
+        let int8 = keys.int8.unwrap_or(!were_int8.is_empty() && !were_int8.contains(&false));
         let idle_keys = IdleKeys::of_ensemble(&members, &keys.vote, int8, source)?;
         Ok(Self { marks, int8, vote: keys.vote, members, idle_keys })
     }

@@ -16,6 +16,7 @@ mod member_keys;
 mod overrides;
 mod recipe;
 mod slurm;
+mod speed;
 mod stage;
 mod sweep;
 #[cfg(test)]

@@ -48,7 +48,7 @@ pub(super) struct MemberKeys {
     labels: Option<LabelMapping>,
     label_on: Option<LabelPosition>,
     weight: Option<f64>,
-    merge_adapters: Option<bool>,
+    pub merge_adapters: Option<bool>,
     window: Option<WindowSpec>,
     #[serde(skip_serializing)]
     train: Option<TrainKeys>,

@@ -105,7 +105,9 @@ impl Override {
     }
 
     pub(super) fn apply(&self, spec: &mut Table) -> Result<()> {
+        let is_removal = self.value.as_str() == Some("");
         let (mut table, key) = match &self.key[..] {
+            [member, name] if member == "member" && is_removal => return remove_member(spec, name),
             [member, name, stage, stage_name, key @ ..]
                 if member == "member" && stage == "stage" =>
             {
@@ -117,7 +119,9 @@ impl Override {
             key => (spec, key),
         };
         let Some((last, tables)) = key.split_last() else {
-            refuse!("name one of the member's keys, as in member.NAME.base=…");
+            refuse!(
+                "name one of the member's keys, as in member.NAME.base=…, or drop it with member.NAME="
+            );
         };
         for name in tables {
             let inner = table.entry(name).or_insert_with(|| Table::new().into()).as_table_mut();
@@ -132,7 +136,7 @@ impl Override {
             "seeds" => table.remove("seed"),
             _ => None,
         };
-        if self.value.as_str() == Some("") {
+        if is_removal {
             table.retain(|key, _| key != last);
         } else {
             table.insert(last.clone(), self.value.clone());
@@ -154,6 +158,14 @@ fn dotted_key(mut value: Value) -> Vec<String> {
         value = inner;
     }
     if key.is_empty() { vec![String::new()] } else { key }
+}
+
+fn remove_member(spec: &mut Table, name: &str) -> Result<()> {
+    table_named(spec, "member", name)?;
+    if let Some(Value::Array(members)) = spec.get_mut("member") {
+        members.retain(|member| member.get("name").and_then(Value::as_str) != Some(name));
+    }
+    Ok(())
 }
 
 /// Finds the table called `name` in the list `kind`, which holds members or stages.

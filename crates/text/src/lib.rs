@@ -19,6 +19,7 @@ mod piece;
 pub mod revise;
 mod script;
 mod split;
+pub mod spoken;
 mod word;
 
 pub use align::align;

@@ -1,4 +1,4 @@
-//! Cuts a file of any length, at sentence ends, into documents that fit in memory.
+//! Cuts a file of any length, at sentence ends, into parts that fit in memory.
 
 use std::io::Read;
 
@@ -6,7 +6,7 @@ use virgule_core::{error::Result, refuse};
 use virgule_text::{is_line_break, is_stop};
 use virgule_transcript::{ChunkReader, range_in};
 
-use crate::reader::{InputFormat, iwslt};
+use crate::reader::{InputFormat, conllu, iwslt};
 
 /// The most text that is buffered at once.
 const MAX_BYTES: usize = 128 << 20;
@@ -49,11 +49,10 @@ impl<R: Read> DocumentSplitter<R> {
         words: usize,
     ) -> Result<Option<(String, usize)>> {
         let most = match format {
-            InputFormat::Text | InputFormat::Lines | InputFormat::Transcript => words,
+            _ if !format.can_be_cut() => usize::MAX,
             InputFormat::Iwslt => 2 * words,
-            InputFormat::Srt | InputFormat::Vtt | InputFormat::Ctm | InputFormat::Opus => {
-                usize::MAX
-            }
+            InputFormat::Conllu => conllu::COLUMNS * words,
+            _ => words,
         };
         let end = loop {
             if self.tokens > most {
@@ -109,15 +108,22 @@ fn last_end(text: &str, format: InputFormat) -> usize {
         let token = token.trim_end_matches(['"', '\'', '”', '’', '»', ')']);
         token.ends_with(is_stop) && token.trim_end_matches(is_stop).len() > 4
     };
+    let is_half_of_crlf =
+        |line: &str| text[..range_in(text, line).start].ends_with('\r') && line == "\n";
     let ends_sentence = |line: &&str| match format {
         InputFormat::Iwslt => iwslt::ends_sentence(line),
+        InputFormat::Conllu => line.trim().is_empty() && !is_half_of_crlf(line),
         InputFormat::Lines => true,
         _ => line.split_whitespace().next_back().is_some_and(|token| is_last_word(&token)),
     };
     let in_a_line = || {
         let mut tokens =
             text.split_whitespace().rev().take_while(|token| after(token) > text.len() / 2);
-        if format == InputFormat::Iwslt { None } else { tokens.find(is_last_word) }
+        if matches!(format, InputFormat::Iwslt | InputFormat::Conllu) {
+            None
+        } else {
+            tokens.find(is_last_word)
+        }
     };
     let any_line = || lines().next();
     lines().find(ends_sentence).or_else(in_a_line).or_else(any_line).map_or(text.len(), after)

@@ -1,7 +1,6 @@
 //! Reads the input files, folders and zips one after another.
 
 use std::{
-    collections::HashSet,
     fs::File,
     io::Read,
     path::{Path, PathBuf},
@@ -21,19 +20,26 @@ use crate::{
     reader::{
         InputFormat,
         drops::{DropCounts, DropReason},
+        tables,
     },
 };
 
 /// The extensions that are read from a folder or a zip. Files with no extension are read too.
-const EXTENSIONS: [&str; 9] = ["txt", "text", "md", "tsv", "srt", "vtt", "ctm", "xml", "zip"];
+const EXTENSIONS: [&str; 10] =
+    ["txt", "text", "md", "tsv", "conllu", "srt", "vtt", "ctm", "xml", "zip"];
 const SKIPPED_STEMS: [&str; 4] = ["readme", "license", "licence", "info"];
 
 /// The number of skipped files that are reported by name.
 const MAX_REPORTED: u64 = 20;
 
-pub(super) struct RawDocument {
-    /// The name of the document's output files.
-    pub name: String,
+/// A longer file is read in parts of about this many words.
+const PART_WORDS: usize = 100_000;
+
+/// An input file, or a part of a long one.
+pub(super) struct RawPart {
+    /// The number of its file among the inputs, and its own number in that file.
+    pub source: usize,
+    pub number: usize,
     pub file: PathBuf,
     pub lines_before: usize,
     pub format: InputFormat,
@@ -42,11 +48,9 @@ pub(super) struct RawDocument {
 
 pub(super) struct InputFiles {
     format: Option<InputFormat>,
-    document_words: usize,
     files: Vec<PathBuf>,
     left_out: u64,
-    /// The document names that are already in use, in lower case.
-    taken: HashSet<String>,
+    files_read: usize,
     monitor: Monitor,
 }
 
@@ -54,15 +58,13 @@ impl InputFiles {
     pub(super) fn list(
         named: &[PathBuf],
         format: Option<InputFormat>,
-        document_words: usize,
         monitor: &Monitor,
     ) -> Result<Self> {
         let mut inputs = Self {
             format,
-            document_words,
             files: Vec::new(),
             left_out: 0,
-            taken: HashSet::new(),
+            files_read: 0,
             monitor: monitor.clone(),
         };
         for input in named {
@@ -92,10 +94,10 @@ impl InputFiles {
         Ok(inputs)
     }
 
-    /// Gives each document to `take`.
+    /// Gives each part to `take`.
     pub(super) fn read(
         mut self,
-        take: &mut dyn FnMut(RawDocument) -> Result<()>,
+        take: &mut dyn FnMut(RawPart) -> Result<()>,
     ) -> Result<DropCounts> {
         let size = |path: &Path| path.metadata().map_or(0, |file| file.len());
         let files = std::mem::take(&mut self.files);
@@ -135,46 +137,23 @@ impl InputFiles {
         &mut self,
         path: &Path,
         file: impl Read,
-        take: &mut dyn FnMut(RawDocument) -> Result<()>,
+        take: &mut dyn FnMut(RawPart) -> Result<()>,
     ) -> Result<()> {
         let here = |error: Error| error.at(path.display());
+        tables::check_name(path).map_err(here)?;
         let mut splitter = DocumentSplitter::new(ChunkReader::new(file)).map_err(here)?;
         let format = match self.format {
             Some(format) => format,
             None => InputFormat::detect(path, splitter.start()).map_err(here)?,
         };
+        let source = self.files_read;
+        self.files_read += 1;
         let mut number = 0;
-        while let Some((text, lines_before)) =
-            splitter.next(format, self.document_words).map_err(here)?
-        {
-            let name = self.unused_name(path, &mut number);
-            take(RawDocument { name, file: path.into(), lines_before, format, text })?;
+        while let Some((text, lines_before)) = splitter.next(format, PART_WORDS).map_err(here)? {
+            take(RawPart { source, number, file: path.into(), lines_before, format, text })?;
+            number += 1;
         }
         Ok(())
-    }
-
-    /// Names a document after its file, and adds a number if that name is taken.
-    fn unused_name(&mut self, path: &Path, number: &mut usize) -> String {
-        let plain = |c: char| if c.is_alphanumeric() || "-+".contains(c) { c } else { '_' };
-        let stem: String = path
-            .file_stem()
-            .unwrap_or_default()
-            .to_string_lossy()
-            .chars()
-            .take(48)
-            .map(plain)
-            .collect();
-        // Many folders may each have a file of one name, and counting up for each would be slow.
-        if *number == 0 && self.taken.contains(&format!("{}-9", stem.to_lowercase())) {
-            *number = self.taken.len();
-        }
-        loop {
-            *number += 1;
-            let name = if *number == 1 { stem.clone() } else { format!("{stem}-{number}") };
-            if self.taken.insert(name.to_lowercase()) {
-                return name;
-            }
-        }
     }
 
     fn admits(&mut self, path: &Path) -> bool {

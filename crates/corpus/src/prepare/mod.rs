@@ -1,12 +1,14 @@
-//! Converts ordinary punctuated text into a corpus in the task's format. One thread reads and cuts
-//! the inputs, and the others turn each document into rows. The documents are written to a staging
-//! folder and then assigned to splits.
+//! Converts ordinary punctuated text into a corpus in the task's format. One thread reads the
+//! inputs in parts, and the others turn each part into rows. Those wait in a staging folder until
+//! each input is assigned to a split.
 
 mod cutting;
 mod inputs;
 mod splitting;
+mod staging;
 #[cfg(test)]
 mod tests;
+mod writing;
 
 use std::{
     collections::BTreeMap,
@@ -30,8 +32,10 @@ use virgule_text::{Label, Language, MarkSet};
 
 pub use self::splitting::Splitting;
 use self::{
-    inputs::{InputFiles, RawDocument},
-    splitting::{ExistingSplits, StagedDocument},
+    inputs::{InputFiles, RawPart},
+    splitting::{Assignment, ExistingSplits},
+    staging::{StagedPart, StagedSource},
+    writing::{SetSize, SplitWriter},
 };
 use crate::{
     reader::{
@@ -44,7 +48,7 @@ use crate::{
 /// A longer text with no mark before its last word is taken to be unpunctuated.
 const UNPUNCTUATED: usize = 100;
 
-/// The number of documents that may be queued between the reader and the workers.
+/// The number of parts that may be queued between the reader and the workers.
 const QUEUE: usize = 4;
 
 /// The folder that holds documents until they are assigned to a split. No split can have this name.
@@ -58,6 +62,7 @@ pub struct Preparation {
     pub kind: Option<InputFormat>,
     /// Whether to drop what the organisers dropped. With `None`, this applies only to OPUS files.
     pub task_rules: Option<bool>,
+    /// The most words in a document of `train`, unless one sentence has more.
     pub document_words: usize,
     pub splitting: Splitting,
     pub monitor: Monitor,
@@ -71,12 +76,8 @@ pub struct Prepared {
     pub dropped: DropCounts,
     /// The number of documents with the same words as an earlier one. They go into the same split.
     pub repeated_documents: usize,
-}
-
-#[derive(Default, Serialize)]
-pub struct SetSize {
-    pub documents: u64,
-    pub words: u64,
+    /// Whether the splits are parts of one file, as there was no other.
+    pub one_source: bool,
 }
 
 impl Preparation {
@@ -109,7 +110,7 @@ impl Preparation {
             );
         }
         let earlier = self.splitting.read_existing(&language_folder, &self.marks)?;
-        let inputs = InputFiles::list(inputs, self.kind, self.document_words, &self.monitor)?;
+        let inputs = InputFiles::list(inputs, self.kind, &self.monitor)?;
         disk::add_to_folder(out, &self.monitor, |staging| {
             let language_folder = staging.join(&self.language);
             let waiting = language_folder.join(WAITING);
@@ -120,21 +121,21 @@ impl Preparation {
             if assigned.is_empty() {
                 refuse!("no document is left to write; check the input{}", dropped.in_brief());
             }
-            let mut sets: BTreeMap<_, SetSize> = BTreeMap::new();
-            for (split, document) in assigned {
-                let size = sets.entry(format!("{}/{split}", self.language)).or_default();
-                size.documents += 1;
-                size.words += document.words;
-                document
-                    .move_into(&waiting, &language_folder.join(split))
-                    .map_err(|e| Error::writing(out, e))?;
+            let mut writer = SplitWriter::new(&language_folder, self.document_words);
+            for assignment in &assigned {
+                self.monitor.check_cancelled()?;
+                writer.write(assignment)?;
             }
+            let sizes = writer.finish()?.into_iter();
+            let sets: BTreeMap<_, _> =
+                sizes.map(|(split, size)| (format!("{}/{split}", self.language), size)).collect();
+            let one_source = sets.len() > 1 && assigned.iter().any(Assignment::is_divided);
             fs::remove_dir_all(waiting).map_err(|e| Error::writing(out, e))?;
             // The marks of a corpus that has documents and no record are not known.
             if is_new {
                 write_corpus_marks(staging, &self.marks)?;
             }
-            Ok(Prepared { sets, dropped, repeated_documents })
+            Ok(Prepared { sets, dropped, repeated_documents, one_source })
         })
     }
 
@@ -143,12 +144,13 @@ impl Preparation {
         inputs: InputFiles,
         folder: &Path,
         earlier: &ExistingSplits,
-    ) -> Result<(Vec<StagedDocument>, DropCounts)> {
+    ) -> Result<(Vec<StagedSource>, DropCounts)> {
         let language = Language::new(&self.language);
-        let stage = |raw: RawDocument| {
+        let stage = |raw: RawPart| {
             let (rows, drops) = self.rows(&raw, &language)?;
+            let vocabulary = &earlier.test_vocabulary;
             let write =
-                || StagedDocument::write(raw.name, &rows, folder, &language, &self.marks, earlier);
+                || StagedPart::write(raw, &rows, folder, &language, &self.marks, vocabulary);
             Ok(((!rows.is_empty()).then(write).transpose()?, drops))
         };
         let (sender, receiver) = mpsc::sync_channel(QUEUE);
@@ -162,12 +164,12 @@ impl Preparation {
         });
         let (staged, drops): (Vec<_>, Vec<_>) = staged?.into_iter().unzip();
         Ok((
-            staged.into_iter().flatten().collect(),
+            StagedSource::gather(staged.into_iter().flatten().collect()),
             drops.into_iter().fold(read?, DropCounts::join),
         ))
     }
 
-    fn rows(&self, raw: &RawDocument, language: &Language) -> Result<(Vec<Row>, DropCounts)> {
+    fn rows(&self, raw: &RawPart, language: &Language) -> Result<(Vec<Row>, DropCounts)> {
         let follows_task = self.task_rules.unwrap_or(raw.format == InputFormat::Opus);
         let task_rules = follows_task.then_some(match self.splitting {
             Splitting::Surprise(_) => TaskRules::Surprise,

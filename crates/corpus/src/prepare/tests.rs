@@ -20,8 +20,9 @@ fn settings() -> Preparation {
 /// Returns the prepared rows as one string, and a description of what was dropped.
 fn prepare(settings: &Preparation, file: &str, text: &str) -> Result<(String, String)> {
     let format = settings.kind.map_or_else(|| InputFormat::detect(Path::new(file), text), Ok)?;
-    let raw = RawDocument {
-        name: String::new(),
+    let raw = RawPart {
+        source: 0,
+        number: 0,
         file: file.into(),
         lines_before: 0,
         format,
@@ -163,11 +164,7 @@ fn text_without_spaces_is_refused() {
 fn text_corpus(folder: &Path, language: &str, text: &str) -> Corpora {
     fs::create_dir_all(folder.join(language).join("dev")).unwrap();
     fs::write(folder.join(language).join("dev/1.txt"), text).unwrap();
-    Corpora::open(&[serde_json::from_value(
-        serde_json::json!({ "path": folder, "languages": [], "unlabelled_marks": [] }),
-    )
-    .unwrap()])
-    .unwrap()
+    open_corpus(folder)
 }
 
 const WRITTEN: &str = "Next: the Sra. Ruiz (a guest) won,—and left.\n¿Gen. Lee? See Fig. 2, bzw. \
@@ -352,8 +349,12 @@ fn fuzz(file: &str, seeds: &[&str]) {
         let (settings, folder) = (settings(), tempfile::tempdir().unwrap());
         let (input, out) = (folder.path().join(file), folder.path().join("out"));
         fs::write(&input, text).unwrap();
-        let Ok(prepared) = Preparation { document_words: 40, ..settings }.run(&[input], &out)
-        else {
+        let Ok(prepared) = Preparation {
+            document_words: 4,
+            splitting: Splitting::One("train".into()),
+            ..settings
+        }
+        .run(&[input], &out) else {
             return false;
         };
         let tree = crate::CorpusTree::open(&out).unwrap();
@@ -361,7 +362,7 @@ fn fuzz(file: &str, seeds: &[&str]) {
         let documents: Vec<_> = tree.names().iter().map(read).collect();
         assert_eq!(
             documents.iter().map(Document::len).sum::<usize>() as u64,
-            prepared.sets["en/dev"].words
+            prepared.sets["en/train"].words
         );
         assert!(documents.iter().all(|document| document.ends.last() == Some(&true)));
         true
@@ -390,4 +391,173 @@ fn fuzzed_opus_and_iwslt() {
             "so\tCOMMA\n1,000\tO\nWon\tO\n\tPERIOD\nwhy\tQUESTION\n",
         ],
     );
+}
+
+/// A line of CoNLL-U for each `ID FORM` or `ID FORM MISC`. Any other line stays as it is.
+fn treebank(lines: &str) -> String {
+    let line = |line: &str| match line.split(' ').collect::<Vec<_>>()[..] {
+        [id, form, ref misc @ ..] if id != "#" => {
+            format!("{id}\t{form}\tlemma\tX\t_\t_\t0\tdep\t_\t{}\n", misc.first().unwrap_or(&"_"))
+        }
+        _ => format!("{line}\n"),
+    };
+    lines.split('/').map(line).collect()
+}
+
+const TREEBANK: &str = "# sent_id = 1/1-2 Zum/1 Zu/2 dem/3 Bahnhof Gloss=x|SpaceAfter=No/4 ,/4.1 geht/\
+                        5 bitte SpaceAfter=No/6 ?//# text = Ein Titel/1 Ein/2 Titel/";
+
+#[test]
+fn a_treebank_gives_the_words_that_were_written() {
+    let clean = treebank(TREEBANK);
+    let untidy = format!("\u{feff}{}", clean.replace('\n', "\r\n"));
+    for (file, text) in [("a.conllu", &clean), ("a.txt", &clean), ("a", &untidy)] {
+        assert_eq!(rows(file, text), "zum00 bahnhof0, bitte1? ein00 titel1.");
+    }
+    for (text, message) in [
+        (clean.replacen("\t_\n", "\n", 1), "a.conllu: line 2: "),
+        (clean.replace("\n\n", "\n"), "line 11: word 7 is due"),
+    ] {
+        let error = prepare(&settings(), "a.conllu", &text).unwrap_err().to_string();
+        assert!(error.contains(message), "{error}");
+    }
+    for text in [clean.repeat(9), untidy.repeat(9)] {
+        let mut splitter = DocumentSplitter::new(ChunkReader::new(text.as_bytes())).unwrap();
+        while let Some((part, _)) = splitter.next(InputFormat::Conllu, 25).unwrap() {
+            assert!(part.trim_start().trim_start_matches('\u{feff}').starts_with('#'), "{part:?}");
+        }
+    }
+}
+
+#[test]
+fn fuzzed_treebanks() {
+    fuzz("a.conllu", &[&treebank(TREEBANK)]);
+}
+
+/// Prepares these files, and returns the folder that holds them and the corpus, which is `out`.
+fn prepare_files(
+    settings: &Preparation,
+    files: &[(&str, String)],
+) -> Result<(tempfile::TempDir, Prepared)> {
+    let folder = tempfile::tempdir().unwrap();
+    let mut inputs = Vec::new();
+    for (name, text) in files {
+        inputs.push(folder.path().join(name));
+        fs::write(folder.path().join(name), text).unwrap();
+    }
+    let prepared = settings.run(&inputs, &folder.path().join("out"))?;
+    Ok((folder, prepared))
+}
+
+#[test]
+fn a_table_is_refused_by_its_name_with_a_way_to_its_text() {
+    for (file, text, call) in [
+        ("a.csv", "n,words\n1,\"Come in, please.\"\n", "read_csv"),
+        ("a.txt", "\u{feff}id;Text\r\n1;Come in.\r\n", "read_csv"),
+        ("a.tsv", "clip\tsaid\nx.mp3\tCome in.\n", "read_csv"),
+        ("a.jsonl", "{\"id\": 1, \"text\": \"Come in.\"}\n", "read_json"),
+        ("a.parquet", "PAR1\0", "read_parquet"),
+        ("a.txt.gz", "\u{1f}", "unpack it"),
+    ] {
+        let error = prepare_files(&settings(), &[(file, text.into())]).err().expect(file);
+        assert!(error.to_string().contains(call), "{error}");
+    }
+    assert_eq!(rows("a.csv", "so,COMMA\nwhy,QUESTION\n"), "so0, why1?");
+    assert_eq!(rows("a.txt", "Well, text\nme."), "well0, text00 me1.");
+}
+
+/// Sentences of ten words, each of which has `name` and its own number.
+fn talk(name: &str, sentences: usize) -> String {
+    (0..sentences).map(|n| format!("Now {name} says {n}, and that is all there was. ")).collect()
+}
+
+fn seeded(document_words: usize) -> Preparation {
+    let splitting = Splitting::Seeded { test: 0.2, dev: 0.25, seed: 1 };
+    Preparation { document_words, splitting, ..settings() }
+}
+
+fn open_corpus(path: &Path) -> Corpora {
+    let spec = serde_json::json!({ "path": path, "languages": [], "unlabelled_marks": [] });
+    Corpora::open(&[serde_json::from_value(spec).unwrap()]).unwrap()
+}
+
+/// The name and the rows of each document of a set.
+fn documents_of(corpora: &Corpora, set: &str) -> Vec<(String, String)> {
+    let read = |name: String| (name.clone(), corpora.first().tree.text(&name).unwrap());
+    corpora.documents(set).into_iter().map(read).collect()
+}
+
+#[test]
+fn the_size_of_the_pieces_changes_nothing_that_is_scored() {
+    let several = ["a", "b", "c", "d", "e"].map(|name| (name, talk(name, 40)));
+    for files in [&several[..], &several[..1]] {
+        let prepare = |words| {
+            let (folder, prepared) = prepare_files(&seeded(words), files).unwrap();
+            let corpora = open_corpus(&folder.path().join("out"));
+            assert_eq!(prepared.one_source, files.len() == 1);
+            assert_eq!(corpora.shares_source_with_train("en/dev").unwrap(), files.len() == 1);
+            ["en/train", "en/dev", "en/test"].map(|set| documents_of(&corpora, set))
+        };
+        let rows = |set: &[(String, String)]| -> Vec<_> {
+            set.iter().map(|(_, rows)| rows.clone()).collect()
+        };
+        let [train, dev, test] = prepare(100_000);
+        assert_eq!([dev.len(), test.len()], [1, 1]);
+        for words in [7, 25, 120] {
+            let [cut_train, cut_dev, cut_test] = prepare(words);
+            assert_eq!([rows(&cut_dev), rows(&cut_test)], [rows(&dev), rows(&test)]);
+            let sentences = |set| -> std::collections::BTreeSet<_> {
+                rows(set).concat().split("now").map(String::from).collect()
+            };
+            assert_eq!(sentences(&cut_train), sentences(&train));
+            assert!(rows(&cut_train).iter().all(|rows| rows.lines().count() <= words.max(10)));
+        }
+    }
+}
+
+#[test]
+fn the_only_source_is_divided_in_order_and_keeps_its_times() {
+    let word = |(at, word): (usize, &str)| format!("call A {at}.0 0.5 {word}\n");
+    let ctm: String = talk("a", 20).split_whitespace().enumerate().map(word).collect();
+    let (folder, prepared) = prepare_files(&seeded(100), &[("a.ctm", ctm)]).unwrap();
+    let out = folder.path().join("out");
+    let zipped = folder.path().join("out.zip");
+    let mut zip = zip::ZipWriter::new(fs::File::create(&zipped).unwrap());
+    for entry in
+        walkdir::WalkDir::new(&out).into_iter().flatten().filter(|entry| entry.path().is_file())
+    {
+        let name = entry.path().strip_prefix(&out).unwrap();
+        zip.start_file_from_path(name, zip::write::SimpleFileOptions::default()).unwrap();
+        std::io::copy(&mut fs::File::open(entry.path()).unwrap(), &mut zip).unwrap();
+    }
+    zip.finish().unwrap();
+    for corpora in [open_corpus(&out), open_corpus(&zipped)] {
+        assert!(corpora.shares_source_with_train("en/test").unwrap());
+        for (set, start, words) in
+            [("en/train", 0., 120), ("en/dev", 120., 40), ("en/test", 160., 40)]
+        {
+            let document = corpora.read(&corpora.documents(set)[0], &MarkSet::default()).unwrap();
+            assert_eq!(prepared.sets[set].words, words);
+            assert_eq!(document.input_words()[0].time, Some(start..start + 0.5));
+        }
+    }
+}
+
+#[test]
+fn a_source_that_was_cut_for_training_is_not_scored_on_later() {
+    let train = Preparation { splitting: Splitting::One("train".into()), ..seeded(20) };
+    let (folder, _) = prepare_files(&train, &[("a", talk("a", 9))]).unwrap();
+    let again = settings().run(&[folder.path().join("a")], &folder.path().join("out"));
+    assert!(again.err().unwrap().to_string().contains("another split has already"));
+}
+
+#[test]
+fn a_source_with_most_of_the_words_is_trained_on() {
+    for seed in 0..6 {
+        let splitting = Splitting::Seeded { test: 0., dev: 0.1, seed };
+        let files = [("a", talk("a", 30)), ("b", talk("b", 2))];
+        let (_, prepared) =
+            prepare_files(&Preparation { splitting, ..settings() }, &files).unwrap();
+        assert_eq!(prepared.sets["en/train"].words, 300);
+    }
 }

@@ -6,7 +6,7 @@ use virgule_core::{error::Result, message::Setting, refuse};
 use virgule_text::MarkSet;
 use virgule_transcript::Format;
 
-use super::iwslt;
+use super::{conllu, iwslt, tables};
 use crate::{document::Document, names::has_extension};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -25,6 +25,8 @@ pub enum InputFormat {
     Opus,
     /// A word and O, COMMA, PERIOD or QUESTION on each line
     Iwslt,
+    /// A treebank in CoNLL-U
+    Conllu,
 }
 
 impl InputFormat {
@@ -47,12 +49,16 @@ impl InputFormat {
             _ if is_ours => {
                 refuse!("this is in the task's format already; name its corpus in an experiment")
             }
+            _ if has_extension(&path.to_string_lossy(), "conllu") || conllu::is_start(start) => {
+                Self::Conllu
+            }
             _ if is_xml => Self::Opus,
             Format::Srt => Self::Srt,
             Format::WebVtt => Self::Vtt,
             Format::Ctm => Self::Ctm,
             Format::Text if iwslt::is_start(start) => Self::Iwslt,
-            Format::Text => Self::Text,
+            Format::Text => tables::check_text(path, start).map(|()| Self::Text)?,
+            Format::JsonLines => return Err(tables::json_lines()),
             _ => {
                 refuse!(Setting::Format.to("text") =>
                     "this is a recogniser's output; give text that people punctuated, or have it \
@@ -60,6 +66,11 @@ impl InputFormat {
                 )
             }
         })
+    }
+
+    /// Whether a file may be cut into several documents.
+    pub(crate) fn can_be_cut(self) -> bool {
+        !matches!(self, Self::Srt | Self::Vtt | Self::Ctm | Self::Opus)
     }
 }
 

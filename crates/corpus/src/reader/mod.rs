@@ -1,6 +1,7 @@
 //! The one reader that turns text into gold rows, for preparing, training and scoring alike.
 
 mod cased;
+pub(crate) mod conllu;
 pub(crate) mod drops;
 mod first_reading;
 mod format;
@@ -13,6 +14,7 @@ mod row;
 mod source;
 mod spacing;
 mod stops;
+pub(crate) mod tables;
 mod task_rules;
 mod tidying;
 pub(crate) mod transcripts;

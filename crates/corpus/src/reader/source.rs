@@ -35,6 +35,7 @@ impl Reader<'_> {
             InputFormat::Lines => self.prose(text, LineEnds::Sentences)?,
             InputFormat::Ctm => self.channels(text)?,
             InputFormat::Opus => self.opus(text, source.task_rules)?,
+            InputFormat::Conllu => self.conllu(text, source.lines_before)?,
             InputFormat::Iwslt => self.iwslt(text, source.lines_before)?,
         };
         SpacingCheck::all(rows.iter().map(|row| row.word.as_str()))?;

@@ -9,14 +9,18 @@ use virgule_core::{
 use virgule_text::{Label, Language, MarkSet, SpacingCheck, TextKind, split};
 use virgule_transcript::Format;
 
-use super::{format::start, iwslt, labelling::Reader, offsets::LineStarts, row::Row};
-use crate::{document::Document, names::natural_key};
+use super::{conllu, format::start, iwslt, labelling::Reader, offsets::LineStarts, row::Row};
+use crate::{
+    document::Document,
+    names::{file_name, natural_key},
+    sources,
+};
 
 /// The extensions that are read from a folder or a zip. Of several files that differ only in their
 /// extension, the one that comes first here is read.
-pub(crate) const EXTENSIONS: [&str; 14] = [
+pub(crate) const EXTENSIONS: [&str; 15] = [
     "tsv", "txt", "text", "ctm", "srt", "vtt", "json", "jsonl", "json3", "ttml", "xml", "ass",
-    "sbv", "lrc",
+    "sbv", "lrc", "conllu",
 ];
 
 /// A dialogue names a speaker within this many words of its start.
@@ -31,7 +35,7 @@ pub(crate) fn by_stem(files: Vec<String>) -> BTreeMap<String, String> {
             let (stem, extension) = file.rsplit_once('.')?;
             Some((rank(extension)?, stem, file))
         })
-        .filter(|(_, stem, _)| !stem.ends_with(".times"))
+        .filter(|(_, stem, file)| !stem.ends_with(".times") && file_name(file) != sources::FILE)
         .collect();
     ranked.sort();
     ranked.into_iter().rev().map(|(_, stem, file)| (stem.into(), file.clone())).collect()
@@ -93,6 +97,8 @@ fn read(source: &str, path: &Path, mut reader: Reader) -> Result<Vec<Row>> {
     let format = Format::from_path(path).unwrap_or_else(|| Format::from_start(start(source)));
     if source.contains('\0') {
         refuse!("this is not text; save it as plain text in UTF-8");
+    } else if conllu::is_start(start(source)) {
+        return reader.conllu(source, 0);
     } else if format == Format::Text && iwslt::is_start(start(source)) {
         return reader.iwslt(source, 0);
     } else if format == Format::Text

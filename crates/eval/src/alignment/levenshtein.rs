@@ -1,14 +1,22 @@
 //! An alignment with the fewest substitutions, deletions and insertions of words.
 //!
-//! Only the diagonals that so few edits can reach are searched (Ukkonen), and the path is found by
-//! halving the reference (Hirschberg). So time grows with the words times the edits, and memory
-//! with the words.
+//! The path is found by halving the reference (Hirschberg), so memory grows with the words. Where
+//! there are few edits, only the diagonals that they can reach are searched (Ukkonen).
 
 use virgule_core::{error::Result, refuse};
 use virgule_text::Label;
 
-/// The most cells of the table that one search may fill, which takes about a minute.
-const MAX_CELLS: usize = 20_000_000_000;
+use super::bit_parallel::{self, Cut};
+
+/// Texts that are longer than this on both sides are aligned only if they are nearly the same.
+const MAX_WORDS: usize = 300_000;
+
+/// The most cells that are filled to learn whether two texts are nearly the same.
+const MAX_FIRST_CELLS: usize = 300_000_000;
+
+/// A band with more cells than this is not searched if bits in parallel are faster.
+const SMALL_BAND: usize = 1_000_000;
+
 const FIRST_BAND: usize = 64;
 
 /// The cost of one word's edit. A mark that differs costs 1, so marks only choose among the
@@ -25,28 +33,28 @@ pub(super) struct Token {
 
 /// Returns the positions of the words that are paired, because they are equal or substituted.
 pub(super) fn align(reference: &[Token], hypothesis: &[Token]) -> Result<Vec<(usize, usize)>> {
-    let mut most = FIRST_BAND + reference.len().abs_diff(hypothesis.len());
-    loop {
-        if reference.len() * most.min(hypothesis.len()) > MAX_CELLS {
-            refuse!(
-                "its {} words differ in too many places from the reference's {} to be aligned; \
-                 give each recording a file of its own",
-                hypothesis.len(),
-                reference.len()
-            );
-        }
-        let band = Band::new(reference.len(), hypothesis.len(), most);
-        let edits = edits(band.last_row(reference.iter(), hypothesis)[hypothesis.len()]);
-        if edits <= most {
-            let mut pairs = Vec::with_capacity(reference.len());
-            trace(reference, 0, hypothesis, 0, edits, &mut pairs);
-            return Ok(pairs);
-        }
-        most = edits.min(4 * most);
+    let narrow = FIRST_BAND + reference.len().abs_diff(hypothesis.len());
+    let mut most = reference.len().max(hypothesis.len());
+    let mut is_near = false;
+    if reference.len() * narrow.min(hypothesis.len()) <= MAX_FIRST_CELLS {
+        let band = Band::new(reference.len(), hypothesis.len(), narrow);
+        most = edits(band.last_row(reference.iter(), hypothesis)[hypothesis.len()]);
+        is_near = most <= narrow;
     }
+    if !is_near && reference.len() * hypothesis.len() > MAX_WORDS * MAX_WORDS {
+        refuse!(
+            "its {} words and the reference's {} are too many to align, as the limit is about \
+             {MAX_WORDS} on each side; give each recording a file of its own",
+            hypothesis.len(),
+            reference.len()
+        );
+    }
+    let mut pairs = Vec::with_capacity(reference.len());
+    trace(reference, 0, hypothesis, 0, most, &mut pairs);
+    Ok(pairs)
 }
 
-/// Adds the pairs of two stretches that are `edits` apart. They start at `row` and `column`.
+/// Adds the pairs of two stretches that are at most `edits_between` apart. They start at `row` and `column`.
 fn trace(
     reference: &[Token],
     row: usize,
@@ -65,20 +73,30 @@ fn trace(
             pairs.extend((0..hypothesis.len()).min_by_key(cost).map(|at| (row, column + at)));
         }
         _ => {
-            let band = Band::new(reference.len(), hypothesis.len(), edits_between);
-            let (early, late) = reference.split_at(reference.len() / 2);
-            let (cut, before, after) = {
-                let reversed: Vec<_> = hypothesis.iter().rev().copied().collect();
-                let forward = band.last_row(early.iter(), hypothesis);
-                let backward = band.last_row(late.iter().rev(), &reversed);
-                let cuts = forward.into_iter().zip(backward.into_iter().rev()).enumerate();
-                let cuts = cuts.map(|(cut, (before, after))| (cut, before, after));
-                cuts.min_by_key(|(_, before, after)| before + after).expect("a row has a cell")
-            };
-            trace(early, row, &hypothesis[..cut], column, edits(before), pairs);
-            trace(late, row + early.len(), &hypothesis[cut..], column + cut, edits(after), pairs);
+            let cut = halve(reference, hypothesis, edits_between);
+            let (early, late) = reference.split_at(cut.row);
+            let (left, right) = hypothesis.split_at(cut.column);
+            trace(early, row, left, column, cut.edits_before, pairs);
+            trace(late, row + cut.row, right, column + cut.column, cut.edits_after, pairs);
         }
     }
+}
+
+/// Finds a cell of the best path, about half way down the reference.
+fn halve(reference: &[Token], hypothesis: &[Token], edits_between: usize) -> Cut {
+    if reference.len() * edits_between > SMALL_BAND && 64 * edits_between > hypothesis.len() {
+        let words = |tokens: &[Token]| tokens.iter().map(|token| token.word).collect::<Vec<_>>();
+        return bit_parallel::cut(&words(reference), &words(hypothesis));
+    }
+    let band = Band::new(reference.len(), hypothesis.len(), edits_between);
+    let (early, late) = reference.split_at(reference.len() / 2);
+    let reversed: Vec<_> = hypothesis.iter().rev().copied().collect();
+    let forward = band.last_row(early.iter(), hypothesis);
+    let backward = band.last_row(late.iter().rev(), &reversed);
+    let cells = forward.into_iter().zip(backward.into_iter().rev()).enumerate();
+    let (column, (before, after)) =
+        cells.min_by_key(|(_, (before, after))| before + after).expect("a row has a cell");
+    Cut { row: early.len(), column, edits_before: edits(before), edits_after: edits(after) }
 }
 
 /// How far left and right of the main diagonal a path may stray.

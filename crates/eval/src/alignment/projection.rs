@@ -1,12 +1,12 @@
 //! A prediction as labels for the gold's words.
 
-use std::{collections::HashMap, ops::Range};
+use std::ops::Range;
 
 use virgule_core::{error::Result, message::Setting, monitor::Monitor, refuse};
 use virgule_corpus::{CorpusTree, Document};
-use virgule_text::{Case, Label, MarkSet, normalise};
+use virgule_text::{Case, Label, Language, MarkSet};
 
-use super::levenshtein::{Token, align};
+use super::{levenshtein::Token, words::AlignedWords};
 
 /// A word's mark, and whether it ends a sentence.
 pub type WordLabels = (Label, bool);
@@ -61,8 +61,8 @@ impl Projection {
             if gold.len() == 0 && predicted.len() > 0 {
                 refuse!("{} has no words to align {} with", gold.file(), predicted.file());
             }
-            let aligned =
-                Self::aligned(gold, &predicted, marks).map_err(|e| e.at(predicted.file()))?;
+            let aligned = Self::aligned(gold, &predicted, &tree.language(name), marks)
+                .map_err(|e| e.at(predicted.file()))?;
             if aligned.word_errors() as f64 > SUSPECT_WORD_ERROR_RATE * gold.len() as f64 {
                 monitor.note(format!(
                     "warning: most words of {} differ from those of {}; are they of the same \
@@ -81,11 +81,22 @@ impl Projection {
         }
     }
 
-    pub fn aligned(reference: &Document, hypothesis: &Document, marks: &MarkSet) -> Result<Self> {
-        let mut numbers = HashMap::new();
-        let ours = tokens(reference, marks, &mut numbers);
-        let theirs = tokens(hypothesis, marks, &mut numbers);
-        let pairs = align(&ours, &theirs)?;
+    pub fn aligned(
+        reference: &Document,
+        hypothesis: &Document,
+        language: &Language,
+        marks: &MarkSet,
+    ) -> Result<Self> {
+        let aligned = AlignedWords::new(reference, hypothesis, language, marks)?;
+        let ours = &aligned.reference.all;
+        let theirs = &aligned.hypothesis.all;
+        let pairs = &aligned.pairs;
+        let unpaired =
+            |is_joined: &bool| WordOutcome { is_deleted: !is_joined, ..Default::default() };
+        let insertions = |columns: Range<usize>| {
+            aligned.hypothesis.is_joined[columns].iter().filter(|&&is_joined| !is_joined).count()
+                as u32
+        };
         let mut projection = Self {
             predicted: Document::predicted(
                 reference.words.clone(),
@@ -93,13 +104,13 @@ impl Projection {
                 marks,
             ),
             inserted_marks: Vec::new(),
-            outcomes: vec![WordOutcome { is_deleted: true, ..Default::default() }; reference.len()],
+            outcomes: aligned.reference.is_joined.iter().map(unpaired).collect(),
             has_capitals: !hypothesis.cases.is_empty(),
         };
         if reference.len() == 0 {
             return Ok(projection);
         }
-        for &(row, column) in &pairs {
+        for &(row, column) in pairs {
             let is_substituted = ours[row].word != theirs[column].word;
             let is_inside = !is_substituted && row > 0 && !reference.ends[row - 1];
             // A hypothesis with no capitals has missed those of the reference.
@@ -111,23 +122,23 @@ impl Projection {
             }
         }
 
-        projection.predicted.marks_before = marks_before(reference, hypothesis, &pairs);
+        projection.predicted.marks_before = marks_before(reference, hypothesis, pairs);
 
         // A gap runs from one pair up to the next. The words before the first pair are in none.
         let starts = pairs.iter().copied().chain([(reference.len(), hypothesis.len())]);
         let (_, leading) = starts.clone().next().unwrap_or_default();
         projection.insert(0, 0..leading, None, hypothesis);
-        projection.outcomes[0].insertions = leading as u32;
+        projection.outcomes[0].insertions = insertions(0..leading);
         for ((row, column), (next_row, next_column)) in starts.clone().zip(starts.skip(1)) {
             let rows = row..next_row;
             let columns = column..next_column;
             let (to, from) = match (rows.len(), columns.len()) {
-                (1, _) => (row, answering(ours[row].mark, &theirs, columns.clone())),
-                _ => (answering(theirs[column].mark, &ours, rows), column),
+                (1, _) => (row, answering(ours[row].mark, theirs, columns.clone())),
+                _ => (answering(theirs[column].mark, ours, rows), column),
             };
             projection.predicted.marks[to] = hypothesis.marks[from];
             projection.predicted.ends[to] = hypothesis.ends[from];
-            projection.outcomes[row].insertions += columns.len() as u32 - 1;
+            projection.outcomes[row].insertions += insertions(column + 1..next_column);
             projection.insert(row, columns, Some(from), hypothesis);
         }
         Ok(projection)
@@ -187,14 +198,4 @@ fn answering(mark: Label, tokens: &[Token], gap: Range<usize>) -> usize {
     let marked =
         gap.clone().rev().filter(|&at| mark != Label::NONE && tokens[at].mark != Label::NONE);
     marked.min_by_key(|&at| tokens[at].mark != mark).unwrap_or(gap.start)
-}
-
-/// Words are equal if they differ only in their capitals or in an abbreviation's last stop.
-fn tokens(document: &Document, marks: &MarkSet, numbers: &mut HashMap<String, u32>) -> Vec<Token> {
-    let token = |(word, &mark): (&str, &Label)| {
-        let word = normalise(word.strip_suffix('.').unwrap_or(word));
-        let next = numbers.len() as u32;
-        Token { word: *numbers.entry(word).or_insert(next), mark: marks.as_labelled(mark) }
-    };
-    document.words.iter().zip(&document.marks).map(token).collect()
 }

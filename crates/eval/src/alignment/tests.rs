@@ -40,16 +40,94 @@ fn an_alignment_costs_what_the_whole_table_says() {
             };
             (0..length).map(token).collect()
         });
-        let pairs = align(&a, &b).unwrap();
-        assert!(pairs.is_sorted_by(|p, q| p.0 < q.0 && p.1 < q.1));
-        let marked = |tokens: &[Token]| tokens.iter().filter(|token| token.mark.0 > 0).count();
-        let mut edits = a.len() + b.len();
-        let mut marks = marked(&a) + marked(&b);
-        for (x, y) in pairs.into_iter().map(|(i, j)| (a[i], b[j])) {
-            edits = edits + usize::from(x.word != y.word) - 2;
-            marks = marks + usize::from(x.mark != y.mark) - marked(&[x, y]);
+        assert_eq!(cost(&a, &b), brute_force(&a, &b), "trial {trial}");
+    }
+}
+
+/// The edits and the differing marks of the alignment that is found.
+fn cost(a: &[Token], b: &[Token]) -> (usize, usize) {
+    let pairs = align(a, b).unwrap();
+    assert!(pairs.is_sorted_by(|p, q| p.0 < q.0 && p.1 < q.1));
+    let marked = |tokens: &[Token]| tokens.iter().filter(|token| token.mark.0 > 0).count();
+    let mut edits = a.len() + b.len();
+    let mut marks = marked(a) + marked(b);
+    for (x, y) in pairs.into_iter().map(|(i, j)| (a[i], b[j])) {
+        edits = edits + usize::from(x.word != y.word) - 2;
+        marks = marks + usize::from(x.mark != y.mark) - marked(&[x, y]);
+    }
+    (edits, marks)
+}
+
+fn random_tokens(rng: &mut StdRng, length: usize) -> Vec<Token> {
+    let token = |_| Token { word: rng.random_range(0..50), mark: Label(rng.random_range(0..3)) };
+    (0..length).map(token).collect()
+}
+
+#[test]
+fn a_long_alignment_costs_what_the_whole_table_says() {
+    let mut rng = StdRng::seed_from_u64(2);
+    let said = random_tokens(&mut rng, 2000);
+    let mut heard = Vec::new();
+    for &token in &said {
+        let others = rng.random_range(0..3);
+        match rng.random_bool(0.6) {
+            true => heard.push(token),
+            false => heard.extend(random_tokens(&mut rng, others)),
         }
-        assert_eq!((edits, marks), brute_force(&a, &b), "trial {trial}");
+    }
+    assert_eq!(cost(&said, &heard), brute_force(&said, &heard));
+    let unrelated = random_tokens(&mut rng, 700);
+    assert_eq!(cost(&said, &unrelated).0, brute_force(&said, &unrelated).0);
+}
+
+#[test]
+fn texts_past_the_limit_are_refused() {
+    let mut rng = StdRng::seed_from_u64(3);
+    let said = random_tokens(&mut rng, 320_000);
+    let error = align(&said, &said[..300_000]).unwrap_err().to_string();
+    assert!(error.contains("too many to align"), "{error}");
+}
+
+#[test]
+fn a_number_is_no_word_error_in_any_of_its_forms() {
+    let marks = MarkSet::default();
+    for (code, written, said, errors) in [
+        (
+            "en",
+            "It rose 25%, to 1,200.",
+            "it rose twenty five percent, to one thousand two hundred.",
+            0,
+        ),
+        ("en", "By 25 %, or 30%.", "by twenty-five per cent, or 30 percent.", 0),
+        ("en", "In 2019, and 2019.", "in twenty nineteen, and two thousand and nineteen.", 0),
+        ("en", "So 105 and then 150.", "so a hundred and five and then one hundred and fifty.", 0),
+        (
+            "en",
+            "It cost $1.5 million, or $5.99.",
+            "it cost one point five million dollars, or five dollars and ninety nine cents.",
+            0,
+        ),
+        ("en", "On the 21st, at 9:05.", "on the twenty first, at nine oh five.", 0),
+        ("en", "Twenty-five, 1000, 5 5.", "twenty five, 1,000, five five.", 0),
+        ("en", "It rose 25%, we hear.", "it froze twenty five percent, he hear.", 2),
+        ("en", "It rose 25, then.", "it rose twenty six, then.", 2),
+        (
+            "de",
+            "Es sind 3,5 %, seit 1999 schon.",
+            "es sind drei Komma fünf Prozent, seit neunzehnhundertneunundneunzig schon.",
+            0,
+        ),
+        ("fr", "Il a 21 ans.", "il a vingt-et-un ans.", 0),
+    ] {
+        let language = Language::new(code);
+        let read =
+            |text| Document::from_transcript(text, "a.txt".as_ref(), &language, &marks).unwrap();
+        for (reference, hypothesis) in [(read(written), read(said)), (read(said), read(written))] {
+            let projection =
+                Projection::aligned(&reference, &hypothesis, &language, &marks).unwrap();
+            assert_eq!(projection.word_errors(), errors, "{written}");
+            assert_eq!(projection.predicted.marks, reference.marks, "{written}");
+        }
     }
 }
 
@@ -59,7 +137,7 @@ fn slot_errors(reference: &str, hypothesis: &str) -> [u64; 3] {
     let [gold, theirs] = [reference, hypothesis].map(|text| {
         Document::from_transcript(text, "a.txt".as_ref(), &Language::new("en"), &marks).unwrap()
     });
-    let projection = Projection::aligned(&gold, &theirs, &marks).unwrap();
+    let projection = Projection::aligned(&gold, &theirs, &Language::new("en"), &marks).unwrap();
     let score = Counts::of(&gold, &projection, &marks).score(&marks).unwrap();
     let edits = score.recognition.unwrap().slot_errors;
     [edits.substitutions, edits.deletions, edits.insertions]
@@ -109,7 +187,7 @@ fn fuzzed_transcripts_are_refused_or_keep_every_mark() {
     virgule_fuzz::text(&seeds, |text| {
         let Ok(theirs) = read(text) else { return false };
         let Projection { predicted, inserted_marks, .. } =
-            Projection::aligned(&gold, &theirs, &marks).unwrap();
+            Projection::aligned(&gold, &theirs, &language, &marks).unwrap();
         let mut kept: Vec<_> =
             inserted_marks.iter().map(|(_, (mark, _))| *mark).chain(predicted.marks).collect();
         let mut written = theirs.marks;

@@ -6,6 +6,7 @@ use virgule_corpus::Document;
 use virgule_text::{Label, MarkSet};
 
 use super::{
+    flags::Confusion,
     recognition::RecognitionCounts,
     statistic::Classes,
     units::{ResamplingUnits, blocks},
@@ -127,6 +128,18 @@ impl Counts {
     pub(super) fn get(&self, gold: Label, predicted: Label) -> u64 {
         let cell = gold.index() * self.labels + predicted.index();
         self.blocks.iter().map(|block| u64::from(block.marks[cell])).sum()
+    }
+
+    pub fn confusion(&self) -> Confusion {
+        let mut confusion = Confusion::of(std::iter::empty(), self.labels);
+        for block in &self.blocks {
+            let counts = block.marks.iter().chain(block.ends.as_flattened());
+            let cells = confusion.marks.iter_mut().chain(&mut confusion.ends).flatten();
+            for (cell, &words) in cells.zip(counts) {
+                *cell += f64::from(words);
+            }
+        }
+        confusion
     }
 
     /// Whether the gold had any mark or sentence end.

@@ -7,11 +7,16 @@ use virgule_core::{
     monitor::Monitor,
     refuse,
 };
-use virgule_corpus::{CorpusTree, Document, Pairing, SetPair};
+use virgule_corpus::{CorpusTree, Document, SetPair};
 use virgule_text::MarkSet;
 
-use super::{counts::Counts, named::NamedList, score::Score};
-use crate::alignment::Projection;
+use super::{
+    counts::Counts,
+    named::NamedList,
+    score::{Detail, Score},
+    statistic::Statistic,
+    system::System,
+};
 
 #[derive(Debug, Serialize)]
 pub struct FileScores {
@@ -22,37 +27,46 @@ pub struct FileScores {
     pub unlabelled: Vec<String>,
 }
 
+/// The labels that a macro average is over.
+#[derive(Clone, Copy)]
+pub enum Averaging {
+    /// Those in the gold or the prediction, as in the organisers' scorer.
+    Organisers,
+    /// Those in the gold, as in a run's own scores.
+    Gold,
+}
+
 pub fn score_files(
     gold: &CorpusTree,
-    predicted: &CorpusTree,
+    system: &System,
+    averaging: Averaging,
     marks: &MarkSet,
     monitor: &Monitor,
 ) -> Result<FileScores> {
-    let pairing = Pairing::new(gold, predicted)?;
-    let mut pooled = Counts::new(marks);
+    let average = match averaging {
+        Averaging::Organisers => Statistic::Macro,
+        Averaging::Gold => Statistic::GoldMacro,
+    };
+    let score = |seeds: &[Counts]| Score::new(seeds, average, Detail::Full, marks);
+    let (pairing, files) = system.pair(gold)?;
+    let mut pooled = vec![Counts::new(marks); system.seeds()];
     let mut sets = Vec::new();
     let mut unlabelled = Vec::new();
-    for set in &pairing.sets {
-        let name = set.title().to_owned();
-        let count = |gold: &Document, index: usize| {
-            let projection =
-                Projection::read(predicted, &set.documents[index].1, gold, marks, monitor)?;
-            Ok(Counts::of(gold, &projection, marks))
-        };
-        let Some(documents) = read_labelled(gold, set, marks, monitor, count)? else {
-            unlabelled.push(name);
-            continue;
-        };
-        let mut counts = Counts::new(marks);
-        for document in &documents {
-            counts += document;
+    for set in &files {
+        let name = set.pair().title().to_owned();
+        match set.count(gold, marks, monitor)? {
+            Some(seeds) => {
+                add_by_seed(&mut pooled, &seeds);
+                sets.push((name, score(&seeds)));
+            }
+            None => unlabelled.push(name),
         }
-        pooled += &counts;
-        sets.push((name, counts.agreement(marks)));
     }
     pairing.note_unpaired(monitor);
-    let Some(pooled) = pooled.score(marks) else { return Err(unlabelled_gold(gold)) };
-    Ok(FileScores { pooled, sets: NamedList(sets), unlabelled })
+    if !pooled[0].is_labelled() {
+        return Err(unlabelled_gold(gold));
+    }
+    Ok(FileScores { pooled: score(&pooled), sets: NamedList(sets), unlabelled })
 }
 
 /// Adds the counts of each seed to that seed's total.

@@ -2,13 +2,10 @@
 
 use serde::Serialize;
 use virgule_core::{error::Result, monitor::Monitor};
-use virgule_corpus::{CorpusTree, Document};
+use virgule_corpus::CorpusTree;
 use virgule_text::{Label, MarkSet};
 
-use super::{
-    Counts, Estimate, Resampling, Score, System,
-    files::{add_by_seed, read_labelled, unlabelled_gold},
-};
+use super::{Counts, Estimate, Resampling, Score, System, files::unlabelled_gold};
 
 #[derive(Serialize)]
 pub struct Leaderboard {
@@ -47,15 +44,8 @@ impl Leaderboard {
             }
             for set in &sets {
                 let [language, split] = gold.language_and_split(&set.pair().documents[0].0);
-                let count = |gold: &Document, index: usize| {
-                    let seeds = set.read(index, gold, marks, monitor)?;
-                    Ok(seeds.iter().map(|seed| Counts::of(gold, seed, marks)).collect::<Vec<_>>())
-                };
-                let documents = read_labelled(gold, set.pair(), marks, monitor, count);
-                let mut seeds = vec![Counts::new(marks); predicted.seeds()];
-                for document in documents.map_err(|e| e.at(system))?.unwrap_or_default() {
-                    add_by_seed(&mut seeds, &document);
-                }
+                let seeds = set.count(gold, marks, monitor).map_err(|e| e.at(system))?;
+                let seeds = seeds.unwrap_or_else(|| vec![Counts::new(marks)]);
                 let Some(score) = Score::comparable(&seeds, marks) else {
                     monitor.note(format!(
                         "{system}: {language}/{split} is unlabelled, so it has no score"

@@ -3,6 +3,7 @@
 mod compare;
 mod counts;
 mod files;
+mod flags;
 mod leaderboard;
 mod named;
 mod paired;
@@ -19,8 +20,9 @@ mod units;
 
 pub use compare::{Comparison, SetComparison, compare_files};
 pub use counts::Counts;
-pub use files::{FileScores, score_files};
+pub use files::{Averaging, FileScores, score_files};
 pub(crate) use files::{read_labelled, unlabelled_gold};
+pub use flags::{Confusion, FlaggedMember};
 pub use leaderboard::{Leaderboard, LeaderboardEntry};
 pub use named::NamedList;
 pub use paired::{Difference, PairedTest, SeedPairing, adjust};

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::{
-    resample::{Estimate, Resampled, Resampler, add, mean_draws},
+    resample::{Estimate, Resampled, Resampler, add, central_range, mean_draws},
     seeds::{mean, standard_deviation},
     statistic::Statistic,
 };
@@ -80,7 +80,7 @@ impl Resampler {
         let varies = seed_errors.iter().any(|&error| error != 0.);
         PairedTest {
             difference: Difference {
-                estimate: Estimate::new(observed, sd, draws),
+                estimate: self.with_interval(observed, sd, draws),
                 p_value: p_value(as_large),
             },
             observed: bar as f32,
@@ -141,7 +141,7 @@ impl PairedTest {
             root_mean_square(all)
         } else {
             // The errors of two or three seeds have no finite variance, so a quantile stands in.
-            Estimate::new(0., None, all.collect()).high / NORMAL_QUANTILE
+            central_range(all.collect()).1 / NORMAL_QUANTILE
         };
         let spread = spread.max(TOLERANCE) as f32;
         for size in &mut sizes {

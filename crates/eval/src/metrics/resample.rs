@@ -11,7 +11,7 @@ use super::{
     units::ResamplingUnits,
 };
 
-/// Intervals from fewer units than this are far too narrow.
+/// Intervals from fewer units than this would be far too narrow, so there are none.
 const FEWEST_TRUSTED_UNITS: usize = 10;
 
 /// How intervals and tests were made.
@@ -29,8 +29,9 @@ pub struct Resampling {
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Estimate {
     pub value: f64,
-    pub low: f64,
-    pub high: f64,
+    /// Both ends are `None` if there is too little text for an interval.
+    pub low: Option<f64>,
+    pub high: Option<f64>,
     /// The standard deviation between the seeds, if there are several.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub sd: Option<f64>,
@@ -150,9 +151,7 @@ impl Resampler {
 
     /// `system` holds the system's tallies for each of its seeds.
     pub fn estimate(&self, system: &[Resampled], statistic: Statistic) -> Estimate {
-        let estimate =
-            self.estimate_by(system, &self.gold, |tally, gold| statistic.of(tally, gold));
-        Estimate { high: estimate.high.min(1.), ..estimate }
+        self.estimate_by(system, &self.gold, |tally, gold| statistic.of(tally, gold)).of_ratio()
     }
 
     /// Estimates any `figure` that is computed from a system's tally and the gold's, and that
@@ -166,8 +165,14 @@ impl Resampler {
         let values: Vec<_> = system.iter().map(|seed| figure(&seed.total, &gold.total)).collect();
         let mut draws = mean_draws(system, gold, figure);
         add(&mut draws, &self.seeds.errors(&values));
-        let estimate = Estimate::new(mean(&values), standard_deviation(&values), draws);
-        Estimate { low: estimate.low.max(0.), ..estimate }
+        let estimate = self.with_interval(mean(&values), standard_deviation(&values), draws);
+        Estimate { low: estimate.low.map(|low| low.max(0.)), ..estimate }
+    }
+
+    /// Gives `value` the interval of its `draws`, if the text is long enough for one.
+    pub(super) fn with_interval(&self, value: f64, sd: Option<f64>, draws: Vec<f64>) -> Estimate {
+        let (low, high) = self.resampling.is_trusted().then(|| central_range(draws)).unzip();
+        Estimate { value, low, high, sd }
     }
 
     /// The statistic on the original text, for each of a system's seeds.
@@ -194,12 +199,22 @@ pub(super) fn mean_draws(
 }
 
 impl Estimate {
-    pub(super) fn new(value: f64, sd: Option<f64>, mut draws: Vec<f64>) -> Self {
-        let tail = draws.len() / 40;
-        let last = draws.len() - 1;
-        let mut nth = |rank| *draws.select_nth_unstable_by(rank, f64::total_cmp).1;
-        Self { value, low: nth(tail), high: nth(last - tail), sd }
+    pub fn interval(self) -> Option<[f64; 2]> {
+        Some([self.low?, self.high?])
     }
+
+    /// The same for a figure that cannot exceed 1.
+    pub(super) fn of_ratio(self) -> Self {
+        Self { high: self.high.map(|high| high.min(1.)), ..self }
+    }
+}
+
+/// The lowest and the highest of the central 95% of `draws`.
+pub(super) fn central_range(mut draws: Vec<f64>) -> (f64, f64) {
+    let tail = draws.len() / 40;
+    let last = draws.len() - 1;
+    let mut nth = |rank| *draws.select_nth_unstable_by(rank, f64::total_cmp).1;
+    (nth(tail), nth(last - tail))
 }
 
 pub(super) fn add(sums: &mut [f64], more: &[f64]) {

@@ -52,7 +52,8 @@ pub struct Score {
     pub recognition: Option<Recognition>,
     /// Words by gold label, then by predicted label.
     pub confusion: NamedList<NamedList<u64>>,
-    /// The 95% interval of each figure above, by its path, such as `sentence_end/f1`.
+    /// The 95% interval of each figure above, by its path, such as `sentence_end/f1`. It is empty if
+    /// there is too little text for intervals.
     pub intervals: NamedList<[f64; 2]>,
     pub resampling: Resampling,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -66,7 +67,7 @@ pub struct SeedSpread {
     pub count: usize,
     /// The standard deviation of each figure, by its path.
     pub sd: NamedList<f64>,
-    /// Each seed's own value of the main figures, by their paths.
+    /// Each seed's own value of the main figures and of each mark's F1, by their paths.
     pub values: NamedList<Vec<f64>>,
 }
 
@@ -79,6 +80,13 @@ pub struct Ratios {
     pub support: u64,
 }
 
+/// Whether a score has `iwslt_labels`.
+#[derive(Clone, Copy)]
+pub(super) enum Detail {
+    Full,
+    Brief,
+}
+
 impl Counts {
     /// The organisers' score, whose macro average includes a label that only the prediction has.
     /// Returns `None` if the gold was unlabelled, since any score would then mislead.
@@ -88,7 +96,7 @@ impl Counts {
 
     /// Scores against the reference, which may be another system. There must be at least one word.
     pub(super) fn agreement(&self, marks: &MarkSet) -> Score {
-        Score::new(slice::from_ref(self), Statistic::Macro, marks)
+        Score::new(slice::from_ref(self), Statistic::Macro, Detail::Full, marks)
     }
 }
 
@@ -97,10 +105,15 @@ impl Score {
     /// labels alone. `seeds` holds the system's counts for each of its seeds. Returns `None` if the
     /// gold was unlabelled.
     pub fn comparable(seeds: &[Counts], marks: &MarkSet) -> Option<Self> {
-        seeds[0].is_labelled().then(|| Self::new(seeds, Statistic::GoldMacro, marks))
+        seeds[0].is_labelled().then(|| Self::new(seeds, Statistic::GoldMacro, Detail::Brief, marks))
     }
 
-    fn new(seeds: &[Counts], average: fn(Ratio) -> Statistic, marks: &MarkSet) -> Self {
+    pub(super) fn new(
+        seeds: &[Counts],
+        average: fn(Ratio) -> Statistic,
+        detail: Detail,
+        marks: &MarkSet,
+    ) -> Self {
         let (system, gold) = tallies(seeds.iter(), marks);
         let resampler = Resampler::new(&seeds[0].units(), &gold, RESAMPLES, SEED);
         let system = resampler.resample_all(&system);
@@ -129,9 +142,9 @@ impl Score {
             .map(|mark| (marks.symbol(mark), ratios(&|ratio| Statistic::Label(mark, ratio))))
             .collect();
         let iwslt = ratios(&Statistic::Iwslt);
-        let iwslt_labels = match average(Ratio::F1) {
-            Statistic::Macro(_) => iwslt_labels(seeds, &resampler, marks, &mut figures),
-            _ => NamedList::default(),
+        let iwslt_labels = match detail {
+            Detail::Full => iwslt_labels(seeds, &resampler, marks, &mut figures),
+            Detail::Brief => NamedList::default(),
         };
         let marks_before = marks_before(seeds, marks, &mut figures);
         let aligned: Option<Vec<_>> = seeds.iter().map(Counts::recognition_tallies).collect();
@@ -146,6 +159,8 @@ impl Score {
         let row = |gold| marks.iter().map(|p| (marks.symbol(p), words(gold, p))).collect();
         let values =
             |statistic: Statistic| (statistic.key(marks), resampler.values(&system, statistic));
+        let of_marks = labels_of(Statistic::Macro(Ratio::F1)).filter(|&mark| mark != Label::NONE);
+        let of_marks = of_marks.map(|mark| Statistic::Label(mark, Ratio::F1));
         Self {
             words: seeds[0].words(),
             macro_f1: mean.f1,
@@ -166,7 +181,7 @@ impl Score {
             intervals: figures
                 .0
                 .iter()
-                .map(|(path, figure)| (path, [figure.low, figure.high]))
+                .filter_map(|(path, figure)| Some((path, figure.interval()?)))
                 .collect(),
             over_seeds: (seeds.len() > 1).then(|| SeedSpread {
                 count: seeds.len(),
@@ -175,7 +190,12 @@ impl Score {
                     .iter()
                     .filter_map(|(path, figure)| Some((path, figure.sd?)))
                     .collect(),
-                values: Metric::ALL.into_iter().map(Statistic::from).map(values).collect(),
+                values: Metric::ALL
+                    .into_iter()
+                    .map(Statistic::from)
+                    .chain(of_marks)
+                    .map(values)
+                    .collect(),
             }),
             resampling: resampler.resampling.clone(),
         }
@@ -183,7 +203,9 @@ impl Score {
 
     /// A figure and its interval, by its path. None for a label that does not occur.
     pub fn estimate(&self, path: &str) -> Option<Estimate> {
-        let &[low, high] = self.intervals.get(path)?;
+        // Version 0.1 stored intervals however short the text was.
+        let interval = if self.resampling.is_trusted() { self.intervals.get(path) } else { None };
+        let (low, high) = interval.map(|&[low, high]| (low, high)).unzip();
         let value = serde_json::to_value(self).ok()?.pointer(&format!("/{path}"))?.as_f64()?;
         let sd = self.over_seeds.as_ref().and_then(|spread| spread.sd.get(path).copied());
         Some(Estimate { value, low, high, sd })
@@ -221,7 +243,9 @@ pub(super) fn tallies(
 fn marks_before(seeds: &[Counts], marks: &MarkSet, figures: &mut Figures) -> NamedList<Ratios> {
     let seeds: Option<Vec<_>> =
         seeds.iter().map(|seed| seed.marks_before.as_deref().cloned()).collect();
-    let Some(score) = seeds.map(|counts| Score::new(&counts, Statistic::Macro, marks)) else {
+    let Some(score) =
+        seeds.map(|counts| Score::new(&counts, Statistic::Macro, Detail::Brief, marks))
+    else {
         return NamedList::default();
     };
     let opened = |(symbol, ratios): (&str, &Ratios)| {
@@ -251,7 +275,7 @@ fn iwslt_labels(
             let estimate =
                 resampler.estimate_by(&system, &gold, |tally, gold| statistic.of(tally, gold));
             let path = format!("iwslt_{}", statistic.key(marks));
-            figures.add(path, Estimate { high: estimate.high.min(1.), ..estimate })
+            figures.add(path, estimate.of_ratio())
         });
         let support = Statistic::Label(mark, Ratio::F1).pooled(&gold.total, &gold.total).gold;
         (marks.symbol(mark), Ratios { precision, recall, f1, support: support as u64 })

@@ -12,7 +12,7 @@ use virgule_core::{
 };
 use virgule_text::MarkSet;
 
-use super::{counts::Counts, named::NamedList, score::Score};
+use super::{counts::Counts, flags::FlaggedMember, named::NamedList, score::Score};
 
 const VERSION: u32 = 1;
 
@@ -39,6 +39,11 @@ pub struct SetScores {
     pub unseen: bool,
     pub ensemble: Score,
     pub members: NamedList<Score>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub flagged: Vec<FlaggedMember>,
+    /// Whether the set is the end of a file whose start was trained on.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub shares_source: bool,
     /// The share of the set's words that are in the training text too, if that is large enough to
     /// flatter the scores. A run stores it in its manifest.
     #[serde(skip)]
@@ -63,24 +68,6 @@ impl Scores {
     pub fn in_order(&self) -> Vec<(&String, &SetScores)> {
         unseen_first(&self.sets)
     }
-
-    /// Scores a set, or lists it as unlabelled. Each system has counts for each seed.
-    pub fn add<'a>(
-        &mut self,
-        set: &str,
-        unseen: bool,
-        overlap: Option<f64>,
-        ensemble: &[Counts],
-        members: impl IntoIterator<Item = (&'a str, &'a Vec<Counts>)>,
-        marks: &MarkSet,
-    ) {
-        let Some(ensemble) = Score::comparable(ensemble, marks) else {
-            return self.unlabelled.push(set.into());
-        };
-        let score = |(name, seeds): (_, &Vec<_>)| Some((name, Score::comparable(seeds, marks)?));
-        let members = members.into_iter().filter_map(score).collect();
-        self.sets.insert(set.into(), SetScores { unseen, ensemble, members, overlap });
-    }
 }
 
 fn unseen_first(sets: &BTreeMap<String, SetScores>) -> Vec<(&String, &SetScores)> {
@@ -102,6 +89,24 @@ pub fn seed_folder(run: &Path, seeds: &[u64], seed: u64) -> PathBuf {
 }
 
 impl SetScores {
+    /// Scores a set with nothing to warn of, unless it is unlabelled. Each system has counts for
+    /// each seed.
+    pub fn new<'a>(
+        ensemble: &[Counts],
+        members: impl IntoIterator<Item = (&'a str, &'a Vec<Counts>)>,
+        marks: &MarkSet,
+    ) -> Option<Self> {
+        let score = |(name, seeds): (_, &Vec<_>)| Some((name, Score::comparable(seeds, marks)?));
+        Some(Self {
+            unseen: false,
+            ensemble: Score::comparable(ensemble, marks)?,
+            members: members.into_iter().filter_map(score).collect(),
+            flagged: Vec::new(),
+            shares_source: false,
+            overlap: None,
+        })
+    }
+
     /// The members, then the ensemble.
     pub fn systems(&self) -> impl Iterator<Item = (&str, &Score)> {
         self.members.iter().chain([("ensemble", &self.ensemble)])

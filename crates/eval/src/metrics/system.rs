@@ -7,7 +7,11 @@ use virgule_corpus::{CorpusTree, Document, Pairing, SetPair, VOTED_FOLDER};
 use virgule_spec::MAX_SEEDS;
 use virgule_text::{Language, MarkSet};
 
-use super::scores::{Scores, seed_folder};
+use super::{
+    counts::Counts,
+    files::{add_by_seed, read_labelled},
+    scores::{Scores, seed_folder},
+};
 use crate::alignment::Projection;
 
 pub struct System {
@@ -70,6 +74,27 @@ impl System {
 impl SystemSet<'_> {
     pub(crate) fn pair(&self) -> &SetPair {
         &self.0[0].1
+    }
+
+    /// Each seed's counts for the whole set, or `None` if its gold is unlabelled.
+    pub(super) fn count(
+        &self,
+        gold: &CorpusTree,
+        marks: &MarkSet,
+        monitor: &Monitor,
+    ) -> Result<Option<Vec<Counts>>> {
+        let count = |gold: &Document, index: usize| {
+            let seeds = self.read(index, gold, marks, monitor)?;
+            Ok(seeds.iter().map(|seed| Counts::of(gold, seed, marks)).collect::<Vec<_>>())
+        };
+        let Some(documents) = read_labelled(gold, self.pair(), marks, monitor, count)? else {
+            return Ok(None);
+        };
+        let mut seeds = vec![Counts::new(marks); self.0.len()];
+        for document in documents {
+            add_by_seed(&mut seeds, &document);
+        }
+        Ok(Some(seeds))
     }
 
     /// Reads each seed's prediction for `gold`, which is document number `index` of the set.

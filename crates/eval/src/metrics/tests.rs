@@ -173,7 +173,7 @@ fn the_seeds_errors_have_students_distribution() {
         (seeds.errors(&values), 4.3027 / 3f64.sqrt()),
         (seeds.errors_of_difference(&values, &values), 2.7764 * (2. / 3f64).sqrt()),
     ] {
-        let Estimate { low, high, .. } = Estimate::new(0., None, errors);
+        let (low, high) = resample::central_range(errors);
         assert!(((high - low) / 2. / expected - 1.).abs() < 0.03, "{low} {high} {expected}");
     }
 }
@@ -181,11 +181,12 @@ fn the_seeds_errors_have_students_distribution() {
 #[test]
 fn units_are_documents_or_blocks_and_cover_every_word() {
     for (lengths, count, kind) in [
-        (vec![2600, 0, 10, 1400], 5, "blocks of about 1,000 words"),
-        (vec![5000; 29], 145, "blocks of about 1,000 words"),
+        (vec![2600, 0, 10, 1400], 5, "blocks of 10 to 1,400 words"),
+        (vec![5000; 29], 145, "blocks of 1,000 words"),
+        (vec![10; 6], 6, "documents"),
         (vec![5000; 30], 30, "documents"),
         (vec![7; 5000], 1667, "runs of 3 documents"),
-        (vec![5_000_000], 1667, "blocks of about 3,000 words"),
+        (vec![5_000_000], 1667, "blocks of 2,000 to 3,000 words"),
     ] {
         let units = ResamplingUnits::new(&lengths);
         assert_eq!((units.len(), units.kind.as_str()), (count, kind));

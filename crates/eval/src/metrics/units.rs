@@ -3,6 +3,8 @@
 
 use std::ops::Range;
 
+use indicatif::HumanCount;
+
 /// With fewer documents than this, blocks are resampled.
 const ENOUGH_DOCUMENTS: usize = 30;
 const BLOCK_WORDS: usize = 1000;
@@ -34,7 +36,8 @@ impl ResamplingUnits {
                 let blocks: Vec<_> = blocks(length).map(|block| block.len()).collect();
                 blocks.chunks(joined).map(|run| run.iter().sum()).collect()
             };
-            (format!("blocks of about {joined},000 words"), lengths.iter().map(sizes).collect())
+            let documents: Vec<_> = lengths.iter().map(sizes).collect();
+            (describe_blocks(&documents), documents)
         };
         let mut units = Self { ranges: Vec::new(), documents: Vec::new(), kind };
         for (document, sizes) in documents.into_iter().enumerate() {
@@ -49,6 +52,20 @@ impl ResamplingUnits {
 
     pub fn len(&self) -> usize {
         self.ranges.len()
+    }
+}
+
+/// What the units are, given the size of each one in each document.
+fn describe_blocks(documents: &[Vec<usize>]) -> String {
+    let sizes = || documents.iter().flatten().map(|&words| words as u64);
+    let least = sizes().min().unwrap_or(0);
+    let most = sizes().max().unwrap_or(0);
+    if documents.iter().all(|blocks| blocks.len() == 1) {
+        "documents".into()
+    } else if least == most {
+        format!("blocks of {} words", HumanCount(most))
+    } else {
+        format!("blocks of {} to {} words", HumanCount(least), HumanCount(most))
     }
 }
 

@@ -98,6 +98,8 @@ impl<'a> RowEvaluator<'a> {
                 unseen: split.unseen,
                 words,
                 overlap,
+                shares_source: split.shares_source,
+                flagged: self.scorers.iter().flat_map(Scorer::flagged).collect(),
                 resampling,
                 timed: is_timed(points),
                 rows,
@@ -174,7 +176,8 @@ impl<'a> RowEvaluator<'a> {
             (self.scorers[0].marks.symbol(mark), Mean::of(&values))
         };
         let marks = self.marks.iter().map(f1).collect();
-        (RowScores { figures, marks, difference: test.difference }, test)
+        let by_seed = Metric::ALL.map(|metric| resampler.values(system, metric.into()));
+        (RowScores { figures, by_seed, marks, difference: test.difference }, test)
     }
 
     /// Returns a row's score with each fold left out. A fitted row uses the scores stored with its

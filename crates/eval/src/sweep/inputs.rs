@@ -25,8 +25,8 @@ pub struct MemberFacts {
     pub speed: Option<Speed>,
     /// The name of the step that trained it, if the run did so with a seed.
     pub training: Option<String>,
-    /// The number of words in the text that it was trained on there.
-    pub training_words: Option<u64>,
+    /// How often each label occurs in the text that it was trained on there.
+    pub training_counts: Option<Vec<u64>>,
 }
 
 /// How many words a member predicted, and in what time.
@@ -48,6 +48,8 @@ pub struct LabelledSplit {
     pub gold: Vec<Document>,
     /// The share of its words that the training text has too, if that is large.
     pub overlap: Option<f64>,
+    /// Whether any of it is the end of a file whose start was trained on.
+    pub shares_source: bool,
     /// Each member's prediction for all the documents in order, indexed by point and then by
     /// member.
     pub predictions: Vec<Vec<std::sync::Arc<StoredPrediction>>>,

@@ -15,9 +15,11 @@ mod select;
 #[cfg(test)]
 mod tests;
 mod variant;
+mod winner;
 
 pub use fit::fit_offsets;
 pub use inputs::{GridPoint, LabelledSplit, MemberFacts, Speed};
 pub use outcome::{SetRows, Sweep};
 pub use overview::Overview;
 pub use row::{SweepRow, Verdict};
+pub use winner::{check_winner_file, write_winner};

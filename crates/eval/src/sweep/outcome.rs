@@ -13,7 +13,7 @@ use super::{
     scorer::Scorer,
     variant::Candidate,
 };
-use crate::metrics::Resampling;
+use crate::metrics::{FlaggedMember, Resampling};
 
 const VERSION: u32 = 1;
 
@@ -54,11 +54,23 @@ pub struct SetRows {
     /// The share of its words that the training text has too, if that is large.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub overlap: Option<f64>,
+    /// Whether any of it is the end of a file whose start was trained on.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub shares_source: bool,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub flagged: Vec<FlaggedMember>,
     pub resampling: Resampling,
     /// Whether the rows' speeds were measured well enough to rank them by.
     pub timed: bool,
     /// The first is the baseline: the run's own ensemble.
     pub rows: Vec<SweepRow>,
+}
+
+impl SetRows {
+    /// Whether any member of `row` is flagged, with any seed.
+    pub fn is_flagged(&self, row: &SweepRow) -> bool {
+        self.flagged.iter().any(|flag| flag.grid == row.grid && row.members.contains(&flag.member))
+    }
 }
 
 impl Sweep {

@@ -58,6 +58,8 @@ pub enum Verdict {
 pub struct RowScores {
     /// One estimate for each metric, in the order of [`Metric::ALL`].
     pub(super) figures: [Estimate; Metric::ALL.len()],
+    /// The value of each metric with each seed.
+    pub(super) by_seed: [Vec<f64>; Metric::ALL.len()],
     /// The F1 of each mark that the gold has.
     pub marks: NamedList<Mean>,
     /// The difference from the baseline, in the sweep's metric.
@@ -98,7 +100,10 @@ impl SweepRow {
             changes,
             fitted: !candidate.by_fold.is_empty(),
             retrained,
-            training_words: variant.facts(points).filter_map(|facts| facts.training_words).max(),
+            training_words: variant
+                .facts(points)
+                .filter_map(|facts| Some(facts.training_counts.as_ref()?.iter().sum()))
+                .max(),
             measured,
             adjusted_p_value,
             real: matches!(verdict, Verdict::Better | Verdict::Worse),
@@ -121,6 +126,10 @@ impl RowScores {
     pub fn of(&self, metric: Metric) -> Estimate {
         self.figures[metric as usize]
     }
+
+    pub fn of_each_seed(&self, metric: Metric) -> &[f64] {
+        &self.by_seed[metric as usize]
+    }
 }
 
 impl Serialize for RowScores {
@@ -131,12 +140,13 @@ impl Serialize for RowScores {
         let keys = ["macro_f1", "sentence_end_f1", "micro_f1_marks", "iwslt_f1"];
         for (key, figure) in keys.iter().zip(self.figures) {
             map.serialize_entry(key, &figure.value)?;
-            intervals.insert(key, [figure.low, figure.high]);
+            intervals.extend(figure.interval().map(|interval| (key, interval)));
             sd.extend(figure.sd.map(|spread| (key, spread)));
         }
         map.serialize_entry("intervals", &intervals)?;
         if !sd.is_empty() {
             map.serialize_entry("sd", &sd)?;
+            map.serialize_entry("values", &BTreeMap::from_iter(keys.iter().zip(&self.by_seed)))?;
         }
         map.serialize_entry("marks", &self.marks)?;
         map.serialize_entry("difference", &self.difference)?;

@@ -9,7 +9,7 @@ use virgule_core::{
     vote::Vote,
 };
 use virgule_corpus::Document;
-use virgule_text::MarkSet;
+use virgule_text::{Label, MarkSet};
 
 use super::{
     ballots::Ballots,
@@ -18,7 +18,7 @@ use super::{
 };
 use crate::{
     alignment::WordLabels,
-    metrics::{Classes, ResamplingUnits},
+    metrics::{Classes, Confusion, FlaggedMember, ResamplingUnits},
 };
 
 pub(super) struct Scorer<'a> {
@@ -72,6 +72,33 @@ impl<'a> Scorer<'a> {
     pub(super) fn members(&self, variant: &VoteVariant) -> Vec<&'a StoredPrediction> {
         let all = &self.predictions[variant.point];
         variant.members.iter().map(|&member| all[member].as_ref()).collect()
+    }
+
+    /// The members whose training went wrong, at each point of the grid.
+    pub(super) fn flagged(&self) -> Vec<FlaggedMember> {
+        let mut flagged = Vec::new();
+        for (point, predictions) in self.points.iter().zip(self.predictions) {
+            let members = point.ensemble.members.par_iter().zip(&point.members).zip(predictions);
+            let readers = members.filter(|((spec, _), _)| !spec.is_timing());
+            flagged.par_extend(readers.filter_map(|((spec, facts), prediction)| {
+                let confusion = self.confusion(prediction);
+                Some(FlaggedMember {
+                    problem: confusion.problem(facts.training_counts.as_deref(), self.marks)?,
+                    member: spec.name.clone(),
+                    seed: point.seed,
+                    grid: point.changes.clone(),
+                })
+            }));
+        }
+        flagged
+    }
+
+    fn confusion(&self, member: &StoredPrediction) -> Confusion {
+        let ends = &member[Head::SentenceEnd].labels;
+        let predicted = member.marks().labels.iter().enumerate().map(|(word, &mark)| {
+            (mark, ends.get(word).map_or(self.marks.ends_sentence(mark), |&end| end != Label::NONE))
+        });
+        Confusion::of(self.gold.iter().copied().zip(predicted), self.marks.len())
     }
 
     /// Returns the variant's vote, or an error that names a member which cannot take part in it.

@@ -78,6 +78,7 @@ fn labelled_split(seed: u64, words: usize, skills: &[f32]) -> LabelledSplit {
         source_words: vec![6 * words],
         marks: MarkSet::default(),
         overlap: None,
+        shares_source: false,
         gold: gold.chunks(words).map(document).collect(),
         predictions,
     }
@@ -116,6 +117,7 @@ fn every_row_equals_its_vote_scored_word_by_word() {
         source_words: test.source_words.clone(),
         marks: MarkSet::default(),
         overlap: None,
+        shares_source: false,
         gold: test.gold.clone(),
         predictions: test.predictions.clone(),
     };
@@ -230,10 +232,10 @@ fn stacking_finds_bayes_rule() {
 fn offsets_lift_the_rare_labels_and_the_winner_holds_them() {
     let sweep = run("", labelled_split(1, 2000, &[1.2]), Some(labelled_split(2, 2000, &[1.2])));
     let winner = &sweep.held_out[0].rows[sweep.best];
-    assert!(winner.fitted && winner.real && winner.measured.difference.estimate.low > 0.);
+    assert!(winner.fitted && winner.real && winner.measured.difference.estimate.low > Some(0.));
     assert_eq!(sweep.best_ensemble.vote.rule, Rule::LogAverage);
     assert!(sweep.best_ensemble.vote.offsets[":"] > 0.5);
-    assert!(sweep.chosen_by_folds.unwrap().difference.estimate.low > 0.);
+    assert!(sweep.chosen_by_folds.unwrap().difference.estimate.low > Some(0.));
 }
 
 #[test]

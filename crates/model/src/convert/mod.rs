@@ -2,6 +2,7 @@
 
 mod example;
 mod heads;
+mod offsets;
 mod onnx;
 mod transformers;
 
@@ -17,6 +18,7 @@ use virgule_core::{
     model_files::Hub,
     monitor::Monitor,
     refuse,
+    vote::VoteSpec,
 };
 use virgule_kernels::AttentionSpan;
 use virgule_spec::{ClassifierOptions, EnsembleSpec, HeadKind, LabelPosition, MemberOrigin};
@@ -57,8 +59,10 @@ pub fn convert(
     hub: &dyn Hub,
     monitor: &Monitor,
 ) -> Result<LabelPosition> {
-    let (location, options, marks) = choose_member(source, member, built_ins, hub, monitor)?;
-    let member = Checkpoint::open(&mut BaseCache::new(hub), &location, &options, &marks)?;
+    let ChosenMember { location, options, marks, vote } =
+        choose_member(source, member, built_ins, hub)?;
+    let mut member = Checkpoint::open(&mut BaseCache::new(hub), &location, &options, &marks)?;
+    offsets::fold(&vote, &mut member, &marks, monitor);
     for input in [&location, &member.base.model_config.base] {
         if let ModelLocation::Folder { folder } = input {
             disk::check_output_outside(folder, out)?;
@@ -81,13 +85,20 @@ pub fn convert(
     write().map_err(|e| e.at(format!("cannot convert {location}"))).map(|()| label_on)
 }
 
+/// The member to export, and the vote of its ensemble.
+struct ChosenMember {
+    location: ModelLocation,
+    options: ClassifierOptions,
+    marks: MarkSet,
+    vote: VoteSpec,
+}
+
 fn choose_member(
     source: &Path,
     name: Option<&str>,
     built_ins: BuiltIns,
     hub: &dyn Hub,
-    monitor: &Monitor,
-) -> Result<(ModelLocation, ClassifierOptions, MarkSet)> {
+) -> Result<ChosenMember> {
     let is_model = [METADATA_FILE, "config.json"].iter().any(|file| source.join(file).is_file());
     if is_model && !built_ins.has(source) {
         if name.is_some() {
@@ -95,7 +106,12 @@ fn choose_member(
         }
         let location = ModelLocation::Folder { folder: source.into() };
         let marks = ModelInfo::of(&location, hub)?.training.map(|training| training.labels);
-        return Ok((location, ClassifierOptions::default(), marks.unwrap_or_default()));
+        return Ok(ChosenMember {
+            location,
+            options: ClassifierOptions::default(),
+            marks: marks.unwrap_or_default(),
+            vote: VoteSpec::default(),
+        });
     }
     let spec = EnsembleSpec::load(source, built_ins)?;
     let named: Vec<_> = spec
@@ -116,14 +132,7 @@ fn choose_member(
             chosen.name
         );
     };
-    if !spec.vote.offsets.is_empty() {
-        monitor.note(format!(
-            "The ensemble's vote adds these offsets to the log probabilities, and the export leaves \
-             them out: {}. To apply them, add each to its label's logit.",
-            json!(spec.vote.offsets)
-        ));
-    }
-    Ok((location, options, spec.marks))
+    Ok(ChosenMember { location, options, marks: spec.marks, vote: spec.vote })
 }
 
 impl Export {

@@ -8,7 +8,7 @@ use virgule_spec::{EnsembleSpec, MemberOrigin, MemberSpec};
 
 use crate::checkpoint::ModelInfo;
 
-pub(super) const CARD_FILE: &str = "README.md";
+pub const CARD_FILE: &str = "README.md";
 
 /// What an ensemble reads from outside its folder `out`, each once.
 pub(super) fn needs(spec: &EnsembleSpec, models: &[Option<ModelInfo>], out: &Path) -> Vec<String> {

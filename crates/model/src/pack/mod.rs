@@ -15,7 +15,7 @@ use virgule_core::{
 };
 use virgule_spec::{EnsembleSpec, MemberOrigin};
 
-use self::card::CARD_FILE;
+pub use self::card::CARD_FILE;
 use crate::{
     checkpoint::{CheckpointFiles, CheckpointMetadata, LazyTensor, ModelInfo, WEIGHTS_FILE},
     timing::TimingMember,

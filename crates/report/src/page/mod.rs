@@ -18,7 +18,7 @@ use super::{
     errors::groups,
     plots,
     printout::{about_intervals, set_title},
-    scores::about_set,
+    scores::{about_set, system_title},
     sweep::{cost_plot, one_seed_caveat_for, speed, verdict},
     table::Table,
 };
@@ -107,8 +107,11 @@ fn section(
     let f1 =
         |score: &Score| labels.iter().map(|l| score.estimate(&format!("labels/{l}/f1"))).collect();
     let by_label: Vec<_> = systems().map(|(_, colour, score)| (colour, f1(score))).collect();
+    let scores = scores(set, &overview.subsets.rows);
     Ok(context! {
         paper, seeds, errors,
+        has_intervals => set.ensemble.resampling.is_trusted(),
+        best => best_fields(&scores, members + 1),
         name => set_title(name, set.unseen),
         unseen => set.unseen,
         cost => Value::from_safe_string(cost_plot(&overview.subsets, Metric::MacroF1, false)?),
@@ -120,7 +123,7 @@ fn section(
         words => HumanCount(set.ensemble.words).to_string(),
         about_intervals => about_intervals(&set.ensemble.resampling, seeds),
         legend => legend(systems().map(|(name, colour, _)| (name, colour))),
-        scores => scores(set, &overview.subsets.rows).cells(),
+        scores => scores.cells(),
         sentence_end =>
             intervals("sentence-end F1", "sentence_end/f1", paper.map(|p| p.sentence_end))?,
         macro_f1 => intervals("macro F1", "macro_f1", paper.map(|p| p.macro_f1))?,
@@ -140,9 +143,11 @@ fn scores(set: &SetScores, rows: &[SweepRow]) -> Table {
     let alone =
         || set.systems().map(|(name, _)| rows[1..].iter().find(|row| row.members == [name]));
     Table::default()
-        .text("System", set.systems().map(|(name, _)| name))
+        .text("System", set.systems().map(|(name, _)| system_title(name, set)))
         .estimates("Sentence-end F1", estimates("sentence_end/f1"))
+        .ranked()
         .estimates("Macro F1", estimates("macro_f1"))
+        .ranked()
         .differences(
             "Minus the ensemble",
             alone().map(|row| Some(row?.measured.difference.estimate)),
@@ -150,6 +155,15 @@ fn scores(set: &SetScores, rows: &[SweepRow]) -> Table {
         .p_values("p", alone().map(|row| Some(row?.adjusted_p_value)))
         .text("Real", alone().map(|row| row.map_or("", verdict)))
         .counts("Words/s", alone().map(|row| speed(row.unwrap_or(&rows[0]))))
+}
+
+/// For each of a table's `rows`, the fields in which it is the best.
+fn best_fields(table: &Table, rows: usize) -> Vec<Vec<usize>> {
+    let mut fields = vec![Vec::new(); rows];
+    for (row, field) in table.best_cells() {
+        fields[row].push(field);
+    }
+    fields
 }
 
 /// For each gold label, each predicted label's words and their share of the row.

@@ -136,6 +136,7 @@ fn curves(sweep: &Sweep, key: &str) -> Curves {
     Curves {
         x_title: format!("{x_title}{}", if is_log { " (log scale)" } else { "" }),
         y_title: match seeds {
+            1 if !sweep.fitted_on.resampling.is_trusted() => sweep.metric.to_string(),
             1 => format!("{}, with 95% interval", sweep.metric),
             _ => format!("{} ± sd of {seeds} seeds", sweep.metric),
         },
@@ -147,8 +148,8 @@ fn curves(sweep: &Sweep, key: &str) -> Curves {
 
 fn with_sd_as_bar(estimate: Estimate) -> Estimate {
     estimate.sd.map_or(estimate, |sd| Estimate {
-        low: estimate.value - sd,
-        high: estimate.value + sd,
+        low: Some(estimate.value - sd),
+        high: Some(estimate.value + sd),
         ..estimate
     })
 }

@@ -2,7 +2,7 @@
 
 use virgule_eval::sweep::{Sweep, SweepRow};
 
-use super::{about_folds, about_set, one_change_rows, with_held_out};
+use super::{about_folds, about_set, one_change_rows, row_title, with_held_out};
 use crate::{printout::sentences, table::Table};
 
 /// The key whose grid is a learning curve.
@@ -34,7 +34,8 @@ pub(super) fn table(sweep: &Sweep) -> (String, Table) {
     let mut table = if has_grid {
         with_keys(Table::default(), sweep, &rows, "baseline")
     } else {
-        Table::default().text("", rows.iter().map(|row| row.name()))
+        Table::default()
+            .text("", shown.iter().map(|&index| row_title(sweep, index, SweepRow::name)))
     };
     if sweep.grid_keys.iter().any(|key| key == TEXT_SHARE) {
         table = table.counts("words of text", rows.iter().map(|row| row.training_words));

@@ -2,6 +2,7 @@
 
 mod figures;
 mod grid;
+mod picked;
 mod save;
 
 use indicatif::HumanCount;
@@ -9,17 +10,20 @@ use serde_json::json;
 use virgule_spec::Metric;
 
 pub(super) use self::figures::cost_plot;
-pub use self::save::save_sweep;
-use virgule_corpus::overlap_warning;
+pub use self::{
+    picked::{PickedRows, picked_table},
+    save::save_sweep,
+};
+use virgule_corpus::{overlap_warning, shared_source_warning};
 use virgule_eval::sweep::{SetRows, Sweep, SweepRow, Verdict};
 
 use super::{
-    printout::{Printout, about_intervals, sentences, set_title},
+    printout::{Printout, about_flags, about_intervals, sentences, set_title},
     table::Table,
 };
 
 /// Shows the rows that make one change each, the best row for each cost, and the winner. With
-/// `all`, it shows every row. The CSV always has every row.
+/// `all`, it shows every row. The CSV has every row on the split that is chosen on.
 pub fn sweep(sweep: &Sweep, all: bool) -> Printout {
     let dev = &sweep.fitted_on;
     let metric = sweep.metric;
@@ -93,6 +97,8 @@ fn about_set(sweep: &Sweep, rows: &SetRows) -> String {
         &format!("{}, {} words.", set_title(&rows.set, rows.unseen), HumanCount(rows.words as u64)),
         &about_intervals(&rows.resampling, sweep.seeds.len()),
         &rows.overlap.map(|share| overlap_warning(&rows.set, share)).unwrap_or_default(),
+        &if rows.shares_source { shared_source_warning(&rows.set) } else { String::new() },
+        &about_flags(&rows.flagged),
     ])
 }
 
@@ -145,11 +151,22 @@ fn is_one_change(row: &SweepRow, members: usize) -> bool {
 }
 
 fn summary(sweep: &Sweep, shown: &[usize]) -> Table {
+    let names = shown.iter().map(|&index| row_title(sweep, index, SweepRow::name));
+    with_comparison(Table::default().text("", names), sweep, shown)
+}
+
+/// A row's `name`, which says so if the row has a flagged member.
+fn row_title(sweep: &Sweep, index: usize, name: impl Fn(&SweepRow) -> String) -> String {
+    let row = &sweep.fitted_on.rows[index];
+    name(row) + if sweep.fitted_on.is_flagged(row) { " (flagged)" } else { "" }
+}
+
+/// Adds the score of each of the `shown` rows, its test against the baseline, and its speed.
+fn with_comparison(table: Table, sweep: &Sweep, shown: &[usize]) -> Table {
     let metric = sweep.metric;
     let rows = || shown.iter().map(|&index| &sweep.fitted_on.rows[index]);
     let compared = || shown.iter().zip(rows()).map(|(&index, row)| (index > 0).then_some(row));
-    let mut table = Table::default()
-        .text("", rows().map(SweepRow::name))
+    let mut table = table
         .estimates(&metric.to_string(), rows().map(|row| row.measured.of(metric)))
         .ranked()
         .differences("difference", compared().map(|row| Some(row?.measured.difference.estimate)))
@@ -161,12 +178,19 @@ fn summary(sweep: &Sweep, shown: &[usize]) -> Table {
     with_held_out(table, sweep, shown).counts("words/s", rows().map(speed))
 }
 
-/// Adds the score of the `shown` rows on each other split.
+/// Whether a row's scores on the other splits are shown. To see them for every row would be to
+/// choose on them.
+fn is_tested(sweep: &Sweep, row: usize) -> bool {
+    row == 0 || row == sweep.best
+}
+
+/// Adds the score of the baseline and of the winner on each other split.
 fn with_held_out(mut table: Table, sweep: &Sweep, shown: &[usize]) -> Table {
     for other in &sweep.held_out {
-        let figure = |&index: &usize| Some(other.rows[index].measured.of(sweep.metric).into());
-        table =
-            table.means(&set_title(&other.set, other.unseen), shown.iter().map(figure)).ranked();
+        let figure = |&index: &usize| {
+            is_tested(sweep, index).then(|| other.rows[index].measured.of(sweep.metric).into())
+        };
+        table = table.means(&set_title(&other.set, other.unseen), shown.iter().map(figure));
     }
     table
 }
@@ -193,7 +217,12 @@ fn winner(sweep: &Sweep) -> Option<Table> {
 
 fn data(sweep: &Sweep) -> Table {
     let sets = || [&sweep.fitted_on].into_iter().chain(&sweep.held_out);
-    let in_sets = || sets().flat_map(|set| set.rows.iter().map(move |row| (set, row)));
+    let mut listed = Vec::new();
+    for (number, set) in sets().enumerate() {
+        let shown = (0..set.rows.len()).filter(|&row| number == 0 || is_tested(sweep, row));
+        listed.extend(shown.map(|row| (set, &set.rows[row])));
+    }
+    let in_sets = || listed.iter().copied();
     let rows = || in_sets().map(|(_, row)| row);
     let fit = |(set, row): (&SetRows, &SweepRow)| match (row.fitted, &sweep.folds) {
         (true, Some(folds)) if set.set == sweep.fitted_on.set => folds.clone(),
@@ -231,11 +260,20 @@ fn data(sweep: &Sweep) -> Table {
         .counts("seeds", rows().map(|_| sweep.seeds.len() as u64))
         .counts("words of text", rows().map(|row| row.training_words));
     let rows: Vec<_> = rows().collect();
-    let table = grid::with_marks(grid::with_keys(table, sweep, &rows, ""), &rows);
-    if !sets().any(|set| set.unseen) {
-        return table;
+    let mut table = grid::with_marks(grid::with_keys(table, sweep, &rows, ""), &rows);
+    if sets().any(|set| set.unseen) {
+        table =
+            table.text("unseen", in_sets().map(|(set, _)| if set.unseen { "yes" } else { "no" }));
     }
-    table.text("unseen", in_sets().map(|(set, _)| if set.unseen { "yes" } else { "no" }))
+    if sets().any(|set| !set.flagged.is_empty()) {
+        let flags = in_sets().map(|(set, row)| if set.is_flagged(row) { "yes" } else { "no" });
+        table = table.text("flagged", flags);
+    }
+    for metric in Metric::ALL {
+        let values: Vec<_> = rows.iter().map(|row| row.measured.of_each_seed(metric)).collect();
+        table = table.by_seed(&metric.to_string(), &sweep.seeds, &values);
+    }
+    table
 }
 
 pub(super) fn verdict(row: &SweepRow) -> &'static str {

@@ -54,6 +54,11 @@ impl Lexicon {
         self.0.keys().any(|language| *language != Language::default())
     }
 
+    /// The spellings that hold in any context.
+    pub fn fixed_spellings(&self) -> impl Iterator<Item = &str> {
+        self.entries().filter(|(.., entry)| entry.always).map(|(.., entry)| entry.spelling.as_str())
+    }
+
     /// Joins several lexicons. Where they disagree about a word, the earlier one counts.
     pub fn joined<'a>(lexicons: impl DoubleEndedIterator<Item = &'a Self>) -> Self {
         let mut joined = Self::default();

@@ -14,7 +14,7 @@ use virgule_corpus::{Corpora, Corpus, Document, overlaps};
 use virgule_spec::{ExperimentEnsemble, MemberSpec};
 use virgule_text::MarkSet;
 
-use super::store::{CorpusCache, digest_of, file_digest};
+use super::store::{CorpusCache, digest_of};
 
 const TRAIN: &str = "train";
 const DEV: &str = "dev";
@@ -195,8 +195,8 @@ impl DataSet {
         let mut digests = BTreeMap::new();
         for document in &self.documents {
             let (corpus, inside) = corpora.holding(document);
-            let Some(path) = corpus.tree.times_file(inside) else { continue };
-            digests.insert(document.clone(), file_digest(&path)?);
+            let Some((text, _)) = corpus.tree.times_text(inside)? else { continue };
+            digests.insert(document.clone(), blake3::hash(text.as_bytes()).to_string());
         }
         Ok(digests)
     }

@@ -20,7 +20,7 @@ const RESULTS_CHECKSUMS: &str = "steps/results.json";
 
 /// Raised whenever a fix changes how stored predictions are voted on or scored. That makes only the
 /// results stale, as a new version of Virgule does.
-const SCORING_REVISION: u32 = 1;
+const SCORING_REVISION: u32 = 2;
 
 impl Run<'_> {
     pub(super) fn results(&self) -> Result<Scores> {

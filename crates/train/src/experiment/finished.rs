@@ -23,7 +23,6 @@ use virgule_eval::{
 };
 use virgule_model::ops::Compute;
 use virgule_report::{SetAnalysis, TextSize};
-use virgule_spec::EnsembleSpec;
 use virgule_text::MarkSet;
 
 use super::points::{Steps, StoredPoint};
@@ -124,21 +123,6 @@ impl FinishedRun {
         )
     }
 
-    /// Refuses to overwrite the run's own specs, or any file that is not a trained ensemble's spec.
-    pub fn check_output(&self, path: &Path) -> Result<()> {
-        let is_trained =
-            |spec: EnsembleSpec| spec.members.iter().all(|member| !member.needs_training());
-        let records = (0..self.manifest.ensembles.len()).flat_map(|at| self.manifest.seeds_of(at));
-        let mut specs =
-            records.flat_map(|(_, record)| [self.folder.join(&record.file), record.source.clone()]);
-        if specs.any(|spec| disk::resolve(&spec) == disk::resolve(path))
-            || (path.exists() && !EnsembleSpec::load(path, BuiltIns::NONE).is_ok_and(is_trained))
-        {
-            refuse!("{} exists, and is no earlier winner; name a new file", path.display());
-        }
-        Ok(())
-    }
-
     /// Analyses each labelled set for the run's report.
     pub(super) fn analyses(&self) -> Result<Vec<SetAnalysis>> {
         let filter = ErrorFilter { limit: REPORTED_MISTAKES, ..ErrorFilter::default() };
@@ -196,7 +180,10 @@ impl FinishedRun {
         let mut gold = Vec::new();
         let mut files = Vec::new();
         let mut corpora = Vec::new();
+        let mut shares_source = false;
         for &set in sets {
+            shares_source |= !record.sets[set].unseen
+                && self.corpora.shares_source_with_train(&record.sets[set].name)?;
             let (names, documents) =
                 record.sets[set].read_again(&self.folder, &self.corpora, marks)?;
             files.extend(names.into_iter().map(|name| (set, name)));
@@ -240,6 +227,7 @@ impl FinishedRun {
             unseen: record.sets[sets[0]].unseen,
             source_words: sources.map(|sets| sets.iter().map(|(_, words)| words).sum()).collect(),
             overlap: shared.reduce(|a, b| a + b).map(|shared| shared / words as f64),
+            shares_source,
             marks: marks.with_unlabelled(&unlabelled),
             predictions: points.iter().map(members).collect(),
             gold,

@@ -10,6 +10,7 @@ use virgule_core::{
     error::Result,
     refuse,
 };
+use virgule_eval::metrics::SEEDS_FOLDER;
 use virgule_spec::{CorpusSpec, EnsembleSpec, Invocation, SweepSpec};
 
 use super::{data::DataSet, store::file_digest};
@@ -98,6 +99,43 @@ impl Manifest {
             refuse!("{}: some of it is missing; {remedy}", path.display());
         }
         Ok(manifest)
+    }
+
+    /// The manifest of the run whose folder is `predictions`, or which wrote them into its folder.
+    pub fn of_predictions(predictions: &Path) -> Result<Option<Self>> {
+        let predictions = disk::resolve(predictions);
+        let is_run = |folder: &&Path| {
+            folder.join("steps").is_dir() && folder.join("manifest.json").is_file()
+        };
+        let Some(run) = predictions.ancestors().find(is_run) else { return Ok(None) };
+        let outputs = ["predictions", SEEDS_FOLDER, "submission.zip"];
+        if predictions != run && !outputs.iter().any(|name| predictions.starts_with(run.join(name)))
+        {
+            return Ok(None);
+        }
+        Self::read(run).map(Some)
+    }
+
+    /// The marks that the run read as no mark in the corpus at `gold`. A corpus that has moved is
+    /// known by the name that the path of its `predictions` has. Failing that, these are the marks
+    /// that it read so in all its corpora.
+    pub fn unlabelled_marks(&self, gold: &Path, predictions: &Path) -> Vec<String> {
+        let gold = disk::resolve(gold);
+        let is_named = |corpus: &&CorpusSpec| {
+            corpus
+                .name
+                .as_ref()
+                .is_some_and(|name| predictions.iter().any(|part| part == name.as_str()))
+        };
+        let at_gold = self.corpora.iter().find(|corpus| gold.starts_with(&corpus.path));
+        if let Some(corpus) = at_gold.or_else(|| self.corpora.iter().find(is_named)) {
+            return corpus.unlabelled_marks.clone();
+        }
+        let mut marks = self.corpora[0].unlabelled_marks.clone();
+        marks.retain(|mark| {
+            self.corpora.iter().all(|corpus| corpus.unlabelled_marks.contains(mark))
+        });
+        marks
     }
 
     /// The built-in members that the run predicted with or trained from, with their revisions.

@@ -65,7 +65,7 @@ impl StoredPoint {
             let facts = MemberFacts {
                 speed: None,
                 training: step.and_then(|step| Some(step.file_name()?.to_string_lossy().into())),
-                training_words: metadata.map(|metadata| metadata.training.counts.iter().sum()),
+                training_counts: metadata.map(|metadata| metadata.training.counts),
             };
             (facts, shape)
         };

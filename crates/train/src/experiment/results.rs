@@ -11,7 +11,7 @@ use virgule_core::{
     vote::Vote,
 };
 use virgule_corpus::{Corpus, CorpusTree, export};
-use virgule_eval::metrics::{Counts, Scores, seed_folder};
+use virgule_eval::metrics::{Counts, FlaggedMember, Scores, SetScores, seed_folder};
 use virgule_model::checkpoint::{CheckpointFiles, TrainingRecord, training_counts};
 use virgule_spec::EnsembleSpec;
 
@@ -72,18 +72,54 @@ impl Run<'_> {
             })?;
         }
         let mut scores = Scores::new(seeds);
-        for ensemble in &plan.ensembles {
+        for (index, ensemble) in plan.ensembles.iter().enumerate() {
             for set in &ensemble.data.sets {
                 let (voted, members) = counts[&*set.name].split_last().expect("there is a vote");
                 let names = ensemble.members.iter().map(|member| member.spec.name.as_str());
                 let marks = plan.corpora.scored_marks(&set.name, &ensemble.spec.ensemble.marks);
-                scores.add(&set.name, set.unseen, set.overlap, voted, names.zip(members), &marks);
+                let Some(mut scored) = SetScores::new(voted, names.zip(members), &marks) else {
+                    scores.unlabelled.push(set.name.clone());
+                    continue;
+                };
+                scored.unseen = set.unseen;
+                scored.overlap = set.overlap;
+                scored.shares_source =
+                    !set.unseen && plan.corpora.shares_source_with_train(&set.name)?;
+                scored.flagged = self.flagged(index, members)?;
+                for flag in &scored.flagged {
+                    monitor.note(format!("warning: {}: {flag}", set.name));
+                }
+                scores.sets.insert(set.name.clone(), scored);
             }
         }
         self.remove_dropped_seeds()?;
         disk::write_json(&plan.out.join("scores.json"), &scores)?;
         self.write_submission(monitor)?;
         Ok(scores)
+    }
+
+    /// The members of ensemble number `index` whose training went wrong. `counts` has each member's
+    /// counts on one set, for each seed.
+    fn flagged(&self, index: usize, counts: &[Vec<Counts>]) -> Result<Vec<FlaggedMember>> {
+        let mut flagged = Vec::new();
+        for (seed, ensemble) in self.plan.seeds_of(index).enumerate() {
+            let members = ensemble.members.iter().zip(counts);
+            for (member, by_seed) in members.filter(|(member, _)| !member.spec.is_timing()) {
+                let marks = &ensemble.spec.ensemble.marks;
+                let training = training_counts(&member.how_trained()?, marks)?;
+                if let Some(problem) = by_seed[seed].confusion().problem(training.as_deref(), marks)
+                {
+                    let member = member.spec.name.clone();
+                    flagged.push(FlaggedMember {
+                        member,
+                        seed: ensemble.seed,
+                        grid: Vec::new(),
+                        problem,
+                    });
+                }
+            }
+        }
+        Ok(flagged)
     }
 
     /// Removes the results of the seeds that the run had before and no longer has. Their steps stay.

@@ -23,15 +23,15 @@ const SAMPLE_WORDS: u64 = 15_000;
 /// A mark that is rarer than this in the sample would be fitted to noise.
 const FEWEST_MARKS: usize = 30;
 
-/// A text of this many words that never has a mark is taken to avoid it, and the mark gets this offset.
-const AVOIDED: (u64, f64) = (20_000, -4.);
+/// The offset of a mark that the user drops.
+const DROPPED: f64 = -4.;
 
 /// Changes the offsets of `ensemble` to those that give the best macro F1 on a sample of the training
 /// text. A majority of several members reads no probabilities, and is left as it is.
 pub(super) fn fit(
     ensemble: &mut EnsembleSpec,
     text: &UserText,
-    unlabelled: &[String],
+    dropped: &[String],
     compute: &Compute,
     monitor: &Monitor,
 ) -> Result<()> {
@@ -62,12 +62,19 @@ pub(super) fn fit(
     }
     let is_rare = |mark: &Label| gold.iter().filter(|&label| label == mark).count() < FEWEST_MARKS;
     let rare = marks.iter().skip(1).filter(is_rare).map(|mark| marks.symbol(mark).to_owned());
-    let left_out: Vec<_> = rare.chain(unlabelled.iter().cloned()).collect();
+    let left_out: Vec<_> = rare.chain(text.unlabelled_marks.iter().cloned()).collect();
     let offsets = &mut ensemble.vote.offsets;
+    let stop = marks.symbol(marks.stop());
+    let stop_before = offsets.get(stop).copied().unwrap_or(0.);
     fit_offsets(offsets, &marks.with_unlabelled(&left_out), &gold, &probabilities);
-    if text.words >= AVOIDED.0 {
-        offsets.extend(text.unused_marks.iter().map(|symbol| (symbol.clone(), AVOIDED.1)));
+    // A stop that comes more readily would take the place of a question mark that is kept.
+    let rise = offsets.get(stop).copied().unwrap_or(0.) - stop_before;
+    for symbol in &text.unlabelled_marks {
+        if rise > 0. && marks.ends_sentence(marks.parse(symbol)?) {
+            *offsets.entry(symbol.clone()).or_default() += rise;
+        }
     }
+    offsets.extend(dropped.iter().map(|symbol| (symbol.clone(), DROPPED)));
     offsets.retain(|_, offset| *offset != 0.);
     Ok(())
 }

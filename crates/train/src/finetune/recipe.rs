@@ -107,7 +107,6 @@ impl ParentMember {
             "freeze_words": is_pretrained && recipe.freeze_words,
             "int8": recipe.freezes_encoder() && (recipe.int8 || parent.int8),
             "casing": casing,
-            "lexicon": *casing && text.has_capitals,
             "length": length,
             "batch_size": (BATCH_TOKENS / length).clamp(1, 8),
             "words": words,
@@ -193,7 +192,7 @@ pub(super) fn write_specs(
         json!({ "marks": saved["marks"], "member": tables }),
     )?;
     let corpus =
-        json!({ "path": "corpus", "splits": [], "unlabelled_marks": settings.unlabelled_marks });
+        json!({ "path": "corpus", "splits": [], "unlabelled_marks": text.unlabelled_marks });
     let path = work.join("experiment.toml");
     write_toml(
         &path,

@@ -7,30 +7,22 @@ use std::{
 
 use indicatif::HumanCount;
 use virgule_core::{
-    disk,
     error::{Error, Result},
     message::{Message, Setting},
-    monitor::{Monitor, Unit},
-    prediction::Head,
+    monitor::Monitor,
     refuse,
 };
 use virgule_corpus::{CorpusTree, Document, Preparation, Prepared, Splitting};
-use virgule_model::ops::Compute;
-use virgule_spec::EnsembleSpec;
-use virgule_text::{Case, Label, MarkSet};
+use virgule_text::{Case, MarkSet};
 
 use super::FineTuning;
-use crate::predict::DocumentEnsemble;
 
-/// Plain text is cut into passages of this many words, so that even one file can be split.
+/// Plain text is trained on in passages of this many words, and a shorter file is never divided.
 const PASSAGE_WORDS: usize = 1000;
 
-/// This share of the passages is set aside, but not much more than this many words.
+/// This share of the files is set aside, but not much more than this many words.
 const DEV_SHARE: f64 = 0.1;
 const MOST_DEV_WORDS: f64 = 20_000.;
-
-/// About how many words of a text with no capitals the parent capitalises.
-const CAPITALISED_WORDS: u64 = 50_000;
 
 /// The prepared corpus, which has the splits `train` and `dev`.
 pub(super) struct UserText {
@@ -40,8 +32,13 @@ pub(super) struct UserText {
     pub words: u64,
     /// Whether `train` has any capital inside a sentence.
     pub has_capitals: bool,
-    /// The marks that `train` never has, apart from those that the user calls unlabelled.
-    pub unused_marks: Vec<String>,
+    /// The marks that stay as the parent has them: those that `train` lacks and that are not to be
+    /// dropped, and those that the user calls unlabelled.
+    pub unlabelled_marks: Vec<String>,
+    /// Those of them that cannot be scored.
+    pub unscored_marks: Vec<String>,
+    /// Whether `dev` is the end of the one file whose start is `train`.
+    pub one_source: bool,
 }
 
 impl UserText {
@@ -60,7 +57,9 @@ impl UserText {
             language: language.into(),
             words: 0,
             has_capitals: false,
-            unused_marks: Vec::new(),
+            unlabelled_marks: settings.unlabelled_marks.clone(),
+            unscored_marks: settings.unlabelled_marks.clone(),
+            one_source: false,
         };
         let prepared = text.write_splits(settings, marks, monitor)?;
         for part in &prepared {
@@ -72,9 +71,12 @@ impl UserText {
                 prepared.iter().filter_map(|part| part.sets.get(&format!("{language}/{split}")));
             sets.map(|set| set.words).sum::<u64>()
         };
-        if size("dev") == 0 {
+        text.one_source = prepared.iter().any(|part| part.one_source);
+        if size("dev") == 0
+            || (text.one_source && size("train") + size("dev") <= PASSAGE_WORDS as u64)
+        {
             refuse!(Setting::Dev =>
-                "there is too little text to set a part aside; give two files, or plain text of over \
+                "there is too little text to set a part aside; give two files, or one of over \
                  {PASSAGE_WORDS} words, or name other text to score on");
         }
         let train = CorpusTree::open(&text.split("train"))?;
@@ -90,27 +92,44 @@ impl UserText {
         if counts[1..].iter().sum::<usize>() <= train.names().len() {
             refuse!("the text has next to no marks to learn from; give text that is punctuated");
         }
-        let [train, dev] = [text.words, size("dev")].map(HumanCount);
+        let mut dev_words = 0;
+        let mut dev_counts = vec![0; marks.len()];
+        let dev = CorpusTree::open(&text.split("dev"))?;
+        for name in dev.names() {
+            let document = dev.read(name, marks)?;
+            document.marks.iter().for_each(|mark| dev_counts[mark.index()] += 1);
+            dev_words += document.len() as u64;
+        }
         monitor.note(format!(
-            "Training on a text of {train} words, with {dev} more set aside to score on"
+            "Training on a text of {} words, with {} more set aside to score on",
+            HumanCount(text.words),
+            HumanCount(dev_words)
         ));
-        let unused = marks
-            .iter()
-            .skip(1)
-            .filter(|mark| counts[mark.index()] == 0)
-            .map(|mark| marks.symbol(mark));
-        text.unused_marks = unused
-            .map(String::from)
-            .filter(|symbol| !settings.unlabelled_marks.contains(symbol))
-            .collect();
-        let unused = text.unused_marks.concat();
-        if !unused.is_empty() {
+        for symbol in &settings.drop_marks {
+            let mark =
+                marks.parse_mark(symbol).map_err(|e| Error::from(e).hint(Setting::DropMarks))?;
+            if counts[mark.index()] > 0 || settings.unlabelled_marks.contains(symbol) {
+                refuse!(Setting::DropMarks => "{symbol:?} is in the text, or is called unlabelled; only a mark that the text avoids can be dropped");
+            }
+        }
+        let mut kept = String::new();
+        for mark in marks.iter().skip(1).filter(|mark| counts[mark.index()] == 0) {
+            let symbol = marks.symbol(mark).to_owned();
+            if settings.drop_marks.contains(&symbol) || settings.unlabelled_marks.contains(&symbol)
+            {
+                continue;
+            }
+            kept += &symbol;
+            if dev_counts[mark.index()] == 0 {
+                text.unscored_marks.push(symbol.clone());
+            }
+            text.unlabelled_marks.push(symbol);
+        }
+        if !kept.is_empty() {
             let note = format!(
-                "The text has none of the marks {unused}, so the ensemble learns to leave them out, \
-                 unless you say that they are unlabelled"
+                "The text has none of the marks {kept}, so the ensemble keeps them as they are, unless you drop them"
             );
-            monitor
-                .note(Message::from(note).hint(Setting::UnlabelledMarks.to(format!("'{unused}'"))));
+            monitor.note(Message::from(note).hint(Setting::DropMarks.to(format!("'{kept}'"))));
         }
         Ok(text)
     }
@@ -178,43 +197,23 @@ impl UserText {
             clear()?;
             prepared = with_share(share)?;
         }
+        self.shorten_dev(marks, monitor)?;
         Ok(vec![prepared])
     }
 
-    /// Writes cased text for `train` as `parent` would capitalise it. A casing head that got no
-    /// training would no longer fit the encoder below it.
-    pub(super) fn add_capitals(
-        &self,
-        parent: &EnsembleSpec,
-        compute: &Compute,
-        monitor: &Monitor,
-    ) -> Result<()> {
-        monitor.note(
-            "The text has no capitals inside its sentences, so the parent's stand in for them.",
-        );
-        let marks = &parent.marks;
-        let documents = self.sample(CAPITALISED_WORDS, marks)?;
-        let ensemble = DocumentEnsemble::load(parent, compute, monitor)?;
-        let words = documents.iter().map(|document| document.len() as u64).sum();
-        let progress = monitor.progress("capitalising", Unit::Words, 0, words);
-        for document in documents {
-            let prediction = ensemble.predict(&document, monitor)?;
-            let mut text = String::new();
-            for (index, case) in prediction[Head::Case].labels.iter().enumerate() {
-                let mark = document.marks[index];
-                let opens = index == 0 || document.ends[index - 1];
-                let case = if opens { Case::Capital } else { Case::ALL[case.index()] };
-                text += &case.apply(&document.words[index]);
-                if mark != Label::NONE {
-                    text.extend([
-                        if marks.has_space_before(mark) { " " } else { "" },
-                        marks.symbol(mark),
-                    ]);
-                }
-                text += if document.ends[index] { "\n" } else { " " };
+    /// Keeps only the start of each file that is set aside and is far too long to score on. A
+    /// recording with word times stays whole.
+    fn shorten_dev(&self, marks: &MarkSet, monitor: &Monitor) -> Result<()> {
+        if !self.split("dev").is_dir() {
+            return Ok(());
+        }
+        let dev = CorpusTree::open(&self.split("dev"))?;
+        for name in dev.names() {
+            let document = dev.read(name, marks)?;
+            if document.len() as f64 > 2. * MOST_DEV_WORDS && dev.times_text(name)?.is_none() {
+                monitor.note(format!("{name} is set aside whole, and only its start is scored"));
+                document.opening(MOST_DEV_WORDS as usize).write(&dev.place(name), marks)?;
             }
-            disk::write(&Path::new(document.file()).with_extension("txt"), text)?;
-            progress.advance(document.len() as u64, "");
         }
         Ok(())
     }

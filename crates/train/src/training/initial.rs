@@ -15,6 +15,7 @@ pub struct InitialWeights {
     pub(super) earlier: Option<TrainingRecord>,
     /// The weights that the checkpoint holds.
     pub(super) stored: Weights,
+    pub(super) checkpoint: Option<Checkpoint>,
 }
 
 impl InitialWeights {
@@ -29,19 +30,25 @@ impl InitialWeights {
         let bases = &mut BaseCache::new(hub);
         let Some(earlier) = model.training.clone() else {
             let base = bases.open_for(&model.location, derivation)?;
-            return Ok(Self { base, earlier: None, stored: Weights::new() });
+            return Ok(Self { base, earlier: None, stored: Weights::new(), checkpoint: None });
         };
-        let Checkpoint { base, mut stored, .. } = Checkpoint::open(
+        let checkpoint = Checkpoint::open(
             bases,
             &model.location,
             &ClassifierOptions::default(),
             &earlier.labels,
         )?;
+        let mut stored = checkpoint.stored.clone();
         if earlier.labels != *labels {
             let by_label = ["head.output.", "head.mark_before.", "head.transitions"];
             stored.retain(|name, _| !by_label.iter().any(|part| name.starts_with(part)));
         }
-        Ok(Self { base, earlier: Some(earlier), stored })
+        Ok(Self {
+            base: checkpoint.base.clone(),
+            earlier: Some(earlier),
+            stored,
+            checkpoint: Some(checkpoint),
+        })
     }
 
     /// The number of words that the initial weights have been trained on.

@@ -6,6 +6,7 @@ mod dev;
 mod examples;
 mod factorise;
 mod initial;
+mod kept_heads;
 mod outcome;
 mod plan;
 mod random;

@@ -142,7 +142,7 @@ impl TrainingText {
     }
 
     /// Counts how each corpus that the stage samples spells each word inside a sentence.
-    pub(super) fn spelling_counts(
+    pub(crate) fn spelling_counts(
         &self,
         stage: &TrainingSpec,
         by_language: bool,

@@ -24,6 +24,7 @@ use super::{
     InitialWeights, Teacher, TrainingPlan,
     examples::{Example, Passage, PlannedWindow, TokenizedCorpus},
     factorise::factorise_words,
+    kept_heads::KeptHeads,
     schedule::rate_share,
     state::{self, TrainingProgress},
     trainer::{Initializer, LossWeights, Trainer, from_scratch},
@@ -40,6 +41,7 @@ pub struct TrainingLoop<'a> {
     pub(super) inherited: Weights,
     pub(super) lexicon: Lexicon,
     teacher: Option<Teacher>,
+    pub(super) kept_heads: KeptHeads,
     pub(super) trainer: Trainer<'a>,
     corpus: TokenizedCorpus<'a>,
     batches: Vec<PlannedWindow>,
@@ -87,22 +89,7 @@ impl<'a> TrainingLoop<'a> {
         };
         // An earlier head that is not trained further would no longer fit the encoder below it.
         inherited.retain(|name, _| !name.starts_with("head."));
-        let had_casing = initial.earlier.as_ref().is_some_and(|earlier| earlier.casing);
-        if had_casing && plan.case_counts().is_none() && !recipe.marks_only {
-            monitor.note(format!(
-                "{}: it will lose its casing head, as the corpus has no cased text; to keep it, \
-                 set corpus.text",
-                plan.name
-            ));
-        }
-        let had_marks_before = initial.earlier.as_ref().is_some_and(|earlier| earlier.marks_before);
-        if had_marks_before && plan.mark_before_counts().is_none() {
-            monitor.note(format!(
-                "{}: it will lose its head for `¿`, as the corpus has none; to keep it, add Spanish \
-                 text",
-                plan.name
-            ));
-        }
+        let kept_heads = KeptHeads::new(plan, &initial, compute, monitor)?;
         let mut weights = derive_attention(&base.weights, *derivation, architecture);
         weights.extend(inherited.clone());
         let randomness = plan.randomness();
@@ -117,8 +104,16 @@ impl<'a> TrainingLoop<'a> {
                 earlier: &initial.stored,
                 randomness,
                 counts,
-                case_counts: plan.case_counts(),
-                mark_before_counts: plan.mark_before_counts(),
+                case_counts: if kept_heads.casing {
+                    Some(&plan.text.case_counts)
+                } else {
+                    plan.case_counts()
+                },
+                mark_before_counts: if kept_heads.marks_before {
+                    Some(&plan.text.mark_before_counts)
+                } else {
+                    plan.mark_before_counts()
+                },
             },
             recipe,
             compute,
@@ -146,6 +141,7 @@ impl<'a> TrainingLoop<'a> {
             inherited,
             lexicon,
             teacher,
+            kept_heads,
             trainer,
             corpus,
             batches,
@@ -266,9 +262,12 @@ impl<'a> TrainingLoop<'a> {
         batch.into_iter().flatten().map(|window| self.corpus.example(window, &mut random)).collect()
     }
 
-    /// A step's examples, with the teacher's probabilities if there is a teacher.
+    /// A step's examples, with the labels for any kept heads and the probabilities of any teacher.
     fn taught_examples(&self, step: usize) -> Result<Vec<Example<'a>>> {
         let (mut examples, passages) = self.examples(step)?;
+        for (example, passage) in examples.iter_mut().zip(&passages) {
+            self.kept_heads.label(example, passage, &self.monitor)?;
+        }
         if let Some(teacher) = &self.teacher {
             for (example, teacher_probabilities) in
                 examples.iter_mut().zip(teacher.probabilities(&passages)?)

@@ -2,7 +2,7 @@
 
 use std::{borrow::Cow, iter::Peekable, vec};
 
-use virgule_text::{Case, Label};
+use virgule_text::{Case, Label, spoken::is_digits};
 
 /// A word of a training window, with its gold labels.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -50,10 +50,6 @@ impl GoldWord<'_> {
         *self = Self { text, mark_before: self.mark_before, ..group };
         true
     }
-}
-
-pub(super) fn is_digits(word: &str) -> bool {
-    !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_digit())
 }
 
 #[cfg(test)]
