@@ -16,11 +16,15 @@ use virgule_model::{
     ops::{Compute, Device, Precision},
 };
 use virgule_spec::EnsembleSpec;
-use virgule_transcript::{ChunkReader, Format};
+use virgule_transcript::Format;
 
 use crate::punctuate::{
     Options, Punctuated, Punctuator, Quality,
-    files::{Destination, FileJob, Reading, detect_format},
+    files::{Destination, Files, Reading},
+};
+pub use crate::punctuate::{
+    files::options_for,
+    keywords::{Keyword, Keywords, snake_case, with_keywords},
 };
 use crate::{BUILT_INS, built_in};
 
@@ -49,15 +53,6 @@ pub fn load(
         |name: &String| ensemble_digest(&EnsembleSpec::load(name.as_ref(), BUILT_INS)?, &hub);
     let digests = names.iter().map(digest).collect::<Result<_>>()?;
     Ok((Punctuator::routing(quality, compute, monitor.clone())?, digests))
-}
-
-/// Returns `options` with the given `format`, or else with the one that the command would detect.
-pub fn options_for(source: &str, format: Option<Format>, options: &Options) -> Result<Options> {
-    let format = match format {
-        Some(format) => format,
-        None => detect_format(&mut ChunkReader::new(source.as_bytes()), None, options, false)?.0,
-    };
-    Ok(options.clone().format(format))
 }
 
 /// Punctuates each of `sources`, in batches that span them, and passes the results to `done` in
@@ -90,21 +85,32 @@ pub fn punctuate_all(
     Ok(())
 }
 
-/// Punctuates a file as the command does. Without an `out`, the result replaces the file.
+/// A file or a folder to punctuate.
+pub struct FileCall {
+    pub input: PathBuf,
+    /// Without one, each result replaces its input.
+    pub out: Option<PathBuf>,
+    pub skips_existing: bool,
+    pub rejects: Option<PathBuf>,
+}
+
+/// Punctuates a file or a folder as the command does.
 pub fn punctuate_file(
     punctuator: &Punctuator,
-    input: PathBuf,
-    out: Option<PathBuf>,
+    FileCall { input, out, skips_existing, rejects }: FileCall,
     format: Option<Format>,
     options: &Options,
     monitor: &Monitor,
 ) -> Result<()> {
-    punctuator.check(options)?;
     // To the command, `-` means standard input. Here it is a file's name like any other.
     let input = if input == Path::new("-") { Path::new(".").join(input) } else { input };
-    let destination = out.map_or(Destination::InPlace, Destination::Path);
+    let files = Files {
+        inputs: vec![input],
+        destination: out.map_or(Destination::InPlace, Destination::Path),
+        reading: Reading { format, flush_after: None },
+        skips_existing,
+        rejects,
+    };
     let print = |_: &[u8]| unreachable!("every job has a file to write");
-    let reading = Reading { format, flush_after: None };
-    let jobs = FileJob::plan(&[input], &destination, options.layout, monitor)?;
-    jobs.iter().try_for_each(|job| job.run(punctuator, options, reading, print))
+    files.run(&files.plan(options, monitor)?, punctuator, options, monitor, print)
 }

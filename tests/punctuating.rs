@@ -2,7 +2,7 @@
 
 use std::{
     fs,
-    io::{Read, Write},
+    io::{BufRead, BufReader, Read, Write},
     path::PathBuf,
     process::{Child, Output, Stdio},
     sync::LazyLock,
@@ -223,7 +223,7 @@ fn a_bad_file_stops_no_other_and_leaves_nothing() {
     sandbox.write("good.txt", BARE);
     let (code, _, log) = punctuate(&sandbox, "latin.txt prose.srt good.txt --out done", "");
     assert_eq!(code, 2);
-    assert!(log.contains("2 of 3 files failed:\n  latin.txt: line 2: the byte 0xe9"), "{log}");
+    assert!(log.contains("2 of 3 files failed:\n  latin.txt: line 2: this is not UTF-8"), "{log}");
     assert!(log.contains("prose.srt: line 1:"), "{log}");
     assert_eq!(sandbox.read("done/good.txt"), PUNCTUATED);
     assert_eq!(fs::read_dir(sandbox.path("done")).unwrap().count(), 1);
@@ -373,12 +373,51 @@ fn a_speaker_who_stops_is_not_kept_waiting() {
 }
 
 #[test]
+fn a_hesitation_ends_no_sentence() {
+    let punctuator = Punctuator::load(&*ENSEMBLE).unwrap();
+    let mut stream = punctuator.stream(&Options::new().lookahead(16)).unwrap();
+    let early = stream.push("well we met ").unwrap() + &stream.flush().unwrap();
+    assert_eq!(early, "Well, we met ");
+    assert_eq!(stream.push("anna in rome").unwrap() + &stream.finish().unwrap(), "Anna in Rome.");
+}
+
+#[test]
+fn live_results_come_back_before_the_input_ends() {
+    let sandbox = Sandbox::new();
+    let mut child = spawn(&sandbox, "--flush-after 0.2");
+    let mut input = child.stdin.take().unwrap();
+    let mut lines = BufReader::new(child.stdout.take().unwrap()).lines().map(Result::unwrap);
+    input.write_all(b"{\"partial\": \"well we\"}\n").unwrap();
+    assert_eq!(lines.next().unwrap(), r#"{"partial": "Well, we"}"#);
+    input.write_all(b"{\"text\": \"well we met\"}\n{\"text\": \"anna in rome\"}\n").unwrap();
+    assert_eq!(lines.next().unwrap(), r#"{"text": "Well, we met"}"#);
+    assert!(lines.next().unwrap().starts_with(r#"{"text": "Anna in Rome"#));
+    drop(input);
+    assert!(child.wait().unwrap().success());
+}
+
+#[test]
+fn a_child_process_replies_before_its_next_request() {
+    let sandbox = Sandbox::new();
+    let mut command = sandbox.command("serve --ensemble");
+    command.arg(&*ENSEMBLE).stdin(Stdio::piped()).stdout(Stdio::piped());
+    let mut child = command.spawn().unwrap();
+    let mut input = child.stdin.take().unwrap();
+    let mut lines = BufReader::new(child.stdout.take().unwrap()).lines().map(Result::unwrap);
+    assert!(lines.next().unwrap().starts_with(r#"{"ready":true"#));
+    writeln!(input, r#"{{"id": 1, "text": "{BARE}"}}"#).unwrap();
+    assert_eq!(lines.next().unwrap(), format!(r#"{{"id":1,"text":"{PUNCTUATED}","warnings":[]}}"#));
+    drop(input);
+    assert!(child.wait().unwrap().success());
+}
+
+#[test]
 fn subtitles_are_made_on_request_and_a_misleading_name_gets_a_warning() {
     let sandbox = Sandbox::new();
     sandbox.write("a.vtt", "WEBVTT\n\n00:01.000 --> 00:03.000\nwell we met anna in rome\n");
     sandbox.write("names.txt", "\u{feff}ANNA\r\n\r\n");
-    assert!(punctuate(&sandbox, "a.vtt --out a.srt", "").2.contains("(--to srt)"));
-    assert_eq!(punctuate(&sandbox, "a.vtt --out a.srt --quiet", "").2, "");
+    assert!(punctuate(&sandbox, "a.vtt --to text --out a.srt", "").2.contains("its name says"));
+    assert_eq!(punctuate(&sandbox, "a.vtt --to text --out a.srt --quiet", "").2, "");
     assert_eq!(punctuate(&sandbox, "a.vtt --to srt --vocabulary names.txt --out b/", "").2, "");
     let expected = "1\n00:00:01,000 --> 00:00:03,000\nWell, we met ANNA in Rome.\n\n";
     assert_eq!(sandbox.read("b/a.srt"), expected);

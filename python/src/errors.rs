@@ -1,10 +1,7 @@
 //! Turns the library's errors into exceptions, and its advice into warnings.
 
-use std::fmt::Debug;
-
 use pyo3::{import_exception, prelude::*};
-use virgule::{Error, ErrorKind, Reason};
-use virgule_core::message::{Hint, Setting};
+use virgule::{Error, ErrorKind, Reason, bindings::with_keywords};
 
 import_exception!(virgule._errors, VirguleError);
 import_exception!(virgule._errors, InputError);
@@ -16,14 +13,7 @@ import_exception!(virgule._errors, NetworkError);
 
 /// The exception for the error's reason. Its message names the keywords that the hints point at.
 pub(crate) fn exception(error: Error) -> PyErr {
-    let message = error.message().with_hints(|Hint { setting, value }| {
-        let keyword = match setting {
-            Setting::Layout => "to".into(),
-            Setting::Output => "out".into(),
-            _ => snake_case(setting),
-        };
-        value.as_ref().map_or(keyword.clone(), |value| format!("{keyword}={value:?}"))
-    });
+    let message = with_keywords(&error.message());
     match error.reason() {
         Reason::NotFound => NotFoundError::new_err(message),
         Reason::Damaged | Reason::NewerFormat => FormatError::new_err(message),
@@ -41,16 +31,4 @@ pub(crate) fn warn(py: Python, advice: &[String]) -> PyResult<()> {
         py.import("virgule._errors")?.call_method1("warn", (advice,))?;
     }
     Ok(())
-}
-
-/// The name of an enum's variant as Python would spell it, such as `in_place`.
-pub(crate) fn snake_case(variant: &impl Debug) -> String {
-    let mut name = String::new();
-    for letter in format!("{variant:?}").chars() {
-        if letter.is_uppercase() && !name.is_empty() {
-            name.push('_');
-        }
-        name.push(letter.to_ascii_lowercase());
-    }
-    name
 }

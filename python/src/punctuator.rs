@@ -7,12 +7,15 @@ use std::{
 };
 
 use pyo3::{prelude::*, types::PyDict};
-use virgule::{Format, Options, Quality, Result, bindings};
+use virgule::{
+    Format, Options, Quality, Result,
+    bindings::{self, FileCall, Keyword, Keywords},
+};
 use virgule_core::monitor::Monitor;
 
 use crate::{
     errors::{InputError, exception},
-    keywords::{Keyword, Keywords, OUTPUT},
+    keywords::{self, Argument, OUTPUT},
     stream::Stream,
     words::{self, ListedWord, RewriteResult, WordResult},
     worker::Worker,
@@ -41,7 +44,7 @@ impl Punctuator {
         progress: bool,
         best: bool,
     ) -> PyResult<Self> {
-        let keyword = |name: &str, value| Keyword { name: name.into(), value };
+        let keyword = |name: &str, value| Argument { name: name.into(), value };
         let device = keyword("device", device).parsed()?;
         let precision = precision.map(|value| keyword("precision", value).parsed()).transpose()?;
         let threads = threads.map(|value| keyword("threads", value).count()).transpose()?;
@@ -65,12 +68,12 @@ impl Punctuator {
     }
 
     fn text(&self, text: String, options: &Bound<PyDict>) -> PyResult<String> {
-        let keywords = Keywords::read(options, &["json"])?;
+        let keywords = keywords::read(options, &["json"])?;
         self.call(options.py(), keywords, move |call| Ok(call.punctuate(&text)?.text))
     }
 
     fn batch(&self, texts: Vec<String>, options: &Bound<PyDict>) -> PyResult<Vec<String>> {
-        self.call(options.py(), Keywords::read(options, &["json"])?, move |call| {
+        self.call(options.py(), keywords::read(options, &["json"])?, move |call| {
             let Call { punctuator, format, options, monitor } = call;
             let mut outputs = Vec::new();
             bindings::punctuate_all(punctuator, &texts, *format, options, monitor, |done| {
@@ -82,7 +85,7 @@ impl Punctuator {
     }
 
     fn words_in_text(&self, text: String, options: &Bound<PyDict>) -> PyResult<Vec<WordResult>> {
-        let keywords = Keywords::read(options, &OUTPUT)?;
+        let keywords = keywords::read(options, &OUTPUT)?;
         self.call(options.py(), keywords, move |call| {
             Ok(words::in_text(&text, call.punctuate(&text)?.words))
         })
@@ -102,27 +105,35 @@ impl Punctuator {
     ) -> PyResult<Vec<WordResult>> {
         let refused = [&["format", "field", "lines", "lookahead", "digits"], &OUTPUT[..]].concat();
         let keywords =
-            Keywords { format: Some(Format::Json), ..Keywords::read(options, &refused)? };
+            Keywords { format: Some(Format::Json), ..keywords::read(options, &refused)? };
         self.call(options.py(), keywords, move |call| {
             words::in_list(&listed, |source| call.punctuate(source))
         })
     }
 
-    fn file(&self, path: PathBuf, out: Option<PathBuf>, options: &Bound<PyDict>) -> PyResult<()> {
-        let keywords = Keywords::read(options, &[])?;
+    fn file(
+        &self,
+        path: PathBuf,
+        out: Option<PathBuf>,
+        skip_existing: bool,
+        rejects: Option<PathBuf>,
+        options: &Bound<PyDict>,
+    ) -> PyResult<()> {
+        let keywords = keywords::read(options, &[])?;
         if let (None, Some(layout)) = (&out, &keywords.layout) {
             return Err(InputError::new_err(format!(
                 "{layout} would replace the file with one of another format; name an output (out)"
             )));
         }
         self.call(options.py(), keywords, move |Call { punctuator, format, options, monitor }| {
-            bindings::punctuate_file(punctuator, path, out, *format, options, monitor)
+            let call = FileCall { input: path, out, skips_existing: skip_existing, rejects };
+            bindings::punctuate_file(punctuator, call, *format, options, monitor)
         })
     }
 
     fn stream(&self, options: &Bound<PyDict>) -> PyResult<Stream> {
         let stop = Arc::new(AtomicBool::new(false));
-        let options = Keywords::read(options, &["json"])?.options.cancel_on(stop.clone());
+        let options = keywords::read(options, &["json"])?.options.cancel_on(stop.clone());
         Ok(Stream::new(self.inner.stream(&options).map_err(exception)?, self.worker, stop))
     }
 }

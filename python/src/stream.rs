@@ -8,7 +8,7 @@ use crate::{errors::InputError, worker::Worker};
 
 #[pyclass(frozen, module = "virgule._native")]
 pub(crate) struct Stream {
-    /// A call takes the stream out, and only a `push` or a `flush` that succeeds puts it back.
+    /// A call takes the stream out, and only one that succeeds and does not finish it puts it back.
     inner: Mutex<Option<virgule::Stream>>,
     worker: Worker,
     /// The flag that cancels the stream's members.
@@ -19,6 +19,10 @@ pub(crate) struct Stream {
 impl Stream {
     fn push(&self, py: Python, text: String) -> PyResult<String> {
         self.advance(py, move |stream| stream.push(&text))
+    }
+
+    fn partial(&self, py: Python, guess: String) -> PyResult<String> {
+        self.advance(py, move |stream| stream.partial(&guess))
     }
 
     fn flush(&self, py: Python) -> PyResult<String> {

@@ -4,10 +4,8 @@ use std::ops::Range;
 
 use pyo3::prelude::*;
 use serde_json::{Value, json};
-use virgule::{Edit, Error, Punctuated, Result, Rewrite, Word};
+use virgule::{Edit, Error, Punctuated, Result, Rewrite, Word, bindings::snake_case};
 use virgule_text::Case;
-
-use crate::errors::snake_case;
 
 /// A word with its start and end in seconds, if it has them.
 pub(crate) type ListedWord = (String, Option<f64>, Option<f64>);

@@ -76,7 +76,8 @@ def test_every_flag_of_the_command_is_a_keyword():
     listed = re.findall(r"^ +(?:-\w, )?--([a-z-]+)", command("punctuate", "--help"), re.MULTILINE)
     of_the_constructor = {"ensemble", "best", "device", "precision", "threads"}
     of_the_program = {"help", "quiet", "flush-after"}
-    listed = set(listed) - of_the_constructor - of_the_program - {"out", "in-place"}
+    of_file = {"out", "in-place", "skip-existing", "rejects"}
+    listed = set(listed) - of_the_constructor - of_the_program - of_file
     assert {name.replace("_", "-") for name in virgule.FileOptions.__annotations__} == listed
 
 
@@ -104,6 +105,25 @@ def test_a_flush_lets_the_waiting_words_out(p):
     with p.stream(lookahead=8) as stream:
         assert stream.push("did the un agree ") == ""
         assert stream.flush().strip() == p("did the un agree")
+
+
+def test_a_partial_is_provisional_and_leaves_no_trace(p):
+    with p.stream(lookahead=8) as stream:
+        assert stream.push("well we met ") == ""
+        assert stream.partial("anna in") == "Well, we met Anna in"
+        assert stream.partial() == "Well, we met "
+        assert stream.push("anna in rome") == ""
+    assert stream.rest == "Well, we met Anna in Rome."
+
+
+def test_a_folder_gives_a_tree_and_sets_bad_rows_aside(p, tmp_path):
+    (tmp_path / "in/a").mkdir(parents=True)
+    (tmp_path / "in/a/rows.jsonl").write_text(f'{{"text": "{BARE}"}}\n{{"text"\n')
+    with pytest.warns(virgule.VirguleWarning, match="1 bad row"):
+        p.file(tmp_path / "in", tmp_path / "out", rejects=tmp_path / "bad", out_field="new")
+    expected = f'{{"text": "{BARE}", "new": "{PUNCTUATED}"}}\n'
+    assert (tmp_path / "out/a/rows.jsonl").read_text() == expected
+    assert '"line":2' in (tmp_path / "bad").read_text()
 
 
 def test_a_keyword_that_is_off_changes_nothing(p):

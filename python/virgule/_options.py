@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable
-from typing import Literal, Optional, TypedDict, Union
+from typing import Optional, TypedDict, Union
 
 
 class EditOptions(TypedDict, total=False):
@@ -50,8 +50,10 @@ class Options(SourceOptions, total=False):
 
     sentences: bool
     """Give plain text, a sentence a line."""
-    to: Optional[Literal["text", "srt", "vtt"]]
-    """Give paragraphs, or subtitles cut anew."""
+    to: Optional[str]
+    """`text` for paragraphs, or `srt` or `vtt` for new subtitles. `file` takes `text,srt` too."""
+    out_field: Optional[str]
+    """Keep each JSON record as it is, and add the result to it as this field."""
     speakers: bool
     """Put the speaker's name before each turn of text or subtitles."""
     timestamps: bool

@@ -121,20 +121,24 @@ class Punctuator:
         out: str | os.PathLike[str] | None = None,
         *,
         in_place: bool = False,
+        skip_existing: bool = False,
+        rejects: str | os.PathLike[str] | None = None,
         **options: Unpack[FileOptions],
     ) -> None:
-        """Punctuates a file of any format. The output appears whole or not at all.
+        """Punctuates a file of any format, or a folder. Each output appears whole or not at all.
 
         Args:
             path: The transcript. Its format is told from its extension, or else its first bytes.
-            out: The file or folder to write to.
+            out: The folder to write to, or the file, whose extension chooses its format.
             in_place: Whether to overwrite the transcript instead.
+            skip_existing: Whether to leave alone each output that exists.
+            rejects: The file in which bad rows are set aside. Without one, a bad row is an error.
         """
         if not isinstance(in_place, bool):
             raise TypeError(f"in_place must be True or False, not {in_place!r}")
         if (out is None) != in_place:
             raise TypeError("give either out or in_place=True")
-        self._native.file(path, out, options)
+        self._native.file(path, out, skip_existing, rejects, options)
 
     def stream(self, **options: Unpack[Options]) -> Stream:
         """Starts a stream, of plain text unless `format` names another.

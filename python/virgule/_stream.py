@@ -8,8 +8,8 @@ from . import _native
 class Stream:
     """Punctuates text as it arrives. `Punctuator.stream` makes one.
 
-    The strings that its methods return add up to the output for the whole text. Leaving a
-    `with` block finishes the stream, and the last words are then in `rest`.
+    The strings that `push`, `flush` and `finish` return add up to the output for the whole text.
+    Leaving a `with` block finishes the stream, and the last words are then in `rest`.
     """
 
     rest: str
@@ -27,8 +27,16 @@ class Stream:
         """
         return self._native.push(text)
 
+    def partial(self, guess: str = "") -> str:
+        """Returns the waiting words and then a recogniser's `guess`, with provisional marks.
+
+        Show it after the output so far, until the next call replaces it. It has no last mark, and
+        changes nothing in the stream, which must be of plain text.
+        """
+        return self._native.partial(guess)
+
     def flush(self) -> str:
-        """Returns the words that are waiting for more context. Call it when the speaker stops."""
+        """Returns the waiting words, without forcing a stop. Call it when the speaker stops."""
         return self._native.flush()
 
     def finish(self) -> str:

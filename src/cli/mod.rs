@@ -23,6 +23,7 @@ mod predict;
 mod punctuate;
 mod run;
 mod score;
+mod serve;
 mod signals;
 mod starter;
 mod status;
@@ -60,8 +61,12 @@ enum Command {
   echo \"hello how are you\" | virgule punctuate
   virgule punctuate recording.json --to srt --out recording.srt
   virgule punctuate talk.srt --language fr --out talk.fr.srt
-  recogniser | virgule punctuate --ensemble en-fast --lookahead 16")]
+  virgule punctuate recordings/ --to text,srt --out done/ --skip-existing
+  recogniser | virgule punctuate --ensemble en-fast")]
     Punctuate(punctuate::Args),
+    #[command(after_help = r#"Example:
+  echo '{"id": 1, "text": "hello how are you"}' | virgule serve --ensemble en-fast"#)]
+    Serve(serve::Args),
     #[command(after_help = "Example:
   virgule finetune en-fast my-transcripts/ --out mine
   virgule punctuate meeting.txt --ensemble mine")]
@@ -163,6 +168,7 @@ fn run(cli: Cli) -> Result<()> {
     }
     match cli.command {
         Command::Punctuate(args) => punctuate::run(args, monitor),
+        Command::Serve(args) => serve::run(args, monitor),
         Command::Finetune(args) => finetune::run(args, monitor),
         Command::Download(args) => download::run(args, monitor),
         Command::Init(args) => init::run(args, monitor),

@@ -1,22 +1,20 @@
 use std::{io, io::IsTerminal, path::PathBuf, sync::Arc, time::Duration};
 
-use virgule_core::{
-    encoding::Encoding,
-    error::{Error, Reason, Result},
-    monitor::Monitor,
-};
+use virgule_core::{encoding::Encoding, error::Result, monitor::Monitor};
 use virgule_text::Language;
 use virgule_transcript::Format;
 
 use crate::punctuate::{
     Layout, Options,
-    files::{Destination, FileJob, Reading},
+    files::{Destination, Files, Reading},
+    keywords::Targets,
 };
 
 /// Put marks and capitals into text, subtitles or a recogniser's output
 #[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("new_file").args(["to", "out"]).multiple(true))]
 pub(super) struct Args {
-    /// The transcripts [default: standard input]
+    /// The transcripts, or folders of them [default: standard input]
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
     #[command(flatten)]
@@ -39,10 +37,11 @@ pub(super) struct Args {
     /// Treat each line as a text of its own
     #[arg(long, help_heading = "Input")]
     lines: bool,
-    /// For live input: let a word out once N more have arrived
+    /// For live text: let a word out once N more have arrived
     #[arg(long, value_name = "N", help_heading = "Input")]
     lookahead: Option<usize>,
-    /// For live input: let the waiting words out when nothing has come for this long
+    /// For live input: let the waiting words out when none has come for this long [default: 5 for a
+    /// recogniser's results, else never]
     #[arg(long, value_name = "SECONDS", value_parser = seconds, help_heading = "Input")]
     flush_after: Option<Duration>,
 
@@ -72,24 +71,28 @@ pub(super) struct Args {
     #[arg(long, help_heading = "Edits")]
     dictation: bool,
 
-    /// Write here: a file, or a folder for several inputs [default: standard output]
+    /// Write here: a file, whose extension chooses its format, or a folder for several inputs
+    /// [default: standard output]
     #[arg(long, value_name = "PATH", help_heading = "Output")]
     out: Option<PathBuf>,
+    /// Leave alone each output that exists
+    #[arg(long, requires = "out", help_heading = "Output")]
+    skip_existing: bool,
+    /// Keep each JSON record as it is, and add the result to it as this field
+    #[arg(long, value_name = "FIELD", conflicts_with = "layout", help_heading = "Output")]
+    out_field: Option<String>,
+    /// Set bad rows aside in this file, with their line numbers, and go on
+    #[arg(long, value_name = "FILE", conflicts_with = "in_place", help_heading = "Output")]
+    rejects: Option<PathBuf>,
     /// Overwrite each input, whole or not at all
     #[arg(long, conflicts_with_all = ["out", "layout"], help_heading = "Output")]
     in_place: bool,
     /// Give plain text, a sentence a line
     #[arg(long, group = "layout", help_heading = "Output")]
     sentences: bool,
-    /// Give paragraphs, or subtitles cut anew
-    #[arg(
-        long,
-        group = "layout",
-        value_name = "FORMAT",
-        ignore_case = true,
-        help_heading = "Output"
-    )]
-    to: Option<Target>,
+    /// Give paragraphs (text), subtitles cut anew (srt, vtt), or several of them with commas
+    #[arg(long, group = "layout", value_name = "FORMATS", help_heading = "Output")]
+    to: Option<Targets>,
     /// List each word with its byte range, times, speaker, mark, confidence and every member's vote,
     /// and all words that were removed or rewritten
     #[arg(long, group = "layout", help_heading = "Output")]
@@ -101,10 +104,10 @@ pub(super) struct Args {
     #[arg(long, help_heading = "Output")]
     timestamps: bool,
     /// The most characters in a line of subtitles [default: 42]
-    #[arg(long, value_name = "N", requires = "to", help_heading = "Output")]
+    #[arg(long, value_name = "N", requires = "new_file", help_heading = "Output")]
     line_length: Option<usize>,
     /// The most lines in a cue [default: 2]
-    #[arg(long, value_name = "N", requires = "to", help_heading = "Output")]
+    #[arg(long, value_name = "N", requires = "new_file", help_heading = "Output")]
     cue_lines: Option<usize>,
     /// Print no warnings, hints or progress, but only errors
     #[arg(long, short, help_heading = "Output")]
@@ -112,13 +115,6 @@ pub(super) struct Args {
 
     #[command(flatten, next_help_heading = "Options")]
     compute: super::compute::Args,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Target {
-    Text,
-    Srt,
-    Vtt,
 }
 
 pub(super) fn run(args: Args, monitor: &Monitor) -> Result<()> {
@@ -129,10 +125,20 @@ pub(super) fn run(args: Args, monitor: &Monitor) -> Result<()> {
         _ if args.in_place => Destination::InPlace,
         _ => Destination::StandardOutput,
     };
-    let jobs = FileJob::plan(&args.files, &destination, args.layout(), monitor)?;
+    let files = Files {
+        inputs: args.files.clone(),
+        destination,
+        reading: Reading { format: args.format, flush_after: args.flush_after },
+        skips_existing: args.skip_existing,
+        rejects: args.rejects.clone(),
+    };
     let options = args.options()?;
+    let jobs = files.plan(&options, monitor)?;
+    if jobs.is_empty() {
+        return Ok(());
+    }
     let punctuator = args.voters.load(&args.compute, monitor)?;
-    punctuator.check(&options)?;
+    Files::check(&jobs, &punctuator, &options)?;
     // The first live words should not wait for a model, and a missing one should fail only once.
     if args.lookahead.is_some() || args.flush_after.is_some() || args.voters.language.is_some() {
         let language = args.voters.language.as_deref().map(Language::new);
@@ -142,42 +148,23 @@ pub(super) fn run(args: Args, monitor: &Monitor) -> Result<()> {
         monitor.note("Reading standard input; end it with Ctrl-D.");
     }
 
-    let reading = Reading { format: args.format, flush_after: args.flush_after };
-    let mut failures = Vec::new();
-    for (index, job) in jobs.iter().enumerate() {
-        let Err(error) = job.run(&punctuator, &options, reading, super::print_bytes) else {
-            continue;
-        };
-        if jobs.len() == 1 {
-            return Err(error);
-        }
-        // Every later file might wait for the same download to time out.
-        if error.reason() == Reason::Network && index + 1 < jobs.len() {
-            failures.push(error.then("; the files after this one were not read"));
-            break;
-        }
-        failures.push(error);
-    }
-    if failures.is_empty() {
-        return Ok(());
-    }
-    Err(Error::of_several(format!("{} of {} files failed", failures.len(), jobs.len()), &failures))
+    files.run(&jobs, &punctuator, &options, monitor, super::print_bytes)
 }
 
 impl Args {
-    fn layout(&self) -> Layout {
-        match self.to {
-            Some(Target::Text) => Layout::Paragraphs,
-            Some(Target::Srt) => Layout::Srt,
-            Some(Target::Vtt) => Layout::WebVtt,
-            None if self.sentences => Layout::Sentences,
-            None if self.json => Layout::Json,
-            None => Layout::Source,
+    fn layouts(&self) -> &[Layout] {
+        match &self.to {
+            Some(Targets(layouts)) => layouts,
+            None if self.sentences => &[Layout::Sentences],
+            None if self.json => &[Layout::Json],
+            None => &[Layout::Source],
         }
     }
 
     fn options(&self) -> Result<Options> {
-        let mut options = Options::new().layout(self.layout());
+        let mut options = Options::new().layouts(self.layouts());
+        options.files.extend(self.voters.spec_path());
+        options.out_field = self.out_field.clone();
         options.reports_detection = true;
         options.encoding = self.encoding;
         options.lines = self.lines;

@@ -25,6 +25,12 @@ pub(super) struct Args {
 }
 
 impl Args {
+    /// The file that describes the ensemble, unless that is built in.
+    pub(super) fn spec_path(&self) -> Option<PathBuf> {
+        let path = self.ensemble.clone().filter(|path| !BUILT_INS.has(path))?;
+        Some(if path.is_dir() { path.join("ensemble.toml") } else { path })
+    }
+
     pub(super) fn load(
         &self,
         compute: &super::compute::Args,

@@ -3,13 +3,21 @@
 //! A text passes through four stages: [`language`] chooses its language, [`pipeline`] has the members
 //! vote on its words, [`edits`] turns the votes into edits, and [`output`] lays out the result.
 
+mod documents;
 mod edits;
 #[cfg(feature = "cli")]
 pub(crate) mod files;
+#[cfg(feature = "cli")]
+pub(crate) mod keywords;
 pub(crate) mod language;
+mod live;
 mod options;
+mod out_field;
 mod output;
+mod outputs;
 mod pipeline;
+#[cfg(feature = "cli")]
+pub(crate) mod protocol;
 mod punctuator;
 mod stream;
 #[cfg(test)]

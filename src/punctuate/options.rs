@@ -1,7 +1,7 @@
 //! The options of a call to punctuate.
 
 use std::{
-    path::Path,
+    path::{Path, PathBuf},
     sync::{Arc, atomic::AtomicBool},
 };
 
@@ -41,6 +41,11 @@ pub struct Options {
     pub(crate) clean: bool,
     pub(crate) dictation: bool,
     pub(crate) layout: Layout,
+    /// The further layouts that the same pass writes to files.
+    pub(crate) more_layouts: Vec<Layout>,
+    pub(crate) out_field: Option<String>,
+    /// The files that the options were read from, which no output may replace.
+    pub(crate) files: Vec<PathBuf>,
     pub(crate) timestamps: bool,
     pub(crate) speakers: bool,
     pub(crate) cue_size: CueSize,
@@ -77,7 +82,7 @@ impl Layout {
 }
 
 /// The size of a cue.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct CueSize {
     pub line_length: usize,
     pub lines: usize,
@@ -111,7 +116,8 @@ impl Options {
     ///
     /// # Errors
     /// If the file is missing, or is not a dialect.
-    pub fn dialect(self, path: impl AsRef<Path>) -> Result<Self> {
+    pub fn dialect(mut self, path: impl AsRef<Path>) -> Result<Self> {
+        self.files.push(path.as_ref().into());
         let dialect = Arc::new(Dialect::load(path.as_ref())?);
         Ok(Self { json_shape: Some(JsonShape::Dialect(dialect)), ..self })
     }
@@ -167,7 +173,8 @@ impl Options {
 
     /// Reads the vocabulary from a file that has a phrase on each line.
     #[doc(hidden)]
-    pub fn vocabulary_file(self, path: &Path) -> Result<Self> {
+    pub fn vocabulary_file(mut self, path: &Path) -> Result<Self> {
+        self.files.push(path.into());
         let phrases = disk::read_text_with(path, Decoder::named(self.encoding))?;
         let lines = phrases.lines().flat_map(|line| line.split('\r'));
         self.vocabulary(lines).map_err(|e| e.at(path.display()))
@@ -218,7 +225,24 @@ impl Options {
 
     /// The shape of the output.
     pub fn layout(self, layout: Layout) -> Self {
-        Self { layout, ..self }
+        Self { layout, more_layouts: Vec::new(), ..self }
+    }
+
+    /// Leaves each JSON record as it is, and adds its punctuated text to it as this field.
+    pub fn out_field(self, name: impl Into<String>) -> Self {
+        Self { out_field: Some(name.into()), ..self }
+    }
+
+    /// One layout or more.
+    #[cfg(feature = "cli")]
+    pub(crate) fn layouts(self, layouts: &[Layout]) -> Self {
+        Self { layout: layouts[0], more_layouts: layouts[1..].into(), ..self }
+    }
+
+    /// Whether an option has an effect only on text or subtitles that are laid out anew.
+    #[cfg(feature = "cli")]
+    pub(crate) fn needs_new_layout(&self) -> bool {
+        self.speakers || self.timestamps || self.cue_size != CueSize::default()
     }
 
     /// Stops the calls that use these options once `flag` is set, which another thread may do.

@@ -22,7 +22,7 @@ use super::{
     language::{LanguageChooser, Quality, Router},
     options::{Layout, Options},
     output::{Printer, Rewrite, Word},
-    stream::{self, Stream},
+    stream::Stream,
     voters::Voters,
     whole_source::{NO_TIMES, WholeSource},
 };
@@ -170,16 +170,18 @@ impl Punctuator {
         let mut printer = Printer::new(options, &self.router);
         let mut words = Vec::new();
         let mut rewrites = Vec::new();
-        let (text, (edits, messages)) = stream::collected(|sink| {
-            let (edits, messages) = whole.punctuate(None, |piece, transcript| {
-                words.extend(Word::new(&piece.finished, piece.source.clone(), &self.router.marks));
-                rewrites.extend(Rewrite::all(&piece.finished, Some(transcript), 0));
-                printer.located(&piece, 0, transcript, sink)
-            })?;
-            printer.end_document(source, &edits, sink)?;
-            sink(printer.finish())?;
-            Ok((edits, messages))
+        let mut text = String::new();
+        let sink = &mut |part: String| {
+            text += &part;
+            Ok(())
+        };
+        let (edits, messages) = whole.punctuate(None, |piece, transcript| {
+            words.extend(Word::new(&piece.finished, piece.source.clone(), &self.router.marks));
+            rewrites.extend(Rewrite::all(&piece.finished, Some(transcript), 0));
+            printer.located(&piece, 0, transcript, sink)
         })?;
+        printer.end_document(source, &edits, sink)?;
+        sink(printer.finish())?;
         let mut advice: Vec<_> =
             languages.take_messages().iter().chain(&messages).map(Message::to_string).collect();
         if options.format == Format::Text && Format::is_structured(source) {
@@ -224,8 +226,15 @@ impl Punctuator {
     }
 
     fn check_with_format(&self, options: &Options) -> Result<()> {
+        if !options.more_layouts.is_empty() {
+            refuse!(Setting::Layout => "only files can be written in several layouts; choose one");
+        }
+        let is_json = matches!(options.format, Format::Json | Format::JsonLines);
+        if options.out_field.is_some() && !(is_json && options.layout == Layout::Source) {
+            refuse!(Setting::OutField => "only JSON that comes out as JSON can take a new field; leave it out");
+        }
         if let Some(shape) = &options.json_shape
-            && !matches!(options.format, Format::Json | Format::JsonLines)
+            && !is_json
         {
             let (name, setting) = match shape {
                 JsonShape::Field(_) => ("field", Setting::Field),

@@ -2,62 +2,47 @@
 
 use std::{fmt, mem, sync::Arc};
 
-use virgule_core::{error::Result, message::Message, monitor::Monitor, refuse};
+use virgule_core::{error::Result, message::Setting, refuse};
 use virgule_transcript::Format;
 
 use super::{
+    documents::{BATCH, Documents},
     language::{LanguageChooser, Router},
+    live::{Live, Preview},
     options::Options,
-    output::{Printer, Sink},
+    outputs::{Outlet, Outputs, Part},
     pipeline::{Pipeline, Scheduler},
-    whole_source::WholeSource,
 };
-
-/// The size limit in bytes for a format that has to be read whole.
-const MAX_DOCUMENT: usize = 128 << 20;
-
-/// Records are read in batches of this many bytes, so that an error in a small file leaves no
-/// partial output.
-const BATCH: usize = 1 << 20;
 
 /// Punctuates a source as it arrives. Made by [`Punctuator::stream`](crate::Punctuator::stream).
 ///
 /// Concatenating the results of [`push`](Self::push) and [`finish`](Self::finish) gives the output
-/// for the whole source, however it is chunked. Plain text, JSON Lines and Kaldi text pass through
-/// in constant memory. Other formats come out when they are finished.
+/// for the whole source, however it is chunked. Plain text, JSON Lines, Kaldi text and a live
+/// recogniser's messages pass through in constant memory. Other formats come out when they are
+/// finished.
 pub struct Stream {
     languages: Arc<LanguageChooser>,
     options: Options,
-    printer: Printer,
-    /// The pipeline for plain text. In other formats, each document gets its own pipeline.
-    pipeline: Option<Pipeline>,
-    unread: String,
-    /// The number of bytes and lines that came before `unread`.
-    bytes_read: usize,
-    lines_read: usize,
-    advice: Vec<String>,
-    /// Whether a batch of records has had any advice of its own.
-    has_advised: bool,
-    /// Where advice and progress are shown as they come, and the input's name there.
-    pub(crate) shown: Option<(Monitor, String)>,
+    reader: Reader,
+    outputs: Outputs,
+}
+
+enum Reader {
+    Text(Box<Pipeline>, Preview),
+    Documents(Box<Documents>),
+    Live(Box<Live>),
 }
 
 impl Stream {
     pub(crate) fn new(router: &Arc<Router>, options: &Options) -> Result<Self> {
-        let is_plain = options.format == Format::Text;
         let languages = LanguageChooser::new(router, options);
-        Ok(Self {
-            options: options.clone(),
-            printer: Printer::new(options, router),
-            pipeline: is_plain.then(|| Pipeline::new(&languages, options, None)).transpose()?,
-            languages,
-            has_advised: false,
-            unread: String::new(),
-            bytes_read: 0,
-            lines_read: 0,
-            advice: Vec::new(),
-            shown: None,
-        })
+        let reader = if options.format == Format::Text {
+            Reader::Text(Box::new(Pipeline::new(&languages, options, None)?), Preview::default())
+        } else {
+            Reader::Documents(Box::new(Documents::new(&languages, options)))
+        };
+        let outputs = Outputs::new(&languages, options, &[options.layout]);
+        Ok(Self { languages, options: options.clone(), reader, outputs })
     }
 
     /// Adds `text`, which may stop in the middle of a word, and returns the output that is due.
@@ -66,7 +51,7 @@ impl Stream {
     /// # Errors
     /// If the source is not of its format or is past a size limit.
     pub fn push(&mut self, text: &str) -> Result<String> {
-        collected(|sink| self.push_into(text, sink)).map(|(output, ())| output)
+        collected(|outlet| self.push_into(text, outlet)).map(|(output, ())| output)
     }
 
     /// Pushes a text to each of several streams, and returns what [`push`](Self::push) would return
@@ -80,14 +65,14 @@ impl Stream {
         let mut pushed = Vec::new();
         let mut schedulers = Vec::new();
         for (stream, text) in pushes {
-            let rest = match stream.pipeline {
-                Some(_) => stream.schedule(text.as_ref()).map(|()| String::new()),
-                None => Ok(text.as_ref().into()),
+            let rest = match stream.reader {
+                Reader::Text(..) => stream.schedule(text.as_ref()).map(|()| String::new()),
+                _ => Ok(text.as_ref().into()),
             };
             pushed.push((stream, rest));
         }
         for (stream, rest) in &mut pushed {
-            if let (Some(pipeline), Ok(_)) = (&mut stream.pipeline, rest) {
+            if let (Reader::Text(pipeline, _), Ok(_)) = (&mut stream.reader, rest) {
                 schedulers.push(&mut pipeline.scheduler);
             }
         }
@@ -95,53 +80,28 @@ impl Stream {
         pushed.into_iter().map(|(stream, rest)| stream.push(&rest?)).collect()
     }
 
-    /// Returns the words that are waiting for more context, as if the text ended here. Call it when
-    /// the speaker has stopped. A word that has no space after it yet may be unfinished, so it
-    /// goes on waiting. The stream can be pushed to afterwards.
+    /// Returns the words that are waiting, and then a recogniser's `guess` at the next ones, with
+    /// provisional marks and capitals and no last mark. Show it after the output so far, until the
+    /// next call replaces it. The stream is not changed.
+    ///
+    /// # Errors
+    /// If the stream is not of plain text, or as [`push`](Self::push).
+    pub fn partial(&self, guess: &str) -> Result<String> {
+        let Reader::Text(pipeline, preview) = &self.reader else {
+            refuse!(Setting::Format => "a partial is plain text, and this stream is not; push it");
+        };
+        preview.show(guess, pipeline.language(), &self.languages, &self.options)
+    }
+
+    /// Returns the words that are waiting for more context. Call it when the speaker has stopped.
+    /// The last of them ends a sentence only if the members find that it does. A word that has no
+    /// space after it yet may be unfinished, so it goes on waiting. The stream can be pushed to
+    /// afterwards.
     ///
     /// # Errors
     /// As [`push`](Self::push).
     pub fn flush(&mut self) -> Result<String> {
-        collected(|sink| self.flush_into(sink)).map(|(output, ())| output)
-    }
-
-    /// Passes plain text to the scheduler, without running the members.
-    fn schedule(&mut self, text: &str) -> Result<()> {
-        let Some(pipeline) = &mut self.pipeline else { return Ok(()) };
-        pipeline.intake.push(text);
-        pipeline.schedule()?;
-        self.languages.observe(text);
-        Ok(())
-    }
-
-    pub(crate) fn push_into(&mut self, text: &str, sink: Sink) -> Result<()> {
-        if self.pipeline.is_some() {
-            self.schedule(text)?;
-            self.print_finished()?;
-        } else if self.options.format.has_records() {
-            for line in text.split_inclusive('\n') {
-                self.hold(line)?;
-                let is_due = self.options.lookahead.is_some() || self.unread.len() >= BATCH;
-                if is_due && line.ends_with('\n') {
-                    self.read_held(self.unread.len(), sink)?;
-                }
-            }
-        } else {
-            self.hold(text)?;
-        }
-        sink(self.printer.take())
-    }
-
-    pub(crate) fn flush_into(&mut self, sink: Sink) -> Result<()> {
-        if let Some(pipeline) = &mut self.pipeline {
-            pipeline.intake.pause();
-            self.print_finished()?;
-        } else if self.options.format.has_records()
-            && let Some(end) = self.unread.rfind('\n')
-        {
-            self.read_held(end + 1, sink)?;
-        }
-        sink(self.printer.take())
+        collected(|outlet| self.flush_into(outlet)).map(|(output, ())| output)
     }
 
     /// Ends the source, and returns the rest of the output. The end can bring more warnings, which
@@ -159,82 +119,133 @@ impl Stream {
     /// # Errors
     /// As [`push`](Self::push).
     pub fn finish_with_advice(self) -> Result<(String, Vec<String>)> {
-        collected(|sink| self.finish_into(sink))
+        collected(|outlet| self.finish_into(outlet))
     }
 
     /// All warnings and hints so far, as in [`Punctuated::advice`](crate::Punctuated::advice).
     pub fn advice(&self) -> &[String] {
-        &self.advice
+        &self.outputs.advice
     }
 
-    pub(crate) fn finish_into(mut self, sink: Sink) -> Result<Vec<String>> {
-        if let Some(pipeline) = &mut self.pipeline {
-            pipeline.intake.end_text();
-            let finished = pipeline.take_finished()?;
-            finished.iter().for_each(|finished| self.printer.piece(finished));
-            self.languages.conclude();
-            pipeline.advice.finish();
-            self.print_finished()?;
-        } else {
-            self.read_held(self.unread.len(), sink)?;
+    pub(crate) fn push_into(&mut self, mut text: &str, outlet: Outlet) -> Result<()> {
+        while let Reader::Documents(documents) = &mut self.reader
+            && !text.is_empty()
+        {
+            let (batch, rest) = text.split_at(text.ceil_char_boundary(BATCH));
+            text = rest;
+            documents.hold(batch)?;
+            if documents.is_live() {
+                let mut live = Live::new(&self.languages, &self.options, documents.lines_read);
+                live.push(&mem::take(&mut documents.unread), &mut self.outputs, outlet)?;
+                self.reader = Reader::Live(Box::new(live));
+            } else {
+                documents.read_due(&mut self.outputs, outlet)?;
+            }
         }
-        sink(self.printer.finish())?;
-        Ok(self.advice)
+        if let Reader::Live(live) = &mut self.reader {
+            live.push(text, &mut self.outputs, outlet)?;
+        }
+        self.schedule(text)?;
+        self.print_finished()?;
+        self.outputs.hand_on(outlet)
+    }
+
+    pub(crate) fn flush_into(&mut self, outlet: Outlet) -> Result<()> {
+        match &mut self.reader {
+            Reader::Text(pipeline, _) => pipeline.intake.pause(),
+            Reader::Documents(documents) => {
+                documents.read_complete_rows(&mut self.outputs, outlet)?
+            }
+            Reader::Live(live) => live.flush(&mut self.outputs, outlet)?,
+        }
+        self.print_finished()?;
+        self.outputs.hand_on(outlet)
+    }
+
+    pub(crate) fn finish_into(mut self, outlet: Outlet) -> Result<Vec<String>> {
+        match &mut self.reader {
+            Reader::Text(pipeline, _) => {
+                pipeline.intake.end_text();
+                for finished in pipeline.take_finished()? {
+                    self.outputs.piece(&finished);
+                }
+                self.languages.conclude();
+                pipeline.advice.finish();
+                self.outputs.advise(pipeline.advice.take());
+            }
+            Reader::Documents(documents) => documents.finish(&mut self.outputs, outlet)?,
+            Reader::Live(live) => live.finish(&mut self.outputs, outlet)?,
+        }
+        self.outputs.finish(outlet)
+    }
+
+    /// Passes plain text to the scheduler, without running the members.
+    fn schedule(&mut self, text: &str) -> Result<()> {
+        let Reader::Text(pipeline, preview) = &mut self.reader else { return Ok(()) };
+        preview.push(text);
+        pipeline.intake.push(text);
+        pipeline.schedule()?;
+        self.languages.observe(text);
+        Ok(())
     }
 
     /// Prints the pieces of plain text that are finished.
     fn print_finished(&mut self) -> Result<()> {
-        let Some(pipeline) = &mut self.pipeline else { return Ok(()) };
-        pipeline.take_finished()?.iter().for_each(|finished| self.printer.piece(finished));
-        let messages = pipeline.advice.take();
-        self.advise(messages);
-        Ok(())
-    }
-
-    fn hold(&mut self, text: &str) -> Result<()> {
-        if self.unread.len() + text.len() > MAX_DOCUMENT {
-            refuse!("this format is read whole, up to 128 MiB; split the file");
+        let Reader::Text(pipeline, preview) = &mut self.reader else { return Ok(()) };
+        let pieces = pipeline.take_finished()?;
+        for finished in &pieces {
+            self.outputs.piece(finished);
         }
-        self.unread += text;
+        preview.settle(&pieces);
+        self.outputs.advise(pipeline.advice.take());
         Ok(())
     }
+}
 
-    /// Punctuates the first `length` bytes that are held.
-    fn read_held(&mut self, length: usize, sink: Sink) -> Result<()> {
-        let rest = self.unread.split_off(length);
-        let source = mem::replace(&mut self.unread, rest);
-        let whole =
-            WholeSource::read(&source, self.lines_read, self.languages.clone(), &self.options)?;
-        let (edits, advice) = whole.punctuate(self.shown.as_ref(), |piece, transcript| {
-            self.printer.located(&piece, self.bytes_read, transcript, sink)
-        })?;
-        self.printer.end_document(&source, &edits, sink)?;
-        self.bytes_read += source.len();
-        self.lines_read += source.matches('\n').count();
-        // Only the first batch that has any advice contributes, so that an endless stream of
-        // records does not repeat it.
-        let messages = if self.has_advised { Vec::new() } else { advice };
-        self.has_advised |= !messages.is_empty();
-        self.advise(messages);
-        Ok(())
+/// What only files and pipes need.
+#[cfg(feature = "cli")]
+impl Stream {
+    /// Has a new stream print each of `layouts`, and show its advice under the input's `name`.
+    pub(crate) fn for_file(
+        mut self,
+        layouts: &[super::Layout],
+        monitor: &virgule_core::monitor::Monitor,
+        name: &str,
+    ) -> Self {
+        self.outputs = Outputs::new(&self.languages, &self.options, layouts);
+        self.outputs.shown = Some((monitor.clone(), name.into()));
+        if let Reader::Documents(documents) = &mut self.reader {
+            documents.has_marked_bytes = self.options.format.has_records();
+        }
+        self
     }
 
-    /// Adds `more`, after anything that is new about the language.
-    fn advise(&mut self, more: Vec<Message>) {
-        for message in self.languages.take_messages().into_iter().chain(more) {
-            self.advice.push(message.to_string());
-            if let Some((monitor, name)) = &self.shown {
-                monitor.note(Message::new(name).then(": ").then(message));
+    /// Lets out what is due while a pipe has had nothing to give for the time of `silence`.
+    pub(crate) fn wait(
+        &mut self,
+        silence: std::time::Duration,
+        flush_after: Option<std::time::Duration>,
+        outlet: Outlet,
+    ) -> Result<()> {
+        match &mut self.reader {
+            Reader::Text(..) if flush_after.is_none_or(|patience| silence < patience) => Ok(()),
+            Reader::Text(..) | Reader::Documents(_) => self.flush_into(outlet),
+            Reader::Live(live) => {
+                live.wait(flush_after, &mut self.outputs, outlet)?;
+                self.outputs.hand_on(outlet)
             }
         }
     }
 }
 
-/// Returns all that `write` passes to its sink, with its result.
-pub(crate) fn collected<T>(write: impl FnOnce(Sink) -> Result<T>) -> Result<(String, T)> {
+/// Returns all the text that `write` passes to its outlet, with its result. A bad row is an error.
+fn collected<T>(write: impl FnOnce(Outlet) -> Result<T>) -> Result<(String, T)> {
     let mut output = String::new();
     let result = write(&mut |part| {
-        output += &part;
+        match part {
+            Part::Text(_, text) => output += &text,
+            Part::BadRow(row) => return Err(row.error),
+        }
         Ok(())
     })?;
     Ok((output, result))

@@ -9,12 +9,13 @@ use virgule_core::{
     monitor::{Monitor, Progress, Unit},
     refuse,
 };
-use virgule_transcript::{Edit, EditList, Format, Transcript};
+use virgule_transcript::{Edit, EditList, Format, Transcript, Unaligned};
 
 use super::{
     edits::FinishedPiece,
     language::LanguageChooser,
     options::{Layout, Options},
+    out_field,
     output::LocatedPiece,
     pipeline::Pipeline,
 };
@@ -32,7 +33,8 @@ pub(crate) struct WholeSource<'a> {
     pub source: &'a str,
     pub options: &'a Options,
     pub languages: Arc<LanguageChooser>,
-    transcript: Arc<Transcript>,
+    pub transcript: Arc<Transcript>,
+    lines_before: usize,
     order: Order,
     lanes: Vec<Lane>,
 }
@@ -59,7 +61,7 @@ impl<'a> WholeSource<'a> {
             let pipeline = Pipeline::new(&languages, options, Some(transcript.clone()))?;
             lanes.push(Lane { pipeline, texts, fed: 0, ready: VecDeque::new() });
         }
-        Ok(Self { source, options, languages, transcript, order, lanes })
+        Ok(Self { source, options, languages, transcript, lines_before, order, lanes })
     }
 
     /// Schedules the first words, so that they can share a batch with those of other sources.
@@ -78,7 +80,7 @@ impl<'a> WholeSource<'a> {
         progress: Option<&(Monitor, String)>,
         mut visit: impl FnMut(LocatedPiece, &Transcript) -> Result<()>,
     ) -> Result<(EditList, Vec<Message>)> {
-        let Self { source, options, languages, transcript, order, mut lanes } = self;
+        let Self { source, options, languages, transcript, lines_before, order, mut lanes } = self;
         let transcript = &*transcript;
         let speech = &transcript.speech;
         let size = speech.text().len();
@@ -118,16 +120,38 @@ impl<'a> WholeSource<'a> {
         if options.layout == Layout::Source {
             transcript.unread.iter().for_each(|warning| advice.warn(warning.clone()));
         }
-        if unaligned > 0 {
-            let fate = if options.layout == Layout::Source { "as they are" } else { "out" };
-            advice.warn(Message::new(format!(
-                "the copies of the text in this file differ; {unaligned} word(s) that are not in a \
-                 segment's text were left {fate}"
-            )));
-        }
         advice.finish();
-        Ok((edits, advice.take()))
+        let mut messages = unaligned_warnings(source, lines_before, unaligned, options);
+        messages.extend(advice.take());
+        Ok((out_field::redirect(source, edits, lines_before, options)?, messages))
     }
+}
+
+/// A warning for each record with `unaligned` words, or one for a whole document.
+pub(crate) fn unaligned_warnings(
+    source: &str,
+    lines_before: usize,
+    mut unaligned: Vec<Unaligned>,
+    options: &Options,
+) -> Vec<Message> {
+    unaligned.sort_by_key(|copy| copy.offset);
+    let fate = if options.layout == Layout::Source { "as they are" } else { "out" };
+    let share_record = |a: &Unaligned, b: &Unaligned| {
+        !options.format.has_records() || !source[a.offset..b.offset].contains('\n')
+    };
+    let mut warnings = Vec::new();
+    let mut line = lines_before + 1;
+    let mut counted = 0;
+    for copies in unaligned.chunk_by(share_record) {
+        line += source[counted..copies[0].offset].matches('\n').count();
+        counted = copies[0].offset;
+        let words: usize = copies.iter().map(|copy| copy.words).sum();
+        warnings.push(Message::new(format!(
+            "warning: line {line}: the copies of the text differ; {words} word(s) that are not in \
+             a segment's text were left {fate}"
+        )));
+    }
+    warnings
 }
 
 /// The order in which the words of different texts come out. The channels of a recording are texts

@@ -22,6 +22,9 @@ use crate::{
 
 const STAGING_PREFIX: &str = ".virgule-";
 
+/// The name of the one file in the staging folder of [`write_at`].
+const STAGED_FILE: &str = "file";
+
 const MAX_JSON_BYTES: u64 = 256 << 20;
 
 /// Reads a text file that is in UTF-8 or has a byte order mark.
@@ -121,42 +124,62 @@ pub fn write_with(
     }
 }
 
-/// Like [`write_with`], for a `fill` that takes long. It writes to a file that has no name, so a
-/// signal leaves nothing behind. A file that is replaced keeps its permissions and its owner.
-pub fn write_slowly(
-    path: &Path,
-    monitor: &Monitor,
-    fill: impl FnOnce(&mut BufWriter<File>) -> Result<()>,
-) -> Result<()> {
-    if is_stream(path) {
-        return write_with(path, fill);
-    }
-    let failed = |cause| Error::writing(path, cause);
-    let target = resolve(path);
-    let folder = target.parent().unwrap_or(&target);
-    let unnamed = fs::create_dir_all(folder).and_then(|()| tempfile::tempfile_in(folder));
-    let mut unnamed = BufWriter::new(unnamed.map_err(failed)?);
-    fill(&mut unnamed)?;
-    monitor.check_cancelled()?;
-    io::Seek::rewind(&mut unnamed).map_err(failed)?;
+/// An output that takes long to write. It has no name until it is kept, so a signal leaves nothing
+/// behind. A pipe or a device is written to directly.
+pub struct SlowFile {
+    path: PathBuf,
+    file: File,
+    is_stream: bool,
+}
 
-    let _deferral = monitor.defer_exit();
-    write_with(path, |file| {
-        let file = file.get_mut();
-        if let Some(old) = fs::metadata(path).ok().filter(fs::Metadata::is_file) {
-            #[cfg(unix)]
-            {
-                use std::os::unix::fs::{MetadataExt, fchown};
-                let group = fchown(&*file, None, Some(old.gid()));
-                if let Err(cause) = group.and(fchown(&*file, Some(old.uid()), None)) {
-                    let name = path.display();
-                    monitor.note(format!("warning: {name} cannot keep its owner: {cause}"));
-                }
-            }
-            file.set_permissions(old.permissions()).map_err(failed)?;
+impl SlowFile {
+    pub fn create(path: &Path) -> Result<Self> {
+        let is_stream = is_stream(path);
+        let target = resolve(path);
+        let folder = target.parent().unwrap_or(&target);
+        let file = if is_stream {
+            File::options().append(true).open(path)
+        } else {
+            fs::create_dir_all(folder).and_then(|()| tempfile::tempfile_in(folder))
+        };
+        Ok(Self { path: path.into(), file: file.map_err(|e| Error::writing(path, e))?, is_stream })
+    }
+
+    pub fn is_stream(&self) -> bool {
+        self.is_stream
+    }
+
+    pub fn write(&mut self, bytes: &[u8]) -> Result<()> {
+        self.file.write_all(bytes).map_err(|e| Error::writing(&self.path, e))
+    }
+
+    /// Puts what was written at `path`. A file that is replaced keeps its permissions and its owner.
+    pub fn keep_as(mut self, path: &Path, monitor: &Monitor) -> Result<()> {
+        if self.is_stream {
+            return Ok(());
         }
-        io::copy(unnamed.get_mut(), file).map(drop).map_err(failed)
-    })
+        let failed = |cause| Error::writing(path, cause);
+        monitor.check_cancelled()?;
+        io::Seek::rewind(&mut self.file).map_err(failed)?;
+
+        let _deferral = monitor.defer_exit();
+        write_with(path, |file| {
+            let file = file.get_mut();
+            if let Some(old) = fs::metadata(path).ok().filter(fs::Metadata::is_file) {
+                #[cfg(unix)]
+                {
+                    use std::os::unix::fs::{MetadataExt, fchown};
+                    let group = fchown(&*file, None, Some(old.gid()));
+                    if let Err(cause) = group.and(fchown(&*file, Some(old.uid()), None)) {
+                        let name = path.display();
+                        monitor.note(format!("warning: {name} cannot keep its owner: {cause}"));
+                    }
+                }
+                file.set_permissions(old.permissions()).map_err(failed)?;
+            }
+            io::copy(&mut self.file, file).map(drop).map_err(failed)
+        })
+    }
 }
 
 /// Whether `path` is a pipe or a device, which a rename would replace with a regular file.
@@ -170,7 +193,10 @@ pub fn write_at(path: &Path, fill: impl FnOnce(&Path) -> Result<()>) -> Result<(
     // Write to a symbolic link's target, so that the link itself is not replaced.
     let path = &if path.is_symlink() { resolve(path) } else { path.into() };
     let staging = staging_beside(path)?;
-    let staged = staging.path().join("file");
+    // The lock tells `clear_abandoned_files` that the folder is in use. Where a folder cannot be
+    // locked, that function clears nothing.
+    let _lock = lock_folder(staging.path());
+    let staged = staging.path().join(STAGED_FILE);
     fill(&staged)?;
     // Sync before renaming, so that a power cut cannot leave an empty file under the new name.
     // Windows syncs only a file that is open for writing, and on other systems a read-only file
@@ -277,6 +303,29 @@ pub fn clear_leftovers(folder: &Path) {
 pub fn clear_leftovers_older_than(folder: &Path, age: Duration) {
     let elapsed = |entry: &fs::DirEntry| entry.metadata().ok()?.modified().ok()?.elapsed().ok();
     clear_leftovers_if(folder, |entry| elapsed(entry).is_some_and(|elapsed| elapsed > age));
+}
+
+/// Removes the single files that killed processes were writing in `folder`, which may be anybody's.
+pub fn clear_abandoned_files(folder: &Path) {
+    let is_abandoned = |entry: &fs::DirEntry| -> Option<bool> {
+        let contents: Vec<_> = fs::read_dir(entry.path()).ok()?.flatten().collect();
+        let is_staging = match &contents[..] {
+            // An empty one may be so new that its writer has yet to lock it.
+            [] => entry.metadata().ok()?.modified().ok()?.elapsed().ok()?.as_secs() > 60,
+            [only] => only.file_name() == STAGED_FILE && only.file_type().ok()?.is_file(),
+            _ => false,
+        };
+        Some(is_staging && entry.file_type().ok()?.is_dir() && lock_folder(&entry.path()).is_some())
+    };
+    clear_leftovers_if(folder, |entry| {
+        let is_hidden = entry.file_name().to_string_lossy().starts_with(STAGING_PREFIX);
+        is_hidden && is_abandoned(entry) == Some(true)
+    });
+}
+
+/// Locks `folder` until the result is dropped, unless somebody else has.
+fn lock_folder(folder: &Path) -> Option<File> {
+    File::open(folder).ok().filter(|opened| opened.try_lock().is_ok())
 }
 
 fn clear_leftovers_if(folder: &Path, is_abandoned: impl Fn(&fs::DirEntry) -> bool) {

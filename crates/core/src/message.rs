@@ -27,11 +27,14 @@ pub enum Setting {
     Marks,
     Member,
     Mirror,
+    OutField,
     Output,
     /// A `KEY=VALUE` change to a spec.
     Override,
     Precision,
     Recase,
+    /// The file in which bad rows are set aside.
+    Rejects,
     Repunctuate,
     Surprise,
     UnlabelledMarks,

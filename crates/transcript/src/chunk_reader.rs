@@ -30,6 +30,9 @@ pub struct ChunkReader<R> {
     unfinished: Vec<u8>,
     /// The input's bytes behind each [`SPLIT_BYTE`] that has not been restored.
     split_bytes: VecDeque<u8>,
+    marks_bad_bytes: bool,
+    /// Whether the decoder holds no part of a character or of a byte order mark.
+    is_between_characters: bool,
     is_idle: bool,
     has_ended: bool,
 }
@@ -47,9 +50,16 @@ impl<R: Read> ChunkReader<R> {
             opening: Vec::new(),
             unfinished: Vec::new(),
             split_bytes: VecDeque::new(),
+            marks_bad_bytes: false,
+            is_between_characters: false,
             is_idle: false,
             has_ended: false,
         }
+    }
+
+    /// From now on, gives a NUL for each byte that is not UTF-8, so that only its row is lost.
+    pub fn mark_bad_bytes(&mut self) {
+        self.marks_bad_bytes = true;
     }
 
     /// Whether the last chunk was empty because the input had nothing to give just now.
@@ -94,7 +104,10 @@ impl<R: Read> ChunkReader<R> {
         let bytes = &buffer[..count];
         let filled = bytes.iter().filter(|byte| byte.is_ascii() && !byte.is_ascii_whitespace());
         self.opening.extend(filled.take(WHISPER_CPP.len() - self.opening.len()));
-        let text = if self.opening == WHISPER_CPP && self.decoder.encoding() == Encoding::UTF_8 {
+        let masks =
+            self.opening == WHISPER_CPP || (self.marks_bad_bytes && self.is_between_characters);
+        self.is_between_characters = masks || bytes.last().is_some_and(u8::is_ascii);
+        let text = if masks && self.decoder.encoding() == Encoding::UTF_8 {
             let masked = self.mask_split_bytes(bytes);
             self.decoder.push(&masked, self.has_ended)?
         } else {
@@ -108,10 +121,15 @@ impl<R: Read> ChunkReader<R> {
         let bytes = [&std::mem::take(&mut self.unfinished), new].concat();
         let mut masked = Vec::with_capacity(bytes.len());
         for chunk in bytes.utf8_chunks() {
-            self.split_bytes.extend(chunk.valid().bytes().filter(|&byte| byte == SPLIT_BYTE as u8));
+            if self.opening == WHISPER_CPP {
+                self.split_bytes
+                    .extend(chunk.valid().bytes().filter(|&byte| byte == SPLIT_BYTE as u8));
+            }
             masked.extend(chunk.valid().bytes());
             if !self.has_ended && masked.len() + chunk.invalid().len() == bytes.len() {
                 self.unfinished = chunk.invalid().into();
+            } else if self.opening != WHISPER_CPP {
+                masked.extend(chunk.invalid().iter().map(|_| 0));
             } else {
                 self.split_bytes.extend(chunk.invalid());
                 masked.extend(chunk.invalid().iter().map(|_| SPLIT_BYTE as u8));

@@ -3,13 +3,15 @@
 use std::{ops::Range, sync::Arc};
 
 use virgule_core::error::Result;
+use virgule_text::{NEW_SPEAKER, is_line_break};
 
 use crate::{
     captions::log,
     format::Format,
     json::{self, JsonShape},
-    source::tokens,
-    transcript::Transcript,
+    mapped_text::MappedText,
+    source::{range_in, tokens},
+    transcript::{Joint, Passage, Transcript},
 };
 
 /// What one message says about one channel.
@@ -23,8 +25,6 @@ pub struct LiveResult {
     /// The recogniser's number for the turn. A result replaces one with the same number even if
     /// that was final, and never replaces one with another number.
     pub turn: Option<Arc<str>>,
-    /// Whether the recogniser says that the speaker has finished.
-    pub ends_turn: bool,
 }
 
 pub struct LiveWord<'a> {
@@ -35,25 +35,82 @@ pub struct LiveWord<'a> {
     pub speaker: Option<&'a str>,
 }
 
+/// How Vosk prints a final result when it is not asked for its words' times.
+const VOSK_TEXT: [&str; 3] = ["{", "\"text\"", ":"];
+
 impl LiveResult {
+    /// Whether a JSON `value` is one that only a live recogniser writes.
+    pub fn is_message(value: &str, shape: Option<&JsonShape>) -> bool {
+        let is_vosks = || value.split_whitespace().take(3).eq(VOSK_TEXT) && !value.contains(',');
+        match shape {
+            None => json::is_message(value) || (is_vosks() && value.contains(['\r', '\n'])),
+            Some(JsonShape::Dialect(dialect)) => dialect.has_messages() && value.starts_with('{'),
+            Some(JsonShape::Field(_)) => false,
+        }
+    }
+
+    /// Whether a log that begins with `start` is of a live recogniser.
+    pub fn opens_log(start: &str) -> bool {
+        log::is_live(start)
+    }
+
+    pub fn is_blank(&self) -> bool {
+        self.transcript.speech.is_blank()
+    }
+
+    /// Adds the speech from the offset `from` on to `text`, with its times and speakers, and returns
+    /// its place there. The source of that part of `text` is this result's speech.
+    pub fn append_to(&self, text: &mut Transcript, from: usize) -> Result<Range<usize>> {
+        let speech = self.transcript.speech.text();
+        let mut place: Option<Range<usize>> = None;
+        let mut last_end = from;
+        for token in speech[from..].split_whitespace() {
+            let token = range_in(speech, token);
+            let opens_line =
+                place.is_none() || speech[last_end..token.start].contains(is_line_break);
+            let start = if opens_line { token.start } else { last_end };
+            let view = MappedText::of(speech, start..token.end);
+            let word_time = self.transcript.word_time_at(token.start);
+            let mut after = speech[token.end..].chars().take_while(|c| c.is_whitespace());
+            let added = text.add(Passage {
+                joint: if opens_line { Joint::Line } else { Joint::Space },
+                time: if word_time.is_none() {
+                    self.transcript.time_of(token.clone())
+                } else {
+                    None
+                },
+                speaker: self.transcript.speaker_at(token.start).cloned(),
+                hands_over: after.any(|c| c == NEW_SPEAKER),
+                ..Passage::of_word(view, word_time)
+            })?;
+            place = Some(place.map_or(added.start, |place| place.start)..added.end);
+            last_end = token.end;
+        }
+        let end = text.speech.text().len();
+        Ok(place.unwrap_or(end..end))
+    }
+
     /// Reads a JSON value. Final results come first, and a message about the session has none.
-    pub fn from_json(message: &str, shape: Option<&JsonShape>) -> Result<Vec<Self>> {
+    pub fn from_json(
+        message: &str,
+        shape: Option<&JsonShape>,
+        lines_before: usize,
+    ) -> Result<Vec<Self>> {
         let dialect = match shape {
             None => None,
             Some(JsonShape::Dialect(dialect)) => Some(&**dialect),
             Some(JsonShape::Field(_)) => {
-                let transcript = Transcript::read(message, Format::Json, shape, 0)?;
+                let transcript = Transcript::read(message, Format::Json, shape, lines_before)?;
                 return Ok(vec![Self::of_one_stream(transcript, true)]);
             }
         };
         let mut results = Vec::new();
-        for speech in json::read_message(message, dialect)? {
+        for speech in json::read_message(message, dialect, lines_before)? {
             let mut result = Self {
                 transcript: Transcript::default(),
                 is_final: !speech.is_partial,
                 channel: speech.channel.clone(),
                 turn: speech.turn.clone(),
-                ends_turn: speech.ends_turn,
             };
             result.transcript.set_language(speech.language.clone());
             speech.add_to(&mut result.transcript)?;
@@ -72,7 +129,7 @@ impl LiveResult {
     }
 
     fn of_one_stream(transcript: Transcript, is_final: bool) -> Self {
-        Self { transcript, is_final, channel: None, turn: None, ends_turn: false }
+        Self { transcript, is_final, channel: None, turn: None }
     }
 
     pub fn words(&self) -> Vec<LiveWord<'_>> {

@@ -54,6 +54,13 @@ pub struct Transcript {
     is_turn_over: bool,
 }
 
+/// Some words of a copy of the speech that the speech does not have.
+pub struct Unaligned {
+    /// Where the copy starts in the source.
+    pub offset: usize,
+    pub words: usize,
+}
+
 /// Some speech of one speaker, with what its format knows about it.
 #[derive(Default)]
 pub(super) struct Passage {
@@ -177,7 +184,7 @@ impl Transcript {
     }
 
     /// Converts the `spoken` edits of the speech into edits of every copy of it in the `source`.
-    /// Also returns the number of words in the copies that the speech does not have. With
+    /// Also returns the words in the copies that the speech does not have. With
     /// `replaces`, a copy's own marks and capitals give way to those of the speech.
     pub fn source_edits(
         &self,
@@ -185,7 +192,7 @@ impl Transcript {
         format: Format,
         mut spoken: EditList,
         replaces: bool,
-    ) -> (EditList, usize) {
+    ) -> (EditList, Vec<Unaligned>) {
         spoken.sort();
         let mut edits = EditList::default();
         // The deletions of words that no other word takes over.
@@ -205,11 +212,14 @@ impl Transcript {
             has_changed_words |= changes_words(&edit, self.speech.text());
             carry(&self.speech, gaps.widen(edit));
         }
-        let mut unaligned = 0;
+        let mut unaligned = Vec::new();
         for repeat in &self.repeats {
             let mut gaps = GapCloser::new(repeat.view.text());
             let emit = |edit| carry(&repeat.view, gaps.widen(edit));
-            unaligned += repeat.copy_edits(self.speech.text(), &spoken, replaces, emit);
+            let words = repeat.copy_edits(self.speech.text(), &spoken, replaces, emit);
+            if words > 0 {
+                unaligned.push(Unaligned { offset: repeat.view.locate(0..1).start, words });
+            }
         }
         edits.sort();
         if has_changed_words && matches!(format, Format::Srt | Format::WebVtt | Format::Sbv) {
@@ -219,6 +229,14 @@ impl Transcript {
             edits = word_entries::join(source, format, &self.entries, edits, &removals);
         }
         (edits, unaligned)
+    }
+
+    /// Adds an invisible character, across which no words are joined into one.
+    pub fn keep_apart(&mut self) {
+        if !self.speech.text().is_empty() {
+            self.speech.separate(' ');
+            self.speech.separate('\u{feff}');
+        }
     }
 
     /// Names the language of the text that is about to start.

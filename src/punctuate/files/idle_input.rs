@@ -1,23 +1,23 @@
-//! A pipe that says when nothing has come for a while.
+//! A pipe that says when it has nothing to give.
 
 use std::{
     io::{self, Cursor, ErrorKind, Read},
-    mem,
     sync::mpsc::{self, Receiver, RecvTimeoutError},
     thread,
     time::Duration,
 };
 
-/// Reads on another thread, and fails once with [`ErrorKind::WouldBlock`] after each silence.
-pub(crate) struct IdleInput {
+/// How long a read waits. A writer that pauses for less is still in the middle of its output.
+const TICK: Duration = Duration::from_millis(50);
+
+/// Reads on another thread, and fails with [`ErrorKind::WouldBlock`] at each tick of a silence.
+pub(super) struct IdleInput {
     chunks: Receiver<io::Result<Vec<u8>>>,
     chunk: Cursor<Vec<u8>>,
-    patience: Duration,
-    is_reported: bool,
 }
 
 impl IdleInput {
-    pub(crate) fn new(mut input: impl Read + Send + 'static, patience: Duration) -> Self {
+    pub(super) fn new(mut input: impl Read + Send + 'static) -> Self {
         let (sender, chunks) = mpsc::sync_channel(1);
         thread::spawn(move || {
             let mut buffer = [0; 1 << 14];
@@ -28,7 +28,7 @@ impl IdleInput {
                 }
             }
         });
-        Self { chunks, chunk: Cursor::default(), patience, is_reported: true }
+        Self { chunks, chunk: Cursor::default() }
     }
 }
 
@@ -37,20 +37,13 @@ impl Read for IdleInput {
         if let count @ 1.. = self.chunk.read(buffer)? {
             return Ok(count);
         }
-        let received = match mem::take(&mut self.is_reported) {
-            true => self.chunks.recv().map_err(RecvTimeoutError::from),
-            false => self.chunks.recv_timeout(self.patience),
-        };
-        match received {
+        match self.chunks.recv_timeout(TICK) {
             Ok(chunk) => {
                 self.chunk = Cursor::new(chunk?);
                 self.chunk.read(buffer)
             }
             Err(RecvTimeoutError::Disconnected) => Ok(0),
-            Err(RecvTimeoutError::Timeout) => {
-                self.is_reported = true;
-                Err(ErrorKind::WouldBlock.into())
-            }
+            Err(RecvTimeoutError::Timeout) => Err(ErrorKind::WouldBlock.into()),
         }
     }
 }

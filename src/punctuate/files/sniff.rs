@@ -43,7 +43,9 @@ pub(crate) fn detect_format(
         && let Some(chunk) = decoder.next_chunk()?
     {
         start += &chunk;
-        if is_live && claimed.is_none() && Format::from_start(&start) == Format::Text {
+        let may_be_text = start.trim_start().starts_with(|first| !"{\u{1b}".contains(first));
+        if is_live && claimed.is_none() && may_be_text && Format::from_start(&start) == Format::Text
+        {
             return Ok((Format::Text, start, Some(FormatGuess::default())));
         }
     }
@@ -53,6 +55,15 @@ pub(crate) fn detect_format(
     }
     let format = if is_json(found) { found } else { claimed.unwrap_or(found) };
     Ok((format, start, None))
+}
+
+/// Returns `options` with the given `format`, or else with the one that a pipe would be read in.
+pub fn options_for(source: &str, format: Option<Format>, options: &Options) -> Result<Options> {
+    let format = match format {
+        Some(format) => format,
+        None => detect_format(&mut ChunkReader::new(source.as_bytes()), None, options, false)?.0,
+    };
+    Ok(options.clone().format(format))
 }
 
 fn check_is_prose(start: &str) -> Result<()> {

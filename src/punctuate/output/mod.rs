@@ -7,6 +7,6 @@ mod rewrite;
 mod subtitles;
 mod word;
 
-pub(crate) use printer::{LocatedPiece, Printer, Sink};
+pub(crate) use printer::{LocatedPiece, Printer};
 pub use rewrite::Rewrite;
 pub use word::Word;

@@ -24,7 +24,7 @@ const MAX_HELD: usize = 1 << 20;
 const MAX_WAITING: usize = 200;
 
 /// Takes the output a part at a time.
-pub(crate) type Sink<'a> = &'a mut dyn FnMut(String) -> Result<()>;
+type Sink<'a> = &'a mut dyn FnMut(String) -> Result<()>;
 
 /// A finished piece of text with its location in the source.
 #[derive(Clone)]

@@ -1,7 +1,9 @@
 //! The pipeline from spoken text to edits, which whole files and streams both use.
 
 mod advice;
+mod cut;
 mod scheduler;
+mod window;
 
 use std::{collections::VecDeque, mem, sync::Arc};
 
@@ -13,7 +15,11 @@ use virgule_text::{
 use virgule_transcript::{Format, Transcript};
 
 use self::advice::Advice;
-pub(crate) use self::scheduler::Scheduler;
+pub(crate) use self::{
+    cut::Cut,
+    scheduler::{CONTEXT, Scheduler},
+    window::{ReadWindow, Window, part_in},
+};
 use super::{
     edits::{
         EditRules, FinishedPiece, MAX_RUN, NUMBER_HORIZON, NumberWriter, OpeningMarks, Position,
@@ -111,6 +117,11 @@ impl Pipeline {
         Ok(pipeline)
     }
 
+    /// The language of the current text.
+    pub(crate) fn language(&self) -> &Language {
+        &self.rules.language
+    }
+
     /// Passes the words pushed so far to the scheduler.
     pub(crate) fn schedule(&mut self) -> Result<()> {
         for step in self.intake.take() {
@@ -118,11 +129,15 @@ impl Pipeline {
                 Step::Choose(header, sample) => self.choose(header.as_ref(), &sample)?,
                 Step::StartAt(offset) => self.splitter.start_text_at(offset),
                 Step::Read(speech) => self.splitter.push(&speech)?,
-                Step::Pause => self.splitter.pause(),
+                Step::Pause => {
+                    self.queue_split(Cut::EndOfText)?;
+                    self.splitter.pause();
+                    self.queue_split(Cut::Pause)?;
+                }
                 Step::EndText => self.splitter.end_text(),
             }
         }
-        self.queue_split()
+        self.queue_split(Cut::EndOfText)
     }
 
     /// Runs the members on the text pushed so far, and returns the pieces that are finished.
@@ -140,14 +155,14 @@ impl Pipeline {
         let (language, voters) = self.languages.choose(header, sample)?;
         let is_same = language == self.rules.language && language.tag == self.rules.language.tag;
         if !is_same || !self.scheduler.uses(&voters) {
-            self.queue_split()?;
+            self.queue_split(Cut::EndOfText)?;
             self.finish_pieces()?;
             self.splitter.language = language.clone();
             self.rules.language = language;
             self.rules.lexicon = voters.lexicon();
             self.scheduler.voters = Some(voters);
         }
-        self.queue_split()?;
+        self.queue_split(Cut::EndOfText)?;
         if let Some(reviser) = &mut self.reviser {
             let words = sample.split_whitespace().count();
             reviser.doubts_language = (1..SURE_SAMPLE).contains(&words);
@@ -155,7 +170,8 @@ impl Pipeline {
         Ok(())
     }
 
-    fn queue_split(&mut self) -> Result<()> {
+    /// `cut` is how the members are to read the words before a piece that ends their context.
+    fn queue_split(&mut self, cut: Cut) -> Result<()> {
         let mut events = self.splitter.take();
         if let Some(reviser) = &mut self.reviser {
             events = reviser.revise(events, &self.rules.language);
@@ -166,7 +182,7 @@ impl Pipeline {
                     let time = self.transcript.as_ref().and_then(|file| file.word_time_at(offset));
                     self.scheduler.push(InputWord { text: normal.into(), time, changes_speaker });
                 }
-                SplitEvent::Piece(piece) => self.queue(piece)?,
+                SplitEvent::Piece(piece) => self.queue(piece, cut)?,
             }
         }
         Ok(())
@@ -207,14 +223,14 @@ impl Pipeline {
         Ok(())
     }
 
-    fn queue(&mut self, mut piece: TextPiece) -> Result<()> {
+    fn queue(&mut self, mut piece: TextPiece, cut: Cut) -> Result<()> {
         self.spacing.push(piece.spelling(), piece.is_last)?;
         self.advice.observe(&piece);
         self.wordless_bytes =
             if piece.word.is_some() { 0 } else { self.wordless_bytes + piece.text.len() };
         piece.is_pause |= self.wordless_bytes > MAX_WORDLESS_BYTES;
         if piece.ends_context() {
-            self.scheduler.end_text()?;
+            self.scheduler.end_text(cut)?;
         }
         self.queued_words += usize::from(piece.word.is_some());
         self.queued_ends += usize::from(piece.ends_context());

@@ -1,6 +1,6 @@
 //! Decides when the members are run, and on which words.
 
-use std::{collections::VecDeque, mem, sync::Arc};
+use std::{collections::VecDeque, mem, ops::Range, sync::Arc};
 
 use virgule_core::{
     batch::InputText,
@@ -9,10 +9,11 @@ use virgule_core::{
     stream::{Ending, EnsembleStream, InputWord, Voted},
 };
 
+use super::cut::{Cut, allow_for_pause};
 use crate::punctuate::voters::{Voters, WordVote};
 
 /// With a lookahead, the number of words of left context before the oldest undecided word.
-const CONTEXT: usize = 40;
+pub(crate) const CONTEXT: usize = 40;
 
 /// With a lookahead, each run of the members decides the lookahead divided by this many words.
 /// Running them for every word would cost several times as much, and gain only a few words of
@@ -39,6 +40,8 @@ pub(crate) struct Scheduler {
     waiting: usize,
     /// The number of words in the current text.
     in_text: usize,
+    /// Which of the waiting words is the last before a pause.
+    before_pause: Option<usize>,
 }
 
 /// Stops a batch that several calls share once any of them is cancelled.
@@ -81,19 +84,46 @@ impl Scheduler {
         }
     }
 
-    pub(crate) fn end_text(&mut self) -> Result<()> {
+    /// Has the members read the words so far. After a pause, they are the context of the next ones.
+    pub(crate) fn end_text(&mut self, cut: Cut) -> Result<()> {
+        let ending = cut.ending();
+        if cut == Cut::Pause && self.in_text > 0 {
+            self.before_pause = self.waiting.checked_sub(1);
+        }
         let words = mem::take(&mut self.words);
         let wanted = mem::take(&mut self.decided)..words.len();
         self.in_text = 0;
+        if cut == Cut::Pause && self.lookahead.is_some() {
+            self.words = words[words.len().saturating_sub(CONTEXT)..].to_vec();
+            self.decided = self.words.len();
+        }
         match self.stream.take() {
             Some(stream) => {
-                let voted = stream.finish(&words, Ending::EndOfText)?;
+                let voted = stream.finish(&words, ending)?;
                 self.ready.extend(WordVote::list(voted, &*self.voters()));
             }
             None if wanted.is_empty() => {}
-            None => self.jobs.push(InputText { words, wanted, ending: Ending::EndOfText }),
+            None => self.jobs.push(InputText { words, wanted, ending }),
         }
         Ok(())
+    }
+
+    /// Runs the pending jobs as one text. Only the `wanted` words get votes that can be used.
+    pub(super) fn vote_on_all(&mut self, wanted: Range<usize>, cut: Cut) -> Result<Vec<WordVote>> {
+        let words: Vec<_> = self.jobs.drain(..).flat_map(|job| job.words).collect();
+        if words.is_empty() {
+            return Ok(Vec::new());
+        }
+        let voters = self.voters();
+        let text = InputText { words, wanted, ending: cut.ending() };
+        let voted = voters.predict_all(&[text], &self.monitor)?.remove(0);
+        let mut votes = WordVote::list(voted, &*voters);
+        if let Some(last) = votes.last_mut()
+            && cut == Cut::Pause
+        {
+            allow_for_pause(last, voters.marks());
+        }
+        Ok(votes)
     }
 
     /// Runs the pending jobs of all `schedulers`, in batches that span those with the same ensemble.
@@ -134,6 +164,10 @@ impl Scheduler {
             let stream = self.stream.get_or_insert_with(|| voters.stream(&self.monitor));
             let voted = stream.push(&mem::take(&mut self.words))?;
             self.ready.extend(WordVote::list(voted, &*voters));
+        }
+        if let Some(index) = self.before_pause.take() {
+            let voters = self.voters();
+            allow_for_pause(&mut self.ready[index], voters.marks());
         }
         // A word that was decided early still waits for its lookahead, so that captions come at an
         // even pace.

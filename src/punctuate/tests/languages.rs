@@ -266,8 +266,13 @@ fn a_built_in_that_does_not_load_is_an_error_and_the_file_stays() {
     ] {
         std::fs::write(&path, &source).unwrap();
         let monitor = Monitor::default();
-        let result =
-            crate::bindings::punctuate_file(&offline, path.clone(), None, None, &options, &monitor);
+        let call = crate::bindings::FileCall {
+            input: path.clone(),
+            out: None,
+            skips_existing: false,
+            rejects: None,
+        };
+        let result = crate::bindings::punctuate_file(&offline, call, None, &options, &monitor);
         assert_eq!(std::fs::read_to_string(&path).unwrap(), source);
         assert!(result.unwrap_err().to_string().contains("no network"));
     }

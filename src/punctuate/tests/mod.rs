@@ -1,11 +1,14 @@
 //! Punctuating with scripted members, so that every expected mark is known.
 
 mod captions;
+#[cfg(feature = "cli")]
+mod files;
 mod fuzzed;
 mod json;
 #[cfg(feature = "cli")]
 mod languages;
 mod layouts;
+mod live;
 mod members;
 mod pasted;
 mod promise;

@@ -91,7 +91,7 @@ impl Vocabulary {
     }
 
     /// Whether it changes more than capitals.
-    pub(super) fn rewrites(&self) -> bool {
+    pub fn rewrites(&self) -> bool {
         !self.corrections.is_empty() || !self.speakers.is_empty()
     }
 

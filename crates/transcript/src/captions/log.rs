@@ -17,7 +17,7 @@ use crate::{
 pub(crate) const ERASE_LINE: &str = "\x1b[2K";
 
 /// The code that clears the rest of the line, which some programs write after a carriage return.
-const ERASE_REST: &str = "\x1b[K";
+pub(crate) const ERASE_REST: &str = "\x1b[K";
 
 /// How the lines start that Whisper and whisper-stream print besides the speech.
 const NOTICES: [&str; 4] =
@@ -40,6 +40,11 @@ fn split_times(line: &str) -> Option<(Range<f64>, &str)> {
 
 fn is_notice(line: &str) -> bool {
     NOTICES.iter().any(|notice| line.starts_with(notice))
+}
+
+/// Whether `start` is of a program that prints while it listens.
+pub(crate) fn is_live(start: &str) -> bool {
+    [ERASE_LINE, ERASE_REST, NOTICES[0], NOTICES[1]].iter().any(|sign| start.contains(sign))
 }
 
 pub(crate) fn looks_like_log(start: &str) -> bool {

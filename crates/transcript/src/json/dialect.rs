@@ -84,8 +84,6 @@ pub struct Dialect {
     /// The number of the turn that a message is about.
     #[serde(deserialize_with = "one_or_more")]
     pub(super) turn: Vec<Path>,
-    #[serde(deserialize_with = "one_or_more")]
-    pub(super) ends_turn: Vec<Condition>,
     /// What is no speech of the recording's, or is to be left as it is.
     #[serde(deserialize_with = "one_or_more")]
     pub(super) ignore: Vec<Path>,

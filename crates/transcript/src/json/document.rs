@@ -242,8 +242,12 @@ fn token_places(json: &[u8]) -> impl Iterator<Item = Range<usize>> {
 }
 
 fn syntax_error(json: &str, lines_before: usize, cause: &serde_json::Error) -> Error {
-    let place = format!("line {}, column {}", lines_before + cause.line(), cause.column());
-    let line = json.split('\n').nth(cause.line().saturating_sub(1)).unwrap_or_default();
+    // A value that is cut off is found to be so only after its line break.
+    let is_cut_off = cause.column() == 0 && cause.line() > 1;
+    let number = cause.line() - usize::from(is_cut_off);
+    let line = json.split('\n').nth(number.saturating_sub(1)).unwrap_or_default();
+    let column = if is_cut_off { line.len() } else { cause.column() };
+    let place = format!("line {}, column {column}", lines_before + number);
     if let Some([.., b'0'..=b'9', b',', b'0'..=b'9']) = line.as_bytes().get(..cause.column()) {
         return Error::input(format!(
             "{place}: not JSON, because a number has a decimal comma; Vosk writes one in some \

@@ -61,8 +61,12 @@ pub(super) fn read(
 }
 
 /// The speech in one message of a live recogniser.
-pub(super) fn read_message(message: &str, dialect: Option<&Dialect>) -> Result<Vec<Speech>> {
-    let document = Document::parse(message, 0)?;
+pub(super) fn read_message(
+    message: &str,
+    dialect: Option<&Dialect>,
+    lines_before: usize,
+) -> Result<Vec<Speech>> {
+    let document = Document::parse(message, lines_before)?;
     let dialects = dialect.map_or_else(|| &BUILT_IN[..], slice::from_ref);
     let mut speeches = Vec::new();
     for root in document.roots() {

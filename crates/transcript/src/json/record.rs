@@ -125,7 +125,6 @@ fn read_recording(dialect: &Dialect, recording: Node) -> Result<Vec<Speech>> {
         speech.add_speakers(&speaker_starts);
         speech.language = language(dialect, recording, speech.view.text());
         speech.turn = names(&dialect.turn, recording).next().map(Arc::from);
-        speech.ends_turn = any_holds(&dialect.ends_turn, recording);
     }
     for layer in &layers {
         for entry in layer.entries.iter().filter(|entry| !entry.has_text) {

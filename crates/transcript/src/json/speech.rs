@@ -30,7 +30,6 @@ pub(crate) struct Speech {
     pub language: Option<Language>,
     pub is_partial: bool,
     pub turn: Option<Arc<str>>,
-    pub ends_turn: bool,
     pub(super) view: MappedText,
     pub(super) words: Vec<Word>,
     /// The ranges that these repeat are of `view`.

@@ -6,8 +6,8 @@ use crate::LiveResult;
 fn a_message_gives_its_words_with_their_places_and_its_state() {
     let message = r#"{"channel_index": [1, 2], "is_final": true, "speech_final": true, "channel": {"alternatives": [
         {"transcript": "caf\u00e9 open", "words": [{"word": "café", "start": 1, "end": 2, "speaker": 3}, {"word": "open"}]}]}}"#;
-    let [result] = &LiveResult::from_json(message, None).unwrap()[..] else { panic!() };
-    assert!(result.is_final && result.ends_turn);
+    let [result] = &LiveResult::from_json(message, None, 0).unwrap()[..] else { panic!() };
+    assert!(result.is_final);
     assert_eq!(result.channel.as_deref(), Some("1"));
     let [first, second] = &result.words()[..] else { panic!() };
     assert_eq!(
@@ -21,23 +21,20 @@ fn a_message_gives_its_words_with_their_places_and_its_state() {
 #[test]
 fn partial_and_final_results_are_told_apart() {
     let states = |message| -> Vec<_> {
-        let results = LiveResult::from_json(message, None).unwrap();
-        results
-            .iter()
-            .map(|result| (result.words().len(), result.is_final, result.ends_turn))
-            .collect()
+        let results = LiveResult::from_json(message, None, 0).unwrap();
+        results.iter().map(|result| (result.words().len(), result.is_final)).collect()
     };
-    assert_eq!(states(r#"{"partial": "so we"}"#), [(2, false, false)]);
-    assert_eq!(states(r#"{"partial": ""}"#), [(0, false, false)]);
+    assert_eq!(states(r#"{"partial": "so we"}"#), [(2, false)]);
+    assert_eq!(states(r#"{"partial": ""}"#), [(0, false)]);
     assert_eq!(
         states(r#"{"turn_order": 4, "end_of_turn": true, "transcript": "so"}"#),
-        [(1, true, true)]
+        [(1, true)]
     );
     assert_eq!(states(r#"{"type": "Metadata", "request_id": "r"}"#), []);
     let both = r#"{"results": [{"alternatives": [{"transcript": "so we"}], "isFinal": true}, {"alternatives": [{"transcript": " won"}]}]}"#;
-    assert_eq!(states(both), [(2, true, false), (1, false, false)]);
+    assert_eq!(states(both), [(2, true), (1, false)]);
     assert!(
-        LiveResult::from_json(r#"{"type": "Error", "description": "no audio came"}"#, None)
+        LiveResult::from_json(r#"{"type": "Error", "description": "no audio came"}"#, None, 0)
             .is_err()
     );
 }

@@ -53,7 +53,7 @@ fn edited(source: &str, edits: impl IntoIterator<Item = Edit>) -> String {
     edits.into_iter().for_each(|edit| spoken.push(edit));
     let (edits, unaligned) =
         read(source).source_edits(source, Format::from_start(source), spoken, false);
-    assert_eq!(unaligned, 0, "{source}");
+    assert!(unaligned.is_empty(), "{source}");
     splice(source, &edits.iter().collect::<Vec<_>>())
 }
 
