@@ -92,7 +92,7 @@ impl Punctuator {
     }
 
     fn rewrites(&self, text: String, options: &Bound<PyDict>) -> PyResult<Vec<RewriteResult>> {
-        let keywords = Keywords::read(options, &OUTPUT)?;
+        let keywords = keywords::read(options, &OUTPUT)?;
         self.call(options.py(), keywords, move |call| {
             Ok(words::rewrites(&text, call.punctuate(&text)?.rewrites))
         })
