@@ -45,12 +45,8 @@ const EN_BEST: BuiltIn = BuiltIn {
     members: &["modernbert-large", "modernbert", "distilroberta", "timing"],
     ..EN
 };
-const MULTILINGUAL: BuiltIn = BuiltIn {
-    name: "multilingual",
-    members: &["xlm-roberta"],
-    languages: &["de", "fr", "it"],
-    ..EN
-};
+const MULTILINGUAL: BuiltIn =
+    BuiltIn { name: "multilingual", members: &["xlm-roberta"], languages: &["de", "fr", "it"] };
 
 type Probabilities = [f32; LABELS];
 

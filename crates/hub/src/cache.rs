@@ -150,6 +150,10 @@ impl Cache {
                 return Ok(());
             }
         }
+        // Writing through another program's link would replace the file that it leads to.
+        if path.is_symlink() {
+            fs::remove_file(&path).map_err(|e| Error::writing(&path, e))?;
+        }
         // Where there are no links, the snapshot holds the file itself. Others may need the blob.
         disk::write_at(&path, |staged| {
             let linked = fs::hard_link(disk::resolve(&blob), staged);

@@ -176,10 +176,10 @@ impl Remote {
         };
         let direct = transfer::client(&url, Policy::none())?;
         // hf-hub's retries are silent, and do not wait as long as the hub asks.
-        let mut hub = HFClient::builder().endpoint(endpoint).retry_max_attempts(0);
-        if let Some(token) = token {
-            hub = hub.token(token);
-        }
+        let hub = HFClient::builder().endpoint(endpoint).retry_max_attempts(0);
+        // Given no token, hf-hub looks for one by other rules than Python's. It sends none that
+        // cannot stand in a header.
+        let hub = hub.token(token.as_deref().unwrap_or("\n"));
         let hub = hub.client(transfer::client(&url, Policy::default())?);
         let hub = hub.build().map_err(Error::other)?;
         let (owner, name) = hf_hub::split_id(&self.name);

@@ -73,6 +73,7 @@ pub(super) fn is_unspaced(c: char) -> bool {
                 | LineBreak::ComplexContext
                 | LineBreak::ConditionalJapaneseStarter
         )
+        && !matches!(CodePointMapData::<Script>::new().get(c), Script::Hangul | Script::Latin)
 }
 
 /// An emoji, or a part of one.
@@ -84,4 +85,15 @@ pub(super) fn is_emoji(c: char) -> bool {
 pub fn is_one_space(text: &str) -> bool {
     let line_breaks = text.matches(is_line_break).count() - text.matches("\r\n").count();
     text.trim().is_empty() && line_breaks < 2
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn korean_and_full_width_letters_are_of_spaced_scripts() {
+        assert!("山かไ".chars().all(is_unspaced));
+        assert!(!"한ㅋａ".chars().any(is_unspaced));
+    }
 }

@@ -119,6 +119,18 @@ fn the_hub_gets_the_token_that_python_would_send() {
 }
 
 #[test]
+fn a_file_in_the_working_folder_is_no_token() {
+    if env::var_os(JOB).is_some() {
+        return assert_fetches(Settings::from_environment());
+    }
+    let hub = MockHub::start();
+    disk::write(&hub.cache.path().join("token"), "private").unwrap();
+    let output = job(&hub).current_dir(hub.cache.path()).env("HF_HOME", "").output().unwrap();
+    assert!(output.status.success(), "{output:?}");
+    assert!(hub.requests().iter().all(|request| !request.headers.contains_key("authorization")));
+}
+
+#[test]
 fn variables_are_read_as_python_reads_them() {
     for (value, offline) in [("1", true), ("true", true), ("On", true), ("0", false), ("", false)] {
         assert_eq!(with_variable("HF_HUB_OFFLINE", value).offline, offline, "{value}");

@@ -272,12 +272,15 @@ impl DataSet {
                 |kept| kept,
             )
         };
-        let (now, documents) = read_with(Corpora::read)?;
-        let cache = &mut CorpusCache::open(run, &Monitor::default());
-        if now.digest == self.digest
-            || Self::read(corpora, &self.name, names.clone(), marks, cache)?.digest == self.digest
-        {
-            return Ok((names, documents));
+        // Today's reader refuses some text that the first one read.
+        if let Ok((now, documents)) = read_with(Corpora::read) {
+            let cache = &mut CorpusCache::open(run, &Monitor::default());
+            if now.digest == self.digest
+                || Self::read(corpora, &self.name, names.clone(), marks, cache)?.digest
+                    == self.digest
+            {
+                return Ok((names, documents));
+            }
         }
         let (first, documents) = read_with(Corpora::read_as_at_first)?;
         if first.digest != self.digest {

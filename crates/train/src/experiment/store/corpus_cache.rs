@@ -68,16 +68,18 @@ impl CorpusCache {
         T::deserialize(self.stored.iter().find(|(key, _)| key.starts_with(prefix))?.1).ok()
     }
 
-    /// Saves only the entries that were used.
+    /// Entries that were not used are kept, since finished trainings may be keyed on them.
     pub fn save(&self) -> Result<()> {
-        if self.is_current && self.used == self.stored {
+        let mut entries = self.stored.clone();
+        entries.extend(self.used.clone());
+        if self.is_current && entries == self.stored {
             return Ok(());
         }
         let file = CacheFile {
             version: VERSION,
             release: Some(RELEASE.into()),
-            entries: self.used.clone(),
-            digest: digest(RELEASE, &self.used),
+            digest: digest(RELEASE, &entries),
+            entries,
         };
         disk::write_json(&self.run.join(FILE), &file)
     }
