@@ -158,30 +158,30 @@ pub(crate) fn unaligned_warnings(
 /// of their own, but their words take turns.
 #[derive(Clone, Copy)]
 enum Order {
-    OfSpeech,
-    OfSource,
-    OfTime,
+    Speech,
+    Source,
+    Time,
 }
 
 impl Order {
     fn of(transcript: &Transcript, options: &Options) -> Self {
         if options.format == Format::Ctm && !options.layout.is_subtitles() {
-            Self::OfSource
+            Self::Source
         } else if transcript.recordings == 1
             && transcript.ends.len() > 1
             && !options.format.has_records()
         {
-            Self::OfTime
+            Self::Time
         } else {
-            Self::OfSpeech
+            Self::Speech
         }
     }
 
     fn key(self, transcript: &Transcript, offset: usize) -> f64 {
         match self {
-            Self::OfSpeech => offset as f64,
-            Self::OfSource => transcript.speech.locate(offset..offset + 1).start as f64,
-            Self::OfTime => transcript.time_of(offset..offset).map_or(0., |time| time.start),
+            Self::Speech => offset as f64,
+            Self::Source => transcript.speech.locate(offset..offset + 1).start as f64,
+            Self::Time => transcript.time_of(offset..offset).map_or(0., |time| time.start),
         }
     }
 

@@ -32,6 +32,7 @@ mod live;
 mod mapped_text;
 mod read;
 mod removal;
+mod revision;
 mod source;
 mod speaker;
 #[cfg(test)]
@@ -46,7 +47,7 @@ pub use edit::{Edit, splice};
 pub use edit_list::EditList;
 pub use format::Format;
 pub use framing::{first_json_value, first_line_state};
-pub use json::{Dialect, JsonShape};
+pub use json::{Dialect, JsonShape, Warnings};
 pub use live::{LiveResult, LiveWord};
 pub use mapped_text::MappedText;
 pub use removal::GapCloser;

@@ -8,8 +8,9 @@ use virgule_text::{NEW_SPEAKER, is_line_break};
 use crate::{
     captions::log,
     format::Format,
-    json::{self, JsonShape},
+    json::{self, JsonShape, Warnings},
     mapped_text::MappedText,
+    revision::Hypothesis,
     source::{range_in, tokens},
     transcript::{Joint, Passage, Transcript},
 };
@@ -22,9 +23,10 @@ pub struct LiveResult {
     pub is_final: bool,
     /// The channel or stream, if the message names one.
     pub channel: Option<Arc<str>>,
-    /// The recogniser's number for the turn. A result replaces one with the same number even if
-    /// that was final, and never replaces one with another number.
+    /// The recogniser's number for the turn. A result never replaces one with another number.
     pub turn: Option<Arc<str>>,
+    /// The name of the recording, if the message has one.
+    pub name: Option<Arc<str>>,
 }
 
 pub struct LiveWord<'a> {
@@ -56,6 +58,24 @@ impl LiveResult {
 
     pub fn is_blank(&self) -> bool {
         self.transcript.speech.is_blank()
+    }
+
+    /// Whether both results have a turn number, and it is the same one in the same recording.
+    pub fn shares_turn_with(&self, other: &Self) -> bool {
+        self.turn.is_some() && self.turn == other.turn && self.name == other.name
+    }
+
+    /// Whether this is a new form of an `earlier` result of its turn, even if that was final.
+    pub fn revises(&self, earlier: &Self) -> bool {
+        self.shares_turn_with(earlier) && self.hypothesis().revises(&earlier.hypothesis())
+    }
+
+    fn hypothesis(&self) -> Hypothesis<'_> {
+        let words = self.words();
+        let start = words.first().and_then(|word| Some(word.time.as_ref()?.start));
+        let end = words.last().and_then(|word| Some(word.time.as_ref()?.end));
+        let time = start.zip(end).map(|(start, end)| start..end);
+        Hypothesis { text: self.transcript.speech.text(), time, is_partial: !self.is_final }
     }
 
     /// Adds the speech from the offset `from` on to `text`, with its times and speakers, and returns
@@ -95,6 +115,7 @@ impl LiveResult {
         message: &str,
         shape: Option<&JsonShape>,
         lines_before: usize,
+        warnings: &mut Warnings,
     ) -> Result<Vec<Self>> {
         let dialect = match shape {
             None => None,
@@ -105,12 +126,13 @@ impl LiveResult {
             }
         };
         let mut results = Vec::new();
-        for speech in json::read_message(message, dialect, lines_before)? {
+        for speech in json::read_message(message, dialect, lines_before, warnings)? {
             let mut result = Self {
                 transcript: Transcript::default(),
                 is_final: !speech.is_partial,
                 channel: speech.channel.clone(),
                 turn: speech.turn.clone(),
+                name: speech.name.clone(),
             };
             result.transcript.set_language(speech.language.clone());
             speech.add_to(&mut result.transcript)?;
@@ -129,7 +151,7 @@ impl LiveResult {
     }
 
     fn of_one_stream(transcript: Transcript, is_final: bool) -> Self {
-        Self { transcript, is_final, channel: None, turn: None }
+        Self { transcript, is_final, channel: None, turn: None, name: None }
     }
 
     pub fn words(&self) -> Vec<LiveWord<'_>> {

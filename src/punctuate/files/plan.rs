@@ -72,11 +72,17 @@ impl Files {
         let is_in_place = matches!(self.destination, Destination::InPlace);
         for source in &sources {
             let mut job = self.job(source, is_several, options, monitor)?;
+            if self.rejects.is_some() && job.layouts.iter().any(|layout| layout.is_subtitles()) {
+                refuse!(Setting::Layout =>
+                    "subtitles need all the rows, so none can be set aside; choose another layout"
+                );
+            }
+            // This comes first, so that no input is taken for a finished output.
+            job.paths.iter().try_for_each(|path| claim(path, is_in_place))?;
             if self.skips_existing && !job.drop_existing_outputs() {
                 skipped += 1;
                 continue;
             }
-            job.paths.iter().try_for_each(|path| claim(path, is_in_place))?;
             job.keeps_good_rows = !is_in_place
                 && job.paths.iter().all(|path| claim(&Job::partial_path(path), false).is_ok());
             jobs.push(job);
@@ -116,17 +122,29 @@ impl Files {
         Ok(sources)
     }
 
-    /// The transcripts in a tree, apart from hidden files, `settings` and this command's outputs.
+    /// The transcripts in a tree, apart from hidden files, `settings` and outputs to be skipped.
     fn sources_in(
         &self,
         folder: &Path,
         settings: &[PathBuf],
         monitor: &Monitor,
     ) -> Result<Vec<Source>> {
+        let root = disk::resolve(folder);
+        if let Some(path) = &self.rejects
+            && disk::resolve(path).starts_with(&root)
+        {
+            refuse!(Setting::Rejects =>
+                "{} is inside the input {}; choose a file outside it", path.display(), folder.display()
+            );
+        }
+        // The walk may lead into the output folder, unless it starts there.
+        let out = match &self.destination {
+            Destination::Path(out) => Some(disk::resolve(out)).filter(|out| !root.starts_with(out)),
+            _ => None,
+        };
         let mut excluded = settings.to_vec();
-        excluded.extend(self.rejects.as_deref().map(disk::resolve));
-        if let Destination::Path(out) = &self.destination {
-            excluded.push(disk::resolve(out));
+        if self.skips_existing {
+            excluded.extend(out.clone());
         }
         let is_wanted = |entry: &walkdir::DirEntry| {
             let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
@@ -135,7 +153,7 @@ impl Files {
         // Among several inputs, each tree keeps the name of its folder.
         let mut top = PathBuf::new();
         if self.inputs.len() > 1 {
-            top.extend(disk::resolve(folder).file_name());
+            top.extend(root.file_name());
         }
 
         let mut sources = Vec::new();
@@ -149,6 +167,13 @@ impl Files {
             let path = entry.into_path();
             let has_no_extension = self.reading.format.is_some() && path.extension().is_none();
             if path.is_file() && (is_transcript(&path) || has_no_extension) {
+                if out.as_ref().is_some_and(|out| disk::resolve(&path).starts_with(out)) {
+                    refuse!(Setting::Output =>
+                        "{} is an input, and is in the output folder; choose an output outside {}",
+                        path.display(),
+                        folder.display()
+                    );
+                }
                 let name = path.strip_prefix(folder).ok().map(|name| top.join(name));
                 sources.push(Source { path: Some(path), name });
             } else {

@@ -49,12 +49,25 @@ pub(crate) fn detect_format(
             return Ok((Format::Text, start, Some(FormatGuess::default())));
         }
     }
+    if claimed == Some(Format::JsonLines) && opens_with_cut_row(&start) {
+        return Ok((Format::JsonLines, start, None));
+    }
     let found = Format::from_start(&start);
     if claimed.is_none() && found == Format::Text {
         check_is_prose(&start)?;
     }
     let format = if is_json(found) { found } else { claimed.unwrap_or(found) };
     Ok((format, start, None))
+}
+
+/// Whether the first line is a record that was cut off, and not the start of one on several lines.
+fn opens_with_cut_row(start: &str) -> bool {
+    let start = start.trim_start_matches('\u{feff}').trim_start();
+    let Some((first, rest)) = start.split_once('\n') else { return false };
+    first.starts_with('{')
+        && !first.trim_end().ends_with(['}', '['])
+        && rest.starts_with('{')
+        && Format::from_start(rest) == Format::JsonLines
 }
 
 /// Returns `options` with the given `format`, or else with the one that a pipe would be read in.

@@ -10,9 +10,13 @@ mod queue;
 
 use std::{collections::BTreeMap, mem, sync::Arc, time::Instant};
 
-use virgule_core::{error::Result, message::Setting, refuse};
+use virgule_core::{
+    error::Result,
+    message::{Message, Setting},
+    refuse,
+};
 use virgule_transcript::{
-    EditList, Format, LiveResult, Transcript, first_json_value, first_line_state,
+    EditList, Format, LiveResult, Transcript, Warnings, first_json_value, first_line_state,
 };
 
 use self::{
@@ -63,6 +67,7 @@ pub(crate) struct Live {
     lines_read: usize,
     lanes: BTreeMap<ChannelName, Lane>,
     queue: Queue,
+    warnings: Warnings,
 }
 
 /// A channel, and all of it that has not gone out.
@@ -95,6 +100,7 @@ impl Live {
             lines_read: lines,
             lanes: BTreeMap::new(),
             queue: Queue::default(),
+            warnings: Warnings::default(),
         }
     }
 
@@ -167,6 +173,9 @@ impl Live {
                 return outcome;
             }
         };
+        for warning in self.warnings.messages.drain(..) {
+            outputs.advise(vec![Message::new("warning: ").then(warning)]);
+        }
         let message = self.queue.push(Waiting {
             source: source.into(),
             line,
@@ -187,9 +196,10 @@ impl Live {
         outputs.hand_on(outlet)
     }
 
-    fn parse(&self, source: &str, line: usize, is_last: bool) -> Result<Vec<LiveResult>> {
+    fn parse(&mut self, source: &str, line: usize, is_last: bool) -> Result<Vec<LiveResult>> {
         if self.options.format != Format::Log {
-            return LiveResult::from_json(source, self.options.json_shape.as_ref(), line - 1);
+            let shape = self.options.json_shape.as_ref();
+            return LiveResult::from_json(source, shape, line - 1, &mut self.warnings);
         }
         let mut result = LiveResult::from_line(source)?;
         result.is_final |= is_last || source.ends_with('\r');
@@ -226,9 +236,13 @@ impl Live {
         outlet: Outlet,
     ) -> Result<()> {
         if let Some(partial) = lane.partial.take()
-            && partial.turn.is_some()
-            && partial.turn != result.turn
+            && (partial.name != result.name
+                || (partial.turn.is_some() && !result.revises(&partial)))
         {
+            if result.is_blank() && result.shares_turn_with(&partial) {
+                lane.partial = Some(partial);
+                return Ok(());
+            }
             let held = Held { result: partial, message: None, is_repeat: false };
             self.hold(lane, held, outputs, outlet)?;
         }
@@ -239,7 +253,7 @@ impl Live {
 
         let mut is_repeat = false;
         let last = lane.held.as_ref().map(|held| &held.result).or(lane.channel.last());
-        if last.is_some_and(|last| last.turn.is_some() && last.turn == result.turn) {
+        if last.is_some_and(|last| result.revises(last)) {
             is_repeat = self.take_back_last(lane, outputs)?;
         } else if last.is_some_and(|last| starts_again(last, &result)) {
             self.end_text(lane, outputs, outlet)?;
@@ -419,8 +433,12 @@ impl Lane {
     }
 }
 
-/// Whether the clock has gone back between two results.
+/// Whether `next`, which does not revise `last`, is of another recording: the name has changed, the
+/// turn's number has come again, or the clock has gone back.
 fn starts_again(last: &LiveResult, next: &LiveResult) -> bool {
+    if last.name != next.name || next.shares_turn_with(last) {
+        return true;
+    }
     let starts = |result: &LiveResult| -> Vec<f64> {
         result.words().into_iter().filter_map(|word| Some(word.time?.start)).collect()
     };

@@ -1,6 +1,6 @@
 //! Tells a live recogniser's messages from other sources of the same format.
 
-use virgule_transcript::{Format, LiveResult, first_json_value};
+use virgule_transcript::{Format, LiveResult, Warnings, first_json_value};
 
 use crate::punctuate::options::{Layout, Options};
 
@@ -39,7 +39,7 @@ pub(crate) fn probe(start: &str, mut from: usize, options: &Options) -> Probe {
         } else if LiveResult::is_message(value, shape) {
             return Probe::Live;
         }
-        let results = LiveResult::from_json(value, shape, 0);
+        let results = LiveResult::from_json(value, shape, 0, &mut Warnings::default());
         if !results.is_ok_and(|results| results.iter().all(LiveResult::is_blank)) {
             return Probe::NotLive;
         }

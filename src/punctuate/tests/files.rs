@@ -178,3 +178,31 @@ fn a_rerun_clears_only_what_a_killed_one_left() {
     punctuate(&closing(), &files, &Options::new()).unwrap();
     assert_eq!(folder.list(""), kept);
 }
+
+#[test]
+fn no_file_in_an_input_folder_is_replaced_or_taken_for_an_output() {
+    let folder = Folder::with(&[("in/a.txt", b"so"), ("in/sub/a.txt", b"mine")]);
+    let rejecting = Files { rejects: Some(folder.path("in/a.txt")), ..folder.files("in", "out") };
+    let skipping = |path| Files { skips_existing: true, ..folder.files(path, path) };
+    for (files, problem) in [
+        (rejecting, "is inside the input"),
+        (folder.files("in", "in/sub"), "is in the output folder"),
+        (skipping("in"), "is an input"),
+        (skipping("in/a.txt"), "is an input"),
+    ] {
+        let error = punctuate(&closing(), &files, &Options::new()).unwrap_err();
+        assert!(error.contains(problem), "{error}");
+    }
+    assert_eq!(folder.read("in/a.txt") + &folder.read("in/sub/a.txt"), "somine");
+}
+
+#[test]
+fn a_first_row_is_set_aside_like_any_other_except_for_subtitles() {
+    let folder = Folder::with(&[("a.jsonl", b"{\"text\": \"cut\n{\"text\": \"am i\"}\n")]);
+    let files = Files { rejects: Some(folder.path("bad")), ..folder.files("a.jsonl", "out/") };
+    punctuate(&closing(), &files, &Options::new()).unwrap();
+    assert_eq!(folder.read("out/a.jsonl"), "{\"text\": \"Am I?\"}\n");
+    assert_eq!(folder.read("bad").lines().count(), 1);
+    let options = Options::new().layouts(&[Layout::Paragraphs, Layout::Srt]);
+    assert!(punctuate(&closing(), &files, &options).unwrap_err().contains("need all the rows"));
+}

@@ -274,3 +274,37 @@ fn the_protocol_answers_every_request_and_outlives_bad_ones() {
     ]);
     assert_eq!(output[2..].iter().map(summary).collect::<Value>(), expected);
 }
+
+#[test]
+fn clips_with_the_same_turn_number_are_all_kept() {
+    for is_final in [false, true] {
+        let clip =
+            |text: &str| format!("{}\n", json!({"text": text, "segment": 0, "is_final": is_final}));
+        let source = clip("are we late") + &clip("") + &clip("is it far");
+        let output = streamed(&closing(), &source, &of(Format::Json).layout(Layout::Sentences));
+        assert_eq!(
+            output.split_whitespace().collect::<Vec<_>>().join(" "),
+            "Are we late? Is it far?"
+        );
+    }
+}
+
+#[test]
+fn another_recordings_name_ends_the_text() {
+    let row = |name: &str, text: &str, start: f64| {
+        format!("{}\n", json!({"audio_filepath": name, "result": timed(text, start), "text": text}))
+    };
+    let source = row("a.wav", "are we", 0.) + &row("b.wav", "is it", 0.5);
+    let expected = row("a.wav", "Are we?", 0.) + &row("b.wav", "Is it?", 0.5);
+    assert_eq!(streamed(&closing(), &source, &of(Format::Json)), expected);
+}
+
+#[test]
+fn an_unknown_copy_in_live_messages_gets_one_warning() {
+    let text = "we fed hens";
+    let row =
+        |start| format!("{}\n", json!({"result": timed(text, start), "text": text, "echo": text}));
+    let mut stream = always("0").stream(&of(Format::Json)).unwrap();
+    stream.push(&(row(0.) + &row(1.))).unwrap();
+    assert_eq!(stream.advice().iter().filter(|warning| warning.contains("echo")).count(), 1);
+}

@@ -16,7 +16,7 @@ use dialect::{BUILT_IN, RecordKind};
 use document::{Document, Node};
 use record::Record;
 use speech::Speech;
-use unread::Warnings;
+pub use unread::Warnings;
 use virgule_core::{error::Result, message::Setting};
 
 use crate::{
@@ -65,6 +65,7 @@ pub(super) fn read_message(
     message: &str,
     dialect: Option<&Dialect>,
     lines_before: usize,
+    warnings: &mut Warnings,
 ) -> Result<Vec<Speech>> {
     let document = Document::parse(message, lines_before)?;
     let dialects = dialect.map_or_else(|| &BUILT_IN[..], slice::from_ref);
@@ -72,7 +73,7 @@ pub(super) fn read_message(
     for root in document.roots() {
         let record =
             Record::identify(root, dialects).ok_or_else(|| unread::unknown_record(root))?;
-        speeches.extend(record.read(&mut Warnings::default())?.into_iter().flatten());
+        speeches.extend(record.read(warnings)?.into_iter().flatten());
     }
     Ok(speeches)
 }
@@ -120,7 +121,7 @@ impl Reader<'_> {
                 self.end_recording()?;
             }
             self.name = name;
-            speeches.into_iter().for_each(|speech| self.push(speech));
+            speeches.into_iter().try_for_each(|speech| self.push(speech))?;
             if kind == RecordKind::Recordings {
                 self.end_recording()?;
             } else if self.records_stand_alone {
@@ -138,15 +139,24 @@ impl Reader<'_> {
 
     /// Adds `speech` to its channel, in place of an earlier result for the same words. So a partial
     /// result stands only if nothing replaces it.
-    fn push(&mut self, speech: Speech) {
+    fn push(&mut self, speech: Speech) -> Result<()> {
         if speech.is_partial && self.records_stand_alone {
-            return;
+            return Ok(());
         }
         let speeches = self.channels.entry(speech.channel.clone()).or_default();
-        speeches.pop_if(|before| {
-            before.turn == speech.turn && (before.is_partial || speech.turn.is_some())
-        });
-        speeches.push(speech);
+        if let Some(before) = speeches.last().filter(|before| before.turn == speech.turn) {
+            if speech.turn.is_none() {
+                speeches.pop_if(|before| before.is_partial);
+            } else if speech.hypothesis().revises(&before.hypothesis()) {
+                speeches.pop();
+            } else if speech.words.is_empty() {
+                return Ok(());
+            } else {
+                self.end_recording()?;
+            }
+        }
+        self.channels.entry(speech.channel.clone()).or_default().push(speech);
+        Ok(())
     }
 
     fn end_recording(&mut self) -> Result<()> {

@@ -124,6 +124,7 @@ fn read_recording(dialect: &Dialect, recording: Node) -> Result<Vec<Speech>> {
     for speech in &mut speeches {
         speech.add_speakers(&speaker_starts);
         speech.language = language(dialect, recording, speech.view.text());
+        speech.name = names(&dialect.name, recording).next().map(Arc::from);
         speech.turn = names(&dialect.turn, recording).next().map(Arc::from);
     }
     for layer in &layers {

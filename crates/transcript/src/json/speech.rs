@@ -12,6 +12,7 @@ use super::{
 use crate::{
     copies::{RepeatedText, align_tokens, word_keys},
     mapped_text::MappedText,
+    revision::Hypothesis,
     source::{count_words, excerpt, range_in, tokens},
     timeline::Span,
     transcript::{Joint, Passage, Transcript},
@@ -29,6 +30,8 @@ pub(crate) struct Speech {
     pub channel: Option<Arc<str>>,
     pub language: Option<Language>,
     pub is_partial: bool,
+    /// The name of its recording.
+    pub name: Option<Arc<str>>,
     pub turn: Option<Arc<str>>,
     pub(super) view: MappedText,
     pub(super) words: Vec<Word>,
@@ -156,6 +159,13 @@ impl Speech {
 
     pub(super) fn start(&self) -> Option<f64> {
         self.words.first()?.start()
+    }
+
+    pub(super) fn hypothesis(&self) -> Hypothesis<'_> {
+        let last =
+            self.words.last().and_then(|word| word.time.as_ref().or(word.segment_time.as_ref()));
+        let time = self.start().zip(last).map(|(start, last)| start..last.end);
+        Hypothesis { text: self.view.text(), time, is_partial: self.is_partial }
     }
 
     pub(crate) fn add_to(self, transcript: &mut Transcript) -> Result<()> {

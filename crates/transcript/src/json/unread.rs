@@ -54,7 +54,7 @@ pub(super) struct Taken<'a> {
 
 /// A warning for each key that holds a copy of the speech which no dialect knows.
 #[derive(Default)]
-pub(super) struct Warnings {
+pub struct Warnings {
     keys: HashSet<String>,
     pub messages: Vec<Message>,
 }

@@ -255,3 +255,26 @@ fn a_user_can_describe_other_json() {
     assert!(error(&dialect.replace("1000", "0")).to_string().contains("above 0"));
     assert!(error("version = 1").to_string().contains("[[list]]"));
 }
+
+#[test]
+fn the_probabilities_of_tokens_are_no_speech() {
+    let source = r#"{"text": "we mended", "logprobs": [{"token": "we", "logprob": -0.1},
+        {"token": " mend", "logprob": -0.2}, {"token": "ed", "logprob": -0.3}]}"#;
+    assert_eq!(describe(&read(source)), "we mended");
+}
+
+#[test]
+fn a_turns_number_alone_replaces_no_result() {
+    for (first, is_final, second, expected) in [
+        ("we mend clocks", false, "how very nice", "we mend clocks | how very nice"),
+        ("we mend clocks", true, "we left early", "we mend clocks | we left early"),
+        ("we mend clocks", true, "", "we mend clocks"),
+        ("we mend clocks", true, "We mend clocks", "We mend clocks"),
+        ("wee mend clocks", false, "we mend clocks now", "we mend clocks now"),
+        ("wee men", false, "we mend clocks", "we mend clocks"),
+    ] {
+        let turn = |text: &str, is_final: bool| json!({"turn_order": 0, "end_of_turn": is_final, "transcript": text});
+        let source = format!("{}\n{}\n", turn(first, is_final), turn(second, true));
+        assert_eq!(describe(&read(&source)), expected);
+    }
+}

@@ -1,12 +1,15 @@
 //! Single messages of live recognisers.
 
-use crate::LiveResult;
+use crate::{LiveResult, Warnings};
 
 #[test]
 fn a_message_gives_its_words_with_their_places_and_its_state() {
     let message = r#"{"channel_index": [1, 2], "is_final": true, "speech_final": true, "channel": {"alternatives": [
         {"transcript": "caf\u00e9 open", "words": [{"word": "café", "start": 1, "end": 2, "speaker": 3}, {"word": "open"}]}]}}"#;
-    let [result] = &LiveResult::from_json(message, None, 0).unwrap()[..] else { panic!() };
+    let [result] = &LiveResult::from_json(message, None, 0, &mut Warnings::default()).unwrap()[..]
+    else {
+        panic!()
+    };
     assert!(result.is_final);
     assert_eq!(result.channel.as_deref(), Some("1"));
     let [first, second] = &result.words()[..] else { panic!() };
@@ -21,7 +24,7 @@ fn a_message_gives_its_words_with_their_places_and_its_state() {
 #[test]
 fn partial_and_final_results_are_told_apart() {
     let states = |message| -> Vec<_> {
-        let results = LiveResult::from_json(message, None, 0).unwrap();
+        let results = LiveResult::from_json(message, None, 0, &mut Warnings::default()).unwrap();
         results.iter().map(|result| (result.words().len(), result.is_final)).collect()
     };
     assert_eq!(states(r#"{"partial": "so we"}"#), [(2, false)]);
@@ -34,8 +37,13 @@ fn partial_and_final_results_are_told_apart() {
     let both = r#"{"results": [{"alternatives": [{"transcript": "so we"}], "isFinal": true}, {"alternatives": [{"transcript": " won"}]}]}"#;
     assert_eq!(states(both), [(2, true), (1, false)]);
     assert!(
-        LiveResult::from_json(r#"{"type": "Error", "description": "no audio came"}"#, None, 0)
-            .is_err()
+        LiveResult::from_json(
+            r#"{"type": "Error", "description": "no audio came"}"#,
+            None,
+            0,
+            &mut Warnings::default()
+        )
+        .is_err()
     );
 }
 
