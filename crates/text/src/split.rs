@@ -30,6 +30,7 @@ const TURN_TOKEN: &str = "[SPEAKER_TURN]";
 const BLEEP: &str = "bleep";
 
 /// What a [`Splitter`] emits as it reads.
+#[expect(clippy::large_enum_variant, reason = "half of all events are pieces, and none is kept")]
 pub enum SplitEvent {
     /// A word has arrived. Its piece follows when the next word arrives.
     Word {

@@ -134,7 +134,9 @@ impl ProseWriter {
         }
         let mut after = Vec::new();
         let mut next_sentence = None;
-        for NamedPiece { finished: later, .. } in &self.held {
+        // A stream holds too few words to say how the text goes on.
+        let known = if self.horizon == SentenceEnd::HORIZON { self.held.len() } else { 0 };
+        for NamedPiece { finished: later, .. } in self.held.iter().take(known) {
             after.extend(later.piece.word.as_ref().map(|word| word.normal.as_str()));
             if later.ends_sentence() {
                 next_sentence.get_or_insert(after.len());

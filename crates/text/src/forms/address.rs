@@ -5,7 +5,7 @@ use crate::language::{Addresses, WordList};
 
 const DOMAINS: WordList = WordList("com org net edu gov io info");
 
-const MAIL_HOSTS: WordList = WordList("gmail hotmail outlook yahoo icloud protonmail gmx");
+const MAIL_HOSTS: WordList = WordList("gmail hotmail icloud protonmail");
 
 /// No address that is read out has more names than this.
 const MOST_PARTS: usize = 10;

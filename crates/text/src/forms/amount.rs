@@ -270,11 +270,13 @@ impl<'a> Speech<'a> {
             Some(Whole { end: cents.end + 1, ..cents })
         } else {
             // After `and`, a bare number may be the other end of a range.
+            let opens_range = self.forms.range_links.contains(self.joined(cents.end))
+                && self.joined_numeral(cents.end + 1).is_some();
             let is_bare = !self.goes_on_with(at, self.forms.and)
                 && self.ends_phrase(cents.end)
                 && !self.has_measure(cents.end)
-                && !(self.forms.range_links.contains(self.joined(cents.end))
-                    && self.joined_numeral(cents.end + 1).is_some());
+                && !self.goes_on_with(cents.end, self.forms.dates.of)
+                && !opens_range;
             (is_bare && cents.value >= 10).then_some(cents)
         }
     }

@@ -161,7 +161,12 @@ impl Speech<'_> {
     /// Whether the multiplier of `second` may be meant for `first` too, as in `two or three hundred`.
     fn may_share_multiplier(self, first: &Number, second: &Number) -> bool {
         let shares = |multiplier: u64| {
-            (1..=second.shown / multiplier).contains(&first.value)
+            let mut most = second.shown / multiplier;
+            // A range may fall, as in `from fifty to thirty thousand`.
+            if multiplier == 1000 && most > 0 {
+                most = most.max(999);
+            }
+            (1..=most).contains(&first.value)
                 && second.shown.is_multiple_of(multiplier / 10)
                 && (multiplier > 100 || second.shown < 10_000)
         };

@@ -39,6 +39,18 @@ fn check(code: &str, lines: &str) {
 }
 
 #[test]
+fn words_that_only_look_like_a_form_keep_their_meaning() {
+    check(
+        "en",
+        "i for one am glad
+        it fell from fifty to thirty thousand
+        i work at yahoo dot com => i work at yahoo.com",
+    );
+    let finder = FormFinder::new(&Language::new("en"));
+    assert!(!write("we paid ten dollars twenty of us came", &finder).contains("10.20"));
+}
+
+#[test]
 fn english_amounts() {
     check(
         "en",

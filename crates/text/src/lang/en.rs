@@ -70,12 +70,12 @@ const EDITING: EditingWords = EditingWords {
     stutters: WordList(
         "a an the my your our their its and but or if because when where which whether than as \
          i we they he she i'm i'll i've i'd we're we'll we've we'd you're you'll you've they're \
-         they'll they've he's she's it's that's there's let's at by for from in into of on to \
+         they'll they've he's she's it's that's there's let's at by for from in into of to \
          with just",
     ),
     opening_stutters: WordList(
         "you it this these those what who how why is are was were will would could should have \
-         has so",
+         has so on",
     ),
     set_phrases: &[
         (WordList("uh"), WordList("huh oh")),
@@ -83,9 +83,9 @@ const EDITING: EditingWords = EditingWords {
         (WordList("an the to in"), WordList("er")),
         (
             WordList(
-                "# one two three four five six seven eight nine ten eleven twelve fifteen \
-                 twenty thirty forty fifty sixty seventy eighty ninety hundred few of per \
-                 square",
+                "# one two three four five six seven eight nine ten eleven twelve thirteen \
+                 fourteen fifteen sixteen seventeen eighteen nineteen twenty thirty forty fifty \
+                 sixty seventy eighty ninety hundred thousand few of per square",
             ),
             WordList("mm"),
         ),
@@ -124,7 +124,7 @@ const EDITING: EditingWords = EditingWords {
         (
             WordList(
                 "talk talked talking speak spoke listen listened refer referred referring used \
-                 want wanted have had need needed able forward",
+                 want wanted have had need needed able forward it them",
             ),
             WordList("to"),
         ),
@@ -246,6 +246,7 @@ const FORMS: WrittenForms = WrittenForms {
     between: WordList("between"),
     idioms: &[
         "first of all",
+        "i for one",
         "one am i",
         "twenty twenty vision",
         "twenty twenty hindsight",

@@ -81,7 +81,7 @@ const EDITING: EditingWords = EditingWords {
         ),
         (WordList("en de del que se no sin"), WordList("coma")),
         (WordList("coma"), WordList("inducido profundo etílico diabético")),
-        (WordList("de en estos esos"), WordList("dos")),
+        (WordList("de en estos esos y ciento mil"), WordList("dos")),
         (WordList("la"), WordList("land")),
     ],
     spoken_marks: &[

@@ -84,7 +84,12 @@ const EDITING: EditingWords = EditingWords {
             WordList("quel tel à premier deuxième troisième dernier même autre bon seul ne n'est"),
             WordList("point"),
         ),
-        (WordList("de à en sur ces"), WordList("deux")),
+        (
+            WordList(
+                "de à en sur ces vingt trente quarante cinquante soixante quatre-vingt cent mille",
+            ),
+            WordList("deux"),
+        ),
         (WordList("sans avec"), WordList("virgule")),
     ],
     spoken_marks: &[

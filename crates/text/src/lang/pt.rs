@@ -75,7 +75,7 @@ const EDITING: EditingWords = EditingWords {
             ),
             WordList("ponto"),
         ),
-        (WordList("de em estes esses"), WordList("dois")),
+        (WordList("de em estes esses e"), WordList("dois")),
         (WordList("sem com"), WordList("vírgula")),
         (WordList("sou fui que"), WordList("eu")),
     ],

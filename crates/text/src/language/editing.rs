@@ -59,6 +59,7 @@ impl EditingWords {
     pub(crate) fn is_set_phrase(&self, first: &str, second: &str) -> bool {
         let has = |list: WordList, word: &str| {
             list.contains(if word.starts_with(char::is_numeric) { "#" } else { word })
+                || word.rsplit_once('-').is_some_and(|(_, last)| list.contains(last))
         };
         self.set_phrases.iter().any(|&(firsts, seconds)| has(firsts, first) && has(seconds, second))
     }

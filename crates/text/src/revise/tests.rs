@@ -65,6 +65,8 @@ fn words_that_are_meant_stay() {
         ("en", "call five five five or 2 2 and ask for a a r p"),
         ("en", "i saw it it was going on on monday thank you you too"),
         ("en", "So do we. We agree."),
+        ("en", "leave the heating on on sunday with sixteen mm or thirty-five mm pipes"),
+        ("en", "the man i gave it to to sign"),
         ("en", "uh huh take a 5 mm screw to the er"),
         ("en", "She teaches at UM now"),
         ("en", "if we win we win more and more and more"),
@@ -139,4 +141,20 @@ fn a_filler_of_a_doubted_language_stays_unless_a_common_word_settles_it() {
         let left = events.iter().filter(|event| matches!(event, SplitEvent::Word { .. }));
         assert_eq!(left.count(), words, "{text}");
     }
+}
+
+#[test]
+fn the_end_of_a_number_is_no_spoken_mark() {
+    for (language, said) in [
+        ("es", "subió treinta y dos puntos hoy"),
+        ("fr", "il a vingt deux points ce soir"),
+        ("pt", "subiu vinte e dois pontos hoje"),
+    ] {
+        assert_eq!(dictated(said, language), said);
+    }
+}
+
+#[test]
+fn a_small_first_letter_of_a_name_is_no_word() {
+    assert_eq!(corrected("when i phone home", &["iPhone"]), "when i phone home");
 }

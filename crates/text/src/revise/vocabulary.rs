@@ -208,7 +208,8 @@ fn heard_as(spelling: &str, joint: &str, spells_letters: bool) -> String {
             letter == '-' && before.is_alphabetic() && (after.is_uppercase() || after.is_numeric());
         // The `s` of `PDFs` starts no part, and `A4` is not `a 4`.
         let opens_word = after.is_lowercase() && at + 2 < letters.len();
-        let is_seam = (letter.is_uppercase() && before.is_lowercase())
+        // Nor is `iPhone` the words `i phone`.
+        let is_seam = (letter.is_uppercase() && before.is_lowercase() && at > 1)
             || (letter.is_uppercase() && before.is_uppercase() && opens_word)
             || (letter.is_numeric() && before.is_alphabetic() && at > 1);
         if is_hyphen || is_seam {
