@@ -16,7 +16,7 @@ test:
 
 ## Tests the `-best` built-ins, whose bases are gigabytes to download.
 test-best:
-	$(TEST) --test main -- --ignored built_ins::
+	$(TEST) --test main -- --ignored accuracy:: built_ins::
 
 ## Tests the Python package, and checks its types against the module.
 test-python: python-package target/python-test/ready

@@ -13,13 +13,18 @@ static ENSEMBLES: &[BuiltIn] = &[
     BuiltIn { name: "en-best", languages: ENGLISH, files: virgule_en_best::FILES },
     BuiltIn { name: "en-fast", languages: ENGLISH, files: virgule_en_fast::FILES },
     BuiltIn { name: "multilingual", languages: SEVEN, files: virgule_multilingual::FILES },
+    BuiltIn {
+        name: "multilingual-best",
+        languages: SEVEN,
+        files: virgule_multilingual_best::FILES,
+    },
 ];
 
 pub static BUILT_INS: BuiltIns = BuiltIns(ENSEMBLES);
 
 /// The default ensemble for a language, given by its code. `None` means English.
 pub(crate) fn for_language(code: Option<&str>) -> &'static str {
-    if code.is_none_or(|code| code == "en") { "en" } else { "multilingual" }
+    if code.is_none_or(|code| ENGLISH.contains(&code)) { "en" } else { "multilingual" }
 }
 
 /// The languages that the built-ins were trained on.

@@ -9,7 +9,7 @@ export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$checkout/target}
 
 try() {
     local virgule=$scratch/$1/bin/virgule
-    for ensemble in en en-best en-fast multilingual; do
+    for ensemble in en en-best en-fast multilingual multilingual-best; do
         echo 'thank you very much' | "$virgule" punctuate --ensemble $ensemble | grep '^Thank you.*[.]$'
     done
     mkdir "$scratch/$1/project" && cd "$scratch/$1/project"

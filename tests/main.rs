@@ -1,5 +1,6 @@
 //! Tests of the `virgule` binary, in one executable so that they link once.
 
+mod accuracy;
 mod built_ins;
 mod commands;
 mod conclusions;

@@ -323,6 +323,7 @@ fn the_language_picks_a_built_in_that_needs_only_its_base() {
         ("--best", "en-best"),
         ("--language English", "en"),
         ("--language fr-CH", "multilingual"),
+        ("--language it --best", "multilingual-best"),
         ("--language fr --ensemble en-fast", "en-fast"),
     ] {
         let mut command = sandbox.command(&format!("punctuate {flags}"));

@@ -42,7 +42,7 @@ class Punctuator:
     child, and pickles as its name, its settings and a digest of its weights.
 
     Args:
-        ensemble: `en`, `en-fast`, `en-best`, `multilingual`, or the path of a run's folder, a
+        ensemble: A built-in's name, such as `en-fast`, or the path of a run's folder, a
             packed folder or a spec. Base models that are not in the hub's cache are downloaded.
             By default, each text goes to its language's built-in, which is loaded at first need.
         best: Without an `ensemble`, whether to use the most accurate built-in for each language.

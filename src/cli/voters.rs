@@ -10,9 +10,9 @@ use crate::{Punctuator, Quality};
 #[derive(clap::Args)]
 #[group(skip)]
 pub(super) struct Args {
-    /// en, en-fast, en-best (slow, and 2.5 GB to download), multilingual (de, fr, it, es, pt, nl), a
-    /// run's folder, a packed folder or a trained ensemble's spec [default: en for English, and
-    /// otherwise multilingual]
+    /// en, en-fast, en-best, multilingual (de, fr, it, es, pt, nl), multilingual-best, a run's
+    /// folder, a packed folder or a trained ensemble's spec [default: en for English, and otherwise
+    /// multilingual]
     #[arg(long)]
     ensemble: Option<PathBuf>,
     /// Use the most accurate built-in for the language, which is slower and a larger download

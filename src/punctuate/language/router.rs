@@ -22,7 +22,7 @@ pub enum Quality {
     /// `en` for English, and `multilingual` for any other language.
     #[default]
     Standard,
-    /// The most accurate one, which may be several times larger and slower.
+    /// `en-best` and `multilingual-best`, which are more accurate, larger and slower.
     Best,
 }
 
@@ -30,8 +30,10 @@ impl Quality {
     /// The name of the built-in for `language`, which is English if it is `None`.
     pub(crate) fn built_in(self, language: Option<&Language>) -> String {
         let standard = built_in::for_language(language.map(Language::code));
-        let best = format!("{standard}-best");
-        if self == Self::Best && BUILT_INS.has(best.as_ref()) { best } else { standard.into() }
+        match self {
+            Self::Standard => standard.into(),
+            Self::Best => format!("{standard}-best"),
+        }
     }
 }
 

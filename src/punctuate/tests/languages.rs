@@ -204,8 +204,7 @@ fn no_record_line_or_text_depends_on_its_neighbours() {
 fn the_best_quality_takes_each_languages_best_built_in() {
     let punctuator = routing(Quality::Best, |name| Err(crate::Error::other(format!("<{name}>"))));
     let wanted = |text, options| punctuator.punctuate_with(text, &options).unwrap_err().to_string();
-    let has_best = crate::BUILT_INS.names().contains(&"multilingual-best");
-    let other = if has_best { "<multilingual-best>" } else { "<multilingual>" };
+    let other = "<multilingual-best>";
     assert_eq!(wanted(ENGLISH, Options::new()), "<en-best>");
     assert_eq!(wanted(GERMAN, Options::new().language("en-GB")), "<en-best>");
     assert_eq!(wanted(ENGLISH, Options::new().language("fr")), other);
