@@ -56,7 +56,7 @@ fn en_reaches_its_floors() {
 
 #[test]
 fn multilingual_reaches_its_floors() {
-    check_floors("multilingual", &OTHER_LANGUAGES, 0.65, 0.7);
+    check_floors("multilingual", &OTHER_LANGUAGES, 0.72, 0.75);
 }
 
 #[test]
@@ -68,7 +68,7 @@ fn en_best_reaches_its_floors() {
 #[test]
 #[ignore = "its base is large; `make test-best` runs it"]
 fn multilingual_best_reaches_its_floors() {
-    check_floors("multilingual-best", &OTHER_LANGUAGES, 0.7, 0.75);
+    check_floors("multilingual-best", &OTHER_LANGUAGES, 0.72, 0.75);
 }
 
 #[test]

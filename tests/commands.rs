@@ -411,6 +411,13 @@ fn collect_fields(value: &Value, path: &str, fields: &mut BTreeSet<String>) {
 #[test]
 fn printed_json_keeps_its_fields() {
     let sandbox = run_of_two_languages();
+    // Intervals need enough documents to resample.
+    let text = sandbox.read("corpus/en/dev/1.tsv");
+    for number in 5..=32 {
+        sandbox.write(&format!("wide/en/dev/{number}.tsv"), &text);
+        sandbox.write(&format!("wide/en/test/{number}.tsv"), &text);
+    }
+    sandbox.run("run both.toml --out both");
     sandbox.write("cased.txt", "Well, the End. Is why? Go. They stay here.");
     let mut command = "";
     let mut printed = BTreeSet::new();
@@ -441,10 +448,14 @@ fn a_finished_run_is_left_untouched() {
             .unwrap();
     }
     let stamp = |file: PathBuf| (file.clone(), file.metadata().unwrap().modified().unwrap());
-    let before = (files().map(stamp).collect::<BTreeMap<_, _>>(), sandbox.outcome("run"));
+    let stamps: BTreeMap<_, _> = files().map(stamp).collect();
+    // An earlier release wrote the run, so its scores are renewed once.
+    sandbox.run("run experiment.toml --out run");
+    let outcome = sandbox.outcome("run");
     sandbox.run("run experiment.toml --out run");
     assert_eq!(sandbox.steps("run").len(), steps.len());
-    assert!((files().map(stamp).collect(), sandbox.outcome("run")) == before);
+    assert_eq!(files().map(stamp).collect::<BTreeMap<_, _>>(), stamps);
+    assert!(sandbox.outcome("run") == outcome);
     assert!(sandbox.status("run").values().all(|[state, _]| state == "done"));
 }
 

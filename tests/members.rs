@@ -219,7 +219,7 @@ fn a_damaged_checkpoint_is_refused_by_predict_and_made_again_by_run() {
     let description = format!("{folder}/member.json");
     sandbox.write(
         &description,
-        sandbox.read(&description).replace("\"version\": 1", "\"version\": 9"),
+        sandbox.read(&description).replace("\"version\": 3", "\"version\": 9"),
     );
     sandbox.refuses(predict, "upgrade Virgule");
     assert!(!sandbox.path("predicted").exists());
