@@ -42,6 +42,7 @@ build:
 
 lint: target/python-lint/ready
 	$(CARGO) fmt --all --check
+	rustfmt --edition 2024 --check crates/text/src/lang/*.rs
 	tests/layers.sh
 	python3 tests/cycles.py
 	$(CARGO) clippy --locked --workspace --all-targets -- -D warnings

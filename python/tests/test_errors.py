@@ -23,7 +23,7 @@ from virgule import DeviceError, FileError, InputError, NotFoundError, VirguleWa
         (lambda p: p(BARE, mark="."), TypeError, 'no option "mark"'),
         (lambda p: p(BARE, json=True), TypeError, 'no option "json"'),
         (lambda p: p(BARE, marks="!"), InputError, r"does not know the mark.*\(marks\)"),
-        (lambda p: p(BARE, format="doc"), InputError, 'format="doc": use text'),
+        (lambda p: p(BARE, format="doc"), InputError, 'format="doc": use one of text'),
         (lambda p: p(BARE, field="a"), InputError, r'\(format="jsonl"\)'),
         (lambda p: p(BARE, to="pdf"), InputError, 'to="pdf": use text'),
         (lambda p: p(BARE, to="text", sentences=True), InputError, "either to or sentences"),

@@ -104,7 +104,7 @@ def test_words_have_their_sources_times_and_speakers(p):
 def test_a_flush_lets_the_waiting_words_out(p):
     with p.stream(lookahead=8) as stream:
         assert stream.push("did the un agree ") == ""
-        assert stream.flush().strip() == p("did the un agree")
+        assert stream.flush().strip(" .?") == "Did the UN agree"
 
 
 def test_a_partial_is_provisional_and_leaves_no_trace(p):

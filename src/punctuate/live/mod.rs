@@ -78,7 +78,6 @@ struct Lane {
     /// For prose, the last partial result. It stands if nothing replaces it.
     partial: Option<LiveResult>,
     sentence: Vec<FinishedPiece>,
-    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     heard_at: Instant,
 }
 

@@ -79,7 +79,7 @@ const EDITING: EditingWords = EditingWords {
     ),
     set_phrases: &[
         (WordList("uh"), WordList("huh oh")),
-        (WordList("mm"), WordList("hm hmm")),
+        (WordList("mm"), WordList("hm hmm mm")),
         (WordList("an the to in"), WordList("er")),
         (
             WordList(

@@ -1,6 +1,6 @@
 //! Tells a spoken mark from the same words in a sentence.
 
-use super::clean::is_in_set_phrase;
+use super::clean::{is_in_set_phrase, opens_set_phrase};
 use crate::{
     language::{Language, NumberGrammar, SpokenMark},
     piece::TextPiece,
@@ -18,7 +18,10 @@ pub(super) fn find(
     });
     let (count, mark) = names.max_by_key(|&(count, _)| count)?;
     let before = pieces[..at].last().filter(|before| before.runs_on()).map(TextPiece::normal);
+    // The `a` of `plan a` is a letter.
+    let follows_name = at >= 2 && opens_set_phrase(pieces, at - 2, language);
     let is_noun = before.is_some_and(|word| language.editing.determiners.contains(word))
+        && !follows_name
         && !matches!(mark, SpokenMark::Opening(_));
     let is_decimal = count == 1
         && pieces[at].runs_on()

@@ -66,6 +66,7 @@ fn words_that_are_meant_stay() {
         ("en", "i saw it it was going on on monday thank you you too"),
         ("en", "So do we. We agree."),
         ("en", "leave the heating on on sunday with sixteen mm or thirty-five mm pipes"),
+        ("en", "did he call you mm mm"),
         ("en", "the man i gave it to to sign"),
         ("en", "uh huh take a 5 mm screw to the er"),
         ("en", "She teaches at UM now"),
@@ -157,4 +158,9 @@ fn the_end_of_a_number_is_no_spoken_mark() {
 #[test]
 fn a_small_first_letter_of_a_name_is_no_word() {
     assert_eq!(corrected("when i phone home", &["iPhone"]), "when i phone home");
+}
+
+#[test]
+fn a_letter_is_no_article_before_a_spoken_mark() {
+    assert_eq!(dictated("take plan a comma then rest", "en"), "take plan a, then rest");
 }
