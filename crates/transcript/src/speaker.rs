@@ -7,12 +7,14 @@ use regex::Regex;
 /// What stands in place of a name when the recogniser does not know who speaks.
 const NOBODY: [&str; 8] = ["", "?", "speaker?", "unknown", "uu", "na", "<na>", "null"];
 
-/// `(speaker 1)`, `[Speaker A]`, `[SPEAKER_01]` or `spk_0`, and the spaces after it.
+/// `(speaker 1)`, `[Speaker A]`, `[SPEAKER_01]` or `spk_0`, and the spaces after it, or
+/// Speechmatics' line `SPEAKER: S1`.
 static LABEL: LazyLock<Regex> = LazyLock::new(|| {
     let word = "(?:speaker|Speaker|SPEAKER|spk|SPK)";
     let code = format!("{word}_[0-9]+");
     let bracketed = format!(r"[(\[<](?:{word} ?([0-9]+|[A-Z?])|({code}))[)\]>]");
-    Regex::new(&format!(r"^(?:{bracketed}[ \t\xa0]*|({code})(?:[ \t\xa0]+|$))"))
+    let heading = "SPEAKER: ([SMF][0-9]+|UU)$";
+    Regex::new(&format!(r"^(?:{bracketed}[ \t\xa0]*|({code})(?:[ \t\xa0]+|$)|{heading})"))
         .expect("a valid pattern")
 });
 

@@ -72,6 +72,20 @@ impl Timeline {
         }
     }
 
+    /// Makes the last passage last until `end` at least.
+    pub(super) fn prolong(&mut self, end: f64) {
+        if let Some(passage) = self.passages.last_mut() {
+            passage.time.end = passage.time.end.max(end);
+        }
+    }
+
+    /// Records the time of a word, unless it or a word after it has one already.
+    pub(super) fn add_later_word(&mut self, word: Span) {
+        if self.words.last().is_none_or(|before| before.place.end <= word.place.start) {
+            self.words.push(word);
+        }
+    }
+
     pub(super) fn word_at(&self, offset: usize) -> Option<Range<f64>> {
         containing(&self.words, offset).map(|word| word.time.clone())
     }

@@ -312,6 +312,21 @@ impl Transcript {
         }
     }
 
+    /// Makes the last passage last until `end` at least.
+    pub(super) fn prolong(&mut self, end: f64) {
+        self.timeline.prolong(end);
+        let turn = &mut self.turns.current;
+        turn.end_time = turn.end_time.map(|time| time.max(end));
+    }
+
+    /// Gives a `time` to the word with this `index` in a `line` of the speech.
+    pub(super) fn time_word(&mut self, line: Range<usize>, index: usize, time: Range<f64>) {
+        let speech = self.speech.text();
+        if let Some(word) = speech[line].split_whitespace().nth(index) {
+            self.timeline.add_later_word(Span { place: range_in(speech, word), time });
+        }
+    }
+
     /// Records a further copy of some of the speech.
     pub(super) fn repeat(&mut self, copy: RepeatedText) -> Result<()> {
         if copy.view.is_blank() {

@@ -9,8 +9,9 @@ use virgule_core::error::Result;
 use super::cue::{Cue, CueLine, Emit};
 use crate::{
     mapped_text::MappedText,
-    source::{SourceLine, clock_seconds, filled_lines, finite, range_in},
+    source::{SourceLine, clock_seconds, count_words, filled_lines, finite, range_in},
     speaker,
+    timeline::SECONDS_PER_WORD,
 };
 
 /// The terminal's code that clears the line.
@@ -38,6 +39,27 @@ fn split_times(line: &str) -> Option<(Range<f64>, &str)> {
     Some((seconds(&found[1])?..seconds(&found[2])?, &line[found[0].len()..]))
 }
 
+/// `Speaker 0    00:00:01    `, with which Rev opens a turn. Prose has no such wide gaps.
+static TURN: LazyLock<Regex> = LazyLock::new(|| {
+    let gap = r"(?:[ \t\xa0]{2,}|\t)";
+    let time = r"[0-9]+:[0-9]{2}:[0-9]{2}(?:\.[0-9]+)?";
+    Regex::new(&format!("^Speaker ([0-9]+){gap}({time})(?:{gap}|$)")).expect("a valid pattern")
+});
+
+/// The cue of a `line` that opens as Rev's turns do. It lasts until the turn on the `next` line.
+fn read_turn(source: &str, line: &str, next: Option<&str>) -> Option<Cue> {
+    let found = TURN.captures(line)?;
+    let words = &line[found[0].len()..];
+    let start = clock_seconds(&found[2])?;
+    let next_start = next.and_then(|next| clock_seconds(&TURN.captures(next)?[2]));
+    let end = match next_start {
+        Some(next_start) if next_start > start => next_start,
+        _ => start + count_words(words) as f64 * SECONDS_PER_WORD,
+    };
+    let view = MappedText::of(source, range_in(source, words));
+    Some(Cue::new(start..end, vec![CueLine::new(view, speaker::named(&found[1]))]))
+}
+
 fn is_notice(line: &str) -> bool {
     NOTICES.iter().any(|notice| line.starts_with(notice))
 }
@@ -57,7 +79,11 @@ pub(crate) fn looks_like_log(start: &str) -> bool {
         let is_bare = first.starts_with(|c: char| c.is_ascii_digit());
         return !is_bare || has_label(rest.trim_start()) || second.and_then(split_times).is_some();
     }
-    is_notice(first) || has_label(first) || first.contains(ERASE_LINE) || first.contains(ERASE_REST)
+    is_notice(first)
+        || TURN.is_match(first)
+        || has_label(first)
+        || first.contains(ERASE_LINE)
+        || first.contains(ERASE_REST)
 }
 
 /// What stays on the screen of `line`. A lone carriage return has a line overwritten, unless it is
@@ -76,12 +102,17 @@ pub(crate) fn read(source: &str, emit: Emit) -> Result<()> {
     let has_line_feeds = source.contains('\n');
     // whisper-stream counts times from the start of the block that a notice announces.
     let mut origin = 0.;
-    for line in filled_lines(source) {
+    let mut lines = filled_lines(source).peekable();
+    while let Some(line) = lines.next() {
         let text = last_state(source, line, has_line_feeds);
         if is_notice(text) {
             let millis =
                 text.split_once("t0 = ").and_then(|(_, rest)| finite(rest.split(' ').next()?));
             origin = millis.map_or(origin, |millis| millis / 1e3);
+            continue;
+        }
+        if let Some(cue) = read_turn(source, text, lines.peek().map(|next| next.text)) {
+            emit(cue)?;
             continue;
         }
         let (first_speaker, text) = speaker::split_label(text);

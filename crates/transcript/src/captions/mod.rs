@@ -114,6 +114,9 @@ fn read_text(cues: Replay, transcript: &mut Transcript) -> Result<()> {
     cues(&mut |cue| {
         let repeated = if rolling.rolls() { rolling::overlap(&before, &cue) } else { 0 };
         shown.drain(..shown.len() - repeated);
+        if repeated > 0 && repeated == cue.lines.len() {
+            rolling::prolong(&before, &cue, &shown, transcript);
+        }
         for (index, line) in cue.lines.iter().enumerate() {
             let mut copies = line.copies.clone();
             if index < repeated {

@@ -1,6 +1,9 @@
 //! Captions that show a line again: scrolled up above the next, or with another word highlighted.
 
-use super::cue::Cue;
+use std::ops::Range;
+
+use super::cue::{Cue, CueLine};
+use crate::{source::tokens, transcript::Transcript};
 
 /// A cue shorter than this is a sign of rolling captions: YouTube holds a finished line in a cue of
 /// 10 ms before it scrolls.
@@ -25,8 +28,7 @@ impl Survey {
         if count > 0 {
             let scrolls = count < cue.lines.len();
             let is_restyled = cue.lines[0].tags != before.lines[before.lines.len() - count].tags;
-            let is_brief =
-                cue.time.as_ref().is_some_and(|time| time.end - time.start < BRIEF_CUE_SECONDS);
+            let is_brief = cue.time.as_ref().is_some_and(is_brief);
             self.has_sign |= scrolls || is_restyled || is_brief;
             self.repeating += 1;
         }
@@ -35,6 +37,54 @@ impl Survey {
     pub(super) fn rolls(&self) -> bool {
         self.has_sign && self.repeating * 3 >= self.cues
     }
+}
+
+fn is_brief(time: &Range<f64>) -> bool {
+    time.end - time.start < BRIEF_CUE_SECONDS
+}
+
+/// Gives the time of a `cue` that only repeats the one `before` to its words, whose lines are
+/// `shown` at these places of the speech. A highlight that moves times each word that it visits.
+pub(super) fn prolong(
+    before: &Cue,
+    cue: &Cue,
+    shown: &[Range<usize>],
+    transcript: &mut Transcript,
+) {
+    let Some(time) = &cue.time else { return };
+    if !is_brief(time) {
+        transcript.prolong(time.end);
+    }
+    let earlier_lines = &before.lines[before.lines.len() - cue.lines.len()..];
+    for ((earlier, line), place) in earlier_lines.iter().zip(&cue.lines).zip(shown) {
+        if earlier.tags == line.tags {
+            continue;
+        }
+        for (line, time) in [(earlier, &before.time), (line, &cue.time)] {
+            if let Some(index) = highlighted_word(line)
+                && let Some(time) = time
+            {
+                transcript.time_word(place.clone(), index, time.clone());
+            }
+        }
+    }
+}
+
+/// The index of the one word that stands between two tags, apart from tags around the whole line.
+fn highlighted_word(line: &CueLine) -> Option<usize> {
+    let text = line.view.text();
+    let mut tags = &line.tags[..];
+    while tags.len() > 2 && tags[0] == 0 {
+        tags = &tags[1..];
+    }
+    while tags.len() > 2 && tags[tags.len() - 1] == text.len() {
+        tags = &tags[..tags.len() - 1];
+    }
+    let &[start, end] = tags else { return None };
+    let words = tokens(text);
+    let first = words.partition_point(|word| word.end <= start);
+    let after = words.partition_point(|word| word.start < end);
+    (after == first + 1).then_some(first)
 }
 
 /// Counts how many of a cue's first lines repeat the last lines of the cue `before`.

@@ -184,6 +184,51 @@ fn printed_times_and_labels_are_not_speech() {
 }
 
 #[test]
+fn a_moving_highlight_times_each_word() {
+    let srt = |lines: [&str; 3]| -> String {
+        let cue = |(at, line)| format!("00:00:0{at},000 --> 00:00:0{},000\n{line}\n\n", at + 1);
+        lines.into_iter().enumerate().map(cue).collect()
+    };
+    for source in [
+        srt(["<u>so^</u> we^ won^", "so^ <u>we^</u> won^", "so^ we^ <u>won^</u>"]),
+        srt(["<u>so^</u> we^\nwon^", "so^ <u>we^</u>\nwon^", "so^ we^\n<u>won^</u>"]),
+        ass(&[
+            r"0:00:00.00,0:00:01.00,,{\an8}{\b1}so^{\r} we^ won^",
+            r"0:00:01.00,0:00:02.00,,{\an8}so^ {\b1}we^{\r} won^",
+            r"0:00:02.00,0:00:03.00,,{\an8}so^ we^ {\b1}won^{\r}",
+        ]),
+    ] {
+        check(&source, "so we won @0-3000");
+        let transcript = read(&source.replace('^', ""));
+        let times = [0, 3, 6].map(|offset| transcript.word_time_at(offset).unwrap());
+        assert_eq!(times, [0.0..1., 1.0..2., 2.0..3.], "{source}");
+    }
+    // The repeats leave no pause before the next line.
+    let held = srt(["<i>so we</i>", "so we", "so we"]) + "00:00:03,000 --> 00:00:04,000\nwon\n";
+    let held = read(&held);
+    assert_eq!(held.speech.text(), "so we\nwon");
+    assert_eq!(held.time_of(0..5), Some(0.0..3.));
+}
+
+#[test]
+fn the_text_of_rev_and_speechmatics_is_a_log() {
+    check(
+        "Speaker 0    00:00:01    so^ we^\nSpeaker 1\t00:00:04\twon^\n",
+        "0: so we @1000-4000 / 1: won @4000-4400",
+    );
+    check("SPEAKER: S1\nso^ we^\nSPEAKER: S2\nwon^\n", "S1: so we / S2: won");
+    for prose in [
+        "Speaker 1 10:30:00 is when we start\n",
+        "Lunch    12:30:00    in the hall\n",
+        "SPEAKER: Order\nplease\n",
+        "SPEAKER: S1 is the bill before us\n",
+        "SPEAKER_00: so we\n",
+    ] {
+        assert_eq!(Format::from_start(prose), Format::Text, "{prose}");
+    }
+}
+
+#[test]
 fn only_the_last_state_of_a_redrawn_line_is_speech() {
     check(
         "[Start speaking]\n\x1b[2K\r   \x1b[2K\r sow\x1b[2K\r so^ we^\n\x1b[2K\r one\x1b[2K\r won^",
