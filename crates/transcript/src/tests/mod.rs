@@ -1,6 +1,7 @@
 //! What the readers find in a file, and how edits are carried back to it.
 
 mod captions;
+mod cloud;
 mod dialects;
 mod encodings;
 mod fixtures;
