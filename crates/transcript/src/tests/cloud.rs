@@ -60,3 +60,13 @@ fn deepgrams_searches_and_control_messages_are_not_speech() {
         "tea @1000-2000",
     );
 }
+
+#[test]
+fn a_phrase_in_which_azure_matched_nothing_has_no_words() {
+    check(
+        r#"{"recognizedPhrases":[
+        {"recognitionStatus":"Success","offsetInTicks":0,"durationInTicks":1e7,"nBest":[{"display":"tea^"}]},
+        {"recognitionStatus":"NoMatch","offset":"PT6S","duration":"PT1S","offsetInTicks":6e7,"durationInTicks":1e7,"locale":"en-US","nBest":[]}]}"#,
+        "tea @0-1000",
+    );
+}
