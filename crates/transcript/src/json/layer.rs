@@ -85,7 +85,11 @@ impl<'a> Layer<'a> {
         let phrases = filled().filter(|entry| entry.words > 1).count();
         let are_words = (are_items || list.times.is_some()) && phrases * 5 <= filled().count();
         let bring_spaces = filled().any(|entry| entry.view.text().starts_with(' '));
-        let are_pieces = list.pieces || (are_words && bring_spaces);
+        // A CTC model's characters may each be an entry, and so is each space between them.
+        let texts = || entries.iter().map(|entry| entry.view.text());
+        let are_characters =
+            texts().all(|text| text.chars().count() <= 1) && texts().any(|text| text == " ");
+        let are_pieces = list.pieces || (are_words && (bring_spaces || are_characters));
         let layer = Self { list, entries, are_words, are_pieces, is_reread, are_items };
         layer.check_units()?;
         Ok(Some(layer))

@@ -6,6 +6,7 @@ mod dialects;
 mod encodings;
 mod fixtures;
 mod live;
+mod toolkits;
 
 use std::ops::Range;
 
