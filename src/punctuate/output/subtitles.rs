@@ -72,6 +72,12 @@ impl SubtitleWriter {
                     self.add(part, instant, Boundary::None, out)?;
                 }
             }
+            if let Some(name) = &name
+                && self.is_webvtt
+                && self.holds_only_label(name)
+            {
+                self.words.clear();
+            }
             at = finished.token_end();
             let shown = finished.shown(0..at);
             let has_mark = shown.trim_end_matches(|c: char| !c.is_alphanumeric() && !is_mark(c));
@@ -104,6 +110,16 @@ impl SubtitleWriter {
         }
         self.is_cut_due |= turns.next().is_some() || finished.dictated_break().is_some();
         Ok(())
+    }
+
+    /// Whether all that waits is a label such as `[Ann]:`, which the voice's tag would repeat.
+    fn holds_only_label(&self, name: &str) -> bool {
+        if self.voice.is_some() || self.words.len() != name.split(' ').count() {
+            return false;
+        }
+        let parts: Vec<_> = self.words.iter().map(|word| word.text.as_str()).collect();
+        let label = parts.join(" ");
+        label != name && label.trim_matches(['[', ']', '(', ')', ':']) == name
     }
 
     /// Makes the next word start a cue.

@@ -127,3 +127,12 @@ fn asking_for_speakers_where_there_are_none_gets_a_warning() {
     assert_eq!(advice("Ann: so we", Format::Text), "");
     assert_eq!(advice("r A 0 1 so\nr B 0 1 we\n", Format::Ctm), "");
 }
+
+#[test]
+fn a_label_that_becomes_a_voice_is_not_written_twice() {
+    let source = "1\n00:00:00,000 --> 00:00:02,000\n[SPEAKER_00]: hello there\n\n\
+                  2\n00:00:02,000 --> 00:00:04,000\n[SPEAKER_01]: yes\n";
+    let output = run(&always("0"), source, of(Format::Srt).layout(Layout::WebVtt).speakers(true));
+    let texts: Vec<_> = output.split("\n\n").filter_map(|cue| cue.lines().nth(1)).collect();
+    assert_eq!(texts, ["<v SPEAKER_00>Hello there.", "<v SPEAKER_01>Yes"]);
+}
