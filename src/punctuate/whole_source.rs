@@ -55,7 +55,7 @@ impl<'a> WholeSource<'a> {
         } else if options.needs_times() && !transcript.has_times() && !transcript.ends.is_empty() {
             refuse!(Setting::Layout => "{NO_TIMES}");
         }
-        let order = Order::of(&transcript, options);
+        let order = Order::of(source, &transcript, options);
         let mut lanes = Vec::new();
         for texts in order.lanes(&transcript) {
             let pipeline = Pipeline::new(&languages, options, Some(transcript.clone()))?;
@@ -164,13 +164,12 @@ enum Order {
 }
 
 impl Order {
-    fn of(transcript: &Transcript, options: &Options) -> Self {
+    fn of(source: &str, transcript: &Transcript, options: &Options) -> Self {
+        // A recogniser's whole reply is often one line, and so a single record.
+        let has_several_records = options.format.has_records() && source.trim().contains('\n');
         if options.format == Format::Ctm && !options.layout.is_subtitles() {
             Self::Source
-        } else if transcript.recordings == 1
-            && transcript.ends.len() > 1
-            && !options.format.has_records()
-        {
+        } else if transcript.recordings == 1 && transcript.ends.len() > 1 && !has_several_records {
             Self::Time
         } else {
             Self::Speech

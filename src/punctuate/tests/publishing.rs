@@ -136,3 +136,21 @@ fn a_label_that_becomes_a_voice_is_not_written_twice() {
     let texts: Vec<_> = output.split("\n\n").filter_map(|cue| cue.lines().nth(1)).collect();
     assert_eq!(texts, ["<v SPEAKER_00>Hello there.", "<v SPEAKER_01>Yes"]);
 }
+
+#[test]
+fn the_channels_of_a_reply_on_one_line_take_turns() {
+    let channel = |words: [(&str, u32); 2]| {
+        let timed = words.map(
+            |(word, start)| serde_json::json!({"word": word, "start": start, "end": start + 1}),
+        );
+        let transcript = words.map(|(word, _)| word).join(" ");
+        serde_json::json!({"alternatives": [{"transcript": transcript, "words": timed}]})
+    };
+    let channels = [channel([("tea", 0), ("here", 8)]), channel([("yes", 4), ("thanks", 12)])];
+    let source = serde_json::json!({"results": {"channels": channels}}).to_string();
+    for format in [Format::Json, Format::JsonLines] {
+        let output = run(&always("."), &source, of(format).layout(Layout::Srt));
+        let texts: Vec<_> = output.split("\n\n").filter_map(|cue| cue.lines().nth(2)).collect();
+        assert_eq!(texts, ["Tea.", "Yes.", "Here.", "Thanks."]);
+    }
+}
