@@ -4,7 +4,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 # A crate may depend only on crates of earlier layers.
-layers=(text core 'spec transcript kernels hub' 'model corpus' eval report 'train fuzz')
+layers=(text core 'spec transcript kernels hub table' 'model corpus' eval report 'train fuzz')
 network='hf-hub|ureq|rustls|reqwest|hyper|virgule-hub'
 status=0
 
@@ -44,7 +44,7 @@ for name in text core spec transcript kernels model; do
     never "$network" -p "virgule-$name"
 done
 never burn-autodiff -p virgule-model
-never 'burn-autodiff|clap.*|virgule-(corpus|eval|report|train)' -p virgule --no-default-features
+never 'burn-autodiff|clap.*|polars.*|virgule-(corpus|eval|report|train)' -p virgule --no-default-features
 never 'pyo3.*' -p virgule
 
 # Only the program knows its flags. The files left out here pass flags to other programs, or write a
