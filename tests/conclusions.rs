@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::{
+    corpora::zip,
     project::{member, project},
     sandbox::Sandbox,
     scoring::rows,
@@ -118,6 +119,16 @@ fn a_sweep_shows_test_scores_only_for_the_baseline_and_the_winner() {
     let sandbox = run_of_files();
     let csv = sandbox.run("sweep run --format csv");
     assert_eq!(csv.matches("\nen/test,").count(), 2, "{csv}");
+    for sweep in [sandbox.json("sweep run --json"), sandbox.read_json("run/sweep/sweep.json")] {
+        let tested = sweep["held_out"][0]["rows"].as_array().unwrap().iter();
+        let changes: Vec<_> = tested.map(|row| &row["changes"]).collect();
+        assert_eq!(changes, [&json!([]), &json!(["good alone"])]);
+    }
+    let page = sandbox.read("run/report.html");
+    let (dev, test) = page.split_once("<h2 id=\"set-2\">").unwrap();
+    for heading in ["The best subset", "Accuracy against cost"] {
+        assert!(dev.contains(heading) && !test.contains(heading), "{heading}");
+    }
     let table = sandbox.read("run/sweep/table.tex");
     let last_cells = table.lines().filter_map(|line| line.strip_suffix("\\\\")?.rsplit('&').next());
     let shown: Vec<_> = last_cells.map(str::trim).filter(|cell| !cell.is_empty()).collect();
@@ -156,8 +167,23 @@ fn the_papers_table_has_its_ablations_and_no_other_row() {
             && csv.lines().count() == 3,
         "{csv}"
     );
+    sandbox.refuses("sweep run --table paper --set sweep.rules=[]", "none of the paper's changes");
+    let twice = sandbox.run("sweep run --table paper --column p --column p --format csv");
+    assert!(twice.starts_with("system,p\n"), "{twice}");
     sandbox.refuses("sweep run --row best", "no row 'best'");
     sandbox.refuses("sweep run --table paper --column f1", "'macro F1'");
+}
+
+#[test]
+fn a_sweep_replaces_a_stored_one_unless_a_later_release_wrote_it() {
+    let sandbox = run_of_files();
+    sandbox.write("saved/sweep.json", r#"{"version": 1, "plots": ["grid-old.svg"]}"#);
+    sandbox.write("saved/grid-old.svg", "");
+    sandbox.run("sweep run --out saved");
+    assert!(!sandbox.path("saved/grid-old.svg").exists());
+    sandbox.write("saved/sweep.json", r#"{"version": 3}"#);
+    sandbox.refuses("sweep run --out saved", "upgrade Virgule");
+    assert_eq!(sandbox.read_json("saved/sweep.json"), json!({ "version": 3 }));
 }
 
 #[test]
@@ -192,6 +218,23 @@ fn each_seeds_figures_are_listed() {
             "{csv}"
         );
     }
+    for (command, columns) in [
+        ("sweep run --table paper", "macro F1 seed 4,macro F1 seed 2"),
+        ("score corpus run", "F1 seed #1,F1 seed #2"),
+    ] {
+        let csv = sandbox.run(&format!("{command} --format csv"));
+        let cells = format!(",{},{}", values[0], values[1]);
+        assert!(csv.contains(columns) && csv.contains(&cells), "{csv}");
+    }
+}
+
+#[test]
+fn word_times_in_a_zip_are_read() {
+    let sandbox = Sandbox::new();
+    let times = r#"{"version":1,"times":[[0.1,0.3]],"speaker_changes":[]}"#;
+    let files = [("en/dev/1.tsv", &*rows("0,.")), ("en/dev/1.times.json", times)];
+    sandbox.write("corpus.zip", zip(&files));
+    sandbox.refuses("corpus stats corpus.zip", "1.times.json has 1 times for 3 rows");
 }
 
 #[test]

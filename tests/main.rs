@@ -32,3 +32,4 @@ mod sweeps;
 mod systems;
 mod training;
 mod unseen;
+mod words;

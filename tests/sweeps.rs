@@ -114,23 +114,23 @@ fn rows_equal_what_predict_and_score_give() {
     );
 
     assert_eq!(sweep["held_out"].as_array().unwrap().len(), 1);
-    let rows = sweep["held_out"][0]["rows"].as_array().unwrap();
+    let rows = sweep["rows"].as_array().unwrap();
     let distinct: BTreeSet<_> = rows.iter().map(|row| row["macro_f1"].to_string()).collect();
     assert!(distinct.len() > 5, "the rows must differ for this to test anything");
-    let scored = |ensemble: &str| {
-        sandbox.run(&format!("predict {ensemble} corpus/en/surprise_test --out predicted"));
-        sandbox.json("score corpus/en/surprise_test predicted --json")
+    let scored = |ensemble: &str, split: &str| {
+        sandbox.run(&format!("predict {ensemble} corpus/en/{split} --out {split}"));
+        sandbox.json(&format!("score corpus/en/{split} {split} --json"))
     };
-    assert_row_is(&rows[sweep["best"].as_u64().unwrap() as usize], &scored("best/ensemble.toml"));
+    let winner = sweep["held_out"][0]["rows"].as_array().unwrap().last().unwrap();
+    assert_row_is(winner, &scored("best/ensemble.toml", "surprise_test"));
     let trained: toml::Table = sandbox.read("run/ensemble.toml").parse().unwrap();
     for changes in [
         json!(["without b", "\"-\" counts 3", "ties to first-member"]),
         json!(["ties to highest-probability"]),
-        json!(["average", "offsets"]),
-        json!(["stacking"]),
+        json!(["average"]),
     ] {
         let row = rows.iter().find(|row| row["changes"] == changes).unwrap();
-        let keys = ["rule", "label_weights", "tie_break", "offsets", "stacking"];
+        let keys = ["rule", "label_weights", "tie_break"];
         let vote: serde_json::Map<_, _> =
             keys.iter().filter_map(|&k| Some((k.into(), row.get(k)?.clone()))).collect();
         let mut members = trained["member"].as_array().unwrap().clone();
@@ -140,7 +140,7 @@ fn rows_equal_what_predict_and_score_give() {
             "run/row.toml",
             toml::to_string(&json!({ "vote": vote, "member": members })).unwrap(),
         );
-        assert_row_is(row, &scored("run/row.toml"));
+        assert_row_is(row, &scored("run/row.toml", "dev"));
     }
 
     sandbox.run("predict best/ensemble.toml corpus/en/test --out submission/en/test");

@@ -46,6 +46,14 @@ impl Run {
             Ok(FinishedRun::open(&folder, &corpus, monitor)?.predictions(&name)?.into())
         })
     }
+
+    fn write_words(&self, py: Python, out: PathBuf) -> PyResult<()> {
+        let folder = self.folder.clone();
+        let corpus = self.corpus.clone();
+        Worker::default().run(py, Arc::default(), move |monitor| {
+            FinishedRun::open(&folder, &corpus, monitor)?.write_words(&out)
+        })
+    }
 }
 
 impl From<SetPredictions> for Columns {

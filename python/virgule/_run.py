@@ -81,6 +81,13 @@ class Run:
         """The sets that the run predicted, such as `en/dev`."""
         return self._native.sets
 
+    def write_words(self, out: str | os.PathLike[str]) -> None:
+        """Writes the table of `virgule words`, with a row for each word of every set and seed.
+
+        The name of `out` must end in `.parquet` or `.csv`.
+        """
+        self._native.write_words(out)
+
     def predictions(self, name: str) -> Predictions:
         """Returns every system's labels and probabilities for one of the `sets`."""
         read = self._native.predictions(name)

@@ -1,7 +1,9 @@
 //! `--format` and `--json`, for the commands that print tables.
 
-use virgule_core::error::Result;
-use virgule_report::{Markup, Printout};
+use std::io::{self, IsTerminal};
+
+use virgule_core::{error::Result, refuse};
+use virgule_report::{Markup, Printout, TableFormat};
 
 #[derive(Default, clap::Args)]
 pub(super) struct Output {
@@ -18,6 +20,7 @@ enum Format {
     #[default]
     Text,
     Csv,
+    Parquet,
     Json,
     Markdown,
     Latex,
@@ -35,7 +38,11 @@ impl Output {
     ) -> Result<()> {
         match if self.json { Format::Json } else { self.format } {
             Format::Json => super::print_json(result),
-            Format::Csv => super::print(printout(result).csv()),
+            Format::Csv => super::print_bytes(&printout(result).file(TableFormat::Csv)?),
+            Format::Parquet if io::stdout().is_terminal() => {
+                refuse!("Parquet is not text; send it to a file, as in > scores.parquet")
+            }
+            Format::Parquet => super::print_bytes(&printout(result).file(TableFormat::Parquet)?),
             Format::Text => super::print(printout(result).render(Markup::Text)),
             Format::Markdown => super::print(printout(result).render(Markup::Markdown)),
             Format::Latex => super::print(printout(result).render(Markup::Latex)),

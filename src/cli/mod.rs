@@ -30,6 +30,7 @@ mod status;
 mod sweep;
 mod vote;
 mod voters;
+mod words;
 
 use std::{env, ffi::OsString, fmt::Display, io, io::Write, process, process::ExitCode, sync::Arc};
 
@@ -111,6 +112,9 @@ enum Command {
   virgule errors data/mine/en/dev predicted")]
     Errors(errors::Args),
     #[command(after_help = "Example:
+  virgule words runs/quickstart --out words.parquet")]
+    Words(words::Args),
+    #[command(after_help = "Example:
   virgule sweep runs/quickstart --write-best best.toml")]
     Sweep(sweep::Args),
     #[command(after_help = "Example:
@@ -189,6 +193,7 @@ fn run(cli: Cli) -> Result<()> {
         Command::Vote(args) => vote::run(args, monitor),
         Command::Score(args) => score::run(args, monitor),
         Command::Errors(args) => errors::run(args, monitor),
+        Command::Words(args) => words::run(args, monitor),
         Command::Sweep(args) => sweep::run(args, monitor),
         Command::Compare(args) => compare::run(args, monitor),
         Command::Capitals(args) => capitals::run(args, monitor),

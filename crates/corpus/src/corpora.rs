@@ -67,6 +67,15 @@ impl Corpora {
         Ok(!sources(set)?.is_disjoint(&sources(&train)?))
     }
 
+    /// The source of each of a set's documents. One that records none is its own source.
+    pub fn sources(&self, set: &str) -> Result<Vec<String>> {
+        let documents = self.documents(set);
+        let Some(first) = documents.first() else { return Ok(Vec::new()) };
+        let (corpus, first) = self.holding(first);
+        let sources = corpus.tree.sources_beside(first)?;
+        Ok(documents.iter().map(|name| sources.of(name).unwrap_or(name).into()).collect())
+    }
+
     pub fn read(&self, name: &str, marks: &MarkSet) -> Result<Document> {
         let (corpus, name) = self.holding(name);
         corpus.tree.read(name, marks)

@@ -34,6 +34,11 @@ impl Sources {
         disk::parse_record(text, path, VERSION, "prepare the corpus again, or remove this file")
     }
 
+    /// The source of the document whose file is `name`.
+    pub(super) fn of(&self, name: &str) -> Option<&str> {
+        Some(&self.documents.get(Path::new(name).file_stem()?.to_str()?)?.file)
+    }
+
     pub(super) fn digests(self) -> impl Iterator<Item = String> {
         self.documents.into_values().map(|source| source.digest)
     }

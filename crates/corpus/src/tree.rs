@@ -293,11 +293,17 @@ impl CorpusTree {
     ) -> Result<HashSet<String>> {
         let mut digests = HashSet::new();
         for set in self.sets().iter().filter(|set| is_wanted(&set.name)) {
-            if let Some((text, path)) = self.file_beside(&set.documents[0], sources::FILE)? {
-                digests.extend(Sources::parse(&text, &path)?.digests());
-            }
+            digests.extend(self.sources_beside(&set.documents[0])?.digests());
         }
         Ok(digests)
+    }
+
+    /// The sources that the folder of the document `name` records.
+    pub(super) fn sources_beside(&self, name: &str) -> Result<Sources> {
+        match self.file_beside(name, sources::FILE)? {
+            Some((text, path)) => Sources::parse(&text, &path),
+            None => Ok(Sources::default()),
+        }
     }
 
     /// The contents and the place of `file`, if the folder of the document `name` has it.

@@ -101,7 +101,7 @@ fn scores(texts: &[&SetComparison]) -> Table {
         .estimates("B", rows().map(|(set, (path, _))| set.b.estimate(path)))
         .ranked_across(2)
         .differences("B minus A", rows().map(|(_, (_, d))| d.estimate))
-        .p_values("p", rows().map(|(_, (_, d))| d.p_value))
+        .p_values("p", rows().map(|(_, (_, d))| Some(d.p_value)))
 }
 
 fn changes(comparison: &SetComparison) -> Table {

@@ -1,7 +1,9 @@
 //! Mistakes, disagreements and the scores of a set's parts, as tables.
 
+use std::iter::repeat_n;
+
 use indicatif::HumanCount;
-use virgule_eval::errors::{Errors, Example, GroupScore, SetErrors};
+use virgule_eval::errors::{Errors, Example, GroupScore};
 
 use super::{
     printout::{Printout, about_means, sentences, size},
@@ -45,9 +47,9 @@ pub fn errors(errors: &Errors, limit: usize) -> Printout {
             _ => "By document, the worst first:".into(),
         };
         printout.add_paragraph(sentences([&means, &which]));
-        printout.show(groups("document", shown, mark));
+        printout.show(groups(Table::default(), "document", shown, mark));
         printout.add_paragraph("By the length of the gold's sentence:");
-        printout.show(groups("sentence length", &set.sentence_lengths, mark));
+        printout.show(groups(Table::default(), "sentence length", &set.sentence_lengths, mark));
     }
     printout.data = data(errors);
     printout
@@ -79,58 +81,57 @@ fn in_context(Example { before, word, after, .. }: &Example) -> String {
     sentences([before, &format!("[{word}]"), after])
 }
 
-pub(super) fn groups(title: &str, groups: &[GroupScore], mark: Option<&str>) -> Table {
+/// Adds each group's name, its size and its scores.
+pub(super) fn groups(
+    table: Table,
+    title: &str,
+    groups: &[GroupScore],
+    mark: Option<&str>,
+) -> Table {
     let rows = || groups.iter();
-    Table::default()
+    let f1_title = mark.map_or("micro F1".into(), |symbol| format!("F1 {symbol}"));
+    table
         .text(title, rows().map(|group| &group.name))
         .counts("sentences", rows().map(|group| group.sentences))
         .counts("words", rows().map(|group| group.words))
-        .means(&f1_title(mark), rows().map(|group| group.f1))
+        .means(&f1_title, rows().map(|group| group.f1))
         .means("sentence-end F1", rows().map(|group| group.sentence_end_f1))
-}
-
-fn f1_title(mark: Option<&str>) -> String {
-    mark.map_or("micro F1".into(), |symbol| format!("F1 {symbol}"))
 }
 
 /// A row for each example and each group.
 fn data(errors: &Errors) -> Table {
-    type Row<'a> = (&'a str, &'a str, Option<&'a Example>, Option<&'a GroupScore>);
-    fn of_set<'a>((name, set): (&'a str, &'a SetErrors)) -> impl Iterator<Item = Row<'a>> {
-        let examples =
-            |kind, all: &'a [_]| all.iter().map(move |example| (name, kind, Some(example), None));
-        let groups =
-            |kind, all: &'a [_]| all.iter().map(move |group| (name, kind, None, Some(group)));
-        examples("mistake", &set.mistakes)
-            .chain(examples("disagreement", &set.disagreements))
-            .chain(groups("document", &set.documents))
-            .chain(groups("sentence length", &set.sentence_lengths))
+    let mut table = Table::default();
+    for (name, set) in errors.sets.iter() {
+        let of_kind = |kind: &str, rows: usize| {
+            Table::default().text("set", repeat_n(name, rows)).text("kind", repeat_n(kind, rows))
+        };
+        for (kind, all) in [("mistake", &set.mistakes), ("disagreement", &set.disagreements)] {
+            table = table.above(example_data(of_kind(kind, all.len()), all));
+        }
+        for (kind, all) in
+            [("document", &set.documents), ("sentence length", &set.sentence_lengths)]
+        {
+            table =
+                table.above(groups(of_kind(kind, all.len()), "group", all, errors.mark.as_deref()));
+        }
     }
-    let rows: Vec<_> = errors.sets.iter().flat_map(of_set).collect();
-    let examples = || rows.iter().map(|row| row.2);
-    let groups = || rows.iter().map(|row| row.3);
-    let text = |of: fn(&Example) -> String| {
-        examples().map(move |example| example.map(of).unwrap_or_default())
-    };
+    table
+}
+
+fn example_data(table: Table, examples: &[Example]) -> Table {
+    let rows = || examples.iter();
     let votes = |example: &Example| {
         let each: Vec<_> =
             example.votes.iter().map(|(name, mark)| format!("{name}={mark}")).collect();
         each.join(" ")
     };
-    Table::default()
-        .text("set", rows.iter().map(|row| row.0))
-        .text("kind", rows.iter().map(|row| row.1))
-        .text("file", text(|example| example.file.clone()))
-        .counts("line", examples().map(|example| Some(example?.line as u64)))
-        .text("gold", text(|example| example.gold.clone()))
-        .text("predicted", text(|example| example.predicted.clone()))
-        .ratios("probability", examples().map(|example| example?.probability))
-        .counts("wrong seeds", examples().map(|example| Some(example?.wrong_seeds as u64)))
-        .text("votes", text(votes))
-        .text("text", text(in_context))
-        .text("group", groups().map(|group| group.map_or("", |group| &group.name)))
-        .counts("sentences", groups().map(|group| Some(group?.sentences)))
-        .counts("words", groups().map(|group| Some(group?.words)))
-        .means(&f1_title(errors.mark.as_deref()), groups().map(|group| group?.f1))
-        .means("sentence-end F1", groups().map(|group| group?.sentence_end_f1))
+    table
+        .text("file", rows().map(|example| &example.file))
+        .counts("line", rows().map(|example| example.line as u64))
+        .text("gold", rows().map(|example| &example.gold))
+        .text("predicted", rows().map(|example| &example.predicted))
+        .ratios("probability", rows().map(|example| example.probability))
+        .counts("wrong seeds", rows().map(|example| example.wrong_seeds as u64))
+        .text("votes", rows().map(votes))
+        .text("text", rows().map(in_context))
 }

@@ -25,3 +25,4 @@ pub use printout::{Markup, Printout};
 pub use scores::{file_scores, run_scores};
 pub use sweep::{PickedRows, picked_table, save_sweep, sweep};
 pub use table::Table;
+pub use virgule_table::TableFormat;

@@ -1,7 +1,9 @@
 //! What a command prints: paragraphs and tables, in any of the formats.
 
 use indicatif::HumanCount;
+use virgule_core::error::{Error, Result};
 use virgule_eval::metrics::{FlaggedMember, Resampling};
+use virgule_table::{FrameWriter, TableFormat, is_formula};
 
 use super::{latex, table::Table};
 
@@ -12,7 +14,7 @@ const COLUMNS: usize = 100;
 #[derive(Default)]
 pub struct Printout {
     parts: Vec<PrintoutPart>,
-    /// Everything in one table, for CSV.
+    /// Everything in one table, for CSV and Parquet.
     pub(super) data: Table,
 }
 
@@ -50,8 +52,14 @@ impl Printout {
         self.parts.push(PrintoutPart::Table(table, caption.into()));
     }
 
-    pub fn csv(&self) -> String {
-        self.data.csv()
+    /// The data as a file, with numbers at full precision.
+    pub fn file(&self, format: TableFormat) -> Result<Vec<u8>> {
+        let frame = &self.data.frame;
+        let mut bytes = Vec::new();
+        let mut writer = FrameWriter::new(&mut bytes, format, frame.schema(), is_formula)
+            .map_err(Error::other)?;
+        writer.write(frame.clone()).and_then(|()| writer.finish()).map_err(Error::other)?;
+        Ok(bytes)
     }
 
     pub fn render(&self, style: Markup) -> String {
@@ -171,6 +179,10 @@ pub(super) fn size(set: &str, words: u64) -> String {
     if set == "." { format!("{words} words") } else { format!("{set}, {words} words") }
 }
 
+pub(super) fn yes_or_no(is_so: bool) -> &'static str {
+    if is_so { "yes" } else { "no" }
+}
+
 pub(super) fn about_means(seeds: usize) -> String {
     format!("Figures are means over {seeds} seeds, ± the standard deviation between them.")
 }
@@ -187,7 +199,7 @@ mod tests {
     fn printout() -> Printout {
         let names = ["=1+1", "-x", "-", "a|b_c", "[x](y) <i>", "\\input{a} 5%", "\u{1b}[2J,\"\n"];
         let table = || {
-            let numbers = (0..7).map(|n| -f64::from(n));
+            let numbers = (0..7).map(|n| Some(-f64::from(n)));
             Table::default().text("@name", names.iter()).ratios("n", numbers)
         };
         Printout { parts: vec![PrintoutPart::Table(table(), String::new())], data: table() }
@@ -195,7 +207,7 @@ mod tests {
 
     #[test]
     fn text_stays_text_in_every_format() {
-        let csv = printout().csv();
+        let csv = String::from_utf8(printout().file(TableFormat::Csv).unwrap()).unwrap();
         assert!(csv.starts_with("'@name,n\n'=1+1,-0.0\n'-x,-1.0\n-,-2.0\n"), "{csv}");
         assert!(csv.ends_with("\"\u{1b}[2J,\"\"\n\",-6.0\n"), "{csv}");
         let markdown = printout().render(Markup::Markdown);

@@ -6,7 +6,7 @@ use virgule_corpus::{overlap_warning, shared_source_warning};
 use virgule_eval::metrics::{FileScores, Recognition, Score, Scores, SetScores};
 
 use super::{
-    printout::{Printout, about_flags, about_intervals, sentences, set_title, size},
+    printout::{Printout, about_flags, about_intervals, sentences, set_title, size, yes_or_no},
     table::Table,
 };
 
@@ -40,7 +40,7 @@ pub fn run_scores(scores: &Scores) -> Printout {
         .estimates("IWSLT F1", estimates("iwslt/f1"))
         .counts("seeds", rows.iter().map(|(_, score)| score.seeds() as u64));
     if has_unseen {
-        let unseen = names.iter().map(|&name| if scores.sets[name].unseen { "yes" } else { "no" });
+        let unseen = names.iter().map(|&name| yes_or_no(scores.sets[name].unseen));
         printout.data = printout.data.text("unseen", unseen);
     }
     if sets.iter().any(|(_, set)| !set.flagged.is_empty()) {
@@ -72,11 +72,16 @@ fn with_each_seed(mut table: Table, seeds: &[u64], rows: &[&Score]) -> Table {
     for (title, path) in
         main.map(|(title, path)| (title.into(), path.into())).into_iter().chain(of_marks)
     {
-        let values = rows.iter().map(|score| score.over_seeds.as_ref()?.values.get(&path));
-        let values: Vec<_> = values.map(|values| values.map_or(&[][..], Vec::as_slice)).collect();
-        table = table.by_seed(&title, seeds, &values);
+        let values: Vec<_> = rows.iter().map(|score| of_each_seed(score, &path)).collect();
+        table = table.by_seed(&title, seeds.iter(), &values);
     }
     table
+}
+
+/// Each seed's value of the figure at `path`. It is empty if the score does not keep those.
+fn of_each_seed<'a>(score: &'a Score, path: &str) -> &'a [f64] {
+    let values = score.over_seeds.as_ref().and_then(|spread| spread.values.get(path));
+    values.map_or(&[], Vec::as_slice)
 }
 
 /// A system's name, which says so if it is a flagged member.
@@ -112,6 +117,11 @@ pub fn file_scores(scores: &FileScores) -> Printout {
         let words = |line: &Line| line.score.confusion.get(&line.name)?.get(symbol).copied();
         table = table.counts(&format!("predicted as {symbol}"), lines.iter().map(words));
     }
+    // Files do not say what their seeds were, so the columns count them.
+    let values: Vec<_> =
+        lines.iter().map(|line| of_each_seed(line.score, &format!("{}f1", line.path))).collect();
+    let seeds = (0..scores.pooled.seeds()).map(|index| format!("#{}", index + 1));
+    table = table.by_seed("F1", seeds, &values);
     if scores.pooled.recognition.is_some() {
         table = table.above(error_rates(&sets, Some("in set")));
     }

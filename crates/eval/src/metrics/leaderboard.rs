@@ -7,6 +7,10 @@ use virgule_text::{Label, MarkSet};
 
 use super::{Counts, Estimate, Resampling, Score, System, files::unlabelled_gold};
 
+/// The order of the task's overview paper. Other splits and languages follow these.
+const SPLITS: [&str; 3] = ["dev", "test", "surprise_test"];
+const LANGUAGES: [&str; 4] = ["en", "de", "fr", "it"];
+
 #[derive(Serialize)]
 pub struct Leaderboard {
     /// The entries are sorted by subtask, split and language, and then best first.
@@ -79,15 +83,14 @@ impl Leaderboard {
         if rows.is_empty() {
             return Err(unlabelled_gold(gold));
         }
-        // The task's overview paper lists English first and the surprise test last.
-        let place = |row: &LeaderboardEntry| {
+        let rank = |listed: &[&str], name: &str| {
             (
-                row.subtask,
-                row.split == "surprise_test",
-                row.split.clone(),
-                row.language != "en",
-                row.language.clone(),
+                listed.iter().position(|&other| other == name).unwrap_or(listed.len()),
+                name.to_owned(),
             )
+        };
+        let place = |row: &LeaderboardEntry| {
+            (row.subtask, rank(&SPLITS, &row.split), rank(&LANGUAGES, &row.language))
         };
         rows.sort_by(|a, b| place(a).cmp(&place(b)).then(b.f1.value.total_cmp(&a.f1.value)));
         Ok(Self { rows })

@@ -15,8 +15,6 @@ use super::{
 };
 use crate::metrics::{FlaggedMember, Resampling};
 
-const VERSION: u32 = 1;
-
 /// The results of a sweep on each labelled split.
 #[derive(Debug, Serialize)]
 pub struct Sweep {
@@ -36,7 +34,8 @@ pub struct Sweep {
     /// The cross-validated score of the selection: each fold is scored by the row that is best on
     /// the other folds.
     pub chosen_by_folds: Option<RowScores>,
-    /// The same rows on the other labelled splits, which nothing was fitted or chosen on.
+    /// The other labelled splits. Their rows are the baseline and, unless it won, the winner. To
+    /// see more rows there would be to choose on them.
     pub held_out: Vec<SetRows>,
     /// The winner, with the first seed's checkpoints.
     #[serde(skip)]
@@ -67,6 +66,11 @@ pub struct SetRows {
 }
 
 impl SetRows {
+    /// The winner's row, if this is a held-out split.
+    pub fn winner(&self) -> &SweepRow {
+        self.rows.last().expect("there is a baseline")
+    }
+
     /// Whether any member of `row` is flagged, with any seed.
     pub fn is_flagged(&self, row: &SweepRow) -> bool {
         self.flagged.iter().any(|flag| flag.grid == row.grid && row.members.contains(&flag.member))
@@ -74,6 +78,8 @@ impl SetRows {
 }
 
 impl Sweep {
+    pub const VERSION: u32 = 2;
+
     /// Fits and chooses on `dev`. Each of `others` is loaded only when its turn comes.
     pub fn run(
         spec: &SweepSpec,
@@ -104,13 +110,18 @@ impl Sweep {
 
         // One split is in memory at a time.
         drop(dev);
+        let tested = if best == 0 { vec![0] } else { vec![0, best] };
+        let tested: Vec<Vec<_>> = by_seed
+            .iter()
+            .map(|rows| tested.iter().map(|&row| rows[row].clone()).collect())
+            .collect();
         let held_out = others.map(|split| {
             let split = split?;
             let scorers = Scorer::by_seed(points, &split);
-            Ok(RowEvaluator::new(spec, &scorers, &by_seed, None)?.rows(&split)?.0)
+            Ok(RowEvaluator::new(spec, &scorers, &tested, None)?.rows(&split)?.0)
         });
         Ok(Self {
-            version: VERSION,
+            version: Self::VERSION,
             metric: spec.metric,
             seeds,
             grid_keys: spec.grid_keys(),

@@ -12,6 +12,7 @@ use virgule_spec::{EnsembleSpec, MemberOrigin, MemberSpec, Metric, SweepSpec};
 use virgule_text::{Label, MarkSet};
 
 use super::{
+    evaluator::RowEvaluator,
     folds::Folds,
     inputs::{GridPoint, LabelledSplit},
     plan::plan,
@@ -108,22 +109,20 @@ fn row<'a>(set: &'a SetRows, name: &str) -> &'a SweepRow {
 fn every_row_equals_its_vote_scored_word_by_word() {
     let skills = [2., 1.5, 2.2];
     let marks = MarkSet::default();
+    let dev = labelled_split(1, 300, &skills);
     let mut test = labelled_split(2, 300, &skills);
     // A sentence end need not follow from the mark.
     test.gold[0].ends[..20].fill(true);
-    let copy = LabelledSplit {
-        name: "en/test".into(),
-        unseen: false,
-        source_words: test.source_words.clone(),
-        marks: MarkSet::default(),
-        overlap: None,
-        shares_source: false,
-        gold: test.gold.clone(),
-        predictions: test.predictions.clone(),
-    };
-    let sweep = run("", labelled_split(1, 300, &skills), Some(copy));
-    assert!(sweep.held_out[0].rows.len() > 7 * 9);
-    for row in &sweep.held_out[0].rows {
+    let spec = SweepSpec::default();
+    let points = [point(3)];
+    let scorer = Scorer::by_seed(&points, &dev).remove(0);
+    let folds = Folds::new(&scorer.units, 5);
+    let candidates = [plan(&spec, &scorer, &folds, &Monitor::default()).unwrap()];
+    let scorers = Scorer::by_seed(&points, &test);
+    let evaluator = RowEvaluator::new(&spec, &scorers, &candidates, None).unwrap();
+    let (measured, _) = evaluator.rows(&test).unwrap();
+    assert!(measured.rows.len() > 7 * 9);
+    for row in &measured.rows {
         let members = row.members.iter().map(String::as_str).zip(row.weights.iter().copied());
         let vote = Vote::new(&row.vote, &marks, members, None).unwrap();
         let members: Vec<_> = (row.members.iter())
@@ -231,7 +230,9 @@ fn stacking_finds_bayes_rule() {
 #[test]
 fn offsets_lift_the_rare_labels_and_the_winner_holds_them() {
     let sweep = run("", labelled_split(1, 2000, &[1.2]), Some(labelled_split(2, 2000, &[1.2])));
-    let winner = &sweep.held_out[0].rows[sweep.best];
+    let winner = sweep.held_out[0].winner();
+    assert_eq!(sweep.held_out[0].rows.len(), 2);
+    assert_eq!(winner.name(), sweep.fitted_on.rows[sweep.best].name());
     assert!(winner.fitted && winner.real && winner.measured.difference.estimate.low > Some(0.));
     assert_eq!(sweep.best_ensemble.vote.rule, Rule::LogAverage);
     assert!(sweep.best_ensemble.vote.offsets[":"] > 0.5);

@@ -20,6 +20,7 @@ pub(super) struct VoteVariant {
 }
 
 /// A row before it is scored.
+#[derive(Clone)]
 pub(super) struct Candidate {
     /// The vote. Any fitted parameters in it are fitted to the whole split.
     pub variant: VoteVariant,

@@ -43,6 +43,8 @@ pub struct SetAnalysis {
     pub overview: Overview,
     pub errors: SetErrors,
     pub train: TextSize,
+    /// Whether a sweep chooses on its split. To rank subsets on any other would be to choose there.
+    pub is_chosen_on: bool,
 }
 
 /// The training text of one ensemble.
@@ -88,7 +90,7 @@ pub fn page(
 
 fn section(
     set: &SetScores,
-    SetAnalysis { overview, errors, train }: &SetAnalysis,
+    SetAnalysis { overview, errors, train, is_chosen_on }: &SetAnalysis,
 ) -> Result<Value> {
     let name = &overview.subsets.set;
     let members = set.members.0.len();
@@ -109,7 +111,7 @@ fn section(
     let by_label: Vec<_> = systems().map(|(_, colour, score)| (colour, f1(score))).collect();
     let scores = scores(set, &overview.subsets.rows);
     Ok(context! {
-        paper, seeds, errors,
+        paper, seeds, errors, is_chosen_on,
         has_intervals => set.ensemble.resampling.is_trusted(),
         best => best_fields(&scores, members + 1),
         name => set_title(name, set.unseen),
@@ -118,8 +120,8 @@ fn section(
         is_timed => overview.subsets.timed,
         warning => about_set(name, set),
         one_seed => one_seed_caveat_for(&overview.subsets.rows, seeds),
-        by_document => groups("Document", &documents[..DOCUMENTS.min(documents.len())], None).cells(),
-        by_length => groups("Sentence length", &errors.sentence_lengths, None).cells(),
+        by_document => groups(Table::default(), "Document", &documents[..DOCUMENTS.min(documents.len())], None).cells(),
+        by_length => groups(Table::default(), "Sentence length", &errors.sentence_lengths, None).cells(),
         words => HumanCount(set.ensemble.words).to_string(),
         about_intervals => about_intervals(&set.ensemble.resampling, seeds),
         legend => legend(systems().map(|(name, colour, _)| (name, colour))),

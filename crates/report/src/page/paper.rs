@@ -6,12 +6,46 @@ use super::TextSize;
 
 const SPLITS: [&str; 3] = ["dev", "test", "surprise_test"];
 
-/// By language: sentence-end F1 and macro F1 on each of the splits.
-const FIGURES: [(&str, [f64; 3], [f64; 3]); 4] = [
-    ("en", [0.943, 0.94, 0.80], [0.777, 0.77, 0.62]),
-    ("de", [0.955, 0.96, 0.82], [0.812, 0.81, 0.65]),
-    ("fr", [0.933, 0.93, 0.77], [0.778, 0.77, 0.61]),
-    ("it", [0.926, 0.93, 0.77], [0.755, 0.75, 0.56]),
+/// One of the task's languages. Each array has a figure for each of the splits.
+struct TaskLanguage {
+    code: &'static str,
+    /// The words of the training text (the task's overview, table 2).
+    training_words: u64,
+    /// The words of the splits, where those are published.
+    words: Option<[u64; 3]>,
+    sentence_end: [f64; 3],
+    macro_f1: [f64; 3],
+}
+
+const LANGUAGES: [TaskLanguage; 4] = [
+    TaskLanguage {
+        code: "en",
+        training_words: 33_779_095,
+        words: Some([7_743_489, 10_039_222, 1_081_910]),
+        sentence_end: [0.943, 0.94, 0.80],
+        macro_f1: [0.777, 0.77, 0.62],
+    },
+    TaskLanguage {
+        code: "de",
+        training_words: 28_645_112,
+        words: None,
+        sentence_end: [0.955, 0.96, 0.82],
+        macro_f1: [0.812, 0.81, 0.65],
+    },
+    TaskLanguage {
+        code: "fr",
+        training_words: 32_690_367,
+        words: None,
+        sentence_end: [0.933, 0.93, 0.77],
+        macro_f1: [0.778, 0.77, 0.61],
+    },
+    TaskLanguage {
+        code: "it",
+        training_words: 28_167_993,
+        words: None,
+        sentence_end: [0.926, 0.93, 0.77],
+        macro_f1: [0.755, 0.75, 0.56],
+    },
 ];
 
 #[derive(Clone, Copy, Serialize)]
@@ -19,13 +53,6 @@ pub(super) struct Published {
     pub sentence_end: f64,
     pub macro_f1: f64,
 }
-
-/// The words of the task's training text in each language (the task's overview, table 2).
-const TRAINING_WORDS: [(&str, u64); 4] =
-    [("en", 33_779_095), ("de", 28_645_112), ("fr", 32_690_367), ("it", 28_167_993)];
-
-/// The words of its English splits, which are the only ones whose sizes are published.
-const ENGLISH_WORDS: [u64; 3] = [7_743_489, 10_039_222, 1_081_910];
 
 /// None of the task's splits is smaller.
 const FEWEST_WORDS: u64 = 500_000;
@@ -36,23 +63,25 @@ const FEWEST_WORDS: u64 = 500_000;
 pub(super) fn published(set: &str, words: u64, train: &TextSize) -> Option<Published> {
     let mut parts = set.rsplit('/');
     let split = parts.next()?;
-    let language = parts.next()?;
+    let code = parts.next()?;
     let split = SPLITS.iter().position(|&name| name == split)?;
-    let (_, sentence_end, macro_f1) = FIGURES.iter().find(|(name, ..)| *name == language)?;
+    let language = LANGUAGES.iter().find(|language| language.code == code)?;
     // The organisers revised their files a few times.
     let is_about = |ours: u64, theirs: u64| ours.abs_diff(theirs) <= theirs / 100;
     let trained =
-        TRAINING_WORDS.iter().filter(|(name, _)| train.languages.iter().any(|code| code == name));
-    let is_the_tasks = match language {
-        "en" => is_about(words, ENGLISH_WORDS[split]),
-        _ => {
+        LANGUAGES.iter().filter(|other| train.languages.iter().any(|code| code == other.code));
+    let is_the_tasks = match language.words {
+        Some(published) => is_about(words, published[split]),
+        None => {
             words >= FEWEST_WORDS
                 && train.words > 0
-                && is_about(train.words, trained.map(|(_, words)| words).sum())
+                && is_about(train.words, trained.map(|other| other.training_words).sum())
         }
     };
-    is_the_tasks
-        .then_some(Published { sentence_end: sentence_end[split], macro_f1: macro_f1[split] })
+    is_the_tasks.then_some(Published {
+        sentence_end: language.sentence_end[split],
+        macro_f1: language.macro_f1[split],
+    })
 }
 
 #[cfg(test)]

@@ -18,7 +18,7 @@ use virgule_corpus::{overlap_warning, shared_source_warning};
 use virgule_eval::sweep::{SetRows, Sweep, SweepRow, Verdict};
 
 use super::{
-    printout::{Printout, about_flags, about_intervals, sentences, set_title},
+    printout::{Printout, about_flags, about_intervals, sentences, set_title, yes_or_no},
     table::Table,
 };
 
@@ -178,17 +178,13 @@ fn with_comparison(table: Table, sweep: &Sweep, shown: &[usize]) -> Table {
     with_held_out(table, sweep, shown).counts("words/s", rows().map(speed))
 }
 
-/// Whether a row's scores on the other splits are shown. To see them for every row would be to
-/// choose on them.
-fn is_tested(sweep: &Sweep, row: usize) -> bool {
-    row == 0 || row == sweep.best
-}
-
 /// Adds the score of the baseline and of the winner on each other split.
 fn with_held_out(mut table: Table, sweep: &Sweep, shown: &[usize]) -> Table {
     for other in &sweep.held_out {
-        let figure = |&index: &usize| {
-            is_tested(sweep, index).then(|| other.rows[index].measured.of(sweep.metric).into())
+        let figure = |&index: &usize| match index {
+            0 => Some(other.rows[0].measured.of(sweep.metric).into()),
+            _ if index == sweep.best => Some(other.winner().measured.of(sweep.metric).into()),
+            _ => None,
         };
         table = table.means(&set_title(&other.set, other.unseen), shown.iter().map(figure));
     }
@@ -200,10 +196,8 @@ fn winner(sweep: &Sweep) -> Option<Table> {
         sweep.chosen_by_folds.as_ref().zip(sweep.folds.as_ref()).map(|(chosen, folds)| {
             (format!("{}, choosing anew in {folds}", sweep.fitted_on.set), chosen)
         });
-    let held_out = sweep
-        .held_out
-        .iter()
-        .map(|set| (set_title(&set.set, set.unseen), &set.rows[sweep.best].measured));
+    let held_out =
+        sweep.held_out.iter().map(|set| (set_title(&set.set, set.unseen), &set.winner().measured));
     let rows: Vec<_> = by_folds.into_iter().chain(held_out).collect();
     let measured = || rows.iter().map(|(_, measured)| measured);
     (!rows.is_empty()).then(|| {
@@ -211,27 +205,22 @@ fn winner(sweep: &Sweep) -> Option<Table> {
             .text("", rows.iter().map(|(name, _)| name))
             .estimates(&sweep.metric.to_string(), measured().map(|m| m.of(sweep.metric)))
             .differences("difference", measured().map(|m| m.difference.estimate))
-            .p_values("p, as one test", measured().map(|m| m.difference.p_value))
+            .p_values("p, as one test", measured().map(|m| Some(m.difference.p_value)))
     })
 }
 
 fn data(sweep: &Sweep) -> Table {
     let sets = || [&sweep.fitted_on].into_iter().chain(&sweep.held_out);
-    let mut listed = Vec::new();
-    for (number, set) in sets().enumerate() {
-        let shown = (0..set.rows.len()).filter(|&row| number == 0 || is_tested(sweep, row));
-        listed.extend(shown.map(|row| (set, &set.rows[row])));
-    }
-    let in_sets = || listed.iter().copied();
+    let in_sets = || sets().flat_map(|set| set.rows.iter().map(move |row| (set, row)));
     let rows = || in_sets().map(|(_, row)| row);
     let fit = |(set, row): (&SetRows, &SweepRow)| match (row.fitted, &sweep.folds) {
         (true, Some(folds)) if set.set == sweep.fitted_on.set => folds.clone(),
         (true, _) => sweep.fitted_on.set.clone(),
         (false, _) => String::new(),
     };
-    let is_winner = |(set, row): (&SetRows, &SweepRow)| {
-        if std::ptr::eq(row, &set.rows[sweep.best]) { "yes" } else { "no" }
-    };
+    let mut winners = vec![&sweep.fitted_on.rows[sweep.best]];
+    winners.extend(sweep.held_out.iter().map(SetRows::winner));
+    let is_winner = |row: &SweepRow| winners.iter().any(|&winner| std::ptr::eq(winner, row));
     let table = Table::default()
         .text("set", in_sets().map(|(set, _)| &set.set))
         .text("row", rows().map(SweepRow::name))
@@ -241,7 +230,7 @@ fn data(sweep: &Sweep) -> Table {
         .text("rule", rows().map(|row| row.vote.rule.to_string()))
         .text("tie break", rows().map(|row| row.vote.tie_break.to_string()))
         .text("fitted on", in_sets().map(fit))
-        .text("winner", in_sets().map(is_winner))
+        .text("winner", rows().map(is_winner).map(yes_or_no))
         .text("resampled", in_sets().map(|(set, _)| &set.resampling.unit));
     let with_metrics = |mut table: Table, metrics: &[Metric]| {
         for &metric in metrics {
@@ -252,8 +241,8 @@ fn data(sweep: &Sweep) -> Table {
     let (first, later) = Metric::ALL.split_at(3);
     let table = with_metrics(table, first)
         .differences("difference", rows().map(|row| row.measured.difference.estimate))
-        .p_values("p", rows().map(|row| row.measured.difference.p_value))
-        .p_values("adjusted p", rows().map(|row| row.adjusted_p_value))
+        .p_values("p", rows().map(|row| Some(row.measured.difference.p_value)))
+        .p_values("adjusted p", rows().map(|row| Some(row.adjusted_p_value)))
         .text("real", rows().map(verdict))
         .counts("words/s", rows().map(speed));
     let table = with_metrics(table, later)
@@ -262,16 +251,25 @@ fn data(sweep: &Sweep) -> Table {
     let rows: Vec<_> = rows().collect();
     let mut table = grid::with_marks(grid::with_keys(table, sweep, &rows, ""), &rows);
     if sets().any(|set| set.unseen) {
-        table =
-            table.text("unseen", in_sets().map(|(set, _)| if set.unseen { "yes" } else { "no" }));
+        table = table.text("unseen", in_sets().map(|(set, _)| yes_or_no(set.unseen)));
     }
     if sets().any(|set| !set.flagged.is_empty()) {
-        let flags = in_sets().map(|(set, row)| if set.is_flagged(row) { "yes" } else { "no" });
+        let flags = in_sets().map(|(set, row)| yes_or_no(set.is_flagged(row)));
         table = table.text("flagged", flags);
     }
-    for metric in Metric::ALL {
+    with_each_seed(table, sweep, &rows, &Metric::ALL)
+}
+
+/// Adds each seed's own figure in each of the `metrics`.
+fn with_each_seed(
+    mut table: Table,
+    sweep: &Sweep,
+    rows: &[&SweepRow],
+    metrics: &[Metric],
+) -> Table {
+    for &metric in metrics {
         let values: Vec<_> = rows.iter().map(|row| row.measured.of_each_seed(metric)).collect();
-        table = table.by_seed(&metric.to_string(), &sweep.seeds, &values);
+        table = table.by_seed(&metric.to_string(), sweep.seeds.iter(), &values);
     }
     table
 }

@@ -2,13 +2,16 @@
 
 use virgule_core::{
     error::Result,
+    message::Setting,
     refuse,
     vote::{Rule, TieBreak},
 };
 use virgule_eval::sweep::{Sweep, SweepRow};
 use virgule_spec::Metric;
 
-use super::{about_folds, about_set, grid, one_seed_caveat, row_title, with_comparison};
+use super::{
+    about_folds, about_set, grid, one_seed_caveat, row_title, with_comparison, with_each_seed,
+};
 use crate::{
     printout::{Printout, sentences},
     table::Table,
@@ -25,7 +28,7 @@ pub enum PickedRows<'a> {
 pub fn picked_table(sweep: &Sweep, rows: PickedRows, columns: &[String]) -> Result<Printout> {
     let all = &sweep.fitted_on.rows;
     let shown = match rows {
-        PickedRows::Paper => paper_rows(all),
+        PickedRows::Paper => paper_rows(all)?,
         PickedRows::Named(names) => {
             names.iter().map(|name| row_named(all, name)).collect::<Result<_>>()?
         }
@@ -43,8 +46,11 @@ pub fn picked_table(sweep: &Sweep, rows: PickedRows, columns: &[String]) -> Resu
         columns.extend([Metric::SentenceEndF1, Metric::MacroF1].map(|metric| metric.to_string()));
         columns.extend(["difference", "p"].map(String::from));
     }
+    let table = grid::with_marks(table, &rows).select(&columns)?;
+    let mut metrics = Metric::ALL.to_vec();
+    metrics.retain(|metric| columns.contains(&metric.to_string()));
     let mut printout = Printout::default();
-    printout.data = grid::with_marks(table, &rows).select(&columns)?;
+    printout.data = with_each_seed(table.clone(), sweep, &rows, &metrics);
     let about_test = format!(
         "A difference is in {} from the vote, and p allows for all {} rows of the sweep.",
         sweep.metric,
@@ -53,7 +59,7 @@ pub fn picked_table(sweep: &Sweep, rows: PickedRows, columns: &[String]) -> Resu
     let folds = if rows.iter().any(|row| row.fitted) { about_folds(sweep) } else { String::new() };
     let about_set = about_set(sweep, &sweep.fitted_on);
     printout.add_paragraph(sentences([&about_set, &about_test, &folds, &one_seed_caveat(sweep)]));
-    printout.show(printout.data.clone());
+    printout.show(table);
     Ok(printout)
 }
 
@@ -66,14 +72,14 @@ fn row_named(rows: &[SweepRow], name: &str) -> Result<usize> {
     }
 }
 
-fn paper_rows(rows: &[SweepRow]) -> Vec<usize> {
+fn paper_rows(rows: &[SweepRow]) -> Result<Vec<usize>> {
     let baseline = &rows[0];
     let mut shown: Vec<_> =
         baseline.members.iter().filter_map(|name| grid::alone(rows, 0, name)).collect();
     shown.retain(|&index| index != 0);
     shown.push(0);
     if baseline.members.len() == 1 {
-        return shown;
+        return Ok(shown);
     }
     let majorities = (1..rows.len()).filter(|&index| {
         let row = &rows[index];
@@ -82,20 +88,25 @@ fn paper_rows(rows: &[SweepRow]) -> Vec<usize> {
             && row.members == baseline.members
             && row.weights == baseline.weights
     });
-    let usual_weights = &baseline.vote.label_weights;
-    let mut single_hyphen = usual_weights.clone();
-    single_hyphen.remove("-");
-    let has_usual_ties = |index: usize| rows[index].vote.tie_break == baseline.vote.tie_break;
-    let weights = |index: usize| &rows[index].vote.label_weights;
-    if single_hyphen != *usual_weights {
-        shown.extend(
-            majorities
-                .clone()
-                .filter(|&index| has_usual_ties(index) && *weights(index) == single_hyphen),
+    let usual = &baseline.vote;
+    // The paper sets a hyphen that counts twice against one that counts once.
+    let mut other_hyphen = usual.label_weights.clone();
+    if other_hyphen.remove("-").is_none() {
+        other_hyphen.insert("-".into(), 2.);
+    }
+    let hyphens = majorities.clone().filter(|&index| {
+        let vote = &rows[index].vote;
+        vote.tie_break == usual.tie_break && vote.label_weights == other_hyphen
+    });
+    let ties = majorities.filter(|&index| rows[index].vote.label_weights == usual.label_weights);
+    let ablations: Vec<_> = hyphens.chain(ties).collect();
+    if ablations.is_empty() {
+        refuse!(Setting::Override =>
+            "this sweep tries none of the paper's changes to the majority vote; give sweep.rules, \
+             sweep.label_weights and sweep.tie_breaks their defaults"
         );
     }
-    shown.extend(majorities.filter(|&index| weights(index) == usual_weights));
-    shown
+    Ok([shown, ablations].concat())
 }
 
 /// A row's name in words that a paper can print.

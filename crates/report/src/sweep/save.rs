@@ -9,6 +9,7 @@ use virgule_core::{
     monitor::Monitor,
 };
 use virgule_eval::sweep::Sweep;
+use virgule_table::TableFormat;
 
 use super::{data, figures, grid};
 use crate::printout::{Markup, Printout};
@@ -35,12 +36,14 @@ pub fn save_sweep(sweep: &Sweep, folder: &Path) -> Result<()> {
     let mut printout = Printout::default();
     printout.add_paragraph(caption);
     printout.show(table);
+    printout.data = data(sweep);
     let saved = SavedSweep { sweep, plots: plots.iter().map(|(name, _)| name.as_str()).collect() };
-    let earlier = disk::read_json::<EarlierSweep>(&folder.join(JSON)).map(|sweep| sweep.plots);
+    let earlier = disk::read_versioned::<EarlierSweep>(&folder.join(JSON), Sweep::VERSION)?;
     disk::add_to_folder(folder, &Monitor::default(), |staged| {
         disk::write(&staged.join("table.tex"), printout.render(Markup::Latex))?;
         disk::write(&staged.join("table.md"), printout.render(Markup::Markdown))?;
-        disk::write(&staged.join("table.csv"), data(sweep).csv())?;
+        disk::write(&staged.join("table.csv"), printout.file(TableFormat::Csv)?)?;
+        disk::write(&staged.join("table.parquet"), printout.file(TableFormat::Parquet)?)?;
         plots.iter().try_for_each(|(name, svg)| disk::write(&staged.join(name), svg))?;
         disk::write_json(&staged.join(JSON), &saved)
     })?;
@@ -50,7 +53,12 @@ pub fn save_sweep(sweep: &Sweep, folder: &Path) -> Result<()> {
             && !name.contains(['/', '\\'])
             && !saved.plots.contains(&name.as_str())
     };
-    for path in earlier.iter().flatten().filter(is_stale).map(|name| folder.join(name)) {
+    for path in earlier
+        .iter()
+        .flat_map(|earlier| &earlier.plots)
+        .filter(is_stale)
+        .map(|name| folder.join(name))
+    {
         if path.is_file() {
             fs::remove_file(&path).map_err(|e| Error::writing(&path, e))?;
         }

@@ -126,6 +126,7 @@ impl FinishedRun {
     /// Analyses each labelled set for the run's report.
     pub(super) fn analyses(&self) -> Result<Vec<SetAnalysis>> {
         let filter = ErrorFilter { limit: REPORTED_MISTAKES, ..ErrorFilter::default() };
+        let split_to_fit = self.manifest.spec.sweep.split.rsplit('/').next();
         let mut analyses = Vec::new();
         for (index, record) in self.manifest.ensembles.iter().enumerate() {
             let (points, steps) = StoredPoint::timed(self.baselines(index)?);
@@ -139,6 +140,7 @@ impl FinishedRun {
                         languages: record.languages.clone(),
                         words: record.train.words,
                     },
+                    is_chosen_on: record.sets[set].name.rsplit('/').next() == split_to_fit,
                 });
             }
         }

@@ -20,6 +20,7 @@ pub mod slurm;
 mod status;
 mod store;
 mod timing;
+mod words;
 mod work;
 
 pub use data::EnsembleData;
