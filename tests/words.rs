@@ -17,6 +17,7 @@ fn run_of(words: &[&str], keys: &str) -> Sandbox {
     sandbox.write("members.toml", "[[member]]\nname = 'gold'\npredictions = 'theirs'\n");
     sandbox.write("run.toml", format!("ensemble = 'members.toml'\ncorpus.path = 'corpus'\n{keys}"));
     sandbox.run("run run.toml --out run");
+    fs::remove_dir_all(sandbox.path("theirs")).unwrap();
     sandbox
 }
 
@@ -62,7 +63,7 @@ fn every_seed_and_set_is_written_with_its_sources_and_without_weights() {
     sandbox.write("corpus/en/test/2.tsv", "");
     sandbox.run("run experiment.toml --out run --set seeds=[4,2]");
     for step in sandbox.steps("run").iter().filter(|step| step.starts_with("train")) {
-        fs::remove_file(sandbox.path(&format!("run/steps/{step}/member.safetensors"))).unwrap();
+        fs::remove_dir_all(sandbox.path("run/steps").join(step)).unwrap();
     }
     fs::remove_dir_all(sandbox.path("bases")).unwrap();
 

@@ -60,6 +60,11 @@ impl SpecFile {
         Self { path: path.into(), text, overrides, built_ins }
     }
 
+    /// Whether its members' folders must exist. A finished run is read without them.
+    pub(super) fn needs_members(&self) -> bool {
+        self.built_ins != BuiltIns::NONE
+    }
+
     /// The spec's keys with the overrides applied, and their types checked.
     pub(super) fn parse<T: DeserializeOwned>(&self) -> Result<T> {
         let in_file = |e: toml::de::Error| {

@@ -82,7 +82,9 @@ impl MemberKeys {
                 let base = self.locate("checkpoint", checkpoint, source)?;
                 MemberOrigin::Checkpoint(base, self.classifier_options(marks, source)?)
             }
-            (None, None, Some(folder)) if source.locate(folder).exists() => {
+            (None, None, Some(folder))
+                if source.locate(folder).exists() || !source.needs_members() =>
+            {
                 MemberOrigin::Predictions(source.locate(folder))
             }
             (None, None, Some(folder)) => {
@@ -361,7 +363,7 @@ impl MemberKeys {
             Ok(ModelLocation::BuiltIn(source.built_in_member(&built_in, self.revision.as_deref())))
         } else if !is_folder(name, &folder) {
             Ok(ModelLocation::Hub { name: name.into(), revision: self.revision.clone() })
-        } else if !folder.is_dir() {
+        } else if !folder.is_dir() && source.needs_members() {
             Err(self.no_folder(key, Path::new(name), source))
         } else if self.revision.is_some() {
             Err(source.error(&self.key("revision"), "a folder has no revisions; remove this key"))
