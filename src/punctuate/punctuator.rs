@@ -229,7 +229,7 @@ impl Punctuator {
         if !options.more_layouts.is_empty() {
             refuse!(Setting::Layout => "only files can be written in several layouts; choose one");
         }
-        let is_json = matches!(options.format, Format::Json | Format::JsonLines);
+        let is_json = options.format.is_json();
         if options.out_field.is_some() && !(is_json && options.layout == Layout::Source) {
             refuse!(Setting::OutField => "only JSON that comes out as JSON can take a new field; leave it out");
         }

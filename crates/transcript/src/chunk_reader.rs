@@ -26,13 +26,9 @@ pub struct ChunkReader<R> {
     decoder: Decoder,
     /// The first bytes of the input that are ASCII and not spaces.
     opening: Vec<u8>,
-    /// The start of a character of whisper.cpp's, whose end may yet come.
-    unfinished: Vec<u8>,
     /// The input's bytes behind each [`SPLIT_BYTE`] that has not been restored.
     split_bytes: VecDeque<u8>,
     marks_bad_bytes: bool,
-    /// Whether the decoder holds no part of a character or of a byte order mark.
-    is_between_characters: bool,
     is_idle: bool,
     has_ended: bool,
 }
@@ -48,10 +44,8 @@ impl<R: Read> ChunkReader<R> {
             input,
             decoder,
             opening: Vec::new(),
-            unfinished: Vec::new(),
             split_bytes: VecDeque::new(),
             marks_bad_bytes: false,
-            is_between_characters: false,
             is_idle: false,
             has_ended: false,
         }
@@ -74,7 +68,7 @@ impl<R: Read> ChunkReader<R> {
 
     /// Writes the next part of the edited input in the input's encoding.
     pub fn restore(&mut self, output: &str) -> Result<Vec<u8>> {
-        let mut bytes = self.decoder.encoding().encode(output)?;
+        let mut bytes = self.decoder.encoding().encode(output)?.into_owned();
         for byte in bytes.iter_mut().filter(|byte| **byte == SPLIT_BYTE as u8) {
             *byte = self.split_bytes.pop_front().unwrap_or(*byte);
         }
@@ -85,56 +79,55 @@ impl<R: Read> ChunkReader<R> {
     /// input.
     pub fn next_chunk(&mut self) -> Result<Option<String>> {
         self.is_idle = false;
-        if self.has_ended {
-            return Ok(None);
+        let mut text = self.decode()?;
+        if text.is_empty() && !self.has_ended {
+            self.read()?;
+            text = self.decode()?;
         }
-        let mut buffer = [0; CHUNK];
-        let count = loop {
-            match self.input.read(&mut buffer) {
-                Ok(count) => break count,
-                Err(cause) if cause.kind() == ErrorKind::Interrupted => {}
-                Err(cause) if cause.kind() == ErrorKind::WouldBlock => {
-                    self.is_idle = true;
-                    return Ok(Some(String::new()));
-                }
-                Err(cause) => refuse!("cannot read it: {cause}"),
-            }
-        };
-        self.has_ended = count == 0;
-        let bytes = &buffer[..count];
-        let filled = bytes.iter().filter(|byte| byte.is_ascii() && !byte.is_ascii_whitespace());
-        self.opening.extend(filled.take(WHISPER_CPP.len() - self.opening.len()));
-        let masks =
-            self.opening == WHISPER_CPP || (self.marks_bad_bytes && self.is_between_characters);
-        self.is_between_characters = masks || bytes.last().is_some_and(u8::is_ascii);
-        let text = if masks && self.decoder.encoding() == Encoding::UTF_8 {
-            let masked = self.mask_split_bytes(bytes);
-            self.decoder.push(&masked, self.has_ended)?
-        } else {
-            self.decoder.push(bytes, self.has_ended)?
-        };
         Ok(if self.has_ended && text.is_empty() { None } else { Some(text) })
     }
 
-    /// Overwrites the bytes that are no whole character, and holds back those that may become one.
-    fn mask_split_bytes(&mut self, new: &[u8]) -> Vec<u8> {
-        let bytes = [&std::mem::take(&mut self.unfinished), new].concat();
-        let mut masked = Vec::with_capacity(bytes.len());
-        for chunk in bytes.utf8_chunks() {
-            if self.opening == WHISPER_CPP {
-                self.split_bytes
-                    .extend(chunk.valid().bytes().filter(|&byte| byte == SPLIT_BYTE as u8));
+    fn read(&mut self) -> Result<()> {
+        let mut buffer = [0; CHUNK];
+        match self.input.read(&mut buffer) {
+            Ok(0) => self.has_ended = true,
+            Ok(count) => {
+                let filled = buffer[..count].iter().filter(|byte| byte.is_ascii_graphic());
+                self.opening.extend(filled.take(WHISPER_CPP.len() - self.opening.len()));
+                self.decoder.push(&buffer[..count])?;
             }
-            masked.extend(chunk.valid().bytes());
-            if !self.has_ended && masked.len() + chunk.invalid().len() == bytes.len() {
-                self.unfinished = chunk.invalid().into();
-            } else if self.opening != WHISPER_CPP {
-                masked.extend(chunk.invalid().iter().map(|_| 0));
-            } else {
-                self.split_bytes.extend(chunk.invalid());
-                masked.extend(chunk.invalid().iter().map(|_| SPLIT_BYTE as u8));
+            Err(cause) if cause.kind() == ErrorKind::Interrupted => {}
+            Err(cause) if cause.kind() == ErrorKind::WouldBlock => self.is_idle = true,
+            Err(cause) => refuse!("cannot read it: {cause}"),
+        }
+        Ok(())
+    }
+
+    /// The text before a bad byte comes out first, so that no good row is lost with it.
+    fn decode(&mut self) -> Result<String> {
+        let is_utf8 = self.decoder.encoding() == Encoding::UTF_8;
+        let may_split = is_utf8 && self.opening == WHISPER_CPP;
+        let mut text = String::new();
+        loop {
+            match self.decoder.take(self.has_ended) {
+                Ok(more) if more.is_empty() => return Ok(text),
+                Ok(more) => {
+                    if may_split {
+                        self.split_bytes.extend(more.matches(SPLIT_BYTE).flat_map(str::bytes));
+                    }
+                    text += &more;
+                }
+                Err(_) if may_split => {
+                    self.split_bytes.push_back(self.decoder.take_bad_byte());
+                    text.push(SPLIT_BYTE);
+                }
+                Err(_) if is_utf8 && self.marks_bad_bytes => {
+                    self.decoder.take_bad_byte();
+                    text.push('\0');
+                }
+                Err(error) if text.is_empty() => return Err(error),
+                Err(_) => return Ok(text),
             }
         }
-        masked
     }
 }

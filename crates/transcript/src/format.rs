@@ -76,6 +76,10 @@ impl Format {
 // These are for Virgule's own crates, and are not part of its API.
 #[doc(hidden)]
 impl Format {
+    pub fn is_json(self) -> bool {
+        matches!(self, Self::Json | Self::JsonLines)
+    }
+
     /// Whether each line can be read without the others.
     pub fn has_records(self) -> bool {
         matches!(self, Self::JsonLines | Self::Kaldi)
@@ -89,8 +93,7 @@ impl Format {
     /// Escapes `text` to be written in place of `replaced`. A letter that was escaped stays
     /// escaped.
     pub fn escape(self, text: &str, replaced: &str) -> String {
-        let is_json = matches!(self, Self::Json | Self::JsonLines);
-        if is_json
+        if self.is_json()
             && (replaced.starts_with("\\u") || text.contains(|c| matches!(c, '"' | '\\' | ..' ')))
         {
             text.encode_utf16().map(|unit| format!("\\u{unit:04x}")).collect()

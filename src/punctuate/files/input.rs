@@ -2,7 +2,7 @@
 
 use std::{
     fs::File,
-    io::{self, BufRead, BufReader, Cursor, Read},
+    io::{self, Read},
     path::Path,
 };
 
@@ -24,9 +24,11 @@ const OTHER_FORMATS: [&str; 12] =
     ["csv", "eaf", "htm", "html", "rtf", "rttm", "scc", "smi", "stm", "sub", "textgrid", "tsv"];
 
 pub(super) struct Input {
+    /// What messages call it.
+    pub name: String,
     pub reader: ChunkReader<Box<dyn Read>>,
     pub format: Format,
-    /// The text that was read to find the format.
+    /// The text that has been read already, with which a pass starts.
     pub start: String,
     pub guess: Option<FormatGuess>,
     /// The number of bytes, unless it is a pipe.
@@ -34,23 +36,17 @@ pub(super) struct Input {
 }
 
 impl Input {
-    /// Opens the file at `path`, or else standard input. An error in its contents gets its `name`.
-    pub(super) fn open(
-        path: Option<&Path>,
-        name: &str,
-        reading: Reading,
-        options: &Options,
-    ) -> Result<Self> {
-        let here = |error: Error| error.at(name);
+    /// Opens the file at `path`, or else standard input.
+    pub(super) fn open(path: Option<&Path>, reading: Reading, options: &Options) -> Result<Self> {
+        let name = path.map_or("standard input".into(), |path| path.display().to_string());
+        let here = |error: Error| error.at(&name);
         let open = |path| File::open(path).map_err(|e| Error::reading(path, e));
-        let bytes: Box<dyn Read + Send> = match path {
-            Some(path) => Box::new(open(path)?),
-            None => Box::new(io::stdin()),
-        };
-        let bytes = first_record_apart(bytes).map_err(|e| Error::reading(name.as_ref(), e))?;
         let file = path.filter(|path| path.is_file());
-        let bytes: Box<dyn Read> =
-            if file.is_some() { Box::new(bytes) } else { Box::new(IdleInput::new(bytes)) };
+        let bytes: Box<dyn Read> = match path {
+            Some(path) if file.is_some() => Box::new(open(path)?),
+            Some(pipe) => Box::new(IdleInput::new(open(pipe)?)),
+            None => Box::new(IdleInput::new(io::stdin())),
+        };
         let mut reader = ChunkReader::with_decoder(bytes, Decoder::named(options.encoding));
 
         let must_not_wait = file.is_none()
@@ -79,18 +75,6 @@ impl Input {
             while check.next_chunk().map_err(here)?.is_some() {}
         }
         let size = file.and_then(|file| Some(file.metadata().ok()?.len()));
-        Ok(Self { reader, format, start, guess, size })
+        Ok(Self { name, reader, format, start, guess, size })
     }
-}
-
-/// Waits for the first bytes. If they open with a line of JSON, that is read by itself, so that the
-/// format is known before a bad byte in a later row is met.
-fn first_record_apart(bytes: impl Read + Send) -> io::Result<impl Read + Send> {
-    let mut bytes = BufReader::with_capacity(1 << 14, bytes);
-    let start = bytes.fill_buf()?;
-    let line = start.split_inclusive(|&byte| byte == b'\n').next().unwrap_or_default();
-    let is_record = line.trim_ascii().ends_with(b"}") && line.iter().take(4).any(|&b| b == b'{');
-    let first = if is_record { line.to_vec() } else { Vec::new() };
-    bytes.consume(first.len());
-    Ok(Cursor::new(first).chain(bytes))
 }

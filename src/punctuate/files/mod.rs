@@ -71,7 +71,7 @@ impl Files {
             Shared { punctuator, options, reading: self.reading, monitor, print, rejects };
         let mut failures = Vec::new();
         for (index, job) in jobs.iter().enumerate() {
-            let Err(error) = job.run(&mut shared) else { continue };
+            let Err(error) = job.clone().run(&mut shared) else { continue };
             if jobs.len() == 1 || error.reason() == Reason::Cancelled {
                 return Err(error);
             }

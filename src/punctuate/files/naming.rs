@@ -32,11 +32,10 @@ pub(super) fn named_layout(path: &Path) -> Option<Layout> {
 /// The layout for an `output` whose input has this `format`. An input that is in the named format
 /// already keeps all its bytes.
 pub(super) fn choose_layout(output: &Path, format: Format) -> Result<Layout> {
-    let is_json = |format| matches!(format, Format::Json | Format::JsonLines);
     let named = Format::from_path(output);
     let is_same = match named {
         Some(named) => {
-            named == format || named == Format::Kaldi || (is_json(named) && is_json(format))
+            named == format || named == Format::Kaldi || (named.is_json() && format.is_json())
         }
         None => matches!(format, Format::Text | Format::Kaldi | Format::Log),
     };

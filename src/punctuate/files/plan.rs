@@ -72,14 +72,14 @@ impl Files {
         let is_in_place = matches!(self.destination, Destination::InPlace);
         for source in &sources {
             let mut job = self.job(source, is_several, options, monitor)?;
-            if self.rejects.is_some() && job.layouts.iter().any(|layout| layout.is_subtitles()) {
+            if self.rejects.is_some() && job.has_subtitles() {
                 refuse!(Setting::Layout =>
                     "subtitles need all the rows, so none can be set aside; choose another layout"
                 );
             }
             // This comes first, so that no input is taken for a finished output.
             job.paths.iter().try_for_each(|path| claim(path, is_in_place))?;
-            if self.skips_existing && !job.drop_existing_outputs() {
+            if self.skips_existing && !job.retain_outputs(|_, path| !path.is_file()) {
                 skipped += 1;
                 continue;
             }

@@ -21,15 +21,14 @@ pub(crate) struct FormatGuess {
 /// Returns the format, the text that was read to detect it, and the guess that is still to be
 /// checked, if any. `claimed` is the format that the input's file name suggests.
 pub(crate) fn detect_format(
-    decoder: &mut ChunkReader<impl Read>,
+    reader: &mut ChunkReader<impl Read>,
     claimed: Option<Format>,
     options: &Options,
     is_live: bool,
 ) -> Result<(Format, String, Option<FormatGuess>)> {
-    let is_json = |format| matches!(format, Format::Json | Format::JsonLines);
     let mut start = String::new();
     // JSON and JSON Lines files often have each other's extension, so their content decides.
-    if let Some(format) = claimed.filter(|&format| !is_json(format)) {
+    if let Some(format) = claimed.filter(|format| !format.is_json()) {
         return Ok((format, start, None));
     }
     match &options.json_shape {
@@ -40,7 +39,7 @@ pub(crate) fn detect_format(
         _ => {}
     }
     while !Format::can_tell_from(&start)
-        && let Some(chunk) = decoder.next_chunk()?
+        && let Some(chunk) = reader.next_chunk()?
     {
         start += &chunk;
         let may_be_text = start.trim_start().starts_with(|first| !"{\u{1b}".contains(first));
@@ -56,7 +55,7 @@ pub(crate) fn detect_format(
     if claimed.is_none() && found == Format::Text {
         check_is_prose(&start)?;
     }
-    let format = if is_json(found) { found } else { claimed.unwrap_or(found) };
+    let format = if found.is_json() { found } else { claimed.unwrap_or(found) };
     Ok((format, start, None))
 }
 

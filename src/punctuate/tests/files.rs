@@ -97,6 +97,24 @@ fn several_layouts_come_from_one_pass() {
 }
 
 #[test]
+fn an_input_that_makes_no_subtitles_still_makes_text() {
+    let long = format!("{{\"text\": \"am i\", \"note\": \"{}\"}}\n", "x".repeat(40_000));
+    for (name, source, problem, text) in [
+        ("a.text", "am i", "need times", "Am I?\n"),
+        ("a.jsonl", &long.repeat(2), "need times", "Am I?\n\nAm I?\n"),
+        ("a.ctm", "a 1 0 1 so\nb 1 0 1 we\n", "2 recordings", "So?\n\nWe?\n"),
+        ("a.ctm", "a 1 50 1 so\na 1 0 1 we\n", "go back", "So we?\n"),
+    ] {
+        let folder = Folder::with(&[(name, source.as_bytes())]);
+        let options = Options::new().layouts(&[Layout::Srt, Layout::Paragraphs]);
+        let error = punctuate(&closing(), &folder.files(name, "out"), &options).unwrap_err();
+        assert!(error.contains(problem) && error.ends_with("a.txt was written"), "{error}");
+        assert_eq!(folder.list("out"), ["a.txt"]);
+        assert_eq!(folder.read("out/a.txt"), text);
+    }
+}
+
+#[test]
 fn an_outputs_name_chooses_its_format() {
     let folder = Folder::with(&[("a.vtt", CUE.as_bytes())]);
     let write = |out: &str| {
@@ -130,6 +148,7 @@ fn a_bad_row_loses_no_good_one() {
         files.rejects = Some(folder.path("bad.jsonl"));
         punctuate(&closing(), &files, &options).unwrap();
         assert_eq!(folder.read("out/a.jsonl"), done.repeat(2));
+        assert_eq!(folder.list("out"), ["a.jsonl"]);
         let line =
             |record| serde_json::from_str::<serde_json::Value>(record).unwrap()["line"].clone();
         assert_eq!(folder.read("bad.jsonl").lines().map(line).collect::<Vec<_>>(), [41, 82]);

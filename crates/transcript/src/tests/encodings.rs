@@ -41,7 +41,7 @@ fn a_byte_order_mark_decides_and_otherwise_the_name() {
 
 #[test]
 fn what_cannot_be_read_or_written_is_named() {
-    let cases: [(&[u8], _, _); 9] = [
+    let cases: [(&[u8], _, _); 10] = [
         (b"x\ny\ncaf\xe9 z", None, "line 3: this is not UTF-8; name its encoding"),
         (b"x\n\xf0\x9f", None, "line 2: this is not UTF-8"),
         (b"s\0o\0", None, "line 1: this looks like UTF-16LE"),
@@ -49,6 +49,7 @@ fn what_cannot_be_read_or_written_is_named() {
         (b"\x1f\x8b\x08\0", Some("latin1"), "this is a gzip file"),
         (b"PAR1\x15\x04\x15", None, "this is a Parquet file"),
         (b"RIFF\x24\x08\0\0WAVE", None, "this is audio"),
+        (b"\0\0\0\x18ftypmp42", None, "this is audio or video"),
         (b"a", Some("koi8-r"), "KOI8-R cannot hold '¿'"),
         (b"\x87\x90", Some("shift_jis"), "this has a character that Shift_JIS would write back"),
     ];
