@@ -29,6 +29,11 @@ const STEP: usize = 1 << 13;
 /// The most texts that are read side by side.
 const MAX_LANES: usize = 64;
 
+/// Where speakers overlap, subtitles stay with a sentence until it pauses for this many seconds, or
+/// until the other speaker's words have waited for that many.
+const PAUSE: f64 = 0.5;
+const MAX_WAIT: f64 = 3.;
+
 pub(crate) struct WholeSource<'a> {
     pub source: &'a str,
     pub options: &'a Options,
@@ -91,12 +96,31 @@ impl<'a> WholeSource<'a> {
             _ => None,
         };
         let mut spoken = EditList::default();
+        // This holds the lane that is in the middle of a sentence, and when its last word ended.
+        let mut speaking: Option<(usize, f64)> = None;
         loop {
             lanes.iter_mut().try_for_each(|lane| lane.fill(transcript, progress.as_ref()))?;
-            let key = |lane: &Lane| order.key(transcript, lane.ready[0].piece.start);
-            let filled = lanes.iter_mut().filter(|lane| !lane.ready.is_empty());
-            let next = filled.min_by(|a, b| key(a).total_cmp(&key(b)));
-            let Some(finished) = next.and_then(|lane| lane.ready.pop_front()) else { break };
+            let key =
+                |index: usize| Some(order.key(transcript, lanes[index].ready.front()?.piece.start));
+            let filled = (0..lanes.len()).filter_map(|index| Some((index, key(index)?)));
+            let Some((mut next, earliest)) = filled.min_by(|(_, a), (_, b)| a.total_cmp(b)) else {
+                break;
+            };
+            if let Some((index, stopped)) = speaking
+                && key(index)
+                    .is_some_and(|time| time < stopped + PAUSE && time < earliest + MAX_WAIT)
+            {
+                next = index;
+            }
+            let finished = lanes[next].ready.pop_front().expect("the lane has a key");
+            if matches!(order, Order::Time) && options.layout.is_subtitles() {
+                let goes_on = !finished.ends_sentence() && !finished.ends_turn();
+                speaking = if goes_on {
+                    finished.time.as_ref().map(|time| (next, time.end))
+                } else {
+                    None
+                };
+            }
             let start = finished.piece.start;
             for Edit { range, text, .. } in &finished.edits {
                 spoken.push(Edit::new(start + range.start..start + range.end, text));

@@ -18,6 +18,9 @@ use crate::{
 /// string, and the members do not see it.
 pub(super) const SPLIT_BYTE: char = '\u{7f}';
 
+/// The most tokens that a copy makes of one word, as `3` and `50` are made of `$3.50`.
+const MAX_PARTS: usize = 8;
+
 /// A second copy of some words in a file. The words are read only once, but every copy is edited.
 pub(super) struct RepeatedText {
     pub view: MappedText,
@@ -51,17 +54,45 @@ fn hash_letters(token: &str, is_split: bool) -> u64 {
     hasher.finish()
 }
 
-/// The pairs of indices at which `original` and `copy` have the same token, apart from its marks
-/// and capitals.
-pub(super) fn align_tokens(original: &str, copy: &str) -> Vec<(usize, usize)> {
-    if original.split_whitespace().eq(copy.split_whitespace()) {
-        return (0..count_words(copy)).map(|index| (index, index)).collect();
-    }
+/// The places of the same word in the speech and in a copy, apart from its marks and capitals.
+pub(super) struct Twin {
+    pub word: Range<usize>,
+    pub copy: Range<usize>,
+}
+
+pub(super) fn twins(original: &str, copy: &str) -> Vec<Twin> {
     let is_split = copy.contains(SPLIT_BYTE);
-    let keys = |text: &str| -> Vec<_> {
-        text.split_whitespace().map(|token| hash_letters(token, is_split)).collect()
-    };
-    align(&keys(original), &keys(copy))
+    let key = |text: &str| hash_letters(text, is_split);
+    let keys = |text: &str| text.split_whitespace().map(key).collect::<Vec<_>>();
+    let words = tokens(original);
+    let parts = tokens(copy);
+    let mut twins = Vec::new();
+    let mut next_word = 0;
+    let mut next_part = 0;
+    let pairs = align(&keys(original), &keys(copy));
+    for (index, part_index) in pairs.into_iter().chain([(words.len(), parts.len())]) {
+        // Between two tokens that agree, the copy may have cut words into parts.
+        let mut rest = &parts[next_part..part_index];
+        for word in &words[next_word..index] {
+            let text = &original[word.clone()];
+            let place = |last: usize| rest[0].start..rest[last].end;
+            match (0..rest.len().min(MAX_PARTS)).find(|&last| key(&copy[place(last)]) == key(text))
+            {
+                Some(last) => {
+                    twins.push(Twin { word: word.clone(), copy: place(last) });
+                    rest = &rest[last + 1..];
+                }
+                None if text.contains(char::is_alphanumeric) => break,
+                None => {}
+            }
+        }
+        if let Some(word) = words.get(index) {
+            twins.push(Twin { word: word.clone(), copy: parts[part_index].clone() });
+        }
+        next_word = index + 1;
+        next_part = part_index + 1;
+    }
+    twins
 }
 
 impl RepeatedText {
@@ -78,11 +109,10 @@ impl RepeatedText {
         let original = &speech[self.of.clone()];
         let copy = self.view.text();
         let words = tokens(original);
-        let copied_words = tokens(copy);
-        let pairs = align_tokens(original, copy);
+        let twins = twins(original, copy);
         let twin = |index: usize| {
-            let found = pairs.binary_search_by_key(&index, |(word, _)| *word).ok()?;
-            Some(&copied_words[pairs[found].1])
+            let found = twins.binary_search_by_key(&words[index].start, |twin| twin.word.start);
+            Some(&twins[found.ok()?].copy)
         };
         let mut edits = spoken
             .within(self.of.clone())
@@ -111,7 +141,8 @@ impl RepeatedText {
                 }
             }
         }
-        if self.may_differ { 0 } else { copied_words.len() - pairs.len() }
+        let aligned: usize = twins.iter().map(|twin| count_words(&copy[twin.copy.clone()])).sum();
+        if self.may_differ { 0 } else { count_words(copy) - aligned }
     }
 }
 
@@ -132,6 +163,8 @@ fn carry_over(edits: Vec<Edit>, said: &str, copied: &str, replaces: bool) -> Vec
             |edit: Edit| Edit::new(shift(edit.range.start)..shift(edit.range.end), edit.text);
         return edits.into_iter().map(respace).collect();
     }
+    // The parts of a word stay apart, unless the word itself changes.
+    let replaces = replaces && count_words(copied) <= count_words(said);
     if (replaces || edits.iter().any(|edit| changes_words(edit, said)))
         && !copied.contains(SPLIT_BYTE)
     {

@@ -1,5 +1,8 @@
 //! Tells the formats apart by their first bytes, and names those that are not read.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
 use virgule_text::is_line_break;
 
 use crate::{
@@ -7,7 +10,7 @@ use crate::{
     columns,
     format::Format,
     json,
-    source::{MAX_NESTING, clock_seconds, filled_lines, lines},
+    source::{MAX_NESTING, clock_seconds, filled_lines, lines, pattern, range_in},
 };
 
 /// A first line of this many bytes is too long to be a cue's number or a row of CTM.
@@ -16,64 +19,52 @@ const LONG_LINE: usize = 1 << 10;
 /// The most bytes of input to wait for before deciding on its format.
 const MAX_START: usize = 1 << 20;
 
-/// The tags that recognisers and captions put into plain text, where they open no XML document.
-const SPEECH_TAGS: &[&str] = &[
-    "a",
-    "b",
-    "font",
-    "i",
-    "span",
-    "u",
-    "s",
-    "unk",
-    "blank",
-    "eps",
-    "sil",
-    "silence",
-    "noise",
-    "spoken_noise",
-    "music",
-    "laugh",
-    "laughter",
-    "applause",
-    "cough",
-    "breath",
-    "inaudible",
-    "unintelligible",
-    "crosstalk",
-    "overlap",
-    "foreign",
-];
+/// The name and the attributes of the tag that a text starts with, and of a child right after it.
+static OPENING_TAGS: LazyLock<Regex> = LazyLock::new(|| {
+    let tag = r"<([^/> \t\r\n]+)([^>\r\n]*)";
+    pattern(&format!(r"^{tag}(?:>(?:[ \t]*[\r\n][ \t\r\n]*)?{tag})?"))
+});
 
-/// The headings of a table's column of speech.
-const SPEECH_HEADINGS: &[&str] = &[
-    "text",
-    "transcript",
-    "transcription",
-    "sentence",
-    "utterance",
-    "caption",
-    "content",
-    "hypothesis",
-];
+static XML_ROOT: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"(?i-u)^(\?xml|!doctype|!--|(tt:)?tt|transcript|timedtext|html|sami)$")
+});
+
+/// The tags that recognisers and captions put into plain text, where they open no XML document.
+static SPEECH_TAG: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        "(?i-u)^(a|b|font|i|span|u|s|unk|blank|eps|sil|silence|noise|spoken_noise|music|laugh|\
+         laughter|applause|cough|breath|inaudible|unintelligible|crosstalk|overlap|foreign)$",
+    )
+});
+
+/// The [`opening`] of a JSON object, or of arrays of objects, strings or arrays.
+static JSON: LazyLock<Regex> = LazyLock::new(|| pattern(r#"^(\[*\{"|\[+".*"[,\]]|\[\[+[0-9])"#));
+
+/// The [`opening`] of each format that is not read.
+static UNREADABLE: LazyLock<[(Regex, &str); 7]> = LazyLock::new(|| {
+    let python = r"[\[(]*\{'.*':|\[[\[(]*'.*'[,\]]|\[?FetchedTranscript(Snippet)?\(|\[(Segment|Hypothesis)\(";
+    [
+        (r#"Filetype="ooTextFile"#, "a Praat TextGrid"),
+        (r"\{\\rtf", "RTF"),
+        ("%PDF", "PDF"),
+        ("Scenarist_SCC", "SCC"),
+        (r"\{[0-9]+\}\{", "MicroDVD"),
+        (r"results\{", "a printed protocol buffer (write it as JSON instead)"),
+        (python, "Python's repr (write it with `json.dump` instead)"),
+    ]
+    .map(|(start, name)| (pattern(&format!("^({start})")), name))
+});
+
+/// The heading of a table's column of speech.
+static SPEECH_HEADING: LazyLock<Regex> = LazyLock::new(|| {
+    pattern("(^|_)(text|transcript|transcription|sentence|utterance|caption|content|hypothesis)$")
+});
+
+static AUDIO_FILE: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"^[^ ]*\.(wav|mp3|flac|m4a|ogg|opus|mp4)$"));
 
 /// The sections that an ASS file may start with.
 const ASS_SECTIONS: [&str; 4] = ["[script info]", "[v4+ styles]", "[v4 styles]", "[events]"];
-
-const PYTHON_REPR: &str = "Python's repr (write it with `json.dump` instead)";
-
-/// How some formats start that are not read.
-const SIGNATURES: [(&str, &str); 9] = [
-    ("File type = \"ooTextFile", "a Praat TextGrid"),
-    ("{\\rtf", "RTF"),
-    ("%PDF", "PDF"),
-    ("Scenarist_SCC", "SCC"),
-    ("results {", "a printed protocol buffer (write it as JSON instead)"),
-    ("FetchedTranscript(", PYTHON_REPR),
-    ("[FetchedTranscriptSnippet(", PYTHON_REPR),
-    ("[Segment(", PYTHON_REPR),
-    ("[Hypothesis(", PYTHON_REPR),
-];
 
 // These are for Virgule's own crates, and are not part of its API.
 #[doc(hidden)]
@@ -85,7 +76,7 @@ impl Format {
         }
         // JSON on one long line waits for the end of that line. This is asked after every chunk, so
         // that case must not scan the line character by character.
-        let is_json = is_json(&opening(start));
+        let is_json = is_json(start);
         if is_json && !start.contains('\n') && !start.contains('\r') {
             return false;
         }
@@ -106,7 +97,7 @@ impl Format {
         let mut short_lines = filled().take(2).take_while(|line| line.len() < LONG_LINE);
         if first.starts_with("WEBVTT") {
             Self::WebVtt
-        } else if is_xml(first) || opens_xml_over_lines(start) {
+        } else if is_xml(&start[range_in(start, first).start..]) {
             Self::Xml
         } else if ASS_SECTIONS.iter().any(|name| name.eq_ignore_ascii_case(section)) {
             Self::Ass
@@ -116,7 +107,7 @@ impl Format {
             Self::Lrc
         } else if timed_lines::is_tsv_header(first) {
             Self::Tsv
-        } else if is_json(&opening(start)) {
+        } else if is_json(start) {
             let is_record = first.starts_with('{') && first.ends_with('}');
             if is_record && !json::is_message(first) { Self::JsonLines } else { Self::Json }
         } else if short_lines.any(|line| srt::timing(line).is_some()) {
@@ -136,17 +127,13 @@ impl Format {
         let mut rows = rows(start);
         let first = rows.next()?;
         let second = rows.next().unwrap_or_default();
-        let frames = first.strip_prefix('{').and_then(|rest| rest.split_once("}{"));
-        if let Some((_, name)) = SIGNATURES.iter().find(|(start, _)| first.starts_with(start)) {
+        let opening = opening(&start[range_in(start, first).start..]);
+        if let Some((_, name)) = UNREADABLE.iter().find(|(start, _)| start.is_match(&opening)) {
             Some(name)
-        } else if is_python_repr(&opening(start)) {
-            Some(PYTHON_REPR)
-        } else if second.starts_with('{') && is_json(&opening(second)) {
+        } else if second.starts_with('{') && is_json(second) {
             Some("JSON below another line (take that line out)")
         } else if ['\t', ',', ';', '|'].into_iter().any(|sign| is_table(first, second, sign)) {
             Some("a table")
-        } else if frames.is_some_and(|(frame, _)| is_number(frame)) {
-            Some("MicroDVD")
         } else if is_stm_row(first) && is_stm_row(second) {
             Some("STM or RTTM")
         } else {
@@ -178,82 +165,41 @@ fn is_stm_row(row: &str) -> bool {
     is_time(start) && is_time(end) && (name == "SPEAKER" || is_channel)
 }
 
-/// Whether `opening`, which has no spaces, opens a dictionary or a list as Python prints them.
-fn is_python_repr(opening: &str) -> bool {
-    let inside = opening.trim_start_matches(['[', '(']);
-    let is_list = opening.starts_with('[') && inside.starts_with('\'');
-    (inside.starts_with("{'") && inside.contains("':"))
-        || (is_list && (inside.contains("',") || inside.contains("']")))
-}
-
+/// Whether two rows open a table of speech: one with a header, with columns of times, or with the
+/// name of a recording at the start of each row.
 fn is_table(first: &str, second: &str, separator: char) -> bool {
-    let is_heading = |cell: &&str| {
-        let cell = cell.trim_matches('"').to_lowercase();
-        ["start", "end", "start_time", "end_time", "text", "speaker", "word"].contains(&&*cell)
-    };
-    let cells = || first.split(separator).take(LONG_LINE);
-    let numbers = cells().filter(|cell| is_number(cell) || clock_seconds(cell).is_some());
-    cells().filter(is_heading).count() >= 2
-        || (separator == '\t' && numbers.count() >= 2)
-        || are_table_rows(first, second, separator)
-}
-
-/// Whether two rows open a table of speech: a header and a row that has its columns, or two rows
-/// that each start with the name of a recording.
-fn are_table_rows(first: &str, second: &str, separator: char) -> bool {
     let cells = |row: &str| -> Vec<String> {
         let cells = row.split(separator).take(LONG_LINE);
         cells.map(|cell| cell.trim_matches('"').to_lowercase()).collect()
     };
     let first = cells(first);
     let second = cells(second);
+    let headings = ["start", "end", "start_time", "end_time", "text", "speaker", "word"];
+    let known = first.iter().filter(|cell| headings.contains(&cell.as_str()));
+    let times = first.iter().filter(|cell| is_number(cell) || clock_seconds(cell).is_some());
+    if known.count() >= 2 || (separator == '\t' && times.count() >= 2) {
+        return true;
+    }
     // In prose, a space follows a comma or a semicolon.
     let is_name = |cell: &String| !cell.starts_with(' ') && cell.split(' ').count() <= 3;
-    let names_speech =
-        |cell: &String| cell.rsplit('_').next().is_some_and(|name| SPEECH_HEADINGS.contains(&name));
-    let is_header = first.iter().all(is_name) && first.iter().any(names_speech);
-    let names_audio = |row: &[String]| {
-        let extensions = [".wav", ".mp3", ".flac", ".m4a", ".ogg", ".opus", ".mp4"];
-        !row[0].contains(' ') && extensions.iter().any(|extension| row[0].ends_with(extension))
-    };
+    let is_header =
+        || first.iter().all(is_name) && first.iter().any(|cell| SPEECH_HEADING.is_match(cell));
     first.len() >= 2
         && second.len() >= 2
-        && (is_header || (names_audio(&first) && names_audio(&second)))
+        && (is_header() || (AUDIO_FILE.is_match(&first[0]) && AUDIO_FILE.is_match(&second[0])))
 }
 
-/// The name of the tag that `line` starts with, and all that stands inside its brackets.
-fn opening_tag(line: &str) -> Option<(&str, &str)> {
-    let tag = line.strip_prefix('<')?.split('>').next()?;
-    Some((tag.split_whitespace().next()?, tag))
-}
-
-fn is_speech_tag(name: &str) -> bool {
-    SPEECH_TAGS.iter().any(|tag| tag.eq_ignore_ascii_case(name))
-}
-
-/// Whether `line` opens an XML or HTML document. A recogniser's `<unk>` or `<s>` does not.
-fn is_xml(line: &str) -> bool {
-    let Some((name, tag)) = opening_tag(line) else { return false };
-    let roots =
-        ["?xml", "!doctype", "!--", "tt", "tt:tt", "transcript", "timedtext", "html", "sami"];
-    let rest = &line[1 + tag.len()..];
-    let has_child =
-        rest.starts_with("><") && !rest.starts_with("></") && line.contains(&format!("</{name}>"));
-    roots.iter().any(|root| root.eq_ignore_ascii_case(name))
-        || (!is_speech_tag(name) && (tag.contains("=\"") || has_child))
-}
-
-/// Whether `start` has a root element on a line of its own, and a child on the next. Two sounds in
-/// angle brackets differ from that in having no attribute and no end tag.
-fn opens_xml_over_lines(start: &str) -> bool {
-    let mut filled = filled_lines(start).map(|line| line.text);
-    let first = filled.next().unwrap_or_default();
-    let Some((root, tag)) = opening_tag(first) else { return false };
-    let Some((child, child_tag)) = filled.next().and_then(opening_tag) else { return false };
+/// Whether `start` opens an XML or HTML document. Sounds in angle brackets differ from that in
+/// having no attribute and no end tag.
+fn is_xml(start: &str) -> bool {
+    let Some(found) = OPENING_TAGS.captures(start) else { return false };
+    let has_attribute = |group| found.get(group).is_some_and(|rest| rest.as_str().contains("=\""));
     let is_closed = |name: &str| start.contains(&format!("</{name}>"));
-    first.len() == tag.len() + 2
-        && !is_speech_tag(root)
-        && (child_tag.contains("=\"") || is_closed(root) || is_closed(child))
+    let root = &found[1];
+    let has_child = found
+        .get(3)
+        .is_some_and(|child| has_attribute(4) || is_closed(root) || is_closed(child.as_str()));
+    XML_ROOT.is_match(root) || (!SPEECH_TAG.is_match(root) && (has_attribute(2) || has_child))
 }
 
 /// The first printable ASCII characters of `start`.
@@ -261,12 +207,6 @@ fn opening(start: &str) -> String {
     start.chars().filter(char::is_ascii_graphic).take(MAX_NESTING).collect()
 }
 
-/// Whether `opening`, which has no spaces, opens a JSON object, or arrays of objects or strings.
-fn is_json(opening: &str) -> bool {
-    let inside = opening.trim_start_matches('[');
-    let depth = opening.len() - inside.len();
-    let is_list = inside.starts_with('"') && (inside.contains("\",") || inside.contains("\"]"));
-    inside.starts_with("{\"")
-        || (depth > 0 && is_list)
-        || (depth > 1 && inside.starts_with(char::is_numeric))
+fn is_json(start: &str) -> bool {
+    JSON.is_match(&opening(start))
 }

@@ -29,14 +29,6 @@ pub struct LiveResult {
     pub name: Option<Arc<str>>,
 }
 
-pub struct LiveWord<'a> {
-    pub text: &'a str,
-    /// Its bytes in the message.
-    pub place: Range<usize>,
-    pub time: Option<Range<f64>>,
-    pub speaker: Option<&'a str>,
-}
-
 /// How Vosk prints a final result when it is not asked for its words' times.
 const VOSK_TEXT: [&str; 3] = ["{", "\"text\"", ":"];
 
@@ -71,11 +63,9 @@ impl LiveResult {
     }
 
     fn hypothesis(&self) -> Hypothesis<'_> {
-        let words = self.words();
-        let start = words.first().and_then(|word| Some(word.time.as_ref()?.start));
-        let end = words.last().and_then(|word| Some(word.time.as_ref()?.end));
-        let time = start.zip(end).map(|(start, end)| start..end);
-        Hypothesis { text: self.transcript.speech.text(), time, is_partial: !self.is_final }
+        let text = self.transcript.speech.text();
+        let time = self.transcript.time_of(range_in(text, text.trim()));
+        Hypothesis { text, time, is_partial: !self.is_final }
     }
 
     /// Adds the speech from the offset `from` on to `text`, with its times and speakers, and returns
@@ -117,16 +107,12 @@ impl LiveResult {
         lines_before: usize,
         warnings: &mut Warnings,
     ) -> Result<Vec<Self>> {
-        let dialect = match shape {
-            None => None,
-            Some(JsonShape::Dialect(dialect)) => Some(&**dialect),
-            Some(JsonShape::Field(_)) => {
-                let transcript = Transcript::read(message, Format::Json, shape, lines_before)?;
-                return Ok(vec![Self::of_one_stream(transcript, true)]);
-            }
-        };
+        if let Some(JsonShape::Field(_)) = shape {
+            let transcript = Transcript::read(message, Format::Json, shape, lines_before)?;
+            return Ok(vec![Self::of_one_stream(transcript, true)]);
+        }
         let mut results = Vec::new();
-        for speech in json::read_message(message, dialect, lines_before, warnings)? {
+        for speech in json::read_message(message, shape, lines_before, warnings)? {
             let mut result = Self {
                 transcript: Transcript::default(),
                 is_final: !speech.is_partial,
@@ -154,14 +140,9 @@ impl LiveResult {
         Self { transcript, is_final, channel: None, turn: None, name: None }
     }
 
-    pub fn words(&self) -> Vec<LiveWord<'_>> {
-        let speech = &self.transcript.speech;
-        let word = |range: Range<usize>| LiveWord {
-            text: &speech.text()[range.clone()],
-            place: speech.locate(range.clone()),
-            speaker: self.transcript.speaker_at(range.start).map(Arc::as_ref),
-            time: self.transcript.time_of(range),
-        };
-        tokens(speech.text()).into_iter().map(word).collect()
+    /// When each word starts, if it has a time.
+    pub fn word_starts(&self) -> Vec<f64> {
+        let words = tokens(self.transcript.speech.text()).into_iter();
+        words.filter_map(|word| Some(self.transcript.time_of(word)?.start)).collect()
     }
 }

@@ -2,7 +2,10 @@
 
 use std::ops::Range;
 
-use crate::edit::{Edit, split_opening};
+use crate::{
+    edit::{Edit, split_opening},
+    source::range_in,
+};
 
 /// Text that is extracted from a source (the *view*), and the source range of each part of it.
 #[derive(Clone, Default)]
@@ -39,6 +42,28 @@ impl MappedText {
         view
     }
 
+    /// A view of `text`, a slice of `source` in which each `opener` starts an escape. `read` gives
+    /// the meaning and the length of the escape that its argument starts with.
+    pub(super) fn unescaped(
+        source: &str,
+        mut text: &str,
+        opener: char,
+        read: impl Fn(&str) -> (char, usize),
+    ) -> Self {
+        let mut view = Self::default();
+        while let Some(offset) = text.find(opener) {
+            let (meaning, length) = read(&text[offset..]);
+            view.copy(source, range_in(source, &text[..offset]));
+            view.push(
+                meaning.encode_utf8(&mut [0; 4]),
+                range_in(source, &text[offset..][..length]),
+            );
+            text = &text[offset + length..];
+        }
+        view.copy(source, range_in(source, text));
+        view
+    }
+
     pub fn text(&self) -> &str {
         &self.text
     }
@@ -47,9 +72,13 @@ impl MappedText {
         self.push(&source[range.clone()], range);
     }
 
-    /// Adds what the escape at `source` means.
-    pub(super) fn unescape(&mut self, meaning: &str, source: Range<usize>) {
-        self.push(meaning, source);
+    /// Adds `text`, which is a copy of this range of the `source`, or what the escape there means.
+    pub(super) fn push(&mut self, text: &str, source: Range<usize>) {
+        if !text.is_empty() {
+            let view = self.text.len() as u32..(self.text.len() + text.len()) as u32;
+            self.runs.push(MappedRange { view, source: source.start as u32..source.end as u32 });
+            self.text += text;
+        }
     }
 
     /// Adds a space that the source only implies.
@@ -88,7 +117,7 @@ impl MappedText {
             return self;
         }
         let mut view = Self::default();
-        view.unescape(" ", self.locate(0..sign.len_utf8()));
+        view.push(" ", self.locate(0..sign.len_utf8()));
         view.append(&self.slice(sign.len_utf8()..self.text.len()));
         view
     }
@@ -129,13 +158,5 @@ impl MappedText {
             .iter()
             .take_while(move |run| (run.view.start as usize) < range.end)
             .map(move |run| run.to_source(range.start)..run.to_source(range.end))
-    }
-
-    fn push(&mut self, text: &str, source: Range<usize>) {
-        if !text.is_empty() {
-            let view = self.text.len() as u32..(self.text.len() + text.len()) as u32;
-            self.runs.push(MappedRange { view, source: source.start as u32..source.end as u32 });
-            self.text += text;
-        }
     }
 }

@@ -29,20 +29,21 @@ impl Transcript {
         if source.len() > MAX_SOURCE {
             refuse!("one call reads at most 2 GiB; pass the text through a stream");
         }
+        let captions = |find_cues| captions::read(source, format, find_cues);
         let mut transcript = match format {
             Format::Text => {
                 let mut transcript = Self::default();
                 transcript.speech = MappedText::of(source, 0..source.len());
                 transcript
             }
-            Format::Srt => captions::read_in_sequence(source, srt::read_srt)?,
-            Format::WebVtt => captions::read_in_sequence(source, srt::read_webvtt)?,
-            Format::Sbv => captions::read_in_sequence(source, timed_lines::read_sbv)?,
-            Format::Tsv => captions::read_in_sequence(source, timed_lines::read_tsv)?,
-            Format::Log => captions::read_in_sequence(source, log::read)?,
-            Format::Xml => captions::read_by_time(source, xml::read)?,
-            Format::Ass => captions::read_by_time(source, ass::read)?,
-            Format::Lrc => captions::read_by_time(source, lrc::read)?,
+            Format::Srt => captions(|source| srt::read(source, false))?,
+            Format::WebVtt => captions(|source| srt::read(source, true))?,
+            Format::Sbv => captions(timed_lines::read_sbv)?,
+            Format::Tsv => captions(timed_lines::read_tsv)?,
+            Format::Log => captions(log::read)?,
+            Format::Xml => captions(xml::read)?,
+            Format::Ass => captions(ass::read)?,
+            Format::Lrc => captions(lrc::read)?,
             Format::Ctm => columns::read_ctm(source)?,
             Format::Kaldi => columns::read_kaldi(source)?,
             Format::Json | Format::JsonLines => json::read(source, format, shape, lines_before)?,

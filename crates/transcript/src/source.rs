@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use regex::Regex;
 use unicode_normalization::UnicodeNormalization;
 use virgule_core::{error::Error, message::Setting};
 use virgule_text::is_line_break;
@@ -71,6 +72,10 @@ pub fn composed_length(text: &str) -> usize {
 /// The start of `text`, fit to quote in a message.
 pub(super) fn excerpt(text: &str) -> String {
     format!("{:?}", text.chars().take(60).collect::<String>())
+}
+
+pub(super) fn pattern(expression: &str) -> Regex {
+    Regex::new(expression).expect("a valid pattern")
 }
 
 /// Parses a number that is neither infinite nor NaN.

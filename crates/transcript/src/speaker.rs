@@ -1,8 +1,13 @@
 //! Speakers' names, as recognisers write them.
 
-use std::sync::{Arc, LazyLock};
+use std::{
+    collections::HashMap,
+    sync::{Arc, LazyLock},
+};
 
 use regex::Regex;
+
+use crate::source::pattern;
 
 /// What stands in place of a name when the recogniser does not know who speaks.
 const NOBODY: [&str; 8] = ["", "?", "speaker?", "unknown", "uu", "na", "<na>", "null"];
@@ -14,9 +19,25 @@ static LABEL: LazyLock<Regex> = LazyLock::new(|| {
     let code = format!("{word}_[0-9]+");
     let bracketed = format!(r"[(\[<](?:{word} ?([0-9]+|[A-Z?])|({code}))[)\]>]");
     let heading = "SPEAKER: ([SMF][0-9]+|UU)$";
-    Regex::new(&format!(r"^(?:{bracketed}[ \t\xa0]*|({code})(?:[ \t\xa0]+|$)|{heading})"))
-        .expect("a valid pattern")
+    pattern(&format!(r"^(?:{bracketed}[ \t\xa0]*|({code})(?:[ \t\xa0]+|$)|{heading})"))
 });
+
+/// The first channel of each speaker's code. A recogniser may number the speakers of each channel
+/// from the start, so that the same code on another channel is somebody else's.
+#[derive(Default)]
+pub struct ChannelSpeakers(HashMap<Arc<str>, Arc<str>>);
+
+impl ChannelSpeakers {
+    /// Adds the `channel` to the `speaker`, if another channel has that code.
+    pub fn qualify(&mut self, speaker: &mut Option<Arc<str>>, channel: Option<&Arc<str>>) {
+        if let Some((name, channel)) = speaker.as_mut().zip(channel)
+            && (name.len() == 1 || name.ends_with(|c: char| c.is_ascii_digit()))
+            && self.0.entry(name.clone()).or_insert_with(|| channel.clone()) != channel
+        {
+            *name = format!("{name} (channel {channel})").into();
+        }
+    }
+}
 
 /// The speaker that `name` stands for, if any.
 pub(super) fn named(name: &str) -> Option<Arc<str>> {

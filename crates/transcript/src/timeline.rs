@@ -90,18 +90,14 @@ impl Timeline {
         containing(&self.words, offset).map(|word| word.time.clone())
     }
 
-    /// When the word that starts at `offset` starts.
-    pub(super) fn start_at(&self, speech: &str, offset: usize) -> Option<f64> {
-        self.word_at(offset)
-            .map(|time| time.start)
-            .or_else(|| self.share_out(speech, offset, offset))
-    }
-
-    /// When the word that ends at `offset` ends.
-    pub(super) fn end_at(&self, speech: &str, offset: usize) -> Option<f64> {
-        self.word_at(offset - 1)
-            .map(|time| time.end)
-            .or_else(|| self.share_out(speech, offset, offset - 1))
+    pub(super) fn time_of(&self, speech: &str, range: Range<usize>) -> Option<Range<f64>> {
+        let start = match self.word_at(range.start) {
+            Some(time) => time.start,
+            None => self.share_out(speech, range.start, range.start)?,
+        };
+        let Some(last) = range.clone().last() else { return Some(start..start) };
+        let end = self.word_at(last).map(|time| time.end);
+        Some(start..end.or_else(|| self.share_out(speech, range.end, last)).unwrap_or(start))
     }
 
     /// The time at `offset`, with the time of the phrase or passage around `inside` shared out by

@@ -68,8 +68,8 @@ pub(super) struct Passage {
     pub joint: Joint,
     /// The time of the cue or segment that it is a part of.
     pub time: Option<Range<f64>>,
-    /// The words and phrases of `view` that have times of their own, in order.
-    pub spans: Vec<Span>,
+    /// When its words are spoken, if they have a time of their own.
+    pub exact_time: Option<Range<f64>>,
     /// Without a speaker, the one before goes on.
     pub speaker: Option<Arc<str>>,
     /// Whether another speaker, who has no name, takes over after it.
@@ -89,26 +89,11 @@ pub(super) enum Joint {
 impl Passage {
     /// A passage that is a single word, or a part of one.
     pub(super) fn of_word(view: MappedText, time: Option<Range<f64>>) -> Self {
-        let spans = Vec::from_iter(time.map(|time| Span { place: 0..view.text().len(), time }));
-        Self { view, joint: Joint::Space, spans, ..Self::default() }
+        Self { view, joint: Joint::Space, exact_time: time, ..Self::default() }
     }
 
-    fn start_time(&self) -> Option<f64> {
-        match self.spans.first() {
-            Some(span) if self.view.text()[..span.place.start].trim().is_empty() => {
-                Some(span.time.start)
-            }
-            _ => self.time.as_ref().map(|time| time.start),
-        }
-    }
-
-    fn end_time(&self) -> Option<f64> {
-        match self.spans.last() {
-            Some(span) if self.view.text()[span.place.end..].trim().is_empty() => {
-                Some(span.time.end)
-            }
-            _ => self.time.as_ref().map(|time| time.end),
-        }
+    fn best_time(&self) -> Option<&Range<f64>> {
+        self.exact_time.as_ref().or(self.time.as_ref())
     }
 }
 
@@ -158,11 +143,7 @@ impl Transcript {
     /// When a `range` of the speech is spoken. Words that have no times of their own share out the
     /// time of their cue or segment by their lengths.
     pub fn time_of(&self, range: Range<usize>) -> Option<Range<f64>> {
-        let start = self.timeline.start_at(self.speech.text(), range.start)?;
-        if range.is_empty() {
-            return Some(start..start);
-        }
-        Some(start..self.timeline.end_at(self.speech.text(), range.end).unwrap_or(start))
+        self.timeline.time_of(self.speech.text(), range)
     }
 
     pub fn has_times(&self) -> bool {
@@ -266,22 +247,18 @@ impl Transcript {
 
         let turn = &mut self.turns.current;
         turn.words += count_words(passage.view.text());
-        turn.end_time = passage.end_time();
+        turn.end_time = passage.best_time().map(|time| time.end);
         if applying_at(&self.speakers, start) != turn.speaker.as_ref() {
             self.speakers.push((start, turn.speaker.clone()));
         }
 
         let speech = self.speech.text();
+        let place = range_in(speech, speech[start..].trim());
         if let Some(time) = passage.time {
-            let place = range_in(speech, speech[start..].trim());
-            self.timeline.add_passage(Span { place, time }, follows);
+            self.timeline.add_passage(Span { place: place.clone(), time }, follows);
         }
-        for Span { place, time } in passage.spans {
-            let words = speech[start + place.start..start + place.end].trim();
-            let span = Span { place: range_in(speech, words), time };
-            if !words.is_empty() {
-                self.timeline.add_span(speech, span, text_start);
-            }
+        if let Some(time) = passage.exact_time {
+            self.timeline.add_span(speech, Span { place, time }, text_start);
         }
         Ok(start..speech.len())
     }
@@ -290,7 +267,8 @@ impl Transcript {
     fn separate(&mut self, next: &Passage) {
         let end = self.len();
         let turn = &self.turns.current;
-        let silence = match (turn.end_time, next.start_time()) {
+        let start_time = next.best_time().map(|time| time.start);
+        let silence = match (turn.end_time, start_time) {
             (Some(stopped), Some(started)) => started - stopped,
             _ => 0.,
         };
@@ -301,7 +279,7 @@ impl Transcript {
             let speaker = next.speaker.clone().or(turn.speaker.clone());
             self.speech.separate(NEW_SPEAKER);
             let turn = Turn { speaker, start: self.len(), ..Turn::default() };
-            self.interjections.extend(self.turns.hand_over(end, turn, next.start_time()));
+            self.interjections.extend(self.turns.hand_over(end, turn, start_time));
         } else if silence >= LONG_PAUSE {
             self.speech.separate('\n');
             self.speech.separate('\n');

@@ -178,7 +178,10 @@ impl Job {
                         bar.advance(chunk.len() as u64, "");
                     }
                 }
-                Ok(None) => break stream.finish_into(outlet)?,
+                Ok(None) => {
+                    stream.finish_into(outlet)?;
+                    break;
+                }
                 Err(error) => return stream.flush_into(outlet).and(Err(error)),
             }
             next = input.reader.next_chunk();

@@ -3,7 +3,7 @@
 use std::{
     collections::BTreeSet,
     mem,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError},
 };
 
 use virgule_core::{
@@ -12,17 +12,20 @@ use virgule_core::{
     refuse,
 };
 use virgule_text::{Language, is_line_break};
+use virgule_transcript::{LanguageDetector, describe_language as describe};
 
-use super::{
-    detection::{describe, detect},
-    router::{Quality, Route, Router},
-};
+use super::router::{Quality, Route, Router};
 use crate::built_in;
 use crate::punctuate::{
     edits::{DIGIT_LANGUAGES, has_digits},
     options::Options,
     voters::Voters,
 };
+
+pub(crate) static DETECTOR: LazyLock<LanguageDetector> = LazyLock::new(|| {
+    let languages = built_in::languages();
+    LanguageDetector::new(|language| languages.contains(language))
+});
 
 const IF_WRONG: &str = "; if the guess is wrong, name the language";
 
@@ -117,7 +120,8 @@ impl LanguageChooser {
         header: Option<&Language>,
         sample: &str,
     ) -> Result<(Language, Arc<dyn Voters>)> {
-        let detected = if self.detects(header) { detect(sample, self.trained()) } else { None };
+        let detected =
+            if self.detects(header) { DETECTOR.detect(sample, self.trained()) } else { None };
         let language = self.named(header).or(detected.as_ref());
         let explain = |error: Error| match &detected {
             Some(language) if error.reason() != Reason::Cancelled => {
@@ -166,7 +170,7 @@ impl LanguageChooser {
     pub(crate) fn conclude(&self) {
         let mut notes = self.notes();
         let Some(opening) = notes.opening.take() else { return };
-        let Some(language) = detect(&opening.text, self.trained()) else { return };
+        let Some(language) = DETECTOR.detect(&opening.text, self.trained()) else { return };
         let message = match self.router.fixed_route() {
             Some(route) if route.trained == [language.clone()] => None,
             Some(route) if route.trained.len() == 1 => self.report(&language, true, route),

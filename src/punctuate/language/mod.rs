@@ -1,7 +1,6 @@
 //! Chooses each text's language, and with it the ensemble that reads the text.
 
-mod chooser;
-mod detection;
+pub(super) mod chooser;
 mod intake;
 mod router;
 

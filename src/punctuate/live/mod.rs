@@ -16,7 +16,8 @@ use virgule_core::{
     refuse,
 };
 use virgule_transcript::{
-    EditList, Format, LiveResult, Transcript, Warnings, first_json_value, first_line_state,
+    ChannelSpeakers, EditList, Format, LiveResult, Transcript, Warnings, first_json_value,
+    first_line_state,
 };
 
 use self::{
@@ -68,6 +69,7 @@ pub(crate) struct Live {
     lanes: BTreeMap<ChannelName, Lane>,
     queue: Queue,
     warnings: Warnings,
+    speakers: ChannelSpeakers,
 }
 
 /// A channel, and all of it that has not gone out.
@@ -100,6 +102,7 @@ impl Live {
             lanes: BTreeMap::new(),
             queue: Queue::default(),
             warnings: Warnings::default(),
+            speakers: ChannelSpeakers::default(),
         }
     }
 
@@ -344,6 +347,7 @@ impl Live {
         for mut finished in decision.pieces {
             let ends_sentence = finished.ends_sentence();
             finished.speaker = finished.speaker.or(name.clone());
+            self.speakers.qualify(&mut finished.speaker, name.as_ref());
             lane.sentence.push(finished);
             if ends_sentence || lane.sentence.len() >= MAX_SENTENCE {
                 lane.print_sentence(outputs, outlet)?;
@@ -438,10 +442,7 @@ fn starts_again(last: &LiveResult, next: &LiveResult) -> bool {
     if last.name != next.name || next.shares_turn_with(last) {
         return true;
     }
-    let starts = |result: &LiveResult| -> Vec<f64> {
-        result.words().into_iter().filter_map(|word| Some(word.time?.start)).collect()
-    };
-    match (starts(last).last(), starts(next).first()) {
+    match (last.word_starts().last(), next.word_starts().first()) {
         (Some(last), Some(next)) => next + MAX_STEP_BACK < *last,
         _ => false,
     }

@@ -215,7 +215,8 @@ impl Printer {
             return None;
         }
         let name = finished.speaker.as_deref()?;
-        let is_code = name.len() == 1 || name.bytes().all(|byte| byte.is_ascii_digit());
+        let code = name.split_once(" (channel ").map_or(name, |(code, _)| code);
+        let is_code = code.len() == 1 || code.bytes().all(|byte| byte.is_ascii_digit());
         let name = name.split_whitespace().collect::<Vec<_>>().join(" ");
         Some(if is_code { format!("Speaker {name}") } else { name })
     }

@@ -19,6 +19,9 @@ const MAX_WORD_SECONDS: f64 = 2.5;
 /// The most characters that a viewer reads in a second.
 const READING_SPEED: f64 = 20.;
 
+/// The characters a second at which words are shown that have had to wait for another speaker's.
+const CATCHING_UP: f64 = 40.;
+
 /// Times that go back by more seconds than this are not those of one recording.
 const MAX_STEP_BACK: f64 = 10.;
 
@@ -41,6 +44,8 @@ pub(crate) struct SubtitleWriter {
     written: usize,
     written_until: u64,
     is_cut_due: bool,
+    /// Whether any of `words` is shown after it was spoken.
+    is_late: bool,
 }
 
 impl SubtitleWriter {
@@ -154,6 +159,7 @@ impl SubtitleWriter {
                 time.start
             );
         }
+        let is_late = time.start < self.last.start;
         let start = time.start.clamp(self.last.start, LATEST);
         let limit = MAX_WORD_SECONDS * text.split(' ').count() as f64;
         let time = start..time.end.clamp(start, start + limit);
@@ -163,6 +169,7 @@ impl SubtitleWriter {
         if mem::take(&mut self.is_cut_due) || is_full || start - self.last.end >= LONG_SILENCE {
             self.write_cues(start, out);
         }
+        self.is_late |= is_late || millis(start) < self.written_until;
         self.last = time.clone();
         self.words.push(CueWord { length: composed_length(&text), text, time, boundary });
         Ok(())
@@ -172,7 +179,7 @@ impl SubtitleWriter {
     fn write_cues(&mut self, next: f64, out: &mut String) {
         let words = cue_breaks::bind(mem::take(&mut self.words), self.size);
         let voice = self.voice.take().map(|name| format!("<v {}>", self.escape(&name)));
-        let millis = |seconds: f64| (seconds * 1e3).round() as u64;
+        let is_late = mem::take(&mut self.is_late);
         for cue in cue_breaks::cues(&words, self.size) {
             let start = words[cue.start].time.start;
             // A cue stays into the silence after it until it can be read. One millisecond more
@@ -182,7 +189,8 @@ impl SubtitleWriter {
             let next = words.get(cue.end).map_or(next, |word| word.time.start);
             let end = end.clamp(start + MIN_SECONDS, start + MAX_SECONDS).min(next);
             let start = millis(start).max(self.written_until);
-            self.written_until = millis(end).max(start + 1);
+            let least = if is_late { (length as f64 / CATCHING_UP).min(MAX_SECONDS) } else { 1e-3 };
+            self.written_until = millis(end).max(start + millis(least));
             self.written += 1;
             if !self.is_webvtt {
                 let _ = writeln!(out, "{}", self.written);
@@ -216,4 +224,8 @@ impl SubtitleWriter {
         };
         text.replace('\\', "\\\u{2060}").replace('{', "{\u{2060}")
     }
+}
+
+fn millis(seconds: f64) -> u64 {
+    (seconds * 1e3).round() as u64
 }

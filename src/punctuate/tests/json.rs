@@ -26,6 +26,14 @@ fn chunks_may_be_parts_of_words() {
 }
 
 #[test]
+fn the_parts_of_a_listed_word_stay_apart() {
+    let template =
+        r#"{"text": "«w|W»ell-known«|?»", "words": [{"word": "«w|W»ell"}, {"word": "known«|?»"}]}"#;
+    check(&closing(), of(Format::Json), template);
+    check(&closing(), of(Format::Json).repunctuate(true), template);
+}
+
+#[test]
 fn each_record_has_its_own_language() {
     let records =
         "{\"language\": \"fr\", \"text\": \"«q|Q»uoi«|\u{a0}?»\"}\n{\"text\": \"«w|W»hat«|?»\"}\n";

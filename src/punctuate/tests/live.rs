@@ -129,6 +129,16 @@ fn each_channel_is_a_text_and_the_messages_keep_their_order() {
 }
 
 #[test]
+fn the_first_speakers_of_two_channels_are_two_people() {
+    let source = deepgram(0, "are we", 0.) + &deepgram(1, "we are", 1.);
+    let source = source.replace("\"end\"", "\"speaker\":0,\"end\"");
+    let options = of(Format::Json).layout(Layout::Sentences).speakers(true);
+    let expected = "Speaker 0: Are we?\nSpeaker 0 (channel 1): We are?\n";
+    assert_eq!(streamed(&closing(), &source, &options), expected);
+    assert_eq!(run(&closing(), &source, options), expected);
+}
+
+#[test]
 fn a_turn_that_is_sent_again_is_speech_once() {
     let turn = |order: usize, is_over: bool, text: &str| {
         format!("{}\n", json!({"turn_order": order, "end_of_turn": is_over, "transcript": text}))

@@ -2,6 +2,8 @@
 
 mod captions;
 #[cfg(feature = "cli")]
+mod detection;
+#[cfg(feature = "cli")]
 mod files;
 mod fuzzed;
 mod json;

@@ -69,10 +69,13 @@ fn subtitles_hold_every_word_once_and_keep_their_limits() {
                 shown.map(|word| word.trim_end_matches(|c: char| !c.is_numeric()).to_lowercase()),
             );
         }
-        assert_eq!(
-            words,
-            source.lines().map(|row| row.rsplit(' ').next().unwrap()).collect::<Vec<_>>()
-        );
+        // Where the channels overlap, the words of one may wait for those of the other.
+        assert_eq!(words.len(), source.lines().count());
+        for channel in ["r 0 ", "r 1 "] {
+            let rows = source.lines().filter(|row| row.starts_with(channel));
+            let spoken: Vec<_> = rows.map(|row| row.rsplit(' ').next().unwrap()).collect();
+            assert!(words.iter().filter(|word| spoken.contains(&word.as_str())).eq(&spoken));
+        }
     }
 }
 
@@ -153,4 +156,32 @@ fn the_channels_of_a_reply_on_one_line_take_turns() {
         let texts: Vec<_> = output.split("\n\n").filter_map(|cue| cue.lines().nth(2)).collect();
         assert_eq!(texts, ["Tea.", "Yes.", "Here.", "Thanks."]);
     }
+}
+
+#[test]
+fn speakers_who_overlap_get_whole_cues_that_can_be_read() {
+    let channel = |name: &str, start: f64, text: &str| -> String {
+        let row = |(at, word)| format!("r {name} {:.2} 0.3 {word}\n", start + at as f64 * 0.4);
+        text.split(' ').enumerate().map(row).collect()
+    };
+    let cues = |source: String| {
+        run(&knowing("tea? lovely."), &source, of(Format::Ctm).layout(Layout::Srt))
+    };
+    assert_eq!(
+        cues(
+            channel("A", 0., "would you like some tea it is hot")
+                + &channel("B", 0.5, "that sounds lovely")
+        ),
+        "1\n00:00:00,000 --> 00:00:01,600\nWould you like some tea?\n\n\
+         2\n00:00:01,600 --> 00:00:02,075\nThat sounds lovely.\n\n\
+         3\n00:00:02,075 --> 00:00:03,100\nIt is hot\n\n"
+    );
+    // Neither waits for the end of a long sentence, and the cues keep up with the speech.
+    let long = cues(
+        channel("A", 0., &["one"; 100].join(" ")) + &channel("B", 0.2, &["two"; 100].join(" ")),
+    );
+    let rows: Vec<Vec<_>> =
+        long.split_terminator("\n\n").map(|cue| cue.lines().collect()).collect();
+    assert!((10..30).contains(&rows.len()), "{long}");
+    assert!(rows.iter().all(|cue| cue[2].contains(' ') && cue[1] < "00:00:42"), "{long}");
 }

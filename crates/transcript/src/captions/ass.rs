@@ -5,11 +5,10 @@ use std::{collections::HashMap, ops::Range};
 use virgule_core::{error::Result, message::Setting, refuse};
 use virgule_text::Language;
 
-use super::cue::{Cue, CueLine, Emit, merge_simultaneous};
+use super::cue::{Cue, CueLine, merge_simultaneous};
 use crate::{
     source::{SourceLine, clock_seconds, excerpt, filled_lines, finite, range_in},
     speaker,
-    transcript::check_size,
 };
 
 /// The columns of an event, for a file that does not list its own.
@@ -21,7 +20,7 @@ struct Event<'a> {
     text: &'a str,
 }
 
-pub(crate) fn read(source: &str, emit: Emit) -> Result<()> {
+pub(crate) fn read(source: &str) -> Result<Vec<Cue>> {
     let names = |list: &str| list.split(',').map(|name| name.trim().to_lowercase()).collect();
     let mut columns: Vec<String> = names(COLUMNS);
     let mut section = String::new();
@@ -44,12 +43,12 @@ pub(crate) fn read(source: &str, emit: Emit) -> Result<()> {
             (_, "dialogue") => events.push(event(line, value, &columns)?),
             _ => {}
         }
-        check_size(events.len())?;
     }
     events.sort_by(|a, b| a.time.start.total_cmp(&b.time.start));
     let mut cues = without_layers(source, events);
     merge_simultaneous(&mut cues);
-    cues.into_iter().try_for_each(|cue| emit(Cue { language: language.clone(), ..cue }))
+    cues.iter_mut().for_each(|cue| cue.language.clone_from(&language));
+    Ok(cues)
 }
 
 fn event<'a>(line: SourceLine, values: &'a str, columns: &[String]) -> Result<Event<'a>> {
@@ -117,11 +116,11 @@ fn speech(source: &str, event: &Event) -> CueLine {
                 2
             }
             [b'\\', b'n' | b'h', ..] => {
-                line.view.unescape(" ", start..start + 2);
+                line.view.push(" ", start..start + 2);
                 2
             }
             [b'\\', b'{' | b'}', ..] => {
-                line.view.unescape(&text[1..2], start..start + 2);
+                line.view.push(&text[1..2], start..start + 2);
                 2
             }
             _ => {

@@ -8,16 +8,12 @@ use virgule_text::Language;
 use crate::{
     mapped_text::MappedText,
     source::range_in,
-    timeline::Span,
     transcript::{Joint, Passage},
 };
 
 const MAX_CUE_LINES: usize = 100_000;
 
-/// Takes each cue as it is read.
-pub(crate) type Emit<'a> = &'a mut dyn FnMut(Cue) -> Result<()>;
-
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(crate) struct Cue {
     pub time: Option<Range<f64>>,
     pub lines: Vec<CueLine>,
@@ -45,6 +41,10 @@ pub(crate) struct CueLine {
 impl Cue {
     pub(super) fn new(time: Range<f64>, lines: Vec<CueLine>) -> Self {
         Self { time: Some(time), lines, language: None }
+    }
+
+    pub(super) fn start(&self) -> f64 {
+        self.time.as_ref().map_or(0., |time| time.start)
     }
 
     /// Adds `line`, which has this `number` in its file.
@@ -99,14 +99,13 @@ impl CueLine {
         self.time_tags.push((self.view.text().len(), time));
     }
 
-    /// The rows that a player shows for this line. A line that has places in it is kept whole.
-    pub(super) fn rows(&self) -> Vec<Self> {
+    /// A line for each row. A line that has places in it is kept whole.
+    pub(super) fn split(&self) -> Vec<Self> {
         if !self.time_tags.is_empty() || self.voices.len() > 1 {
             return vec![self.clone()];
         }
         let rows = |view: &MappedText| -> Vec<MappedText> {
-            let filled = view.text().split('\n').filter(|row| !row.trim().is_empty());
-            filled.map(|row| view.slice(range_in(view.text(), row))).collect()
+            rows(view).map(|row| view.slice(range_in(view.text(), row))).collect()
         };
         let speaker = self.voices.first().map(|(_, name)| name);
         let mut lines: Vec<_> =
@@ -117,46 +116,45 @@ impl CueLine {
         lines
     }
 
-    /// A passage for each voice in the line, whose cue has this `time`.
+    /// Cuts the line at each voice and each time tag. Its cue has this `time`.
     pub(super) fn passages(&self, time: Option<&Range<f64>>) -> Vec<Passage> {
-        let mut spans = self.spans(time).into_iter().peekable();
+        let text = self.view.text();
+        let mut cuts = vec![0, text.len()];
+        cuts.extend(self.voices.iter().map(|(offset, _)| offset));
+        cuts.extend(self.time_tags.iter().map(|(offset, _)| offset));
+        cuts.sort_unstable();
+        // A run of spaces stays with the words before it.
+        let filled =
+            cuts.array_windows().filter(|&&[start, end]| !text[start..end].trim().is_empty());
+        let starts: Vec<_> = filled.map(|[start, _]| *start).chain([text.len()]).collect();
+
         let mut passages = Vec::new();
-        let mut start = 0;
-        let mut speaker = None;
-        let voices = self.voices.iter().map(|(offset, name)| (*offset, Some(name.clone())));
-        for (end, next_speaker) in voices.chain([(self.view.text().len(), None)]) {
-            let mut passage = Passage {
+        let mut last_voices = None;
+        for &[start, end] in starts.array_windows() {
+            let voices = self.voices.partition_point(|(offset, _)| *offset <= start);
+            let has_same_voice = last_voices.replace(voices) == Some(voices);
+            passages.push(Passage {
                 view: self.view.slice(start..end),
-                joint: Joint::Line,
+                joint: if has_same_voice { Joint::None } else { Joint::Line },
                 time: time.cloned(),
-                speaker,
-                ..Passage::default()
-            };
-            while let Some(Span { place, time }) = spans.next_if(|span| span.place.start < end) {
-                let place = place.start - start..place.end.min(end) - start;
-                passage.spans.push(Span { place, time });
-            }
-            if !passage.view.is_blank() {
-                passages.push(passage);
-            }
-            start = end;
-            speaker = next_speaker;
+                exact_time: time.and_then(|cue| self.tagged_time(start, cue)),
+                speaker: self.voices[..voices].last().map(|(_, name)| name.clone()),
+                hands_over: false,
+            });
         }
         passages
     }
 
-    /// The text between each two time tags, or between a tag and the start or end of the `cue`.
-    fn spans(&self, cue: Option<&Range<f64>>) -> Vec<Span> {
-        let Some(cue) = cue else { return Vec::new() };
-        if self.time_tags.is_empty() {
-            return Vec::new();
-        }
-        let text = self.view.text();
-        let bounds = [&[(0, cue.start)], &self.time_tags[..], &[(text.len(), cue.end)]].concat();
-        let span = |&[(from, start), (to, end)]: &[(usize, f64); 2]| Span {
-            place: range_in(text, text[from..to].trim()),
-            time: start..end.max(start),
-        };
-        bounds.array_windows().map(span).filter(|span| !span.place.is_empty()).collect()
+    /// The time between the two tags around `offset`, or between a tag and an end of the `cue`.
+    fn tagged_time(&self, offset: usize, cue: &Range<f64>) -> Option<Range<f64>> {
+        let next = self.time_tags.partition_point(|(place, _)| *place <= offset);
+        let start = self.time_tags[..next].last().map_or(cue.start, |(_, time)| *time);
+        let end = self.time_tags.get(next).map_or(cue.end, |(_, time)| *time);
+        (!self.time_tags.is_empty()).then_some(start..end.max(start))
     }
+}
+
+/// The rows that a player shows for a line.
+pub(super) fn rows(view: &MappedText) -> impl Iterator<Item = &str> {
+    view.text().split('\n').filter(|row| !row.trim().is_empty())
 }

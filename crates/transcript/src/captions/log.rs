@@ -6,10 +6,10 @@ use std::{ops::Range, sync::LazyLock};
 use regex::Regex;
 use virgule_core::error::Result;
 
-use super::cue::{Cue, CueLine, Emit};
+use super::cue::{Cue, CueLine};
 use crate::{
     mapped_text::MappedText,
-    source::{SourceLine, clock_seconds, count_words, filled_lines, finite, range_in},
+    source::{SourceLine, clock_seconds, count_words, filled_lines, finite, pattern, range_in},
     speaker,
     timeline::SECONDS_PER_WORD,
 };
@@ -28,8 +28,7 @@ const NOTICES: [&str; 4] =
 static TIMES: LazyLock<Regex> = LazyLock::new(|| {
     let time = r"((?:[0-9]+:){0,2}[0-9]+\.[0-9]+|(?:[0-9]+:){1,2}[0-9]+,[0-9]+)s?";
     let between = r"(?: *(?:-->|->|-|–|→) *|[ \t\xa0]+(?:stop=|end=)?)";
-    Regex::new(&format!(r"^[\[(]? *(?:start=)?{time}{between}{time}(?: *[\])]:?|:|[ \t\xa0]|$)"))
-        .expect("a valid pattern")
+    pattern(&format!(r"^[\[(]? *(?:start=)?{time}{between}{time}(?: *[\])]:?|:|[ \t\xa0]|$)"))
 });
 
 /// The times that `line` opens with, and the rest of it.
@@ -43,7 +42,7 @@ fn split_times(line: &str) -> Option<(Range<f64>, &str)> {
 static TURN: LazyLock<Regex> = LazyLock::new(|| {
     let gap = r"(?:[ \t\xa0]{2,}|\t)";
     let time = r"[0-9]+:[0-9]{2}:[0-9]{2}(?:\.[0-9]+)?";
-    Regex::new(&format!("^Speaker ([0-9]+){gap}({time})(?:{gap}|$)")).expect("a valid pattern")
+    pattern(&format!("^Speaker ([0-9]+){gap}({time})(?:{gap}|$)"))
 });
 
 /// The cue of a `line` that opens as Rev's turns do. It lasts until the turn on the `next` line.
@@ -98,7 +97,8 @@ fn last_state<'a>(source: &str, line: SourceLine<'a>, has_line_feeds: bool) -> &
     shown.trim_start_matches(ERASE_REST).trim_end_matches(ERASE_REST).trim()
 }
 
-pub(crate) fn read(source: &str, emit: Emit) -> Result<()> {
+pub(crate) fn read(source: &str) -> Result<Vec<Cue>> {
+    let mut cues = Vec::new();
     let has_line_feeds = source.contains('\n');
     // whisper-stream counts times from the start of the block that a notice announces.
     let mut origin = 0.;
@@ -112,7 +112,7 @@ pub(crate) fn read(source: &str, emit: Emit) -> Result<()> {
             continue;
         }
         if let Some(cue) = read_turn(source, text, lines.peek().map(|next| next.text)) {
-            emit(cue)?;
+            cues.push(cue);
             continue;
         }
         let (first_speaker, text) = speaker::split_label(text);
@@ -125,7 +125,7 @@ pub(crate) fn read(source: &str, emit: Emit) -> Result<()> {
         let mut line = CueLine::new(view, speaker.or(first_speaker));
         // whisper.cpp writes two spaces after the times, and a word brings a third.
         line.is_indented = text.starts_with("   ");
-        emit(Cue { time, lines: vec![line], language: None })?;
+        cues.push(Cue { time, lines: vec![line], language: None });
     }
-    Ok(())
+    Ok(cues)
 }

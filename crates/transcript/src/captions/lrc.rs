@@ -4,13 +4,12 @@ use virgule_core::error::Result;
 use virgule_text::Language;
 
 use super::{
-    cue::{Cue, Emit, merge_simultaneous},
+    cue::{Cue, merge_simultaneous},
     markup::read_line,
 };
 use crate::{
     source::{clock_seconds, count_words, filled_lines},
     timeline::SECONDS_PER_WORD,
-    transcript::check_size,
 };
 
 const HEADERS: [&str; 10] = ["al", "ar", "au", "by", "la", "length", "offset", "re", "ti", "ve"];
@@ -33,7 +32,7 @@ pub(crate) fn looks_like_lrc(line: &str) -> bool {
         || header(line).is_some_and(|(key, _)| HEADERS.contains(&&*key))
 }
 
-pub(crate) fn read(source: &str, emit: Emit) -> Result<()> {
+pub(crate) fn read(source: &str) -> Result<Vec<Cue>> {
     let mut language = None;
     let mut early = 0.;
     for (key, value) in filled_lines(source).filter_map(|line| header(line.text)) {
@@ -70,18 +69,17 @@ pub(crate) fn read(source: &str, emit: Emit) -> Result<()> {
             return Err(line.is_not("LRC's time, such as `[00:01.50]`"));
         }
         all_starts.extend(starts);
-        check_size(all_starts.len())?;
     }
 
     all_starts.sort_by(f64::total_cmp);
     merge_simultaneous(&mut cues);
-    for mut cue in cues {
+    for cue in &mut cues {
         let words: usize = cue.lines.iter().map(|line| count_words(line.view.text())).sum();
         if let Some(time) = &mut cue.time {
             let next = all_starts.get(all_starts.partition_point(|&start| start <= time.start));
             time.end = next.copied().unwrap_or(time.start + words as f64 * SECONDS_PER_WORD);
         }
-        emit(Cue { language: language.clone(), ..cue })?;
+        cue.language.clone_from(&language);
     }
-    Ok(())
+    Ok(cues)
 }

@@ -12,31 +12,21 @@ const BRIEF_CUE_SECONDS: f64 = 0.05;
 /// The most lines that captions keep on the screen.
 const MAX_ROWS: usize = 8;
 
-/// Tells whether a whole file has rolling captions. One repeated line does not show that, since
-/// people do say the same thing twice.
-#[derive(Default)]
-pub(super) struct Survey {
-    cues: usize,
-    repeating: usize,
-    has_sign: bool,
-}
-
-impl Survey {
-    pub(super) fn observe(&mut self, before: &Cue, cue: &Cue) {
-        self.cues += 1;
+/// Whether a whole file has rolling captions. One repeated line does not show that, since people do
+/// say the same thing twice.
+pub(super) fn rolls(cues: &[Cue]) -> bool {
+    let mut repeating = 0;
+    let mut has_sign = false;
+    for [before, cue] in cues.array_windows() {
         let count = overlap(before, cue);
         if count > 0 {
             let scrolls = count < cue.lines.len();
             let is_restyled = cue.lines[0].tags != before.lines[before.lines.len() - count].tags;
-            let is_brief = cue.time.as_ref().is_some_and(is_brief);
-            self.has_sign |= scrolls || is_restyled || is_brief;
-            self.repeating += 1;
+            has_sign |= scrolls || is_restyled || cue.time.as_ref().is_some_and(is_brief);
+            repeating += 1;
         }
     }
-
-    pub(super) fn rolls(&self) -> bool {
-        self.has_sign && self.repeating * 3 >= self.cues
-    }
+    has_sign && repeating * 3 >= cues.len()
 }
 
 fn is_brief(time: &Range<f64>) -> bool {

@@ -6,7 +6,7 @@ use virgule_core::{error::Result, message::Setting, refuse};
 use virgule_text::Language;
 
 use super::{
-    cue::{Cue, CueLine, Emit},
+    cue::{Cue, CueLine},
     markup::read_line,
 };
 use crate::source::{SourceLine, clock_seconds, excerpt, filled_lines};
@@ -14,20 +14,12 @@ use crate::source::{SourceLine, clock_seconds, excerpt, filled_lines};
 /// WebVTT's settings of a cue. Those of SRT and of early WebVTT have names of one or two letters.
 const SETTINGS: [&str; 6] = ["align", "line", "position", "region", "size", "vertical"];
 
-pub(crate) fn read_srt(source: &str, emit: Emit) -> Result<()> {
-    read(source, false, emit)
-}
-
-pub(crate) fn read_webvtt(source: &str, emit: Emit) -> Result<()> {
-    read(source, true, emit)
-}
-
-fn read(source: &str, is_webvtt: bool, emit: Emit) -> Result<()> {
+pub(crate) fn read(source: &str, is_webvtt: bool) -> Result<Vec<Cue>> {
     let mut filled = filled_lines(source).peekable();
-    let Some(&first) = filled.peek() else { return Ok(()) };
+    let Some(&first) = filled.peek() else { return Ok(Vec::new()) };
     let has_signature = first.text.starts_with("WEBVTT");
     let is_webvtt = is_webvtt || has_signature;
-    let mut cue = None;
+    let mut cues = Vec::new();
     let mut language = None;
     let mut is_in_note = false;
     let mut previous = None;
@@ -41,13 +33,12 @@ fn read(source: &str, is_webvtt: bool, emit: Emit) -> Result<()> {
         }
         if let Some((time, rest)) = timing(line.text) {
             is_in_note = false;
-            let mut next = Cue { language: language.clone(), ..Cue::new(time, Vec::new()) };
+            let mut next =
+                Cue { language: language.clone(), ..Cue::new(time, Vec::with_capacity(2)) };
             if !are_settings(rest) {
                 next.lines.push(CueLine { is_indented: false, ..read_line(source, rest) });
             }
-            if let Some(finished) = cue.replace(next) {
-                emit(finished)?;
-            }
+            cues.push(next);
         } else if !is_in_note && is_broken_timing(line.text) {
             refuse!(
                 "line {}: cannot read the times in {}; write them as \
@@ -55,7 +46,7 @@ fn read(source: &str, is_webvtt: bool, emit: Emit) -> Result<()> {
                 line.number,
                 excerpt(line.text)
             );
-        } else if let Some(cue) = &mut cue {
+        } else if let Some(cue) = cues.last_mut() {
             if !is_in_note && !names_cue(&line, filled.peek(), opens_block, is_webvtt) {
                 cue.add(read_line(source, line.text), line.number)?;
             }
@@ -66,16 +57,15 @@ fn read(source: &str, is_webvtt: bool, emit: Emit) -> Result<()> {
             language.get_or_insert_with(|| Language::new(name));
         }
     }
-    match cue {
-        Some(last) => emit(last),
-        None if has_signature => Ok(()),
-        None => refuse!(Setting::Format =>
+    if cues.is_empty() && !has_signature {
+        refuse!(Setting::Format =>
             "line {}: {} is not followed by any times such as `00:00:01,000 --> 00:00:02,500`; if \
              these are not subtitles, name another format",
             first.number,
             excerpt(first.text)
-        ),
+        );
     }
+    Ok(cues)
 }
 
 /// Whether the `rest` of a line of times places the cue. Otherwise it is speech.

@@ -5,7 +5,7 @@ use std::ops::Range;
 use virgule_core::error::Result;
 
 use super::{
-    cue::{Cue, CueLine, Emit},
+    cue::{Cue, CueLine},
     markup::read_line,
 };
 use crate::{
@@ -23,8 +23,8 @@ pub(crate) fn sbv_timing(line: &str) -> Option<Range<f64>> {
     Some(clock_seconds(start)?..clock_seconds(end)?)
 }
 
-pub(crate) fn read_sbv(source: &str, emit: Emit) -> Result<()> {
-    let mut cue = None;
+pub(crate) fn read_sbv(source: &str) -> Result<Vec<Cue>> {
+    let mut cues = Vec::new();
     let mut opens_block = true;
     for line in lines(source) {
         let is_broken = opens_block
@@ -32,10 +32,8 @@ pub(crate) fn read_sbv(source: &str, emit: Emit) -> Result<()> {
             && line.text.matches(':').count() >= 3;
         opens_block = line.text.is_empty();
         if let Some(time) = sbv_timing(line.text) {
-            if let Some(finished) = cue.replace(Cue::new(time, Vec::new())) {
-                emit(finished)?;
-            }
-        } else if !is_broken && let Some(cue) = &mut cue {
+            cues.push(Cue::new(time, Vec::new()));
+        } else if !is_broken && let Some(cue) = cues.last_mut() {
             for part in line.text.split("[br]") {
                 cue.add(read_line(source, part), line.number)?;
             }
@@ -43,7 +41,7 @@ pub(crate) fn read_sbv(source: &str, emit: Emit) -> Result<()> {
             return Err(line.is_not("SBV's times, such as `0:00:01.000,0:00:02.500`"));
         }
     }
-    cue.map_or(Ok(()), emit)
+    Ok(cues)
 }
 
 pub(crate) fn is_tsv_header(line: &str) -> bool {
@@ -67,15 +65,7 @@ fn cell_content(source: &str, cell: &str) -> MappedText {
     if inside.len() == cell.trim().len() {
         return MappedText::of(source, range_in(source, inside));
     }
-    let mut view = MappedText::default();
-    for (index, part) in inside.split("\"\"").enumerate() {
-        let range = range_in(source, part);
-        if index > 0 {
-            view.unescape("\"", range.start - 2..range.start);
-        }
-        view.copy(source, range);
-    }
-    view
+    MappedText::unescaped(source, inside, '"', |_| ('"', 2))
 }
 
 /// Parses a whole number, which a spreadsheet may write as `1500.0` or `1.5E+03`. In `2.000` the
@@ -85,9 +75,9 @@ fn milliseconds(cell: &str) -> Option<f64> {
     cell.parse().ok().filter(is_whole)
 }
 
-pub(crate) fn read_tsv(source: &str, emit: Emit) -> Result<()> {
+pub(crate) fn read_tsv(source: &str) -> Result<Vec<Cue>> {
     let mut rows = filled_lines(source);
-    let Some(header) = rows.next() else { return Ok(()) };
+    let Some(header) = rows.next() else { return Ok(Vec::new()) };
     // A line comes without the tabs around it, but those before it stand for empty cells.
     let with_tabs = |line: SourceLine| {
         &source[source[..line.start].trim_end_matches('\t').len()..line.start + line.text.len()]
@@ -99,6 +89,7 @@ pub(crate) fn read_tsv(source: &str, emit: Emit) -> Result<()> {
     let [start, end, text, speaker] =
         ["start", "end", "text", "speaker"].map(|name| column(names, name));
     let width = names.split('\t').count();
+    let mut cues = Vec::new();
     for row in rows {
         let cell = |index: Option<usize>| with_tabs(row).splitn(width, '\t').nth(index?);
         let content =
@@ -108,7 +99,7 @@ pub(crate) fn read_tsv(source: &str, emit: Emit) -> Result<()> {
             return Err(row.is_not("a row with its start and end in whole milliseconds"));
         };
         let line = CueLine::new(content(text), speaker::named(content(speaker).text()));
-        emit(Cue::new(start..end, vec![line]))?;
+        cues.push(Cue::new(start..end, vec![line]));
     }
-    Ok(())
+    Ok(cues)
 }

@@ -2,6 +2,7 @@
 
 use crate::source::{clock_seconds, finite};
 
+#[derive(Default)]
 pub(super) struct Rates {
     /// The units in a second, for a time that is a bare number.
     units: f64,
@@ -23,9 +24,9 @@ enum DropMode {
 
 impl Rates {
     /// `parameter` gives an attribute of the root element.
-    pub(super) fn new(units: f64, parameter: impl Fn(&str) -> Option<String>) -> Self {
+    pub(super) fn new<'a>(units: f64, parameter: impl Fn(&str) -> Option<&'a str>) -> Self {
         let positive = |text: &str| finite(text).filter(|&number| number > 0.);
-        let rate = |name| positive(&parameter(name)?);
+        let rate = |name| positive(parameter(name)?);
         let multiplier = parameter("frameRateMultiplier").and_then(|ratio| {
             let (numerator, denominator) = ratio.trim().split_once([' ', ':'])?;
             Some(positive(numerator)? / positive(denominator)?)
@@ -35,12 +36,12 @@ impl Rates {
         let sub_frames = rate("subFrameRate").unwrap_or(1.);
         let default_ticks =
             if rate("frameRate").is_some() { effective_frames * sub_frames } else { 1. };
-        let drop_mode = match parameter("dropMode").as_deref() {
+        let drop_mode = match parameter("dropMode") {
             Some("dropNTSC") => DropMode::Ntsc,
             Some("dropPAL") => DropMode::Pal,
             _ => DropMode::None,
         };
-        let is_time_code = parameter("timeBase").as_deref() == Some("smpte");
+        let is_time_code = parameter("timeBase") == Some("smpte");
         Self {
             units,
             frames,

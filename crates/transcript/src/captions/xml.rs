@@ -4,68 +4,40 @@ use std::{
     collections::{HashMap, HashSet},
     fmt::Display,
     mem,
-    ops::Range,
     sync::Arc,
 };
 
 use quick_xml::{
     Reader,
-    escape::resolve_predefined_entity,
+    escape::unescape,
     events::{BytesStart, Event},
 };
 use virgule_core::{
     error::{Error, Result},
     message::Setting,
+    refuse,
 };
-use virgule_text::{Language, escapes, is_line_break};
+use virgule_text::{Language, is_line_break};
 
 use super::{
-    cue::{Cue, CueLine, Emit},
+    cue::{Cue, CueLine},
     ttml_time::Rates,
 };
 use crate::{
+    mapped_text::MappedText,
     source::{MAX_NESTING, excerpt, line_at, range_in},
     speaker,
+    transcript::check_size,
 };
 
 /// The elements whose text and times are not those of speech.
 const UNSPOKEN: [&str; 8] =
     ["head", "set", "metadata", "title", "desc", "copyright", "image", "data"];
 
-/// The names that one kind of XML gives to a cue's times.
-struct Schema {
-    root: &'static str,
-    start: &'static str,
-    duration: &'static str,
-    /// The units in a second, for a time that is a bare number.
-    units_per_second: f64,
-    /// Whether the text is HTML, so that `&amp;#39;` stands for an apostrophe.
-    is_escaped_twice: bool,
-}
-
-const SCHEMAS: [Schema; 3] = [
-    Schema {
-        root: "tt",
-        start: "begin",
-        duration: "dur",
-        units_per_second: 1.,
-        is_escaped_twice: false,
-    },
-    Schema {
-        root: "transcript",
-        start: "start",
-        duration: "dur",
-        units_per_second: 1.,
-        is_escaped_twice: true,
-    },
-    Schema {
-        root: "timedtext",
-        start: "t",
-        duration: "d",
-        units_per_second: 1e3,
-        is_escaped_twice: true,
-    },
-];
+/// The root of each kind of XML, its names for a cue's start and duration, and the units in a second
+/// of a time that is a bare number.
+const SCHEMAS: [(&str, &str, &str, f64); 3] =
+    [("tt", "begin", "dur", 1.), ("transcript", "start", "dur", 1.), ("timedtext", "t", "d", 1e3)];
 
 /// An element that is open.
 #[derive(Clone, Default)]
@@ -89,9 +61,13 @@ struct Element {
 /// The attributes of an element, by their names without a prefix.
 struct Attributes(HashMap<String, String>);
 
+#[derive(Default)]
 struct Document<'a> {
     source: &'a str,
-    schema: Option<&'static Schema>,
+    start_name: &'a str,
+    duration_name: &'a str,
+    /// Whether the text is HTML, so that `&amp;#39;` stands for an apostrophe.
+    is_escaped_twice: bool,
     rates: Rates,
     /// The name of each agent, by its id.
     agents: HashMap<String, String>,
@@ -99,44 +75,51 @@ struct Document<'a> {
     ruby_styles: HashSet<String>,
     open: Vec<Element>,
     line: CueLine,
-    /// The offset up to which the source has been read as part of an escape.
-    skip_until: usize,
+    cues: Vec<Cue>,
 }
 
-pub(crate) fn read(source: &str, emit: Emit) -> Result<()> {
+pub(crate) fn read(source: &str) -> Result<Vec<Cue>> {
     let body = source.trim_start_matches('\u{feff}');
     let mut reader = Reader::from_str(body);
     reader.config_mut().expand_empty_elements = true;
-    let mut document = Document {
-        source,
-        schema: None,
-        rates: Rates::new(1., |_| None),
-        agents: HashMap::new(),
-        ruby_styles: HashSet::new(),
-        open: Vec::new(),
-        line: CueLine::default(),
-        skip_until: 0,
-    };
+    let mut document = Document { source, ..Document::default() };
+    let at = |offset, error: Error| error.at(format_args!("line {}", line_at(body, offset)));
+    // The text and the references between two tags are read together, from this offset on.
+    let mut text_start = 0;
     loop {
-        let offset = source.len() - body.len() + reader.buffer_position() as usize;
-        let place = |bytes: &[u8]| {
-            let start = bytes.as_ptr().addr() - source.as_ptr().addr();
-            start..start + bytes.len()
-        };
-        let read = match reader.read_event() {
+        let offset = reader.buffer_position() as usize;
+        let event = reader.read_event();
+        if matches!(event, Ok(Event::Text(_) | Event::GeneralRef(_))) {
+            continue;
+        }
+        let text = &body[text_start..offset];
+        let read = check_references(text).and_then(|()| document.add_text(text, true));
+        read.map_err(|error| at(offset - text.trim_start().len(), error))?;
+        let read = match event {
             Ok(Event::Start(tag)) => document.open(&tag),
-            Ok(Event::End(_)) => document.close().map_or(Ok(()), &mut *emit),
-            Ok(Event::Text(text)) if !text.is_empty() => document.text(place(&text)),
-            Ok(Event::CData(text)) if !text.is_empty() => document.text(place(&text)),
-            Ok(Event::GeneralRef(name)) => document.reference(place(&name)),
-            Ok(Event::Eof) if document.open.is_empty() => return Ok(()),
+            Ok(Event::End(_)) => document.close(),
+            Ok(Event::CData(data)) => {
+                document.add_text(&body[offset + "<![CDATA[".len()..][..data.len()], false)
+            }
+            Ok(Event::Eof) if document.open.is_empty() => return Ok(document.cues),
             Ok(Event::Eof) => Err(malformed("it ends inside an element")),
             Ok(_) => Ok(()),
             Err(cause) => Err(malformed(cause)),
         };
-        let line = || line_at(source, source.floor_char_boundary(offset));
-        read.map_err(|error| error.at(format_args!("line {}", line())))?;
+        read.map_err(|error| at(offset, error))?;
+        text_start = reader.buffer_position() as usize;
     }
+}
+
+fn check_references(text: &str) -> Result<()> {
+    let mut references = text.split_inclusive(';').filter_map(|part| part.get(part.find('&')?..));
+    if let Some(unknown) = references.find(|reference| unescape(reference).is_err()) {
+        refuse!(
+            "the entity {} is not one of XML's own, and is never expanded; write the character itself",
+            excerpt(unknown)
+        );
+    }
+    Ok(())
 }
 
 impl Attributes {
@@ -159,15 +142,14 @@ impl Document<'_> {
     fn open(&mut self, tag: &BytesStart) -> Result<()> {
         let name = String::from_utf8_lossy(tag.local_name().into_inner());
         let attributes = Attributes::of(tag)?;
-        let schema = match self.schema {
-            Some(schema) => schema,
-            None => self.open_root(&name, &attributes)?,
-        };
+        if self.start_name.is_empty() {
+            self.open_root(&name, &attributes)?;
+        }
         if self.open.len() == MAX_NESTING {
             return Err(malformed(format_args!("it is nested over {MAX_NESTING} levels deep")));
         }
         let parent = self.open.last().cloned().unwrap_or_default();
-        let mut element = self.timed_child(&parent, &attributes, schema)?;
+        let mut element = self.timed_child(&parent, &attributes)?;
 
         let is_ruby_text = self.is_ruby_text(&attributes);
         element.is_unspoken |= is_ruby_text || UNSPOKEN.contains(&&*name);
@@ -201,27 +183,24 @@ impl Document<'_> {
         Ok(())
     }
 
-    fn open_root(&mut self, name: &str, attributes: &Attributes) -> Result<&'static Schema> {
-        let Some(schema) = SCHEMAS.iter().find(|schema| schema.root == name) else {
+    fn open_root(&mut self, name: &str, attributes: &Attributes) -> Result<()> {
+        let Some(&(_, start, duration, units)) = SCHEMAS.iter().find(|(root, ..)| *root == name)
+        else {
             let problem = format!(
                 "XML that starts with <{name}> is neither TTML nor YouTube's captions; convert it \
                  to SRT or WebVTT, or if it is plain text, say so"
             );
             return Err(Error::input(problem).hint(Setting::Format.to("text")));
         };
-        self.schema = Some(schema);
-        self.rates =
-            Rates::new(schema.units_per_second, |name| attributes.get(name).map(String::from));
-        Ok(schema)
+        self.start_name = start;
+        self.duration_name = duration;
+        self.is_escaped_twice = name != "tt";
+        self.rates = Rates::new(units, |name| attributes.get(name));
+        Ok(())
     }
 
     /// A child of `parent` that has the times in its `attributes`, and inherits all else.
-    fn timed_child(
-        &self,
-        parent: &Element,
-        attributes: &Attributes,
-        schema: &Schema,
-    ) -> Result<Element> {
+    fn timed_child(&self, parent: &Element, attributes: &Attributes) -> Result<Element> {
         let time = |name| {
             let Some(value) = attributes.get(name) else { return Ok(None) };
             match self.rates.seconds(value) {
@@ -229,7 +208,7 @@ impl Document<'_> {
                 seconds => Ok(seconds),
             }
         };
-        let begin = time(schema.start)?;
+        let begin = time(self.start_name)?;
         // Times count from the parent's start, but some writers count a word's from zero.
         let is_absolute = begin.zip(parent.end).is_some_and(|(begin, end)| {
             parent.is_in_cue && begin >= parent.start && parent.start + begin > end
@@ -241,7 +220,7 @@ impl Document<'_> {
         };
         let start = origin + begin.unwrap_or(0.);
         let end = time("end")?.map(|end| origin + end);
-        let lasts_until = time(schema.duration)?.map(|duration| start + duration);
+        let lasts_until = time(self.duration_name)?.map(|duration| start + duration);
         let limit = parent.end.filter(|&end| end > start);
         Ok(Element {
             start,
@@ -260,17 +239,16 @@ impl Document<'_> {
             || styles.split(' ').any(|id| self.ruby_styles.contains(id))
     }
 
-    /// Closes an element, and returns it if it is a cue.
-    fn close(&mut self) -> Option<Cue> {
-        let element = self.open.pop()?;
-        let parent = self.open.last_mut()?;
-        if element.is_unspoken {
-            return None;
-        }
+    fn close(&mut self) -> Result<()> {
+        let Some(element) = self.open.pop().filter(|element| !element.is_unspoken) else {
+            return Ok(());
+        };
+        let Some(parent) = self.open.last_mut() else { return Ok(()) };
         let end = if element.is_timed { element.end } else { None }.or(element.children_end);
         parent.children_end = [parent.children_end, end].into_iter().flatten().reduce(f64::max);
         if !parent.is_in_cue {
-            return element.is_in_cue.then(|| cue(element, mem::take(&mut self.line)));
+            self.cues.extend(element.is_in_cue.then(|| cue(element, mem::take(&mut self.line))));
+            return check_size(self.cues.len());
         }
         if element.is_timed
             && element.end != parent.end
@@ -281,75 +259,55 @@ impl Document<'_> {
         if element.speaker != parent.speaker {
             self.line.set_speaker(parent.speaker.clone());
         }
-        None
+        Ok(())
     }
 
-    fn is_in_speech(&self) -> bool {
-        self.open.last().is_some_and(|element| element.is_in_cue && !element.is_unspoken)
-    }
-
-    fn text(&mut self, range: Range<usize>) -> Result<()> {
-        let text = &self.source[range.start.max(self.skip_until).min(range.end)..range.end];
-        if self.is_in_speech() {
-            for (index, line) in text.split(is_line_break).enumerate() {
-                if index > 0 {
-                    self.line.view.separate(' ');
+    fn add_text(&mut self, text: &str, has_references: bool) -> Result<()> {
+        let mut view = MappedText::default();
+        for (index, line) in text.split(is_line_break).enumerate() {
+            if index > 0 {
+                view.separate(' ');
+            }
+            view.append(&if has_references {
+                MappedText::unescaped(self.source, line, '&', |text| self.reference(text))
+            } else {
+                MappedText::of(self.source, range_in(self.source, line))
+            });
+        }
+        match self.open.last() {
+            Some(element) if element.is_in_cue && !element.is_unspoken => {
+                self.line.view.append(&view)
+            }
+            _ if view.is_blank() => {}
+            Some(Element { is_unspoken: true, declared_agent, .. }) => {
+                if let Some(id) = declared_agent {
+                    *self.agents.entry(id.clone()).or_default() += view.text();
                 }
-                self.line.view.copy(self.source, range_in(self.source, line));
             }
-        } else if self.open.last().is_some_and(|element| element.is_unspoken) {
-            self.add_to_name(text);
-        } else if !text.trim().is_empty() {
-            return Err(malformed(format_args!("{} is not in a paragraph", excerpt(text.trim()))));
+            _ => {
+                return Err(malformed(format_args!(
+                    "{} is not in a paragraph",
+                    excerpt(text.trim())
+                )));
+            }
         }
         Ok(())
     }
 
-    /// Adds `text` to the name of the agent that is being declared, if one is.
-    fn add_to_name(&mut self, text: &str) {
-        let Some(element) = self.open.last() else { return };
-        if let Some(id) = &element.declared_agent
-            && !text.trim().is_empty()
-        {
-            *self.agents.entry(id.clone()).or_default() += text;
-        }
-    }
-
-    /// Reads the reference whose `name` stands between `&` and `;`.
-    fn reference(&mut self, name: Range<usize>) -> Result<()> {
-        let mut whole = name.start - 1..name.end + 1;
-        let name = &self.source[name];
-        let meaning_of = |text: &str| {
-            escapes(text)
-                .next()
-                .filter(|(range, _)| range.start == 0)
-                .and_then(|(range, c)| Some((range.end, c?)))
+    /// The meaning and the length of the reference that `text` starts with.
+    fn reference(&self, text: &str) -> (char, usize) {
+        let read = |text: &str| {
+            let length = text.find(';')? + 1;
+            Some((html_escape::decode_html_entities(&text[..length]).parse().ok()?, length))
         };
-        let is_standard = name.starts_with('#') || resolve_predefined_entity(name).is_some();
-        let found = if is_standard { meaning_of(&self.source[whole.clone()]) } else { None };
-        let Some((_, mut meaning)) = found else {
-            return Err(Error::input(format!(
-                "the entity {} is not one of XML's own, and is never expanded; write the \
-                 character itself",
-                excerpt(&self.source[whole])
-            )));
-        };
-        if meaning == '&' && self.schema.is_some_and(|schema| schema.is_escaped_twice) {
-            let rest = self.source[whole.end..].chars().take(12);
-            if let Some((length, inner)) =
-                meaning_of(&['&'].into_iter().chain(rest).collect::<String>())
-            {
-                whole.end += length - 1;
-                meaning = inner;
+        let (meaning, length) = read(text).unwrap_or(('&', 1));
+        if meaning == '&' && self.is_escaped_twice {
+            let inner: String = "&".chars().chain(text[length..].chars().take(12)).collect();
+            if let Some((meaning, inner_length)) = read(&inner) {
+                return (meaning, length + inner_length - 1);
             }
         }
-        self.skip_until = whole.end;
-        if self.is_in_speech() {
-            self.line.view.unescape(meaning.encode_utf8(&mut [0; 4]), whole);
-        } else {
-            self.add_to_name(meaning.encode_utf8(&mut [0; 4]));
-        }
-        Ok(())
+        (meaning, length)
     }
 }
 

@@ -3,14 +3,14 @@
 
 use std::{path::Path as FilePath, sync::LazyLock};
 
-use serde::{Deserialize, Deserializer};
+use serde::Deserialize;
 use virgule_core::{
     disk,
     error::{Error, Result},
     refuse,
 };
 
-use super::path::{Condition, Path};
+use super::path::{Condition, Many, Path};
 
 const VERSION: i64 = 1;
 
@@ -66,31 +66,24 @@ pub struct Dialect {
     version: i64,
     pub(super) records: RecordKind,
     /// A recording is of this dialect only if one of these holds, where there are any.
-    #[serde(deserialize_with = "one_or_more")]
-    pub(super) when: Vec<Condition>,
+    pub(super) when: Many<Condition>,
     /// A record is known to hold no speech if one of these holds.
-    #[serde(deserialize_with = "one_or_more")]
-    pub(super) silent: Vec<Condition>,
+    pub(super) silent: Many<Condition>,
     /// Where the recordings are in a record. All other paths start at a recording.
-    #[serde(deserialize_with = "one_or_more")]
-    pub(super) recordings: Vec<Path>,
+    pub(super) recordings: Many<Path>,
     /// The name of the recording that a segment is of.
-    #[serde(deserialize_with = "one_or_more")]
-    pub(super) name: Vec<Path>,
-    #[serde(deserialize_with = "one_or_more")]
-    pub(super) language: Vec<Path>,
+    pub(super) name: Many<Path>,
+    pub(super) language: Many<Path>,
     /// The words are an English translation if one of these holds.
-    #[serde(deserialize_with = "one_or_more")]
-    pub(super) translated: Vec<Condition>,
+    pub(super) translated: Many<Condition>,
     /// Words are a guess if one of these holds of an object around them.
-    #[serde(deserialize_with = "one_or_more")]
-    pub(super) partial: Vec<Condition>,
+    pub(super) partial: Many<Condition>,
     /// The number of the turn that a message is about.
-    #[serde(deserialize_with = "one_or_more")]
-    pub(super) turn: Vec<Path>,
+    pub(super) turn: Many<Path>,
     /// What is no speech of the recording's, or is to be left as it is.
-    #[serde(deserialize_with = "one_or_more")]
-    pub(super) ignore: Vec<Path>,
+    pub(super) ignore: Many<Path>,
+    /// Whether the text may be a reference, if a record has another version of it.
+    pub(super) may_be_reference: bool,
     #[serde(rename = "list")]
     pub(super) lists: Vec<List>,
 }
@@ -113,32 +106,23 @@ pub(super) enum RecordKind {
 #[serde(default, deny_unknown_fields)]
 pub(super) struct List {
     /// Where the entries are. The list's other paths start at an entry.
-    #[serde(deserialize_with = "one_or_more")]
-    pub path: Vec<Path>,
+    pub path: Many<Path>,
     /// Each form of an entry's text. A list without any says who speaks when.
-    #[serde(deserialize_with = "one_or_more")]
-    pub text: Vec<Path>,
-    #[serde(deserialize_with = "one_or_more")]
-    pub start: Vec<Path>,
-    #[serde(deserialize_with = "one_or_more")]
-    pub end: Vec<Path>,
-    #[serde(deserialize_with = "one_or_more")]
-    pub duration: Vec<Path>,
+    pub text: Many<Path>,
+    pub start: Many<Path>,
+    pub end: Many<Path>,
+    pub duration: Many<Path>,
     pub units_per_second: Option<f64>,
     /// The time that the entry's times count from.
-    #[serde(deserialize_with = "one_or_more")]
-    pub origin: Vec<Path>,
+    pub origin: Many<Path>,
     /// A list beside the entries that has the times of each, or of each word of a single text.
     pub times: Option<Path>,
-    #[serde(deserialize_with = "one_or_more")]
-    pub speaker: Vec<Path>,
+    pub speaker: Many<Path>,
     /// The name that stands for no speaker.
     pub nobody: Option<String>,
-    #[serde(deserialize_with = "one_or_more")]
-    pub channel: Vec<Path>,
+    pub channel: Many<Path>,
     /// Another speaker takes over after an entry of which one of these holds.
-    #[serde(deserialize_with = "one_or_more")]
-    pub hands_over: Vec<Condition>,
+    pub hands_over: Many<Condition>,
     /// Whether a start of zero is left out.
     pub omits_zero: bool,
     /// Whether the entries bring all their spaces, so that none is put between them.
@@ -170,7 +154,7 @@ impl Dialect {
             _ => refuse!("a dialect starts with `version = {VERSION}`"),
         }
         let mut dialect: Self = toml::from_str(text).map_err(invalid)?;
-        if dialect.lists.iter().all(|list| list.text.is_empty()) {
+        if dialect.lists.iter().all(|list| list.text.0.is_empty()) {
             refuse!("a dialect needs a `[[list]]` with the path of its `text`");
         }
         let mut units = dialect.lists.iter().filter_map(|list| list.units_per_second);
@@ -178,8 +162,8 @@ impl Dialect {
             refuse!("`units_per_second` must be above 0, such as 1000 for milliseconds");
         }
         let paths = dialect.lists.iter_mut().map(|list| &mut list.path);
-        for paths in paths.chain([&mut dialect.recordings]).filter(|paths| paths.is_empty()) {
-            paths.push(Path::from(String::new()));
+        for paths in paths.chain([&mut dialect.recordings]).filter(|paths| paths.0.is_empty()) {
+            paths.0.push(Path::default());
         }
         Ok(dialect)
     }
@@ -188,17 +172,4 @@ impl Dialect {
     pub fn has_messages(&self) -> bool {
         self.records == RecordKind::Messages
     }
-}
-
-fn one_or_more<'de, D: Deserializer<'de>, T: From<String>>(input: D) -> Result<Vec<T>, D::Error> {
-    #[derive(Deserialize)]
-    #[serde(untagged, expecting = "expected a string or a list of strings")]
-    enum Strings {
-        One(String),
-        More(Vec<String>),
-    }
-    Ok(match Strings::deserialize(input)? {
-        Strings::One(string) => vec![string.into()],
-        Strings::More(strings) => strings.into_iter().map(T::from).collect(),
-    })
 }

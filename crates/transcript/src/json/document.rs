@@ -11,7 +11,7 @@ use virgule_core::{
 
 use crate::{
     mapped_text::MappedText,
-    source::{MAX_NESTING, line_at},
+    source::{MAX_NESTING, excerpt, line_at},
 };
 
 /// One JSON value or many.
@@ -146,6 +146,15 @@ impl<'a> Node<'a> {
         self.children().map_while(|value| Some((value.key()?, value)))
     }
 
+    /// The last value under exactly this `key`, or the item at this index.
+    pub(super) fn get(self, key: &str) -> Option<Self> {
+        if self.is_array() {
+            return self.children().nth(key.parse().ok()?);
+        }
+        let has_key = |value: &Self| Self { index: value.index - 1, ..self }.text().text() == key;
+        self.children().filter(has_key).last()
+    }
+
     pub(super) fn parent(self) -> Option<Self> {
         let index = self.token().parent as usize;
         (index != self.index).then_some(Self { index, ..self })
@@ -167,22 +176,18 @@ impl<'a> Node<'a> {
 
     /// The text of a string, and none for any other value.
     pub(super) fn text(self) -> MappedText {
-        let mut view = MappedText::default();
-        if !self.is_string() {
-            return view;
+        match self.scalar() {
+            Some(text) if self.is_string() => {
+                MappedText::unescaped(self.document.source, text, '\\', unescape)
+            }
+            _ => MappedText::default(),
         }
-        let source = self.document.source;
-        let mut copied = self.place().start + 1;
-        let end = self.place().end - 1;
-        while let Some(offset) = source[copied..end].find('\\') {
-            let at = copied + offset;
-            view.copy(source, copied..at);
-            let (meaning, length) = unescape(&source[at..end]);
-            view.unescape(meaning.encode_utf8(&mut [0; 4]), at..at + length);
-            copied = at + length;
-        }
-        view.copy(source, copied..end);
-        view
+    }
+
+    /// The keys of an object, or any other value as it is written, fit to quote in a message.
+    pub(super) fn summary(self) -> String {
+        let keys: Vec<_> = self.members().map(|(key, _)| key).collect();
+        if self.is_object() { excerpt(&keys.join(", ")) } else { excerpt(self.raw()) }
     }
 
     /// Records that this value, with all that is in it, is accounted for.

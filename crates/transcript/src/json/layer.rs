@@ -8,7 +8,7 @@ use virgule_text::is_mark;
 use super::{
     dialect::{Dialect, List},
     document::Node,
-    path::{Path, any_holds, inherited},
+    path::Path,
     times::{Times, origin},
 };
 use crate::{
@@ -50,6 +50,22 @@ pub(super) struct Entry<'a> {
     pub hands_over: bool,
 }
 
+/// Some entries as one text.
+pub(super) struct Joined<'a> {
+    pub entries: &'a [&'a Entry<'a>],
+    pub view: MappedText,
+    /// The place of each entry in `view`.
+    pub places: Vec<Range<usize>>,
+}
+
+impl Joined<'_> {
+    /// The indices of the entries that have a part of `range`.
+    pub(super) fn overlapping(&self, range: &Range<usize>) -> Range<usize> {
+        self.places.partition_point(|place| place.end <= range.start)
+            ..self.places.partition_point(|place| place.start < range.end)
+    }
+}
+
 impl<'a> Layer<'a> {
     /// Reads the entries at `path`, unless none of them has anything at `text`.
     pub(super) fn read(
@@ -61,13 +77,13 @@ impl<'a> Layer<'a> {
     ) -> Result<Option<Self>> {
         let nodes = path.with_channels(recording);
         check_size(nodes.len())?;
-        let Some(first) = nodes.iter().find_map(|(node, _)| strings(text, *node).pop()) else {
+        let Some(first) = nodes.iter().find_map(|(node, _)| text.strings(*node).pop()) else {
             return Ok(None);
         };
         let is_reread = first.was_read();
         let mut entries: Vec<Entry> = Vec::with_capacity(nodes.len());
         for (node, index) in nodes {
-            let mut entry = Entry::read(dialect, list, node, &strings(text, node));
+            let mut entry = Entry::read(dialect, list, node, &text.strings(node));
             let before = entries.last().and_then(|before| before.channel.clone());
             entry.channel =
                 index.map(|index| index.to_string().into()).or(entry.channel).or(before);
@@ -115,8 +131,7 @@ impl<'a> Layer<'a> {
         Ok(())
     }
 
-    /// Joins some of this layer's `entries` into one text, and gives the place of each in it.
-    pub(super) fn join(&self, entries: &[&Entry]) -> (MappedText, Vec<Range<usize>>) {
+    pub(super) fn join<'b>(&self, entries: &'b [&'b Entry<'b>]) -> Joined<'b> {
         let mut view = MappedText::default();
         let mut places = Vec::with_capacity(entries.len());
         let mut before = None;
@@ -142,7 +157,7 @@ impl<'a> Layer<'a> {
             }
             places.push(start..view.text().len());
         }
-        (view, places)
+        Joined { entries, view, places }
     }
 
     /// The items that have to be joined if the words of `entries` are.
@@ -186,7 +201,7 @@ impl<'a> Entry<'a> {
         // SentencePiece writes this sign for the space before a word.
         let view = view.with_space_for('▁');
         let mut speakers =
-            names(&list.speaker, node).filter(|name| list.nobody.as_ref() != Some(name));
+            list.speaker.names(node).filter(|name| list.nobody.as_deref() != Some(name));
         let mut objects = node.and_ancestors().filter(|holder| holder.is_object());
         Self {
             node,
@@ -196,31 +211,15 @@ impl<'a> Entry<'a> {
             times: if list.times.is_some() { Times::default() } else { Times::read(list, node) },
             row: None,
             speaker: speakers.find_map(|name| speaker::named(&name)),
-            channel: names(&list.channel, node).next().map(Arc::from),
-            is_partial: objects.any(|holder| any_holds(&dialect.partial, holder)),
-            hands_over: any_holds(&list.hands_over, node),
+            channel: list.channel.names(node).next(),
+            is_partial: objects.any(|holder| dialect.partial.hold_of(holder)),
+            hands_over: list.hands_over.hold_of(node),
         }
     }
 
     fn is_sibling_of(&self, other: &Entry) -> bool {
         self.node.parent().map(Node::place) == other.node.parent().map(Node::place)
     }
-}
-
-/// The strings at `text` in an entry. A `null` counts as an empty one.
-pub(super) fn strings<'a>(text: &Path, entry: Node<'a>) -> Vec<Node<'a>> {
-    let mut found = text.all(entry);
-    found.retain(|value| value.is_string() || value.is_null());
-    found
-}
-
-/// The names or numbers at `paths` in `node`, and then in each object around it.
-pub(super) fn names(paths: &[Path], node: Node) -> impl Iterator<Item = String> {
-    inherited(paths, node).filter_map(|value| {
-        let scalar = value.scalar()?;
-        value.mark_read();
-        Some(if value.is_string() { value.text().text().into() } else { scalar.into() })
-    })
 }
 
 /// Gives each of the `entries` the times in its row. If they are not items of a list, each of

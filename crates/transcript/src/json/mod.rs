@@ -22,6 +22,7 @@ use virgule_core::{error::Result, message::Setting};
 use crate::{
     format::Format,
     source::excerpt,
+    speaker::ChannelSpeakers,
     transcript::{Passage, Transcript},
 };
 
@@ -43,15 +44,12 @@ pub(super) fn read(
     lines_before: usize,
 ) -> Result<Transcript> {
     let document = Document::parse(source, lines_before)?;
-    let dialects = match shape {
-        None => &BUILT_IN[..],
-        Some(JsonShape::Dialect(dialect)) => slice::from_ref(&**dialect),
-        Some(JsonShape::Field(field)) => {
-            let mut transcript = Transcript::default();
-            document.roots().try_for_each(|root| read_field(root, field, &mut transcript))?;
-            return Ok(transcript);
-        }
-    };
+    if let Some(JsonShape::Field(field)) = shape {
+        let mut transcript = Transcript::default();
+        document.roots().try_for_each(|root| read_field(root, field, &mut transcript))?;
+        return Ok(transcript);
+    }
+    let dialects = dialects(shape);
     let mut reader =
         Reader { dialects, records_stand_alone: format == Format::JsonLines, ..Reader::default() };
     document.roots().try_for_each(|root| reader.read(root))?;
@@ -60,19 +58,25 @@ pub(super) fn read(
     Ok(reader.transcript)
 }
 
+fn dialects(shape: Option<&JsonShape>) -> &[Dialect] {
+    match shape {
+        Some(JsonShape::Dialect(dialect)) => slice::from_ref(dialect),
+        _ => &BUILT_IN,
+    }
+}
+
 /// The speech in one message of a live recogniser.
 pub(super) fn read_message(
     message: &str,
-    dialect: Option<&Dialect>,
+    shape: Option<&JsonShape>,
     lines_before: usize,
     warnings: &mut Warnings,
 ) -> Result<Vec<Speech>> {
     let document = Document::parse(message, lines_before)?;
-    let dialects = dialect.map_or_else(|| &BUILT_IN[..], slice::from_ref);
     let mut speeches = Vec::new();
     for root in document.roots() {
         let record =
-            Record::identify(root, dialects).ok_or_else(|| unread::unknown_record(root))?;
+            Record::identify(root, dialects(shape)).ok_or_else(|| unread::unknown_record(root))?;
         speeches.extend(record.read(warnings)?.into_iter().flatten());
     }
     Ok(speeches)
@@ -95,7 +99,7 @@ struct Reader<'a> {
     /// The speech of each channel that has not been added to the transcript yet.
     channels: BTreeMap<Option<Arc<str>>, Vec<Speech>>,
     /// The name of the current recording, and whether the transcript has counted it.
-    name: Option<String>,
+    name: Option<Arc<str>>,
     is_counted: bool,
 }
 
@@ -114,7 +118,7 @@ impl Reader<'_> {
         for (speeches, &recording) in
             record.read(&mut self.warnings)?.into_iter().zip(&record.recordings)
         {
-            let name = layer::names(&record.dialect.name, recording).next();
+            let name = record.dialect.name.names(recording).next();
             let starts_again = kind == RecordKind::Messages
                 && speeches.iter().any(|speech| self.goes_back(speech));
             if kind == RecordKind::Recordings || starts_again || name != self.name {
@@ -168,12 +172,16 @@ impl Reader<'_> {
     fn end_texts(&mut self) -> Result<()> {
         let channels = mem::take(&mut self.channels);
         let has_several = channels.keys().flatten().count() > 1;
+        let mut speakers = ChannelSpeakers::default();
         for (channel, mut speeches) in channels {
             speeches.retain(|speech| !speech.words.is_empty());
             let Some(first) = speeches.first_mut() else { continue };
             // A recording with several channels has a speaker on each, unless it names them.
             if has_several && first.words[0].speaker.is_none() {
-                first.words[0].speaker = channel;
+                first.words[0].speaker = channel.clone();
+            }
+            for word in speeches.iter_mut().flat_map(|speech| &mut speech.words) {
+                speakers.qualify(&mut word.speaker, channel.as_ref());
             }
             if !mem::replace(&mut self.is_counted, true) {
                 self.transcript.recordings += 1;
@@ -192,15 +200,13 @@ fn read_field(record: Node, field: &str, transcript: &mut Transcript) -> Result<
         return record.children().try_for_each(|item| read_field(item, field, transcript));
     }
     if !record.is_object() {
-        let problem = format!("{} is not an object; name another format", excerpt(record.raw()));
+        let problem = format!("{} is not an object; name another format", record.summary());
         return Err(record.error(problem).hint(Setting::Format));
     }
-    let nested = || field.split('.').try_fold(record, child);
+    let nested = || field.split('.').try_fold(record, Node::get);
     let remedy = "name the field that holds the text";
-    let Some(value) = child(record, field).or_else(nested) else {
-        let keys: Vec<_> = record.members().map(|(key, _)| key).collect();
-        let problem =
-            format!("this record has no {field:?}, only {}; {remedy}", excerpt(&keys.join(", ")));
+    let Some(value) = record.get(field).or_else(nested) else {
+        let problem = format!("this record has no {field:?}, only {}; {remedy}", record.summary());
         return Err(record.error(problem).hint(Setting::Field));
     };
     if !value.is_string() && !value.is_null() {
@@ -210,16 +216,4 @@ fn read_field(record: Node, field: &str, transcript: &mut Transcript) -> Result<
     transcript.add(Passage { view: value.text(), ..Passage::default() })?;
     transcript.end_text();
     Ok(())
-}
-
-/// The value under exactly this `key`, or at this index.
-fn child<'a>(node: Node<'a>, key: &str) -> Option<Node<'a>> {
-    if node.is_array() {
-        return node.children().nth(key.parse().ok()?);
-    }
-    let unescaped = |written: &str| serde_json::from_str::<String>(&format!("\"{written}\"")).ok();
-    let is_it = |written: &str| {
-        written == key || (written.contains('\\') && unescaped(written).as_deref() == Some(key))
-    };
-    node.members().filter(|(written, _)| is_it(written)).last().map(|(_, value)| value)
 }

@@ -1,15 +1,29 @@
 //! The paths and conditions of a dialect, and how they are followed through JSON.
 
+use std::sync::Arc;
+
 use serde::Deserialize;
 
 use super::document::Node;
 
+/// One path or condition, or a list of them.
+#[derive(Debug, Default, Deserialize)]
+#[serde(from = "Strings", bound = "T: From<String>")]
+pub(super) struct Many<T>(pub Vec<T>);
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected a string or a list of strings")]
+enum Strings {
+    One(String),
+    More(Vec<String>),
+}
+
 /// Steps that are joined by dots. The empty path leads to the value that it starts from.
-#[derive(Debug, Clone, Deserialize)]
+#[derive(Debug, Default, Deserialize)]
 #[serde(from = "String")]
 pub(super) struct Path(Vec<Step>);
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, PartialEq)]
 enum Step {
     /// A key, or the index of an item.
     Key(String),
@@ -24,11 +38,10 @@ enum Step {
 }
 
 /// Tests that are joined by spaces, and must all hold.
-#[derive(Debug, Clone, Deserialize)]
-#[serde(from = "String")]
+#[derive(Debug, Default)]
 pub(super) struct Condition(Vec<Test>);
 
-#[derive(Debug, Clone)]
+#[derive(Debug)]
 enum Test {
     /// `path` leads to a value other than `null`.
     Has(Path),
@@ -71,6 +84,13 @@ impl Path {
 
     pub(super) fn all<'a>(&self, from: Node<'a>) -> Vec<Node<'a>> {
         self.with_channels(from).into_iter().map(|(node, _)| node).collect()
+    }
+
+    /// The strings that the path leads to. A `null` counts as an empty one.
+    pub(super) fn strings<'a>(&self, from: Node<'a>) -> Vec<Node<'a>> {
+        let mut found = self.all(from);
+        found.retain(|value| value.is_string() || value.is_null());
+        found
     }
 
     /// Every value that the path leads to, with its index in a list of channels.
@@ -159,26 +179,59 @@ impl From<String> for Condition {
     }
 }
 
-impl Condition {
+impl Test {
     fn holds(&self, node: Node) -> bool {
         let scalar = |path: &Path| path.first(node).and_then(Node::scalar);
-        self.0.iter().all(|test| match test {
-            Test::Has(path) => path.first(node).is_some_and(|value| !value.is_null()),
-            Test::Lacks(path) => path
+        match self {
+            Self::Has(path) => path.first(node).is_some_and(|value| !value.is_null()),
+            Self::Lacks(path) => path
                 .first(node)
                 .is_none_or(|value| matches!(value.raw(), "null" | "false" | "\"\"")),
-            Test::Equals(path, value) => scalar(path) == Some(value),
-            Test::Differs(path, value) => scalar(path).is_some_and(|found| found != value),
+            Self::Equals(path, value) => scalar(path) == Some(value),
+            Self::Differs(path, value) => scalar(path).is_some_and(|found| found != value),
+        }
+    }
+}
+
+impl<T: From<String>> From<Strings> for Many<T> {
+    fn from(strings: Strings) -> Self {
+        Self(match strings {
+            Strings::One(string) => vec![string.into()],
+            Strings::More(strings) => strings.into_iter().map(T::from).collect(),
         })
     }
 }
 
-pub(super) fn any_holds(conditions: &[Condition], node: Node) -> bool {
-    conditions.iter().any(|condition| condition.holds(node))
+impl Many<Condition> {
+    /// Whether any of the conditions holds.
+    pub(super) fn hold_of(&self, node: Node) -> bool {
+        self.0.iter().any(|Condition(tests)| tests.iter().all(|test| test.holds(node)))
+    }
 }
 
-/// The values at `paths` in `node`, and then in each object around it.
-pub(super) fn inherited<'a>(paths: &[Path], node: Node<'a>) -> impl Iterator<Item = Node<'a>> {
-    let holders = node.and_ancestors().filter(|holder| holder.is_object());
-    holders.flat_map(move |holder| paths.iter().filter_map(move |path| path.first(holder)))
+impl Many<Path> {
+    pub(super) fn all<'a>(&self, from: Node<'a>) -> impl Iterator<Item = Node<'a>> {
+        self.0.iter().flat_map(move |path| path.all(from))
+    }
+
+    /// The first value that each path leads to.
+    pub(super) fn firsts<'a>(&self, from: Node<'a>) -> impl Iterator<Item = Node<'a>> {
+        self.0.iter().filter_map(move |path| path.first(from))
+    }
+
+    /// Those values in `node`, and then in each object around it.
+    pub(super) fn inherited<'a>(&self, node: Node<'a>) -> impl Iterator<Item = Node<'a>> {
+        node.and_ancestors()
+            .filter(|holder| holder.is_object())
+            .flat_map(|holder| self.firsts(holder))
+    }
+
+    /// The inherited values that are names or numbers.
+    pub(super) fn names(&self, node: Node) -> impl Iterator<Item = Arc<str>> {
+        self.inherited(node).filter_map(|value| {
+            let scalar = value.scalar()?;
+            value.mark_read();
+            Some(if value.is_string() { value.text().text().into() } else { scalar.into() })
+        })
+    }
 }

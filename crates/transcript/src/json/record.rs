@@ -1,23 +1,21 @@
 //! Reads one record by its dialect. A word can be there many times: in the whole text, in a
 //! segment's text, and in lists of timed words. One copy is read, and the others are edited alike.
 
-use std::{collections::BTreeSet, sync::Arc};
+use std::collections::BTreeSet;
 
 use virgule_core::error::Result;
-use virgule_text::Language;
-use whatlang::Lang;
+use virgule_text::{Language, SpacingCheck};
 
 use super::{
     dialect::Dialect,
     document::Node,
-    layer::{Entry, Layer, names, strings},
-    path::any_holds,
+    layer::{Entry, Layer},
     speech::Speech,
     unread::{self, Warnings},
 };
 use crate::{
     copies::{RepeatedText, word_key},
-    language::evident_language,
+    language::{evident_language, language_of},
     mapped_text::MappedText,
     source::tokens,
 };
@@ -36,10 +34,11 @@ impl<'a> Record<'a> {
     /// Finds the first of `dialects` whose words `node` has, or else one to which it is silent.
     pub(super) fn identify(node: Node<'a>, dialects: &'a [Dialect]) -> Option<Self> {
         for dialect in dialects {
-            for path in &dialect.recordings {
+            for path in &dialect.recordings.0 {
                 let recordings = path.all(node);
-                let is_of_dialect =
-                    |&recording| has_signs(dialect, recording) && has_text(dialect, recording);
+                let is_of_dialect = |&recording| {
+                    has_signs(dialect, recording) && texts(dialect, recording).next().is_some()
+                };
                 if recordings.iter().any(is_of_dialect) {
                     return Some(Self { node, dialect, recordings });
                 }
@@ -54,10 +53,18 @@ impl<'a> Record<'a> {
 
     /// The speech of each recording, by channel. Fails if the record holds anything more.
     pub(super) fn read(&self, warnings: &mut Warnings) -> Result<Vec<Vec<Speech>>> {
-        for path in &self.dialect.ignore {
-            for &start in self.recordings.iter().chain([&self.node]) {
-                path.all(start).into_iter().for_each(Node::mark_read);
-            }
+        self.read_all(warnings).map_err(|error| {
+            // A script without spaces is timed by the character, so its copies cannot agree.
+            let strings = self.recordings.iter().flat_map(|&node| texts(self.dialect, node));
+            let views: Vec<_> = strings.map(Node::text).collect();
+            let spacing = SpacingCheck::all(views.iter().flat_map(|view| view.text().split(' ')));
+            spacing.err().map_or(error, |cause| self.node.error(cause))
+        })
+    }
+
+    fn read_all(&self, warnings: &mut Warnings) -> Result<Vec<Vec<Speech>>> {
+        for &start in self.recordings.iter().chain([&self.node]) {
+            self.dialect.ignore.all(start).for_each(Node::mark_read);
         }
         let read = |&recording| read_recording(self.dialect, recording);
         let recordings = self.recordings.iter().map(read).collect::<Result<Vec<_>>>()?;
@@ -72,6 +79,7 @@ impl<'a> Record<'a> {
             texts: speeches().map(|speech| speech.view.text()).collect(),
             has_times: words().any(|word| word.start().is_some()),
             has_word_times: words().any(|word| word.time.is_some()),
+            has_name: speeches().any(|speech| speech.name.is_some()),
             has_speakers: words().any(|word| word.speaker.is_some()),
         };
         unread::check(self.node, self.dialect, &taken, warnings)?;
@@ -80,19 +88,20 @@ impl<'a> Record<'a> {
 }
 
 fn has_signs(dialect: &Dialect, recording: Node) -> bool {
-    dialect.when.is_empty() || any_holds(&dialect.when, recording)
+    dialect.when.0.is_empty() || dialect.when.hold_of(recording)
 }
 
-fn has_text(dialect: &Dialect, recording: Node) -> bool {
-    dialect.lists.iter().any(|list| {
-        let mut entries = list.path.iter().flat_map(|path| path.all(recording));
-        entries.any(|entry| list.text.iter().any(|text| !strings(text, entry).is_empty()))
+/// The strings in which `dialect` looks for the words of a `recording`.
+fn texts<'a>(dialect: &Dialect, recording: Node<'a>) -> impl Iterator<Item = Node<'a>> {
+    dialect.lists.iter().flat_map(move |list| {
+        let strings = move |entry| list.text.0.iter().flat_map(move |text| text.strings(entry));
+        list.path.all(recording).flat_map(strings)
     })
 }
 
 fn is_silent(dialect: &Dialect, node: Node) -> bool {
-    let mut paths = dialect.lists.iter().flat_map(|list| &list.path);
-    any_holds(&dialect.silent, node)
+    let mut paths = dialect.lists.iter().flat_map(|list| &list.path.0);
+    dialect.silent.hold_of(node)
         || (has_signs(dialect, node) && paths.any(|path| path.meets_empty_list(node)))
 }
 
@@ -100,32 +109,26 @@ fn read_recording(dialect: &Dialect, recording: Node) -> Result<Vec<Speech>> {
     let mut layers = Vec::new();
     let mut speaker_starts = Vec::new();
     for list in &dialect.lists {
-        for path in &list.path {
-            for text in &list.text {
+        for path in &list.path.0 {
+            for text in &list.text.0 {
                 layers.extend(Layer::read(dialect, list, recording, path, text)?);
             }
-            if list.text.is_empty() {
-                let entries = path
-                    .all(recording)
-                    .into_iter()
-                    .map(|node| Entry::read(dialect, list, node, &[]));
-                speaker_starts
-                    .extend(entries.filter_map(|entry| entry.times.start.zip(entry.speaker)));
-            }
+        }
+        if list.text.0.is_empty() {
+            let entries =
+                list.path.all(recording).map(|node| Entry::read(dialect, list, node, &[]));
+            speaker_starts.extend(entries.filter_map(|entry| entry.times.start.zip(entry.speaker)));
         }
     }
     speaker_starts.sort_by(|(a, _), (b, _)| a.total_cmp(b));
 
     let mut speeches = read_channels(&layers, false)?;
-    for mut speech in read_channels(&layers, true)? {
-        speech.is_partial = true;
-        speeches.push(speech);
-    }
+    speeches.extend(read_channels(&layers, true)?);
     for speech in &mut speeches {
         speech.add_speakers(&speaker_starts);
         speech.language = language(dialect, recording, speech.view.text());
-        speech.name = names(&dialect.name, recording).next().map(Arc::from);
-        speech.turn = names(&dialect.turn, recording).next().map(Arc::from);
+        speech.name = dialect.name.names(recording).next();
+        speech.turn = dialect.turn.names(recording).next();
     }
     for layer in &layers {
         for entry in layer.entries.iter().filter(|entry| !entry.has_text) {
@@ -139,11 +142,12 @@ fn read_recording(dialect: &Dialect, recording: Node) -> Result<Vec<Speech>> {
 /// a `text` that was translated into English.
 fn language(dialect: &Dialect, recording: Node, text: &str) -> Option<Language> {
     let english = Language::new("en");
-    if any_holds(&dialect.translated, recording) {
+    if dialect.translated.hold_of(recording) {
         return Some(english);
     }
-    let named = Language::new(&names(&dialect.language, recording).next()?);
-    let is_translated = named != english && evident_language(text) == Some(Lang::Eng);
+    let named = Language::new(&dialect.language.names(recording).next()?);
+    let is_translated =
+        named != english && evident_language(text).is_some_and(|lang| language_of(lang) == english);
     Some(if is_translated { english } else { named })
 }
 
@@ -163,21 +167,20 @@ fn read_channels(layers: &[Layer], is_partial: bool) -> Result<Vec<Speech>> {
             .error(format!("a recording has at most {MAX_CHANNELS} channels; split it")));
     }
     if channels.len() < 2 {
-        let mut speech = read_speech(layers, is_partial, |_| true)?;
-        speech.channel = channels.into_iter().next();
-        return Ok(vec![speech]);
+        let speech = read_speech(layers, |entry| entry.is_partial == is_partial)?;
+        return Ok(vec![Speech { channel: channels.into_iter().next(), is_partial, ..speech }]);
     }
 
     let mut speeches = Vec::new();
     for channel in channels.into_iter().map(Some) {
-        let mut speech = read_speech(layers, is_partial, |entry| entry.channel == channel)?;
-        speech.channel = channel;
-        speeches.push(speech);
+        let is_wanted = |entry: &Entry| entry.is_partial == is_partial && entry.channel == channel;
+        let speech = read_speech(layers, is_wanted)?;
+        speeches.push(Speech { channel, is_partial, ..speech });
     }
     for layer in layers.iter().filter(|layer| !layer.is_reread) {
         let is_shared = |entry: &&Entry| entry.is_partial == is_partial && entry.channel.is_none();
         let shared: Vec<_> = layer.entries.iter().filter(is_shared).collect();
-        let (view, _) = layer.join(&shared);
+        let view = layer.join(&shared).view;
         if deal_out(&view, layer.list.may_differ, &mut speeches) > 0 && !layer.list.may_differ {
             return Err(unread::error(
                 shared[0].node,
@@ -188,18 +191,10 @@ fn read_channels(layers: &[Layer], is_partial: bool) -> Result<Vec<Speech>> {
     Ok(speeches)
 }
 
-fn read_speech(
-    layers: &[Layer],
-    is_partial: bool,
-    is_wanted: impl Fn(&Entry) -> bool,
-) -> Result<Speech> {
+fn read_speech(layers: &[Layer], is_wanted: impl Fn(&Entry) -> bool) -> Result<Speech> {
     let mut speech: Option<Speech> = None;
     for layer in layers {
-        let entries: Vec<_> = layer
-            .entries
-            .iter()
-            .filter(|entry| entry.is_partial == is_partial && is_wanted(entry))
-            .collect();
+        let entries: Vec<_> = layer.entries.iter().filter(|entry| is_wanted(entry)).collect();
         if let Some(speech) = &mut speech {
             speech.add_copy(layer, &entries)?;
         } else if entries.iter().any(|entry| entry.words > 0) {

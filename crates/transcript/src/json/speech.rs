@@ -6,15 +6,14 @@ use virgule_core::error::Result;
 use virgule_text::Language;
 
 use super::{
-    layer::{Entry, Layer},
+    layer::{Entry, Joined, Layer},
     unread,
 };
 use crate::{
-    copies::{RepeatedText, align_tokens, word_keys},
+    copies::{RepeatedText, Twin, twins, word_keys},
     mapped_text::MappedText,
     revision::Hypothesis,
     source::{count_words, excerpt, range_in, tokens},
-    timeline::Span,
     transcript::{Joint, Passage, Transcript},
     word_entries::WordEntry,
 };
@@ -37,10 +36,10 @@ pub(crate) struct Speech {
     pub(super) words: Vec<Word>,
     /// The ranges that these repeat are of `view`.
     pub(super) copies: Vec<RepeatedText>,
-    joint: Joint,
+    pub(super) joint: Joint,
     /// The place in the source and in `view` of each entry that was read as the speech.
-    segments: Vec<(Range<usize>, Range<usize>)>,
-    entries: Vec<WordEntry>,
+    pub(super) segments: Vec<(Range<usize>, Range<usize>)>,
+    pub(super) entries: Vec<WordEntry>,
 }
 
 /// A run of the speech between spaces.
@@ -57,28 +56,24 @@ pub(super) struct Word {
 impl Speech {
     /// Reads some `entries` of `layer` as the speech.
     pub(super) fn new<'a>(layer: &Layer<'a>, entries: &[&Entry<'a>]) -> Self {
-        let (view, places) = layer.join(entries);
+        let joined = layer.join(entries);
         let mut speech = Self {
             joint: if layer.are_words { Joint::Space } else { Joint::Line },
             entries: layer.word_entries(entries),
             ..Self::default()
         };
-        for place in tokens(view.text()) {
+        for place in tokens(joined.view.text()) {
             let mut word = Word { place: place.clone(), ..Word::default() };
-            word.learn_from(
-                layer,
-                &entries[overlapping(&places, &place)],
-                is_last(&view, &places, &place),
-            );
+            word.learn_from(layer, &joined, place);
             speech.words.push(word);
         }
-        for (entry, place) in entries.iter().zip(places) {
+        for (entry, place) in entries.iter().zip(joined.places) {
             match speech.segments.last_mut() {
                 Some((source, segment)) if *source == entry.node.place() => segment.end = place.end,
                 _ => speech.segments.push((entry.node.place(), place)),
             }
         }
-        Self { view, ..speech }
+        Self { view: joined.view, ..speech }
     }
 
     /// Reads some `entries` of another `layer` as a copy. Those that lie inside one segment of the
@@ -88,53 +83,46 @@ impl Speech {
         let groups: Vec<_> =
             entries.chunk_by(|a, b| self.segment_around(a) == self.segment_around(b)).collect();
         for group in groups {
-            let (view, places) = layer.join(group);
-            if view.is_blank() {
+            let joined = layer.join(group);
+            let copy = joined.view.text();
+            if joined.view.is_blank() {
                 continue;
             }
             let mut of = self.segment_around(group[0]).unwrap_or(0..self.view.text().len());
             if layer.list.cumulative
-                && count_words(view.text()) > count_words(&self.view.text()[of.clone()])
+                && count_words(copy) > count_words(&self.view.text()[of.clone()])
             {
                 of.start = 0;
             }
             let may_differ = layer.list.may_differ || group[0].is_partial;
             let original = &self.view.text()[of.clone()];
-            let words = tokens(original);
-            let copied = tokens(view.text());
-            let pairs = align_tokens(original, view.text());
+            let twins = twins(original, copy);
             let is_timed = layer.are_words && group.iter().any(|entry| entry.times.start.is_some());
-            if !may_differ && is_timed && copied.len() > 3 * pairs.len() + 3 {
+            if !may_differ && is_timed && count_words(copy) > 3 * twins.len() + 3 {
                 return Err(unread::error(
                     group[0].node,
                     "these timed words are not the words between the spaces of the text;",
                 ));
             }
-            if !may_differ && let Some(lost) = lost_words(original, view.text(), &pairs) {
-                let entry = group[overlapping(&places, &lost).start];
-                let problem = format!(
-                    "{} is not in the other copies of the text",
-                    excerpt(&view.text()[lost])
-                );
-                return Err(unread::error(entry.node, &format!("{problem}; mend that, or")));
+            if !may_differ && let Some(lost) = lost_words(original, copy, &twins) {
+                let entry = joined.entries[joined.overlapping(&range_in(copy, lost)).start];
+                let lost = excerpt(lost);
+                let problem =
+                    format!("{lost} is not in the other copies of the text; mend that, or");
+                return Err(unread::error(entry.node, &problem));
             }
-            for (index, twin) in pairs {
-                let place = of.start + words[index].start..of.start + words[index].end;
+            for Twin { word, copy } in twins {
+                let place = of.start + word.start..of.start + word.end;
                 // A segment may be a piece of a word, and then says nothing of the whole word.
                 if let Ok(found) =
                     self.words.binary_search_by_key(&place.start, |word| word.place.start)
                     && self.words[found].place == place
                 {
-                    let twin = &copied[twin];
-                    self.words[found].learn_from(
-                        layer,
-                        &group[overlapping(&places, twin)],
-                        is_last(&view, &places, twin),
-                    );
+                    self.words[found].learn_from(layer, &joined, copy);
                 }
             }
             if !layer.is_reread {
-                self.copies.push(RepeatedText { view, of, may_differ });
+                self.copies.push(RepeatedText { view: joined.view, of, may_differ });
             }
         }
         Ok(())
@@ -174,12 +162,11 @@ impl Speech {
         let mut start = 0;
         for words in self.words.chunk_by(Word::shares_passage_with) {
             let word = &words[words.len() - 1];
-            let place = word.place.start - start..word.place.end - start;
             let passage = Passage {
                 view: self.view.slice(start..word.place.end),
                 joint: if start == 0 { self.joint } else { Joint::Space },
                 time: word.segment_time.clone(),
-                spans: Vec::from_iter(word.time.clone().map(|time| Span { place, time })),
+                exact_time: word.time.clone(),
                 speaker: word.speaker.clone(),
                 hands_over: word.hands_over,
             };
@@ -206,9 +193,12 @@ impl Word {
         self.time.as_ref().or(self.segment_time.as_ref()).map(|time| time.start)
     }
 
-    /// Takes the time and the speaker of the `entries` that hold this word. `is_last` says whether
-    /// they end with it.
-    fn learn_from(&mut self, layer: &Layer, entries: &[&Entry], is_last: bool) {
+    /// Takes the time and the speaker of the entries that hold this word at `place`.
+    fn learn_from(&mut self, layer: &Layer, joined: &Joined, place: Range<usize>) {
+        let indices = joined.overlapping(&place);
+        let after = place.end..joined.places[indices.end - 1].end;
+        let is_last = joined.view.text()[after].trim_start().is_empty();
+        let entries = &joined.entries[indices];
         let mut time: Option<Range<f64>> = None;
         let mut is_alone = layer.are_words;
         for entry in entries {
@@ -237,39 +227,18 @@ impl Word {
     }
 }
 
-/// The indices of the `places` that have a part of `word`.
-fn overlapping(places: &[Range<usize>], word: &Range<usize>) -> Range<usize> {
-    places.partition_point(|place| place.end <= word.start)
-        ..places.partition_point(|place| place.start < word.end)
-}
-
-/// Whether `word` is the last in its entry.
-fn is_last(view: &MappedText, places: &[Range<usize>], word: &Range<usize>) -> bool {
-    let entry = &places[overlapping(places, word).end - 1];
-    view.text()[word.end..entry.end].trim_start().is_empty()
-}
-
-/// The first part of a `copy` that has words for which the `original` has none. `pairs` aligns the
-/// tokens of the two.
-fn lost_words(original: &str, copy: &str, pairs: &[(usize, usize)]) -> Option<Range<usize>> {
-    let spoken: Vec<_> = original.split_whitespace().collect();
-    let copied: Vec<_> = copy.split_whitespace().collect();
-    let keys =
-        |tokens: &[&str]| -> Vec<_> { tokens.iter().flat_map(|token| word_keys(token)).collect() };
-    let mut next_spoken = 0;
-    let mut next_copied = 0;
-    for &(index, twin) in pairs.iter().chain([&(spoken.len(), copied.len())]) {
-        let said = keys(&spoken[next_spoken..index]);
-        let listed = keys(&copied[next_copied..twin]);
-        let mut rest = listed.iter();
-        let only_adds = said.iter().all(|word| rest.any(|other| other == word));
-        if listed.len() > said.len() + if only_adds { 0 } else { MAX_EXCESS } {
-            return Some(
-                range_in(copy, copied[next_copied]).start..range_in(copy, copied[twin - 1]).end,
-            );
+/// The first part of a `copy` that has words for which the `original` has none.
+fn lost_words<'a>(original: &str, copy: &'a str, twins: &[Twin]) -> Option<&'a str> {
+    let start = Twin { word: 0..0, copy: 0..0 };
+    let end = Twin { word: original.len()..original.len(), copy: copy.len()..copy.len() };
+    for (before, after) in [&start].into_iter().chain(twins).zip(twins.iter().chain([&end])) {
+        let said = || word_keys(&original[before.word.end..after.word.start]);
+        let listed = copy[before.copy.end..after.copy.start].trim();
+        let mut rest = word_keys(listed);
+        let only_adds = said().all(|word| rest.any(|other| other == word));
+        if word_keys(listed).count() > said().count() + if only_adds { 0 } else { MAX_EXCESS } {
+            return Some(listed);
         }
-        next_spoken = index + 1;
-        next_copied = twin + 1;
     }
     None
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::{
     dialect::List,
     document::Node,
-    path::{Path, inherited},
+    path::{Many, Path},
 };
 use crate::{
     source::{clock_seconds, finite},
@@ -30,8 +30,8 @@ impl Times {
     /// Reads the times in `holder`, which is an entry of `list` or its row of times.
     pub(super) fn read(list: &List, holder: Node) -> Self {
         let mut places = TimePlaces::default();
-        let read = |paths: &[Path], place: &mut Range<u32>| {
-            let mut values = paths.iter().filter_map(|path| path.first(holder));
+        let read = |paths: &Many<Path>, place: &mut Range<u32>| {
+            let mut values = paths.firsts(holder);
             let (value, seconds) = values.find_map(|value| Some((value, seconds(list, value)?)))?;
             value.mark_read();
             *place = value.place().start as u32..value.place().end as u32;
@@ -64,7 +64,7 @@ impl Times {
 
 /// The time from which the times in `holder` count.
 pub(super) fn origin(list: &List, holder: Node) -> f64 {
-    inherited(&list.origin, holder).find_map(|value| seconds(list, value)).unwrap_or(0.)
+    list.origin.inherited(holder).find_map(|value| seconds(list, value)).unwrap_or(0.)
 }
 
 /// A time may be written as `1.5`, `"1.5"`, `"1.5s"`, `"00:00:01.500"`, or as the `seconds` and

@@ -5,13 +5,13 @@ use std::collections::{BTreeMap, HashSet};
 
 use virgule_core::{
     error::{Error, Result},
-    message::{Message, Setting},
+    message::{Hint, Message, Setting},
 };
 
 use super::{
     dialect::Dialect,
     document::Node,
-    path::{Path, folded},
+    path::{Many, Path, folded},
 };
 use crate::{
     copies::word_keys,
@@ -34,6 +34,7 @@ const SPEECH_KEYS: [&str; 12] = [
     "lexical",
     "hypothesis",
 ];
+const PREDICTION_PREFIXES: [&str; 3] = ["pred", "hyp", "asr"];
 const START_PREFIXES: [&str; 4] = ["start", "begin", "offset", "timestamp"];
 const START_KEYS: [&str; 5] = ["from", "ts", "t0", "s", "time"];
 const END_PREFIXES: [&str; 3] = ["end", "stop", "finish"];
@@ -49,6 +50,7 @@ pub(super) struct Taken<'a> {
     pub texts: Vec<&'a str>,
     pub has_times: bool,
     pub has_word_times: bool,
+    pub has_name: bool,
     pub has_speakers: bool,
 }
 
@@ -88,7 +90,7 @@ impl<'a> Unread<'a> {
     /// In a record that `is_silent` to its dialect, any sentence or list of words may be speech.
     fn is_speech(&self, dialect: &Dialect, is_silent: bool) -> bool {
         let is_speech_key = |key: &str| {
-            let texts = dialect.lists.iter().flat_map(|list| &list.text);
+            let texts = dialect.lists.iter().flat_map(|list| &list.text.0);
             let mut known = texts.filter_map(Path::last_key).chain(SPEECH_KEYS);
             key.starts_with("pred_text") || known.any(|known| folded(known).eq(folded(key)))
         };
@@ -101,6 +103,23 @@ impl<'a> Unread<'a> {
             || (words > 1 && outer_key.is_some_and(is_speech_key))
             || (is_silent
                 && (self.member != self.value || words > 2 || (words > 1 && self.is_in_list)))
+    }
+
+    /// Whether this may be what a recogniser made of a text that has the `spoken` words. In a
+    /// manifest, which names its recordings, that may be the very same words or quite other ones.
+    fn is_prediction(&self, spoken: &HashSet<u64>, is_manifest: bool) -> bool {
+        if self.is_in_list {
+            return false;
+        }
+        let words: HashSet<_> = word_keys(self.value.text().text()).collect();
+        let shared = words.intersection(spoken).count();
+        let is_alike = shared > 1 && 2 * shared >= words.len().max(spoken.len());
+        let is_named_so = PREDICTION_PREFIXES.iter().any(|prefix| self.key.starts_with(prefix));
+        if is_manifest {
+            is_alike || (is_named_so && words.len() > 1)
+        } else {
+            is_alike && words != *spoken
+        }
     }
 
     /// A lone time beside the text is rather that of the record's making.
@@ -139,6 +158,15 @@ pub(super) fn check(
     };
     let mut strings_by_key: BTreeMap<&str, Vec<Node>> = BTreeMap::new();
     for unread in record.unread().into_iter().filter_map(|value| Unread::new(value, record)) {
+        if dialect.may_be_reference && unread.is_prediction(&spoken, taken.has_name) {
+            let key = excerpt(unread.member.key().unwrap_or_default());
+            let problem = format!(
+                "{key} has another version of the text, which may be a reference; name the field \
+                 to punctuate"
+            );
+            let hint = Hint { setting: Setting::Field, value: field_path(unread.value) };
+            return Err(unread.value.error(problem).hint(hint));
+        }
         if unread.is_speech(dialect, taken.texts.is_empty()) && !is_copy(unread.value) {
             return Err(unread.error("speech"));
         }
@@ -169,9 +197,9 @@ pub(super) fn check(
 }
 
 /// Fails if an `entry` that has nothing at its `text` paths may have words elsewhere.
-pub(super) fn check_entry(entry: Node, text: &[Path]) -> Result<()> {
+pub(super) fn check_entry(entry: Node, text: &Many<Path>) -> Result<()> {
     let is_mistyped =
-        |value: Node| !value.was_read() && text.iter().any(|path| path.first(entry) == Some(value));
+        |value: Node| !value.was_read() && text.firsts(entry).any(|found| found == value);
     let may_be_words = |value: &Node| {
         let is_label = matches!(value.key(), Some("type" | "id"));
         is_mistyped(*value)
@@ -188,11 +216,9 @@ pub(super) fn check_entry(entry: Node, text: &[Path]) -> Result<()> {
 
 /// The error for a `record` that no dialect reads.
 pub(super) fn unknown_record(record: Node) -> Error {
-    let keys: Vec<_> = record.members().map(|(key, _)| key).collect();
-    let found = if record.is_object() { keys.join(", ") } else { record.raw().into() };
     let strings = record.unread().into_iter().filter(|value| value.is_string());
     let longest = strings.max_by_key(|string| count_words(string.raw())).unwrap_or(record);
-    let problem = format!("no speech was found in this record, which has {};", excerpt(&found));
+    let problem = format!("no speech was found in this record, which has {};", record.summary());
     with_remedies(record.error(problem), longest)
 }
 
@@ -205,9 +231,9 @@ fn with_remedies(error: Error, value: Node) -> Error {
     let error = error.then(" describe this JSON in a dialect").hint(Setting::Dialect);
     // Of a record with other faults, the plain text can still be punctuated.
     let record = value.and_ancestors().filter(|node| node.is_object()).last();
-    let text = record.and_then(|record| record.members().find(|(key, _)| *key == "text"));
+    let text = record.and_then(|record| record.get("text"));
     let is_phrase = value.is_string() && count_words(value.raw()) > 1;
-    let candidates = [text.map(|(_, text)| text), is_phrase.then_some(value)];
+    let candidates = [text, is_phrase.then_some(value)];
     match candidates.into_iter().flatten().filter(|node| node.is_string()).find_map(field_path) {
         Some(path) => error.then(", or have only one field read").hint(Setting::Field.to(path)),
         None => error,

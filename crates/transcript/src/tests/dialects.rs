@@ -124,9 +124,20 @@ fn what_would_not_be_read_is_named_with_advice_that_works() {
             None,
         ),
         (
-            r#"{"text": "今天天气很好", "words": [<A{"word": "天", "start": $s}>, <B{"word": "好", "start": $s}>]}"#,
+            r#"{"text": "so", "words": [<A{"word": "$w", "start": $s}>, <B{"word": "$w", "start": $s}>]}"#,
             "these timed words",
             Some("text"),
+        ),
+        (r#"{"text": "so we won it", "heard": "so we one it"}"#, "another version", Some("heard")),
+        (
+            r#"{"file": "a", "text": "So we won.", "out": "so we won"}"#,
+            "another version",
+            Some("out"),
+        ),
+        (
+            r#"{"file": "a", "text": "so we won", "hyp": "sow wee one"}"#,
+            "another version",
+            Some("hyp"),
         ),
         (r#"{"name": "operations/1", "error": {"code": 3}}"#, "no speech was found", None),
     ] {
@@ -277,4 +288,35 @@ fn a_turns_number_alone_replaces_no_result() {
         let source = format!("{}\n{}\n", turn(first, is_final), turn(second, true));
         assert_eq!(describe(&read(&source)), expected);
     }
+}
+
+#[test]
+fn a_manifest_with_one_text_is_read() {
+    check(
+        r#"{"audio_filepath": "so we/a.wav", "text": "so^ we^ won^ it^ all^", "title": "how we won", "lang": "en"}"#,
+        "so we won it all",
+    );
+}
+
+#[test]
+fn a_script_without_spaces_is_named_whatever_its_times_are_like() {
+    for source in [
+        r#"{"text": "今天天气很好", "words": [<A{"word": "天", "start": $s}>, <B{"word": "好", "start": $s}>]}"#,
+        r#"{"key": "a", "text": "今天天气好", "timestamp": [<A[$S, $E]>, <B[$S, $E]>]}"#,
+    ] {
+        let message = refusal(&expand(source), None);
+        assert!(
+            message.starts_with("line 1: ") && message.contains("no spaces between"),
+            "{message}"
+        );
+        assert!(!message.contains("(Dialect") && !message.contains("(Field"), "{message}");
+    }
+}
+
+#[test]
+fn every_language_has_its_usual_code() {
+    let mut languages =
+        whatlang::Lang::all().iter().map(|&lang| crate::language::language_of(lang));
+    assert!(languages.all(|language| language.code().len() == 2));
+    assert_eq!(crate::describe_language(&virgule_text::Language::new("sv")), "Swedish (sv)");
 }

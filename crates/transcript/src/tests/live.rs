@@ -12,20 +12,21 @@ fn a_message_gives_its_words_with_their_places_and_its_state() {
     };
     assert!(result.is_final);
     assert_eq!(result.channel.as_deref(), Some("1"));
-    let [first, second] = &result.words()[..] else { panic!() };
-    assert_eq!(
-        [first.text, &message[first.place.clone()], second.text],
-        ["café", r"caf\u00e9", "open"]
-    );
-    assert_eq!(first.time, Some(1.0..2.));
-    assert_eq!(first.speaker, Some("3"));
+    let transcript = &result.transcript;
+    assert_eq!(transcript.speech.text(), "café open");
+    assert_eq!(&message[transcript.speech.locate(0..5)], r"caf\u00e9");
+    assert_eq!(transcript.time_of(0..5), Some(1.0..2.));
+    assert_eq!(transcript.speaker_at(0).map(|name| &**name), Some("3"));
 }
 
 #[test]
 fn partial_and_final_results_are_told_apart() {
     let states = |message| -> Vec<_> {
         let results = LiveResult::from_json(message, None, 0, &mut Warnings::default()).unwrap();
-        results.iter().map(|result| (result.words().len(), result.is_final)).collect()
+        results
+            .iter()
+            .map(|result| (super::words(&result.transcript).len(), result.is_final))
+            .collect()
     };
     assert_eq!(states(r#"{"partial": "so we"}"#), [(2, false)]);
     assert_eq!(states(r#"{"partial": ""}"#), [(0, false)]);
@@ -51,6 +52,6 @@ fn partial_and_final_results_are_told_apart() {
 fn a_redrawn_line_is_final_at_its_line_feed() {
     let partial = LiveResult::from_line(" so we\x1b[2K\r").unwrap();
     assert!(!partial.is_final);
-    assert_eq!(partial.words()[1].place, 4..6);
+    assert_eq!(partial.transcript.speech.locate(3..5), 4..6);
     assert!(LiveResult::from_line(" so we won\r\n").unwrap().is_final);
 }

@@ -59,3 +59,17 @@ fn the_server_of_funasr_times_its_sentences() {
         "we sail @100-900",
     );
 }
+
+#[test]
+fn a_word_that_openai_lists_in_parts_has_their_time() {
+    let template = r#"{"text": "A^ two-mast^ boat,^ $7.25^ each^", "words": [
+        {"word": "A^", "start": 0, "end": 1}, {"word": "two", "start": 1, "end": 2},
+        {"word": "mast^", "start": 2, "end": 3}, {"word": "boat^", "start": 3, "end": 4},
+        {"word": "7", "start": 5, "end": 6}, {"word": "25^", "start": 6, "end": 7},
+        {"word": "each^", "start": 7, "end": 8}]}"#;
+    check(template, "A two-mast boat, $7.25 each @0-8000");
+    let transcript = read(&template.replace('^', ""));
+    let time = |word: &Range<usize>| transcript.word_time_at(word.start).unwrap();
+    let times: Vec<_> = words(&transcript).iter().map(time).collect();
+    assert_eq!(times, [0.0..1., 1.0..3., 3.0..4., 5.0..7., 7.0..8.]);
+}
