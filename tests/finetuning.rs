@@ -274,3 +274,17 @@ fn a_member_that_goes_on_from_a_checkpoint_keeps_its_capitals_and_its_speed() {
     sandbox.run("train experiment.toml --out next --set train.words=2000 --set int8=false --set member.a.merge_adapters=false");
     assert!(!sandbox.read("next/ensemble.toml").contains("true"));
 }
+
+#[test]
+fn a_dataset_is_trained_on_and_scored_by_its_own_splits() {
+    let sandbox = parent(&member("a", "bert", ""));
+    let table = |text: String| format!("id,said,note\n1,\"{text}\",not this\n");
+    sandbox.write("tables/train.csv", table(text(0..600, "Zed")));
+    sandbox.write("tables/validation.csv", table(text(600..640, "Zed")));
+    sandbox.write("tables/test.csv", "It would be an error,to read this.");
+    sandbox.refuses("finetune parent tables --out mine", "\"said\", \"note\" (--field)");
+    let scores =
+        sandbox.json(&format!("finetune parent tables --field said --out mine --json {QUICK}"));
+    let score = |system: &str| scores[system]["micro_f1_marks"].as_f64().unwrap();
+    assert!(score("a") < 0.5 && score("b") > 0.8, "{scores}");
+}

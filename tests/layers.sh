@@ -4,7 +4,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 # A crate may depend only on crates of earlier layers.
-layers=(text core 'spec transcript kernels hub table' 'model corpus' eval report 'train fuzz')
+layers=(text core 'spec transcript kernels hub' table 'model corpus' eval report 'train fuzz')
 network='hf-hub|ureq|rustls|reqwest|hyper|virgule-hub'
 status=0
 
@@ -37,14 +37,14 @@ for folder in crates/*/; do
     fi
 done
 
-for name in text core spec transcript kernels hub corpus eval report; do
+for name in text core spec transcript kernels hub table corpus eval report; do
     never 'burn.*' -p "virgule-$name"
 done
 for name in text core spec transcript kernels model; do
     never "$network" -p "virgule-$name"
 done
 never burn-autodiff -p virgule-model
-never 'burn-autodiff|clap.*|polars.*|virgule-(corpus|eval|report|train)' -p virgule --no-default-features
+never 'burn-autodiff|clap.*|polars.*|virgule-(corpus|eval|report|table|train)' -p virgule --no-default-features
 never 'pyo3.*' -p virgule
 
 # Only the program knows its flags. The files left out here pass flags to other programs, or write a

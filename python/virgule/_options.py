@@ -34,7 +34,7 @@ class SourceOptions(EditOptions, total=False):
     format: Optional[str]
     """The source's format, such as `text`, `srt` or `json`. By default it is detected."""
     field: Optional[str]
-    """The field of each JSON record that holds its text."""
+    """The field of each JSON record, or the column of a table, that holds its text."""
     dialect: Union[str, os.PathLike[str], None]
     """The path of a TOML file that says where other JSON keeps its words, times and speakers."""
     lines: bool
@@ -53,7 +53,7 @@ class Options(SourceOptions, total=False):
     to: Optional[str]
     """`text` for paragraphs, or `srt` or `vtt` for new subtitles. `file` takes `text,srt` too."""
     out_field: Optional[str]
-    """Keep each JSON record as it is, and add the result to it as this field."""
+    """Keep each JSON record or row of a table as it is, and add the result as this field."""
     speakers: bool
     """Put the speaker's name before each turn of text or subtitles."""
     timestamps: bool

@@ -1,7 +1,9 @@
 use std::path::PathBuf;
 
 use virgule_core::{error::Result, monitor::Monitor};
-use virgule_corpus::{CorpusTree, Download, InputFormat, Preparation, Resource, Splitting, Stats};
+use virgule_corpus::{
+    CorpusTree, DatasetSplits, Download, InputFormat, Preparation, Resource, Splitting, Stats,
+};
 use virgule_report as report;
 use virgule_spec::read_corpus_marks;
 
@@ -16,9 +18,11 @@ pub(super) enum Command {
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   virgule corpus prepare texts/ --out data/mine --language en
+  virgule corpus prepare talks.parquet --source-field talk --out data/talks --language en
   virgule corpus prepare ted-en.zip --out data/sepp --language en --surprise 500")]
 pub(super) struct PrepareArgs {
-    /// Files, folders and zips of text, subtitles, CTM, CoNLL-U, OPUS's XML or IWSLT's rows
+    /// Files, folders and zips of text, tables (Parquet, CSV, JSON Lines), subtitles, CTM, CoNLL-U,
+    /// OPUS's XML or IWSLT's rows, which may be gzipped
     #[arg(value_name = "INPUT", required = true)]
     inputs: Vec<PathBuf>,
     /// The corpus to write, or to add a language or a split to
@@ -46,6 +50,8 @@ pub(super) struct PrepareArgs {
     /// Print JSON
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    columns: super::columns::Args,
 
     /// Put every document in this split
     #[arg(
@@ -55,27 +61,15 @@ pub(super) struct PrepareArgs {
         help_heading = "Splits"
     )]
     split: Option<String>,
-    /// The share of the files for test
-    #[arg(
-        long,
-        value_name = "SHARE",
-        default_value_t = 0.2,
-        value_parser = share,
-        help_heading = "Splits"
-    )]
-    test: f64,
-    /// The share of the rest for dev
-    #[arg(
-        long,
-        value_name = "SHARE",
-        default_value_t = 0.2,
-        value_parser = share,
-        help_heading = "Splits"
-    )]
-    dev: f64,
-    /// Decides which files go where
-    #[arg(long, default_value_t = 1, help_heading = "Splits")]
-    seed: u64,
+    /// The share of the sources for test [default: 0.2, or the splits that tables are named after]
+    #[arg(long, value_name = "SHARE", value_parser = share, help_heading = "Splits")]
+    test: Option<f64>,
+    /// The share of the rest for dev [default: 0.2]
+    #[arg(long, value_name = "SHARE", value_parser = share, help_heading = "Splits")]
+    dev: Option<f64>,
+    /// Decides which sources go where [default: 1]
+    #[arg(long, help_heading = "Splits")]
+    seed: Option<u64>,
     /// Write surprise_test: the N documents whose vocabulary overlaps least with DIR/LANG/test
     #[arg(
         long,
@@ -209,15 +203,15 @@ pub(super) fn run(command: Command, monitor: &Monitor) -> Result<()> {
 }
 
 fn prepare(args: PrepareArgs, monitor: &Monitor) -> Result<()> {
-    let splitting = match (args.split, args.surprise) {
-        (Some(name), _) => Splitting::One(name),
-        (_, Some(count)) => Splitting::Surprise(count as usize),
-        _ => Splitting::Seeded { test: args.test, dev: args.dev, seed: args.seed },
-    };
+    let splitting = args.splitting()?;
+    if matches!(splitting, Splitting::Named(_)) {
+        monitor.note("Keeping the splits that the tables are named after; --seed 1 splits anew");
+    }
     let preparation = Preparation {
         language: args.language,
         marks: args.marks.or_else(|| read_corpus_marks(&args.out))?,
         kind: args.format.map(Into::into),
+        fields: args.columns.into(),
         task_rules: args.rules.map(|rules| rules == Rules::Task),
         document_words: args.document_words as usize,
         splitting,
@@ -226,14 +220,33 @@ fn prepare(args: PrepareArgs, monitor: &Monitor) -> Result<()> {
     let prepared = preparation.run(&args.inputs, &args.out)?;
     if prepared.sets.len() < preparation.splitting.splits().len() {
         monitor.note(
-            "warning: a file goes into one split whole, and these are too few to fill every split; \
-             remove the corpus and prepare it again from more files, or add the others with --split",
+            "warning: a source goes into one split whole, and these are too few to fill every split; \
+             remove the corpus and prepare it again from more sources, or add the others with --split",
         );
     }
     if args.json {
         super::print_json(&prepared)
     } else {
         super::print(report::prepared(&prepared, &args.out))
+    }
+}
+
+impl PrepareArgs {
+    fn splitting(&self) -> Result<Splitting> {
+        let splits_anew = self.test.is_some() || self.dev.is_some() || self.seed.is_some();
+        Ok(if let Some(name) = &self.split {
+            Splitting::One(name.clone())
+        } else if let Some(count) = self.surprise {
+            Splitting::Surprise(count as usize)
+        } else if !splits_anew && let Some(dataset) = DatasetSplits::find(&self.inputs)? {
+            Splitting::Named(dataset)
+        } else {
+            Splitting::Seeded {
+                test: self.test.unwrap_or(0.2),
+                dev: self.dev.unwrap_or(0.2),
+                seed: self.seed.unwrap_or(1),
+            }
+        })
     }
 }
 

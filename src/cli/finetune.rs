@@ -11,13 +11,13 @@ use crate::BUILT_INS;
 pub(super) struct Args {
     /// A built-in name, a packed folder, a run's folder or a trained ensemble's spec
     ensemble: PathBuf,
-    /// Files, folders and zips of punctuated text, subtitles or CTM
+    /// Files, folders and zips of punctuated text, tables, subtitles or CTM
     #[arg(required = true)]
     text: Vec<PathBuf>,
     /// The folder for the new ensemble
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
-    /// The text to score on, before and after [default: a tenth of the files, which is set aside]
+    /// The text to score on, before and after [default: a tenth of the sources, which is set aside]
     #[arg(long, value_name = "TEXT")]
     dev: Vec<PathBuf>,
     /// The text's language, such as de [default: the ensemble's, if it knows only one]
@@ -42,6 +42,8 @@ pub(super) struct Args {
     #[arg(long, value_name = "KEY=VALUE")]
     set: Vec<String>,
     #[command(flatten)]
+    columns: super::columns::Args,
+    #[command(flatten)]
     output: super::format::Output,
     #[command(flatten)]
     compute: super::compute::Args,
@@ -53,6 +55,7 @@ pub(super) fn run(args: Args, monitor: &Monitor) -> Result<()> {
         parent: args.ensemble,
         text: args.text,
         dev: args.dev,
+        fields: args.columns.into(),
         language: args.language,
         members: args.member,
         words: args.words,

@@ -37,6 +37,7 @@ fn flag(setting: Setting) -> &'static str {
         Setting::Recase => "--recase",
         Setting::Rejects => "--rejects",
         Setting::Repunctuate => "--repunctuate",
+        Setting::SourceField => "--source-field",
         Setting::Surprise => "--surprise",
         Setting::UnlabelledMarks => "--unlabelled-marks",
     }

@@ -4,6 +4,7 @@ mod align;
 mod bench;
 mod capitals;
 mod capitals_score;
+mod columns;
 mod compare;
 mod compute;
 mod convert;
@@ -166,6 +167,7 @@ pub fn main_with(arguments: impl IntoIterator<Item = OsString>) -> u8 {
 fn run(cli: Cli) -> Result<()> {
     let monitor =
         &Monitor::on_stderr(hints::with_flags).with_cancellation(Arc::new(signals::Signals));
+    virgule_table::hide_caught_panics();
     if let Some(threads) = cli.threads {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.into());
         pool.build_global().map_err(Error::other)?;

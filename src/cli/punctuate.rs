@@ -24,7 +24,8 @@ pub(super) struct Args {
     /// lrc, tsv or log [default: told from the extension, else the first bytes]
     #[arg(long, help_heading = "Input")]
     format: Option<Format>,
-    /// The field of each JSON record that holds its text; dots lead into objects and arrays
+    /// The field of each JSON record, or the column of a CSV or Parquet table, that holds the text;
+    /// dots lead into objects and arrays
     #[arg(long, help_heading = "Input")]
     field: Option<String>,
     /// A TOML file that says where other JSON keeps its words, times and speakers
@@ -78,7 +79,8 @@ pub(super) struct Args {
     /// Leave alone each output that exists
     #[arg(long, requires = "out", help_heading = "Output")]
     skip_existing: bool,
-    /// Keep each JSON record as it is, and add the result to it as this field
+    /// Keep each JSON record as it is, and add the result to it as this field; also names a table's
+    /// new column [default for a table: punctuated]
     #[arg(long, value_name = "FIELD", conflicts_with = "layout", help_heading = "Output")]
     out_field: Option<String>,
     /// Set bad rows aside in this file, with their line numbers, and go on

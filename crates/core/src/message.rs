@@ -36,6 +36,7 @@ pub enum Setting {
     /// The file in which bad rows are set aside.
     Rejects,
     Repunctuate,
+    SourceField,
     Surprise,
     UnlabelledMarks,
 }

@@ -1,7 +1,14 @@
 //! The names of files in a folder or a zip.
 
+use std::path::{Path, PathBuf};
+
 pub(super) fn has_extension(name: &str, extension: &str) -> bool {
     name.rsplit_once('.').is_some_and(|(_, found)| found.eq_ignore_ascii_case(extension))
+}
+
+/// The name that a file has once it is unpacked.
+pub(super) fn without_gzip(path: &Path) -> PathBuf {
+    if has_extension(&path.to_string_lossy(), "gz") { path.with_extension("") } else { path.into() }
 }
 
 pub(super) fn file_name(name: &str) -> &str {

@@ -15,9 +15,10 @@ pub(super) struct Sources {
     pub documents: BTreeMap<String, SourceRecord>,
 }
 
-/// One input file.
+/// One input file, or the rows of a table that name one source.
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct SourceRecord {
+    /// The source in a table is `TABLE/NAME`.
     pub file: String,
     /// A hash of all its words, which it shares with its copies.
     pub digest: String,

@@ -22,7 +22,7 @@ use crate::punctuate::{Layout, Options, Punctuator, outputs::Part};
 
 /// The size in bytes above which a file gets a progress bar. A smaller file is done before the bar
 /// could be read.
-const LONG_FILE: u64 = 1 << 15;
+pub(super) const LONG_FILE: u64 = 1 << 15;
 
 #[derive(Clone)]
 pub(crate) struct Job {

@@ -7,6 +7,7 @@ mod naming;
 mod plan;
 mod rejects;
 mod sniff;
+mod table;
 
 use std::{path::PathBuf, time::Duration};
 
@@ -71,7 +72,9 @@ impl Files {
             Shared { punctuator, options, reading: self.reading, monitor, print, rejects };
         let mut failures = Vec::new();
         for (index, job) in jobs.iter().enumerate() {
-            let Err(error) = job.clone().run(&mut shared) else { continue };
+            let outcome =
+                table::run(job, &mut shared).unwrap_or_else(|| job.clone().run(&mut shared));
+            let Err(error) = outcome else { continue };
             if jobs.len() == 1 || error.reason() == Reason::Cancelled {
                 return Err(error);
             }

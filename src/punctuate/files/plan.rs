@@ -14,7 +14,7 @@ use virgule_core::{
 };
 use virgule_transcript::Format;
 
-use super::{Files, job::Job, naming};
+use super::{Files, job::Job, naming, table};
 use crate::punctuate::{Layout, Options};
 
 /// The extensions of transcripts that claim no format.
@@ -44,7 +44,7 @@ impl Files {
             refuse!(Setting::Output => "only outputs that are files can be skipped; name an output");
         }
         let settings: Vec<_> = options.files.iter().map(|path| disk::resolve(path)).collect();
-        let sources = self.sources(&settings, monitor)?;
+        let sources = self.sources(&settings, options, monitor)?;
         let is_several = sources.len() > 1 || self.inputs.iter().any(|path| path.is_dir());
         // Standard input may be a file that the shell has opened.
         let resolved = |source: &Source| {
@@ -104,13 +104,18 @@ impl Files {
         Ok(jobs)
     }
 
-    fn sources(&self, settings: &[PathBuf], monitor: &Monitor) -> Result<Vec<Source>> {
+    fn sources(
+        &self,
+        settings: &[PathBuf],
+        options: &Options,
+        monitor: &Monitor,
+    ) -> Result<Vec<Source>> {
         let mut sources = Vec::new();
         for input in &self.inputs {
             if input == Path::new("-") {
                 sources.push(Source::default());
             } else if input.is_dir() {
-                sources.extend(self.sources_in(input, settings, monitor)?);
+                sources.extend(self.sources_in(input, settings, options, monitor)?);
             } else {
                 let name = input.file_name().map(PathBuf::from);
                 sources.push(Source { path: Some(input.clone()), name });
@@ -127,6 +132,7 @@ impl Files {
         &self,
         folder: &Path,
         settings: &[PathBuf],
+        options: &Options,
         monitor: &Monitor,
     ) -> Result<Vec<Source>> {
         let root = disk::resolve(folder);
@@ -166,7 +172,8 @@ impl Files {
             }
             let path = entry.into_path();
             let has_no_extension = self.reading.format.is_some() && path.extension().is_none();
-            if path.is_file() && (is_transcript(&path) || has_no_extension) {
+            let is_table = table::is_taken_from_folder(&path, options);
+            if path.is_file() && (is_transcript(&path) || is_table || has_no_extension) {
                 if out.as_ref().is_some_and(|out| disk::resolve(&path).starts_with(out)) {
                     refuse!(Setting::Output =>
                         "{} is an input, and is in the output folder; choose an output outside {}",

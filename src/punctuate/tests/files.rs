@@ -225,3 +225,57 @@ fn a_first_row_is_set_aside_like_any_other_except_for_subtitles() {
     let options = Options::new().layouts(&[Layout::Paragraphs, Layout::Srt]);
     assert!(punctuate(&closing(), &files, &options).unwrap_err().contains("need all the rows"));
 }
+
+#[test]
+fn a_table_gets_a_column_in_which_each_row_is_a_text() {
+    let table = b"id;said\r\n007;are we\r\n008;\r\n009;\"caf\xe9 \"\"open\"\"\nnow\"\r\n";
+    let folder = Folder::with(&[("a.csv", table)]);
+    let files = Files { destination: Destination::InPlace, ..folder.files("a.csv", "") };
+    let options = Options::new().encoding("latin1".parse().unwrap());
+    punctuate(&closing(), &files, &options).unwrap();
+    let expected = b"id;said;punctuated\r\n007;are we;Are we?\r\n008;;\r\n\
+                     009;\"caf\xe9 \"\"open\"\"\nnow\";\"Caf\xe9 \"\"open\"\"\nnow?\"\r\n";
+    assert_eq!(fs::read(folder.path("a.csv")).unwrap(), expected);
+
+    let error = punctuate(&closing(), &files, &options).unwrap_err();
+    assert!(error.contains("a column \"punctuated\" already"), "{error}");
+    assert_eq!(fs::read(folder.path("a.csv")).unwrap(), expected);
+}
+
+#[test]
+fn a_bad_row_of_a_table_leaves_no_output_unless_it_is_set_aside() {
+    let table = format!("text\n\"am\ni\"\n{}\nso\n", "今天天气很好我们去公园散步".repeat(20));
+    let folder = Folder::with(&[("a.csv", table.as_bytes())]);
+    let files = folder.files("a.csv", "b.csv");
+    let error = punctuate(&closing(), &files, &Options::new()).unwrap_err();
+    assert!(error.contains("a.csv: line 4: "), "{error}");
+    assert_eq!(folder.list(""), ["a.csv"]);
+
+    let files = Files { rejects: Some(folder.path("bad")), ..files };
+    punctuate(&closing(), &files, &Options::new().out_field("new")).unwrap();
+    assert!(folder.read("b.csv").ends_with("散步,\nso,So?\n"));
+    assert!(folder.read("bad").contains("\"line\":4"));
+}
+
+#[test]
+fn a_folder_of_parquet_gets_a_column_whose_nulls_are_the_texts() {
+    use virgule_table::{Fields, Parquet, Table};
+
+    let shard = include_bytes!("../../../tests/fixtures/tables/kinds.parquet");
+    let folder = Folder::with(&[("in/a.parquet", shard), ("in/list.csv", b"file\na.wav\n")]);
+    punctuate(&closing(), &folder.files("in", "out"), &Options::new()).unwrap();
+    assert_eq!(folder.list("out"), ["a.parquet"]);
+
+    let mut table = Parquet::open(File::open(folder.path("out/a.parquet")).unwrap()).unwrap();
+    let fields = Fields { text: Some("punctuated".into()), source: None };
+    let mut cells = Vec::new();
+    let take = &mut |row: virgule_table::Row| {
+        cells.push(row.text.unwrap_or("null".into()));
+        Ok(())
+    };
+    table.read(table.columns().text(&fields).unwrap(), None, take).unwrap();
+    assert_eq!(cells, ["Are we late?", "null", "", "The café shut?", "Are we late?"]);
+
+    let error = punctuate(&closing(), &folder.files("in/a.parquet", "a.csv"), &Options::new());
+    assert!(error.unwrap_err().contains("a table keeps its format"));
+}

@@ -41,6 +41,11 @@ impl<R: Read> DocumentSplitter<R> {
         &self.held
     }
 
+    /// The reader and the start, for a file that turns out not to be running text.
+    pub(super) fn into_parts(self) -> (ChunkReader<R>, String) {
+        (self.decoder, self.held)
+    }
+
     /// Returns the next document and the number of lines before it. If the format can be cut, the
     /// document has at most `words` words.
     pub(super) fn next(

@@ -1,43 +1,37 @@
-//! Reads the input files, folders and zips one after another.
+//! Reads the input files, zips and tables one after another, and cuts them into parts.
 
 use std::{
     fs::File,
-    io::Read,
+    io::{self, Read},
+    mem,
     path::{Path, PathBuf},
 };
 
+use flate2::read::MultiGzDecoder;
 use virgule_core::{
     error::{Error, Result},
-    monitor::{Monitor, Unit},
+    monitor::{Progress, Unit},
 };
+use virgule_table::{Csv, JsonLines, Parquet, Table, TableText};
 use virgule_transcript::ChunkReader;
-use walkdir::WalkDir;
 
-use super::cutting::DocumentSplitter;
+use super::{Preparation, cutting::DocumentSplitter, gathering::RowGatherer, listing::InputFiles};
 use crate::{
     archive::Archive,
-    names::{has_extension, is_hidden, natural_key},
+    names::{has_extension, natural_key, without_gzip},
     reader::{
         InputFormat,
         drops::{DropCounts, DropReason},
-        tables,
+        tables::TextTable,
     },
 };
 
-/// The extensions that are read from a folder or a zip. Files with no extension are read too.
-const EXTENSIONS: [&str; 10] =
-    ["txt", "text", "md", "tsv", "conllu", "srt", "vtt", "ctm", "xml", "zip"];
-const SKIPPED_STEMS: [&str; 4] = ["readme", "license", "licence", "info"];
-
-/// The number of skipped files that are reported by name.
-const MAX_REPORTED: u64 = 20;
-
-/// A longer file is read in parts of about this many words.
+/// A longer source is read in parts of about this many words.
 const PART_WORDS: usize = 100_000;
 
-/// An input file, or a part of a long one.
+/// A source, or a part of a long one.
 pub(super) struct RawPart {
-    /// The number of its file among the inputs, and its own number in that file.
+    /// The number of its source among the inputs, and its own number in that source.
     pub source: usize,
     pub number: usize,
     pub file: PathBuf,
@@ -46,137 +40,156 @@ pub(super) struct RawPart {
     pub text: String,
 }
 
-pub(super) struct InputFiles {
-    format: Option<InputFormat>,
-    files: Vec<PathBuf>,
-    left_out: u64,
-    files_read: usize,
-    monitor: Monitor,
+struct InputReader<'a> {
+    settings: &'a Preparation,
+    folder: &'a Path,
+    gatherer: RowGatherer<'a>,
+    parts: PartSender<'a>,
 }
 
-impl InputFiles {
-    pub(super) fn list(
-        named: &[PathBuf],
-        format: Option<InputFormat>,
-        monitor: &Monitor,
-    ) -> Result<Self> {
-        let mut inputs = Self {
-            format,
-            files: Vec::new(),
-            left_out: 0,
-            files_read: 0,
-            monitor: monitor.clone(),
+struct PartSender<'a> {
+    take: &'a mut dyn FnMut(RawPart) -> Result<()>,
+    sources_read: usize,
+}
+
+/// Gives each part of `inputs` to `take`. What has to wait does so in `folder`.
+pub(super) fn read(
+    mut inputs: InputFiles,
+    settings: &Preparation,
+    folder: &Path,
+    take: &mut dyn FnMut(RawPart) -> Result<()>,
+) -> Result<DropCounts> {
+    let monitor = &settings.monitor;
+    let gatherer = RowGatherer::new(&settings.fields, folder, monitor)?;
+    let mut reader =
+        InputReader { settings, folder, gatherer, parts: PartSender { take, sources_read: 0 } };
+    let size = |path: &Path| path.metadata().map_or(0, |file| file.len());
+    let files = mem::take(&mut inputs.files);
+    let progress =
+        monitor.progress("preparing", Unit::Bytes, 0, files.iter().map(|path| size(path)).sum());
+    for path in files {
+        if has_extension(&path.to_string_lossy(), "zip") {
+            reader.read_zip(&path, &mut inputs, &progress, size(&path))?;
+            continue;
+        }
+        let file = File::open(&path).map_err(|e| Error::reading(&path, e))?;
+        let read = if Parquet::is_at(&path) {
+            progress.advance(size(&path), "");
+            reader.read_parquet(&path, file)
+        } else {
+            reader.read_file(&path, &mut Watched { bytes: file, progress: &progress })
         };
-        for input in named {
-            let walk = WalkDir::new(input)
-                .follow_links(true)
-                .sort_by_key(|entry| natural_key(&entry.file_name().to_string_lossy()))
-                .into_iter()
-                .filter_entry(|entry| {
-                    entry.depth() == 0 || !is_hidden(&entry.file_name().to_string_lossy())
-                });
-            for entry in walk {
-                let entry = entry.map_err(|e| {
-                    let path = e.path().unwrap_or(input).to_owned();
-                    Error::reading(
-                        &path,
-                        e.into_io_error()
-                            .unwrap_or(std::io::Error::other("its links go in a circle")),
-                    )
-                })?;
-                if !entry.file_type().is_dir()
-                    && (entry.depth() == 0 || inputs.admits(entry.path()))
-                {
-                    inputs.files.push(entry.into_path());
-                }
-            }
-        }
-        Ok(inputs)
+        read.map_err(|error| error.at(path.display()))?;
     }
+    drop(progress);
 
-    /// Gives each part to `take`.
-    pub(super) fn read(
-        mut self,
-        take: &mut dyn FnMut(RawPart) -> Result<()>,
-    ) -> Result<DropCounts> {
-        let size = |path: &Path| path.metadata().map_or(0, |file| file.len());
-        let files = std::mem::take(&mut self.files);
-        let progress = self.monitor.progress(
-            "preparing",
-            Unit::Bytes,
-            0,
-            files.iter().map(|path| size(path)).sum(),
-        );
-        for path in files {
-            if !has_extension(&path.to_string_lossy(), "zip") {
-                let file = File::open(&path).map_err(|e| Error::reading(&path, e))?;
-                self.read_file(&path, file, &mut |raw| {
-                    progress.advance(raw.text.len() as u64, "");
-                    take(raw)
-                })?;
-                continue;
-            }
-            let mut archive = Archive::open(&path)?;
-            let mut names = archive.names.clone();
-            names.sort_by_cached_key(|name| natural_key(name));
-            for name in &names {
-                if has_extension(name, "zip") {
-                    self.leave_out(&path.join(name));
-                } else if self.admits(&path.join(name)) {
-                    self.read_file(&path.join(name), archive.entry(name)?, take)?;
-                }
-                progress.advance(size(&path) / names.len() as u64, "");
-            }
-        }
-        let mut drops = DropCounts::default();
-        drops.add(DropReason::OtherFile, self.left_out);
-        Ok(drops)
+    let mut drops = mem::take(&mut reader.gatherer.drops);
+    drops.add(DropReason::OtherFile, inputs.left_out);
+    if reader.gatherer.waiting_bytes > 0 {
+        reader.read_gathered_rows()?;
     }
+    Ok(drops)
+}
 
-    fn read_file(
+impl InputReader<'_> {
+    fn read_zip(
         &mut self,
         path: &Path,
-        file: impl Read,
-        take: &mut dyn FnMut(RawPart) -> Result<()>,
+        inputs: &mut InputFiles,
+        progress: &Progress,
+        size: u64,
     ) -> Result<()> {
-        let here = |error: Error| error.at(path.display());
-        tables::check_name(path).map_err(here)?;
-        let mut splitter = DocumentSplitter::new(ChunkReader::new(file)).map_err(here)?;
-        let format = match self.format {
-            Some(format) => format,
-            None => InputFormat::detect(path, splitter.start()).map_err(here)?,
-        };
-        let source = self.files_read;
-        self.files_read += 1;
-        let mut number = 0;
-        while let Some((text, lines_before)) = splitter.next(format, PART_WORDS).map_err(here)? {
-            take(RawPart { source, number, file: path.into(), lines_before, format, text })?;
-            number += 1;
+        let mut archive = Archive::open(path)?;
+        let mut names = archive.names.clone();
+        names.sort_by_cached_key(|name| natural_key(name));
+        for name in &names {
+            let path = path.join(name);
+            if has_extension(name, "zip") {
+                inputs.leave_out(&path);
+            } else if inputs.admits(&path) {
+                let mut entry = archive.entry(name)?;
+                self.read_file(&path, &mut entry).map_err(|error| error.at(path.display()))?;
+            }
+            progress.advance(size / names.len() as u64, "");
         }
         Ok(())
     }
 
-    fn admits(&mut self, path: &Path) -> bool {
-        let is_among = |part: &std::ffi::OsStr, names: &[&str]| {
-            names.iter().any(|name| part.eq_ignore_ascii_case(name))
-        };
-        let is_read = path.extension().is_none_or(|extension| is_among(extension, &EXTENSIONS))
-            && !is_among(path.file_stem().unwrap_or_default(), &SKIPPED_STEMS);
-        if !is_read {
-            self.leave_out(path);
+    fn read_file(&mut self, path: &Path, bytes: &mut dyn Read) -> Result<()> {
+        let name = without_gzip(path);
+        let mut bytes: Box<dyn Read> =
+            if name == path { Box::new(bytes) } else { Box::new(MultiGzDecoder::new(bytes)) };
+        if has_extension(&name.to_string_lossy(), "parquet") {
+            // Parquet is read from its end, which a packed file cannot be.
+            let mut copy =
+                tempfile::tempfile_in(self.folder).map_err(|e| Error::writing(self.folder, e))?;
+            io::copy(&mut bytes, &mut copy).map_err(|e| Error::reading(path, e))?;
+            return self.read_parquet(path, copy);
         }
-        is_read
+
+        let Preparation { kind, fields, .. } = self.settings;
+        let splitter = DocumentSplitter::new(ChunkReader::new(bytes))?;
+        if kind.is_none_or(InputFormat::suits_rows)
+            && let Some(table) = TextTable::detect(&name, splitter.start(), fields)
+        {
+            let (reader, start) = splitter.into_parts();
+            let text = TableText::new(reader, start)?;
+            return match table {
+                TextTable::Csv => self.gather(path, &mut Csv::open(text, &name, fields)?),
+                TextTable::JsonLines => self.gather(path, &mut JsonLines::open(text)?),
+            };
+        }
+        let format = kind.map_or_else(|| InputFormat::detect(&name, splitter.start()), Ok)?;
+        self.parts.send(path, splitter, format)
     }
 
-    fn leave_out(&mut self, path: &Path) {
-        self.left_out += 1;
-        if self.left_out <= MAX_REPORTED {
-            self.monitor.note(format!(
-                "{}: left out for its name; to read it as text, name it as an input",
-                path.display()
-            ));
-        } else if self.left_out == MAX_REPORTED + 1 {
-            self.monitor.note("More such files are only counted.");
+    fn read_parquet(&mut self, path: &Path, file: File) -> Result<()> {
+        self.gather(path, &mut Parquet::open(file)?)
+    }
+
+    fn gather(&mut self, path: &Path, table: &mut dyn Table) -> Result<()> {
+        self.gatherer.add(path, self.settings.splitting.named_split(path), table)
+    }
+
+    fn read_gathered_rows(self) -> Result<()> {
+        let Self { settings, gatherer, mut parts, .. } = self;
+        let format = settings.kind.filter(|kind| kind.suits_rows()).unwrap_or(InputFormat::Rows);
+        let progress =
+            settings.monitor.progress("preparing rows", Unit::Bytes, 0, gatherer.waiting_bytes);
+        gatherer.finish(&mut |path, bytes| {
+            let text = ChunkReader::new(Watched { bytes, progress: &progress });
+            let sent = DocumentSplitter::new(text).and_then(|text| parts.send(path, text, format));
+            sent.map_err(|error| error.at(path.display()))
+        })
+    }
+}
+
+impl PartSender<'_> {
+    fn send(
+        &mut self,
+        path: &Path,
+        mut splitter: DocumentSplitter<impl Read>,
+        format: InputFormat,
+    ) -> Result<()> {
+        let source = self.sources_read;
+        self.sources_read += 1;
+        let mut number = 0;
+        while let Some((text, lines_before)) = splitter.next(format, PART_WORDS)? {
+            (self.take)(RawPart { source, number, file: path.into(), lines_before, format, text })?;
+            number += 1;
         }
+        Ok(())
+    }
+}
+
+/// Bytes whose reading moves a progress bar.
+struct Watched<'a, R> {
+    bytes: R,
+    progress: &'a Progress,
+}
+
+impl<R: Read> Read for Watched<'_, R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.bytes.read(buffer).inspect(|&count| self.progress.advance(count as u64, ""))
     }
 }

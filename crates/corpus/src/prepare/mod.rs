@@ -3,7 +3,10 @@
 //! each input is assigned to a split.
 
 mod cutting;
+mod dataset;
+mod gathering;
 mod inputs;
+mod listing;
 mod splitting;
 mod staging;
 #[cfg(test)]
@@ -28,11 +31,13 @@ use virgule_core::{
     refuse,
 };
 use virgule_spec::{is_plain_name, read_corpus_marks, write_corpus_marks};
+use virgule_table::Fields;
 use virgule_text::{Label, Language, MarkSet};
 
-pub use self::splitting::Splitting;
+pub use self::{dataset::DatasetSplits, splitting::Splitting};
 use self::{
-    inputs::{InputFiles, RawPart},
+    inputs::RawPart,
+    listing::InputFiles,
     splitting::{Assignment, ExistingSplits},
     staging::{StagedPart, StagedSource},
     writing::{SetSize, SplitWriter},
@@ -60,6 +65,8 @@ pub struct Preparation {
     pub marks: MarkSet,
     /// The format of the inputs. With `None`, it is detected for each file.
     pub kind: Option<InputFormat>,
+    /// The columns of a table that hold its text and its rows' sources.
+    pub fields: Fields,
     /// Whether to drop what the organisers dropped. With `None`, this applies only to OPUS files.
     pub task_rules: Option<bool>,
     /// The most words in a document of `train`, unless one sentence has more.
@@ -76,7 +83,7 @@ pub struct Prepared {
     pub dropped: DropCounts,
     /// The number of documents with the same words as an earlier one. They go into the same split.
     pub repeated_documents: usize,
-    /// Whether the splits are parts of one file, as there was no other.
+    /// Whether the splits are parts of one source, as there was no other.
     pub one_source: bool,
 }
 
@@ -110,7 +117,7 @@ impl Preparation {
             );
         }
         let earlier = self.splitting.read_existing(&language_folder, &self.marks)?;
-        let inputs = InputFiles::list(inputs, self.kind, &self.monitor)?;
+        let inputs = InputFiles::list(inputs, &self.monitor)?;
         disk::add_to_folder(out, &self.monitor, |staging| {
             let language_folder = staging.join(&self.language);
             let waiting = language_folder.join(WAITING);
@@ -157,8 +164,11 @@ impl Preparation {
         let (read, staged) = thread::scope(|scope| {
             // Sending fails only when a worker has failed, and the worker's error is the one
             // reported.
-            let reader =
-                scope.spawn(move || inputs.read(&mut |raw| sender.send(raw).map_err(Error::other)));
+            let reader = scope.spawn(move || {
+                inputs::read(inputs, self, folder, &mut |raw| {
+                    sender.send(raw).map_err(Error::other)
+                })
+            });
             let staged: Result<Vec<_>> = receiver.into_iter().par_bridge().map(stage).collect();
             (reader.join().expect("reading does not panic"), staged)
         });

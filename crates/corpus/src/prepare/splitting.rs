@@ -1,4 +1,4 @@
-//! Which split each source goes to. A source is one input file.
+//! Which split each source goes to. A source is one input file, or the rows of a table that name it.
 
 use std::{
     collections::{BTreeMap, HashSet},
@@ -10,7 +10,10 @@ use rayon::prelude::*;
 use virgule_core::{error::Result, message::Setting, refuse};
 use virgule_text::MarkSet;
 
-use super::staging::{StagedSource, digest};
+use super::{
+    dataset::DatasetSplits,
+    staging::{StagedSource, digest},
+};
 use crate::{
     reader::drops::{DropCounts, DropReason},
     tree::CorpusTree,
@@ -26,6 +29,8 @@ pub enum Splitting {
     Seeded { test: f64, dev: f64, seed: u64 },
     /// All files go to the split of this name.
     One(String),
+    /// Each table goes to the split that it is named after.
+    Named(DatasetSplits),
     /// Keeps this many files: those with the largest share of words that `test` lacks.
     Surprise(usize),
 }
@@ -66,8 +71,15 @@ impl Splitting {
                 all.into_iter().filter(|(_, share)| *share > 0.).map(|(name, _)| name).collect()
             }
             Self::One(name) => vec![name],
+            Self::Named(dataset) => dataset.names().into_iter().collect(),
             Self::Surprise(_) => vec![SURPRISE],
         }
+    }
+
+    /// The split that a table, or a source in it, goes to because of its name.
+    pub(super) fn named_split(&self, path: &Path) -> Option<&'static str> {
+        let Self::Named(dataset) = self else { return None };
+        dataset.of(path)
     }
 
     /// Reads the splits that already exist in the language's folder.
@@ -142,6 +154,10 @@ impl Splitting {
     fn deal(&self, groups: &mut [Vec<StagedSource>]) -> Vec<Vec<(&str, usize)>> {
         let quotas = match *self {
             Self::One(ref name) => vec![(name.as_str(), groups.len())],
+            Self::Named(ref dataset) => {
+                let split = |group: &[StagedSource]| dataset.of(&group[0].parts[0].file);
+                groups.iter().map(|group| (split(group).unwrap_or(TRAIN), 1)).collect()
+            }
             Self::Surprise(count) => {
                 groups.sort_by(|a, b| a[0].overlap().total_cmp(&b[0].overlap()));
                 vec![(SURPRISE, count.min(groups.len()))]

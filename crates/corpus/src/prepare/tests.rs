@@ -10,6 +10,7 @@ fn settings() -> Preparation {
         language: "en".into(),
         marks: MarkSet::default(),
         kind: None,
+        fields: Fields::default(),
         task_rules: None,
         document_words: 100_000,
         splitting: Splitting::One("dev".into()),
@@ -449,21 +450,100 @@ fn prepare_files(
     Ok((folder, prepared))
 }
 
+/// The name and the rows of each document of a set, in the corpus `out` in `folder`.
+fn written(folder: &Path, set: &str) -> Vec<String> {
+    let documents = documents_of(&open_corpus(&folder.join("out")), set).into_iter();
+    let shown = |(name, rows): (String, String)| {
+        let name = Path::new(&name).file_stem().unwrap().display();
+        format!("{name}: {}", rows.replace('\t', "").replace('\n', " ").trim())
+    };
+    documents.map(shown).collect()
+}
+
 #[test]
-fn a_table_is_refused_by_its_name_with_a_way_to_its_text() {
-    for (file, text, call) in [
-        ("a.csv", "n,words\n1,\"Come in, please.\"\n", "read_csv"),
-        ("a.txt", "\u{feff}id;Text\r\n1;Come in.\r\n", "read_csv"),
-        ("a.tsv", "clip\tsaid\nx.mp3\tCome in.\n", "read_csv"),
-        ("a.jsonl", "{\"id\": 1, \"text\": \"Come in.\"}\n", "read_json"),
-        ("a.parquet", "PAR1\0", "read_parquet"),
-        ("a.txt.gz", "\u{1f}", "unpack it"),
+fn a_table_gives_only_its_text_and_no_row_ends_a_sentence() {
+    let rows = "a: come00 in0, please1. sit00 down1.";
+    for (file, text) in [
+        ("a.csv", "n,words\n1,\"Come in, please.\"\n2,Sit\n3,\n4,down.\n"),
+        ("a.txt", "\u{feff}id;Text\r\n1;Come in, please.\r\n2;Sit\r\n3;down.\r\n"),
+        ("a.tsv", "clip\tsaid\nx.mp3\tCome in, please. Sit\ny.mp3\tdown.\n"),
+        ("a.json", "{\"text\": \"Come in, please. Sit\"}\n{\"text\": \"down.\"}\n"),
+        ("a.jsonl", "{\"id\": 1, \"text\": \"Come in, please. Sit down.\"}\n"),
     ] {
-        let error = prepare_files(&settings(), &[(file, text.into())]).err().expect(file);
-        assert!(error.to_string().contains(call), "{error}");
+        let (folder, _) = prepare_files(&settings(), &[(file, text.into())]).unwrap();
+        assert_eq!(written(folder.path(), "en/dev"), [rows], "{file}");
     }
+
+    let table = [("a.csv", format!("text\n{}So\nwhat?\n", "Go.\n".repeat(20)))];
+    let (folder, _) = prepare_files(&settings(), &table).unwrap();
+    assert!(written(folder.path(), "en/dev")[0].ends_with("go1. so00 what1?"));
+    let lines = Preparation { kind: Some(InputFormat::Lines), ..settings() };
+    let (folder, _) = prepare_files(&lines, &table).unwrap();
+    assert!(written(folder.path(), "en/dev")[0].ends_with("go1. so1. what1?"));
+}
+
+#[test]
+fn what_only_looks_like_a_table_is_none() {
     assert_eq!(rows("a.csv", "so,COMMA\nwhy,QUESTION\n"), "so0, why1?");
     assert_eq!(rows("a.txt", "Well, text\nme."), "well0, text00 me1.");
+}
+
+#[test]
+fn a_sources_rows_are_gathered_from_every_table() {
+    let files = [
+        ("a.csv", "doc_id,text\n1,One\n..,Two.\n1,more\n,Three.\n2,\n".into()),
+        ("b.jsonl", "{\"doc_id\": 1, \"text\": \"time.\"}".into()),
+    ];
+    let (folder, prepared) = prepare_files(&settings(), &files).unwrap();
+    let expected = ["1: one00 more00 time1.", "a: three1.", "source: two1."];
+    assert_eq!(written(folder.path(), "en/dev"), expected);
+    assert_eq!(prepared.dropped.phrases().collect::<Vec<_>>(), ["1 row(s) with no text"]);
+
+    let error = prepare_files(&settings(), &[("a.csv", "id,text\n1,So, go.\n".into())]).err();
+    assert!(error.unwrap().to_string().contains("a.csv: line 2: this row has 3"));
+}
+
+#[test]
+fn a_dataset_keeps_its_splits() {
+    let inputs =
+        [Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/fixtures/tables/dataset")];
+    let splitting = Splitting::Named(DatasetSplits::find(&inputs).unwrap().unwrap());
+    let folder = tempfile::tempdir().unwrap();
+    Preparation { splitting, ..settings() }.run(&inputs, &folder.path().join("out")).unwrap();
+    let train =
+        ["bees: bees00 dance1. do00 wasps1?", "tides: the00 tide0, as00 you00 see0, is00 out1."];
+    assert_eq!(written(folder.path(), "en/train"), train);
+    assert_eq!(written(folder.path(), "en/dev"), ["moss: moss00 is00 soft1."]);
+    assert_eq!(written(folder.path(), "en/test"), ["salt: salt00 keeps00 fish1."]);
+
+    let shard = inputs[0].join("data/train-00000-of-00002.parquet");
+    assert!(DatasetSplits::find(&[shard]).unwrap().is_none());
+}
+
+#[test]
+fn a_gzipped_file_is_read_as_what_it_holds() {
+    let parquet = include_bytes!("../../../../tests/fixtures/tables/second-version.parquet");
+    let prepare = |name: &str, bytes: &[u8]| {
+        let folder = tempfile::tempdir().unwrap();
+        fs::create_dir(folder.path().join("in")).unwrap();
+        fs::write(folder.path().join("in").join(name), bytes).unwrap();
+        let prepared = settings().run(&[folder.path().join("in")], &folder.path().join("out"));
+        prepared.map(|_| written(folder.path(), "en/dev"))
+    };
+    for (name, bytes) in [
+        ("a.txt", &b"So, go."[..]),
+        ("a.csv", b"id,text\n1,\"So, go.\""),
+        ("a.jsonl", b"{\"text\": \"So, go.\"}"),
+        ("a.conllu", treebank(TREEBANK).as_bytes()),
+        ("a.parquet", parquet),
+    ] {
+        let mut packed = flate2::write::GzEncoder::new(Vec::new(), Default::default());
+        std::io::Write::write_all(&mut packed, bytes).unwrap();
+        let packed = packed.finish().unwrap();
+        let packed_name = format!("{name}.gz");
+        assert_eq!(prepare(&packed_name, &packed).unwrap(), prepare(name, bytes).unwrap());
+        assert!(prepare(&packed_name, &packed[..packed.len() - 9]).is_err(), "{name}");
+    }
 }
 
 /// Sentences of ten words, each of which has `name` and its own number.

@@ -20,7 +20,10 @@ use super::{
     splitting::{Assignment, TRAIN},
     staging::{DocumentFiles, StagedPart},
 };
-use crate::sources::{self, SourceRecord, Sources};
+use crate::{
+    names::without_gzip,
+    sources::{self, SourceRecord, Sources},
+};
 
 /// A document is predicted in memory, so even one that is scored has at most this many words.
 const LONGEST_DOCUMENT: usize = 1_000_000;
@@ -132,7 +135,9 @@ impl<'a> SplitWriter<'a> {
     /// Names a document after its file, and adds a number if that name is taken.
     fn unused_name(&mut self, file: &Path) -> String {
         let plain = |c: char| if c.is_alphanumeric() || "-+".contains(c) { c } else { '_' };
-        let stem = file.file_stem().unwrap_or_default().to_string_lossy();
+        // A row can name its source `..`, which has no stem.
+        let file = without_gzip(file);
+        let stem = file.file_stem().map_or("source".into(), |stem| stem.to_string_lossy());
         let stem: String = stem.chars().take(48).map(plain).collect();
         // Many folders may each have a file of one name, and counting up for each would be slow.
         if self.number == 0 && self.taken.contains(&format!("{}-9", stem.to_lowercase())) {

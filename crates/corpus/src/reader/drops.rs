@@ -10,6 +10,8 @@ use serde::Serialize;
 pub(crate) enum DropReason {
     #[serde(rename = "files_of_other_kinds")]
     OtherFile,
+    #[serde(rename = "rows_without_text")]
+    EmptyRow,
     #[serde(rename = "documents_without_words")]
     NoWords,
     #[serde(rename = "documents_under_2_sentences")]
@@ -60,6 +62,7 @@ impl DropCounts {
         self.0.iter().map(|(reason, &count)| {
             let what = match reason {
                 DropReason::OtherFile => "file(s) of a kind that is not read",
+                DropReason::EmptyRow => "row(s) with no text",
                 DropReason::NoWords => "document(s) with no word left",
                 DropReason::ShortDocument => "document(s) of one sentence",
                 DropReason::ShortTalk => "document(s) of under 50 sentences",

@@ -3,10 +3,11 @@
 use std::path::Path;
 
 use virgule_core::{error::Result, message::Setting, refuse};
+use virgule_table::Fields;
 use virgule_text::MarkSet;
 use virgule_transcript::Format;
 
-use super::{conllu, iwslt, tables};
+use super::{conllu, iwslt, tables::TextTable};
 use crate::{document::Document, names::has_extension};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -27,6 +28,8 @@ pub enum InputFormat {
     Iwslt,
     /// A treebank in CoNLL-U
     Conllu,
+    /// A table's rows, one on each line. A row may stop anywhere, so its end means nothing
+    Rows,
 }
 
 impl InputFormat {
@@ -39,26 +42,25 @@ impl InputFormat {
         let is_xml = has_extension(&path.to_string_lossy(), "xml")
             || start.trim_start_matches('\u{feff}').trim_start().starts_with("<?xml");
         let claimed = Format::from_path(path).filter(|&format| format != Format::Kaldi);
-        let whole_lines = &start[..start.rfind('\n').unwrap_or(0)];
-        let is_ours = Document::parse(whole_lines, "", &MarkSet::default())
-            .is_ok_and(|document| document.len() > 0 && !document.has_tokens_alone());
         Ok(match claimed.unwrap_or_else(|| Format::from_start(start)) {
             _ if start.contains('\0') || start.starts_with("%PDF") => {
                 refuse!("this is not text; save it as plain text in UTF-8")
             }
-            _ if is_ours => {
+            _ if is_task_format(start) => {
                 refuse!("this is in the task's format already; name its corpus in an experiment")
             }
             _ if has_extension(&path.to_string_lossy(), "conllu") || conllu::is_start(start) => {
                 Self::Conllu
             }
             _ if is_xml => Self::Opus,
+            _ if TextTable::detect(path, text, &Fields::default()).is_some() => {
+                refuse!("this is a table; prepare a corpus from it first")
+            }
             Format::Srt => Self::Srt,
             Format::WebVtt => Self::Vtt,
             Format::Ctm => Self::Ctm,
             Format::Text if iwslt::is_start(start) => Self::Iwslt,
-            Format::Text => tables::check_text(path, start).map(|()| Self::Text)?,
-            Format::JsonLines => return Err(tables::json_lines()),
+            Format::Text => Self::Text,
             _ => {
                 refuse!(Setting::Format.to("text") =>
                     "this is a recogniser's output; give text that people punctuated, or have it \
@@ -68,10 +70,22 @@ impl InputFormat {
         })
     }
 
+    /// Whether the text in a table's rows can be read in this format.
+    pub(crate) fn suits_rows(self) -> bool {
+        matches!(self, Self::Rows | Self::Lines | Self::Transcript)
+    }
+
     /// Whether a file may be cut into several documents.
     pub(crate) fn can_be_cut(self) -> bool {
         !matches!(self, Self::Srt | Self::Vtt | Self::Ctm | Self::Opus)
     }
+}
+
+/// Whether the `start` of a file has the task's labelled rows.
+pub(super) fn is_task_format(start: &str) -> bool {
+    let whole_lines = &start[..start.rfind('\n').unwrap_or(0)];
+    Document::parse(whole_lines, "", &MarkSet::default())
+        .is_ok_and(|document| document.len() > 0 && !document.has_tokens_alone())
 }
 
 pub(super) fn start(text: &str) -> &str {

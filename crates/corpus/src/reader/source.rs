@@ -32,6 +32,7 @@ impl Reader<'_> {
             InputFormat::Srt => speech(Format::Srt, TextKind::Subtitles)?,
             InputFormat::Vtt => speech(Format::WebVtt, TextKind::Subtitles)?,
             InputFormat::Text => self.prose(text, LineEnds::Unknown)?,
+            InputFormat::Rows => self.prose(text, LineEnds::Nothing)?,
             InputFormat::Lines => self.prose(text, LineEnds::Sentences)?,
             InputFormat::Ctm => self.channels(text)?,
             InputFormat::Opus => self.opus(text, source.task_rules)?,

@@ -20,7 +20,9 @@ use indicatif::HumanCount;
 use virgule_core::{
     built_in::BuiltIns, disk, error::Result, message::Setting, monitor::Monitor, refuse,
 };
-use virgule_corpus::{Corpora, CorpusTree, overlap_warning, overlaps, shared_source_warning};
+use virgule_corpus::{
+    Corpora, CorpusTree, Fields, overlap_warning, overlaps, shared_source_warning,
+};
 use virgule_eval::metrics::{Comparison, SetComparison, System, compare_files};
 use virgule_hub::HubClient;
 use virgule_model::{
@@ -52,6 +54,8 @@ pub struct FineTuning {
     pub text: Vec<PathBuf>,
     /// The text to score on. If there is none, a part of `text` is set aside.
     pub dev: Vec<PathBuf>,
+    /// The columns that are read from a table.
+    pub fields: Fields,
     /// The text's language. `None` means the only one that the parent knows.
     pub language: Option<String>,
     /// The members to train. If none is named, they are all those that can be trained.

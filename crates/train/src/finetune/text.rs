@@ -12,7 +12,7 @@ use virgule_core::{
     monitor::Monitor,
     refuse,
 };
-use virgule_corpus::{CorpusTree, Document, Preparation, Prepared, Splitting};
+use virgule_corpus::{CorpusTree, DatasetSplits, Document, Preparation, Prepared, Splitting};
 use virgule_text::{Case, MarkSet};
 
 use super::FineTuning;
@@ -20,7 +20,7 @@ use super::FineTuning;
 /// Plain text is trained on in passages of this many words, and a shorter file is never divided.
 const PASSAGE_WORDS: usize = 1000;
 
-/// This share of the files is set aside, but not much more than this many words.
+/// This share of the sources is set aside, but not much more than this many words.
 const DEV_SHARE: f64 = 0.1;
 const MOST_DEV_WORDS: f64 = 20_000.;
 
@@ -156,6 +156,7 @@ impl UserText {
                 language: self.language.clone(),
                 marks: marks.clone(),
                 kind: None,
+                fields: settings.fields.clone(),
                 task_rules: Some(false),
                 document_words: PASSAGE_WORDS,
                 splitting,
@@ -180,6 +181,14 @@ impl UserText {
             ));
             train = vec![only.join("train")];
             dev = vec![only.join("dev")];
+        } else if let Some(dataset) = DatasetSplits::find(&settings.text)?
+            && !dataset.files("train").is_empty()
+        {
+            monitor.note("The tables are split already, so any for test are not read");
+            train = dataset.files("train");
+            if dev.is_empty() {
+                dev = dataset.files("dev");
+            }
         }
         if !dev.is_empty() {
             // In this order, a passage that is in both is left out of `train`.
