@@ -144,6 +144,7 @@ fn every_kind_of_string_in_parquet_reads_alike() {
         assert_eq!(rows(parquet(KINDS), &named(name)).unwrap(), expected, "{name}");
     }
     assert_eq!(rows(parquet(SECOND_VERSION), &Fields::default()).unwrap(), expected);
+    assert_eq!(rows(parquet(KINDS), &named("nulls")).unwrap(), ["1:-", "1:-", "-:-", "2:-", "1:-"]);
     let error = rows(parquet(KINDS), &named("when")).unwrap_err().to_string();
     assert!(error.contains("holds no strings"), "{error}");
 }

@@ -33,6 +33,9 @@ use crate::punctuate::{Layout, Options, Stream, outputs::Part};
 /// The new column's name, unless the options give one.
 const NEW_COLUMN: &str = "punctuated";
 
+/// A table with one of these columns may hold the segments of one recording.
+const START_COLUMNS: [&str; 2] = ["start", "start_time"];
+
 #[derive(Clone, Copy, PartialEq)]
 enum TableKind {
     Parquet,
@@ -133,11 +136,17 @@ fn add_column(
     shared: &mut Shared,
 ) -> Result<()> {
     let Shared { punctuator, options, monitor, print, rejects, .. } = shared;
-    let text = table.columns().text(&fields(options)?)?;
+    if !names_column(options) && START_COLUMNS.iter().any(|name| table.columns().has(name)) {
+        refuse!(Setting::Field =>
+            "its rows have times, so a sentence may run across them; convert it to SRT or WebVTT, \
+             or name the column to punctuate each row by itself"
+        );
+    }
     let new_name = options.out_field.as_deref().unwrap_or(NEW_COLUMN);
     if table.columns().has(new_name) {
         refuse!(Setting::OutField => "it has a column {new_name:?} already; choose another name");
     }
+    let text = table.columns().text(&fields(options)?)?;
 
     let name = path.display().to_string();
     let mut of_records = options.clone().format(Format::JsonLines).field("text");

@@ -279,3 +279,15 @@ fn a_folder_of_parquet_gets_a_column_whose_nulls_are_the_texts() {
     let error = punctuate(&closing(), &folder.files("in/a.parquet", "a.csv"), &Options::new());
     assert!(error.unwrap_err().contains("a table keeps its format"));
 }
+
+#[test]
+fn timed_rows_are_punctuated_apart_only_on_request() {
+    let folder = Folder::with(&[("a.csv", b"start,end,text\n0,900,are\n900,1500,we\n")]);
+    let files = folder.files("a.csv", "b.csv");
+    assert!(punctuate(&closing(), &files, &Options::new()).unwrap_err().contains("have times"));
+    punctuate(&closing(), &files, &Options::new().field("text")).unwrap();
+    assert_eq!(
+        folder.read("b.csv"),
+        "start,end,text,punctuated\n0,900,are,Are?\n900,1500,we,We?\n"
+    );
+}

@@ -9,7 +9,8 @@ use std::{fs::File, io::Read, path::Path};
 
 use polars_arrow::datatypes::{ArrowDataType, Field};
 use polars_parquet::read::{
-    FileMetadata, RowGroupMetadata, n_columns, read_metadata, schema::parquet_to_arrow_schema,
+    FileMetadata, PrimitiveLogicalType, RowGroupMetadata, n_columns, read_metadata,
+    schema::parquet_to_arrow_schema,
 };
 use virgule_core::{error::Result, message::Setting, refuse};
 
@@ -66,9 +67,10 @@ impl Parquet {
     }
 
     fn check_text(&self, index: usize) -> Result<()> {
-        let Leaf { name, field, has_strings, .. } = &self.leaves[index];
+        let Leaf { name, chunk, has_strings, .. } = &self.leaves[index];
+        let stored = &self.metadata.schema().columns()[*chunk].descriptor.primitive_type;
         // A shard in which every cell is null may have no other type.
-        if !has_strings && field.dtype != ArrowDataType::Null {
+        if !has_strings && stored.logical_type != Some(PrimitiveLogicalType::Unknown) {
             refuse!(Setting::Field => "the column {name:?} holds no strings; name another");
         }
         Ok(())
