@@ -116,12 +116,12 @@ test-subtitles: target/python-subtitles/ready
 
 ## The operations, the parity tests and a short training on another backend. DEVICE picks a GPU.
 test-wgpu:
-	VIRGULE_TEST_DEVICE=$(or $(DEVICE),wgpu) $(TEST) --features wgpu -- ops:: parity:: devices::
+	VIRGULE_TEST_DEVICE=$(or $(DEVICE),wgpu) $(TEST) --features wgpu -- ops:: parity_tests:: devices::
 
 test-tch: target/python-peers/ready
 	. target/python-peers/bin/activate && export LIBTORCH_USE_PYTORCH=1 && \
 	export LD_LIBRARY_PATH="$$(python -c 'import torch; print(torch.__path__[0])')/lib" && \
-	VIRGULE_TEST_DEVICE=$(or $(DEVICE),tch) $(TEST) --features tch -- ops:: parity:: devices::
+	VIRGULE_TEST_DEVICE=$(or $(DEVICE),tch) $(TEST) --features tch -- ops:: parity_tests:: devices::
 
 ## Type-checks the CUDA backend. DOCS_RS keeps its build from downloading LLVM.
 check-cuda:

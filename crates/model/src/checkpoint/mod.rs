@@ -8,7 +8,7 @@ mod labels;
 mod metadata;
 mod model_config;
 #[cfg(test)]
-mod parity;
+mod parity_tests;
 mod pretrained;
 mod quantized;
 mod tensors;

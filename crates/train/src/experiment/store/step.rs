@@ -189,8 +189,10 @@ fn list(steps: &Path) -> impl Iterator<Item = (String, String, PathBuf)> + use<>
     })
 }
 
-#[cfg(all(test, unix))]
+#[cfg(test)]
 mod tests {
+    #![cfg(unix)]
+
     use virgule_core::error::Reason;
 
     use super::*;

@@ -5,7 +5,7 @@ mod gold_word;
 mod noise;
 mod numerals;
 #[cfg(test)]
-mod round_trip;
+mod tests;
 
 use rand::{RngExt, rngs::ChaCha8Rng};
 use virgule_core::{error::Result, refuse};

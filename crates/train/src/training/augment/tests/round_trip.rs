@@ -11,7 +11,7 @@ use rand::{SeedableRng, rngs::ChaCha8Rng};
 use virgule_text::{FormFinder, Gap, Language, Rewrite, TextKind, TextPiece, split};
 use walkdir::WalkDir;
 
-use super::{gold_word::GoldWord, spell_out};
+use crate::training::augment::{GoldWord, spell_out};
 
 #[derive(Debug, Default)]
 struct Counts {
