@@ -98,7 +98,6 @@ impl CorpusSpec {
         !self.unseen && self.weight != Some(0.)
     }
 
-    /// A copy of this spec with absolute paths.
     pub fn resolved(&self) -> Self {
         let cased_text = self.cased_text.as_deref().map(disk::resolve);
         Self { path: disk::resolve(&self.path), cased_text, ..self.clone() }
@@ -150,16 +149,16 @@ impl CorpusKeys {
         };
         check_names(&corpus.languages, &corpus.key("languages"), source)?;
         check_names(corpus.splits.as_deref().unwrap_or_default(), &corpus.key("splits"), source)?;
-        let problem = match corpus.weight {
-            Some(_) if corpus.name.is_none() => Some("this key goes with [corpora.NAME]"),
-            Some(_) if corpus.unseen => Some("an unseen corpus is never trained on; take this out"),
-            Some(weight) if !(0. ..=1e9).contains(&weight) => {
-                Some("use a number above 0, or 0 to predict it and not train on it")
-            }
-            _ => None,
-        };
-        if let Some(problem) = problem {
-            return Err(source.error(&corpus.key("weight"), problem));
+        if let Some(weight) = corpus.weight {
+            let key = &corpus.key("weight");
+            source.require(corpus.name.is_some(), key, "this key goes with [corpora.NAME]")?;
+            source.require(
+                !corpus.unseen,
+                key,
+                "an unseen corpus is never trained on; take this out",
+            )?;
+            let remedy = "use a number above 0, or 0 to predict it and not train on it";
+            source.require((0. ..=1e9).contains(&weight), key, remedy)?;
         }
         Ok(corpus)
     }
@@ -167,15 +166,10 @@ impl CorpusKeys {
 
 pub(super) fn check_names(names: &[String], key: &str, source: &SpecFile) -> Result<()> {
     for (index, name) in names.iter().enumerate() {
-        if !is_plain_name(name) {
-            return Err(source.error(
-                key,
-                format!("{name:?} is not a folder's name; use letters, digits, `-` and `_`"),
-            ));
-        }
-        if names[..index].iter().any(|other| other.to_lowercase() == name.to_lowercase()) {
-            return Err(source.error(key, format!("{name:?} is listed twice")));
-        }
+        let remedy = format!("{name:?} is not a folder's name; use letters, digits, `-` and `_`");
+        source.require(is_plain_name(name), key, remedy)?;
+        let is_new = names[..index].iter().all(|other| other.to_lowercase() != name.to_lowercase());
+        source.require(is_new, key, format!("{name:?} is listed twice"))?;
     }
     Ok(())
 }

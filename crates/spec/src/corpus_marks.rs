@@ -17,7 +17,6 @@ struct MarksRecord {
     marks: Vec<MarkKeys>,
 }
 
-/// The marks that the corpus in `folder` records, if it does.
 pub fn read_corpus_marks(folder: &Path) -> Result<Option<MarkSet>> {
     let path = folder.join(FILE);
     if !path.is_file() {

@@ -40,15 +40,15 @@ pub struct EnsembleSpec {
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct EnsembleKeys {
+pub(super) struct EnsembleKeys {
     version: Option<u32>,
     marks: Option<Vec<MarkKeys>>,
-    int8: Option<bool>,
+    pub int8: Option<bool>,
     #[serde(default)]
     vote: VoteSpec,
-    window: Option<WindowSpec>,
+    pub window: Option<WindowSpec>,
     #[serde(default)]
-    member: Vec<MemberKeys>,
+    pub member: Vec<MemberKeys>,
 }
 
 impl EnsembleSpec {
@@ -80,11 +80,6 @@ impl EnsembleSpec {
         Self::read(&SpecFile::read(path, Vec::new(), built_ins)?, &TrainKeys::default(), None)
     }
 
-    pub(super) fn member_names(source: &SpecFile) -> Result<Vec<String>> {
-        let keys: EnsembleKeys = source.parse()?;
-        Ok(keys.member.into_iter().map(|member| member.name).collect())
-    }
-
     /// A spec that lists no marks takes `corpus_marks`, if there are any.
     pub(super) fn read(
         source: &SpecFile,
@@ -104,12 +99,8 @@ impl EnsembleSpec {
             keys.vote.label_weights.retain(|symbol, _| marks.find(symbol).is_some());
         }
         check_vote(&keys.vote, &marks, source)?;
-        if !(1..=MAX_MEMBERS).contains(&keys.member.len()) {
-            return Err(source.error(
-                "member",
-                format!("an ensemble needs 1 to {MAX_MEMBERS} [[member]] tables"),
-            ));
-        }
+        let remedy = format!("an ensemble needs 1 to {MAX_MEMBERS} [[member]] tables");
+        source.require((1..=MAX_MEMBERS).contains(&keys.member.len()), "member", remedy)?;
         let mut members: Vec<MemberSpec> = Vec::new();
         // For each encoder, whether it goes on from an ensemble that predicts in int8.
         let mut were_int8 = Vec::new();
@@ -121,7 +112,7 @@ impl EnsembleSpec {
             if let Some(speed) = &speed {
                 speed.apply(&mut member, names_merging);
             }
-            if matches!(member.origin, MemberOrigin::Untrained(_) | MemberOrigin::Checkpoint(..)) {
+            if member.is_encoder() {
                 were_int8.push(speed.is_some_and(|speed| speed.int8));
             }
             // Some file systems ignore case, and names become folders.

@@ -5,6 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use virgule_core::{built_in::BuiltIns, disk, error::Result};
 use virgule_text::MarkSet;
@@ -12,10 +13,11 @@ use virgule_text::MarkSet;
 use super::{
     corpus::{CorpusKeys, CorpusSpec, check_names},
     corpus_marks::marks_of_corpora,
-    ensemble::EnsembleSpec,
+    ensemble::{EnsembleKeys, EnsembleSpec},
     file::SpecFile,
     idle_keys::IdleKeys,
-    member::{MemberOrigin, MemberSpec},
+    member::MemberSpec,
+    member_keys::MemberKeys,
     overrides::{Invocation, Override},
     recipe::TrainKeys,
     slurm::SlurmSpec,
@@ -24,7 +26,6 @@ use super::{
 
 pub const MAX_SEEDS: usize = 32;
 
-/// A checked experiment spec, with the specs of its ensembles loaded.
 #[derive(Debug, Clone, Serialize)]
 pub struct ExperimentSpec {
     /// The file's name without its extension.
@@ -55,7 +56,6 @@ pub struct ExperimentEnsemble {
     /// The ensemble's language, if each language has its own ensemble. It also names the folder of
     /// the ensemble's results in a run.
     pub folder: Option<String>,
-    /// The ensemble's spec, and its file.
     pub ensemble: EnsembleSpec,
     pub path: PathBuf,
 }
@@ -106,9 +106,11 @@ impl ExperimentSpec {
         keys.train.check(&source, "train")?;
         let corpora = CorpusSpec::list(keys.corpus, keys.corpora, &source)?;
         let save_every = keys.save_every.unwrap_or(3.);
-        if !(0. ..=1e6).contains(&save_every) {
-            return Err(source.error("save_every", "give the minutes between saves"));
-        }
+        source.require(
+            (0. ..=1e6).contains(&save_every),
+            "save_every",
+            "give the minutes between saves",
+        )?;
 
         let paths = match keys.ensemble {
             Some(Ensembles::One(path)) => vec![(None, path)],
@@ -142,9 +144,11 @@ impl ExperimentSpec {
         let seeds = check_seeds(keys.seed, keys.seeds, &ensembles, &source)?;
 
         corpora.iter().try_for_each(|corpus| corpus.check_paths(&source))?;
-        let written =
-            ensembles.iter().map(|entry| (&entry.ensemble.members[..], &entry.ensemble.idle_keys));
-        let idle_keys = IdleKeys::of_experiment(&written.collect::<Vec<_>>(), &corpora, &source)?;
+        let idle_keys = IdleKeys::of_experiment(
+            ensembles.iter().map(|entry| (&entry.ensemble.members[..], &entry.ensemble.idle_keys)),
+            &corpora,
+            &source,
+        )?;
         Ok(Self {
             name: path.file_stem().unwrap_or_default().to_string_lossy().into(),
             seed: seeds[0],
@@ -166,7 +170,6 @@ impl ExperimentSpec {
     }
 }
 
-/// Refuses a member whose `corpus_weights` list an unseen corpus.
 fn check_unseen(member: &MemberSpec, corpora: &[CorpusSpec], source: &SpecFile) -> Result<()> {
     for corpus in corpora.iter().filter(|corpus| corpus.unseen) {
         if let Some(name) = &corpus.name
@@ -191,20 +194,23 @@ fn check_seeds(
 ) -> Result<Vec<u64>> {
     let Some(seeds) = seeds else { return Ok(vec![seed.unwrap_or(1)]) };
     let mut members = ensembles.iter().flat_map(|entry| &entry.ensemble.members);
-    let problem = if seed.is_some() {
-        "give `seed` or `seeds`, not both".into()
-    } else if !(1..=MAX_SEEDS).contains(&seeds.len()) {
-        format!("list 1 to {MAX_SEEDS} seeds")
-    } else if let Some(at) = (1..seeds.len()).find(|&at| seeds[..at].contains(&seeds[at])) {
-        format!("{} is listed twice", seeds[at])
-    } else if seeds.len() > 1
-        && !members.any(|member| matches!(member.origin, MemberOrigin::Untrained(_)))
-    {
-        "no member has a `base` to train from, so all seeds would give the same; take it out".into()
-    } else {
-        return Ok(seeds);
-    };
-    Err(source.error("seeds", problem))
+    source.require(seed.is_none(), "seeds", "give `seed` or `seeds`, not both")?;
+    source.require(
+        (1..=MAX_SEEDS).contains(&seeds.len()),
+        "seeds",
+        format!("list 1 to {MAX_SEEDS} seeds"),
+    )?;
+    if let Some(twice) = seeds.iter().duplicates().next() {
+        return Err(source.error("seeds", format!("{twice} is listed twice")));
+    }
+    let remedy =
+        "no member has a `base` to train from, so all seeds would give the same; take it out";
+    source.require(
+        seeds.len() == 1 || members.any(|member| !member.stages().is_empty()),
+        "seeds",
+        remedy,
+    )?;
+    Ok(seeds)
 }
 
 /// An ensemble's language, if it has only one, and the path of its spec.
@@ -217,34 +223,30 @@ fn load_ensembles(
     overrides: &[Override],
     source: &SpecFile,
 ) -> Result<Vec<ExperimentEnsemble>> {
-    let mut names = Vec::new();
-    for (_, path) in &ensembles {
-        let path = source.locate_ensemble(path, "ensemble")?;
-        if !path.is_file() && !source.built_ins.has(&path) {
-            return Err(source.error("ensemble", format!("there is no file {}", path.display())));
-        }
-        names.push(EnsembleSpec::member_names(&SpecFile::read(
-            &path,
-            Vec::new(),
-            source.built_ins,
-        )?)?);
+    let mut located = Vec::new();
+    for (folder, path) in ensembles {
+        let path = source.locate_ensemble(&path, "ensemble")?;
+        let exists = path.is_file() || source.built_ins.has(&path);
+        source.require(exists, "ensemble", format!("there is no file {}", path.display()))?;
+        let keys: EnsembleKeys = SpecFile::read(&path, Vec::new(), source.built_ins)?.parse()?;
+        located.push((folder, path, keys.member));
     }
-    let load = |((folder, path), members): (EnsemblePath, &Vec<String>)| {
+    let mut loaded = Vec::new();
+    for (folder, path, members) in &located {
         // An override of a member applies to the ensembles that have that member. It is an error
         // only if no ensemble has it.
         let is_only_in_others = |name: &String| {
-            !members.contains(name) && names.iter().any(|names| names.contains(name))
+            let is_named = |member: &MemberKeys| member.name == *name;
+            !members.iter().any(is_named)
+                && located.iter().any(|(.., others)| others.iter().any(is_named))
         };
-        let overrides = overrides
-            .iter()
-            .filter(|change| !change.member().is_some_and(is_only_in_others))
-            .cloned();
-        let path = source.locate_ensemble(&path, "ensemble")?;
-        let file = SpecFile::read(&path, overrides.collect(), source.built_ins)?;
+        let mut overrides = overrides.to_vec();
+        overrides.retain(|change| !change.member().is_some_and(is_only_in_others));
+        let file = SpecFile::read(path, overrides, source.built_ins)?;
         let ensemble = EnsembleSpec::read(&file, train, corpus_marks)?;
-        Ok(ExperimentEnsemble { folder, ensemble, path })
-    };
-    ensembles.into_iter().zip(&names).map(load).collect()
+        loaded.push(ExperimentEnsemble { folder: folder.clone(), ensemble, path: path.clone() });
+    }
+    Ok(loaded)
 }
 
 fn by_language(
@@ -262,9 +264,7 @@ fn by_language(
         }
     }
     paths.retain(|language, _| corpora.iter().any(|corpus| corpus.may_have(language)));
-    if paths.is_empty() {
-        return Err(source.error("ensemble", "give one for a language of the corpus"));
-    }
+    source.require(!paths.is_empty(), "ensemble", "give one for a language of the corpus")?;
     check_names(&paths.keys().cloned().collect::<Vec<_>>(), "ensemble", source)?;
     Ok(paths.into_iter().map(|(language, path)| (Some(language), path)).collect())
 }

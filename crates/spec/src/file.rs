@@ -14,6 +14,7 @@ use virgule_core::{
     error::{Error, Reason, Result},
     refuse,
 };
+use virgule_text::MarkSet;
 
 use super::{
     locate::{find_ensemble, run_holding},
@@ -35,19 +36,13 @@ pub(super) struct SpecFile {
 impl SpecFile {
     pub(super) fn read(path: &Path, overrides: Vec<Override>, built_ins: BuiltIns) -> Result<Self> {
         let path = &built_ins.spec_path(path);
-        if let Some(bytes) = built_ins.file(path) {
-            return Ok(Self::new(
-                path,
-                String::from_utf8_lossy(bytes).into(),
-                overrides,
-                built_ins,
-            ));
-        }
-        let size = fs::metadata(path).map_err(|e| Error::reading(path, e))?.len();
-        if size > MAX_BYTES {
-            refuse!("{}: a spec is at most 1 MiB; is this the right file?", path.display());
-        }
-        let text = disk::read_text(path)?;
+        let text = match built_ins.file(path) {
+            Some(bytes) => String::from_utf8_lossy(bytes).into(),
+            None if fs::metadata(path).is_ok_and(|file| file.len() > MAX_BYTES) => {
+                refuse!("{}: a spec is at most 1 MiB; is this the right file?", path.display())
+            }
+            None => disk::read_text(path)?,
+        };
         Ok(Self::new(path, text, overrides, built_ins))
     }
 
@@ -90,15 +85,10 @@ impl SpecFile {
     }
 
     fn check_version(&self, spec: &toml::Table) -> Result<()> {
-        match spec.get("version").and_then(toml::Value::as_integer) {
-            Some(version) if version != i64::from(VERSION) => Err(self
-                .error(
-                    "version",
-                    format!("this release reads specs of version {VERSION}; upgrade Virgule"),
-                )
-                .because(Reason::NewerFormat)),
-            _ => Ok(()),
-        }
+        let version = spec.get("version").and_then(toml::Value::as_integer);
+        let remedy = format!("this release reads specs of version {VERSION}; upgrade Virgule");
+        self.require(version.is_none_or(|version| version == i64::from(VERSION)), "version", remedy)
+            .map_err(|e| e.because(Reason::NewerFormat))
     }
 
     /// An error about a dotted `key`. A member appears in the key by name, as in
@@ -111,7 +101,28 @@ impl SpecFile {
         }
     }
 
-    /// The last override that changes a dotted `key`.
+    pub(super) fn require(&self, holds: bool, key: &str, remedy: impl Display) -> Result<()> {
+        if holds { Ok(()) } else { Err(self.error(key, remedy)) }
+    }
+
+    /// Refuses `key` if it names a label that `marks` lack.
+    pub(super) fn check_labels<'a>(
+        &self,
+        key: &str,
+        symbols: impl IntoIterator<Item = &'a String>,
+        marks: &MarkSet,
+    ) -> Result<()> {
+        for symbol in symbols {
+            marks.parse(symbol).map_err(|e| self.error(key, e))?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn check_member(&self, key: &str, name: &str, members: &[&str]) -> Result<()> {
+        let problem = format!("`{name}` is not among the members: {}", members.join(", "));
+        self.require(members.contains(&name), key, problem)
+    }
+
     pub(super) fn override_of(&self, key: &str) -> Option<&Override> {
         self.overrides.iter().rfind(|change| change.touches(key))
     }
@@ -127,7 +138,6 @@ impl SpecFile {
         find_ensemble(&path, self.built_ins).map_err(|e| self.error(key, e))
     }
 
-    /// The built-in member that `name` means in this spec.
     pub(super) fn built_in_member(&self, name: &str, revision: Option<&str>) -> BuiltInMember {
         match run_holding(&self.path) {
             Some(_) => self.built_ins.member_of_run(name, revision),
@@ -190,20 +200,15 @@ fn explain(message: &str) -> String {
         _ => return message.replace("missing field", "missing key"),
     };
     let names: Vec<_> = message.split('`').skip(1).step_by(2).collect();
-    let Some((unknown, known)) = names.split_first() else { return message.into() };
+    let [unknown, known @ ..] = &names[..] else { return message.into() };
     if known.is_empty() {
         return message.into();
     }
-    let listed = known.join(", ");
-    match nearest(unknown, known) {
-        Some(name) => {
-            format!("unknown {kind} `{unknown}`; did you mean `{name}`? Known here: {listed}")
-        }
-        None => format!("unknown {kind} `{unknown}`. Known here: {listed}"),
-    }
+    let guess =
+        nearest(unknown, known).map_or(".".into(), |name| format!("; did you mean `{name}`?"));
+    format!("unknown {kind} `{unknown}`{guess} Known here: {}", known.join(", "))
 }
 
-/// The one of `known` that `typed` may be a mistake for.
 pub(super) fn nearest<'a>(typed: &str, known: &[&'a str]) -> Option<&'a str> {
     let likeness = |name: &str| strsim::jaro_winkler(&typed.to_lowercase(), name);
     let nearest = known.iter().copied().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));

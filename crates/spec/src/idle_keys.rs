@@ -10,7 +10,7 @@ use virgule_core::{
     vote::{Rule, VoteSpec},
 };
 
-use super::{CorpusSpec, MemberOrigin, MemberSpec, TrainingSpec, file::SpecFile};
+use super::{CorpusSpec, MemberSpec, TrainingSpec, file::SpecFile};
 
 const NOTHING_IS_TRAINED: &str =
     "every member is trained already; `virgule finetune` trains an ensemble further";
@@ -65,7 +65,7 @@ impl IdleKeys {
             );
         }
         let members = || specs.iter().zip(list(&written, "member"));
-        let models = || members().filter(|(member, _)| is_encoder(member));
+        let models = || members().filter(|(member, _)| member.is_encoder());
         if int8 && models().next().is_none() {
             idle.add(source, "int8", "no member is an encoder");
         }
@@ -81,20 +81,21 @@ impl IdleKeys {
     }
 
     /// This includes the warnings about the `ensembles`, which come with their members.
-    pub(super) fn of_experiment(
-        ensembles: &[(&[MemberSpec], &Self)],
+    pub(super) fn of_experiment<'a>(
+        ensembles: impl Iterator<Item = (&'a [MemberSpec], &'a Self)> + Clone,
         corpora: &[CorpusSpec],
         source: &SpecFile,
     ) -> Result<Self> {
         let written: Table = source.parse()?;
         let mut idle = Self::default();
 
-        for warning in ensembles.iter().flat_map(|(_, keys)| &keys.warnings) {
+        for warning in ensembles.clone().flat_map(|(_, keys)| &keys.warnings) {
             if !idle.warnings.contains(warning) {
                 idle.warnings.push(warning.clone());
             }
         }
-        let members = || ensembles.iter().flat_map(|(specs, keys)| specs.iter().zip(&keys.members));
+        let members =
+            || ensembles.clone().flat_map(|(specs, keys)| specs.iter().zip(&keys.members));
         let trainings: Vec<_> =
             members().flat_map(|(member, table)| Training::all(member, table)).collect();
         let trains_timing =
@@ -138,20 +139,16 @@ impl IdleKeys {
         members: usize,
     ) {
         let key = |key: &str| format!("member.{}.{key}", member.name);
-        let rules = [
-            ("window", !is_encoder(member), "files of predictions are not read in windows"),
-            ("weight", members == 1, "there is no other member to outweigh"),
-        ];
-        for (name, _, why) in
-            rules.into_iter().filter(|(name, is_idle, _)| *is_idle && table.contains_key(*name))
-        {
-            self.add(source, &key(name), why);
+        if table.contains_key("window") && !member.is_encoder() {
+            self.add(source, &key("window"), "files of predictions are not read in windows");
+        }
+        if table.contains_key("weight") && members == 1 {
+            self.add(source, &key("weight"), "there is no other member to outweigh");
         }
         let trainings: Vec<_> = Training::all(member, table).collect();
         self.add_train_keys(source, table, &key("train"), &trainings, 1);
-        for (training, stage) in
-            trainings.iter().filter_map(|training| Some((training, training.tables[0]?)))
-        {
+        for training in &trainings {
+            let Some(stage) = training.tables[0] else { continue };
             let place =
                 key(&format!("stage.{}.train", training.spec.stage.as_deref().unwrap_or_default()));
             self.add_train_keys(source, stage, &place, std::slice::from_ref(training), 0);
@@ -211,7 +208,6 @@ impl<'a> Training<'a> {
         })
     }
 
-    /// Why this training ignores a key of `train` that reaches it, if it does.
     fn why_unread(&self, key: &str) -> Option<&'static str> {
         let TrainingSpec { recipe, derivation, .. } = self.spec;
         Some(match key {
@@ -231,20 +227,14 @@ impl<'a> Training<'a> {
     }
 }
 
-fn is_encoder(member: &MemberSpec) -> bool {
-    matches!(member.origin, MemberOrigin::Untrained(_) | MemberOrigin::Checkpoint(..))
-}
-
 fn is_off(value: &Value) -> bool {
     value.as_bool() == Some(false) || value.as_integer() == Some(0) || value.as_float() == Some(0.)
 }
 
-/// The keys of the table `name` inside `table`.
 fn keys<'a>(table: &'a Table, name: &str) -> impl Iterator<Item = &'a str> + use<'a> {
     table.get(name).and_then(Value::as_table).into_iter().flatten().map(|(key, _)| key.as_str())
 }
 
-/// The tables of the list `name` inside `table`.
 fn list<'a>(table: &'a Table, name: &str) -> impl Iterator<Item = &'a Table> + use<'a> {
     table.get(name).and_then(Value::as_array).into_iter().flatten().filter_map(Value::as_table)
 }

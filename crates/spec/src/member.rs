@@ -3,7 +3,6 @@
 use std::{collections::BTreeMap, path::PathBuf};
 
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 use virgule_core::{
     built_in::BuiltIns, error::Result, location::ModelLocation, prediction::Subtasks, refuse,
 };
@@ -17,7 +16,6 @@ pub struct MemberSpec {
     pub origin: MemberOrigin,
     /// The member's window settings, with the ensemble's filling any that it leaves out.
     pub window: WindowSpec,
-    /// The member's weight in the vote.
     pub weight: f64,
     /// What the member votes on. `None` means the subtasks that its checkpoint was trained for, or
     /// that its folder of predictions holds.
@@ -30,6 +28,10 @@ pub struct MemberSpec {
 impl MemberSpec {
     pub fn is_timing(&self) -> bool {
         matches!(self.origin, MemberOrigin::Timing(_))
+    }
+
+    pub(super) fn is_encoder(&self) -> bool {
+        matches!(self.origin, MemberOrigin::Untrained(_) | MemberOrigin::Checkpoint(..))
     }
 
     pub fn needs_training(&self) -> bool {
@@ -108,7 +110,6 @@ pub struct TrainingSpec {
     /// Sampling weights that replace those of the named corpora.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub corpus_weights: BTreeMap<String, f64>,
-    /// The stage's name, if the member trains in stages.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub stage: Option<String>,
     /// The stages that come before this one, in order. Only the first starts from `base`.
@@ -156,15 +157,7 @@ pub struct Derivation {
 impl Derivation {
     /// Like [`Recipe::changes_to_undo`], for the keys that derive an encoder.
     pub fn changes_to_undo(self, next: Self) -> Vec<String> {
-        let settings = |derivation: Self| {
-            [
-                ("embedding_size", json!(derivation.embedding_size)),
-                ("local_attention", json!(derivation.local_attention)),
-                ("layers", json!(derivation.layers)),
-                ("encoder", json!(derivation.encoder)),
-            ]
-        };
-        differences(&settings(self), &settings(next))
+        differences("", &["embedding_size", "local_attention", "layers", "encoder"], self, next)
     }
 }
 
@@ -175,7 +168,6 @@ pub struct ClassifierOptions {
     pub label_on: Option<LabelPosition>,
 }
 
-/// The mapping from a classifier's labels to Virgule's.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(untagged, expecting = "list our label for each of its outputs, or map its names to ours")]
 pub enum LabelMapping {

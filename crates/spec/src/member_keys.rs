@@ -22,10 +22,22 @@ use super::{
     locate::{is_folder, is_plain_name},
     recipe::TrainKeys,
     stage::StageKeys,
-    vote::check_weights,
+    vote::{check_weights, is_weight},
 };
 
 const MAX_STAGES: usize = 64;
+
+const TRAINING_KEYS: [&str; 9] = [
+    "embedding_size",
+    "local_attention",
+    "layers",
+    "encoder",
+    "class_weights",
+    "train",
+    "stage",
+    "corpus_weights",
+    "teacher",
+];
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -33,7 +45,7 @@ pub(super) struct MemberKeys {
     pub name: String,
     kind: Option<MemberKind>,
     base: Option<String>,
-    checkpoint: Option<String>,
+    pub checkpoint: Option<String>,
     predictions: Option<PathBuf>,
     revision: Option<String>,
     embedding_size: Option<usize>,
@@ -49,10 +61,8 @@ pub(super) struct MemberKeys {
     label_on: Option<LabelPosition>,
     weight: Option<f64>,
     pub merge_adapters: Option<bool>,
-    window: Option<WindowSpec>,
-    #[serde(skip_serializing)]
+    pub window: Option<WindowSpec>,
     train: Option<TrainKeys>,
-    #[serde(skip_serializing)]
     stage: Option<Vec<StageKeys>>,
 }
 
@@ -88,7 +98,7 @@ impl MemberKeys {
                 MemberOrigin::Predictions(source.locate(folder))
             }
             (None, None, Some(folder)) => {
-                return Err(self.no_folder("predictions", folder, source));
+                return Err(self.no_folder("predictions", &source.locate(folder), source));
             }
             _ => {
                 let remedy = "give exactly one of `base`, `checkpoint` and `predictions`";
@@ -96,9 +106,7 @@ impl MemberKeys {
             }
         };
         let weight = self.weight.unwrap_or(1.);
-        if !(weight.is_finite() && weight > 0.) {
-            return Err(source.error(&self.key("weight"), "use a number above 0"));
-        }
+        source.require(is_weight(weight), &self.key("weight"), "use a number above 0")?;
         let shared_window = if self.kind.is_some() { WindowSpec::default() } else { window };
         let window = self.window.unwrap_or_default().or(shared_window);
         let trained_length = match &origin {
@@ -176,68 +184,31 @@ impl MemberKeys {
         }
     }
 
-    /// Refuses every key that is set, apart from the few that a timing member has.
-    fn check_timing_keys(&self, source: &SpecFile) -> Result<()> {
-        let is_stray = |key: &&str| match *key {
-            "name" | "kind" | "checkpoint" | "weight" => false,
-            key => key != "revision" || self.checkpoint.is_none(),
-        };
-        let table = toml::Table::try_from(self).map_err(Error::other)?;
-        let keys = table.keys().map(String::as_str);
-        let unwritten =
-            [self.train.as_ref().map(|_| "train"), self.stage.as_ref().map(|_| "stage")];
-        match keys.chain(unwritten.into_iter().flatten()).find(is_stray) {
-            Some(key) => Err(source.error(&self.key(key), "a timing member has no such key")),
-            None => Ok(()),
-        }
-    }
-
     /// Refuses a key that would be ignored for this kind of member.
     fn check_keys_apply(&self, source: &SpecFile) -> Result<()> {
-        if self.kind == Some(MemberKind::Timing) {
-            return self.check_timing_keys(source);
-        }
-        let has_base = self.base.is_some();
         let has_checkpoint = self.checkpoint.is_some();
         let has_files = self.predictions.is_some();
-        let needs_base = [
-            ("embedding_size", self.embedding_size.is_some()),
-            ("local_attention", self.local_attention.is_some()),
-            ("layers", self.layers.is_some()),
-            ("encoder", self.encoder.is_some()),
-            ("class_weights", self.class_weights.is_some()),
-            ("train", self.train.is_some()),
-            ("stage", self.stage.is_some()),
-            ("corpus_weights", self.corpus_weights.is_some()),
-            ("teacher", self.teacher.is_some()),
-        ];
-        let others = [
-            (
-                "teacher_weight",
-                self.teacher_weight.is_some() && self.teacher.is_none(),
-                "`teacher`",
-            ),
-            ("labels", self.labels.is_some() && !has_checkpoint, "`checkpoint`"),
-            (
-                "label_on",
-                self.label_on.is_some() && !has_checkpoint,
-                "`checkpoint`; for a base, put it in `train`",
-            ),
-            ("revision", self.revision.is_some() && has_files, "a hub name"),
-            (
-                "merge_adapters",
-                self.merge_adapters.is_some() && has_files,
-                "`base` or `checkpoint`",
-            ),
-        ];
-        let stray = needs_base.map(|(key, is_set)| (key, is_set && !has_base, "`base`"));
-        let has_origin = has_base || has_checkpoint || has_files;
-        match stray.into_iter().chain(others).find(|(_, stray, _)| has_origin && *stray) {
-            Some((key, _, needs)) => {
-                Err(source.error(&self.key(key), format!("this key goes with {needs}")))
-            }
-            None => Ok(()),
+        let lacks_base = self.base.is_none() && (has_checkpoint || has_files);
+        let lacks_checkpoint = !has_checkpoint && (self.base.is_some() || has_files);
+        let table = toml::Table::try_from(self).map_err(|e| source.error("member", e))?;
+        for key in table.keys() {
+            let needs = match key.as_str() {
+                "name" | "kind" | "checkpoint" | "weight" => continue,
+                "revision" if has_checkpoint => continue,
+                _ if self.kind == Some(MemberKind::Timing) => {
+                    return Err(source.error(&self.key(key), "a timing member has no such key"));
+                }
+                key if lacks_base && TRAINING_KEYS.contains(&key) => "`base`",
+                "teacher_weight" if self.teacher.is_none() => "`teacher`",
+                "labels" if lacks_checkpoint => "`checkpoint`",
+                "label_on" if lacks_checkpoint => "`checkpoint`; for a base, put it in `train`",
+                "revision" if has_files => "a hub name",
+                "merge_adapters" if has_files => "`base` or `checkpoint`",
+                _ => continue,
+            };
+            return Err(source.error(&self.key(key), format!("this key goes with {needs}")));
         }
+        Ok(())
     }
 
     fn training_spec(
@@ -305,34 +276,21 @@ impl MemberKeys {
     }
 
     fn check_training(&self, recipe: &Recipe, source: &SpecFile) -> Result<()> {
-        let faults = [
-            ("embedding_size", self.embedding_size == Some(0), "use a size above 0"),
-            (
-                "local_attention",
-                self.local_attention.is_some_and(|width| width == 0 || width % 2 == 1),
-                "use an even width above 0: half of it lies on each side of a sub-token",
-            ),
-            (
-                "local_attention",
-                self.local_attention.is_some() && self.encoder.is_some(),
-                "this is for a pretrained encoder; take it out, or `encoder`",
-            ),
-            ("layers", self.layers.is_some_and(|n| !(1..=256).contains(&n)), "use 1 to 256"),
-            (
-                "layers",
-                self.layers.is_some() && self.encoder == Some(ScratchEncoder::Features),
-                "this encoder has none; take it out",
-            ),
-            (
-                "class_weights",
-                self.class_weights.is_some() && recipe.crf,
-                "a CRF's loss is of whole windows, and has no weights by label; take out one",
-            ),
-        ];
-        match faults.into_iter().find(|(_, is_fault, _)| *is_fault) {
-            Some((key, _, remedy)) => Err(source.error(&self.key(key), remedy)),
-            None => Ok(()),
+        let require = |holds, key, remedy| source.require(holds, &self.key(key), remedy);
+        require(self.embedding_size != Some(0), "embedding_size", "use a size above 0")?;
+        if let Some(width) = self.local_attention {
+            let remedy = "use an even width above 0: half of it lies on each side of a sub-token";
+            require(width > 0 && width % 2 == 0, "local_attention", remedy)?;
+            let remedy = "this is for a pretrained encoder; take it out, or `encoder`";
+            require(self.encoder.is_none(), "local_attention", remedy)?;
         }
+        if let Some(layers) = self.layers {
+            require((1..=256).contains(&layers), "layers", "use 1 to 256")?;
+            let has_layers = self.encoder != Some(ScratchEncoder::Features);
+            require(has_layers, "layers", "this encoder has none; take it out")?;
+        }
+        let remedy = "a CRF's loss is of whole windows, and has no weights by label; take out one";
+        require(self.class_weights.is_none() || !recipe.crf, "class_weights", remedy)
     }
 
     fn classifier_options(&self, marks: &MarkSet, source: &SpecFile) -> Result<ClassifierOptions> {
@@ -341,9 +299,7 @@ impl MemberKeys {
             Some(LabelMapping::ByName(labels)) => labels.values().collect(),
             None => Vec::new(),
         };
-        for symbol in ours {
-            marks.parse(symbol).map_err(|e| source.error(&self.key("labels"), e))?;
-        }
+        source.check_labels(&self.key("labels"), ours, marks)?;
         Ok(ClassifierOptions { labels: self.labels.clone(), label_on: self.label_on })
     }
 
@@ -356,15 +312,17 @@ impl MemberKeys {
                 (8..=64).contains(&text.len())
                     && text.chars().all(|c| matches!(c, '0'..='9' | 'a'..='f'))
             };
-            if !self.revision.as_deref().is_none_or(is_digest) {
-                let remedy = "give the first 8 or more digits of the built-in member's digest";
-                return Err(source.error(&self.key("revision"), remedy));
-            }
+            let remedy = "give the first 8 or more digits of the built-in member's digest";
+            source.require(
+                self.revision.as_deref().is_none_or(is_digest),
+                &self.key("revision"),
+                remedy,
+            )?;
             Ok(ModelLocation::BuiltIn(source.built_in_member(&built_in, self.revision.as_deref())))
         } else if !is_folder(name, &folder) {
             Ok(ModelLocation::Hub { name: name.into(), revision: self.revision.clone() })
         } else if !folder.is_dir() && source.needs_members() {
-            Err(self.no_folder(key, Path::new(name), source))
+            Err(self.no_folder(key, &folder, source))
         } else if self.revision.is_some() {
             Err(source.error(&self.key("revision"), "a folder has no revisions; remove this key"))
         } else {
@@ -373,7 +331,6 @@ impl MemberKeys {
     }
 
     fn no_folder(&self, key: &str, path: &Path, source: &SpecFile) -> Error {
-        let path = source.locate(path);
         let problem = format!(
             "there is no folder {}; a path in a spec starts from that spec's folder",
             path.display()

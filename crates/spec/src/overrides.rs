@@ -90,7 +90,6 @@ impl Override {
         format!("{}={}", self.typed.split('=').next().unwrap_or_default(), self.value)
     }
 
-    /// Whether this changes the ensemble's spec and not the experiment's.
     pub(super) fn is_for_ensemble(&self) -> bool {
         matches!(self.key[0].as_str(), "marks" | "int8" | "vote" | "window" | "member")
     }

@@ -1,5 +1,7 @@
 //! `[train]`: how a member is trained.
 
+use std::ops::RangeInclusive;
+
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use virgule_core::{error::Result, prediction::Subtasks};
@@ -78,18 +80,10 @@ impl Recipe {
     /// The settings that `next` must take over to train this recipe's weights further, as a spec
     /// would write them. It lists only those that differ.
     pub fn changes_to_undo(&self, next: &Self) -> Vec<String> {
-        let settings = |recipe: &Self| {
-            [
-                ("train.head", json!(recipe.head)),
-                ("train.label_on", json!(recipe.label_on)),
-                ("train.bottleneck", json!(recipe.bottleneck)),
-                ("train.adapter_rank", json!(recipe.adapter_rank)),
-                ("train.adapter_scale", json!(recipe.adapter_scale)),
-            ]
-        };
+        let keys = ["head", "label_on", "bottleneck", "adapter_rank", "adapter_scale"];
         // New adapters can go on top of a checkpoint that has none.
         let kept = if self.freezes_encoder() { 5 } else { 2 };
-        differences(&settings(self)[..kept], &settings(next))
+        differences("train.", &keys[..kept], self, next)
     }
 
     /// The labels of the member's main head, in an ensemble that has these `marks`.
@@ -98,14 +92,20 @@ impl Recipe {
     }
 }
 
-/// Describes each of the `needed` settings that has another value in `given`.
-pub(super) fn differences(needed: &[(&str, Value)], given: &[(&str, Value)]) -> Vec<String> {
-    let differing = needed.iter().zip(given).filter(|(needed, given)| needed != given);
-    let describe = |(key, value): &(&str, Value)| match value {
-        Value::Null => format!("no {key}"),
-        value => format!("{key} = {value}"),
+/// Describes each of the `keys` whose `needed` value is not the `given` one.
+pub(super) fn differences<T: Serialize>(
+    table: &str,
+    keys: &[&str],
+    needed: T,
+    given: T,
+) -> Vec<String> {
+    let needed = json!(needed);
+    let given = json!(given);
+    let describe = |key: &&str| match &needed[key] {
+        Value::Null => format!("no {table}{key}"),
+        value => format!("{table}{key} = {value}"),
     };
-    differing.map(|(needed, _)| describe(needed)).collect()
+    keys.iter().filter(|&key| needed[key] != given[key]).map(describe).collect()
 }
 
 /// How long a member trains.
@@ -147,7 +147,7 @@ pub enum ScratchEncoder {
 }
 
 /// A named set of defaults.
-#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 enum Preset {
     SmallBudget,
@@ -155,7 +155,7 @@ enum Preset {
 }
 
 /// A `[train]` table as written.
-#[derive(Debug, Clone, Default, PartialEq, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct TrainKeys {
     recipe: Option<Preset>,
@@ -193,63 +193,52 @@ pub(super) struct TrainKeys {
     replace_words: Option<f64>,
 }
 
+const POSITIVE: RangeInclusive<f64> = f64::MIN_POSITIVE..=f64::MAX;
+
+/// The values that each numeric key may have, and what to say of any other.
+const RANGES: &[(&str, RangeInclusive<f64>, &str)] = &[
+    ("words", 1. ..=1e10, "use 1 to 10 billion"),
+    ("epochs", 1. ..=1000., "use 1 to 1000"),
+    (
+        "text_share",
+        f64::MIN_POSITIVE..=1.,
+        "use a share of the training text, above 0 and at most 1",
+    ),
+    ("learning_rate", POSITIVE, "use a number above 0"),
+    ("batch_size", 1. ..=4096., "use 1 to 4096"),
+    ("accumulate", 1. ..=4096., "use 1 to 4096"),
+    ("length", *LENGTHS.start() as f64..=*LENGTHS.end() as f64, "use 8 to 16384"),
+    ("adapter_rank", 0. ..=1024., "use 1 to 1024, or 0 to train every weight"),
+    ("adapter_scale", POSITIVE, "use a number above 0"),
+    ("dropout", 0. ..=0.9, "use 0 to 0.9"),
+    ("warmup", 0. ..=1., "use a share of the steps, from 0 to 1"),
+    ("weight_decay", 0. ..=1., "use 0 to 1"),
+    ("clip_norm", POSITIVE, "use a number above 0"),
+    ("rare_share", 0. ..=0.95, "use 0 to 0.95"),
+    ("spell_numbers", 0. ..=1., "use a share of the windows, 0 to 1"),
+    ("short_texts", 0. ..=0.95, "use a share of the windows, 0 to 0.95"),
+    ("drop_words", 0. ..=0.5, "use a share of the words, 0 to 0.5"),
+    ("insert_words", 0. ..=0.5, "use a share of the words, 0 to 0.5"),
+    ("replace_words", 0. ..=0.5, "use a share of the words, 0 to 0.5"),
+    ("bottleneck", 0. ..=4096., "use 1 to 4096, or 0 for none"),
+    ("evaluate_words", POSITIVE, "use a number above 0"),
+];
+
 impl TrainKeys {
     /// Checks each value that is given. `table` is the dotted name of the table that holds them.
     pub(super) fn check(&self, source: &SpecFile, table: &str) -> Result<()> {
-        let positive = |x: f64| x.is_finite() && x > 0.;
-        let share = |x: f64| (0. ..=1.).contains(&x);
-        let within = |n: Option<usize>, most| n.is_none_or(|n| (1..=most).contains(&n));
-        let up_to = |x: Option<f64>, most| x.is_none_or(|x| (0. ..=most).contains(&x));
-        let rules = [
-            (
-                "words",
-                self.words.is_none() || self.epochs.is_none(),
-                "give `words` or `epochs`, not both",
-            ),
-            (
-                "words",
-                self.words.is_none_or(|n| (1..=10_000_000_000).contains(&n)),
-                "use 1 to 10 billion",
-            ),
-            ("epochs", within(self.epochs.map(|n| n as usize), 1000), "use 1 to 1000"),
-            (
-                "text_share",
-                self.text_share.is_none_or(|x| positive(x) && share(x)),
-                "use a share of the training text, above 0 and at most 1",
-            ),
-            ("learning_rate", self.learning_rate.is_none_or(positive), "use a number above 0"),
-            ("batch_size", within(self.batch_size, 4096), "use 1 to 4096"),
-            ("accumulate", within(self.accumulate, 4096), "use 1 to 4096"),
-            ("length", self.length.is_none_or(|n| LENGTHS.contains(&n)), "use 8 to 16384"),
-            (
-                "adapter_rank",
-                self.adapter_rank.is_none_or(|n| n <= 1024),
-                "use 1 to 1024, or 0 to train every weight",
-            ),
-            (
-                "adapter_scale",
-                self.adapter_scale.is_none_or(|x| positive(x.into())),
-                "use a number above 0",
-            ),
-            ("dropout", self.dropout.is_none_or(|x| (0. ..=0.9).contains(&x)), "use 0 to 0.9"),
-            ("warmup", self.warmup.is_none_or(share), "use a share of the steps, from 0 to 1"),
-            ("weight_decay", self.weight_decay.is_none_or(share), "use 0 to 1"),
-            ("clip_norm", self.clip_norm.is_none_or(positive), "use a number above 0"),
-            ("rare_share", up_to(self.rare_share, 0.95), "use 0 to 0.95"),
-            ("spell_numbers", up_to(self.spell_numbers, 1.), "use a share of the windows, 0 to 1"),
-            ("short_texts", up_to(self.short_texts, 0.95), "use a share of the windows, 0 to 0.95"),
-            ("drop_words", up_to(self.drop_words, 0.5), "use a share of the words, 0 to 0.5"),
-            ("insert_words", up_to(self.insert_words, 0.5), "use a share of the words, 0 to 0.5"),
-            ("replace_words", up_to(self.replace_words, 0.5), "use a share of the words, 0 to 0.5"),
-            (
-                "bottleneck",
-                self.bottleneck.is_none_or(|n| n <= 4096),
-                "use 1 to 4096, or 0 for none",
-            ),
-            ("evaluate_words", self.evaluate_words != Some(0), "use a number above 0"),
-        ];
-        if let Some((key, _, remedy)) = rules.into_iter().find(|(_, holds, _)| !holds) {
-            return Err(source.error(&format!("{table}.{key}"), remedy));
+        let has_one_budget = self.words.is_none() || self.epochs.is_none();
+        source.require(
+            has_one_budget,
+            &format!("{table}.words"),
+            "give `words` or `epochs`, not both",
+        )?;
+        let given = toml::Table::try_from(self).map_err(|e| source.error(table, e))?;
+        for (key, range, remedy) in RANGES {
+            let Some(value) = given.get(*key) else { continue };
+            let is_allowed =
+                value.clone().try_into().is_ok_and(|number: f64| range.contains(&number));
+            source.require(is_allowed, &format!("{table}.{key}"), remedy)?;
         }
         Ok(())
     }
@@ -260,10 +249,7 @@ impl TrainKeys {
         source: &SpecFile,
         table: &str,
     ) -> Result<()> {
-        for symbol in self.rare_marks.iter().flatten() {
-            marks.parse(symbol).map_err(|e| source.error(&format!("{table}.rare_marks"), e))?;
-        }
-        Ok(())
+        source.check_labels(&format!("{table}.rare_marks"), self.rare_marks.iter().flatten(), marks)
     }
 
     /// Makes every one of `marks` but the comma and the full stop a rare mark, unless this table

@@ -30,32 +30,30 @@ pub struct SlurmSpec {
 
 impl SlurmSpec {
     pub(super) fn check(mut self, members: &[&str], source: &SpecFile) -> Result<Self> {
-        if let Some(name) = self.member.keys().find(|name| !members.contains(&name.as_str())) {
-            let problem = format!("`{name}` is not among the members: {}", members.join(", "));
-            return Err(source.error("slurm.member", problem));
+        for name in self.member.keys() {
+            source.check_member("slurm.member", name, members)?;
         }
         let mut inner = self.member.values().chain(self.vote.as_deref());
-        let options: Vec<_> =
-            inner.clone().chain([&self]).flat_map(|table| &table.options).collect();
-        // `sbatch` would take any other argument for the job's script.
-        if let Some(option) =
-            options.iter().find(|option| !option.starts_with("--") || option.len() == 2)
-        {
-            return Err(
-                source.error("slurm.options", format!("write {option:?} as \"--NAME=VALUE\""))
-            );
+        for option in inner.clone().chain([&self]).flat_map(|table| &table.options) {
+            // `sbatch` would take any other argument for the job's script.
+            let is_flag = option.starts_with("--") && option.len() > 2;
+            source.require(
+                is_flag,
+                "slurm.options",
+                format!("write {option:?} as \"--NAME=VALUE\""),
+            )?;
         }
         if inner.any(|table| !table.member.is_empty() || table.vote.is_some()) {
             return Err(source.error("slurm", "`member` and `vote` go directly under [slurm]"));
         }
         let has_gpu =
             |name: &&str| self.member.get(*name).and_then(|job| job.gpus).or(self.gpus) > Some(0);
-        if members.iter().any(has_gpu) != members.iter().all(has_gpu) {
-            return Err(source.error(
-                "slurm",
-                "a run has one kind of device; give `gpus` to every member or to none",
-            ));
-        }
+        let remedy = "a run has one kind of device; give `gpus` to every member or to none";
+        source.require(
+            members.iter().any(has_gpu) == members.iter().all(has_gpu),
+            "slurm",
+            remedy,
+        )?;
         self.asks_for_gpus = members.iter().any(has_gpu);
         Ok(self)
     }

@@ -3,38 +3,20 @@
 
 use std::path::Path;
 
-use serde::Deserialize;
 use virgule_core::{disk, location::ModelLocation};
 
 use super::{
+    ensemble::EnsembleKeys,
     file::SpecFile,
     locate::FILE,
     member::{MemberOrigin, MemberSpec},
+    member_keys::MemberKeys,
     window::WindowSpec,
 };
 
 pub(super) struct SpeedSettings {
     pub int8: bool,
     merge_adapters: bool,
-    window: WindowSpec,
-}
-
-#[derive(Deserialize)]
-struct EarlierEnsemble {
-    #[serde(default)]
-    int8: bool,
-    #[serde(default)]
-    window: WindowSpec,
-    member: Vec<EarlierMember>,
-}
-
-#[derive(Deserialize)]
-struct EarlierMember {
-    name: String,
-    checkpoint: Option<String>,
-    #[serde(default)]
-    merge_adapters: bool,
-    #[serde(default)]
     window: WindowSpec,
 }
 
@@ -62,11 +44,14 @@ impl SpeedSettings {
         }
     }
 
-    fn find(spec: &SpecFile, is_base: impl Fn(&EarlierMember) -> bool) -> Option<Self> {
-        let ensemble: EarlierEnsemble = spec.parse().ok()?;
+    fn find(spec: &SpecFile, is_base: impl Fn(&MemberKeys) -> bool) -> Option<Self> {
+        let ensemble: EnsembleKeys = spec.parse().ok()?;
         let member = ensemble.member.into_iter().find(is_base)?;
-        let window = member.window.or(ensemble.window);
-        Some(Self { int8: ensemble.int8, merge_adapters: member.merge_adapters, window })
+        Some(Self {
+            int8: ensemble.int8 == Some(true),
+            merge_adapters: member.merge_adapters == Some(true),
+            window: member.window.unwrap_or_default().or(ensemble.window.unwrap_or_default()),
+        })
     }
 
     /// Gives `member` the settings that suit it, where its spec says nothing else.

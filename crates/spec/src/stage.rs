@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, path::PathBuf};
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use virgule_core::{error::Result, prediction::Subtasks};
 use virgule_text::MarkSet;
 
@@ -11,7 +11,7 @@ use super::{Recipe, TeacherSpec, file::SpecFile, recipe::TrainKeys};
 const TEACHER_WEIGHT: f32 = 0.7;
 
 /// The keys of a stage. A member has the same keys, which apply wherever a stage leaves one out.
-#[derive(Default, Deserialize)]
+#[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct StageKeys {
     pub name: String,
@@ -28,18 +28,17 @@ impl StageKeys {
         let key = |key: &str| format!("{table}.{key}");
         self.train.check(source, &key("train"))?;
         self.train.check_marks(marks, source, &key("train"))?;
-        if self.teacher_weight.is_some_and(|weight| !(weight > 0. && weight <= 1.)) {
-            return Err(source.error(&key("teacher_weight"), "use a share above 0, up to 1"));
-        }
+        let is_share = self.teacher_weight.is_none_or(|weight| weight > 0. && weight <= 1.);
+        source.require(is_share, &key("teacher_weight"), "use a share above 0, up to 1")?;
         let mut weights = self.corpus_weights.iter().flat_map(BTreeMap::values);
-        if weights.any(|weight| !(0. ..=1e9).contains(weight)) {
-            let remedy = "use a number above 0, or 0 to leave a corpus out";
-            return Err(source.error(&key("corpus_weights"), remedy));
-        }
-        Ok(())
+        let remedy = "use a number above 0, or 0 to leave a corpus out";
+        source.require(
+            weights.all(|weight| (0. ..=1e9).contains(weight)),
+            &key("corpus_weights"),
+            remedy,
+        )
     }
 
-    /// This stage's teacher, or else that of its `member`.
     pub(super) fn teacher_spec(
         &self,
         member: &Self,

@@ -2,6 +2,7 @@
 
 use std::{collections::BTreeMap, fmt, str::FromStr};
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use virgule_core::{
     built_in::BuiltIns,
@@ -15,7 +16,7 @@ use super::{
     file::SpecFile,
     locate::is_folder,
     overrides::{Invocation, Override},
-    vote::check_tie_break,
+    vote::{check_tie_break, is_weight},
 };
 
 const MAX_GRID_POINTS: usize = 64;
@@ -166,72 +167,55 @@ impl SweepSpec {
         if self.label_weights == Self::default().label_weights {
             self.label_weights.retain(|symbol, _| marks.find(symbol).is_some());
         }
-        let fail = |key: &str, problem: &str| Err(source.error(&format!("sweep.{key}"), problem));
-        let are_weights = |list: &Vec<f64>| {
-            (1..=100).contains(&list.len()) && list.iter().all(|w| w.is_finite() && *w > 0.)
-        };
+        let require =
+            |holds, key: &str, remedy: &str| source.require(holds, &format!("sweep.{key}"), remedy);
+        let are_weights =
+            |list: &[f64]| (1..=100).contains(&list.len()) && list.iter().copied().all(is_weight);
+        source.check_labels("sweep.label_weights", self.label_weights.keys(), marks)?;
         for (symbol, weights) in &self.label_weights {
-            marks.parse(symbol).map_err(|e| source.error("sweep.label_weights", e))?;
-            if !are_weights(weights) {
-                return fail("label_weights", &format!("give {symbol:?} 1 to 100 weights above 0"));
-            }
+            let remedy = format!("give {symbol:?} 1 to 100 weights above 0");
+            require(are_weights(weights), "label_weights", &remedy)?;
         }
         for (name, weights) in self.member_weights.iter().flatten() {
-            if !members.contains(&name.as_str()) {
-                let problem = format!("`{name}` is not among the members: {}", members.join(", "));
-                return fail("member_weights", &problem);
-            } else if !are_weights(weights) {
-                return fail("member_weights", &format!("give `{name}` 1 to 100 weights above 0"));
-            }
+            source.check_member("sweep.member_weights", name, members)?;
+            let remedy = format!("give `{name}` 1 to 100 weights above 0");
+            require(are_weights(weights), "member_weights", &remedy)?;
         }
         for ties in self.tie_breaks.iter().flatten() {
             check_tie_break(ties, marks, source, "sweep.tie_breaks")?;
         }
-        if !(2..=100).contains(&self.folds) {
-            return fail("folds", "use 2 to 100");
-        } else if !(100..=20_000).contains(&self.resamples) {
-            return fail("resamples", "use 100 to 20000");
-        }
+        require((2..=100).contains(&self.folds), "folds", "use 2 to 100")?;
+        require((100..=20_000).contains(&self.resamples), "resamples", "use 100 to 20000")?;
         let mut points = 1usize;
         for (key, values) in axes("", &self.grid) {
             if SEED_KEYS.contains(&key.as_str()) {
-                if values.is_empty()
-                    || values.iter().any(|seed| seed.as_integer().is_none_or(|n| n < 0))
-                {
-                    return fail("grid", &format!("give `{key}` a list of whole numbers, in [ ]"));
-                }
+                let are_seeds =
+                    !values.is_empty() && values.iter().all(|seed| seed.as_integer() >= Some(0));
+                require(
+                    are_seeds,
+                    "grid",
+                    &format!("give `{key}` a list of whole numbers, in [ ]"),
+                )?;
                 continue;
-            } else if !GRID_KEYS.contains(&key.split('.').next().unwrap_or_default()) {
-                return fail("grid", &format!("`{key}` is not under {}", GRID_KEYS.join(", ")));
-            } else if values.is_empty() {
-                return fail("grid", &format!("give `{key}` a list of values, in [ ]"));
             }
+            let may_change = GRID_KEYS.contains(&key.split('.').next().unwrap_or_default());
+            require(may_change, "grid", &format!("`{key}` is not under {}", GRID_KEYS.join(", ")))?;
+            require(!values.is_empty(), "grid", &format!("give `{key}` a list of values, in [ ]"))?;
             points = points.saturating_mul(values.len());
         }
-        if points > MAX_GRID_POINTS {
-            return fail(
-                "grid",
-                &format!("list fewer values: {MAX_GRID_POINTS} points is the most"),
-            );
-        }
+        let remedy = format!("list fewer values: {MAX_GRID_POINTS} points is the most");
+        require(points <= MAX_GRID_POINTS, "grid", &remedy)?;
         Ok(self)
     }
 
     /// Every point of the grid, as `KEY=VALUE` overrides. The list is empty if there is no grid.
     pub fn grid_points(&self) -> Vec<Vec<String>> {
-        let mut points = vec![Vec::new()];
-        for (key, values) in self.settings() {
-            let with = |point: Vec<String>| {
-                let key = &key;
-                values.iter().map(move |value| [&point[..], &[format!("{key}={value}")]].concat())
-            };
-            points = points.into_iter().flat_map(with).collect();
-        }
-        points.retain(|point| !point.is_empty());
-        points
+        let axes = self
+            .settings()
+            .map(|(key, values)| values.iter().map(move |value| format!("{key}={value}")));
+        axes.multi_cartesian_product().filter(|point| !point.is_empty()).collect()
     }
 
-    /// The dotted keys that differ between the points of the grid.
     pub fn grid_keys(&self) -> Vec<String> {
         self.settings().map(|(key, _)| key).collect()
     }

@@ -2,8 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use virgule_core::error::Result;
-use virgule_core::vote::{Rule, TieBreak, VoteSpec};
+use virgule_core::{
+    error::Result,
+    vote::{Rule, TieBreak, VoteSpec},
+};
 use virgule_text::MarkSet;
 
 use super::file::SpecFile;
@@ -15,13 +17,10 @@ pub(super) fn check_tie_break(
     key: &str,
 ) -> Result<()> {
     let TieBreak::Order(order) = tie_break else { return Ok(()) };
-    for symbol in order {
-        marks.parse(symbol).map_err(|e| source.error(key, e))?;
-    }
+    source.check_labels(key, order, marks)?;
     for symbol in marks.iter().map(|mark| marks.symbol(mark)) {
-        if order.iter().filter(|listed| *listed == symbol).count() != 1 {
-            return Err(source.error(key, format!("list {symbol:?} and every other label once")));
-        }
+        let times = order.iter().filter(|listed| *listed == symbol).count();
+        source.require(times == 1, key, format!("list {symbol:?} and every other label once"))?;
     }
     Ok(())
 }
@@ -44,18 +43,15 @@ pub(super) fn check_vote(vote: &VoteSpec, marks: &MarkSet, source: &SpecFile) ->
     check_tie_break(&vote.tie_break, marks, source, "vote.tie_break")
 }
 
-/// Checks a table of weights by label.
 pub(super) fn check_weights(
     weights: &BTreeMap<String, f64>,
     marks: &MarkSet,
     source: &SpecFile,
     key: &str,
 ) -> Result<()> {
+    source.check_labels(key, weights.keys(), marks)?;
     for (symbol, weight) in weights {
-        marks.parse(symbol).map_err(|e| source.error(key, e))?;
-        if !(weight.is_finite() && *weight > 0.) {
-            return Err(source.error(key, format!("give {symbol:?} a weight above 0")));
-        }
+        source.require(is_weight(*weight), key, format!("give {symbol:?} a weight above 0"))?;
     }
     Ok(())
 }
@@ -66,11 +62,13 @@ fn check_numbers(
     source: &SpecFile,
     key: &str,
 ) -> Result<()> {
+    source.check_labels(key, numbers.keys(), marks)?;
     for (symbol, number) in numbers {
-        marks.parse(symbol).map_err(|e| source.error(key, e))?;
-        if !number.is_finite() {
-            return Err(source.error(key, format!("give {symbol:?} a finite number")));
-        }
+        source.require(number.is_finite(), key, format!("give {symbol:?} a finite number"))?;
     }
     Ok(())
+}
+
+pub(super) fn is_weight(number: f64) -> bool {
+    number.is_finite() && number > 0.
 }
