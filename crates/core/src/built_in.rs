@@ -43,7 +43,6 @@ const FIRST_REVISIONS: [(&str, &str); 10] = [
     ("built-in:multilingual/xlm-roberta", "5958213d90252ecf"),
 ];
 
-/// One built-in ensemble.
 pub struct BuiltIn {
     pub name: &'static str,
     /// The codes of the languages that its members were trained on.
@@ -80,7 +79,6 @@ impl BuiltIns {
         self.0.iter().any(|ensemble| name.as_os_str() == ensemble.name)
     }
 
-    /// The path of an ensemble's spec, given either that path or a built-in name.
     pub fn spec_path(self, name: &Path) -> PathBuf {
         match self.has(name) {
             true => format!("{PREFIX}{}/ensemble.toml", name.display()).into(),

@@ -38,7 +38,6 @@ pub fn read_text_with(path: &Path, decoder: Decoder) -> Result<String> {
     decoder.decode_all(&bytes).map_err(|error| error.at(path.display()))
 }
 
-/// Reads a JSON file.
 pub fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T> {
     if fs::metadata(path).is_ok_and(|file| file.len() > MAX_JSON_BYTES) {
         refuse!("{}: such a file is at most 256 MiB; is this the right one?", path.display());
@@ -101,7 +100,6 @@ pub fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
     write_with(path, |file| file.write_all(bytes.as_ref()).map_err(|e| Error::writing(path, e)))
 }
 
-/// Writes `value` to `path` as indented JSON.
 pub fn write_json(path: &Path, value: &impl serde::Serialize) -> Result<()> {
     let json = serde_json::to_string_pretty(value).map_err(|e| Error::writing(path, e))?;
     write(path, json + "\n")
@@ -285,7 +283,6 @@ pub fn resolve(path: &Path) -> PathBuf {
     resolved
 }
 
-/// The relative path from the folder `from` to `path`.
 pub fn relative(path: &Path, from: &Path) -> PathBuf {
     let path = resolve(path);
     let from = resolve(from);

@@ -49,7 +49,6 @@ pub struct Hint {
 }
 
 impl Setting {
-    /// Suggests `value` for this setting.
     pub fn to(self, value: impl fmt::Display) -> Hint {
         Hint { setting: self, value: Some(value.to_string()) }
     }

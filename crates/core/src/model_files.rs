@@ -26,7 +26,6 @@ pub const WEIGHT_FILES: [&str; 4] = [
     "pytorch_model.bin.index.json",
 ];
 
-/// The files of one model at one revision.
 pub trait ModelFiles: Send + Sync {
     /// The file, if it is on this machine already. This never uses the network.
     fn local(&self, name: &str) -> Option<ModelFile>;
@@ -53,7 +52,6 @@ pub trait Hub: Send + Sync {
     fn open(&self, name: &str, revision: Option<&str>) -> Result<Box<dyn ModelFiles>>;
 }
 
-/// One file of a model.
 #[derive(Debug, Clone, PartialEq)]
 pub struct ModelFile {
     /// The file's path. For a built-in file, this is only a name to show in messages.
@@ -82,7 +80,6 @@ impl ModelFile {
     }
 }
 
-/// A model's files in a folder on disk.
 pub struct Folder(pub PathBuf);
 
 impl ModelFiles for Folder {
@@ -106,7 +103,6 @@ impl ModelFiles for Embedded {
 }
 
 impl ModelLocation {
-    /// The files at this location.
     pub fn open(&self, hub: &dyn Hub) -> Result<Box<dyn ModelFiles>> {
         match self {
             Self::Hub { name, revision } => hub.open(name, revision.as_deref()),

@@ -126,12 +126,10 @@ impl Monitor {
         Ok(())
     }
 
-    /// See [`Cancellation::is_time_limit`].
     pub fn is_at_time_limit(&self) -> bool {
         self.cancellation.as_ref().is_some_and(|cancellation| cancellation.is_time_limit())
     }
 
-    /// See [`Cancellation::defer_exit`].
     pub fn defer_exit(&self) -> Option<Box<dyn Any>> {
         self.cancellation.as_ref().map(|cancellation| cancellation.defer_exit())
     }

@@ -134,7 +134,6 @@ impl Cache {
         Ok(true)
     }
 
-    /// Puts a blob into a snapshot as `name`.
     pub(crate) fn link(&self, digest: &str, commit: &str, name: &str) -> Result<()> {
         let blob = self.blob(digest);
         let path = self.snapshot(commit).join(name);

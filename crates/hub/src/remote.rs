@@ -25,7 +25,6 @@ const MAX_REDIRECTS: usize = 10;
 
 const LOG_IN: &str = "set HF_TOKEN or run `hf auth login`";
 
-/// A file as the hub describes it.
 pub(crate) struct RemoteFile {
     /// The SHA-256 of a large file, or git's ID for a small one. A mirror may give another name.
     pub digest: String,

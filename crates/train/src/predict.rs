@@ -61,7 +61,6 @@ impl Predictor {
     }
 }
 
-/// An ensemble of [`Predictor`]s.
 pub(crate) struct DocumentEnsemble {
     pub members: Vec<Predictor>,
     vote: Arc<Vote>,

@@ -113,7 +113,6 @@ impl<P: Default> Prediction<P> {
 }
 
 impl<P> Prediction<P> {
-    /// Builds a prediction head by head.
     pub fn from_heads(head: impl FnMut(Head) -> HeadPrediction<P>) -> Self {
         Self(Head::ALL.map(head))
     }

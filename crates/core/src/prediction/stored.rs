@@ -79,7 +79,6 @@ impl StoredPrediction {
             .map_err(|e| Error::writing(path, e))
     }
 
-    /// Reads the prediction for a document of `words` words.
     pub fn read(path: &Path, words: usize, marks: &MarkSet) -> Result<Self> {
         let bytes = fs::read(path).map_err(|e| Error::reading(path, e))?;
         Self::parse(&bytes, words, marks).map_err(|e| e.at(path.display()))

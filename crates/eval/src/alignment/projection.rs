@@ -144,7 +144,6 @@ impl Projection {
         Ok(projection)
     }
 
-    /// The number of words that were substituted, deleted or inserted.
     pub fn word_errors(&self) -> usize {
         let errors = |word: &WordOutcome| {
             usize::from(word.is_substituted || word.is_deleted) + word.insertions as usize

@@ -27,7 +27,6 @@ const RESAMPLES: usize = 9999;
 #[derive(Debug, Serialize)]
 pub struct Comparison {
     version: u32,
-    /// The metric that each `p_value` is of.
     pub metric: Metric,
     /// The number of seeds of A and of B.
     pub seeds: [usize; 2],
@@ -47,7 +46,6 @@ pub struct SetComparison {
     pub p_value: f64,
     /// B minus A, for each metric and then for the F1 of each mark that the gold has.
     pub differences: NamedList<Difference>,
-    /// The changes by gold label.
     pub labels: NamedList<Changes>,
     /// Each label's F1, with one system as the gold.
     pub agreement: NamedList<f64>,
@@ -67,7 +65,6 @@ pub struct Changes {
     pub changed_errors: u64,
 }
 
-/// The counts that a comparison is made of.
 struct ComparisonCounts {
     /// A's counts for each of its seeds, and B's.
     systems: [Vec<Counts>; 2],

@@ -50,7 +50,6 @@ impl Counts {
         self.marks_before.get_or_insert_with(|| Self::of_labels(self.labels).into())
     }
 
-    /// Counts a prediction for the words of `gold`.
     pub fn add(&mut self, gold: &Document, predicted: &Document) {
         assert_eq!(gold.len(), predicted.len(), "predictions are checked before they are scored");
         self.add_marks(gold, predicted, |document| &document.marks);

@@ -69,7 +69,6 @@ pub fn score_files(
     Ok(FileScores { pooled: score(&pooled), sets: NamedList(sets), unlabelled })
 }
 
-/// Adds the counts of each seed to that seed's total.
 pub(super) fn add_by_seed(totals: &mut [Counts], seeds: &[Counts]) {
     for (total, counts) in totals.iter_mut().zip(seeds) {
         *total += counts;

@@ -223,7 +223,6 @@ pub(super) fn add(sums: &mut [f64], more: &[f64]) {
     }
 }
 
-/// Adds up tallies of `width` numbers.
 pub fn sum<'a>(tallies: impl Iterator<Item = &'a [f64]>, width: usize) -> Vec<f64> {
     let mut total = vec![0.; width];
     for tally in tallies {

@@ -217,7 +217,6 @@ impl Score {
     }
 }
 
-/// A score's estimates, by their paths.
 #[derive(Default)]
 struct Figures(NamedList<Estimate>);
 
@@ -239,7 +238,6 @@ pub(super) fn tallies(
     (system, gold.swap_remove(0))
 }
 
-/// The ratios of each mark before a word.
 fn marks_before(seeds: &[Counts], marks: &MarkSet, figures: &mut Figures) -> NamedList<Ratios> {
     let seeds: Option<Vec<_>> =
         seeds.iter().map(|seed| seed.marks_before.as_deref().cloned()).collect();

@@ -11,9 +11,7 @@ use crate::alignment::WordLabels;
 /// The classes of a tally: each label, then sentence ends, then IWSLT's marks pooled.
 #[derive(Debug, Clone)]
 pub struct Classes {
-    /// What IWSLT reads each label as.
     iwslt: Vec<Option<Label>>,
-    /// What each label is counted as.
     counted: Vec<Label>,
 }
 

@@ -55,7 +55,6 @@ impl ResamplingUnits {
     }
 }
 
-/// What the units are, given the size of each one in each document.
 fn describe_blocks(documents: &[Vec<usize>]) -> String {
     let sizes = || documents.iter().flatten().map(|&words| words as u64);
     let least = sizes().min().unwrap_or(0);

@@ -10,7 +10,6 @@ use virgule_core::{
 
 use super::{CheckpointMetadata, METADATA_FILE, TensorFiles, WEIGHTS_FILE, metadata::digest};
 
-/// The metadata file and the weights file of a Virgule checkpoint.
 pub struct CheckpointFiles {
     /// The folder that holds both files. A relative path to a local base model starts from here.
     pub(crate) folder: PathBuf,

@@ -16,16 +16,13 @@ const DEFAULT_LENGTH: usize = 512;
 pub struct ModelInfo {
     /// The model's location, with the revision pinned if it is on the hub.
     pub location: ModelLocation,
-    /// A digest that identifies this model uniquely.
     pub digest: String,
     /// The model's own config or, for a Virgule checkpoint, that of its base model.
     pub model_config: ModelConfig,
-    /// How the model was trained. Only a Virgule checkpoint has this record.
     pub training: Option<TrainingRecord>,
 }
 
 impl ModelInfo {
-    /// Describes the transformers model or the Virgule checkpoint at `location`.
     pub fn of(location: &ModelLocation, hub: &dyn Hub) -> Result<Self> {
         let Some((location, files)) = CheckpointFiles::find(location, hub)? else {
             let model_config = ModelConfig::open(location, hub)?;
@@ -43,7 +40,6 @@ impl ModelInfo {
         })
     }
 
-    /// Describes `member`'s checkpoint at `location`, and checks that it suits the member's spec.
     pub fn of_member(member: &MemberSpec, location: &ModelLocation, hub: &dyn Hub) -> Result<Self> {
         let model = Self::of(location, hub)?;
         member.check_merging(model.training.as_ref().map(|training| &training.recipe))?;

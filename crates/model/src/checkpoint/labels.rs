@@ -20,7 +20,6 @@ const NAMES: [(&str, &[&str]); 6] = [
     (":", &["COLON"]),
 ];
 
-/// Returns the mark for each of a classifier's `outputs`.
 pub(super) fn marks_of(
     model: &ModelConfig,
     outputs: usize,

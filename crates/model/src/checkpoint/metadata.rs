@@ -36,7 +36,6 @@ pub struct CheckpointMetadata {
     pub training: TrainingRecord,
 }
 
-/// A record of how a member was trained.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct TrainingRecord {
     pub derivation: Derivation,
@@ -101,7 +100,6 @@ pub(super) enum BaseRecord {
 }
 
 impl BaseRecord {
-    /// Records `base` for a checkpoint that is stored in the folder `here`.
     fn new(base: &ModelLocation, revision: &str, here: &Path) -> Self {
         let revision = revision.into();
         match base {
@@ -220,7 +218,6 @@ pub fn training_counts<'a>(
     Ok(counts)
 }
 
-/// Whether the contents of a `member.json` are a timing member's.
 pub(crate) fn is_timing_member(json: &serde_json::Value) -> bool {
     json["kind"] == serde_json::json!(MemberKind::Timing)
 }

@@ -63,7 +63,6 @@ impl ModelConfig {
         Ok(digest.finalize().to_string())
     }
 
-    /// The model's commit, if it is from the hub.
     pub(super) fn commit(&self) -> Option<&str> {
         self.files.revision()
     }

@@ -139,7 +139,6 @@ impl<'a> BaseCache<'a> {
 }
 
 impl WeightSlot {
-    /// Looks up this slot's weight in `weights`, by name and shape.
     pub fn find_in(&self, weights: &Weights) -> Result<FrozenMatrix> {
         let found = weights.get(&self.name).filter(|values| values.shape() == self.shape).cloned();
         found.ok_or_else(|| {

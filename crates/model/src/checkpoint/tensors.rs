@@ -52,7 +52,6 @@ impl TensorFiles {
         Ok(tensors)
     }
 
-    /// Opens one file on disk.
     pub fn read(path: &Path) -> Result<Self> {
         Self::open(&[ModelFile::on_disk(path)])
     }

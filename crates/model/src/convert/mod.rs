@@ -27,7 +27,6 @@ use virgule_text::MarkSet;
 use self::heads::{HEADS, OutputHead};
 use crate::checkpoint::{BaseCache, CONFIG_KEY, Checkpoint, METADATA_FILE, ModelInfo, Weights};
 
-/// What to export a member for.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum ExportFormat {
     /// One of transformers' own token classifiers where the head for marks fits one, without the

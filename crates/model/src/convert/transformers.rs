@@ -100,7 +100,6 @@ fn config_with_heads(export: &Export, backbone: Value, heads: &Weights) -> Value
     })
 }
 
-/// The config of the member's encoder.
 fn config(member: &Checkpoint, derivation: Derivation) -> Result<Value> {
     let mut config = member.base.model_config.json.clone();
     if let Some(layers) = derivation.layers {

@@ -31,7 +31,6 @@ pub struct Architecture {
     pub neighbours: usize,
     /// The number of bidirectional GRU layers between the embeddings and the transformer layers.
     pub recurrent_layers: usize,
-    /// The attention span of each layer.
     pub spans: Vec<AttentionSpan>,
     pub positions: Positions,
     /// The number of relative position buckets. Each has a learned bias that all layers share.
@@ -45,7 +44,6 @@ pub struct Architecture {
     /// instead of after each residual sum.
     pub norm_first: bool,
     pub gated: bool,
-    /// Whether all layers share the first layer's weights.
     pub shared_layers: bool,
     pub attention_bias: bool,
     pub feed_forward_bias: bool,
@@ -97,7 +95,6 @@ impl Architecture {
         }
     }
 
-    /// The longest window, if there is a limit.
     pub fn longest_window(&self) -> Option<usize> {
         match self.positions {
             Positions::Learned { rows, first } => Some(rows.saturating_sub(first)),
@@ -129,7 +126,6 @@ impl Architecture {
         Ok(self)
     }
 
-    /// Returns the architecture of a member that is derived from this base model.
     pub fn derive(&self, derivation: Derivation) -> Result<Self> {
         if let Some(kind) = derivation.encoder {
             return self.scratch_encoder(kind, derivation);
@@ -185,7 +181,6 @@ impl Architecture {
     }
 }
 
-/// The spans of `count` layers.
 pub(super) fn spans(
     count: usize,
     span: impl Fn(usize) -> AttentionSpan,

@@ -7,7 +7,6 @@ use virgule_spec::Recipe;
 use super::Architecture;
 use crate::ops::{Adapter, LayerNorm, Linear, Weight};
 
-/// One weight that a model needs.
 #[derive(Debug, Clone)]
 pub struct WeightSlot {
     pub name: String,

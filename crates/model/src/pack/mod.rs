@@ -21,7 +21,6 @@ use crate::{
     timing::TimingMember,
 };
 
-/// What [`pack`] wrote.
 pub struct Packed {
     /// The total size of the copied weights.
     pub bytes: u64,

@@ -21,7 +21,6 @@ use crate::checkpoint::{METADATA_FILE, METADATA_VERSION, is_timing_member};
 const MAX_WEIGHT: f64 = 1e3;
 
 impl TimingMember {
-    /// Opens the checkpoint at `location`, for an ensemble that has these `marks`.
     pub fn open(location: &ModelLocation, marks: &MarkSet, hub: &dyn Hub) -> Result<Self> {
         let Some(file) = location.open(hub)?.find(METADATA_FILE)? else {
             refuse!("{location} has no {METADATA_FILE}; name a timing member that Virgule trained");

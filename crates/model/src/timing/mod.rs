@@ -13,7 +13,6 @@ use serde::{Deserialize, Serialize};
 pub use stream::TimingStream;
 use virgule_text::MarkSet;
 
-/// A trained timing member.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct TimingMember {
     labels: MarkSet,

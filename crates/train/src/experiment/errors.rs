@@ -13,7 +13,6 @@ use virgule_eval::{
 use super::{FinishedRun, predictions::StoredVotes};
 
 impl FinishedRun {
-    /// Analyses each labelled set that `filter` admits.
     pub fn errors(&self, filter: &ErrorFilter) -> Result<Errors> {
         let mut labelled = Vec::new();
         let mut members = Vec::new();

@@ -72,7 +72,6 @@ pub struct MemberPlan<'a> {
     pub model: Option<ModelInfo>,
     /// The stages in which an encoder is trained, in order. It is empty if it is trained already.
     pub stages: Vec<(&'a TrainingSpec, Step)>,
-    /// The step that trains a timing member.
     pub timing_step: Option<Step>,
     /// One step for each of the ensemble's sets.
     pub predictions: Vec<Step>,
@@ -126,12 +125,10 @@ impl<'a> Plan<'a> {
         Ok(plan)
     }
 
-    /// Every ensemble with every seed.
     pub fn all_ensembles(&self) -> impl Iterator<Item = &EnsemblePlan<'a>> + Clone {
         self.ensembles.iter().chain(&self.replicates)
     }
 
-    /// Ensemble number `index` with each seed.
     pub(super) fn seeds_of(&self, index: usize) -> impl Iterator<Item = &EnsemblePlan<'a>> {
         self.all_ensembles().skip(index).step_by(self.ensembles.len())
     }

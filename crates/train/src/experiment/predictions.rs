@@ -21,7 +21,6 @@ use super::{EnsembleRecord, FinishedRun, Step, stored};
 /// A set's documents, and each system's prediction for all their words in order.
 pub struct SetPredictions {
     pub marks: MarkSet,
-    /// Each document with its name.
     pub documents: Vec<(String, Document)>,
     pub is_labelled: bool,
     /// The members by name, and then the vote, whose name is `ensemble`.
@@ -65,7 +64,6 @@ impl FinishedRun {
     }
 }
 
-/// One ensemble's stored predictions for one set.
 pub(super) struct StoredVotes {
     pub ensemble: EnsembleSpec,
     vote: Arc<Vote>,
@@ -82,13 +80,11 @@ impl StoredVotes {
         Ok(Self { vote: Arc::new(ensemble.build_vote(None)?), ensemble, steps })
     }
 
-    /// Reads the members' predictions for the document called `name`, and votes on them.
     pub(super) fn vote_on(&self, name: &str, document: &Document) -> Result<Voted> {
         vote_on_stored(&self.vote, &self.steps, name, document, &self.ensemble.marks)
     }
 }
 
-/// Votes on what each of the `steps` predicted for the document called `name`.
 pub(super) fn vote_on_stored<'a>(
     vote: &Arc<Vote>,
     steps: impl IntoIterator<Item = &'a PathBuf>,

@@ -95,7 +95,6 @@ pub(super) fn active(run: &Path) -> Result<Vec<JobId>> {
         .collect())
 }
 
-/// Cancels `jobs`, each on its own cluster.
 pub(super) fn stop<'a>(jobs: impl IntoIterator<Item = &'a JobId>) -> Result<()> {
     let mut by_cluster: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for JobId { number, cluster } in jobs {

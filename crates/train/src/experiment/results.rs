@@ -156,7 +156,6 @@ impl Run<'_> {
         .map(drop)
     }
 
-    /// Writes the ensemble's `ensemble.toml` and returns its vote.
     pub(super) fn write_ensemble(&self, ensemble: &EnsemblePlan) -> Result<Vote> {
         let (trained, _) = ensemble.trained()?;
         trained.save(&self.plan.out.join(&ensemble.file))?;

@@ -31,7 +31,6 @@ impl<'a> Run<'a> {
         run.write_trained_ensembles()
     }
 
-    /// Runs the whole experiment.
     pub fn complete(plan: &'a Plan, devices: &[Compute]) -> Result<Scores> {
         let jobs = plan.jobs(true, None)?;
         RunEstimate::check_memory(plan, devices, None)?;

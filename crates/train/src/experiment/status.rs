@@ -49,7 +49,6 @@ pub enum StepState {
     Failed,
 }
 
-/// A step, and what the store says of it.
 struct StoredStep {
     entry: PlannedStep,
     is_done: bool,

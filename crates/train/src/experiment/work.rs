@@ -56,7 +56,6 @@ impl<'a> RunContext<'a> {
         Self { plan, neighbours: OnceLock::new(), text: Mutex::default() }
     }
 
-    /// Does the job's steps that are not done.
     pub(super) fn work(&self, job: MemberJob, compute: &Compute) -> Result<()> {
         let _lock = Lock::job(&self.plan.out, &job.member.job())?;
         // Predictions without checksums do not record which weights made them, so they are trusted

@@ -45,7 +45,6 @@ const MOST_WORDS: u64 = 150_000;
 
 const SET_ASIDE: &str = "the part that is set aside";
 
-/// What to fine-tune, and on what.
 pub struct FineTuning {
     /// A trained ensemble, by any name that [`EnsembleSpec::load`] takes.
     pub parent: PathBuf,

@@ -26,7 +26,6 @@ use crate::training::check_languages;
 /// A batch has about this many sub-tokens, so that even a short text gives many steps.
 const BATCH_TOKENS: usize = 768;
 
-/// A member of the parent that is trained further.
 pub(super) struct ParentMember {
     /// Its place in the ensemble.
     pub index: usize,

@@ -131,7 +131,6 @@ impl CostModel<'_> {
             / (layers.min(TIMED_LAYERS) * tokens) as f64)
     }
 
-    /// Counts the parameters in the weights whose role is `counted`.
     fn count(&self, recipe: &Recipe, counted: impl Fn(WeightRole) -> bool) -> usize {
         let mut values = 0;
         let find = &mut |slot: WeightSlot| {

@@ -64,7 +64,6 @@ impl KeptHeads {
         Ok(Self { casing, marks_before, labeller })
     }
 
-    /// Gives `example` the checkpoint's labels for the heads that are kept.
     pub(super) fn label(
         &self,
         example: &mut Example,

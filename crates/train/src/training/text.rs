@@ -34,7 +34,6 @@ pub struct TrainingText {
     irregular_spellings: HashMap<usize, String>,
     /// Where each document ends.
     ends: Vec<usize>,
-    /// The language of each document.
     languages: Vec<Language>,
     /// One for each corpus that has any words, in order.
     pub(super) parts: Vec<CorpusRange>,
@@ -45,7 +44,6 @@ pub struct TrainingText {
     pub(super) case_counts: [u64; Case::ALL.len()],
 }
 
-/// The words of one corpus.
 pub(super) struct CorpusRange {
     pub name: Option<String>,
     pub words: Range<usize>,
@@ -187,7 +185,6 @@ impl TrainingText {
         [0].iter().chain(&self.ends).zip(&self.ends).map(|(&start, &end)| start..end)
     }
 
-    /// The corpus that holds word number `word`.
     pub(super) fn part_of(&self, word: usize) -> &CorpusRange {
         &self.parts[self.parts.partition_point(|part| part.words.end <= word)]
     }
@@ -196,7 +193,6 @@ impl TrainingText {
         &self.languages[self.ends.partition_point(|&end| end <= word)]
     }
 
-    /// The document that holds word number `word`.
     pub(super) fn document_of(&self, word: usize) -> Range<usize> {
         let index = self.ends.partition_point(|&end| end <= word);
         index.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[index]

@@ -89,7 +89,6 @@ impl<'a> Trainer<'a> {
         Ok(Self { tagger, recipe, compute, trained, loss_scale })
     }
 
-    /// The trained weights as they are now.
     pub(super) fn weights(&self) -> Weights {
         let copy = |TrainedWeight { slot, parameter, .. }: &TrainedWeight| {
             (slot.name.clone(), FrozenMatrix::new(ops::values(parameter.matrix()), slot.shape))
@@ -218,7 +217,6 @@ impl Initializer<'_> {
     }
 }
 
-/// Initialises a weight of an encoder that is trained from scratch.
 pub(super) fn from_scratch(slot: &WeightSlot, randomness: Randomness) -> FrozenMatrix {
     let mut random = randomness.for_purpose(&slot.name);
     let [rows, columns] = slot.shape;

@@ -240,7 +240,6 @@ impl<'a> TrainingLoop<'a> {
         self.progress.words
     }
 
-    /// The number of words in the whole training.
     fn words(&self) -> u64 {
         self.batches.iter().map(|window| window.words.len() as u64).sum()
     }

@@ -153,7 +153,6 @@ impl Graph {
 }
 
 impl<'a> Value<'a> {
-    /// Applies `operator` to this value and `others`.
     pub(super) fn apply_with(
         &self,
         operator: &str,

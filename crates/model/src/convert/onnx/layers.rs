@@ -174,7 +174,6 @@ impl<'a> Layers<'a> {
         x * &(curve + 1.) * 0.5
     }
 
-    /// Whether the member has a layer of this name.
     pub(super) fn has(&self, layer: &str) -> bool {
         self.weights.contains_key(&format!("{layer}.weight"))
     }

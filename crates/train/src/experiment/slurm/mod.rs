@@ -76,7 +76,6 @@ pub fn describe(plan: &Plan, predicts: bool, only: Option<&str>) -> Result<Strin
     Ok(scripts(plan, predicts, only)?.iter().map(Script::to_string).collect::<Vec<_>>().join("\n"))
 }
 
-/// Does the work of a submitted job.
 pub fn work(plan: &Plan, job: &str, predicts: bool) -> Result<Option<Scores>> {
     let Some(title) = job.strip_prefix("member-") else {
         return Run::conclude(plan).map(Some);

@@ -67,7 +67,6 @@ impl Script {
         Ok(Self { job: job.into(), flags, text })
     }
 
-    /// The flags with which the spec chooses the job's cluster.
     pub(super) fn cluster_flags(&self) -> Vec<&String> {
         self.flags.iter().filter(|flag| flag.starts_with("--cluster")).collect()
     }

@@ -47,7 +47,6 @@ impl InputRecord {
         Self(inputs)
     }
 
-    /// Returns the names of the inputs that differ from `before`.
     pub fn changes(&self, before: &Self) -> Vec<String> {
         let names: BTreeSet<_> = self.0.keys().chain(before.0.keys()).collect();
         names
@@ -95,7 +94,6 @@ impl StepChecksums {
         files.into_par_iter().find_map_first(fault).transpose()
     }
 
-    /// Returns one digest of the contents of all the files.
     pub fn digest(&self) -> String {
         blake3::hash(self.files.values().map(String::as_str).collect::<String>().as_bytes())
             .to_string()

@@ -36,7 +36,6 @@ pub struct StepProgress {
 }
 
 impl StepLog {
-    /// Returns the log of the step with this `folder`.
     pub fn of(run: &Path, folder: &Path) -> Self {
         let name = Path::new(folder.file_name().unwrap_or_default()).with_added_extension("log");
         Self { log: run.join("logs").join(name), last_written: Mutex::default() }

@@ -22,7 +22,6 @@ use tokenizers::{Model, ModelWrapper, Token, models::TrainerWrapper};
 
 use self::unigram::Unigram;
 
-/// The `model` of a `tokenizer.json`.
 pub(crate) enum Subwords {
     Library(ModelWrapper),
     Unigram {
