@@ -2,8 +2,8 @@ use std::path::PathBuf;
 
 use indicatif::HumanBytes;
 use virgule_core::{error::Result, monitor::Monitor};
-use virgule_hub::HubClient;
-use virgule_model::{FetchedFile, download};
+use virgule_hub::{FetchedFile, HubClient};
+use virgule_model::download;
 use virgule_spec::EnsembleSpec;
 
 use crate::BUILT_INS;
@@ -19,7 +19,10 @@ pub(super) struct Args {
 pub(super) fn run(args: Args, monitor: &Monitor) -> Result<()> {
     let specs = args.ensembles.iter().map(|ensemble| EnsembleSpec::load(ensemble, BUILT_INS));
     let hub = HubClient::new(monitor);
-    let files = download(&specs.collect::<Result<Vec<_>>>()?, &hub)?;
+    for spec in specs.collect::<Result<Vec<_>>>()? {
+        download(&spec, &hub)?;
+    }
+    let files = hub.fetched();
     if files.is_empty() {
         return super::print("Nothing is needed from the hub\n");
     }

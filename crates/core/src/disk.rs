@@ -39,10 +39,14 @@ pub fn read_text_with(path: &Path, decoder: Decoder) -> Result<String> {
 }
 
 pub fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T> {
+    parse_json(&read_json_text(path)?, path)
+}
+
+fn read_json_text(path: &Path) -> Result<String> {
     if fs::metadata(path).is_ok_and(|file| file.len() > MAX_JSON_BYTES) {
         refuse!("{}: such a file is at most 256 MiB; is this the right one?", path.display());
     }
-    parse_json(&read_text(path)?, path)
+    read_text(path)
 }
 
 fn parse_json<T: DeserializeOwned>(text: &str, path: &Path) -> Result<T> {
@@ -53,7 +57,7 @@ fn parse_json<T: DeserializeOwned>(text: &str, path: &Path) -> Result<T> {
 
 /// Reads a JSON file whose version is at most `ours`. `remedy` says what to do if its keys are wrong.
 pub fn read_record<T: DeserializeOwned>(path: &Path, ours: u32, remedy: &str) -> Result<T> {
-    check_record(read_json(path)?, path, ours, remedy)
+    parse_record(&read_json_text(path)?, path, ours, remedy)
 }
 
 /// Like [`read_record`], for the `text` of a file that may lie in a zip.
@@ -63,15 +67,7 @@ pub fn parse_record<T: DeserializeOwned>(
     ours: u32,
     remedy: &str,
 ) -> Result<T> {
-    check_record(parse_json(text, path)?, path, ours, remedy)
-}
-
-fn check_record<T: DeserializeOwned>(
-    json: serde_json::Value,
-    path: &Path,
-    ours: u32,
-    remedy: &str,
-) -> Result<T> {
+    let json = parse_json(text, path)?;
     check_version(path, &json, ours)?;
     T::deserialize(json).map_err(|e| Error::input(format!("{}: {e}; {remedy}", path.display())))
 }

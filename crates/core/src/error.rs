@@ -136,9 +136,13 @@ impl Error {
         Self { message: self.message.then(next), ..self }
     }
 
-    /// Puts the place, such as `file:line` or a member's name, before the message.
+    /// Puts the place, such as `file:line`, before the message.
     pub fn at(self, place: impl fmt::Display) -> Self {
         self.after(Message::new(place))
+    }
+
+    pub fn in_member(self, name: &str) -> Self {
+        self.at(format!("member `{name}`"))
     }
 
     /// Like [`Self::at`], for a place that has a hint.

@@ -139,19 +139,16 @@ impl Cache {
         let path = self.snapshot(commit).join(name);
         let folder = path.parent().unwrap_or(&path);
         fs::create_dir_all(folder).map_err(|e| Error::writing(folder, e))?;
-        #[cfg(unix)]
-        {
-            let target = disk::relative(&self.blob(""), folder).join(digest);
-            if fs::read_link(&path).is_ok_and(|old| old != target) {
-                fs::remove_file(&path).map_err(|e| Error::writing(&path, e))?;
-            }
-            if std::os::unix::fs::symlink(target, &path).is_ok() || path.is_file() {
-                return Ok(());
-            }
+        let target = disk::relative(&self.blob(""), folder).join(digest);
+        match fs::read_link(&path) {
+            Ok(old) if old == target => return Ok(()),
+            // Writing through another program's link would replace the file that it leads to.
+            Ok(_) => fs::remove_file(&path).map_err(|e| Error::writing(&path, e))?,
+            Err(_) => {}
         }
-        // Writing through another program's link would replace the file that it leads to.
-        if path.is_symlink() {
-            fs::remove_file(&path).map_err(|e| Error::writing(&path, e))?;
+        #[cfg(unix)]
+        if std::os::unix::fs::symlink(target, &path).is_ok() || path.is_file() {
+            return Ok(());
         }
         // Where there are no links, the snapshot holds the file itself. Others may need the blob.
         disk::write_at(&path, |staged| {

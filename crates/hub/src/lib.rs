@@ -27,24 +27,38 @@ mod transfer;
 use std::path::{Path, PathBuf};
 
 pub use resumable::ResumableDownload;
+pub use snapshot::FetchedFile;
 use virgule_core::{
     error::Result,
     model_files::{Hub, ModelFiles},
     monitor::Monitor,
 };
 
-use self::{settings::Settings, snapshot::Snapshot};
+use self::{
+    settings::Settings,
+    snapshot::{Fetched, Snapshot},
+};
 
 /// A client for the Hugging Face hub, configured by environment variables.
 pub struct HubClient {
     settings: Settings,
     monitor: Monitor,
+    fetched: Fetched,
 }
 
 impl HubClient {
     /// This opens no connection. Downloads report to `monitor`.
     pub fn new(monitor: &Monitor) -> Self {
-        Self { settings: Settings::from_environment(), monitor: monitor.clone() }
+        Self {
+            settings: Settings::from_environment(),
+            monitor: monitor.clone(),
+            fetched: Fetched::default(),
+        }
+    }
+
+    /// Each file that has been read through this client, once.
+    pub fn fetched(&self) -> Vec<FetchedFile> {
+        self.fetched.lock().expect("no thread panicked").values().cloned().collect()
     }
 
     /// The folder that holds the models. Python's `huggingface_hub` uses it too.
@@ -61,6 +75,8 @@ impl HubClient {
 
 impl Hub for HubClient {
     fn open(&self, name: &str, revision: Option<&str>) -> Result<Box<dyn ModelFiles>> {
-        Ok(Box::new(Snapshot::open(name, revision, self.settings.clone(), &self.monitor)?))
+        let mut snapshot = Snapshot::open(name, revision, self.settings.clone(), &self.monitor)?;
+        snapshot.fetched = self.fetched.clone();
+        Ok(Box::new(snapshot))
     }
 }

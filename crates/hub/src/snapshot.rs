@@ -1,6 +1,10 @@
 //! One model's files at one commit: from the cache if they are there, and else from the hub.
 
-use std::sync::OnceLock;
+use std::{
+    collections::BTreeMap,
+    path::PathBuf,
+    sync::{Arc, Mutex, OnceLock},
+};
 
 use hf_hub::repository::ModelInfo;
 use virgule_core::{
@@ -18,7 +22,20 @@ use crate::{
     transfer::{Failure, block_on},
 };
 
+/// A file from the hub that is now in the cache.
+#[derive(Clone)]
+pub struct FetchedFile {
+    pub model: String,
+    pub name: String,
+    pub bytes: u64,
+    /// Whether the cache lacked it before, or had it damaged.
+    pub is_new: bool,
+}
+
+pub(crate) type Fetched = Arc<Mutex<BTreeMap<PathBuf, FetchedFile>>>;
+
 pub(crate) struct Snapshot {
+    pub fetched: Fetched,
     commit: String,
     cache: Cache,
     remote: Remote,
@@ -48,15 +65,16 @@ impl Snapshot {
             monitor: monitor.clone(),
             clients: OnceLock::new(),
         };
+        let fetched = Fetched::default();
         if let Some(commit) = cache.commit(revision) {
-            return Ok(Self { commit, cache, remote, info: OnceLock::new() });
+            return Ok(Self { fetched, commit, cache, remote, info: OnceLock::new() });
         }
         let info = remote.retrying(None, || remote.info(revision))?;
         let Some(commit) = info.sha.clone().filter(|commit| is_hex(commit, 40)) else {
             return Err(remote.unexpected("it names no commit".into()).at(name));
         };
         cache.record_commit(revision, &commit).map_err(with_remedy)?;
-        Ok(Self { commit, cache, remote, info: Ok(Some(info)).into() })
+        Ok(Self { fetched, commit, cache, remote, info: Ok(Some(info)).into() })
     }
 
     /// A model with cached weights must work without the hub, even if nobody has yet asked for
@@ -107,6 +125,19 @@ impl Snapshot {
         self.remote.retrying(None, || self.remote.describe(&self.commit, name))
     }
 
+    fn record(&self, name: &str, is_new: bool) -> Option<ModelFile> {
+        let file = self.local(name)?;
+        let bytes = file.path.metadata().map_or(0, |about| about.len());
+        let fetched =
+            FetchedFile { model: self.remote.name.clone(), name: name.into(), bytes, is_new };
+        self.fetched
+            .lock()
+            .expect("no thread panicked")
+            .entry(file.path.clone())
+            .or_insert(fetched);
+        Some(file)
+    }
+
     fn download(&self, name: &str, file: RemoteFile) -> Result<()> {
         let Self { remote, cache, commit, .. } = self;
         let RemoteFile { digest, size } = file;
@@ -138,7 +169,7 @@ impl ModelFiles for Snapshot {
 
     fn find(&self, name: &str) -> Result<Option<ModelFile>> {
         let remote_file = match self.local(name) {
-            Some(file) if self.cache.is_intact(&file.path)? => return Ok(Some(file)),
+            Some(file) if self.cache.is_intact(&file.path)? => return Ok(self.record(name, false)),
             Some(damaged) => {
                 let problem = format!("{} is cut off or damaged", damaged.path.display());
                 let described = self.describe(name).map_err(|e| e.at(&problem))?;
@@ -150,7 +181,7 @@ impl ModelFiles for Snapshot {
         };
         let Some(remote_file) = remote_file else { return Ok(None) };
         self.download(name, remote_file).map_err(with_remedy)?;
-        Ok(self.local(name))
+        Ok(self.record(name, true))
     }
 
     fn download_size(&self, name: &str) -> Result<Option<u64>> {

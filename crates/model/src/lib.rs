@@ -35,5 +35,5 @@ pub mod pack;
 pub mod timing;
 
 pub use digest::ensemble_digest;
-pub use download::{FetchedFile, download};
+pub use download::download;
 pub use ensemble::{Ensemble, LoadedMember, ensemble_vote};

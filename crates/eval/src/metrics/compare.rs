@@ -8,7 +8,7 @@ use virgule_text::MarkSet;
 
 use super::{
     counts::Counts,
-    files::{add_by_seed, read_labelled, unlabelled_gold},
+    files::{add_each, read_labelled, unlabelled_gold},
     named::NamedList,
     paired::{Difference, SeedPairing},
     resample::{Resampler, Resampling},
@@ -152,7 +152,7 @@ impl ComparisonCounts {
 
     fn add(&mut self, other: &Self) {
         for (totals, seeds) in self.systems.iter_mut().zip(&other.systems) {
-            add_by_seed(totals, seeds);
+            add_each(totals, seeds);
         }
         self.between += &other.between;
         for (total, more) in self.changes.iter_mut().zip(&other.changes) {

@@ -56,7 +56,7 @@ pub fn score_files(
         let name = set.pair().title().to_owned();
         match set.count(gold, marks, monitor)? {
             Some(seeds) => {
-                add_by_seed(&mut pooled, &seeds);
+                add_each(&mut pooled, &seeds);
                 sets.push((name, score(&seeds)));
             }
             None => unlabelled.push(name),
@@ -69,8 +69,8 @@ pub fn score_files(
     Ok(FileScores { pooled: score(&pooled), sets: NamedList(sets), unlabelled })
 }
 
-pub(super) fn add_by_seed(totals: &mut [Counts], seeds: &[Counts]) {
-    for (total, counts) in totals.iter_mut().zip(seeds) {
+pub fn add_each(totals: &mut [Counts], more: &[Counts]) {
+    for (total, counts) in totals.iter_mut().zip(more) {
         *total += counts;
     }
 }

@@ -20,7 +20,7 @@ mod units;
 
 pub use compare::{Comparison, SetComparison, compare_files};
 pub use counts::Counts;
-pub use files::{Averaging, FileScores, score_files};
+pub use files::{Averaging, FileScores, add_each, score_files};
 pub(crate) use files::{read_labelled, unlabelled_gold};
 pub use flags::{Confusion, FlaggedMember};
 pub use leaderboard::{Leaderboard, LeaderboardEntry};

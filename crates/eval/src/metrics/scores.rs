@@ -6,10 +6,7 @@ use std::{
 };
 
 use serde::{Deserialize, Serialize, Serializer};
-use virgule_core::{
-    disk,
-    error::{Error, Result},
-};
+use virgule_core::{disk, error::Result};
 use virgule_text::MarkSet;
 
 use super::{counts::Counts, flags::FlaggedMember, named::NamedList, score::Score};
@@ -58,10 +55,7 @@ impl Scores {
     }
 
     pub fn read(path: &Path) -> Result<Self> {
-        let json = disk::read_json(path)?;
-        disk::check_version(path, &json, VERSION)?;
-        Self::deserialize(json)
-            .map_err(|e| Error::input(format!("{e}; run it again")).at(path.display()))
+        disk::read_record(path, VERSION, "run it again")
     }
 
     /// The unseen sets, and then the others.

@@ -9,7 +9,7 @@ use virgule_text::{Language, MarkSet};
 
 use super::{
     counts::Counts,
-    files::{add_by_seed, read_labelled},
+    files::{add_each, read_labelled},
     scores::{Scores, seed_folder},
 };
 use crate::alignment::Projection;
@@ -92,7 +92,7 @@ impl SystemSet<'_> {
         };
         let mut seeds = vec![Counts::new(marks); self.0.len()];
         for document in documents {
-            add_by_seed(&mut seeds, &document);
+            add_each(&mut seeds, &document);
         }
         Ok(Some(seeds))
     }

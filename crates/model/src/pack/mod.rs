@@ -53,13 +53,13 @@ pub fn pack(
             MemberOrigin::Predictions(_) => {}
             MemberOrigin::Timing(Some(location)) => {
                 let model = TimingMember::open(location, &spec.marks, hub);
-                timing.push((name.clone(), model.map_err(|e| e.at(format!("member `{name}`")))?));
+                timing.push((name.clone(), model.map_err(|e| e.in_member(name))?));
                 let folder = out.join(name);
                 member.origin = MemberOrigin::Timing(Some(ModelLocation::Folder { folder }));
             }
             MemberOrigin::Checkpoint(location, options) => {
-                let model = ModelInfo::of_member(member, location, hub)
-                    .map_err(|e| e.at(format!("member `{name}`")))?;
+                let model =
+                    ModelInfo::of_member(member, location, hub).map_err(|e| e.in_member(name))?;
                 let location = match CheckpointFiles::find(location, hub)? {
                     Some((_, files)) => {
                         checkpoints.push((name.clone(), files));
@@ -91,8 +91,7 @@ pub fn pack(
         }
         disk::write(&staged.join(EnsembleSpec::FILE), spec.to_toml(out)?)?;
         let sizes = checkpoints.iter().map(|(name, files)| {
-            copy(files, &staged.join(name), &out.join(name), int8)
-                .map_err(|e| e.at(format!("member `{name}`")))
+            copy(files, &staged.join(name), &out.join(name), int8).map_err(|e| e.in_member(name))
         });
         sizes.chain(timing.iter().map(|(name, model)| model.write(&staged.join(name)))).sum()
     })?;

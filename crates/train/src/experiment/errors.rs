@@ -1,5 +1,6 @@
 //! A finished run's mistakes, from its stored predictions.
 
+use itertools::Itertools;
 use rayon::prelude::*;
 use virgule_core::{
     error::Result, message::Setting, prediction::Prediction, refuse, stream::Voted,
@@ -18,11 +19,8 @@ impl FinishedRun {
         let mut members = Vec::new();
         let mut sets = Vec::new();
         for (index, record) in self.manifest.ensembles.iter().enumerate() {
-            let names = record.members.iter().map(|member| member.name.as_str());
-            let has_member = filter
-                .member
-                .as_ref()
-                .is_none_or(|wanted| names.clone().any(|name| name == wanted));
+            let names = record.members.iter().map(|member| &member.name);
+            let has_member = filter.member.as_ref().is_none_or(|name| names.clone().contains(name));
             members.extend(names);
             for (number, set) in record.sets.iter().enumerate().filter(|(_, set)| set.labelled) {
                 labelled.push(set.name.as_str());
@@ -31,9 +29,8 @@ impl FinishedRun {
                 }
             }
         }
-        if let Some(name) = filter.member.as_ref().filter(|name| !members.contains(&name.as_str()))
-        {
-            refuse!(Setting::Member => "no member is named `{name}`; choose from: {}", members.join(", "));
+        if let Some(name) = filter.member.as_ref().filter(|name| !members.contains(name)) {
+            refuse!(Setting::Member => "no member is named `{name}`; choose from: {}", members.iter().join(", "));
         } else if labelled.is_empty() {
             refuse!("the run predicted no labelled set, so its mistakes are not known");
         } else if sets.is_empty() {
@@ -71,12 +68,8 @@ impl FinishedRun {
             self.monitor.check_cancelled()?;
             let voted: Vec<_> =
                 seeds.iter().map(|stored| stored.vote_on(name, gold)).collect::<Result<_>>()?;
-            let project = |voted: &Voted| {
-                Projection::from(Document::of_prediction(
-                    gold.words.clone(),
-                    judged(voted, member),
-                    &marks,
-                ))
+            let project = |voted: &Voted| -> Projection {
+                Document::of_prediction(gold.words.clone(), judged(voted, member), &marks).into()
             };
             let members = ensemble.members.iter().zip(&voted[0].members);
             let voters = members

@@ -11,7 +11,10 @@ use super::{
     Plan, Step,
     plan::{EnsemblePlan, MemberPlan, stage_title},
 };
-use crate::{memory::free_memory, training::CostModel};
+use crate::{
+    memory::free_memory,
+    training::{CostModel, Memory},
+};
 
 /// The approximate number of sub-tokens per word for the task's languages in the usual
 /// vocabularies.
@@ -185,18 +188,6 @@ pub(super) fn training_memory<'a>(
     Ok(stages.into_iter().max_by_key(|(_, memory)| memory.total()))
 }
 
-/// The bytes that a training needs.
-pub(super) struct Memory {
-    fixed: u64,
-    batch: u64,
-}
-
-impl Memory {
-    pub(super) fn total(&self) -> u64 {
-        self.fixed + self.batch
-    }
-}
-
 fn stage_memory(
     plan: &Plan,
     ensemble: &EnsemblePlan,
@@ -204,12 +195,10 @@ fn stage_memory(
     training_spec: &TrainingSpec,
 ) -> Result<Memory> {
     let architecture = &base.model_config.architecture.derive(training_spec.derivation)?;
-    let [weights, batch] =
+    let mut memory =
         CostModel { architecture, compute: plan.compute }.training_memory(&training_spec.recipe);
-    Ok(Memory {
-        fixed: weights + OTHER_BYTES + BYTES_A_TRAINING_WORD * ensemble.data.train.words,
-        batch,
-    })
+    memory.fixed += OTHER_BYTES + BYTES_A_TRAINING_WORD * ensemble.data.train.words;
+    Ok(memory)
 }
 
 /// Suggests a setting that makes a batch of `batch` bytes fit in `room` bytes.

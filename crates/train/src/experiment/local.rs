@@ -1,11 +1,8 @@
 //! The local executor runs members in parallel, one per device, within the available memory.
 
-use std::{
-    collections::HashMap,
-    sync::{Condvar, Mutex, PoisonError},
-    thread,
-};
+use std::{collections::HashMap, thread};
 
+use parking_lot::{Condvar, Mutex};
 use virgule_core::{
     error::{Error, Result},
     message::Message,
@@ -36,7 +33,7 @@ pub(super) fn execute(plan: &Plan, jobs: &[MemberJob], devices: &[Compute]) -> R
     };
     let serve = |compute: &Compute| {
         let mut errors = Vec::new();
-        while let Some(&job) = { queue.lock().unwrap_or_else(PoisonError::into_inner).next() } {
+        while let Some(&job) = { queue.lock().next() } {
             let Err(error) = work(job, compute) else { continue };
             if jobs.len() > 1 && !plan.monitor.is_cancelled() {
                 let heading = format!("{}: failed, and the others go on: ", job.member.title);
@@ -86,9 +83,11 @@ impl MemoryBudget {
 
     /// Runs `work` once `bytes` are free, or once nothing else is running.
     fn with<T>(&self, bytes: u64, work: impl FnOnce() -> T) -> T {
-        let taken = self.taken.lock().unwrap_or_else(PoisonError::into_inner);
-        let is_full = |taken: &mut u64| *taken > 0 && taken.saturating_add(bytes) > self.bytes;
-        *self.freed.wait_while(taken, is_full).unwrap_or_else(PoisonError::into_inner) += bytes;
+        let mut taken = self.taken.lock();
+        self.freed
+            .wait_while(&mut taken, |taken| *taken > 0 && taken.saturating_add(bytes) > self.bytes);
+        *taken += bytes;
+        drop(taken);
         let _reservation = MemoryReservation(self, bytes);
         work()
     }
@@ -96,7 +95,7 @@ impl MemoryBudget {
 
 impl Drop for MemoryReservation<'_> {
     fn drop(&mut self) {
-        *self.0.taken.lock().unwrap_or_else(PoisonError::into_inner) -= self.1;
+        *self.0.taken.lock() -= self.1;
         self.0.freed.notify_all();
     }
 }

@@ -81,20 +81,19 @@ impl Manifest {
         let remedy = "run the experiment again";
         let manifest: Self = disk::read_record(&path, VERSION, remedy)?;
         let is_whole = |ensemble: &EnsembleRecord| {
-            !ensemble.languages.is_empty()
-                && ensemble
-                    .members
-                    .iter()
-                    .all(|member| member.predictions.len() == ensemble.sets.len())
+            let has_every_set =
+                |member: &MemberRecord| member.predictions.len() == ensemble.sets.len();
+            !ensemble.languages.is_empty() && ensemble.members.iter().all(has_every_set)
         };
         let shape = |ensemble: &EnsembleRecord| (ensemble.sets.len(), ensemble.members.len());
+        let are_whole = |ensembles: &[EnsembleRecord]| {
+            ensembles.iter().all(is_whole)
+                && ensembles.iter().map(shape).eq(manifest.ensembles.iter().map(shape))
+        };
         let is_whole = !manifest.corpora.is_empty()
             && !manifest.ensembles.is_empty()
-            && manifest.ensembles.iter().all(is_whole)
-            && manifest.replicates.iter().all(|replicate| {
-                replicate.ensembles.iter().map(shape).eq(manifest.ensembles.iter().map(shape))
-                    && replicate.ensembles.iter().all(is_whole)
-            });
+            && are_whole(&manifest.ensembles)
+            && manifest.replicates.iter().all(|replicate| are_whole(&replicate.ensembles));
         if !is_whole {
             refuse!("{}: some of it is missing; {remedy}", path.display());
         }

@@ -112,8 +112,7 @@ impl<'a> Plan<'a> {
                 let vote = entry.ensemble.build_vote(None)?;
                 vote.check_members(members.iter().map(MemberSpec::supports_every_rule))?;
                 let members = members.iter().map(|member| {
-                    plan.member(entry, data, member, seed)
-                        .map_err(|e| e.at(format!("member `{}`", member.name)))
+                    plan.member(entry, data, member, seed).map_err(|e| e.in_member(&member.name))
                 });
                 let members = members.collect::<Result<_>>()?;
                 let file = seed_folder(Path::new(""), &spec.seeds, seed).join(ensemble_file(entry));

@@ -44,16 +44,15 @@ impl FinishedRun {
         let stored = StoredVotes::open(&self.folder, record, set)?;
         let (files, documents) =
             record.sets[set].read_again(&self.folder, &self.corpora, &stored.ensemble.marks)?;
-        let names = stored.vote.member_names().iter().cloned().chain(["ensemble".into()]);
-        let mut systems: Vec<_> = names.map(|name| (name, Prediction::default())).collect();
+        let mut systems: Vec<_> =
+            stored.systems().map(|name| (name.to_owned(), Prediction::default())).collect();
         for (file, document) in files.iter().zip(&documents) {
             self.monitor.check_cancelled()?;
             let voted = stored.vote_on(file, document)?;
             let predictions = voted.members.into_iter().chain([voted.ensemble]);
-            systems
-                .iter_mut()
-                .zip(predictions)
-                .for_each(|((_, all), prediction)| all.append(prediction));
+            for ((_, all), prediction) in systems.iter_mut().zip(predictions) {
+                all.append(prediction);
+            }
         }
         Ok(SetPredictions {
             marks: stored.ensemble.marks,
@@ -72,30 +71,31 @@ pub(super) struct StoredVotes {
 }
 
 impl StoredVotes {
+    pub(super) fn new(ensemble: EnsembleSpec, steps: Vec<PathBuf>) -> Result<Self> {
+        Ok(Self { vote: Arc::new(ensemble.build_vote(None)?), ensemble, steps })
+    }
+
     pub(super) fn open(run: &Path, record: &EnsembleRecord, set: usize) -> Result<Self> {
         let ensemble = record.ensemble(run)?;
         let steps: Vec<_> =
             record.members.iter().map(|member| run.join(&member.predictions[set])).collect();
         steps.iter().try_for_each(|step| Step::check(step))?;
-        Ok(Self { vote: Arc::new(ensemble.build_vote(None)?), ensemble, steps })
+        Self::new(ensemble, steps)
+    }
+
+    /// The members' names, and then the vote's.
+    pub(super) fn systems(&self) -> impl Iterator<Item = &str> {
+        self.vote.member_names().iter().map(String::as_str).chain(["ensemble"])
     }
 
     pub(super) fn vote_on(&self, name: &str, document: &Document) -> Result<Voted> {
-        vote_on_stored(&self.vote, &self.steps, name, document, &self.ensemble.marks)
+        let mut members: Vec<Box<dyn MemberStream>> = Vec::new();
+        for step in &self.steps {
+            let read =
+                StoredPrediction::read(&stored(step, name), document.len(), &self.ensemble.marks)?;
+            members.push(Box::new(Prediction::from(read)));
+        }
+        EnsembleStream::new(self.vote.clone(), members)
+            .finish(&document.input_words(), Ending::EndOfText)
     }
-}
-
-pub(super) fn vote_on_stored<'a>(
-    vote: &Arc<Vote>,
-    steps: impl IntoIterator<Item = &'a PathBuf>,
-    name: &str,
-    document: &Document,
-    marks: &MarkSet,
-) -> Result<Voted> {
-    let mut members: Vec<Box<dyn MemberStream>> = Vec::new();
-    for step in steps {
-        let read = StoredPrediction::read(&stored(step, name), document.len(), marks)?;
-        members.push(Box::new(Prediction::from(read)));
-    }
-    EnsembleStream::new(vote.clone(), members).finish(&document.input_words(), Ending::EndOfText)
 }

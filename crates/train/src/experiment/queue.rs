@@ -1,13 +1,14 @@
 //! Slurm's own commands, and what they say of a run's jobs.
 
 use std::{
-    collections::{BTreeMap, BTreeSet},
+    collections::BTreeMap,
     env,
     io::Write,
     path::Path,
     process::{Command, Stdio},
 };
 
+use itertools::Itertools;
 use virgule_core::error::{Error, Result};
 
 use super::store::PlanRecord;
@@ -47,8 +48,7 @@ pub(super) fn cluster_flag(cluster: Option<&String>) -> Option<String> {
 /// Looks up a run's jobs by name and number, and returns those that their controller still knows.
 pub fn queued(record: &PlanRecord) -> Result<BTreeMap<String, QueuedJob>> {
     let mut listings = BTreeMap::new();
-    for cluster in record.slurm.keys().map(|job| record.clusters.get(job)).collect::<BTreeSet<_>>()
-    {
+    for cluster in record.slurm.keys().map(|job| record.clusters.get(job)).unique() {
         // Asking for a job by its number is an error once the controller has forgotten it.
         let flags = ["--me", "--all", "--noheader", "--states=all", "--format=%i|%j|%T|%r"];
         let flags: Vec<_> =

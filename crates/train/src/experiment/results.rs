@@ -1,6 +1,6 @@
 //! What a run leaves for its user: the trained ensemble, the voted files, the scores and the zip.
 
-use std::{collections::BTreeMap, fs, path::Path, sync::Arc};
+use std::{collections::BTreeMap, fs, path::Path};
 
 use rayon::prelude::*;
 use virgule_core::{
@@ -8,17 +8,16 @@ use virgule_core::{
     error::{Error, Result},
     monitor::Monitor,
     prediction::Prediction,
-    vote::Vote,
 };
 use virgule_corpus::{Corpus, CorpusTree, export};
-use virgule_eval::metrics::{Counts, FlaggedMember, Scores, SetScores, seed_folder};
+use virgule_eval::metrics::{Counts, FlaggedMember, Scores, SetScores, add_each, seed_folder};
 use virgule_model::checkpoint::{CheckpointFiles, TrainingRecord, training_counts};
 use virgule_spec::EnsembleSpec;
 
 use super::{
     Run,
     plan::{EnsemblePlan, MemberPlan},
-    predictions::vote_on_stored,
+    predictions::StoredVotes,
 };
 use crate::predict::predicted_document;
 
@@ -58,9 +57,9 @@ impl Run<'_> {
             let predictions = seed_folder(&plan.out, seeds, seed).join("predictions");
             disk::replace_folder(&predictions, |folder| {
                 for ensemble in plan.all_ensembles().filter(|ensemble| ensemble.seed == seed) {
-                    let vote = Arc::new(self.write_ensemble(ensemble)?);
+                    let trained = self.write_ensemble(ensemble)?;
                     for (index, set) in ensemble.data.sets.iter().enumerate() {
-                        let counted = self.vote_on(ensemble, &vote, index, folder)?;
+                        let counted = self.vote_on(ensemble, &trained, index, folder)?;
                         let systems =
                             counts.entry(&set.name).or_insert(vec![Vec::new(); counted.len()]);
                         for (by_seed, counted) in systems.iter_mut().zip(counted) {
@@ -147,55 +146,46 @@ impl Run<'_> {
         for name in predicted.flat_map(|corpus| &corpus.spec.name) {
             monitor.note(format!("submission.zip is of one corpus, and leaves out `{name}`"));
         }
-        export(
-            &CorpusTree::open(&folder(first))?,
-            &first.tree,
-            self.plan.spec.marks(),
-            &self.plan.out.join("submission.zip"),
-        )
-        .map(drop)
+        let zip = self.plan.out.join("submission.zip");
+        export(&CorpusTree::open(&folder(first))?, &first.tree, self.plan.spec.marks(), &zip)
+            .map(drop)
     }
 
-    pub(super) fn write_ensemble(&self, ensemble: &EnsemblePlan) -> Result<Vote> {
+    pub(super) fn write_ensemble(&self, ensemble: &EnsemblePlan) -> Result<EnsembleSpec> {
         let (trained, _) = ensemble.trained()?;
         trained.save(&self.plan.out.join(&ensemble.file))?;
-        trained.build_vote(None)
+        Ok(trained)
     }
 
     /// Writes each member's files for a set, then the vote's, and gives their counts in that order.
     fn vote_on(
         &self,
         ensemble: &EnsemblePlan,
-        vote: &Arc<Vote>,
+        trained: &EnsembleSpec,
         index: usize,
 
         folder: &Path,
     ) -> Result<Vec<Counts>> {
-        let marks = &ensemble.spec.ensemble.marks;
-        let systems: Vec<_> = ensemble
-            .members
-            .iter()
-            .map(|member| member.spec.name.as_str())
-            .chain(["ensemble"])
-            .collect();
+        let marks = &trained.marks;
+        let steps = ensemble.members.iter().map(|member| member.predictions[index].folder.clone());
+        let stored = StoredVotes::new(trained.clone(), steps.collect())?;
         let count_document = |name: &String| {
             let gold = self.plan.corpora.read(name, marks)?;
-            let steps = ensemble.members.iter().map(|member| &member.predictions[index].folder);
-            let voted = vote_on_stored(vote, steps, name, &gold, marks)?;
+            let voted = stored.vote_on(name, &gold)?;
             let predictions = voted.members.into_iter().chain([voted.ensemble]);
-            let write = |(system, prediction): (&&str, Prediction)| {
+            let write = |(system, prediction): (&str, Prediction)| {
                 let predicted = predicted_document(&gold, &prediction, marks);
                 predicted.write(&folder.join(system).join(name), marks)?;
                 let mut counts = Counts::new(marks);
                 counts.add(&gold, &predicted);
                 Ok(counts)
             };
-            systems.iter().zip(predictions).map(write).collect::<Result<Vec<_>>>()
+            stored.systems().zip(predictions).map(write).collect::<Result<Vec<_>>>()
         };
         let documents = &ensemble.data.sets[index].documents;
-        let mut totals = vec![Counts::new(marks); systems.len()];
+        let mut totals = vec![Counts::new(marks); stored.systems().count()];
         for counts in documents.par_iter().map(count_document).collect::<Result<Vec<_>>>()? {
-            totals.iter_mut().zip(&counts).for_each(|(total, counts)| *total += counts);
+            add_each(&mut totals, &counts);
         }
         Ok(totals)
     }

@@ -24,19 +24,23 @@ pub struct Run<'a> {
 impl<'a> Run<'a> {
     /// Trains every member, or `only` those of that name.
     pub fn train(plan: &'a Plan, devices: &[Compute], only: Option<&str>) -> Result<()> {
-        let jobs = plan.jobs(false, only)?;
-        RunEstimate::check_memory(plan, devices, only)?;
-        let run = Self::begin(plan, only)?;
-        local::execute(plan, &jobs, devices)?;
-        run.write_trained_ensembles()
+        Self::execute(plan, devices, false, only)?.write_trained_ensembles()
     }
 
     pub fn complete(plan: &'a Plan, devices: &[Compute]) -> Result<Scores> {
-        let jobs = plan.jobs(true, None)?;
-        RunEstimate::check_memory(plan, devices, None)?;
-        let run = Self::begin(plan, None)?;
-        local::execute(plan, &jobs, devices)?;
-        run.results()
+        Self::execute(plan, devices, true, None)?.results()
+    }
+
+    fn execute(
+        plan: &'a Plan,
+        devices: &[Compute],
+        predicts: bool,
+        only: Option<&str>,
+    ) -> Result<Self> {
+        let jobs = plan.jobs(predicts, only)?;
+        RunEstimate::check_memory(plan, devices, only)?;
+        let run = Self::begin(plan, only)?;
+        local::execute(plan, &jobs, devices).map(|()| run)
     }
 
     /// Runs only the steps of one ensemble, and leaves the run's results as they are.
@@ -82,10 +86,10 @@ impl<'a> Run<'a> {
             let Some(base) = &member.model else { continue };
             for (training_spec, _) in member.stages.iter().filter(|(_, step)| !step.is_done()) {
                 base.check_files(training_spec.derivation, &plan.hub)
-                    .map_err(|e| member.add_context(e))?;
+                    .map_err(|e| e.in_member(&member.title))?;
                 if let Some(teacher) = &training_spec.teacher_spec {
                     Teacher::check_files(teacher, plan.monitor)
-                        .map_err(|e| member.add_context(e.at("teacher")))?;
+                        .map_err(|e| e.at("teacher").in_member(&member.title))?;
                 }
             }
         }

@@ -1,11 +1,11 @@
 //! How long a predicting step took, which is what a sweep counts as a member's cost.
 
 use std::{
-    collections::BTreeSet,
     path::{Path, PathBuf},
     time::Duration,
 };
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use virgule_core::{disk, error::Result};
 use virgule_eval::sweep::Speed;
@@ -51,7 +51,7 @@ impl Timing {
     /// Each device and number of threads on which any of `steps` was timed.
     pub fn conditions<'a>(steps: impl Iterator<Item = &'a PathBuf>) -> Vec<String> {
         let all = Self::read(steps).map(|t| format!("{} with {} thread(s)", t.device, t.threads));
-        all.collect::<BTreeSet<_>>().into_iter().collect()
+        all.sorted().dedup().collect()
     }
 
     fn read<'a>(steps: impl IntoIterator<Item = &'a PathBuf>) -> impl Iterator<Item = Self> {

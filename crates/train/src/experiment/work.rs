@@ -3,11 +3,12 @@
 use std::{
     fs,
     path::{Path, PathBuf},
-    sync::{Arc, Mutex, OnceLock, PoisonError},
+    sync::{Arc, OnceLock},
     time::{Duration, Instant},
 };
 
 use indicatif::HumanCount;
+use parking_lot::Mutex;
 use virgule_core::{
     disk,
     error::{Error, Result},
@@ -74,14 +75,7 @@ impl<'a> RunContext<'a> {
     ) -> Result<()> {
         let (training_spec, step) = &member.stages[stage];
         let Some(base) = &member.model else { return Ok(()) };
-        let Plan { spec, corpora, out, monitor, hub, .. } = self.plan;
-        let title = stage_title(&member.title, training_spec);
-        if self.reuse_if_intact(step, "", || {
-            CheckpointFiles::in_folder(&step.folder).verified_metadata().map(drop)
-        })? {
-            monitor.note(format!("{title}: trained already"));
-            return update_base_location(step, &base.model_config.base);
-        }
+        let Plan { spec, hub, .. } = self.plan;
         let train = |monitor: &Monitor| {
             let dev_sets: Vec<_> = ensemble.data.dev.iter().map(|set| set.name.as_str()).collect();
             let dev = training_spec.recipe.evaluation.map(|evaluation| {
@@ -104,38 +98,52 @@ impl<'a> RunContext<'a> {
             let before = before.transpose()?;
             let start = before.as_ref().unwrap_or(base);
             let mut training_loop = TrainingLoop::new(training_plan, start, compute, monitor)?;
-            let began = Instant::now();
             let _exit_guard = monitor.defer_exit();
             training_loop.run(&step.state(), Duration::from_secs_f64(60. * spec.save_every))?;
             step.finish("", |staged| training_loop.write(staged, &step.folder))?;
-            let words = HumanCount(training_loop.words_read());
-            monitor.note(format!("{title}: trained on {words} words in {:.0?}", began.elapsed()));
-            Ok(())
+            Ok(training_loop.words_read())
         };
-        StepLog::of(out, &step.folder).keep(monitor, |monitor| {
-            train(monitor).map_err(|e| member.add_context(in_stage(e, training_spec)))
-        })
+        let title = stage_title(&member.title, training_spec);
+        let check = || CheckpointFiles::in_folder(&step.folder).verified_metadata().map(drop);
+        self.train_unless_done(step, &title, check, |monitor| {
+            train(monitor).map_err(|e| in_stage(e, training_spec).in_member(&member.title))
+        })?;
+        update_base_location(step, &base.model_config.base)
     }
 
     fn train_timing(&self, MemberJob { ensemble, member, .. }: MemberJob) -> Result<()> {
         let Some(step) = &member.timing_step else { return Ok(()) };
-        let Plan { spec, corpora, out, monitor, .. } = self.plan;
-        let title = &member.title;
-        if self.reuse_if_intact(step, "", || Err(Error::input("it has no checksums")))? {
+        let Plan { spec, corpora, .. } = self.plan;
+        let train = |monitor: &Monitor| {
+            let timed: Vec<_> = ensemble.data.train.times_digests(corpora)?.into_keys().collect();
+            let (model, words) = fit_timing(corpora, &timed, spec.marks(), monitor)?;
+            step.finish("", |staged| model.write(staged).map(drop)).map(|()| words)
+        };
+        let check = || Err(Error::input("it has no checksums"));
+        self.train_unless_done(step, &member.title, check, |monitor| {
+            train(monitor).map_err(|e| e.in_member(&member.title))
+        })
+    }
+
+    /// `train` returns the number of words that it read.
+    fn train_unless_done(
+        &self,
+        step: &Step,
+        title: &str,
+        check: impl FnOnce() -> Result<()>,
+        train: impl FnOnce(&Monitor) -> Result<u64>,
+    ) -> Result<()> {
+        let Plan { out, monitor, .. } = self.plan;
+        if self.reuse_if_intact(step, "", check)? {
             monitor.note(format!("{title}: trained already"));
             return Ok(());
         }
-        let train = |monitor: &Monitor| {
+        StepLog::of(out, &step.folder).keep(monitor, |monitor| {
             let began = Instant::now();
-            let timed: Vec<_> = ensemble.data.train.times_digests(corpora)?.into_keys().collect();
-            let (model, words) = fit_timing(corpora, &timed, spec.marks(), monitor)?;
-            step.finish("", |staged| model.write(staged).map(drop))?;
-            let words = HumanCount(words);
+            let words = HumanCount(train(monitor)?);
             monitor.note(format!("{title}: trained on {words} words in {:.0?}", began.elapsed()));
             Ok(())
-        };
-        StepLog::of(out, &step.folder)
-            .keep(monitor, |monitor| train(monitor).map_err(|e| member.add_context(e)))
+        })
     }
 
     fn predict(
@@ -148,64 +156,52 @@ impl<'a> RunContext<'a> {
         let title = &member.title;
         let compute = &compute.for_prediction(ensemble.spec.ensemble.int8);
         let from = member.weights_digest()?;
+        let marks = spec.marks();
         let mut predictor = None;
+        let mut predict = |set: &DataSet, folder: &Path, monitor: &Monitor| {
+            let predictor = match &mut predictor {
+                Some(predictor) => predictor,
+                none => {
+                    let bases = &mut BaseCache::new(hub);
+                    none.insert(Predictor::load(&member.trained(), marks, bases, compute, monitor)?)
+                }
+            };
+            let label = format!("{title} predicting {}", set.name);
+            let progress = monitor.progress(label, Unit::Words, 0, set.words);
+            let began = Instant::now();
+            for name in &set.documents {
+                monitor.check_cancelled()?;
+                let document = corpora.read(name, marks)?;
+                let prediction = predictor
+                    .stream(&document, monitor)
+                    .and_then(|stream| stream.finish(&document.input_words(), Ending::EndOfText))
+                    .map_err(|e| e.in_member(title))?;
+                StoredPrediction::from(&prediction).write(&stored(folder, name), marks)?;
+                progress.advance(prediction.words() as u64, "");
+            }
+            if matches!(predictor, Predictor::Model(_)) {
+                let time = began.elapsed();
+                Timing::write(folder, set.words, time, compute)?;
+                let words = HumanCount(set.words);
+                monitor
+                    .note(format!("{title}: predicted {}, {words} words in {time:.0?}", set.name));
+            }
+            Ok(())
+        };
         for (set, step) in ensemble.data.sets.iter().zip(&member.predictions) {
             let read = |name: &String| {
-                let words = corpora.read(name, spec.marks())?.len();
-                StoredPrediction::read(&stored(&step.folder, name), words, spec.marks()).map(drop)
+                let words = corpora.read(name, marks)?.len();
+                StoredPrediction::read(&stored(&step.folder, name), words, marks).map(drop)
             };
             let check = || match is_old {
                 true => set.documents.iter().try_for_each(read),
                 false => Err(Error::input("it has no checksums")),
             };
-            if self.reuse_if_intact(step, &from, check)? {
-                continue;
+            if !self.reuse_if_intact(step, &from, check)? {
+                StepLog::of(out, &step.folder).keep(monitor, |monitor| {
+                    step.finish(&from, |folder| predict(set, folder, monitor))
+                })?;
             }
-            let mut predict = |folder: &Path, monitor: &Monitor| {
-                let predictor = match &mut predictor {
-                    Some(predictor) => predictor,
-                    none => none.insert(Predictor::load(
-                        &member.trained(),
-                        spec.marks(),
-                        &mut BaseCache::new(hub),
-                        compute,
-                        monitor,
-                    )?),
-                };
-                let progress = monitor.progress(
-                    format!("{title} predicting {}", set.name),
-                    Unit::Words,
-                    0,
-                    set.words,
-                );
-                let began = Instant::now();
-                for name in &set.documents {
-                    monitor.check_cancelled()?;
-                    let document = corpora.read(name, spec.marks())?;
-                    let prediction = predictor
-                        .stream(&document, monitor)
-                        .and_then(|stream| {
-                            stream.finish(&document.input_words(), Ending::EndOfText)
-                        })
-                        .map_err(|e| member.add_context(e))?;
-                    StoredPrediction::from(&prediction)
-                        .write(&stored(folder, name), spec.marks())?;
-                    progress.advance(prediction.words() as u64, "");
-                }
-                if matches!(predictor, Predictor::Model(_)) {
-                    Timing::write(folder, set.words, began.elapsed(), compute)?;
-
-                    monitor.note(format!(
-                        "{title}: predicted {}, {} words in {:.0?}",
-                        set.name,
-                        HumanCount(set.words),
-                        began.elapsed()
-                    ));
-                }
-                Ok(())
-            };
-            StepLog::of(out, &step.folder)
-                .keep(monitor, |monitor| step.finish(&from, |folder| predict(folder, monitor)))?;
         }
         Ok(())
     }
@@ -245,7 +241,7 @@ impl<'a> RunContext<'a> {
     }
 
     fn text(&self, train: &DataSet, share: Option<(f64, u64)>) -> Result<Arc<TrainingText>> {
-        let mut last = self.text.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut last = self.text.lock();
         let key = (train.digest.clone(), share);
         let text = match last.take().filter(|(last_key, _)| *last_key == key) {
             Some((_, text)) => text,
@@ -270,10 +266,6 @@ impl MemberPlan<'_> {
         }
         let Some((_, step)) = self.stages.last() else { return Ok(String::new()) };
         Ok(CheckpointFiles::in_folder(&step.folder).metadata()?.digest().into())
-    }
-
-    pub(super) fn add_context(&self, error: Error) -> Error {
-        error.at(format!("member `{}`", self.title))
     }
 }
 

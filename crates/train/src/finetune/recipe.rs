@@ -1,10 +1,8 @@
 //! Which of the parent's members are trained further, and the specs that say how.
 
-use std::{
-    collections::BTreeSet,
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
+use itertools::Itertools;
 use serde_json::{Value, json};
 use virgule_core::{
     disk,
@@ -15,9 +13,7 @@ use virgule_core::{
 };
 use virgule_hub::HubClient;
 use virgule_model::checkpoint::{ModelInfo, TrainingRecord};
-use virgule_spec::{
-    Augmentation, ClassWeights, EnsembleSpec, MemberOrigin, MemberSpec, Recipe, WindowSize,
-};
+use virgule_spec::{ClassWeights, EnsembleSpec, MemberOrigin, MemberSpec, Recipe, WindowSize};
 use virgule_text::Language;
 
 use super::{FineTuning, text::UserText};
@@ -47,15 +43,12 @@ impl ParentMember {
         for (index, member @ MemberSpec { name, .. }) in parent.members.iter().enumerate() {
             match &member.origin {
                 MemberOrigin::Checkpoint(location, _) => {
-                    let here = |e: Error| e.at(format!("member `{name}`"));
+                    let here = |e: Error| e.in_member(name);
                     let model = ModelInfo::of_member(member, location, &hub).map_err(here)?;
                     let window = model.window(member.window).map_err(here)?;
-                    all.extend(model.training.map(|training| Self {
-                        index,
-                        name: name.clone(),
-                        training,
-                        window,
-                    }));
+                    if let Some(training) = model.training {
+                        all.push(Self { index, name: name.clone(), training, window });
+                    }
                 }
                 MemberOrigin::Timing(Some(_)) => {}
                 MemberOrigin::Predictions(_) => refuse!(
@@ -77,12 +70,10 @@ impl ParentMember {
                 "`{name}` is no member that can be trained further; choose from {}", known.join(", "));
         }
         all.retain(|member| names.is_empty() || names.contains(&member.name));
-        for kept in parent
-            .members
-            .iter()
-            .filter(|member| all.iter().all(|chosen| chosen.name != member.name))
-        {
-            monitor.note(format!("{}: kept as it is", kept.name));
+        for MemberSpec { name, .. } in &parent.members {
+            if all.iter().all(|chosen| chosen.name != *name) {
+                monitor.note(format!("{name}: kept as it is"));
+            }
         }
         Ok(all)
     }
@@ -94,7 +85,7 @@ impl ParentMember {
         let is_pretrained = derivation.encoder.is_none();
         let mut augmentation = recipe.augmentation;
         if check_languages(&augmentation, std::slice::from_ref(&text.language)).is_err() {
-            augmentation = Augmentation { spell_numbers: 0., ..augmentation };
+            augmentation.spell_numbers = 0.;
         }
         let mut keys = json!({
             "head": head,
@@ -124,9 +115,8 @@ pub(super) fn language(
     members: &[ParentMember],
     monitor: &Monitor,
 ) -> Result<String> {
-    let known: BTreeSet<_> =
-        members.iter().flat_map(|member| &member.training.languages).map(String::as_str).collect();
-    let known = Vec::from_iter(known);
+    let known = members.iter().flat_map(|member| &member.training.languages);
+    let known: Vec<_> = known.map(String::as_str).sorted().dedup().collect();
     match (named.map(|name| Language::new(name).to_string()), &known[..]) {
         (Some(code), _) => {
             if !known.contains(&code.as_str()) {
@@ -150,13 +140,10 @@ pub(super) fn overrides(typed: &[String], members: &[ParentMember]) -> Result<Ve
         refuse!(Setting::Override =>
             "{other}: only the training can be changed here, as in train.learning_rate=1e-4");
     }
-    let for_each_member = |change: &String| {
-        let for_member = |member: &ParentMember| {
-            format!("member.{}.{}", json!(member.name), change.trim_start())
-        };
-        members.iter().map(for_member).collect::<Vec<_>>()
-    };
-    Ok(typed.iter().flat_map(for_each_member).collect())
+    let pairs = typed.iter().cartesian_product(members);
+    Ok(pairs
+        .map(|(change, member)| format!("member.{}.{}", json!(member.name), change.trim_start()))
+        .collect())
 }
 
 /// Writes an ensemble of the `members` to train and an experiment for it into `work`, and returns the

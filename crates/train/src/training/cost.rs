@@ -14,7 +14,8 @@ use virgule_model::{
 use virgule_spec::Recipe;
 
 use super::{
-    examples::{Example, GoldLabels},
+    augment::GoldWord,
+    examples::Example,
     random::Randomness,
     trainer::{Initializer, LossWeights, Trainer, is_trained},
 };
@@ -28,15 +29,25 @@ const TIMED_TOKENS: usize = 512;
 /// About how many rows as wide as the encoder a recurrent layer keeps for each sub-token.
 const RECURRENT_VALUES: usize = 24;
 
+/// The bytes that a training needs whatever its batch, and those for one micro-batch.
+pub struct Memory {
+    pub fixed: u64,
+    pub batch: u64,
+}
+
+impl Memory {
+    pub fn total(&self) -> u64 {
+        self.fixed + self.batch
+    }
+}
+
 pub struct CostModel<'a> {
     pub architecture: &'a Architecture,
     pub compute: &'a Compute,
 }
 
 impl CostModel<'_> {
-    /// Returns the bytes for the weights with the optimiser's state, and the bytes for one
-    /// micro-batch.
-    pub fn training_memory(&self, recipe: &Recipe) -> [u64; 2] {
+    pub fn training_memory(&self, recipe: &Recipe) -> Memory {
         let shape = self.architecture;
         // A trained weight has a gradient and two moments; a frozen one is packed for both passes.
         let weights = 4 * self.count(recipe, |role| is_trained(role, recipe))
@@ -60,7 +71,8 @@ impl CostModel<'_> {
             + 2 * inner
             + shape.recurrent_layers * RECURRENT_VALUES * shape.hidden;
         let tokens = recipe.length * recipe.batch_size.div_ceil(recipe.accumulate);
-        [weights, tokens * by_token].map(|values| (values * size_of::<f32>()) as u64)
+        let bytes = |values: usize| (values * size_of::<f32>()) as u64;
+        Memory { fixed: bytes(weights), batch: bytes(tokens * by_token) }
     }
 
     pub fn training_seconds_a_token(&self, recipe: &Recipe) -> Result<f64> {
@@ -78,15 +90,9 @@ impl CostModel<'_> {
             mark_before_counts: None,
         };
         let mut trainer = Trainer::new(&start, &timed, self.compute)?;
-        let batch: Vec<_> = windows
-            .iter()
-            .map(|window| Example {
-                window: window.clone(),
-                golds: vec![GoldLabels::default(); window.label_positions.len()],
-                unlabelled: &[],
-                teacher_probabilities: Vec::new(),
-            })
-            .collect();
+        let words = vec![GoldWord::default(); recipe.length - 1];
+        let example = |window: &Window| Example::new(window.clone(), words.clone());
+        let batch: Vec<_> = windows.iter().map(example).collect();
         let weights = LossWeights { classes: vec![1.; 2], teacher: 0. };
         self.time(&windows, || {
             trainer.step(&batch, &weights, 0, 0., randomness.for_purpose("")).map(drop)

@@ -1,6 +1,6 @@
 //! Which windows a member trains on, and in what order.
 
-use std::{borrow::Cow, ops::Range, sync::Arc};
+use std::{ops::Range, sync::Arc};
 
 use rand::{
     RngExt,
@@ -15,7 +15,7 @@ use virgule_model::{
     member::{Windower, closing_context, frame},
 };
 use virgule_spec::{Budget, Recipe, TrainingSpec, WindowSize};
-use virgule_text::{Case, Label};
+use virgule_text::Label;
 
 use super::{
     TrainingText,
@@ -36,29 +36,28 @@ pub(super) struct PlannedWindow {
     ending: Ending,
 }
 
-/// The words that an example labels, as they are after augmentation.
-pub(super) struct Passage<'a> {
-    pub words: Vec<Cow<'a, str>>,
-    pub ending: Ending,
-}
-
 /// A training example: a window and the targets for each word that it labels.
 pub(super) struct Example<'a> {
     pub window: Window,
-    pub golds: Vec<GoldLabels>,
+    /// The words after augmentation. Each one's `mark` is the label for the member's main head.
+    pub words: Vec<GoldWord<'a>>,
+    pub ending: Ending,
     /// The marks that the example's corpus does not label.
     pub unlabelled: &'a [Label],
     /// `[words, labels]`: a teacher's probabilities. Empty without a teacher.
     pub teacher_probabilities: Vec<f32>,
 }
 
-#[derive(Clone, Copy, Default)]
-pub(super) struct GoldLabels {
-    /// The gold label for the member's main head.
-    pub label: Label,
-    pub mark_before: Option<Label>,
-    pub ends_sentence: bool,
-    pub case: Option<Case>,
+impl<'a> Example<'a> {
+    pub(super) fn new(window: Window, words: Vec<GoldWord<'a>>) -> Self {
+        Self {
+            window,
+            words,
+            ending: Ending::MidText,
+            unlabelled: &[],
+            teacher_probabilities: Vec::new(),
+        }
+    }
 }
 
 /// The training text as one tokenizer sees it.
@@ -110,22 +109,19 @@ impl<'a> TokenizedCorpus<'a> {
         mut random: ChaCha8Rng,
     ) -> Vec<PlannedWindow> {
         // With weights each corpus is drawn from on its own, and without them all as one.
+        let pool = |words: Range<usize>, weight| SamplingPool {
+            rare: self.rare_words(words.clone()),
+            words,
+            weight,
+        };
         let weighted = self.text.parts.iter().filter_map(|part| {
             let weight = training_spec.corpus_weight(part.name.as_deref(), part.weight)?;
-            (weight > 0.).then(|| (part.words.clone(), weight))
+            (weight > 0.).then(|| pool(part.words.clone(), weight))
         });
         let mut pools: Vec<_> = weighted.collect();
         if pools.is_empty() {
-            pools.push((0..self.text.len(), 1.));
+            pools.push(pool(0..self.text.len(), 1.));
         }
-        let pools: Vec<_> = pools
-            .into_iter()
-            .map(|(words, weight)| SamplingPool {
-                rare: self.rare_words(words.clone()),
-                words,
-                weight,
-            })
-            .collect();
         let around_rare = |pool: &SamplingPool, random: &mut ChaCha8Rng| {
             let words = pool.rare.choose(random)?;
             if !random.random_bool(self.recipe.rare_share) {
@@ -182,7 +178,7 @@ impl<'a> TokenizedCorpus<'a> {
         &self,
         planned: &PlannedWindow,
         random: &mut ChaCha8Rng,
-    ) -> Result<(Example<'a>, Passage<'a>)> {
+    ) -> Result<Example<'a>> {
         let mut words = Vec::new();
         let mut pieces = Vec::new();
         for word in self.augmented(&planned.words, random) {
@@ -200,7 +196,6 @@ impl<'a> TokenizedCorpus<'a> {
         }
         pieces.truncate(self.fitting(pieces.iter().map(|ids| ids.len())));
         words.truncate(pieces.len());
-        let ending = if words.len() == count { planned.ending } else { Ending::MidText };
         let window = frame(
             &self.tokenizer,
             pieces.iter().map(|ids| &**ids),
@@ -209,21 +204,18 @@ impl<'a> TokenizedCorpus<'a> {
             self.recipe.label_on,
         );
 
-        let only_ends = self.recipe.subtasks == Subtasks::Ends;
-        let unlabelled =
-            if only_ends { &[] } else { &self.text.part_of(planned.words.start).unlabelled[..] };
-        let gold =
-            |&GoldWord { mark, mark_before, ends_sentence, case, .. }: &GoldWord| GoldLabels {
-                label: if only_ends { ends_sentence.into() } else { mark },
-                mark_before,
-                ends_sentence,
-                case,
-            };
-        let golds = words.iter().map(gold).collect();
-        Ok((
-            Example { window, golds, unlabelled, teacher_probabilities: Vec::new() },
-            Passage { words: words.into_iter().map(|word| word.text).collect(), ending },
-        ))
+        let mut example = Example::new(window, words);
+        if example.words.len() == count {
+            example.ending = planned.ending;
+        }
+        if self.recipe.subtasks == Subtasks::Ends {
+            for word in &mut example.words {
+                word.mark = word.ends_sentence.into();
+            }
+        } else {
+            example.unlabelled = &self.text.part_of(planned.words.start).unlabelled;
+        }
+        Ok(example)
     }
 
     /// Inserted and wrong words come from the same document, so they are in its language.

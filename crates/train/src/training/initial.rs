@@ -11,8 +11,6 @@ use virgule_text::MarkSet;
 
 pub struct InitialWeights {
     pub(super) base: Arc<PretrainedModel>,
-    /// How the checkpoint was trained.
-    pub(super) earlier: Option<TrainingRecord>,
     /// The weights that the checkpoint holds.
     pub(super) stored: Weights,
     pub(super) checkpoint: Option<Checkpoint>,
@@ -28,32 +26,28 @@ impl InitialWeights {
         hub: &dyn Hub,
     ) -> Result<Self> {
         let bases = &mut BaseCache::new(hub);
-        let Some(earlier) = model.training.clone() else {
+        let Some(earlier) = &model.training else {
             let base = bases.open_for(&model.location, derivation)?;
-            return Ok(Self { base, earlier: None, stored: Weights::new(), checkpoint: None });
+            return Ok(Self { base, stored: Weights::new(), checkpoint: None });
         };
-        let checkpoint = Checkpoint::open(
-            bases,
-            &model.location,
-            &ClassifierOptions::default(),
-            &earlier.labels,
-        )?;
+        let options = ClassifierOptions::default();
+        let checkpoint = Checkpoint::open(bases, &model.location, &options, &earlier.labels)?;
         let mut stored = checkpoint.stored.clone();
         if earlier.labels != *labels {
             let by_label = ["head.output.", "head.mark_before.", "head.transitions"];
             stored.retain(|name, _| !by_label.iter().any(|part| name.starts_with(part)));
         }
-        Ok(Self {
-            base: checkpoint.base.clone(),
-            earlier: Some(earlier),
-            stored,
-            checkpoint: Some(checkpoint),
-        })
+        Ok(Self { base: checkpoint.base.clone(), stored, checkpoint: Some(checkpoint) })
+    }
+
+    /// How the checkpoint was trained.
+    pub(super) fn earlier(&self) -> Option<&TrainingRecord> {
+        self.checkpoint.as_ref()?.training.as_ref()
     }
 
     /// The number of words that the initial weights have been trained on.
     pub(super) fn words(&self) -> u64 {
-        let last = self.earlier.as_ref().and_then(|training| training.curve.last());
+        let last = self.earlier().and_then(|training| training.curve.last());
         last.map_or(0, |point| point.words)
     }
 

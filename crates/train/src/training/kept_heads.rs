@@ -14,10 +14,7 @@ use virgule_model::{member::Member, ops::Compute};
 use virgule_spec::WindowSpec;
 use virgule_text::Case;
 
-use super::{
-    InitialWeights, TrainingPlan,
-    examples::{Example, Passage},
-};
+use super::{InitialWeights, TrainingPlan, examples::Example};
 
 #[derive(Default)]
 pub(super) struct KeptHeads {
@@ -34,7 +31,7 @@ impl KeptHeads {
         compute: &Compute,
         monitor: &Monitor,
     ) -> Result<Self> {
-        let (Some(earlier), Some(checkpoint)) = (&initial.earlier, &initial.checkpoint) else {
+        let (Some(earlier), Some(checkpoint)) = (initial.earlier(), &initial.checkpoint) else {
             return Ok(Self::default());
         };
         let name = plan.name;
@@ -54,31 +51,22 @@ impl KeptHeads {
         let mut labeller = None;
         if casing || marks_before {
             let compute = compute.for_training(recipe.int8);
-            labeller = Some(Arc::new(Member::new(
-                checkpoint,
-                WindowSpec::default(),
-                &earlier.labels,
-                &compute,
-            )?));
+            let member = Member::new(checkpoint, WindowSpec::default(), &earlier.labels, &compute)?;
+            labeller = Some(Arc::new(member));
         }
         Ok(Self { casing, marks_before, labeller })
     }
 
-    pub(super) fn label(
-        &self,
-        example: &mut Example,
-        passage: &Passage,
-        monitor: &Monitor,
-    ) -> Result<()> {
+    pub(super) fn label(&self, example: &mut Example, monitor: &Monitor) -> Result<()> {
         let Some(labeller) = &self.labeller else { return Ok(()) };
-        let predicted = labeller.predict(passage.words.iter().map(|word| &**word), monitor)?;
+        let predicted = labeller.predict(example.words.iter().map(|word| &*word.text), monitor)?;
         if self.casing {
-            for (gold, case) in example.golds.iter_mut().zip(&predicted[Head::Case].labels) {
+            for (gold, case) in example.words.iter_mut().zip(&predicted[Head::Case].labels) {
                 gold.case = Some(Case::ALL[case.index()]);
             }
         }
         if self.marks_before {
-            for (gold, &mark) in example.golds.iter_mut().zip(&predicted[Head::MarkBefore].labels) {
+            for (gold, &mark) in example.words.iter_mut().zip(&predicted[Head::MarkBefore].labels) {
                 gold.mark_before = Some(mark);
             }
         }

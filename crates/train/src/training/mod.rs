@@ -21,7 +21,7 @@ mod trainer;
 mod training_loop;
 
 pub use augment::check_languages;
-pub use cost::CostModel;
+pub use cost::{CostModel, Memory};
 pub use dev::DevText;
 pub use initial::InitialWeights;
 pub use outcome::LAST;

@@ -3,6 +3,7 @@
 use std::{collections::BTreeMap, path::Path, sync::Arc};
 
 use indicatif::HumanCount;
+use itertools::Itertools;
 use virgule_core::error::Result;
 use virgule_model::{
     checkpoint::{Checkpoint, CheckpointMetadata, DevScore, LazyTensor, TrainingRecord},
@@ -49,9 +50,8 @@ impl TrainingLoop<'_> {
             }
         }
         let scores = &self.progress.dev_scores;
-        let since_best =
-            (0..scores.len()).rev().max_by(|&a, &b| scores[a].f1.total_cmp(&scores[b].f1));
-        let since_best = since_best.map_or(0, |best| scores.len() - 1 - best);
+        let newest_first = scores.iter().rev();
+        let since_best = newest_first.position_max_by(|a, b| a.f1.total_cmp(&b.f1)).unwrap_or(0);
         let should_stop =
             !is_last && evaluation.patience.is_some_and(|patience| since_best >= patience);
         if should_stop {
@@ -97,7 +97,7 @@ impl TrainingLoop<'_> {
         let TrainingPlan { training_spec, seed, languages, .. } = self.plan;
         let mut languages = languages.to_vec();
         let mut curve = Vec::new();
-        if let Some(earlier) = &self.initial.earlier {
+        if let Some(earlier) = self.initial.earlier() {
             let others =
                 earlier.languages.iter().filter(|code| !self.plan.languages.contains(code));
             languages.extend(others.cloned());

@@ -85,11 +85,11 @@ impl Trainer<'_> {
     /// Restores the state from `path`. Nothing changes if the file cannot be used.
     pub(super) fn restore(&mut self, path: &Path) -> Result<TrainingProgress> {
         let file = TensorFiles::read(path)?;
-        let header = file
-            .metadata
-            .get("state")
-            .and_then(|json| serde_json::from_str::<StateHeader>(json).ok());
-        let Some(mut header) = header.filter(|header| header.version == VERSION) else {
+        let json = file.metadata.get("state").and_then(|json| serde_json::from_str(json).ok());
+        let json = json.unwrap_or_default();
+        // Starting again would overwrite the state of a later release.
+        disk::check_version(path, &json, VERSION)?;
+        let Ok(mut header) = StateHeader::deserialize(json) else {
             refuse!("{} is damaged", path.display());
         };
         let mut stored = Weights::new();
@@ -105,25 +105,19 @@ impl Trainer<'_> {
             refuse!("{} is damaged", path.display());
         }
         for TrainedWeight { slot, parameter, moments } in &mut self.trained {
-            let values =
-                |name: String| stored.get(&name).map(|matrix| matrix.values().into_owned());
-            let matrix = |values: Vec<f32>| self.compute.matrix(values, slot.shape);
-            parameter.update(|_| (matrix(stored[&slot.name].values().into()), ()));
-            let [mean, square] =
-                MOMENTS.map(|kind| values(format!("{kind}.{}", slot.name)).map(matrix));
+            let find = |kind: &str| stored.get(&format!("{kind}.{}", slot.name));
+            let matrix =
+                |found: &FrozenMatrix| self.compute.matrix(found.values().into(), slot.shape);
+            parameter.update(|_| (matrix(&stored[&slot.name]), ()));
+            let [mean, square] = MOMENTS.map(|kind| find(kind).map(matrix));
             *moments = mean.zip(square).map(Into::into);
-            let best = values(format!("{BEST}.{}", slot.name))
-                .map(|best| FrozenMatrix::new(best, slot.shape));
-            header.progress.best.extend(best.map(|best| (slot.name.clone(), best)));
+            if let Some(best) = find(BEST) {
+                // The file is replaced at the next save, so its values are copied.
+                let best = FrozenMatrix::new(best.values().into(), slot.shape);
+                header.progress.best.insert(slot.name.clone(), best);
+            }
         }
         self.loss_scale = header.loss_scale;
         Ok(header.progress)
     }
-}
-
-/// Refuses a state that a later release wrote, which starting again would overwrite.
-pub(super) fn check_version(path: &Path) -> Result<()> {
-    let header = TensorFiles::read(path).ok().and_then(|mut file| file.metadata.remove("state"));
-    let header = header.and_then(|json| serde_json::from_str(&json).ok());
-    disk::check_version(path, &header.unwrap_or_default(), VERSION)
 }

@@ -4,24 +4,29 @@ use virgule_model::{
     encoder::{Crf, Logits},
     ops::{self, Compute, Matrix},
 };
-use virgule_text::{Case, Label};
+use virgule_text::Label;
 
-use super::examples::{Example, GoldLabels};
+use super::{augment::GoldWord, examples::Example};
 
 /// Added to the logit of a mark that a corpus does not label, which then has no probability and
 /// gets no gradient. It is within the range of f16.
 const MASKED_LOGIT: f32 = -1e4;
 
+/// A word's gold label, if it has one, in the heads for the mark before it, its case and the
+/// sentence's end.
+const OTHER_HEADS: [fn(&GoldWord) -> Option<usize>; 3] = [
+    |word| word.mark_before.map(Label::index),
+    |word| word.case.map(|case| case as usize),
+    |word| Some(word.ends_sentence.into()),
+];
+
 /// The loss of one batch. The losses of its micro-batches add up to it, however it is split.
 pub(super) struct Targets<'a> {
     class_weights: &'a [f32],
-    /// What a gold mark, a teacher's probability, a gold case and a sentence end are multiplied by.
+    /// What a gold mark, a teacher's probability and each other head's label are multiplied by.
     gold_share: f32,
     teacher_share: f32,
-    case_share: f32,
-    end_share: f32,
-    /// What a gold mark before a word is multiplied by.
-    mark_before_share: f32,
+    other_shares: [f32; 3],
 }
 
 impl<'a> Targets<'a> {
@@ -33,8 +38,8 @@ impl<'a> Targets<'a> {
         teacher_weight: f32,
         scale: f32,
     ) -> Self {
-        let golds = batch.iter().flat_map(|example| &example.golds);
-        let gold: f32 = golds.clone().map(|gold| class_weights[gold.label.index()]).sum();
+        let golds = batch.iter().flat_map(|example| &example.words);
+        let gold: f32 = golds.clone().map(|gold| class_weights[gold.mark.index()]).sum();
         let teacher_probabilities = batch.iter().flat_map(|example| &example.teacher_probabilities);
         let teacher_probabilities: f32 = teacher_probabilities
             .zip(class_weights.iter().cycle())
@@ -48,10 +53,8 @@ impl<'a> Targets<'a> {
             } else {
                 0.
             },
-            end_share: scale / golds.clone().count() as f32,
-            mark_before_share: scale
-                / golds.clone().filter(|gold| gold.mark_before.is_some()).count().max(1) as f32,
-            case_share: scale / golds.filter(|gold| gold.case.is_some()).count().max(1) as f32,
+            other_shares: OTHER_HEADS
+                .map(|label| scale / golds.clone().filter_map(label).count().max(1) as f32),
         }
     }
 
@@ -67,27 +70,14 @@ impl<'a> Targets<'a> {
             let targets = weighted.map(|(p, weight)| p * weight * self.teacher_share);
             loss = loss + ops::cross_entropy(compute, &logits.marks, targets.collect());
         }
-        let golds = || part.iter().flat_map(|example| &example.golds);
-        if let Some(marks_before) = logits.marks_before {
-            let targets = golds().flat_map(|gold| {
-                let wanted = gold.mark_before.map(Label::index);
-                (0..self.class_weights.len()).map(move |label| {
-                    if Some(label) == wanted { self.mark_before_share } else { 0. }
-                })
-            });
-            loss = loss + ops::cross_entropy(compute, &marks_before, targets.collect());
-        }
-        if let Some(cases) = logits.cases {
-            let targets = golds().flat_map(|gold| {
-                Case::ALL.map(|case| if Some(case) == gold.case { self.case_share } else { 0. })
-            });
-            loss = loss + ops::cross_entropy(compute, &cases, targets.collect());
-        }
-        if let Some(ends) = logits.ends {
-            let targets = golds().flat_map(|gold| {
-                [false, true].map(|end| if end == gold.ends_sentence { self.end_share } else { 0. })
-            });
-            loss = loss + ops::cross_entropy(compute, &ends, targets.collect());
+        let others = [logits.marks_before, logits.cases, logits.ends].into_iter();
+        for ((logits, label), share) in others.zip(OTHER_HEADS).zip(self.other_shares) {
+            let Some(logits) = logits else { continue };
+            let row = |gold| {
+                (0..logits.dims()[1]).map(move |at| if Some(at) == gold { share } else { 0. })
+            };
+            let targets = part.iter().flat_map(|example| &example.words).map(label).flat_map(row);
+            loss = loss + ops::cross_entropy(compute, &logits, targets.collect());
         }
         loss
     }
@@ -109,17 +99,17 @@ impl<'a> Targets<'a> {
         let mut loss = 0.;
         let mut by_label = Vec::new();
         let mut by_transition = vec![0.; transitions.len()];
-        for Example { golds, unlabelled, .. } in part {
-            let mut emissions = rest.split_off(..golds.len() * labels).unwrap_or_default().to_vec();
+        for Example { words, unlabelled, .. } in part {
+            let mut emissions = rest.split_off(..words.len() * labels).unwrap_or_default().to_vec();
             for row in emissions.chunks_mut(labels) {
                 for mark in unlabelled.iter() {
                     row[mark.index()] = MASKED_LOGIT;
                 }
             }
-            let label = |gold: &GoldLabels| {
-                if unlabelled.contains(&gold.label) { 0 } else { gold.label.index() }
+            let label = |gold: &GoldWord| {
+                if unlabelled.contains(&gold.mark) { 0 } else { gold.mark.index() }
             };
-            let path: Vec<_> = golds.iter().map(label).collect();
+            let path: Vec<_> = words.iter().map(label).collect();
             let chain = Crf { emissions: &emissions, transitions: &transitions };
             let mut expected = chain.marginals();
             loss += expected.log_total - chain.score(&path);
@@ -149,10 +139,10 @@ impl<'a> Targets<'a> {
         let mut targets = Vec::new();
         let mut shifts = Vec::new();
         for example in part {
-            for gold in &example.golds {
+            for gold in &example.words {
                 for (label, weight) in self.class_weights.iter().enumerate() {
                     let is_labelled = example.unlabelled.iter().all(|mark| mark.index() != label);
-                    let is_target = is_labelled && label == gold.label.index();
+                    let is_target = is_labelled && label == gold.mark.index();
                     targets.push(if is_target { weight * self.gold_share } else { 0. });
                     shifts.push(if is_labelled { 0. } else { MASKED_LOGIT });
                 }
@@ -172,13 +162,20 @@ mod tests {
 
     use super::*;
 
+    fn example(labels: &[u8]) -> Example<'static> {
+        let word = |&label: &u8| GoldWord { mark: Label(label), ..GoldWord::default() };
+        Example::new(
+            Window { tokens: Vec::new(), label_positions: Vec::new() },
+            labels.iter().map(word).collect(),
+        )
+    }
+
     fn loss(unlabelled: &[Label], teacher_probabilities: &[f32], teacher_weight: f32) -> f32 {
         let compute = Compute::cpu();
         let batch = [Example {
-            window: Window { tokens: Vec::new(), label_positions: Vec::new() },
-            golds: vec![GoldLabels { label: Label(1), ..GoldLabels::default() }],
             unlabelled,
             teacher_probabilities: teacher_probabilities.into(),
+            ..example(&[1])
         }];
         let marks = compute.matrix([0.2f32, 0.3, 0.5].map(f32::ln).into(), [1, 3]);
         let targets = Targets::new(&batch, &[1.; 3], teacher_weight, 1.);
@@ -205,15 +202,6 @@ mod tests {
     #[test]
     fn a_chains_gradient_is_the_slope_of_its_loss() {
         let compute = Compute::cpu();
-        let example = |labels: &[u8]| Example {
-            window: Window { tokens: Vec::new(), label_positions: Vec::new() },
-            golds: labels
-                .iter()
-                .map(|&label| GoldLabels { label: Label(label), ..GoldLabels::default() })
-                .collect(),
-            unlabelled: &[],
-            teacher_probabilities: Vec::new(),
-        };
         let batch = [example(&[0, 1, 1]), example(&[1, 0])];
         let loss = |[marks, steps]: [Matrix; 2]| {
             Targets::new(&batch, &[1.; 2], 0., 1.).crf_loss(&compute, &batch, marks, steps)

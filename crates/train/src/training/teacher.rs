@@ -15,7 +15,7 @@ use virgule_model::{Ensemble, checkpoint::ModelInfo, ops::Compute};
 use virgule_spec::{EnsembleSpec, MemberOrigin, TeacherSpec};
 use virgule_text::MarkSet;
 
-use super::examples::Passage;
+use super::examples::Example;
 
 pub struct Teacher {
     ensemble: Ensemble,
@@ -72,26 +72,26 @@ impl Teacher {
         compute: &Compute,
         monitor: &Monitor,
     ) -> Result<Self> {
-        let ensemble = Ensemble::load(
-            &EnsembleSpec::load(&teacher_spec.ensemble, teacher_spec.built_ins)?,
-            compute,
-            &HubClient::new(monitor),
-        )?;
+        let spec = EnsembleSpec::load(&teacher_spec.ensemble, teacher_spec.built_ins)?;
+        let ensemble = Ensemble::load(&spec, compute, &HubClient::new(monitor))?;
         Ok(Self { ensemble, monitor: monitor.clone() })
     }
 
-    /// Returns `[words, labels]` probabilities for each passage. The teacher reads only the words
-    /// that the student will, so that its targets rely on nothing the student cannot see.
-    pub(super) fn probabilities(&self, passages: &[Passage]) -> Result<Vec<Vec<f32>>> {
+    /// Gives each example the teacher's probabilities. The teacher reads only the words that the
+    /// student will, so that its targets rely on nothing the student cannot see.
+    pub(super) fn teach(&self, examples: &mut [Example]) -> Result<()> {
         let input = |word: String| InputWord { text: word.into(), ..InputWord::default() };
-        let text = |Passage { words, ending }: &Passage| InputText {
+        let text = |Example { words, ending, .. }: &Example| InputText {
             wanted: 0..words.len(),
-            words: words.iter().map(|word| input(word.to_string())).collect(),
+            words: words.iter().map(|word| input(word.text.to_string())).collect(),
             ending: *ending,
         };
-        let texts: Vec<_> = passages.iter().map(text).collect();
-        let voted = self.ensemble.predict_all(&texts, &self.monitor)?.into_iter();
-        let marks = voted.map(|mut voted| voted.ensemble[Head::Mark].probabilities.take());
-        Ok(marks.map(|probabilities| probabilities.expect("models give probabilities")).collect())
+        let texts: Vec<_> = examples.iter().map(text).collect();
+        let votes = self.ensemble.predict_all(&texts, &self.monitor)?;
+        for (example, mut voted) in examples.iter_mut().zip(votes) {
+            let probabilities = voted.ensemble[Head::Mark].probabilities.take();
+            example.teacher_probabilities = probabilities.expect("models give probabilities");
+        }
+        Ok(())
     }
 }

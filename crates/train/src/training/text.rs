@@ -19,6 +19,7 @@ const DOCUMENTS_AT_ONCE: usize = 32;
 /// This many words in a row in capitals are a heading, which says nothing about their own case.
 const HEADING_WORDS: usize = 5;
 
+#[derive(Default)]
 pub struct TrainingText {
     /// Each distinct word once, so that a tokenizer sees it once.
     pub(super) distinct_words: Vec<Box<str>>,
@@ -68,22 +69,11 @@ impl TrainingText {
             let document = corpora.read_cased(name, labels)?;
             Ok(if words < document.len() { document.opening(words) } else { document })
         };
-        let counts = vec![0; labels.len()];
         let mut text = Self {
-            distinct_words: Vec::new(),
-            words: Vec::new(),
-            marks: Vec::new(),
-            marks_before: Vec::new(),
-            mark_before_counts: counts.clone(),
-            languages: Vec::new(),
-            ends_sentence: Vec::new(),
-            cases: Vec::new(),
-            irregular_spellings: HashMap::new(),
-            case_counts: Default::default(),
-            ends: Vec::new(),
-            parts: Vec::new(),
             labels: labels.clone(),
-            counts,
+            counts: vec![0; labels.len()],
+            mark_before_counts: vec![0; labels.len()],
+            ..Self::default()
         };
         let mut known = HashMap::new();
         let corpus_of = |name: &str| &corpora.holding(name).0.spec;

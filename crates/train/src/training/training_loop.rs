@@ -22,11 +22,11 @@ use virgule_text::lexicon::Lexicon;
 
 use super::{
     InitialWeights, Teacher, TrainingPlan,
-    examples::{Example, Passage, PlannedWindow, TokenizedCorpus},
+    examples::{Example, PlannedWindow, TokenizedCorpus},
     factorise::factorise_words,
     kept_heads::KeptHeads,
     schedule::rate_share,
-    state::{self, TrainingProgress},
+    state::TrainingProgress,
     trainer::{Initializer, LossWeights, Trainer, from_scratch},
 };
 
@@ -66,7 +66,7 @@ impl<'a> TrainingLoop<'a> {
         }
         let initial =
             InitialWeights::open(model, *derivation, &plan.labels(), &HubClient::new(monitor))?;
-        let earlier_lexicon = initial.earlier.as_ref().map(|earlier| earlier.lexicon.clone());
+        let earlier_lexicon = initial.earlier().map(|earlier| earlier.lexicon.clone());
         let lexicon = plan.lexicon(earlier_lexicon.unwrap_or_default())?;
         let base = &initial.base;
         let architecture = &base.model_config.architecture.derive(*derivation)?;
@@ -78,7 +78,7 @@ impl<'a> TrainingLoop<'a> {
         }
         let corpus = TokenizedCorpus::new(plan.text, recipe, base.tokenizer.clone())?;
         let mut inherited = match architecture.word_rank {
-            Some(rank) if initial.earlier.is_none() => {
+            Some(rank) if initial.checkpoint.is_none() => {
                 // The square root lets frequent sub-tokens count for more without drowning out the
                 // rest.
                 let counts = corpus.token_counts(architecture.vocabulary).into_iter();
@@ -93,31 +93,25 @@ impl<'a> TrainingLoop<'a> {
         let mut weights = derive_attention(&base.weights, *derivation, architecture);
         weights.extend(inherited.clone());
         let randomness = plan.randomness();
-        let counts = &plan.counts();
-        let trainer = Trainer::new(
-            &Initializer {
-                architecture,
-                pretrained: &|slot| match derivation.encoder {
-                    Some(_) => Ok(from_scratch(slot, randomness)),
-                    None => slot.find_in(&weights),
-                },
-                earlier: &initial.stored,
-                randomness,
-                counts,
-                case_counts: if kept_heads.casing {
-                    Some(&plan.text.case_counts)
-                } else {
-                    plan.case_counts()
-                },
-                mark_before_counts: if kept_heads.marks_before {
-                    Some(&plan.text.mark_before_counts)
-                } else {
-                    plan.mark_before_counts()
-                },
+        let mut initializer = Initializer {
+            architecture,
+            pretrained: &|slot| match derivation.encoder {
+                Some(_) => Ok(from_scratch(slot, randomness)),
+                None => slot.find_in(&weights),
             },
-            recipe,
-            compute,
-        )?;
+            earlier: &initial.stored,
+            randomness,
+            counts: &plan.counts(),
+            case_counts: plan.case_counts(),
+            mark_before_counts: plan.mark_before_counts(),
+        };
+        if kept_heads.casing {
+            initializer.case_counts = Some(&plan.text.case_counts);
+        }
+        if kept_heads.marks_before {
+            initializer.mark_before_counts = Some(&plan.text.mark_before_counts);
+        }
+        let trainer = Trainer::new(&initializer, recipe, compute)?;
         if recipe.bf16 && compute.is_tuned() && !virgule_kernels::Bf16MatMul::is_native() {
             monitor.note(
                 "warning: this processor has no bf16 instructions, and emulating them is slower \
@@ -156,7 +150,6 @@ impl<'a> TrainingLoop<'a> {
     pub fn run(&mut self, state: &Path, save_every: Duration) -> Result<()> {
         let name = self.plan.name;
         if state.exists() {
-            state::check_version(state)?;
             match self.trainer.restore(state) {
                 Ok(progress) => {
                     self.monitor.note(format!(
@@ -215,7 +208,13 @@ impl<'a> TrainingLoop<'a> {
         let Some(batch) = self.batches.chunks(recipe.batch_size).nth(step) else { return Ok(None) };
         let rate = recipe.learning_rate * rate_share(step, steps, recipe.warmup);
         let random = self.plan.randomness().for_purpose(&format!("dropout {step}"));
-        let examples = self.taught_examples(step)?;
+        let mut examples = self.examples(step)?;
+        for example in &mut examples {
+            self.kept_heads.label(example, &self.monitor)?;
+        }
+        if let Some(teacher) = &self.teacher {
+            teacher.teach(&mut examples)?;
+        }
         let compute = self.trainer.compute.clone();
         let trainer = &mut self.trainer;
         let weights = &self.loss_weights;
@@ -249,31 +248,14 @@ impl<'a> TrainingLoop<'a> {
     }
 
     pub fn windows(&self, step: usize) -> Result<Vec<Window>> {
-        Ok(self.examples(step)?.0.into_iter().map(|example| example.window).collect())
+        Ok(self.examples(step)?.into_iter().map(|example| example.window).collect())
     }
 
-    /// A step's examples, and their words. The augmentations depend only on the step, so that a
-    /// resumed training makes the same ones.
-    fn examples(&self, step: usize) -> Result<(Vec<Example<'a>>, Vec<Passage<'a>>)> {
+    /// The augmentations depend only on the step, so that a resumed training makes the same ones.
+    fn examples(&self, step: usize) -> Result<Vec<Example<'a>>> {
         let purpose = format!("augmentation {step} after {}", self.initial.words());
         let mut random = self.plan.randomness().for_purpose(&purpose);
         let batch = self.batches.chunks(self.plan.training_spec.recipe.batch_size).nth(step);
         batch.into_iter().flatten().map(|window| self.corpus.example(window, &mut random)).collect()
-    }
-
-    /// A step's examples, with the labels for any kept heads and the probabilities of any teacher.
-    fn taught_examples(&self, step: usize) -> Result<Vec<Example<'a>>> {
-        let (mut examples, passages) = self.examples(step)?;
-        for (example, passage) in examples.iter_mut().zip(&passages) {
-            self.kept_heads.label(example, passage, &self.monitor)?;
-        }
-        if let Some(teacher) = &self.teacher {
-            for (example, teacher_probabilities) in
-                examples.iter_mut().zip(teacher.probabilities(&passages)?)
-            {
-                example.teacher_probabilities = teacher_probabilities;
-            }
-        }
-        Ok(examples)
     }
 }

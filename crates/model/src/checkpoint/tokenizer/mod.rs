@@ -8,7 +8,6 @@ mod vocabulary;
 
 use std::{
     collections::HashMap,
-    io::Read,
     sync::{Arc, RwLock},
 };
 
@@ -18,12 +17,14 @@ use tokenizers::{
 };
 use virgule_core::{
     error::{Error, Result},
-    model_files::ModelFile,
     refuse,
 };
 
 use self::{subwords::Subwords, vocabulary::TokenizerSettings};
-use super::model_config::{ADDED_TOKENS_FILE, MERGES_FILE, ModelConfig, VOCABULARY_FILES};
+use super::{
+    model_config::{ADDED_TOKENS_FILE, MERGES_FILE, ModelConfig, VOCABULARY_FILES},
+    tensors::map,
+};
 
 /// The most words that the cache holds, so that memory stays bounded on endless text.
 const MAX_CACHED_WORDS: usize = 50_000;
@@ -57,26 +58,22 @@ pub struct Tokenizer {
 
 impl Tokenizer {
     pub(super) fn open(model: &ModelConfig) -> Result<Self> {
-        let read = |file: &ModelFile| {
-            let mut bytes = Vec::new();
-            let result = file.reader().and_then(|mut reader| reader.read_to_end(&mut bytes));
-            result.map(|_| bytes).map_err(|e| Error::reading(&file.path, e))
-        };
         let name = model.first_of(&VOCABULARY_FILES)?;
         let file = model.fetch(name)?;
-        let bytes = read(&file)?;
+        let mapped = map(&file)?;
+        let bytes = mapped.bytes();
         let settings = || TokenizerSettings::read(model);
         let inner = match name {
-            "tokenizer.json" => serde_json::from_slice(&bytes).map_err(Into::into),
-            "vocab.txt" => vocabulary::word_piece(&bytes, &settings()?),
+            "tokenizer.json" => serde_json::from_slice(bytes).map_err(Into::into),
+            "vocab.txt" => vocabulary::word_piece(bytes, &settings()?),
             _ => {
                 let added = model.settings(ADDED_TOKENS_FILE)?;
                 let plain = match name {
                     "vocab.json" => {
-                        let merges = read(&model.fetch(MERGES_FILE)?)?;
-                        vocabulary::byte_level(&bytes, &merges, &settings()?)
+                        let merges = map(&model.fetch(MERGES_FILE)?)?;
+                        vocabulary::byte_level(bytes, merges.bytes(), &settings()?)
                     }
-                    _ => sentencepiece::tokenizer(&bytes, &settings()?),
+                    _ => sentencepiece::tokenizer(bytes, &settings()?),
                 };
                 plain.and_then(|plain| vocabulary::add_tokens(plain, &added))
             }

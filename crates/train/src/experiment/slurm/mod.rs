@@ -2,11 +2,11 @@
 //! this program again, doing the steps that a local run would. Slurm does the scheduling.
 
 mod program;
-
 mod script;
 
 use std::{env, path::Path, thread, time::Duration};
 
+use itertools::Itertools;
 use virgule_core::error::{Error, Result};
 use virgule_eval::metrics::Scores;
 
@@ -73,7 +73,7 @@ pub fn submit(plan: &Plan, predicts: bool, only: Option<&str>) -> Result<Vec<(St
 
 /// What [`submit`] would hand to `sbatch`, for a person to read.
 pub fn describe(plan: &Plan, predicts: bool, only: Option<&str>) -> Result<String> {
-    Ok(scripts(plan, predicts, only)?.iter().map(Script::to_string).collect::<Vec<_>>().join("\n"))
+    Ok(scripts(plan, predicts, only)?.iter().join("\n"))
 }
 
 pub fn work(plan: &Plan, job: &str, predicts: bool) -> Result<Option<Scores>> {

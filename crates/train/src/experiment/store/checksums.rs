@@ -1,11 +1,12 @@
 //! What a finished step was made from, and the digest of each file that it wrote.
 
 use std::{
-    collections::{BTreeMap, BTreeSet},
+    collections::BTreeMap,
     fs::File,
     path::{Path, PathBuf},
 };
 
+use itertools::Itertools;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -48,9 +49,8 @@ impl InputRecord {
     }
 
     pub fn changes(&self, before: &Self) -> Vec<String> {
-        let names: BTreeSet<_> = self.0.keys().chain(before.0.keys()).collect();
+        let names = self.0.keys().merge(before.0.keys()).dedup();
         names
-            .into_iter()
             .filter(|name| self.0.get(*name) != before.0.get(*name))
             .map(|name| as_written(name).into())
             .collect()

@@ -7,10 +7,11 @@ use std::{
     panic,
     panic::AssertUnwindSafe,
     path::{Path, PathBuf},
-    sync::{Arc, Mutex, PoisonError},
+    sync::Arc,
     time::{Duration, Instant},
 };
 
+use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use virgule_core::{
     disk,
@@ -89,7 +90,7 @@ impl Listener for StepLog {
     }
 
     fn advance(&self, share_done: f64, left: Duration) {
-        let mut last_written = self.last_written.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut last_written = self.last_written.lock();
         if last_written.is_none_or(|last| last.elapsed() >= INTERVAL) {
             *last_written = Some(Instant::now());
             self.write(StepProgress {

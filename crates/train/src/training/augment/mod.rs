@@ -1,18 +1,30 @@
 //! Changes a training window's words so that they look like a speech recogniser's output.
 
-mod english_numbers;
-mod gold_word;
 mod noise;
-mod numerals;
+mod numbers;
 #[cfg(test)]
 mod tests;
 
+use std::borrow::Cow;
+
+use itertools::Itertools;
 use rand::{RngExt, rngs::ChaCha8Rng};
 use virgule_core::{error::Result, refuse};
 use virgule_spec::Augmentation;
-use virgule_text::{Language, NumberGrammar};
+use virgule_text::{Case, Label, Language};
 
-pub(super) use self::gold_word::GoldWord;
+use self::numbers::spell_out;
+
+/// A word of a training window, with its gold labels.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(super) struct GoldWord<'a> {
+    pub text: Cow<'a, str>,
+    pub mark: Label,
+    /// `None` where the text does not label the marks before its words.
+    pub mark_before: Option<Label>,
+    pub ends_sentence: bool,
+    pub case: Option<Case>,
+}
 
 /// Refuses an augmentation that cannot be applied to text in all of `languages`.
 pub fn check_languages(augmentation: &Augmentation, languages: &[String]) -> Result<()> {
@@ -24,7 +36,7 @@ pub fn check_languages(augmentation: &Augmentation, languages: &[String]) -> Res
         refuse!(
             "train.spell_numbers can spell only {}, and the corpus has `{language}`; take the key \
              out, or that language",
-            known.map(|rules| rules.tag).collect::<Vec<_>>().join(", ")
+            known.map(|rules| rules.tag).join(", ")
         );
     }
     Ok(())
@@ -42,17 +54,4 @@ pub(super) fn augment<'a>(
         words = spell_out(words, language, random);
     }
     noise::misrecognise(words, augmentation, other_word, random)
-}
-
-fn spell_out<'a>(
-    words: Vec<GoldWord<'a>>,
-    language: &Language,
-    random: &mut ChaCha8Rng,
-) -> Vec<GoldWord<'a>> {
-    let numbers = &language.numbers;
-    match &numbers.grammar {
-        Some(NumberGrammar::English) => english_numbers::spell_out(words, numbers, random),
-        Some(NumberGrammar::Composed(numerals)) => numerals::spell_out(words, numbers, numerals),
-        None => words,
-    }
 }

@@ -4,7 +4,7 @@ use rand::{RngExt, rngs::ChaCha8Rng};
 use virgule_spec::Augmentation;
 use virgule_text::Label;
 
-use super::gold_word::GoldWord;
+use super::GoldWord;
 
 /// Drops, inserts and replaces words at random. The marks stay where the speaker put them, so a
 /// dropped word's mark moves to the word before it, and its opening mark to the word after it. At

@@ -3,7 +3,7 @@ mod round_trip;
 use std::collections::BTreeSet;
 
 use rand::{SeedableRng, seq::IndexedRandom};
-use virgule_text::{Case, Label, MarkSet};
+use virgule_text::MarkSet;
 
 use super::{noise::misrecognise, *};
 
