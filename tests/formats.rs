@@ -131,6 +131,41 @@ fn a_run_of_retired_built_ins_is_read_but_never_given_other_weights() {
 }
 
 #[test]
+fn a_stopped_run_is_not_begun_again_from_other_built_in_weights() {
+    let sandbox = stored("f7c2811");
+    fs::remove_file(sandbox.path("built-in/manifest.json")).unwrap();
+    sandbox.write(
+        "built-in-members.toml",
+        "member = [{ name = 'a', base = 'built-in:en-fast/distilroberta' }]",
+    );
+    let command = "train built-in.toml --out built-in";
+    sandbox.refuses(command, "revision ac87edb20c499b15");
+
+    // Today's plans name their built-ins, which a later release may have retrained.
+    let built_ins = json!([["built-in:en-fast/distilroberta", "0123456789abcdef"]]);
+    edit_json(&sandbox, "built-in/steps/plan.json", |json| json["built_ins"] = built_ins);
+    sandbox.refuses(command, "revision 0123456789abcdef");
+}
+
+#[test]
+fn a_seed_that_is_added_to_a_stored_run_trains_on_the_rows_that_the_others_had() {
+    let sandbox = stored("f7c2811");
+    sandbox.run("train experiment.toml --out run --set seeds=[1,2,3]");
+    sandbox.run("train experiment.toml --out apart/today --set seeds=[1]");
+    let counts = |run: &str| -> Vec<_> {
+        let steps = sandbox.steps(run).into_iter().filter(|step| step.starts_with("train-a-"));
+        steps
+            .map(|step| {
+                sandbox.read_json(&format!("{run}/steps/{step}/member.json"))["counts"].take()
+            })
+            .collect()
+    };
+    let stored = counts("run");
+    assert_eq!(stored, vec![json!([65, 6, 12, 4, 1, 1, 2]); 6]);
+    assert_ne!(counts("apart/today")[0], stored[0]);
+}
+
+#[test]
 fn a_fix_to_scoring_makes_only_the_results_stale() {
     let sandbox = stored("sealed");
     sandbox.run("run experiment.toml --out run");
@@ -193,6 +228,8 @@ fn a_reader_that_finds_other_rows_in_the_same_files_trains_nothing_again() {
         assert_eq!(new.len(), usize::from(changes_words), "{new:?}");
         assert!(new.iter().all(|step| step.starts_with("predict-")), "{new:?}");
         sandbox.run("sweep run");
+        // Nothing here can read the files as that reader did.
+        sandbox.refuses("train experiment.toml --out run --set seed=2", "choose another output");
     }
 }
 

@@ -62,6 +62,8 @@ pub struct BuiltInMember {
     pub name: String,
     /// The start of the digest that its weights must have.
     pub revision: Option<String>,
+    /// The revision that the name, as it was written, meant in version 0.1.0.
+    first_revision: Option<&'static str>,
     built_ins: BuiltIns,
 }
 
@@ -99,13 +101,14 @@ impl BuiltIns {
         BuiltInMember {
             name: look_up(&RENAMED, name).unwrap_or(name).into(),
             revision: revision.map(Into::into),
+            first_revision: look_up(&FIRST_REVISIONS, name),
             built_ins: self,
         }
     }
 
     /// Like [`Self::member`], for a name that a run stored. It means the weights that the run used.
     pub fn member_of_run(self, name: &str, revision: Option<&str>) -> BuiltInMember {
-        self.member(name, revision.or(look_up(&FIRST_REVISIONS, name)))
+        self.member(name, revision).as_at_first()
     }
 
     /// The name of each member, and its `checkpoint` as its ensemble's spec has it.
@@ -152,6 +155,11 @@ impl BuiltInMember {
             )));
         }
         Ok((self.built_ins, folder))
+    }
+
+    /// The weights that version 0.1.0 took it for, unless it names its revision.
+    pub fn as_at_first(self) -> Self {
+        Self { revision: self.revision.or(self.first_revision.map(Into::into)), ..self }
     }
 
     /// The revision that it asks for, or else the one that this program holds.

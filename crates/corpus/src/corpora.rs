@@ -14,13 +14,14 @@ pub struct Corpora(Vec<Corpus>);
 pub struct Corpus {
     pub spec: CorpusSpec,
     pub tree: CorpusTree,
+    is_read_as_at_first: bool,
 }
 
 impl Corpora {
     pub fn open(specs: &[CorpusSpec]) -> Result<Self> {
         let open = |spec: &CorpusSpec| {
             let tree = CorpusTree::open(&spec.path)?.with_cased_text(spec.cased_text.clone());
-            Ok(Corpus { spec: spec.clone(), tree })
+            Ok(Corpus { spec: spec.clone(), tree, is_read_as_at_first: false })
         };
         specs.iter().map(open).collect::<Result<_>>().map(Self)
     }
@@ -76,20 +77,24 @@ impl Corpora {
         Ok(documents.iter().map(|name| sources.of(name).unwrap_or(name).into()).collect())
     }
 
-    pub fn read(&self, name: &str, marks: &MarkSet) -> Result<Document> {
-        let (corpus, name) = self.holding(name);
-        corpus.tree.read(name, marks)
+    /// The same corpora, whose `.txt` files give the rows that version 0.1 found in them.
+    pub fn as_at_first(&self) -> Result<Self> {
+        let mut first = Self::open(&Vec::from_iter(self.iter().map(|corpus| corpus.spec.clone())))?;
+        first.0.iter_mut().for_each(|corpus| corpus.is_read_as_at_first = true);
+        Ok(first)
     }
 
-    /// Like [`Self::read`], with the rows that version 0.1 found in a `.txt` file.
-    pub fn read_as_at_first(&self, name: &str, marks: &MarkSet) -> Result<Document> {
+    pub fn read(&self, name: &str, marks: &MarkSet) -> Result<Document> {
         let (corpus, name) = self.holding(name);
-        corpus.tree.read_as_at_first(name, marks)
+        match corpus.is_read_as_at_first {
+            true => corpus.tree.read_as_at_first(name, marks),
+            false => corpus.tree.read(name, marks),
+        }
     }
 
     pub fn read_cased(&self, name: &str, marks: &MarkSet) -> Result<Document> {
-        let (corpus, name) = self.holding(name);
-        corpus.tree.read_cased(name, marks)
+        let (corpus, inside) = self.holding(name);
+        corpus.tree.add_cases(self.read(name, marks)?, inside, marks)
     }
 }
 

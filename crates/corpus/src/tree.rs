@@ -261,7 +261,12 @@ impl CorpusTree {
         self.add_cases(self.read(name, marks)?, name, marks)
     }
 
-    fn add_cases(&self, mut document: Document, name: &str, marks: &MarkSet) -> Result<Document> {
+    pub(super) fn add_cases(
+        &self,
+        mut document: Document,
+        name: &str,
+        marks: &MarkSet,
+    ) -> Result<Document> {
         if let Some((text, path)) = self.cased_text(name)? {
             document.take_cases(&text, &path.display().to_string(), &self.language(name), marks)?;
         }

@@ -206,7 +206,8 @@ fn the_first_reading_stays_as_it_was() {
         let folder = tempfile::tempdir().unwrap();
         let marks = MarkSet::default();
         let corpora = text_corpus(folder.path(), language, WRITTEN);
-        let document = corpora.read_as_at_first(&format!("{language}/dev/1.tsv"), &marks).unwrap();
+        let document =
+            corpora.as_at_first().unwrap().read(&format!("{language}/dev/1.tsv"), &marks).unwrap();
         assert_eq!(document.to_tsv(&marks).replace('\t', "").replace('\n', " ").trim(), expected);
     }
 }

@@ -1,15 +1,12 @@
 //! The part of the corpora that one ensemble trains on and predicts.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    fs,
-    path::Path,
-};
+use std::{collections::BTreeMap, convert::identity, fs, path::Path};
 
+use itertools::Itertools;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use virgule_core::{error::Result, monitor::Monitor, refuse};
+use virgule_core::{error::Result, message::Setting, monitor::Monitor, refuse};
 use virgule_corpus::{Corpora, Corpus, Document, overlaps};
 use virgule_spec::{ExperimentEnsemble, MemberSpec};
 use virgule_text::MarkSet;
@@ -48,7 +45,7 @@ pub struct DataSet {
     pub labelled: bool,
     /// A hash of the documents' names and rows, so that line endings and the like do not affect it.
     pub digest: String,
-    /// The digest that the run first gave these files, if a later reader finds other rows in them.
+    /// The digest that the run first gave these files, if today's reader finds other rows in them.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     first_digest: Option<String>,
     /// A hash of the documents' files, which also covers spellings that `digest` reduces to a case.
@@ -102,12 +99,10 @@ impl EnsembleData {
                 for split in corpus.spec.splits.as_ref().unwrap_or(&others) {
                     sets.push(set(split)?);
                 }
-                if !corpus.spec.unseen && !trained_languages.contains(&language) {
+                if !corpus.spec.unseen {
                     trained_languages.push(language.clone());
                 }
-                if !languages.contains(&language) {
-                    languages.push(language);
-                }
+                languages.push(language);
             }
         }
         if trains && train.is_empty() || languages.is_empty() {
@@ -127,8 +122,8 @@ impl EnsembleData {
         let sets = sets.iter().map(&mut read).collect::<Result<_>>()?;
         let dev = dev.iter().map(read).collect::<Result<_>>()?;
         Ok(Self {
-            languages,
-            trained_languages,
+            languages: languages.into_iter().unique().collect(),
+            trained_languages: trained_languages.into_iter().unique().collect(),
             train: DataSet::read(corpora, TRAIN, train, marks, corpus_cache)?,
             sets,
             dev,
@@ -171,8 +166,8 @@ fn languages_of(
         // A single corpus must have every ensemble's language. With several, each gives what it
         // has.
         let needed = if corpora == 1 { entry.folder.as_ref() } else { None };
-        let all: BTreeSet<_> = present.iter().map(|(language, _)| language).chain(needed).collect();
-        languages.extend(all.into_iter().cloned());
+        let all = present.iter().map(|(language, _)| language).chain(needed);
+        languages.extend(all.sorted().dedup().cloned());
     }
     languages.retain(|language| entry.folder.as_ref().is_none_or(|folder| folder == language));
     languages
@@ -219,22 +214,14 @@ impl DataSet {
         let files: Vec<Result<_>> = documents.par_iter().map(digest).collect();
         let key = digest_of(json!([name, marks, files.into_iter().collect::<Result<Vec<_>>>()?]));
         let known = corpus_cache.get(format!("{key}-{READER_REVISION}"), |cache| {
-            let read = if name == TRAIN { Corpora::read_cased } else { Corpora::read };
-            let (mut set, _) = Self::read_keeping(
-                name,
-                documents.clone(),
-                |name| read(corpora, name, marks),
-                marks,
-                drop,
-            )?;
+            let (mut set, _) = Self::read_keeping(corpora, name, &documents, marks, drop)?;
             if let Some(earlier) = cache.earlier::<Self>(&key) {
-                let first = earlier.training_digest().to_owned();
+                if earlier.training_digest() != set.digest {
+                    set.first_digest = Some(earlier.training_digest().into());
+                }
                 if earlier.digest != set.digest && set.was_predicted_in(&cache.run, corpora, marks)
                 {
                     set.digest = earlier.digest;
-                }
-                if first != set.digest {
-                    set.first_digest = Some(first);
                 }
             }
             Ok(set)
@@ -263,17 +250,10 @@ impl DataSet {
         marks: &MarkSet,
     ) -> Result<(Vec<String>, Vec<Document>)> {
         let names = corpora.documents(&self.name);
-        let read_with = |read: fn(&Corpora, &str, &MarkSet) -> Result<Document>| {
-            Self::read_keeping(
-                &self.name,
-                names.clone(),
-                |name| read(corpora, name, marks),
-                marks,
-                |kept| kept,
-            )
-        };
+        let read =
+            |corpora: &Corpora| Self::read_keeping(corpora, &self.name, &names, marks, identity);
         // Today's reader refuses some text that the first one read.
-        if let Ok((now, documents)) = read_with(Corpora::read) {
+        if let Ok((now, documents)) = read(corpora) {
             let cache = &mut CorpusCache::open(run, &Monitor::default());
             if now.digest == self.digest
                 || Self::read(corpora, &self.name, names.clone(), marks, cache)?.digest
@@ -282,7 +262,7 @@ impl DataSet {
                 return Ok((names, documents));
             }
         }
-        let (first, documents) = read_with(Corpora::read_as_at_first)?;
+        let (first, documents) = read(&corpora.as_at_first()?)?;
         if first.digest != self.digest {
             let (corpus, set) = corpora.holding(&self.name);
             let place = corpus.tree.place(set);
@@ -291,36 +271,55 @@ impl DataSet {
         Ok((names, documents))
     }
 
+    /// The corpora as they must be read to give the rows that the keys of trainings name for `sets`,
+    /// or `None` if those are today's rows.
+    pub(super) fn earlier_reading(
+        sets: &[Self],
+        corpora: &Corpora,
+        marks: &MarkSet,
+    ) -> Result<Option<Corpora>> {
+        if sets.iter().all(|set| set.first_digest.is_none()) {
+            return Ok(None);
+        }
+        let first = corpora.as_at_first()?;
+        for set in sets {
+            let (read, _) = Self::read_keeping(&first, &set.name, &set.documents, marks, drop)?;
+            if read.digest != set.training_digest() {
+                refuse!(Setting::Output =>
+ "this release reads {} otherwise than the one that began the run, so a new training \
+                     would differ from the run's others; choose another output", set.name);
+            }
+        }
+        Ok(Some(first))
+    }
+
     /// Reads the set, and also returns the result of `keep` for each document.
     fn read_keeping<T: Send>(
+        corpora: &Corpora,
         name: &str,
-        documents: Vec<String>,
-        read: impl Fn(&str) -> Result<Document> + Sync,
+        documents: &[String],
         marks: &MarkSet,
         keep: impl Fn(Document) -> T + Sync,
     ) -> Result<(Self, Vec<T>)> {
+        let read = if name == TRAIN { Corpora::read_cased } else { Corpora::read };
         let summary = |name: &String| {
-            let document = read(name)?;
+            let document = read(corpora, name, marks)?;
             let mut rows = document.to_tsv(marks).into_bytes();
             rows.extend(document.cases.iter().map(|case| case.map_or(u8::MAX, |case| case as u8)));
             Ok((document.len() as u64, document.is_labelled(), blake3::hash(&rows), keep(document)))
         };
         let summaries: Vec<Result<_>> = documents.par_iter().map(summary).collect();
-        let mut words = 0;
-        let mut labelled = false;
+        let mut set = Self { name: name.into(), documents: documents.into(), ..Self::default() };
         let mut digest = blake3::Hasher::new();
         let mut kept = Vec::new();
         for (name, summary) in documents.iter().zip(summaries) {
             let (length, has_labels, rows, document) = summary?;
-            words += length;
-            labelled |= has_labels;
+            set.words += length;
+            set.labelled |= has_labels;
             digest.update(name.as_bytes()).update(rows.as_bytes());
             kept.push(document);
         }
-        let digest = digest.finalize().to_string();
-        Ok((
-            Self { name: name.into(), documents, words, labelled, digest, ..Self::default() },
-            kept,
-        ))
+        set.digest = digest.finalize().to_string();
+        Ok((set, kept))
     }
 }

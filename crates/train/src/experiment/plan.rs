@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 use virgule_core::{
+    built_in::BuiltInMember,
     disk,
     error::{Error, Result},
     location::ModelLocation,
@@ -359,12 +360,13 @@ impl<'a> Plan<'a> {
             })
         });
         let precision = self.compute.chosen_precision().map(|precision| precision.to_string());
-        PlanRecord::new(
-            self.spec.source.clone(),
-            self.compute.device.to_string(),
-            precision,
-            entries.collect(),
-        )
+        let device = self.compute.device.to_string();
+        let mut record =
+            PlanRecord::new(self.spec.source.clone(), device, precision, entries.collect());
+        let built_ins = built_in_members(self.spec)
+            .map(|(_, member)| (member.name.clone(), member.pinned_revision()));
+        record.built_ins = Some(built_ins.collect());
+        record
     }
 }
 
@@ -401,21 +403,36 @@ fn check_output(spec: &ExperimentSpec, out: &Path) -> Result<()> {
 
 /// Refuses to go on with a run whose built-in members this release has retired or retrained.
 fn check_built_ins(spec: &ExperimentSpec, out: &Path) -> Result<()> {
-    // A manifest that cannot be read is written again, or refused, with the results.
-    let Ok(manifest) = Manifest::read(out) else { return Ok(()) };
-    let members = spec.ensembles.iter().flat_map(|entry| &entry.ensemble.members);
-    for location in members.filter_map(MemberSpec::location) {
-        let ModelLocation::BuiltIn(member) = location else { continue };
-        for recorded in manifest.built_in_members() {
-            member.check_same_as(&recorded).map_err(|e| {
-                let error = e.at(format!("the run in {}", out.display()));
-                error
-                    .then(". To start again with today's weights, choose another output")
-                    .hint(Setting::Output)
-            })?;
-        }
+    let plan = PlanRecord::read(out)?;
+    let mut recorded = Vec::new();
+    if let Some(listed) = plan.as_ref().and_then(|plan| plan.built_ins.as_ref()) {
+        recorded.extend(
+            listed.iter().map(|(name, revision)| spec.built_ins.member(name, revision.as_deref())),
+        );
+    } else if let Ok(manifest) = Manifest::read(out) {
+        recorded = manifest.built_in_members();
+    } else if plan.is_some() {
+        // Version 0.1.0 began this run and did not finish it, so only the spec names its bases.
+        let bases = built_in_members(spec).filter(|(member, _)| member.needs_training());
+        recorded.extend(bases.map(|(_, base)| base.clone().as_at_first()));
+    }
+    for (_, member) in built_in_members(spec) {
+        recorded.iter().try_for_each(|recorded| member.check_same_as(recorded)).map_err(|e| {
+            let error = e.at(format!("the run in {}", out.display()));
+            error
+                .then(". To start again with today's weights, choose another output")
+                .hint(Setting::Output)
+        })?;
     }
     Ok(())
+}
+
+fn built_in_members(spec: &ExperimentSpec) -> impl Iterator<Item = (&MemberSpec, &BuiltInMember)> {
+    let members = spec.ensembles.iter().flat_map(|entry| &entry.ensemble.members);
+    members.filter_map(|member| match member.location()? {
+        ModelLocation::BuiltIn(built_in) => Some((member, built_in)),
+        _ => None,
+    })
 }
 
 /// Says in which stage an error arose, if the member has stages.

@@ -3,6 +3,7 @@
 use std::{
     fs,
     path::{Path, PathBuf},
+    slice,
     sync::{Arc, OnceLock},
     time::{Duration, Instant},
 };
@@ -75,15 +76,17 @@ impl<'a> RunContext<'a> {
     ) -> Result<()> {
         let (training_spec, step) = &member.stages[stage];
         let Some(base) = &member.model else { return Ok(()) };
-        let Plan { spec, hub, .. } = self.plan;
+        let Plan { spec, corpora, hub, .. } = self.plan;
         let train = |monitor: &Monitor| {
             let dev_sets: Vec<_> = ensemble.data.dev.iter().map(|set| set.name.as_str()).collect();
-            let dev = training_spec.recipe.evaluation.map(|evaluation| {
-                DevText::read(corpora, &dev_sets, evaluation.words, spec.marks())
-            });
+            let mut dev = None;
+            if let Some(evaluation) = training_spec.recipe.evaluation {
+                let earlier = DataSet::earlier_reading(&ensemble.data.dev, corpora, spec.marks())?;
+                let corpora = earlier.as_ref().unwrap_or(corpora);
+                dev = Some(DevText::read(corpora, &dev_sets, evaluation.words, spec.marks())?);
+            }
             let share = training_spec.recipe.text_share.map(|share| (share, ensemble.seed));
             let text = &*self.text(&ensemble.data.train, share)?;
-            let dev = dev.transpose()?;
             let training_plan = TrainingPlan {
                 name: &member.spec.name,
                 training_spec,
@@ -245,12 +248,13 @@ impl<'a> RunContext<'a> {
         let key = (train.digest.clone(), share);
         let text = match last.take().filter(|(last_key, _)| *last_key == key) {
             Some((_, text)) => text,
-            None => Arc::new(TrainingText::read(
-                &self.plan.corpora,
-                &train.documents,
-                share,
-                self.plan.spec.marks(),
-            )?),
+            None => {
+                let Plan { spec, corpora, .. } = self.plan;
+                let earlier =
+                    DataSet::earlier_reading(slice::from_ref(train), corpora, spec.marks())?;
+                let corpora = earlier.as_ref().unwrap_or(corpora);
+                Arc::new(TrainingText::read(corpora, &train.documents, share, spec.marks())?)
+            }
         };
         *last = Some((key, text.clone()));
         Ok(text)

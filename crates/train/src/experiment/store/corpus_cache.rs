@@ -19,10 +19,7 @@ const RELEASE: &str = env!("CARGO_PKG_VERSION");
 pub struct CorpusCache {
     /// The folder of the run that it belongs to.
     pub run: PathBuf,
-    stored: BTreeMap<String, Value>,
-    /// Whether this release made the stored entries. Another may have read the same bytes otherwise.
-    is_current: bool,
-    used: BTreeMap<String, Value>,
+    entries: BTreeMap<String, Value>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -40,10 +37,13 @@ impl CorpusCache {
         let mut cache = Self { run: run.into(), ..Self::default() };
         if let Ok(CacheFile { version: VERSION, release, entries, digest: written }) =
             disk::read_json(&path)
-            && written == digest(release.as_deref().unwrap_or("0.1.0"), &entries)
+            && let release = release.as_deref().unwrap_or("0.1.0")
+            && written == digest(release, &entries)
         {
-            cache.stored = entries;
-            cache.is_current = release.as_deref() == Some(RELEASE);
+            // Another release may have read the same bytes otherwise, so only `earlier` finds its
+            // entries. They are kept, since finished trainings may be keyed on them.
+            let suffix = if release == RELEASE { String::new() } else { format!("@{release}") };
+            cache.entries.extend(entries.into_iter().map(|(key, value)| (key + &suffix, value)));
         } else if path.exists() {
             monitor.note(format!("{} is damaged; reading the corpus anew", path.display()));
         }
@@ -55,31 +55,25 @@ impl CorpusCache {
         key: String,
         make: impl FnOnce(&Self) -> Result<T>,
     ) -> Result<T> {
-        let value = match self.stored.get(&key).map(T::deserialize) {
-            Some(Ok(value)) if self.is_current => value,
-            _ => make(self)?,
-        };
-        self.used.insert(key, json!(value));
+        if let Some(Ok(value)) = self.entries.get(&key).map(T::deserialize) {
+            return Ok(value);
+        }
+        let value = make(self)?;
+        self.entries.insert(key, json!(value));
         Ok(value)
     }
 
     /// What any release stored under a key that starts with `prefix`.
     pub fn earlier<T: DeserializeOwned>(&self, prefix: &str) -> Option<T> {
-        T::deserialize(self.stored.iter().find(|(key, _)| key.starts_with(prefix))?.1).ok()
+        T::deserialize(self.entries.iter().find(|(key, _)| key.starts_with(prefix))?.1).ok()
     }
 
-    /// Entries that were not used are kept, since finished trainings may be keyed on them.
     pub fn save(&self) -> Result<()> {
-        let mut entries = self.stored.clone();
-        entries.extend(self.used.clone());
-        if self.is_current && entries == self.stored {
-            return Ok(());
-        }
         let file = CacheFile {
             version: VERSION,
             release: Some(RELEASE.into()),
-            digest: digest(RELEASE, &entries),
-            entries,
+            digest: digest(RELEASE, &self.entries),
+            entries: self.entries.clone(),
         };
         disk::write_json(&self.run.join(FILE), &file)
     }

@@ -25,6 +25,8 @@ pub struct PlanRecord {
     /// The cluster of each job for which Slurm named one. A number means a job only on its cluster.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub clusters: BTreeMap<String, String>,
+    /// The name and the revision of each built-in member. Version 0.1.0 recorded none.
+    pub built_ins: Option<Vec<(String, Option<String>)>>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -51,6 +53,7 @@ impl PlanRecord {
             steps,
             slurm: BTreeMap::new(),
             clusters: BTreeMap::new(),
+            built_ins: None,
         }
     }
 
