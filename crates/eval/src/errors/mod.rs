@@ -100,8 +100,7 @@ impl ErrorFilter {
 
 impl Errors {
     pub fn new(filter: &ErrorFilter, sets: Vec<(String, SetErrors)>) -> Self {
-        let member = filter.member.clone();
-        let mark = filter.mark.clone();
+        let ErrorFilter { member, mark, .. } = filter.clone();
         Self { version: VERSION, member, mark, sets: NamedList(sets) }
     }
 }

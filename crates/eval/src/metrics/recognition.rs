@@ -37,17 +37,10 @@ pub struct Edits {
 
 /// The counts of one block of the reference.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub(super) struct RecognitionCounts {
-    /// The fields of [`Edits`], in order.
-    words: [u32; 4],
-    slots: [u32; 4],
-    /// Hits, predictions and support.
-    capitals: [u32; 3],
-    /// 1 if the hypothesis's file has any capitals.
-    cased: u32,
-}
+pub(super) struct RecognitionCounts([u32; RecognitionCounts::WIDTH]);
 
-/// Where those four lie in a tally.
+// Where a tally has the fields of `Edits` for words and for marks; the hits, predictions and support
+// of capitals; and a 1 if the hypothesis's file has any capitals.
 const WORDS: usize = 0;
 const SLOTS: usize = 4;
 const CAPITALS: usize = 8;
@@ -63,19 +56,15 @@ impl RecognitionCounts {
         inserted: &[WordLabels],
         marks: &MarkSet,
     ) -> Self {
-        fn add<const N: usize>(counts: &mut [u32; N], more: [impl Into<u32>; N]) {
-            for (count, more) in counts.iter_mut().zip(more) {
-                *count += more.into();
-            }
-        }
-        let mut counts = Self { cased: projection.has_capitals.into(), ..Self::default() };
+        let mut counts = Self::default();
+        counts.add(CASED, [projection.has_capitals]);
         for word in words.clone() {
             let outcome = projection.outcomes[word];
             let edits =
                 [outcome.is_substituted.into(), outcome.is_deleted.into(), outcome.insertions, 1];
-            add(&mut counts.words, edits);
+            counts.add(WORDS, edits);
             if let Some((gold, predicted)) = outcome.cases {
-                add(&mut counts.capitals, count_capital(gold, predicted));
+                counts.add(CAPITALS, count_capital(gold, predicted));
             }
         }
         let slots = words.map(|word| [gold.marks[word], projection.predicted.marks[word]]);
@@ -84,15 +73,19 @@ impl RecognitionCounts {
             let [is_wanted, is_written] = slot.map(|mark| mark != Label::NONE);
             let is_other = is_wanted && is_written && slot[0] != slot[1];
             let edits = [is_other, is_wanted && !is_written, is_written && !is_wanted, is_wanted];
-            add(&mut counts.slots, edits);
+            counts.add(SLOTS, edits);
         }
         counts
     }
 
+    fn add<const N: usize>(&mut self, start: usize, more: [impl Into<u32>; N]) {
+        for (count, more) in self.0[start..].iter_mut().zip(more) {
+            *count += more.into();
+        }
+    }
+
     pub(super) fn add_to(&self, tally: &mut [f64]) {
-        let counts =
-            self.words.iter().chain(&self.slots).chain(&self.capitals).chain([&self.cased]);
-        for (sum, &count) in tally.iter_mut().zip(counts) {
+        for (sum, &count) in tally.iter_mut().zip(&self.0) {
             *sum += f64::from(count);
         }
     }

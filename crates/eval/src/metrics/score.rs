@@ -161,6 +161,7 @@ impl Score {
             |statistic: Statistic| (statistic.key(marks), resampler.values(&system, statistic));
         let of_marks = labels_of(Statistic::Macro(Ratio::F1)).filter(|&mark| mark != Label::NONE);
         let of_marks = of_marks.map(|mark| Statistic::Label(mark, Ratio::F1));
+        let main_figures = Metric::ALL.into_iter().map(Statistic::from);
         Self {
             words: seeds[0].words(),
             macro_f1: mean.f1,
@@ -178,24 +179,11 @@ impl Score {
             iwslt_labels,
             recognition,
             confusion: marks.iter().map(|gold| (marks.symbol(gold), row(gold))).collect(),
-            intervals: figures
-                .0
-                .iter()
-                .filter_map(|(path, figure)| Some((path, figure.interval()?)))
-                .collect(),
+            intervals: figures.intervals,
             over_seeds: (seeds.len() > 1).then(|| SeedSpread {
                 count: seeds.len(),
-                sd: figures
-                    .0
-                    .iter()
-                    .filter_map(|(path, figure)| Some((path, figure.sd?)))
-                    .collect(),
-                values: Metric::ALL
-                    .into_iter()
-                    .map(Statistic::from)
-                    .chain(of_marks)
-                    .map(values)
-                    .collect(),
+                sd: figures.sd,
+                values: main_figures.chain(of_marks).map(values).collect(),
             }),
             resampling: resampler.resampling.clone(),
         }
@@ -218,12 +206,16 @@ impl Score {
 }
 
 #[derive(Default)]
-struct Figures(NamedList<Estimate>);
+struct Figures {
+    intervals: NamedList<[f64; 2]>,
+    sd: NamedList<f64>,
+}
 
 impl Figures {
     /// Returns the estimate's value.
     fn add(&mut self, path: String, estimate: Estimate) -> f64 {
-        self.0.0.push((path, estimate));
+        self.intervals.0.extend(estimate.interval().map(|interval| (path.clone(), interval)));
+        self.sd.0.extend(estimate.sd.map(|sd| (path, sd)));
         estimate.value
     }
 }

@@ -81,11 +81,9 @@ pub fn pack(
         );
     }
     let bytes = disk::add_to_folder(out, monitor, |staged| {
-        if out.join(CARD_FILE).exists() {
-            monitor.note(format!(
-                "{} exists, so it gets no model card",
-                out.join(CARD_FILE).display()
-            ));
+        let card = out.join(CARD_FILE);
+        if card.exists() {
+            monitor.note(format!("{} exists, so it gets no model card", card.display()));
         } else {
             disk::write(&staged.join(CARD_FILE), card::card(&spec, &models, out) + appendix)?;
         }
@@ -115,14 +113,8 @@ fn copy(from: &CheckpointFiles, staging_dir: &Path, final_dir: &Path, int8: bool
         }
     }
     let (base, revision) = metadata.base(&from.folder);
-    CheckpointMetadata::write(
-        staging_dir,
-        final_dir,
-        &base,
-        revision,
-        metadata.training.clone(),
-        weights,
-    )?;
+    let training = metadata.training.clone();
+    CheckpointMetadata::write(staging_dir, final_dir, &base, revision, training, weights)?;
     let path = staging_dir.join(WEIGHTS_FILE);
     Ok(path.metadata().map_err(|e| Error::writing(&path, e))?.len())
 }

@@ -1,13 +1,15 @@
 //! ALBERT has narrow embeddings, and one layer whose weights are reused at every depth.
 
-use serde::Deserialize;
+use serde_json::Value;
 use virgule_core::{error::Result, refuse};
 use virgule_kernels::Activation;
 
-use super::{Family, Names, bert};
+use super::{Family, Names, bert, key};
 use crate::encoder::Architecture;
 
 pub(super) const FAMILY: Family = Family {
+    model_types: &["albert"],
+    architecture,
     prefix: "albert.",
     names: &[NAMES, bert::NAMES],
     ignored: &["predictions.", "sop_classifier."],
@@ -26,27 +28,17 @@ const NAMES: Names = &[
     ("layer.#.feed_norm", "encoder.albert_layer_groups.#.albert_layers.0.full_layer_layer_norm"),
 ];
 
-#[derive(Deserialize)]
-pub(super) struct Config {
-    #[serde(flatten)]
-    bert: bert::Config,
-    embedding_size: usize,
-    num_hidden_groups: Option<usize>,
-    inner_group_num: Option<usize>,
-}
-
-impl Config {
-    pub(super) fn architecture(self) -> Result<Architecture> {
-        if [self.num_hidden_groups, self.inner_group_num].iter().flatten().any(|&count| count != 1)
-        {
+fn architecture(config: &Value) -> Result<Architecture> {
+    for name in ["num_hidden_groups", "inner_group_num"] {
+        if key::<Option<usize>>(config, name)?.is_some_and(|count| count != 1) {
             refuse!("only one group of one layer is supported, as the published ALBERTs have");
         }
-        Ok(Architecture {
-            embedding_size: self.embedding_size,
-            always_project: true,
-            shared_layers: true,
-            activation: self.bert.hidden_act.unwrap_or(Activation::GeluTanh),
-            ..self.bert.architecture()?
-        })
     }
+    Ok(Architecture {
+        embedding_size: key(config, "embedding_size")?,
+        always_project: true,
+        shared_layers: true,
+        activation: key::<Option<_>>(config, "hidden_act")?.unwrap_or(Activation::GeluTanh),
+        ..bert::architecture(config)?
+    })
 }

@@ -1,14 +1,21 @@
 //! BERT, from which most other families differ in a few lines.
 
 use serde::Deserialize;
+use serde_json::Value;
 use virgule_core::{error::Result, refuse};
 use virgule_kernels::{Activation, AttentionSpan};
 
-use super::{Family, Names};
+use super::{Family, Names, unusable};
 use crate::encoder::{Architecture, Positions, architecture::spans};
 
-pub(super) const FAMILY: Family =
-    Family { prefix: "bert.", names: &[NAMES], ignored: &["cls."], transposed: &[] };
+pub(super) const FAMILY: Family = Family {
+    model_types: &["bert"],
+    architecture,
+    prefix: "bert.",
+    names: &[NAMES],
+    ignored: &["cls."],
+    transposed: &[],
+};
 
 pub(super) const NAMES: Names = &[
     ("embeddings.words", "embeddings.word_embeddings"),
@@ -38,6 +45,10 @@ pub(super) struct Config {
     pub layer_norm_eps: Option<f32>,
     pub position_embedding_type: Option<String>,
     pub is_decoder: Option<bool>,
+}
+
+pub(super) fn architecture(config: &Value) -> Result<Architecture> {
+    Config::deserialize(config).map_err(unusable)?.architecture()
 }
 
 impl Config {

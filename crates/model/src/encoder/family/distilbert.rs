@@ -1,13 +1,14 @@
 //! DistilBERT: BERT with no token types, under other names.
 
-use serde::Deserialize;
+use serde_json::Value;
 use virgule_core::error::Result;
-use virgule_kernels::Activation;
 
-use super::{Family, Names, bert};
+use super::{Family, Names, bert, key};
 use crate::encoder::Architecture;
 
 pub(super) const FAMILY: Family = Family {
+    model_types: &["distilbert"],
+    architecture,
     prefix: "distilbert.",
     names: &[NAMES, bert::NAMES],
     ignored: &["vocab_transform.", "vocab_layer_norm.", "vocab_projector.", "pre_classifier."],
@@ -25,29 +26,16 @@ const NAMES: Names = &[
     ("layer.#.feed_norm", "transformer.layer.#.output_layer_norm"),
 ];
 
-#[derive(Deserialize)]
-pub(super) struct Config {
-    vocab_size: usize,
-    dim: usize,
-    n_layers: usize,
-    n_heads: usize,
-    hidden_dim: usize,
-    max_position_embeddings: usize,
-    activation: Option<Activation>,
-}
-
-impl Config {
-    pub(super) fn architecture(self) -> Result<Architecture> {
-        let bert = bert::Config {
-            vocab_size: self.vocab_size,
-            hidden_size: self.dim,
-            num_hidden_layers: self.n_layers,
-            num_attention_heads: self.n_heads,
-            intermediate_size: self.hidden_dim,
-            max_position_embeddings: self.max_position_embeddings,
-            hidden_act: self.activation,
-            ..Default::default()
-        };
-        Ok(Architecture { token_types: 0, ..bert.architecture()? })
-    }
+fn architecture(config: &Value) -> Result<Architecture> {
+    let bert = bert::Config {
+        vocab_size: key(config, "vocab_size")?,
+        hidden_size: key(config, "dim")?,
+        num_hidden_layers: key(config, "n_layers")?,
+        num_attention_heads: key(config, "n_heads")?,
+        intermediate_size: key(config, "hidden_dim")?,
+        max_position_embeddings: key(config, "max_position_embeddings")?,
+        hidden_act: key(config, "activation")?,
+        ..Default::default()
+    };
+    Ok(Architecture { token_types: 0, ..bert.architecture()? })
 }

@@ -1,12 +1,14 @@
 //! ELECTRA: BERT with embeddings that may be narrower than the layers.
 
-use serde::Deserialize;
+use serde_json::Value;
 use virgule_core::error::Result;
 
-use super::{Family, bert};
+use super::{Family, bert, key};
 use crate::encoder::Architecture;
 
 pub(super) const FAMILY: Family = Family {
+    model_types: &["electra"],
+    architecture,
     prefix: "electra.",
     names: &[&[("embeddings.projection", "embeddings_project")], bert::NAMES],
     // Some checkpoints hold a projection that their sizes do not call for.
@@ -19,15 +21,9 @@ pub(super) const FAMILY: Family = Family {
     transposed: &[],
 };
 
-#[derive(Deserialize)]
-pub(super) struct Config {
-    #[serde(flatten)]
-    bert: bert::Config,
-    embedding_size: usize,
-}
-
-impl Config {
-    pub(super) fn architecture(self) -> Result<Architecture> {
-        Ok(Architecture { embedding_size: self.embedding_size, ..self.bert.architecture()? })
-    }
+fn architecture(config: &Value) -> Result<Architecture> {
+    Ok(Architecture {
+        embedding_size: key(config, "embedding_size")?,
+        ..bert::architecture(config)?
+    })
 }

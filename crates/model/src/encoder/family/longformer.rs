@@ -1,14 +1,19 @@
 //! Longformer: RoBERTa with local attention and a global first token.
 
-use serde::Deserialize;
+use serde_json::Value;
 use virgule_core::{error::Result, refuse};
 use virgule_kernels::AttentionSpan;
 
-use super::{Family, Names, bert, roberta};
+use super::{Family, Names, bert, key, roberta};
 use crate::encoder::Architecture;
 
-pub(super) const FAMILY: Family =
-    Family { prefix: "longformer.", names: &[NAMES, bert::NAMES], ..roberta::FAMILY };
+pub(super) const FAMILY: Family = Family {
+    model_types: &["longformer"],
+    architecture,
+    prefix: "longformer.",
+    names: &[NAMES, bert::NAMES],
+    ..roberta::FAMILY
+};
 
 const NAMES: Names = &[
     ("layer.#.global_query", "encoder.layer.#.attention.self.query_global"),
@@ -16,29 +21,15 @@ const NAMES: Names = &[
     ("layer.#.global_value", "encoder.layer.#.attention.self.value_global"),
 ];
 
-#[derive(Deserialize)]
-pub(super) struct Config {
-    #[serde(flatten)]
-    roberta: roberta::Config,
-    attention_window: Widths,
-}
-
-#[derive(Deserialize)]
-#[serde(untagged)]
-enum Widths {
-    Same(u32),
-    ByLayer(Vec<u32>),
-}
-
-impl Config {
-    pub(super) fn architecture(self) -> Result<Architecture> {
-        let roberta = self.roberta.architecture()?;
-        let widths = match self.attention_window {
-            Widths::Same(width) => vec![width; roberta.spans.len()],
-            Widths::ByLayer(widths) if widths.len() == roberta.spans.len() => widths,
-            Widths::ByLayer(_) => refuse!("attention_window needs one width for each layer"),
-        };
-        let local = |width| AttentionSpan::Local { radius: width as usize / 2, global: true };
-        Ok(Architecture { spans: widths.into_iter().map(local).collect(), ..roberta })
+fn architecture(config: &Value) -> Result<Architecture> {
+    let roberta = roberta::architecture(config)?;
+    let widths: Vec<u32> = match key(config, "attention_window") {
+        Ok(same) => vec![same; roberta.spans.len()],
+        Err(_) => key(config, "attention_window")?,
+    };
+    if widths.len() != roberta.spans.len() {
+        refuse!("attention_window needs one width for each layer");
     }
+    let local = |width| AttentionSpan::Local { radius: width as usize / 2, global: true };
+    Ok(Architecture { spans: widths.into_iter().map(local).collect(), ..roberta })
 }

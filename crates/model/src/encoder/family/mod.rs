@@ -10,26 +10,23 @@ mod mpnet;
 mod roberta;
 mod xlnet;
 
-use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
 use virgule_core::error::{Error, Result};
 
 use super::Architecture;
 
-/// A transformers `config.json`.
-#[derive(Deserialize)]
-#[serde(tag = "model_type", rename_all = "lowercase")]
-enum Config {
-    Bert(bert::Config),
-    #[serde(alias = "xlm-roberta", alias = "camembert")]
-    Roberta(roberta::Config),
-    Electra(electra::Config),
-    Longformer(longformer::Config),
-    Mpnet(mpnet::Config),
-    Xlnet(xlnet::Config),
-    Distilbert(distilbert::Config),
-    Albert(albert::Config),
-    Modernbert(Box<modernbert::Config>),
-}
+const FAMILIES: [&Family; 9] = [
+    &bert::FAMILY,
+    &roberta::FAMILY,
+    &electra::FAMILY,
+    &longformer::FAMILY,
+    &mpnet::FAMILY,
+    &xlnet::FAMILY,
+    &distilbert::FAMILY,
+    &albert::FAMILY,
+    &modernbert::FAMILY,
+];
 
 /// Pairs of Virgule's name and transformers' name, for a weight or for a module with its `.weight`
 /// and `.bias`. `#` stands for the layer's number. If several entries have the same transformers
@@ -38,6 +35,9 @@ type Names = &'static [(&'static str, &'static str)];
 
 /// How one family of pretrained encoders names and stores its weights.
 pub struct Family {
+    model_types: &'static [&'static str],
+    /// Reads a transformers `config.json`.
+    architecture: fn(&Value) -> Result<Architecture>,
     /// The prefix of the encoder's weight names in a model that has a head.
     pub prefix: &'static str,
     /// The name tables. If a name occurs more than once, its first entry is used.
@@ -76,22 +76,14 @@ pub struct WeightLocation {
 }
 
 impl Family {
-    pub fn of(config: &serde_json::Value) -> Result<(&'static Self, Architecture)> {
-        let unknown = |e: serde_json::Error| {
-            Error::input(format!("not an encoder that Virgule can run: {e}"))
+    pub fn of(config: &Value) -> Result<(&'static Self, Architecture)> {
+        let kind: String = key(config, "model_type")?;
+        let Some(family) = FAMILIES.iter().find(|family| family.model_types.contains(&&*kind))
+        else {
+            let known = FAMILIES.map(|family| family.model_types).concat().join(", ");
+            return Err(unusable(format!("its model_type `{kind}` is none of {known}")));
         };
-        let (family, architecture) = match Config::deserialize(config).map_err(unknown)? {
-            Config::Bert(config) => (&bert::FAMILY, config.architecture()),
-            Config::Roberta(config) => (&roberta::FAMILY, config.architecture()),
-            Config::Electra(config) => (&electra::FAMILY, config.architecture()),
-            Config::Longformer(config) => (&longformer::FAMILY, config.architecture()),
-            Config::Mpnet(config) => (&mpnet::FAMILY, config.architecture()),
-            Config::Xlnet(config) => (&xlnet::FAMILY, config.architecture()),
-            Config::Distilbert(config) => (&distilbert::FAMILY, config.architecture()),
-            Config::Albert(config) => (&albert::FAMILY, config.architecture()),
-            Config::Modernbert(config) => (&modernbert::FAMILY, config.architecture()),
-        };
-        Ok((family, architecture?.check()?))
+        Ok((family, (family.architecture)(config)?.check()?))
     }
 
     /// Locates the weight that Virgule calls `ours`. Returns `None` for a weight that the family
@@ -120,4 +112,12 @@ impl Family {
         let bare = theirs.strip_prefix(self.prefix).unwrap_or(theirs);
         self.ignored.iter().chain(ALWAYS_IGNORED).any(|start| bare.starts_with(start))
     }
+}
+
+fn key<T: DeserializeOwned>(config: &Value, name: &str) -> Result<T> {
+    T::deserialize(&config[name]).map_err(|e| unusable(format!("{name}: {e}")))
+}
+
+fn unusable(cause: impl std::fmt::Display) -> Error {
+    Error::input(format!("not an encoder that Virgule can run: {cause}"))
 }

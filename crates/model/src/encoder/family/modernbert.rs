@@ -1,19 +1,25 @@
 //! ModernBERT has rotary positions, local attention layers between the full ones, gated
 //! feed-forward blocks and pre-norm.
 
-use serde::{Deserialize, Deserializer};
-use serde_json::{Map, Value};
+use serde::Deserialize;
+use serde_json::Value;
 use virgule_core::{
     error::{Error, Result},
     refuse,
 };
-use virgule_kernels::{Activation, AttentionSpan};
+use virgule_kernels::AttentionSpan;
 
-use super::{Family, Names, bert};
+use super::{Family, Names, bert, key, unusable};
 use crate::encoder::{Architecture, Positions, Rotary, RotaryScaling, architecture::spans};
 
-pub(super) const FAMILY: Family =
-    Family { prefix: "model.", names: &[NAMES], ignored: &["decoder."], transposed: &[] };
+pub(super) const FAMILY: Family = Family {
+    model_types: &["modernbert"],
+    architecture,
+    prefix: "model.",
+    names: &[NAMES],
+    ignored: &["decoder."],
+    transposed: &[],
+};
 
 const NAMES: Names = &[
     ("embeddings.words", "embeddings.tok_embeddings"),
@@ -29,39 +35,6 @@ const NAMES: Names = &[
     ("layer.#.down", "layers.#.mlp.Wo"),
     ("final_norm", "final_norm"),
 ];
-
-#[derive(Deserialize)]
-pub(super) struct Config {
-    #[serde(flatten)]
-    bert: bert::Config,
-    hidden_activation: Activation,
-    norm_eps: f32,
-    norm_bias: bool,
-    attention_bias: bool,
-    mlp_bias: bool,
-    classifier_activation: Activation,
-    classifier_bias: bool,
-    local_attention: u32,
-    // transformers 5 writes the next two, and transformers 4 the four after them.
-    layer_types: Option<Vec<String>>,
-    rope_parameters: Option<Ropes>,
-    global_attn_every_n_layers: Option<usize>,
-    global_rope_theta: Option<f32>,
-    /// A key that is missing has a default of its own, but null stands for the global theta.
-    #[serde(default, deserialize_with = "present")]
-    local_rope_theta: Option<Option<f32>>,
-    rope_scaling: Option<Map<String, Value>>,
-}
-
-fn present<'de, D: Deserializer<'de>>(value: D) -> Result<Option<Option<f32>>, D::Error> {
-    Option::deserialize(value).map(Some)
-}
-
-#[derive(Default, Deserialize)]
-struct Ropes {
-    full_attention: Option<Map<String, Value>>,
-    sliding_attention: Option<Map<String, Value>>,
-}
 
 /// The rotary embeddings of one kind of layer, as a config has them.
 #[derive(Deserialize)]
@@ -110,45 +83,55 @@ impl Rope {
     }
 }
 
-impl Config {
-    pub(super) fn architecture(mut self) -> Result<Architecture> {
-        // mmBERT and Ettin set this to "sans_pos". transformers' ModernBERT never reads it.
-        self.bert.position_embedding_type = None;
-        let span = |layer: usize| {
-            let listed = self.layer_types.as_ref().and_then(|types| types.get(layer));
-            let in_turn = layer.is_multiple_of(self.global_attn_every_n_layers.unwrap_or(3));
-            let local =
-                AttentionSpan::Local { radius: self.local_attention as usize / 2, global: false };
-            if listed.map_or(in_turn, |kind| kind == "full_attention") {
-                AttentionSpan::Full
-            } else {
-                local
-            }
-        };
-        let rotary = |keys: Option<Map<_, _>>, theta| {
-            let keys = keys.into_iter().chain(self.rope_scaling.clone()).flatten().collect();
-            let rope = Rope::deserialize(Value::Object(keys));
-            let rope = rope.map_err(|e| Error::input(format!("its rotary settings: {e}")))?;
-            rope.rotary(theta, self.bert.max_position_embeddings as f32)
-        };
-        let ropes = self.rope_parameters.unwrap_or_default();
-        let full = rotary(ropes.full_attention, self.global_rope_theta.unwrap_or(160_000.))?;
-        let local_theta =
-            self.local_rope_theta.map_or(10_000., |theta| theta.unwrap_or(full.theta));
-        let local = rotary(ropes.sliding_attention, local_theta)?;
-        Ok(Architecture {
-            token_types: 0,
-            spans: spans(self.bert.num_hidden_layers, span)?,
-            positions: Positions::Rotary { most: self.bert.max_position_embeddings, full, local },
-            activation: self.hidden_activation,
-            epsilon: self.norm_eps,
-            norm_first: true,
-            gated: true,
-            attention_bias: self.attention_bias,
-            feed_forward_bias: self.mlp_bias,
-            norm_bias: self.norm_bias,
-            head_transform: Some((self.classifier_activation, self.classifier_bias)),
-            ..self.bert.architecture()?
-        })
-    }
+/// transformers 5 writes `layer_types` and `rope_parameters`, and transformers 4 the keys that stand
+/// in for them here.
+fn architecture(config: &Value) -> Result<Architecture> {
+    let mut bert = bert::Config::deserialize(config).map_err(unusable)?;
+    // mmBERT and Ettin set this to "sans_pos". transformers' ModernBERT never reads it.
+    bert.position_embedding_type = None;
+    let most = bert.max_position_embeddings;
+    let period = key::<Option<_>>(config, "global_attn_every_n_layers")?.unwrap_or(3);
+    let radius = key::<u32>(config, "local_attention")? as usize / 2;
+    let span = |layer: usize| {
+        let listed = config["layer_types"].get(layer);
+        match listed.map_or(layer.is_multiple_of(period), |kind| kind == "full_attention") {
+            true => AttentionSpan::Full,
+            false => AttentionSpan::Local { radius, global: false },
+        }
+    };
+    let rotary = |kind: &str, theta| {
+        let tables = [&config["rope_parameters"][kind], &config["rope_scaling"]];
+        let keys = tables.into_iter().filter_map(Value::as_object).cloned().flatten().collect();
+        let rope = Rope::deserialize(Value::Object(keys));
+        rope.map_err(|e| Error::input(format!("its rotary settings: {e}")))?
+            .rotary(theta, most as f32)
+    };
+    let full = rotary(
+        "full_attention",
+        key::<Option<_>>(config, "global_rope_theta")?.unwrap_or(160_000.),
+    )?;
+    // A key that is missing has a default of its own, but null stands for the global theta.
+    let local_theta = match config.get("local_rope_theta") {
+        None => 10_000.,
+        Some(Value::Null) => full.theta,
+        Some(_) => key(config, "local_rope_theta")?,
+    };
+    let local = rotary("sliding_attention", local_theta)?;
+    Ok(Architecture {
+        token_types: 0,
+        spans: spans(bert.num_hidden_layers, span)?,
+        positions: Positions::Rotary { most, full, local },
+        activation: key(config, "hidden_activation")?,
+        epsilon: key(config, "norm_eps")?,
+        norm_first: true,
+        gated: true,
+        attention_bias: key(config, "attention_bias")?,
+        feed_forward_bias: key(config, "mlp_bias")?,
+        norm_bias: key(config, "norm_bias")?,
+        head_transform: Some((
+            key(config, "classifier_activation")?,
+            key(config, "classifier_bias")?,
+        )),
+        ..bert.architecture()?
+    })
 }

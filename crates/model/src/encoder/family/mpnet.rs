@@ -1,13 +1,18 @@
 //! MPNet: RoBERTa with no token types, and a bias for each bucket of distances.
 
-use serde::Deserialize;
+use serde_json::Value;
 use virgule_core::{error::Result, refuse};
 
-use super::{Family, Names, bert, roberta};
+use super::{Family, Names, bert, key, roberta};
 use crate::encoder::Architecture;
 
-pub(super) const FAMILY: Family =
-    Family { prefix: "mpnet.", names: &[NAMES, bert::NAMES], ..roberta::FAMILY };
+pub(super) const FAMILY: Family = Family {
+    model_types: &["mpnet"],
+    architecture,
+    prefix: "mpnet.",
+    names: &[NAMES, bert::NAMES],
+    ..roberta::FAMILY
+};
 
 const NAMES: Names = &[
     ("distance_bias", "encoder.relative_attention_bias"),
@@ -18,23 +23,14 @@ const NAMES: Names = &[
     ("layer.#.attention_norm", "encoder.layer.#.attention.LayerNorm"),
 ];
 
-#[derive(Deserialize)]
-pub(super) struct Config {
-    #[serde(flatten)]
-    roberta: roberta::Config,
-    relative_attention_num_buckets: Option<usize>,
-}
-
-impl Config {
-    pub(super) fn architecture(self) -> Result<Architecture> {
-        let buckets = self.relative_attention_num_buckets.unwrap_or(32);
-        if buckets < 32 {
-            refuse!("relative_attention_num_buckets is {buckets}, but MPNet uses 32");
-        }
-        Ok(Architecture {
-            token_types: 0,
-            distance_buckets: Some(buckets),
-            ..self.roberta.architecture()?
-        })
+fn architecture(config: &Value) -> Result<Architecture> {
+    let buckets = key::<Option<_>>(config, "relative_attention_num_buckets")?.unwrap_or(32);
+    if buckets < 32 {
+        refuse!("relative_attention_num_buckets is {buckets}, but MPNet uses 32");
     }
+    Ok(Architecture {
+        token_types: 0,
+        distance_buckets: Some(buckets),
+        ..roberta::architecture(config)?
+    })
 }

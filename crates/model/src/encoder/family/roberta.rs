@@ -1,25 +1,22 @@
 //! RoBERTa, XLM-RoBERTa and CamemBERT: BERT with position ids that start after the padding id.
 
-use serde::Deserialize;
+use serde_json::Value;
 use virgule_core::error::Result;
 
-use super::{Family, bert};
+use super::{Family, bert, key};
 use crate::encoder::{Architecture, Positions};
 
-pub(super) const FAMILY: Family =
-    Family { prefix: "roberta.", ignored: &["lm_head."], ..bert::FAMILY };
+pub(super) const FAMILY: Family = Family {
+    model_types: &["roberta", "xlm-roberta", "camembert"],
+    architecture,
+    prefix: "roberta.",
+    ignored: &["lm_head."],
+    ..bert::FAMILY
+};
 
-#[derive(Deserialize)]
-pub(super) struct Config {
-    #[serde(flatten)]
-    bert: bert::Config,
-    pad_token_id: Option<u16>,
-}
-
-impl Config {
-    pub(super) fn architecture(self) -> Result<Architecture> {
-        let first = usize::from(self.pad_token_id.unwrap_or(1)) + 1;
-        let positions = Positions::Learned { rows: self.bert.max_position_embeddings, first };
-        Ok(Architecture { positions, ..self.bert.architecture()? })
-    }
+pub(super) fn architecture(config: &Value) -> Result<Architecture> {
+    let padding: Option<u16> = key(config, "pad_token_id")?;
+    let rows = key(config, "max_position_embeddings")?;
+    let positions = Positions::Learned { rows, first: usize::from(padding.unwrap_or(1)) + 1 };
+    Ok(Architecture { positions, ..bert::architecture(config)? })
 }

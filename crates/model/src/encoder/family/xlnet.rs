@@ -2,14 +2,15 @@
 //! memory. Its special tokens come last, which the tokenizer handles. It pads on the left, which
 //! does not matter here because batches have no padding.
 
-use serde::Deserialize;
+use serde_json::Value;
 use virgule_core::{error::Result, refuse};
-use virgule_kernels::Activation;
 
-use super::{Family, Names, bert};
+use super::{Family, Names, bert, key};
 use crate::encoder::{Architecture, Positions};
 
 pub(super) const FAMILY: Family = Family {
+    model_types: &["xlnet"],
+    architecture,
     prefix: "transformer.",
     names: &[NAMES],
     ignored: &["lm_loss.", "mask_emb", "sequence_summary.", "logits_proj."],
@@ -38,44 +39,28 @@ const NAMES: Names = &[
     ("layer.#.feed_norm", "layer.#.ff.layer_norm"),
 ];
 
-#[derive(Deserialize)]
-pub(super) struct Config {
-    vocab_size: usize,
-    d_model: usize,
-    n_layer: usize,
-    n_head: usize,
-    d_inner: usize,
-    ff_activation: Option<Activation>,
-    layer_norm_eps: Option<f32>,
-    clamp_len: Option<isize>,
-    attn_type: Option<String>,
-    bi_data: Option<bool>,
-}
-
-impl Config {
-    pub(super) fn architecture(self) -> Result<Architecture> {
-        if self.attn_type.is_some_and(|kind| kind != "bi") || self.bi_data == Some(true) {
-            refuse!(
-                "only attn_type \"bi\" without bi_data is supported, as in the published XLNets"
-            );
-        }
-        let bert = bert::Config {
-            vocab_size: self.vocab_size,
-            hidden_size: self.d_model,
-            num_hidden_layers: self.n_layer,
-            num_attention_heads: self.n_head,
-            intermediate_size: self.d_inner,
-            hidden_act: self.ff_activation,
-            layer_norm_eps: self.layer_norm_eps,
-            ..Default::default()
-        };
-        let clamp = self.clamp_len.filter(|&most| most > 0).map(isize::unsigned_abs);
-        Ok(Architecture {
-            positions: Positions::Relative { clamp },
-            token_types: 0,
-            embedding_norm: false,
-            attention_bias: false,
-            ..bert.architecture()?
-        })
+fn architecture(config: &Value) -> Result<Architecture> {
+    let attention: Option<String> = key(config, "attn_type")?;
+    if attention.is_some_and(|kind| kind != "bi") || config["bi_data"] == true {
+        refuse!("only attn_type \"bi\" without bi_data is supported, as in the published XLNets");
     }
+    let bert = bert::Config {
+        vocab_size: key(config, "vocab_size")?,
+        hidden_size: key(config, "d_model")?,
+        num_hidden_layers: key(config, "n_layer")?,
+        num_attention_heads: key(config, "n_head")?,
+        intermediate_size: key(config, "d_inner")?,
+        hidden_act: key(config, "ff_activation")?,
+        layer_norm_eps: key(config, "layer_norm_eps")?,
+        ..Default::default()
+    };
+    let clamp: Option<isize> = key(config, "clamp_len")?;
+    let clamp = clamp.filter(|&most| most > 0).map(isize::unsigned_abs);
+    Ok(Architecture {
+        positions: Positions::Relative { clamp },
+        token_types: 0,
+        embedding_norm: false,
+        attention_bias: false,
+        ..bert.architecture()?
+    })
 }
