@@ -93,8 +93,11 @@ impl Corpora {
     }
 
     pub fn read_cased(&self, name: &str, marks: &MarkSet) -> Result<Document> {
-        let (corpus, inside) = self.holding(name);
-        corpus.tree.add_cases(self.read(name, marks)?, inside, marks)
+        let (corpus, name) = self.holding(name);
+        match corpus.is_read_as_at_first {
+            true => corpus.tree.read_cased_as_at_first(name, marks),
+            false => corpus.tree.read_cased(name, marks),
+        }
     }
 }
 

@@ -256,17 +256,21 @@ impl CorpusTree {
         Ok(document)
     }
 
+    pub(super) fn read_cased_as_at_first(&self, name: &str, marks: &MarkSet) -> Result<Document> {
+        let mut document = self.read_as_at_first(name, marks)?;
+        if let Some((text, path)) = self.cased_text(name)? {
+            let cased = first_reading(&text, &self.language(name), marks)?;
+            document.take_cases_of(cased, &text, &path.display().to_string())?;
+        }
+        Ok(document)
+    }
+
     /// Like [`Self::read`], with each word's case if the document has cased text.
     pub fn read_cased(&self, name: &str, marks: &MarkSet) -> Result<Document> {
         self.add_cases(self.read(name, marks)?, name, marks)
     }
 
-    pub(super) fn add_cases(
-        &self,
-        mut document: Document,
-        name: &str,
-        marks: &MarkSet,
-    ) -> Result<Document> {
+    fn add_cases(&self, mut document: Document, name: &str, marks: &MarkSet) -> Result<Document> {
         if let Some((text, path)) = self.cased_text(name)? {
             document.take_cases(&text, &path.display().to_string(), &self.language(name), marks)?;
         }

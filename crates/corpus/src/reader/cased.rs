@@ -45,7 +45,11 @@ impl Document {
     ) -> Result<()> {
         let rows =
             Reader::new(language, marks).prose(text, LineEnds::Unknown).map_err(|e| e.at(file))?;
-        let mut cased = Self::of_rows(&rows, language, marks);
+        self.take_cases_of(Self::of_rows(&rows, language, marks), text, file)
+    }
+
+    /// `cased` holds the rows of `text`.
+    pub(crate) fn take_cases_of(&mut self, mut cased: Self, text: &str, file: &str) -> Result<()> {
         let pairs =
             align(&self.words.iter().collect::<Vec<_>>(), &cased.words.iter().collect::<Vec<_>>());
         // A text with one token for each row is accepted even if few of its tokens count as words.

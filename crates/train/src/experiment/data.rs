@@ -286,8 +286,8 @@ impl DataSet {
             let (read, _) = Self::read_keeping(&first, &set.name, &set.documents, marks, drop)?;
             if read.digest != set.training_digest() {
                 refuse!(Setting::Output =>
- "this release reads {} otherwise than the one that began the run, so a new training \
-                     would differ from the run's others; choose another output", set.name);
+ "this release finds other rows in `{}` than the one that began the run, so a new \
+                     training would differ from the others; choose another output", set.name);
             }
         }
         Ok(Some(first))
