@@ -9,7 +9,7 @@ use virgule_core::{
     monitor::{Monitor, Progress, Unit},
     refuse,
 };
-use virgule_transcript::{Edit, EditList, Format, Transcript, Unaligned};
+use virgule_transcript::{Edit, EditList, Format, Transcript, Unaligned, rename_speakers};
 
 use super::{
     edits::FinishedPiece,
@@ -147,6 +147,7 @@ impl<'a> WholeSource<'a> {
         advice.finish();
         let mut messages = unaligned_warnings(source, lines_before, unaligned, options);
         messages.extend(advice.take());
+        let edits = rename_speakers(source, options.format, edits, &options.vocabulary)?;
         Ok((out_field::redirect(source, edits, lines_before, options)?, messages))
     }
 }

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 
 use crate::language::EditingWords;
 
-/// A paragraph is longer only if one sentence is.
+/// A paragraph is longer only if a sentence without a colon or a semicolon is.
 const MAX_WORDS: usize = 150;
 
 /// A paragraph is shorter only if its speaker stops, or a long sentence follows.
@@ -52,8 +52,8 @@ impl SentenceEnd<'_> {
     pub fn ends_paragraph(&self, language: &EditingWords) -> bool {
         let length = self.before.len();
         let Some(first) = self.after.first() else { return length >= BLIND_WORDS };
-        if length + self.next_sentence > MAX_WORDS {
-            return length >= SCRAP_WORDS;
+        if self.is_full() {
+            return true;
         }
         if length < MIN_WORDS || self.after.len() < SCRAP_WORDS {
             return false;
@@ -64,6 +64,13 @@ impl SentenceEnd<'_> {
             + CONTINUER * f64::from(language.topic_continuers.contains(first))
             + ALL_WORDS_SHARED * self.shared_words();
         score > THRESHOLD
+    }
+
+    /// Whether the paragraph ends here even if this is only a colon or a semicolon, because the words
+    /// up to the next would make it too long.
+    pub fn is_full(&self) -> bool {
+        let length = self.before.len();
+        length >= SCRAP_WORDS && length + self.next_sentence > MAX_WORDS
     }
 
     /// The share of the next words' stems that the last words have too.

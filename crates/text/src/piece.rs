@@ -174,6 +174,11 @@ impl TextPiece {
         self.is_last || self.is_pause
     }
 
+    /// Whether no later word goes on from this one, because its context or its turn ends.
+    pub fn is_cut_off(&self) -> bool {
+        self.ends_context() || !self.turns.is_empty()
+    }
+
     /// Whether `mark` ends a sentence. It is `None` for an ellipsis and for `"why?" he asked`,
     /// where that depends on the words that follow.
     pub fn ends_sentence(&self, mark: &WrittenMark) -> Option<bool> {

@@ -6,7 +6,7 @@ use virgule_text::{
     LanguageRules, TextPiece, WordSpan,
     revise::{RewriteKind, Rewriting},
 };
-use virgule_transcript::Edit;
+use virgule_transcript::{Edit, splice};
 
 use super::rules::WordEdit;
 
@@ -60,6 +60,34 @@ impl FinishedPiece {
 
     pub(crate) fn sort_edits(&mut self) {
         self.edits.sort_by_key(|edit| (edit.range.start, edit.range.end));
+    }
+
+    /// Puts `signs` before the word. An insertion would stay with the text before it, so they join the
+    /// first character's edit.
+    pub(crate) fn open_with(&mut self, signs: &str) {
+        let text = &self.piece.text;
+        match self.edits.first_mut() {
+            _ if signs.is_empty() => {}
+            Some(first) if first.range.start == 0 => first.text.insert_str(0, signs),
+            _ => {
+                let first = &text[..text.ceil_char_boundary(1)];
+                self.edits.insert(0, Edit::new(0..first.len(), format!("{signs}{first}")));
+            }
+        }
+    }
+
+    /// Takes out the edits from the start of `words` to `end`. Returns what is to stand there: the
+    /// `spelling` of those words, and their marks. In one edit, these go into the same row or list
+    /// item of the source.
+    pub(crate) fn respell(&mut self, words: Range<usize>, end: usize, spelling: &str) -> String {
+        let is_inside = |edit: &mut Edit| words.start <= edit.range.start && edit.range.end <= end;
+        let inside = self.edits.extract_if(.., is_inside);
+        let marks: Vec<_> = inside.filter(|edit| edit.range.start >= words.end).collect();
+        let tail = &splice(&self.piece.text[..end], &marks)[words.end..];
+        // The stop of `U.S.` or of a German ordinal also ends a sentence.
+        let is_doubled =
+            spelling.ends_with('.') && tail.starts_with('.') && !tail.starts_with("..");
+        format!("{spelling}{}", if is_doubled { &tail[1..] } else { tail })
     }
 
     /// A `range` of the piece with its edits, and without the labels that only repeat the speaker's

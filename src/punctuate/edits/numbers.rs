@@ -1,8 +1,6 @@
 //! Carries the written forms of `virgule_text` into the pipeline. [`RoleReader`] tells the rules
 //! which words belong together, and [`NumberWriter`] then joins and rewrites them.
 
-use std::mem;
-
 use virgule_text::{
     FORM_CONTEXT, Form, FormFinder, Gap, GivenMark, Language, Rewrite, SpokenWord, TextPiece,
     WordRole, is_line_break, is_one_space,
@@ -38,15 +36,15 @@ struct Surroundings {
 }
 
 impl Surroundings {
-    fn new() -> Self {
-        Self { finder: FormFinder::new(&Language::default()), words: Vec::new(), done: 0 }
+    fn new(language: &Language) -> Self {
+        Self { finder: FormFinder::new(language), words: Vec::new(), done: 0 }
     }
 
     /// Starts afresh if the language has changed.
     fn follow(&mut self, language: &Language) {
         let known = self.finder.language();
         if known != language || known.tag != language.tag {
-            *self = Self { finder: FormFinder::new(language), words: Vec::new(), done: 0 };
+            *self = Self::new(language);
         }
     }
 
@@ -62,7 +60,7 @@ pub(crate) struct RoleReader(Surroundings);
 
 impl RoleReader {
     pub(crate) fn new() -> Self {
-        Self(Surroundings::new())
+        Self(Surroundings::new(&Language::default()))
     }
 
     /// The role of the first word of `window`. It must be asked once about every word, in order.
@@ -88,7 +86,7 @@ pub(crate) struct NumberWriter {
 
 impl NumberWriter {
     pub(crate) fn new(keeps_lines: bool) -> Self {
-        Self { keeps_lines, around: Surroundings::new(), held: Vec::new() }
+        Self { keeps_lines, around: Surroundings::new(&Language::default()), held: Vec::new() }
     }
 
     /// Takes the next piece, and adds to `out` the pieces that no later word can change.
@@ -101,14 +99,18 @@ impl NumberWriter {
         let around = &mut self.around;
         around.follow(language);
         let gap = gap_after(&finished);
-        around.words.push(around.finder.read(&finished.piece, gap));
+        let mut word = around.finder.read(&finished.piece, gap);
+        word.is_inside_name = gap != Gap::End && is_inside_name(&finished);
+        around.words.push(word);
         self.held.push(finished);
         let is_quiet = around.words.iter().rev().take(QUIET_WORDS).all(|word| !word.may_be_in_form);
         if gap == Gap::End {
             self.release(self.held.len(), out);
         } else if is_quiet {
-            // The last word may yet be the start of an address.
-            self.release(self.held.len() - 1, out);
+            // The last name may yet be the start of an address.
+            let before = &around.words[around.done..around.words.len() - 1];
+            let due = before.iter().rposition(|word| !word.is_inside_name).map_or(0, |at| at + 1);
+            self.release(due, out);
         } else if self.held.len() >= MAX_HELD {
             self.release(self.held.len() - 2 * FORM_CONTEXT, out);
         }
@@ -136,12 +138,16 @@ impl NumberWriter {
         self.around.advance(count);
     }
 
-    /// A form stays in words if it crosses a line that must stay, or if the vocabulary spells it.
+    /// A form stays in words if it crosses a line that must stay, or if the vocabulary spells it. An
+    /// address may have the vocabulary's names in it.
     fn may_rewrite(&self, form: &Form) -> bool {
         let piece = |index: usize| &self.held[index - self.around.done];
         let wraps = |index: usize| piece(index).piece.text.contains(is_line_break);
-        let is_wrapped =
-            |rewrite: &Rewrite| (rewrite.words.start..rewrite.words.end - 1).any(wraps);
+        let is_wrapped = |rewrite: &Rewrite| {
+            let last = rewrite.words.end - 1;
+            (rewrite.words.start..last).any(wraps)
+                || piece(last).piece.spelling().contains(is_line_break)
+        };
         let is_listed = |index: usize| {
             let FinishedPiece { piece, word_edit, .. } = piece(index);
             let has_spelling = word_edit.as_ref().is_some_and(|edit| edit.listed.is_some());
@@ -149,15 +155,22 @@ impl NumberWriter {
                 || (has_spelling && self.around.words[index].may_be_in_form)
         };
         let crosses_line = self.keeps_lines && form.rewrites.iter().any(is_wrapped);
-        !crosses_line && !form.words.clone().any(is_listed)
+        !crosses_line && (form.is_address() || !form.words.clone().any(is_listed))
     }
+}
+
+/// Whether a phrase or a correction of the vocabulary goes on after the piece's word.
+fn is_inside_name(FinishedPiece { piece, word_edit, .. }: &FinishedPiece) -> bool {
+    let (Some(word), Some(edit)) = (&piece.word, word_edit) else { return false };
+    word.marks.is_empty()
+        && (edit.is_inside_name || word.given_mark == Some(GivenMark::Written(String::new())))
 }
 
 /// What follows the piece's word in the output.
 fn gap_after(finished: &FinishedPiece) -> Gap {
     let FinishedPiece { piece, edits, .. } = finished;
     let Some(word) = &piece.word else { return Gap::End };
-    if finished.ends_sentence() || piece.ends_context() || !piece.turns.is_empty() {
+    if finished.ends_sentence() || piece.is_cut_off() {
         return Gap::End;
     }
     let after: Vec<_> =
@@ -181,26 +194,15 @@ fn join(mut first: FinishedPiece, mut second: FinishedPiece) -> FinishedPiece {
     first
 }
 
-/// Replaces the piece's word. One edit holds the written form and the mark after it, so that both go
-/// into the same row or list item of the source.
+/// Replaces the piece's word, and any spelling that the vocabulary has given it.
 fn rewritten(mut finished: FinishedPiece, Rewrite { kept, text, .. }: Rewrite) -> FinishedPiece {
-    let Some(word) = &finished.piece.word else { return finished };
+    let Some(word) = &mut finished.piece.word else { return finished };
+    word.correction = None;
     let range = word.range.start + kept..word.range.end;
     let slot = word.slot;
-    let edits = mem::take(&mut finished.edits);
-    let (before, after): (Vec<_>, Vec<_>) = edits
-        .into_iter()
-        .filter(|edit| edit.range.end <= range.start || edit.range.start >= range.end)
-        .partition(|edit| edit.range.end <= range.start);
-    let (attached, rest): (Vec<_>, Vec<_>) =
-        after.into_iter().partition(|edit| edit.range.end <= slot);
-    let tail = &splice(&finished.piece.text[..slot], &attached)[range.end..];
-    // The stop of `U.S.` or of a German ordinal also ends a sentence.
-    let is_doubled = text.ends_with('.') && !tail.starts_with("..");
-    let tail = if is_doubled { tail.strip_prefix('.').unwrap_or(tail) } else { tail };
-    finished.edits = before;
-    finished.edits.push(Edit::new(range.start..slot, format!("{text}{tail}")));
-    finished.edits.extend(rest);
+    let written = finished.respell(range.clone(), slot, &text);
+    finished.edits.push(Edit::new(range.start..slot, written));
+    finished.sort_edits();
     if text != finished.piece.text[range.clone()] {
         finished.rewritings.push(Rewriting { kind: RewriteKind::Number, range, after: text });
     }

@@ -66,7 +66,6 @@ impl OpeningMarks {
         let opened_in = |text: &str| text.chars().find_map(|c| rules.marks.opened_by(c));
         let before = opened_in(&piece.text[..word.start]);
         let after = opened_in(&piece.text[word.end..]);
-        let is_cut = piece.ends_context() || !piece.turns.is_empty();
         self.awaited = before.or(self.awaited);
         if !rules.repunctuates() {
             self.open_in_source(before);
@@ -94,7 +93,7 @@ impl OpeningMarks {
             .and_then(|edit| Some(edit.mark).filter(|&mark| rules.would_write(piece, edit, mark)));
         let kept = rules.marks.iter().filter(is_paired).find(|&mark| rules.keeps_mark(piece, mark));
         let closing = written.filter(is_paired);
-        let ends = is_cut
+        let ends = piece.is_cut_off()
             || kept.is_some()
             || closing.is_some()
             || edit.is_some_and(|edit| edit.ends_sentence);
@@ -202,7 +201,7 @@ fn close(finished: &mut FinishedPiece, open: OpenPair, rules: &EditRules) {
     } else if !open.is_in_source {
         let end = piece.word.as_ref().map_or(0, |word| word.range.end);
         finished.edits.push(Edit::new(end..end, rules.marks.symbol(open.mark)));
-        finished.edits.sort_by_key(|edit| (edit.range.start, edit.range.end));
+        finished.sort_edits();
     }
 }
 
@@ -235,13 +234,5 @@ pub(crate) fn write_opening(finished: &mut FinishedPiece, rules: &EditRules) {
             .filter(|&(_, c)| opening.take_if(|opening| *opening == c).is_none() && !is_closed(c));
         edits.splice(..0, stale.map(|(at, c)| Edit::new(at..at + c.len_utf8(), "")));
     }
-    // An insertion would stay with the text before it, so the mark joins the first character's edit.
-    match (opening, edits.first_mut().filter(|first| first.range.start == 0)) {
-        (Some(opening), Some(first)) => first.text.insert(0, opening),
-        (Some(opening), None) => {
-            let first = text.ceil_char_boundary(1);
-            edits.insert(0, Edit::new(0..first, format!("{opening}{}", &text[..first])));
-        }
-        (None, _) => {}
-    }
+    finished.open_with(&opening.map(String::from).unwrap_or_default());
 }

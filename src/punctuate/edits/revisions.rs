@@ -18,7 +18,7 @@ pub(crate) fn write_revisions(
     replace(finished, changes.replacements);
     correct(finished, rules);
     close(finished, &changes.closing);
-    open(finished, &changes.opening);
+    finished.open_with(&changes.opening);
     finished.rewritings.extend(changes.rewritings);
     finished.rewritings.sort_by_key(|rewriting| rewriting.range.start);
     if rules.may_add_lines() {
@@ -58,22 +58,7 @@ fn close(finished: &mut FinishedPiece, signs: &str) {
     finished.sort_edits();
 }
 
-/// Puts `signs` before the word. An insertion would stay with the text before it, so they join the
-/// first character's edit.
-fn open(finished: &mut FinishedPiece, signs: &str) {
-    let text = &finished.piece.text;
-    match finished.edits.first_mut() {
-        _ if signs.is_empty() => {}
-        Some(first) if first.range.start == 0 => first.text.insert_str(0, signs),
-        _ => {
-            let first = &text[..text.ceil_char_boundary(1)];
-            finished.edits.insert(0, Edit::new(0..first.len(), format!("{signs}{first}")));
-        }
-    }
-}
-
-/// Writes the vocabulary's spelling in place of the word. One edit holds it and the mark after it,
-/// so that both go into the same row or list item of the source.
+/// Writes the vocabulary's spelling in place of the word.
 fn correct(finished: &mut FinishedPiece, rules: &EditRules) {
     let (Some(word), Some(word_edit)) = (&finished.piece.word, &finished.word_edit) else { return };
     let Some(spelling) = &word.correction else { return };
@@ -83,22 +68,13 @@ fn correct(finished: &mut FinishedPiece, rules: &EditRules) {
     let before = finished.shown(0..word.range.start);
     let opening = rules.marks.opening_form(word_edit.mark_before);
     let opening = opening.filter(|&mark| !before.contains(mark)).map(String::from);
-    let mut after = finished.shown(word.range.end..end);
-    // A mark that is inserted straight after the word is shown with the word.
-    let is_mark_at_end = |edit: &&Edit| edit.range == (word.range.end..word.range.end);
-    if let Some(mark) = finished.edits.iter().find(is_mark_at_end) {
-        after.insert_str(0, &mark.text);
-    }
-    if spelling.ends_with('.') && after.starts_with('.') {
-        after.remove(0);
-    }
-    let written = format!("{}{spelling}{after}", opening.unwrap_or_default());
+    let range = word.range.clone();
+    let written = opening.unwrap_or_default() + &finished.respell(range.clone(), end, &spelling);
 
     let text = &finished.piece.text;
-    finished.edits.retain(|edit| edit.range.start < word.range.start || edit.range.end > end);
     // Words that have wrapped are joined on the first line, so that the lines and cues stay.
     let mut written = Some(written);
-    let mut start = word.range.start;
+    let mut start = range.start;
     for line in text[start..end].split_inclusive(is_line_break) {
         let words = start + line.len() - line.trim_start().len()..start + line.trim_end().len();
         if !words.is_empty() {
@@ -107,7 +83,6 @@ fn correct(finished: &mut FinishedPiece, rules: &EditRules) {
         start += line.len();
     }
     if spelling.to_lowercase() != finished.piece.spelling().to_lowercase() {
-        let range = word.range.clone();
         finished.rewritings.push(Rewriting {
             kind: RewriteKind::Vocabulary,
             range,

@@ -13,7 +13,8 @@ use virgule_transcript::{Edit, Format};
 use super::stretches::Stretch;
 use crate::punctuate::{options::Options, voters::WordVote};
 
-/// The probability that a mark needs in order to be inserted at the edge of a bare stretch.
+/// The probability that a mark needs in order to be inserted at the edge of a bare stretch, or as
+/// the first in a doubtful one.
 const SURE: f32 = 0.7;
 
 /// The probability that a mark needs in order to divide words that could be one number.
@@ -45,7 +46,9 @@ pub(crate) struct WordEdit {
     /// Whether the mark is inserted. False if the source already has a mark that is kept.
     inserts: bool,
     pub ends_sentence: bool,
+    /// Whether the word belongs with the next, and whether that is because the vocabulary says so.
     pub is_inside_phrase: bool,
+    pub is_inside_name: bool,
     /// The spelling that the vocabulary gives the word.
     pub listed: Option<String>,
     role: WordRole,
@@ -62,11 +65,17 @@ pub(crate) struct Position {
     follows_removed_stop: bool,
     /// Whether a sentence might have ended before the word, and has not.
     follows_near_end: bool,
+    /// Whether a mark has been inserted since the source's last one.
+    follows_new_mark: bool,
 }
 
 impl Position {
-    pub(crate) const FIRST: Self =
-        Self { opens_sentence: true, follows_removed_stop: false, follows_near_end: false };
+    pub(crate) const FIRST: Self = Self {
+        opens_sentence: true,
+        follows_removed_stop: false,
+        follows_near_end: false,
+        follows_new_mark: false,
+    };
 }
 
 pub(crate) struct EditRules {
@@ -107,7 +116,7 @@ impl EditRules {
         &self,
         piece: &TextPiece,
         word: &WordSpan,
-        vote: WordVote,
+        mut vote: WordVote,
         WordContext { stretch, spelling, is_inside_phrase, role, falls_silent }: WordContext,
         position: &mut Position,
     ) -> WordEdit {
@@ -116,15 +125,24 @@ impl EditRules {
             Bond::Likely => vote.probabilities[Label::NONE.index()] > 1. - DIVIDES_NUMBER,
             Bond::Firm => true,
         };
-        let is_inside_phrase = is_inside_phrase || (is_inside_form && !falls_silent);
+        let is_inside_name = is_inside_phrase;
+        let is_inside_phrase = is_inside_name || (is_inside_form && !falls_silent);
         let kept = word.marks.iter().rfind(|written| self.keeps(piece, written));
         let is_bare = kept.is_none() && !matches!(stretch, Stretch::Punctuated { .. });
         let ends_turn = !piece.turns.is_empty()
             || (falls_silent && is_bare && !is_inside_phrase)
             || word.given_mark == Some(GivenMark::SentenceEnd);
         let mut mark = self.choose(&vote, ends_turn);
-        let is_unsure =
-            stretch == Stretch::Edge && vote.probabilities[Label::NONE.index()] > 1. - SURE;
+        let must_be_sure = match stretch {
+            Stretch::Doubtful { .. } if !position.follows_new_mark => {
+                // The vote's capitals could differ from those of an earlier pass too.
+                vote.case = None;
+                true
+            }
+            Stretch::Doubtful { is_at_edge } => is_at_edge,
+            _ => stretch == Stretch::Edge,
+        };
+        let is_unsure = must_be_sure && vote.probabilities[Label::NONE.index()] > 1. - SURE;
         if word.number_continues || is_inside_phrase || (is_unsure && !ends_turn) {
             mark = Label::NONE;
         }
@@ -134,7 +152,7 @@ impl EditRules {
             (Stretch::Punctuated { next_has_capital }, Some(written)) => {
                 piece.ends_sentence(written).or(next_has_capital)
             }
-            (Stretch::Bare | Stretch::Edge, _) => {
+            (Stretch::Bare | Stretch::Edge | Stretch::Doubtful { .. }, _) => {
                 kept.and_then(|written| piece.ends_sentence(written))
             }
         };
@@ -147,15 +165,17 @@ impl EditRules {
             ends_sentence = !piece.turns.is_empty();
         }
         let had_stop = word.marks.last().is_some_and(|m| piece.ends_sentence(m) != Some(false));
+        let inserts = kept.is_none() && (!is_punctuated || word.given_mark.is_some());
         let next = Position {
             opens_sentence: ends_sentence
                 || (position.opens_sentence && self.is_clitic(piece, word)),
             follows_removed_stop: had_stop && !ends_sentence && kept.is_none(),
             follows_near_end: !ends_sentence && self.nearly_ends(&vote, mark),
+            follows_new_mark: inserts
+                && (position.follows_new_mark || !self.typeset(piece, mark).is_empty()),
         };
         let mut position = std::mem::replace(position, next);
         position.opens_sentence &= !self.is_clitic(piece, word);
-        let inserts = kept.is_none() && (!is_punctuated || word.given_mark.is_some());
         WordEdit {
             vote,
             mark,
@@ -163,6 +183,7 @@ impl EditRules {
             inserts,
             ends_sentence,
             is_inside_phrase,
+            is_inside_name,
             listed: spelling,
             role,
             is_punctuated,
@@ -332,7 +353,7 @@ impl EditRules {
             return spelling.into();
         }
         let rules = self.language.of_word(spelling);
-        let Position { opens_sentence, follows_removed_stop, follows_near_end } =
+        let Position { opens_sentence, follows_removed_stop, follows_near_end, .. } =
             word_edit.position;
         let is_all_caps = self.options.recase && !spelling.contains(char::is_lowercase);
         let only_opened_sentence = word_edit.listed.is_none()
@@ -348,12 +369,16 @@ impl EditRules {
         } else if word_edit.is_punctuated && !is_all_caps {
             return spelling.into();
         } else {
+            let is_hummed =
+                word.normal.split_once('-').is_some_and(|(first, _)| rules.fillers.contains(first));
             let case = match word_edit.vote.case {
                 _ if word_edit.role.is_spelled_letter => Case::Upper,
                 _ if rules.always_capitalised.contains(&word.normal) => Case::Capital,
                 // A casing head is not trained on the first words of sentences, so its prediction
-                // for an opening interjection is only a guess.
-                _ if opens_sentence && rules.is_interjection(&word.normal) => Case::Lower,
+                // for an opening interjection is only a guess. `Mm-mm` is no name anywhere.
+                _ if (opens_sentence || is_hummed) && rules.is_interjection(&word.normal) => {
+                    Case::Lower
+                }
                 // So is its capital where it has taken the word for a first one.
                 Some(Case::Capital) if follows_near_end && rules.is_no_name(&word.normal) => {
                     Case::Lower

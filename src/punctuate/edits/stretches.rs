@@ -2,8 +2,12 @@
 //!
 //! A *run* is the words up to the next mark that the source has. A run is punctuated if it is short
 //! and is cased as somebody who writes marks would case it.
+//!
+//! A longer run that opens so may be one that an earlier pass has left without a mark. The members
+//! need not vote as they did then, because a stop that joins its word, as in `B.`, moves all their
+//! windows. So such a run is *doubtful*, and stays as it is up to the first mark that they are sure of.
 
-use virgule_text::{TextPiece, WordSpan};
+use virgule_text::{TextPiece, WordSpan, is_address};
 
 /// The most words in a punctuated run.
 pub(crate) const MAX_RUN: usize = 40;
@@ -18,6 +22,8 @@ pub(crate) enum Stretch {
     Bare,
     /// It is not known where the punctuated text ends and the bare text begins.
     Edge,
+    /// The word is in a doubtful run. If that proves bare, the word is at its edge or inside it.
+    Doubtful { is_at_edge: bool },
     /// `next_has_capital` is `None` where the next word is not known.
     Punctuated { next_has_capital: Option<bool> },
     /// The word is in punctuated text and its `!` ends no sentence, as in `Yahoo! is old.`
@@ -32,6 +38,7 @@ pub(crate) struct StretchFinder {
     opens_well: bool,
     is_mid_sentence: bool,
     has_capitals: bool,
+    has_marks: bool,
 }
 
 impl StretchFinder {
@@ -39,24 +46,29 @@ impl StretchFinder {
     pub(crate) fn classify(&mut self, window: &[&TextPiece]) -> Stretch {
         let piece = window[0];
         self.has_capitals |= has_capital(piece);
-        if self.words_in_run == 0 {
-            let is_lower = piece.spelling().starts_with(char::is_lowercase) && !has_capital(piece);
-            self.opens_well = self.has_capitals && (self.is_mid_sentence || !is_lower);
-        }
         let before = self.words_in_run;
         let end = window.iter().position(|piece| ends_run(piece));
         let mark = end.filter(|&end| has_mark(window[end]));
         let is_long = before + end.unwrap_or(window.len() - 1) >= MAX_RUN;
         let is_cased = || self.has_capitals || window.iter().any(|piece| has_capital(piece));
+        if before == 0 {
+            let spelling = piece.spelling();
+            let is_lower = spelling.starts_with(char::is_lowercase)
+                && !has_capital(piece)
+                && !is_address(spelling);
+            self.opens_well =
+                if is_lower { self.is_mid_sentence && self.has_capitals } else { is_cased() };
+        }
+        let is_at_edge =
+            (self.opens_well && before < EDGE) || (mark.is_some_and(|at| at < EDGE) && is_cased());
         let is_punctuated = self.opens_well && mark.is_some() && !is_long;
         let stretch = if is_punctuated && opens_with_exclaimed_name(window) {
             Stretch::ExclaimedName
         } else if is_punctuated {
             Stretch::Punctuated { next_has_capital: window.get(1).map(|next| has_capital(next)) }
-        } else if is_long
-            && ((self.opens_well && before < EDGE)
-                || (mark.is_some_and(|at| at < EDGE) && is_cased()))
-        {
+        } else if is_long && self.opens_well && (self.has_marks || mark.is_some()) {
+            Stretch::Doubtful { is_at_edge }
+        } else if is_long && is_at_edge {
             Stretch::Edge
         } else {
             Stretch::Bare
@@ -68,6 +80,7 @@ impl StretchFinder {
             let has_stop = stretch != Stretch::ExclaimedName
                 && marks.any(|mark| piece.ends_sentence(mark) == Some(true));
             self.words_in_run = 0;
+            self.has_marks |= has_mark(piece);
             self.is_mid_sentence = !has_stop && piece.turns.is_empty();
         }
         stretch
@@ -114,8 +127,8 @@ mod tests {
         let mut finder = StretchFinder::default();
         let letter =
             |at: usize| match finder.classify(&pieces[at..pieces.len().min(at + MAX_RUN + 1)]) {
-                Stretch::Bare => 'b',
-                Stretch::Edge => 'e',
+                Stretch::Bare | Stretch::Doubtful { is_at_edge: false } => 'b',
+                Stretch::Edge | Stretch::Doubtful { is_at_edge: true } => 'e',
                 Stretch::Punctuated { .. } | Stretch::ExclaimedName => 'p',
             };
         let found: String = (0..pieces.len()).map(letter).collect();

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use virgule_core::error::Result;
-use virgule_transcript::{Edit, EditList};
+use virgule_transcript::{Edit, EditList, rename_speakers};
 
 use super::ChannelName;
 use crate::punctuate::{
@@ -97,6 +97,7 @@ impl Queue {
         message.edits.sort_by_key(|edit| (edit.range.start, edit.range.end));
         let mut edits = EditList::default();
         message.edits.into_iter().for_each(|edit| edits.push(edit));
+        let edits = rename_speakers(&message.source, options.format, edits, &options.vocabulary)?;
         let edits = out_field::redirect(&message.source, edits, message.line - 1, options)?;
         outputs.end_document(&message.source, &edits, outlet)
     }

@@ -13,9 +13,10 @@ use crate::punctuate::{
 pub(crate) struct ProseWriter {
     by_sentence: bool,
     has_timestamps: bool,
-    /// The pieces that wait for the words after them, and how many must have come.
+    /// Whether a paragraph's end is chosen with the words after it, for which a stream cannot wait.
+    reads_ahead: bool,
+    /// The pieces that wait for the words after them.
     held: VecDeque<NamedPiece>,
-    horizon: usize,
     /// The normal forms of the paragraph's words.
     paragraph: Vec<String>,
     /// When the text that is being written is spoken.
@@ -48,12 +49,11 @@ enum Gap {
 impl ProseWriter {
     pub(crate) fn new(options: &Options) -> Self {
         let by_sentence = options.layout == Layout::Sentences;
-        let reads_ahead = !by_sentence && options.lookahead.is_none();
         Self {
             by_sentence,
             has_timestamps: options.timestamps,
+            reads_ahead: !by_sentence && options.lookahead.is_none(),
             held: VecDeque::new(),
-            horizon: if reads_ahead { SentenceEnd::HORIZON } else { options.timestamps.into() },
             paragraph: Vec::new(),
             time: None,
             is_hesitating: false,
@@ -73,7 +73,10 @@ impl ProseWriter {
         out: &mut String,
     ) {
         self.held.push_back(NamedPiece { finished: finished.clone(), name });
-        self.write_all_but(if finished.piece.ends_context() { 0 } else { self.horizon }, out);
+        // A line's timestamp is the time of the next piece.
+        let horizon =
+            if self.reads_ahead { SentenceEnd::HORIZON } else { self.has_timestamps.into() };
+        self.write_all_but(if finished.piece.ends_context() { 0 } else { horizon }, out);
     }
 
     pub(crate) fn end_text(&mut self, out: &mut String) {
@@ -109,7 +112,7 @@ impl ProseWriter {
             if breaks.len() > 1 {
                 self.new_paragraph(out);
             }
-        } else if finished.ends_sentence() && (self.by_sentence || self.ends_paragraph(finished)) {
+        } else if self.ends_paragraph(finished) {
             // Anything attached to the mark, such as a closing quote, stays on the same line.
             let attached = finished.token_end();
             self.copy(&finished.shown(at..attached), out);
@@ -127,18 +130,20 @@ impl ProseWriter {
         }
     }
 
-    /// Whether a paragraph ends with the sentence that `finished` ends, although its speaker goes on.
+    /// Whether a paragraph ends with `finished`, although its speaker goes on.
     fn ends_paragraph(&self, finished: &FinishedPiece) -> bool {
-        if finished.ends_turn() {
+        let ends_sentence = finished.ends_sentence();
+        if self.by_sentence {
+            return ends_sentence;
+        } else if finished.ends_turn() || !(ends_sentence || ends_clause(finished)) {
             return false;
         }
         let mut after = Vec::new();
         let mut next_sentence = None;
-        // A stream holds too few words to say how the text goes on.
-        let known = if self.horizon == SentenceEnd::HORIZON { self.held.len() } else { 0 };
+        let known = if self.reads_ahead { self.held.len() } else { 0 };
         for NamedPiece { finished: later, .. } in self.held.iter().take(known) {
             after.extend(later.piece.word.as_ref().map(|word| word.normal.as_str()));
-            if later.ends_sentence() {
+            if later.ends_sentence() || (!ends_sentence && ends_clause(later)) {
                 next_sentence.get_or_insert(after.len());
             }
             if later.ends_turn() {
@@ -154,7 +159,7 @@ impl ProseWriter {
                 _ => 0.,
             },
         };
-        end.ends_paragraph(&finished.language.editing)
+        if ends_sentence { end.ends_paragraph(&finished.language.editing) } else { end.is_full() }
     }
 
     fn new_paragraph(&mut self, out: &mut String) {
@@ -202,4 +207,9 @@ impl ProseWriter {
             self.newlines = 0;
         }
     }
+}
+
+/// Whether a colon or a semicolon follows the piece's word.
+fn ends_clause(finished: &FinishedPiece) -> bool {
+    finished.shown(0..finished.word_end()).ends_with([':', ';'])
 }

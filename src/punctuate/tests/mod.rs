@@ -18,6 +18,7 @@ mod publishing;
 mod recognisers;
 mod revising;
 mod scripts;
+mod second_pass;
 mod spanish;
 mod streaming;
 mod subtitles;
@@ -42,7 +43,8 @@ use super::{language::Router, voters::Voters, *};
 /// The number of words that a scripted member holds back, as a window would.
 const HELD: usize = 5;
 
-/// Gives the mark and case of the word at an index, from all that has been read.
+/// Gives the mark and case of the word at an index, from all that has been read. A mark after a
+/// `~` wins only narrowly.
 type Script = dyn Fn(&[String], usize) -> (&'static str, Option<Case>) + Send + Sync;
 
 struct Scripted {
@@ -96,9 +98,11 @@ impl ScriptedMember {
         for index in due {
             let (symbol, case) =
                 self.script.as_ref().map_or(("0", None), |script| script(&self.words, index));
-            let mark = MarkSet::default().parse(symbol).unwrap();
+            let mark = MarkSet::default().parse(symbol.trim_start_matches('~')).unwrap();
             let mut row = [0.125, 0.1875, 0.125, 0.03125, 0.03125, 0.];
-            row[mark.index()] += 0.5;
+            let doubt = if symbol.starts_with('~') { 0.1875 } else { 0. };
+            row[Label::NONE.index()] += doubt;
+            row[mark.index()] += 0.5 - doubt;
             probabilities.extend(row);
             prediction[Head::Mark].labels.push(mark);
             prediction[Head::Case].labels.push(Label(case.unwrap_or(Case::Lower) as u8));

@@ -73,6 +73,34 @@ fn speakers_are_renamed_and_webvtt_names_them_as_voices() {
 }
 
 #[test]
+fn speakers_are_renamed_in_fields_and_voices() {
+    let lines = ["Speaker 0: => Ann \"A\" Lee", "spk_1: => B & O"];
+    let options = |format| of(format).vocabulary(lines).unwrap().clean(true);
+    let segments = r#"{"segments": [{"id": 0, "speaker": «0|"Ann \"A\" Lee"», "text": "«h|H»i«|.»"},
+      {"speaker": "«spk_1|B & O»", "text": "«y|Y»es« uh|»", "words": [
+        {"word": "«y|Y»es", "speaker": "«spk_1|B & O»"}«, {"word": "uh", "speaker": "spk_1"}|»]}]}"#;
+    check(&always("0"), options(Format::Json), segments);
+    let cue = "WEBVTT\n\n00:01.000 --> 00:02.000\n<v.loud «spk_1|B &amp; O»>«h|H»i\n";
+    check(&always("0"), options(Format::WebVtt), cue);
+}
+
+#[test]
+fn a_name_of_the_vocabulary_goes_into_an_address() {
+    let lines =
+        ["ZipRecruiter", "Twenty One Pilots", "square space => Squarespace", "Dot Com Secrets"];
+    let options = |format| of(format).vocabulary(lines).unwrap().digits(true).clean(true);
+    for (said, written) in [
+        ("try zip uh recruiter dot com slash square space", "Try ziprecruiter.com/squarespace"),
+        ("see twenty one pilots dot com", "See twentyonepilots.com"),
+        ("read dot com secrets", "Read Dot Com Secrets"),
+    ] {
+        assert_eq!(run(&always("0"), said, options(Format::Text)), written);
+    }
+    let rows = "r A 0 «1 zip\nr A 1 1 uh\nr A 2 1 recruiter|3 ZipRecruiter»\n";
+    check(&always("0"), options(Format::Ctm), rows);
+}
+
+#[test]
 fn dictated_marks_overrule_the_vote() {
     let options = Options::new().dictation(true);
     let said = "dear ann comma new line we won exclamation mark new paragraph open bracket a comma \

@@ -101,6 +101,8 @@ fn an_opening_interjection_is_no_acronym() {
         run(&shouting, "hi the hi virus hmm eu", Options::new().language("en")),
         "Hi the HI virus. Hmm. EU"
     );
+    let options = Options::new().language("en");
+    assert_eq!(run(&knowing("Mm-Mm Uh-Huh"), "mm-mm or uh-huh", options), "Mm-mm or uh-huh");
 }
 
 #[test]
@@ -221,6 +223,17 @@ fn layouts_break_where_they_say() {
     assert_eq!(laid_out(Layout::Paragraphs), "One. Two three? [bell]\n\nFour.\n\nBO: Five\n");
     let paragraphs = |source| run(&always("0"), source, Options::new().layout(Layout::Paragraphs));
     assert_eq!([paragraphs("a\rb\r\rc"), paragraphs("a\r\nb\r\n\r\nc")], ["A b\n\nc\n"; 2]);
+}
+
+#[test]
+fn only_a_sentence_that_is_too_long_is_cut_at_a_semicolon() {
+    let lengths = |clauses: usize| -> Vec<usize> {
+        let source = format!("{}end; ", "La ".repeat(34)).repeat(clauses) + "end.";
+        let text = run(&always("0"), &source, Options::new().layout(Layout::Paragraphs));
+        text.split("\n\n").map(|paragraph| paragraph.split(' ').count()).collect()
+    };
+    assert_eq!(lengths(4), [141]);
+    assert_eq!(lengths(7), [140, 106]);
 }
 
 #[test]

@@ -69,6 +69,10 @@ fn no_mark_is_put_inside_a_number() {
     }
     let in_words = run(&always("."), "three point oh or forty two percent", Options::new());
     assert_eq!(in_words, "Three point oh. Or. Forty two percent.");
+    assert_eq!(
+        run(&knowing("dollars."), "five dollars fifty today", digits("en")),
+        "Five dollars fifty today"
+    );
 }
 
 #[test]

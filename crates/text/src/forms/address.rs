@@ -1,6 +1,6 @@
 //! Web and mail addresses, as in `jane at example dot com`.
 
-use super::{Form, numeral::Numeral, speech::Speech};
+use super::{Form, FormKind, numeral::Numeral, speech::Speech};
 use crate::language::{Addresses, WordList};
 
 const DOMAINS: WordList = WordList("com org net edu gov io info");
@@ -31,7 +31,8 @@ impl Speech<'_> {
         let parts = self.parts(at);
         let symbol_before = self.forms.addresses.symbol(self.before(at));
         // The start of a name such as `route sixty six dot com` is not known.
-        let starts_earlier = symbol_before.is_some_and(|symbol| symbol != '@');
+        let starts_earlier = symbol_before.is_some_and(|symbol| symbol != '@')
+            || self.words[..at].last().is_some_and(|before| before.is_inside_name);
         if parts.len() < 2 || starts_earlier || self.language.is_function_word(&parts[0].name) {
             return None;
         }
@@ -42,7 +43,7 @@ impl Speech<'_> {
             text += &part.name;
         }
         let end = parts[count - 1].end;
-        Some(self.form(at..end, text + self.stop_before(end)))
+        Some(Form { kind: FormKind::Address, ..self.form(at..end, text + self.stop_before(end)) })
     }
 
     /// The names from `at` on that have a word for a symbol between each two.
@@ -53,15 +54,17 @@ impl Speech<'_> {
         let mut start = at;
         while parts.len() < MOST_PARTS {
             let letters_end = self.end_of_letters(start);
-            let end = letters_end.max(start + 1);
-            let name = if letters_end > start {
+            let joints = self.words[start..].iter().take_while(|word| word.is_inside_name).count();
+            let end = if joints > 0 { start + joints + 1 } else { letters_end.max(start + 1) };
+            let name = if end == letters_end {
                 self.spelled(start..end)
             } else {
-                self.text(start).into()
+                (start..end).map(|at| self.text(at)).collect()
             };
             let is_name = name.chars().all(|c| c.is_ascii_alphanumeric() || c == '-')
                 && !name.is_empty()
-                && matches!(self.numeral(start), None | Some(Numeral::Digits(_)))
+                && end <= self.words.len()
+                && (joints > 0 || matches!(self.numeral(start), None | Some(Numeral::Digits(_))))
                 && addresses.symbol(&name).is_none();
             if !is_name {
                 break;

@@ -263,7 +263,9 @@ impl<'a> Speech<'a> {
     fn cents(self, at: usize) -> Option<Whole> {
         let has_link = self.forms.before_cents.contains(self.joined(at));
         let count = at + usize::from(has_link);
-        let cents = self.below_hundred(count).filter(|cents| cents.ordinal.is_none())?;
+        let two_digits = self.two_digits(count);
+        let cents =
+            two_digits.or(self.below_hundred(count)).filter(|cents| cents.ordinal.is_none())?;
         if !self.is_joined(count) {
             None
         } else if self.forms.cents.contains(self.joined(cents.end)) {
@@ -277,8 +279,15 @@ impl<'a> Speech<'a> {
                 && !self.has_measure(cents.end)
                 && !self.goes_on_with(cents.end, self.forms.dates.of)
                 && !opens_range;
-            (is_bare && cents.value >= 10).then_some(cents)
+            if is_bare { two_digits } else { None }
         }
+    }
+
+    /// Whether the word at `at` names the currency of an amount whose cents may come next.
+    pub(super) fn may_open_cents(self, at: usize) -> bool {
+        self.currency(at).is_some()
+            && self.follows_numeral(at)
+            && matches!(self.joined_numeral(at + 1), Some(Numeral::Cardinal(..100)))
     }
 
     /// The digits of `value`, with the language's separator between its thousands.

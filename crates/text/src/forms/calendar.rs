@@ -9,6 +9,9 @@ use super::{
     whole::Whole,
 };
 
+/// The most words in a year, as in `two thousand and twenty five`.
+const LONGEST_YEAR: usize = 5;
+
 impl Speech<'_> {
     /// A year that is said in two halves, or a decade such as `nineteen nineties`.
     pub(super) fn year(self, at: usize, previous: Option<&Number>) -> Option<Number> {
@@ -61,7 +64,7 @@ impl Speech<'_> {
     }
 
     /// The second half of a year or of a time: `oh five`, or a number from 10 to 99.
-    fn two_digits(self, at: usize) -> Option<Whole> {
+    pub(super) fn two_digits(self, at: usize) -> Option<Whole> {
         let is_zero = self.forms.zeros.contains(self.joined(at))
             || self.joined_numeral(at) == Some(Numeral::Cardinal(0));
         let start = at + usize::from(is_zero);
@@ -77,6 +80,27 @@ impl Speech<'_> {
         let cue =
             if !before.is_empty() && before == dates.of { self.before(at - 1) } else { before };
         dates.cues.contains(cue) || dates.months.contains(cue)
+    }
+
+    /// Whether a year, a day or a time ends before `end`. A year needs a cue, unless the word at `end`
+    /// `may_be_title`.
+    pub(super) fn ends_date(self, end: usize, may_be_title: bool) -> bool {
+        let is_date = |start: usize| {
+            let value = match self.numeral(start) {
+                Some(Numeral::Digits(value)) if start + 1 == end => Some(value),
+                _ => self.whole(start).filter(|whole| whole.end == end).map(|whole| whole.value),
+            };
+            let has_halves = self.century(start).is_some_and(|century| century >= 19)
+                && self.two_digits(start + 1).is_some_and(|half| half.end == end);
+            let is_year = has_halves || matches!(value, Some(1901..=1999 | 2001..2100));
+            let is_day = matches!(value, Some(1..=31))
+                && self.forms.dates.is_english_style
+                && self.forms.dates.months.contains(self.before(start));
+            let is_time = value.is_some() && self.text(start).contains(':');
+            (is_year && self.has_date_cue(start))
+                || (may_be_title && (is_year || is_day || is_time))
+        };
+        (end.saturating_sub(LONGEST_YEAR)..end).any(is_date)
     }
 
     /// Whether a whole number may be a year, which has no separator.

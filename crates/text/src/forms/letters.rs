@@ -2,7 +2,11 @@
 
 use std::ops::Range;
 
-use super::{Form, FormKind, speech::Speech, unit};
+use super::{
+    Form, FormKind,
+    speech::{Speech, steps},
+    unit,
+};
 use crate::language::WordList;
 
 /// Spelled words of any language that start or end with a letter that is also a word.
@@ -27,6 +31,18 @@ impl Speech<'_> {
             |end: usize| end == at || (self.is_joined(end) && self.text(end - 1).len() == 1);
         let limit = at + LONGEST + 1;
         (at..limit).find(|&end| !goes_on(end) || letter(self.text(end)).is_none()).unwrap_or(limit)
+    }
+
+    /// Whether the word at `at` is a letter that is no word and no unit, and that is neither spelled
+    /// with others nor stands between two numbers.
+    pub(super) fn is_lone_letter(self, at: usize) -> bool {
+        let is_letter = |word| letter(word).is_some() && !self.forms.word_letters.contains(word);
+        let is_between_numbers = self.follows_numeral(at) && self.joined_numeral(at + 1).is_some();
+        is_letter(self.text(at))
+            && !is_letter(self.before(at))
+            && !is_letter(self.joined(at + 1))
+            && !self.is_unit(at)
+            && !is_between_numbers
     }
 
     pub(super) fn spelled(self, words: Range<usize>) -> String {
@@ -55,9 +71,8 @@ impl Speech<'_> {
         }
         let last = if ends_clearly && sure_end > at + 1 { end } else { sure_end };
         let letters = self.spelled(at..last);
-        let steps = || letters.as_bytes().windows(2).map(|pair| pair[1] as i8 - pair[0] as i8);
-        let is_stutter =
-            steps().all(|step| step == 0) && self.text(last).starts_with(&letters[..1]);
+        let is_one_letter = steps(&letters).all(|step| step == 0);
+        let is_stutter = is_one_letter && self.text(last).starts_with(&letters[..1]);
         if letters.len() < 2 || is_stutter {
             return None;
         } else if self.follows_amount(at) && unit::is_symbol(&letters) {
@@ -70,7 +85,7 @@ impl Speech<'_> {
             && !self.is_article(at - 1)
             && !is_determined
             && before != self.forms.and;
-        let is_list = steps().all(|step| step == 1) || steps().all(|step| step == 0);
+        let is_list = is_one_letter || steps(&letters).all(|step| step == 1);
         if may_start_earlier || is_list || last < end || letters.len() > LONGEST {
             form.rewrites.clear();
         }

@@ -16,10 +16,8 @@ mod whole;
 
 use std::ops::Range;
 
-use self::{
-    numeral::{Numeral, NumeralReader},
-    speech::Speech,
-};
+pub(crate) use self::numeral::{Numeral, NumeralReader};
+use self::speech::Speech;
 use crate::{Language, TextPiece, character::is_apostrophe};
 
 /// How many words on each side of a word can bear on its form.
@@ -44,6 +42,8 @@ pub struct SpokenWord {
     gap: Gap,
     /// Whether it is a number, a letter or a word for a symbol. Every form has such a word.
     pub may_be_in_form: bool,
+    /// Whether it and the next word are parts of one name, which an address writes without spaces.
+    pub is_inside_name: bool,
 }
 
 /// What follows a word.
@@ -69,6 +69,7 @@ enum FormKind {
     /// A number whose words could also be two numbers.
     Divisible,
     Letters,
+    Address,
     Other,
 }
 
@@ -100,14 +101,16 @@ pub enum Bond {
     Firm,
 }
 
+impl Form {
+    pub fn is_address(&self) -> bool {
+        self.kind == FormKind::Address
+    }
+}
+
 impl Gap {
     /// What the source has after the piece's word.
     pub fn after(piece: &TextPiece) -> Self {
-        if piece.word.is_none()
-            || piece.has_stop()
-            || piece.ends_context()
-            || !piece.turns.is_empty()
-        {
+        if piece.word.is_none() || piece.has_stop() || piece.is_cut_off() {
             Self::End
         } else if piece.runs_on() {
             Self::Space
@@ -151,6 +154,7 @@ impl FormFinder {
             is_set_off: piece.word.as_ref().is_none_or(|word| word.range.start > 0),
             gap,
             may_be_in_form: numeral.is_some() || is_symbol || letters::letter(text).is_some(),
+            is_inside_name: false,
         }
     }
 
@@ -199,6 +203,7 @@ impl FormFinder {
             Some(form) if form.kind == FormKind::Divisible => speech.bond_in_number(index),
             Some(_) => Bond::Firm,
             None if speech.numeral(index + 1).is_none() && speech.is_unit(index + 1) => Bond::Firm,
+            None if speech.may_open_cents(index) => Bond::Likely,
             None => Bond::None,
         };
         WordRole { bond, is_unit: !is_spelled_letter && speech.is_unit(index), is_spelled_letter }

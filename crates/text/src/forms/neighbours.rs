@@ -39,15 +39,23 @@ impl Speech<'_> {
                 && second.shown < 1000
                 && !self.is_article(first.words.start)
                 && self.is_tight_range(first, second);
-            if first.verdict == Verdict::Small && second.verdict == Verdict::Written && opens_range
-            {
-                first.verdict = Verdict::Written;
+            match (first.verdict, second.verdict) {
+                (Verdict::Small, Verdict::Written) if opens_range => {
+                    first.verdict = Verdict::Written
+                }
+                (Verdict::Small, Verdict::Written) | (Verdict::Written, Verdict::Small)
+                    if self.may_be_time_or_score(first, second) =>
+                {
+                    first.verdict = Verdict::Doubtful;
+                    second.verdict = Verdict::Doubtful;
+                }
+                _ => {}
             }
         }
     }
 
     /// Whether words that are no numbers change its value: `several hundred`, `twelve and a half`,
-    /// `point twenty five`.
+    /// `point twenty five`. A letter beside it may make it a name, as in `seat twelve b`.
     fn is_left_open(self, number: &Number) -> bool {
         let forms = self.forms;
         let start = number.words.start;
@@ -63,7 +71,34 @@ impl Speech<'_> {
             && forms.halves.contains(self.joined(half));
         let follows_point =
             before.eq_ignore_ascii_case(self.language.numbers.point) && !before.is_empty();
-        is_vague || has_half || follows_point
+        let has_letter = matches!(number.kind, Kind::Whole | Kind::Code)
+            && ((self.is_joined(end) && self.is_lone_letter(end))
+                || (self.is_joined(start) && self.is_lone_letter(start - 1)));
+        is_vague || has_half || follows_point || has_letter
+    }
+
+    fn is_lone_article(self, number: &Number) -> bool {
+        number.words.len() == 1 && self.is_article(number.words.start)
+    }
+
+    /// Whether two numbers are linked as in `ten to five` or `cinq heures moins dix`.
+    fn may_be_time_or_score(self, first: &Number, second: &Number) -> bool {
+        let clock = &self.forms.clock;
+        let is_linked = match self.between(first, second.words.start).as_deref() {
+            Some(&[link]) => clock.links.contains(link) || self.is_tight_range(first, second),
+            Some(&[hours, link]) if clock.hour_words.contains(hours) => clock.links.contains(link),
+            Some(&[link, article]) => clock.links.contains(link) && clock.cues.contains(article),
+            _ => false,
+        };
+        let is_part = |number: &Number| {
+            number.kind == Kind::Whole && number.value < 60 && !self.is_lone_article(number)
+        };
+        is_linked && is_part(first) && is_part(second)
+    }
+
+    /// Whether `number` may be the cents of some money before it.
+    fn may_be_cents(self, number: &Number) -> bool {
+        number.kind == Kind::Whole && number.value < 100 && !self.has_measure(number.words.end)
     }
 
     /// The words between `first` and `end`, without fillers. It is `None` if they are many, or if a
@@ -100,15 +135,13 @@ impl Speech<'_> {
         let Some(between) = self.between(first, second.words.start) else { return false };
         let last = first.words.end - 1;
         let start = second.words.start;
-        let is_lone_article =
-            |number: &Number| number.words.len() == 1 && self.is_article(number.words.start);
         let is_bare = (first.words.end..=start).all(|at| self.is_joined(at));
         let is_open = matches!(first.kind, Kind::Whole | Kind::Year);
-        let adds_up = is_open && second.value < room(first.value) && !is_lone_article(second);
+        let adds_up = is_open && second.value < room(first.value) && !self.is_lone_article(second);
         let multiplies = matches!(self.numeral(start), Some(Numeral::Multiplier(_)));
         match between[..] {
-            [] if is_lone_article(first) => multiplies && is_bare,
-            [] if is_lone_article(second) => false,
+            [] if self.is_lone_article(first) => multiplies && is_bare,
+            [] if self.is_lone_article(second) => false,
             [] if is_bare && last + 1 == start => self.are_confusable(first, second),
             // A comma or a filler is between them.
             [] => {
@@ -122,9 +155,14 @@ impl Speech<'_> {
                     && second.kind == Kind::Whole
                     && self.forms.clock.cues_suffice
                     && self.forms.clock.cues.contains(self.before(first.words.start));
-                is_bare && (may_be_time || (adds_up && second.kind != Kind::Ordinal))
+                let has_cents = first.kind == Kind::Money
+                    && self.may_be_cents(second)
+                    && !self.is_lone_article(second)
+                    && !self.has_plural(second.words.end);
+                is_bare && (may_be_time || has_cents || (adds_up && second.kind != Kind::Ordinal))
             }
             [link] if self.forms.zeros.contains(link) => is_bare,
+            [_] if self.may_open_cents(last + 1) => is_bare && self.may_be_cents(second),
             [_] => is_bare && self.point(first.words.end).is_some(),
             _ => false,
         }
@@ -147,13 +185,7 @@ impl Speech<'_> {
                     && (second.value < 100 || second.value.is_multiple_of(1000))
                     && second.kind != Kind::Percentage
             }
-            (Kind::Money, _) => {
-                let end = second.words.end;
-                second.kind == Kind::Whole
-                    && second.value < 100
-                    && !self.has_measure(end)
-                    && !self.has_plural(end)
-            }
+            (Kind::Money, _) => self.may_be_cents(second),
             _ => ends_in_numeral,
         }
     }
@@ -170,11 +202,10 @@ impl Speech<'_> {
                 && second.shown.is_multiple_of(multiplier / 10)
                 && (multiplier > 100 || second.shown < 10_000)
         };
-        let is_article = first.words.len() == 1 && self.is_article(first.words.start);
         matches!(first.kind, Kind::Whole | Kind::Decimal)
             && !matches!(second.kind, Kind::Year | Kind::Ordinal)
             && [100, 1000].into_iter().any(shares)
-            && if is_article {
+            && if self.is_lone_article(first) {
                 self.is_tight_range(first, second)
             } else {
                 self.is_range(first, second.words.start)

@@ -3,7 +3,11 @@
 use std::ops::Range;
 
 use super::{
-    Form, FormKind, Rewrite, letters::letter, numeral::Numeral, speech::Speech, whole::Whole,
+    Form, FormKind, Rewrite,
+    letters::letter,
+    numeral::Numeral,
+    speech::{Speech, steps},
+    whole::Whole,
 };
 
 /// A smaller number stays a word where it stands alone, as in `no one` and `the first time`.
@@ -125,11 +129,11 @@ impl Speech<'_> {
         if digits.len() < 3 {
             return None;
         }
-        let steps = || digits.as_bytes().windows(2).map(|pair| pair[1] as i8 - pair[0] as i8);
         // Digits that rise are more often a list than a code.
-        let rises = steps().all(|step| step > 0) || steps().all(|step| (0..=1).contains(&step));
-        let is_counting = rises || steps().all(|step| step == -1);
-        let is_rough_count = steps().all(|step| step >= 0) && self.has_plural(end);
+        let rises = steps(&digits).all(|step| step > 0)
+            || steps(&digits).all(|step| (0..=1).contains(&step));
+        let is_counting = rises || steps(&digits).all(|step| step == -1);
+        let is_rough_count = steps(&digits).all(|step| step >= 0) && self.has_plural(end);
         let may_be_time = digits.len() == 3
             && digits.as_bytes()[1] == b'0'
             && self.language.is_function_word(self.before(at))

@@ -15,7 +15,7 @@ const LONGEST_WORD: usize = 100;
 const LARGEST_VALUE: u64 = 1_000_000_000_000;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) enum Numeral {
+pub(crate) enum Numeral {
     Cardinal(u64),
     /// `hundred`, `million`
     Multiplier(u64),
@@ -30,7 +30,7 @@ pub(super) enum Numeral {
 }
 
 impl Numeral {
-    pub(super) fn in_digits(word: &str) -> Option<Self> {
+    pub(crate) fn in_digits(word: &str) -> Option<Self> {
         let word = word.trim_start_matches(|c: char| !c.is_alphanumeric());
         let digits = word.split(|c: char| !c.is_ascii_digit()).next()?;
         if digits.is_empty() {
@@ -51,17 +51,17 @@ impl Numeral {
     }
 }
 
-pub(super) struct NumeralReader {
+pub(crate) struct NumeralReader {
     interpreter: text2num::Language,
     forms: WrittenForms,
 }
 
 impl NumeralReader {
-    pub(super) fn new(language: &Language) -> Option<Self> {
+    pub(crate) fn new(language: &Language) -> Option<Self> {
         Some(Self { interpreter: get_interpreter_for(language.code())?, forms: language.forms })
     }
 
-    pub(super) fn read(&self, word: &str) -> Option<Numeral> {
+    pub(crate) fn read(&self, word: &str) -> Option<Numeral> {
         if word.len() > LONGEST_WORD || self.forms.not_numerals.contains(word) {
             return None;
         }

@@ -12,6 +12,11 @@ pub(super) struct Speech<'a> {
     pub forms: &'a WrittenForms,
 }
 
+/// By how much each digit or letter of `text` is greater than the one before it.
+pub(super) fn steps(text: &str) -> impl Iterator<Item = i8> {
+    text.as_bytes().windows(2).map(|pair| pair[1] as i8 - pair[0] as i8)
+}
+
 impl<'a> Speech<'a> {
     pub(super) fn text(self, at: usize) -> &'a str {
         self.words.get(at).map_or("", |word| &word.text)
@@ -39,6 +44,10 @@ impl<'a> Speech<'a> {
     /// The word before the one at `at`, or nothing if the two are not joined.
     pub(super) fn before(self, at: usize) -> &'a str {
         if self.is_joined(at) { self.text(at - 1) } else { "" }
+    }
+
+    pub(super) fn follows_numeral(self, at: usize) -> bool {
+        self.is_joined(at) && self.numeral(at - 1).is_some()
     }
 
     /// Whether the word at `at` is `word`, and is joined to the one before it.
@@ -81,7 +90,7 @@ impl<'a> Speech<'a> {
             || self.forms.cents.contains(word)
             || self.currency(at).is_some()
             || self.percent(at).is_some()
-            || super::unit::is_symbol(word)
+            || self.is_symbol(at)
     }
 
     /// Whether the words before `at` go on with what looks like a plural noun.
@@ -105,9 +114,8 @@ impl<'a> Speech<'a> {
     pub(super) fn fixed_phrase(self, at: usize) -> Option<Form> {
         self.forms.phrases.iter().find_map(|&(spoken, written)| {
             let end = self.phrase(at, spoken)?;
-            let follows_number = self.is_joined(at) && self.numeral(at - 1).is_some();
             let goes_on = self.joined_numeral(end).is_some() || self.has_measure(end);
-            (!follows_number && !goes_on).then(|| self.form(at..end, written))
+            (!self.follows_numeral(at) && !goes_on).then(|| self.form(at..end, written))
         })
     }
 
@@ -116,8 +124,7 @@ impl<'a> Speech<'a> {
     pub(super) fn idiom(self, at: usize) -> Option<usize> {
         let mut idioms = self.forms.idioms.iter().chain([&self.language.numbers.percent]);
         let end = idioms.find_map(|idiom| self.phrase(at, idiom))?;
-        let follows_number = self.is_joined(at) && self.numeral(at - 1).is_some();
-        let is_in_number = (follows_number && self.numeral(at).is_some())
+        let is_in_number = (self.follows_numeral(at) && self.numeral(at).is_some())
             || (self.numeral(end - 1).is_some() && self.whole(end - 1)?.end > end);
         (!is_in_number).then_some(end)
     }

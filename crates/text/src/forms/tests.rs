@@ -44,10 +44,49 @@ fn words_that_only_look_like_a_form_keep_their_meaning() {
         "en",
         "i for one am glad
         it fell from fifty to thirty thousand
+        we paid ten dollars twenty of us came
         i work at yahoo dot com => i work at yahoo.com",
     );
+}
+
+#[test]
+fn no_form_is_half_written() {
+    check(
+        "en",
+        "five dollars fifty sounds good
+        five pounds fifty today
+        it was five dollars and fifty
+        five dollars oh five a share => $5.05 a share
+        five dollars and twenty books => $5 and 20 books
+        two thousand and two hundred people
+        it is ten to five
+        at five past eleven
+        seat twelve b or vitamin b twelve
+        our form ten q => our form 10-Q
+        twelve m by ten x twenty => 12 m by 10 x 20
+        in twenty nineteen ms jones left => in 2019 ms jones left",
+    );
+    check("de", "es ist zehn vor fünf");
+    check("fr", "vers midi ou cinq heures moins dix");
+    check("pt", "dois mil e duzentos => 2200");
+}
+
+#[test]
+fn a_date_has_no_unit() {
     let finder = FormFinder::new(&Language::new("en"));
-    assert!(!write("we paid ten dollars twenty of us came", &finder).contains("10.20"));
+    for (text, is_unit) in [
+        ("in 2019 ms", false),
+        ("for two thousand and nine ms", false),
+        ("since 2016 gb", false),
+        ("on may 3 ms", false),
+        ("at 10:30 ms", false),
+        ("in 2000 ms", true),
+        ("in 250 ms", true),
+        ("with 2048 mb", true),
+    ] {
+        let (_, words) = read(text, &finder);
+        assert_eq!(finder.role(&words, words.len() - 1).is_unit, is_unit, "{text}");
+    }
 }
 
 #[test]

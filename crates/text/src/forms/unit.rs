@@ -28,9 +28,16 @@ impl Speech<'_> {
         }
         let word = self.joined(at);
         self.follows_amount(at)
-            && is_symbol(word)
+            && self.is_symbol(at)
             && !self.language.is_function_word(word)
             && !self.language.fillers.contains(word)
+    }
+
+    /// Whether the word at `at` can be the unit of what is before it. That of `in 2019 Ms Jones` cannot.
+    pub(super) fn is_symbol(self, at: usize) -> bool {
+        let word = self.joined(at);
+        is_symbol(word)
+            && !self.ends_date(at, self.language.abbreviates(word.trim_end_matches('.')))
     }
 
     pub(super) fn follows_amount(self, at: usize) -> bool {

@@ -86,7 +86,10 @@ impl Speech<'_> {
         if room < 100 || !self.is_joined(at) || self.needs_count(at) {
             return None;
         }
-        self.below(at, room).filter(|rest| rest.value > 0)
+        let rest = self.below(at, room)?;
+        // `Two thousand and two hundred people` may be two numbers, unless all parts are linked so.
+        let is_apart = has_link && rest.value >= 100 && self.forms.tens != Tens::Linked;
+        (rest.value > 0 && !is_apart).then_some(rest)
     }
 
     /// Whether the word is a multiplier that is no number by itself, as `million` is.

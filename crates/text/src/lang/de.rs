@@ -60,6 +60,8 @@ const EDITING: EditingWords = EditingWords {
     ),
     conjunctions: WordList("und aber oder denn weil wenn dass ob als also"),
     doubtful_fillers: WordList::NONE,
+    doubled_answers: WordList("äh hm"),
+    reply_openers: WordList("nein nee nicht nie ja ich"),
     stutters: WordList(
         "ich wir und aber oder dass weil wenn ob eine einen einem im in am vom von für beim zum \
          zur",
@@ -151,6 +153,7 @@ const FORMS: WrittenForms = WrittenForms {
     },
     clock: Clock {
         cues: WordList("um ab bis gegen von vor nach seit ist"),
+        links: WordList("vor nach"),
         hour_words: WordList("uhr"),
         ending: "\u{a0}Uhr",
         ..Clock::NONE

@@ -19,7 +19,7 @@ pub const RULES: LanguageRules = LanguageRules {
         (WordList("u.s. u.k. d.c. inc. ltd. corp."), EndsBefore::Only(MORE_STARTERS)),
     ],
     always_capitalised: WordList("i i'm i'll i've i'd"),
-    interjections: WordList("ah aha aw bye eh hey hi huh mhm oh ooh oops ugh wow yep yo yup"),
+    interjections: WordList("ah aha aw bye eh hey hi huh mhm nuh oh ooh oops ugh wow yep yo yup"),
     openers: WordList(
         "absolutely actually alright anyway anyone anything basically be believe bring call check \
          come cool definitely didn doesn don everybody everyone everything exactly find forget \
@@ -67,6 +67,8 @@ const EDITING: EditingWords = EditingWords {
     ),
     conjunctions: WordList("and but or so because if when that while although whether then"),
     doubtful_fillers: WordList("er um"),
+    doubled_answers: WordList("uh mm"),
+    reply_openers: WordList("no nope not never nothing i i'm i've i'd he she they it it's that's don't"),
     stutters: WordList(
         "a an the my your our their its and but or if because when where which whether than as \
          i we they he she i'm i'll i've i'd we're we'll we've we'd you're you'll you've they're \
@@ -257,6 +259,8 @@ const FORMS: WrittenForms = WrittenForms {
         ("fifty fifty", "50/50"),
         ("covid nineteen", "COVID-19"),
         ("c o two", "CO2"),
+        ("ten q", "10-Q"),
+        ("four oh one k", "401(k)"),
         ("q one", "Q1"),
         ("q two", "Q2"),
         ("q three", "Q3"),
@@ -277,6 +281,7 @@ const FORMS: WrittenForms = WrittenForms {
     },
     clock: Clock {
         cues: WordList("at"),
+        links: WordList("to past after till"),
         meridiems: &[
             ("a m", "a.m."),
             ("p m", "p.m."),

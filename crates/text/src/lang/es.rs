@@ -69,6 +69,8 @@ const EDITING: EditingWords = EditingWords {
     ),
     conjunctions: WordList("y e pero o porque que si cuando pues entonces"),
     doubtful_fillers: WordList("em"),
+    doubled_answers: WordList("mmm"),
+    reply_openers: WordList("no nunca nada sí yo"),
     stutters: WordList(
         "el la los las una al del de en con por a y pero o que porque cuando se me mi su",
     ),
@@ -81,7 +83,7 @@ const EDITING: EditingWords = EditingWords {
         ),
         (WordList("en de del que se no sin"), WordList("coma")),
         (WordList("coma"), WordList("inducido profundo etílico diabético")),
-        (WordList("de en estos esos y ciento mil"), WordList("dos")),
+        (WordList("de en estos esos"), WordList("dos")),
         (WordList("la"), WordList("land")),
     ],
     spoken_marks: &[
@@ -154,6 +156,7 @@ const FORMS: WrittenForms = WrittenForms {
     },
     clock: Clock {
         cues: WordList("las"),
+        links: WordList("menos"),
         cues_suffice: true,
         parts_of_day: &["de la mañana", "de la tarde", "de la noche"],
         ..Clock::NONE

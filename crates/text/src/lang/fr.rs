@@ -66,6 +66,8 @@ const EDITING: EditingWords = EditingWords {
     ),
     conjunctions: WordList("et mais ou donc car que si quand parce alors"),
     doubtful_fillers: WordList::NONE,
+    doubled_answers: WordList("hum hmm"),
+    reply_openers: WordList("non pas jamais oui je"),
     stutters: WordList(
         "je tu il ils on le la les une des du de au aux ce cette ces et mais ou que qui dans \
          sur par à c'est j'ai",
@@ -84,12 +86,7 @@ const EDITING: EditingWords = EditingWords {
             WordList("quel tel à premier deuxième troisième dernier même autre bon seul ne n'est"),
             WordList("point"),
         ),
-        (
-            WordList(
-                "de à en sur ces vingt trente quarante cinquante soixante quatre-vingt cent mille",
-            ),
-            WordList("deux"),
-        ),
+        (WordList("de à en sur ces"), WordList("deux")),
         (WordList("sans avec"), WordList("virgule")),
     ],
     spoken_marks: &[
@@ -159,6 +156,7 @@ const FORMS: WrittenForms = WrittenForms {
     },
     clock: Clock {
         cues: WordList("à vers dès jusqu'à est"),
+        links: WordList("moins"),
         hour_words: WordList("heure heures"),
         separator: "\u{a0}h\u{a0}",
         ..Clock::NONE

@@ -58,6 +58,8 @@ const EDITING: EditingWords = EditingWords {
     prepositions: WordList("a ad con contro da di dopo durante fra in per senza su tra verso"),
     conjunctions: WordList("e ed ma o perché che se quando quindi allora"),
     doubtful_fillers: WordList::NONE,
+    doubled_answers: WordList("mmm"),
+    reply_openers: WordList("no non mai sì io"),
     stutters: WordList(
         "il lo la i gli le un una del della dei al alla nel nella di da in con per a e ma o che \
          quando mi non",
@@ -135,6 +137,7 @@ const FORMS: WrittenForms = WrittenForms {
     },
     clock: Clock {
         cues: WordList("le alle dalle ore"),
+        links: WordList("meno"),
         cues_suffice: true,
         parts_of_day: &["del mattino", "di mattina", "di sera"],
         ..Clock::NONE

@@ -56,6 +56,8 @@ const EDITING: EditingWords = EditingWords {
     ),
     conjunctions: WordList("en maar of want omdat als dat dus toen"),
     doubtful_fillers: WordList::NONE,
+    doubled_answers: WordList("uh hm"),
+    reply_openers: WordList("nee niet nooit ja ik"),
     stutters: WordList("de ik we wij hij en maar want omdat met naar onze mijn"),
     opening_stutters: WordList("dit jij"),
     set_phrases: &[
@@ -135,6 +137,7 @@ const FORMS: WrittenForms = WrittenForms {
     },
     clock: Clock {
         cues: WordList("om vanaf rond"),
+        links: WordList("voor over"),
         hour_words: WordList("uur"),
         separator: ".",
         ending: "\u{a0}uur",

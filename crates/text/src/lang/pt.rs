@@ -64,6 +64,8 @@ const EDITING: EditingWords = EditingWords {
     ),
     conjunctions: WordList("e mas ou porque que se quando pois então"),
     doubtful_fillers: WordList::NONE,
+    doubled_answers: WordList("ahn ãh ãhn hum"),
+    reply_openers: WordList("não nunca nada sim eu"),
     stutters: WordList("o os uma do da dos das no na ao de em com por e mas ou porque quando eu"),
     opening_stutters: WordList("ele ela eles nós você"),
     set_phrases: &[
@@ -75,7 +77,7 @@ const EDITING: EditingWords = EditingWords {
             ),
             WordList("ponto"),
         ),
-        (WordList("de em estes esses e"), WordList("dois")),
+        (WordList("de em estes esses"), WordList("dois")),
         (WordList("sem com"), WordList("vírgula")),
         (WordList("sou fui que"), WordList("eu")),
     ],
@@ -145,6 +147,7 @@ const FORMS: WrittenForms = WrittenForms {
     },
     clock: Clock {
         cues: WordList("às das"),
+        links: WordList("para"),
         cues_suffice: true,
         hour_words: WordList("hora horas"),
         separator: "h",

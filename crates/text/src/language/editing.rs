@@ -10,6 +10,9 @@ pub struct EditingWords {
     pub conjunctions: WordList,
     /// Fillers that are words in another language.
     pub doubtful_fillers: WordList,
+    /// Fillers that mean yes or no when they are said twice, and words that often come next then.
+    pub doubled_answers: WordList,
+    pub reply_openers: WordList,
     /// Words whose double is a slip, because they do not end a clause.
     pub stutters: WordList,
     /// Words whose double is a slip only at the start of a clause, unlike in `I saw it it was red`.
@@ -43,6 +46,8 @@ impl EditingWords {
         prepositions: WordList::NONE,
         conjunctions: WordList::NONE,
         doubtful_fillers: WordList::NONE,
+        doubled_answers: WordList::NONE,
+        reply_openers: WordList::NONE,
         stutters: WordList::NONE,
         opening_stutters: WordList::NONE,
         set_phrases: &[],

@@ -104,6 +104,8 @@ pub struct Clock {
     pub cues_suffice: bool,
     /// Words that are said between the hours and the minutes.
     pub hour_words: WordList,
+    /// Words that count minutes from or towards an hour, as in `ten past five`.
+    pub links: WordList,
     /// What is written between the hours and the minutes.
     pub separator: &'static str,
     /// What is written after the minutes in place of an hour word.
@@ -179,6 +181,7 @@ impl Clock {
         cues: WordList::NONE,
         cues_suffice: false,
         hour_words: WordList::NONE,
+        links: WordList::NONE,
         separator: ":",
         ending: "",
         meridiems: &[],

@@ -180,8 +180,8 @@ impl LanguageRules {
             || self.editing.conjunctions.contains(word)
     }
 
-    /// Whether `word` is one such as `hi` or `hmm`, which nearly always comes first.
+    /// Whether `word` is one such as `hi`, `hmm` or `uh-huh`, which nearly always comes first.
     pub fn is_interjection(&self, word: &str) -> bool {
-        self.interjections.contains(word) || self.fillers.contains(word)
+        word.split('-').all(|part| self.interjections.contains(part) || self.fillers.contains(part))
     }
 }

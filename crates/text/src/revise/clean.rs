@@ -50,6 +50,35 @@ pub(super) fn is_filler(
         && !is_acronym
         && !(doubts_language && language.editing.doubtful_fillers.contains(word))
         && !is_in_set_phrase(pieces, at..at + 1, language)
+        && !(at.saturating_sub(1)..=at).any(|first| opens_answer(pieces, first, language))
+}
+
+/// Whether the filler at `at` and its double may mean yes or no, as `uh uh` does. They may at the
+/// edge of a sentence or before a reply, but not after a word that leaves its clause unfinished.
+fn opens_answer(pieces: &[TextPiece], at: usize, language: &Language) -> bool {
+    let words = &language.editing;
+    let [first, second, rest @ ..] = &pieces[at..] else { return false };
+    if !words.doubled_answers.contains(first.normal()) || first.normal() != second.normal() {
+        return false;
+    }
+    let goes_on = |piece: &TextPiece| piece.takes_mark() && !piece.has_stop();
+    let before = pieces[..at].last().filter(|before| goes_on(before)).map(TextPiece::normal);
+    let after = if goes_on(second) { rest.first().map(TextPiece::normal) } else { None };
+    let is_unfinished = |word| {
+        words.stutters.contains(word)
+            || words.leans_forward(word)
+            || words.conjunctions.contains(word)
+            || language.fillers.contains(word)
+    };
+    match (before, after) {
+        (None, None) => goes_on(first),
+        // A writer puts a comma between two fillers.
+        _ if !first.runs_on() => false,
+        (None, Some(_)) => true,
+        (Some(before), _) => {
+            !is_unfinished(before) && after.is_none_or(|after| words.reply_openers.contains(after))
+        }
+    }
 }
 
 /// The words that were a slip, if the word at `last` completes their repetition.

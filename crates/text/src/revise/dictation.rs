@@ -2,7 +2,8 @@
 
 use super::clean::{is_in_set_phrase, opens_set_phrase};
 use crate::{
-    language::{Language, NumberGrammar, SpokenMark},
+    forms::{Numeral, NumeralReader},
+    language::{Language, SpokenMark},
     piece::TextPiece,
 };
 
@@ -23,13 +24,9 @@ pub(super) fn find(
     let is_noun = before.is_some_and(|word| language.editing.determiners.contains(word))
         && !follows_name
         && !matches!(mark, SpokenMark::Opening(_));
-    let is_decimal = count == 1
-        && pieces[at].runs_on()
-        && before
-            .zip(pieces.get(at + 1))
-            .is_some_and(|(before, after)| are_numbers(before, after.normal(), language));
+    let is_numeric = before.is_some_and(|before| is_in_number(before, &pieces[at..], language));
     let is_plain = is_in_set_phrase(pieces, at..at + count, language);
-    (!is_noun && !is_decimal && !is_plain).then_some((count, mark))
+    (!is_noun && !is_numeric && !is_plain).then_some((count, mark))
 }
 
 fn is_said(name: &str, pieces: &[TextPiece]) -> bool {
@@ -40,20 +37,25 @@ fn is_said(name: &str, pieces: &[TextPiece]) -> bool {
         && pieces[..count - 1].iter().all(TextPiece::runs_on)
 }
 
-/// Whether `before` ends a number and `after` starts one, in a language whose decimal separator has
-/// the name of a mark.
-fn are_numbers(before: &str, after: &str, language: &Language) -> bool {
-    let Some(NumberGrammar::Composed(numerals)) = language.numbers.grammar else { return false };
-    let scales = [numerals.cardinal(100), numerals.cardinal(1000)];
-    let is_number = |word: &str| {
-        let parts = numerals.small.iter().chain(numerals.tens.iter());
-        let mut parts = parts.map(String::from).chain(scales.clone());
-        // A short numeral such as `un` is also the start and the end of many other words.
-        let is_in_word = |part: &str| word.starts_with(part) || word.ends_with(part);
-        word.starts_with(char::is_numeric)
-            || parts.any(|part| {
-                word.split('-').any(|whole| whole == part) || (part.len() > 3 && is_in_word(&part))
-            })
+/// Whether the first of `pieces` goes on with the number `before` it, as in `drei Komma fünf` and
+/// `vingt deux points`.
+fn is_in_number(before: &str, pieces: &[TextPiece], language: &Language) -> bool {
+    let [piece, next, ..] = pieces else { return false };
+    let Some(reader) = NumeralReader::new(language) else { return false };
+    let is_count = |word: &str| {
+        Numeral::in_digits(word).is_some()
+            || matches!(reader.read(word), Some(Numeral::Cardinal(_) | Numeral::Multiplier(_)))
     };
-    is_number(before) && is_number(after)
+    let word = piece.normal();
+    if is_count(word) {
+        return match reader.read(before) {
+            Some(Numeral::Cardinal(value @ 20..) | Numeral::Multiplier(value)) => {
+                value.is_multiple_of(10)
+            }
+            _ => before == language.forms.and,
+        };
+    }
+    let is_point = word.eq_ignore_ascii_case(language.numbers.point)
+        || language.forms.other_points.contains(word);
+    is_point && piece.runs_on() && is_count(before) && is_count(next.normal())
 }

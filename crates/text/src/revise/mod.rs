@@ -72,7 +72,11 @@ impl Reviser {
 
     pub fn revise(&mut self, events: Vec<SplitEvent>, language: &Language) -> Vec<SplitEvent> {
         let Revisions { clean, dictation, vocabulary, .. } = &self.revisions;
-        let ahead = vocabulary.reach().max(if *clean || *dictation { AHEAD } else { 1 });
+        let mut ahead = vocabulary.reach().max(if *clean || *dictation { AHEAD } else { 1 });
+        if *clean && vocabulary.reach() > 1 {
+            // A filler inside a phrase is told by the words after it too.
+            ahead = vocabulary.reach() + AHEAD;
+        }
         let behind = if *clean { BEHIND } else { usize::from(*dictation) };
         let mut revised = Vec::new();
         for event in events {
@@ -129,7 +133,9 @@ impl Reviser {
         let vocabulary = self.revisions.vocabulary.clone();
         let words: Vec<_> = self.held[at..].iter().collect();
         let listed = vocabulary.find(&words, |piece| !piece.runs_on()).len();
-        if let Some(corrections) = vocabulary.correct(&self.held[at..], listed) {
+        if let Some(filler) = self.filler_in_phrase(language) {
+            self.remove_filler(filler, language);
+        } else if let Some(corrections) = vocabulary.correct(&self.held[at..], listed) {
             self.correct(corrections, language);
         } else if listed > 0 {
             self.kept += listed;
@@ -138,9 +144,7 @@ impl Reviser {
             && let Some((count, mark)) = dictation::find(&self.held, at, language)
         {
             self.dictate(at..at + count, mark, language);
-        } else if self.revisions.clean
-            && clean::is_filler(&self.held, at, language, self.doubts_language)
-        {
+        } else if self.is_filler(at, language) {
             self.remove_filler(at, language);
         } else {
             self.kept += 1;
@@ -152,6 +156,23 @@ impl Reviser {
                 self.take_out(slip, RewriteKind::Repeat, language);
             }
         }
+    }
+
+    fn is_filler(&self, at: usize, language: &Language) -> bool {
+        self.revisions.clean && clean::is_filler(&self.held, at, language, self.doubts_language)
+    }
+
+    /// A filler that interrupts the next words, if those start a phrase of the vocabulary.
+    fn filler_in_phrase(&self, language: &Language) -> Option<usize> {
+        let vocabulary = &self.revisions.vocabulary;
+        let start = self.kept;
+        let end = self.held.len().min(start + vocabulary.reach());
+        let filler = (start + 1..end).find(|&at| self.is_filler(at, language))?;
+        let interrupts = vocabulary.starts_with(&self.held[start..filler])
+            && !vocabulary.starts_with(&self.held[start..=filler]);
+        let opens_phrase =
+            self.held.get(filler..filler + 2).is_some_and(|pair| vocabulary.starts_with(pair));
+        (interrupts && !opens_phrase).then_some(filler)
     }
 
     fn correct(&mut self, corrections: Vec<Correction>, language: &Language) {

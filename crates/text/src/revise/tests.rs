@@ -84,6 +84,25 @@ fn words_that_are_meant_stay() {
 }
 
 #[test]
+fn a_doubled_filler_stays_where_it_may_be_an_answer() {
+    for said in [
+        "uh uh the doctor said not to",
+        "did he pay uh uh he never does",
+        "She said uh uh.",
+        "Sure? Mm, mm.",
+    ] {
+        assert_eq!(cleaned(said, "en"), said);
+    }
+    assert_eq!(cleaned("hum hum obrigado", "pt"), "hum hum obrigado");
+    for (said, left) in [
+        ("we sold uh uh farms and uh uh i think so", "we sold farms and i think so"),
+        ("Uh, uh, we won.", "We won."),
+    ] {
+        assert_eq!(cleaned(said, "en"), left);
+    }
+}
+
+#[test]
 fn spoken_marks_become_marks() {
     for (language, said, written) in [
         ("en", "he slept comma ate full stop any pain question mark", "he slept, ate. any pain?"),
@@ -115,6 +134,8 @@ fn a_vocabulary_corrects_only_at_the_seams_of_its_words() {
         ("try zip recruiter’s or zip-recruiter", "try ZipRecruiter’s or ZipRecruiter"),
         ("chat g p t plus from at and t", "ChatGPT Plus from AT&T"),
         ("the rapist is a man with an i s a", "the rapist is a man with an ISA"),
+        ("zip uh recruiter, at um uh and, uh, t", "ZipRecruiter, AT&T"),
+        ("a zip uh file or zip um qasr", "a zip file or zip um qasr"),
         ("a zip. recruiter in um qasr", "a zip. recruiter in um qasr"),
     ] {
         assert_eq!(corrected(said, &lines), written);
@@ -150,9 +171,12 @@ fn the_end_of_a_number_is_no_spoken_mark() {
         ("es", "subió treinta y dos puntos hoy"),
         ("fr", "il a vingt deux points ce soir"),
         ("pt", "subiu vinte e dois pontos hoje"),
+        ("it", "sono cento due punti oggi"),
     ] {
         assert_eq!(dictated(said, language), said);
     }
+    assert_eq!(dictated("capítulo tres dos puntos hoy", "es"), "capítulo tres: hoy");
+    assert_eq!(dictated("one comma two", "en"), "one, two");
 }
 
 #[test]

@@ -92,12 +92,22 @@ impl Vocabulary {
 
     /// Whether it changes more than capitals.
     pub fn rewrites(&self) -> bool {
-        !self.corrections.is_empty() || !self.speakers.is_empty()
+        !self.corrections.is_empty() || self.renames_speakers()
     }
 
     /// The most words that it looks at.
     pub(super) fn reach(&self) -> usize {
         self.longest.max(self.longest_corrected)
+    }
+
+    pub fn renames_speakers(&self) -> bool {
+        !self.speakers.is_empty()
+    }
+
+    /// Whether some phrase or correction starts with the words of `pieces`.
+    pub(super) fn starts_with(&self, pieces: &[TextPiece]) -> bool {
+        let start = phrase_key(pieces.iter().map(TextPiece::normal));
+        has_key_from(&self.phrases, &start) || has_key_from(&self.corrections, &start)
     }
 
     /// The new name of a speaker. One whom a recogniser calls `0` is also `Speaker 0`.
@@ -125,6 +135,10 @@ impl Vocabulary {
         let words: usize = corrections.iter().map(|correction| correction.words).sum();
         (words >= fewest).then_some(corrections)
     }
+}
+
+fn has_key_from<T>(map: &BTreeMap<String, T>, start: &str) -> bool {
+    map.range(start.to_string()..).next().is_some_and(|(key, _)| key.starts_with(start))
 }
 
 /// What a map has for some words.

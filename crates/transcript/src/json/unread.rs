@@ -38,7 +38,7 @@ const PREDICTION_PREFIXES: [&str; 3] = ["pred", "hyp", "asr"];
 const START_PREFIXES: [&str; 4] = ["start", "begin", "offset", "timestamp"];
 const START_KEYS: [&str; 5] = ["from", "ts", "t0", "s", "time"];
 const END_PREFIXES: [&str; 3] = ["end", "stop", "finish"];
-const SPEAKER_KEYS: [&str; 7] =
+pub(super) const SPEAKER_KEYS: [&str; 7] =
     ["speaker", "speakerid", "speakerlabel", "speakername", "speakertag", "spk", "spkid"];
 
 /// The most warnings that are kept.
