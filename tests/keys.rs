@@ -79,6 +79,7 @@ const CHANGES: &[(&str, &str)] = &[
     ("vote.label_weights={}", NOTHING),
     ("vote.tie_break=first-member", NOTHING),
     ("vote.rule=average|vote.offsets.-=1", NOTHING),
+    ("vote.cascade={members=['a'],below=0.9}", NOTHING),
     ("vote.rule=stacking vote.stacking.a.-=1 vote.stacking.b.-=1", NOTHING),
     ("window.length=24", PREDICT_BOTH),
     ("window.overlap=4", PREDICT_BOTH),

@@ -179,6 +179,45 @@ fn a_grid_redoes_only_what_each_point_changes() {
 }
 
 #[test]
+fn a_cascade_scores_in_a_sweep_as_it_punctuates() {
+    let sandbox = trained_run(&["a", "b"]);
+    let cascades = [0., 0.6, 1.].map(|below| format!("{{ members = ['b'], below = {below} }}"));
+    let grid =
+        format!("[sweep.grid.vote]\nrule = ['log-average']\ncascade = [{}]", cascades.join(", "));
+    sandbox.write("experiment.toml", sandbox.read("experiment.toml") + &grid);
+    let before = steps(&sandbox, "predict");
+    let sweep = sandbox.json("sweep run --json");
+    assert_eq!(steps(&sandbox, "predict"), before);
+    let rows = sweep["rows"].as_array().unwrap();
+    let cascades: Vec<_> = rows.iter().filter(|row| row.get("cascade").is_some()).collect();
+    let [never, sometimes, always] = cascades[..] else { panic!("{sweep}") };
+    assert_eq!(never["words_per_second"], rows[1]["words_per_second"], "{}", rows[1]["changes"]);
+    assert_eq!(always["words_per_second"], rows[0]["words_per_second"]);
+
+    let mut spec: toml::Table = sandbox.read("run/ensemble.toml").parse().unwrap();
+    spec["vote"]["rule"] = "log-average".into();
+    let cascade = toml::Value::try_from(&sometimes["cascade"]).unwrap();
+    spec["vote"].as_table_mut().unwrap().insert("cascade".into(), cascade);
+    sandbox.write("run/row.toml", spec.to_string());
+    sandbox.run("predict run/row.toml corpus/en/dev --out predicted");
+    assert_row_is(sometimes, &sandbox.json("score corpus/en/dev predicted --json"));
+
+    let predicted = sandbox.read("predicted/1.tsv");
+    let column = |index| predicted.lines().map(move |row| row.split('\t').nth(index).unwrap());
+    let text = column(0).collect::<Vec<_>>().join(" ");
+    let punctuator = virgule::Punctuator::load(sandbox.path("run/row.toml")).unwrap();
+    let words = punctuator.punctuate_with(&text, &virgule::Options::new()).unwrap().words;
+    assert!(words.iter().map(|word| word.mark.as_str()).eq(column(2)));
+    let voters: BTreeSet<_> = words.iter().map(|word| word.members.join(" ")).collect();
+    assert_eq!(voters, ["a".into(), "a b".into()].into());
+
+    for (members, message) in [("['c']", "`c` is not among"), ("['a','b']", "but not all")] {
+        let keys = format!("--set vote.cascade={{members={members},below=0.9}}");
+        sandbox.refuses(&format!("run experiment.toml --out run {keys}"), message);
+    }
+}
+
+#[test]
 fn a_grids_paths_start_from_its_spec() {
     let sandbox = run_of_files(&["word"]);
     let spec = "ensemble = '../members.toml'\ncorpus.path = '../corpus'\n\

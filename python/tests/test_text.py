@@ -101,10 +101,14 @@ def test_words_have_their_sources_times_and_speakers(p):
     assert [word.speaker for word in words] == ["Ann"] * 4 + ["Bo"] * 3
 
 
-def test_a_flush_lets_the_waiting_words_out(p):
+@pytest.mark.parametrize(
+    ("words", "expected"),
+    [("did the un agree ", "Did the UN agree? "), ("well we met ", "Well, we met ")],
+)
+def test_a_flush_lets_the_waiting_words_out_and_forces_no_stop(p, words, expected):
     with p.stream(lookahead=8) as stream:
-        assert stream.push("did the un agree ") == ""
-        assert stream.flush().strip(" .?") == "Did the UN agree"
+        assert stream.push(words) == ""
+        assert stream.flush() == expected
 
 
 def test_a_partial_is_provisional_and_leaves_no_trace(p):

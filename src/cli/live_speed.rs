@@ -11,8 +11,8 @@ const LOOKAHEAD: usize = 16;
 /// The words that each stream gets before the timing starts, which fill its context.
 const WARM_UP: usize = 48;
 
-/// The words that each stream gets in one timed turn.
-const TURN: usize = 8;
+/// The words that each stream gets in one timed turn, which are as many as one run decides.
+const TURN: usize = 9;
 
 /// The words a second of all the streams together.
 #[derive(Serialize)]

@@ -12,7 +12,7 @@ use super::{
     language::LanguageChooser,
     live::{self, Probe},
     options::{Layout, Options},
-    outputs::{BadRow, Outlet, Outputs, Part},
+    outputs::{BadRow, Sink},
     whole_source::WholeSource,
 };
 
@@ -68,41 +68,36 @@ impl Documents {
     }
 
     /// Reads the rows that are held, if they fill a batch or must not wait.
-    pub(crate) fn read_due(&mut self, outputs: &mut Outputs, outlet: Outlet) -> Result<()> {
+    pub(crate) fn read_due(&mut self, sink: &mut Sink) -> Result<()> {
         if self.options.lookahead.is_some() || self.unread.len() >= BATCH {
-            self.read_complete_rows(outputs, outlet)?;
+            self.read_complete_rows(sink)?;
         }
         Ok(())
     }
 
-    pub(crate) fn read_complete_rows(
-        &mut self,
-        outputs: &mut Outputs,
-        outlet: Outlet,
-    ) -> Result<()> {
+    pub(crate) fn read_complete_rows(&mut self, sink: &mut Sink) -> Result<()> {
         if self.has_rows()
             && let Some(end) = self.unread[..self.probed.unwrap_or(self.unread.len())].rfind('\n')
         {
             let rest = self.unread.split_off(end + 1);
             let rows = mem::replace(&mut self.unread, rest);
             self.probed = self.probed.map(|probed| probed - rows.len());
-            self.read_rows(&rows, outputs, outlet)?;
+            self.read_rows(&rows, sink)?;
         }
         Ok(())
     }
 
-    pub(crate) fn finish(&mut self, outputs: &mut Outputs, outlet: Outlet) -> Result<()> {
+    pub(crate) fn finish(&mut self, sink: &mut Sink) -> Result<()> {
         let source = mem::take(&mut self.unread);
         if self.has_rows() {
-            return self.read_rows(&source, outputs, outlet);
+            return self.read_rows(&source, sink);
         }
-        let shown = outputs.shown.clone();
-        let (edits, advice) =
-            self.read(&source)?.punctuate(shown.as_ref(), |piece, transcript| {
-                outputs.located(&piece, 0, transcript, outlet)
-            })?;
-        outputs.end_document(&source, &edits, outlet)?;
-        outputs.advise(advice);
+        let shown = sink.outputs.shown.clone();
+        let (edits, advice) = self
+            .read(&source)?
+            .punctuate(shown.as_ref(), |piece, transcript| sink.located(&piece, 0, transcript))?;
+        sink.end_document(&source, &edits)?;
+        sink.outputs.advise(advice);
         Ok(())
     }
 
@@ -119,7 +114,7 @@ impl Documents {
     }
 
     /// Prints all of `rows` or, if that fails, each half of them in turn, down to the row at fault.
-    fn read_rows(&mut self, rows: &str, outputs: &mut Outputs, outlet: Outlet) -> Result<()> {
+    fn read_rows(&mut self, rows: &str, sink: &mut Sink) -> Result<()> {
         let mut pieces = Vec::new();
         let result = self.read(rows).and_then(|whole| {
             let transcript = whole.transcript.clone();
@@ -134,21 +129,21 @@ impl Documents {
         match result {
             Ok((transcript, edits, advice)) => {
                 for piece in &pieces {
-                    outputs.located(piece, self.bytes_read, &transcript, outlet)?;
+                    sink.located(piece, self.bytes_read, &transcript)?;
                 }
-                outputs.end_document(rows, &edits, outlet)?;
-                outputs.advise(advice);
-                outputs.hand_on(outlet)?;
+                sink.end_document(rows, &edits)?;
+                sink.outputs.advise(advice);
+                sink.hand_on()?;
             }
             Err(error) if matches!(error.reason(), Reason::Cancelled | Reason::Network) => {
                 return Err(error);
             }
             Err(error) => {
                 if let Some((first, second)) = halves(rows) {
-                    self.read_rows(first, outputs, outlet)?;
-                    return self.read_rows(second, outputs, outlet);
+                    self.read_rows(first, sink)?;
+                    return self.read_rows(second, sink);
                 }
-                outlet(Part::BadRow(BadRow::new(self.lines_read + 1, rows, error)?))?;
+                sink.set_aside(BadRow::new(self.lines_read + 1, rows, error)?)?;
             }
         }
         self.bytes_read += rows.len();

@@ -82,38 +82,8 @@ impl Outputs {
         }
     }
 
-    pub(crate) fn located(
-        &mut self,
-        piece: &LocatedPiece,
-        offset: usize,
-        transcript: &Transcript,
-        outlet: Outlet,
-    ) -> Result<()> {
-        for (index, printer) in self.printers.iter_mut().enumerate() {
-            printer
-                .located(piece, offset, transcript, &mut |text| outlet(Part::Text(index, text)))?;
-        }
-        Ok(())
-    }
-
-    pub(crate) fn end_document(
-        &mut self,
-        source: &str,
-        edits: &EditList,
-        outlet: Outlet,
-    ) -> Result<()> {
-        for (index, printer) in self.printers.iter_mut().enumerate() {
-            printer.end_document(source, edits, &mut |text| outlet(Part::Text(index, text)))?;
-        }
-        Ok(())
-    }
-
-    /// Hands on all that has been printed.
-    pub(crate) fn hand_on(&mut self, outlet: Outlet) -> Result<()> {
-        for (index, printer) in self.printers.iter_mut().enumerate() {
-            outlet(Part::Text(index, printer.take()))?;
-        }
-        Ok(())
+    pub(crate) fn to<'a>(&'a mut self, outlet: Outlet<'a>) -> Sink<'a> {
+        Sink { outputs: self, outlet }
     }
 
     /// Ends each layout, and returns the advice.
@@ -139,5 +109,46 @@ impl Outputs {
                 self.advice.push(format!("warning: only {MAX_ADVICE} warnings are listed"));
             }
         }
+    }
+}
+
+/// A stream's outputs, with the outlet that takes them during one call.
+pub(crate) struct Sink<'a> {
+    pub outputs: &'a mut Outputs,
+    outlet: Outlet<'a>,
+}
+
+impl Sink<'_> {
+    pub(crate) fn located(
+        &mut self,
+        piece: &LocatedPiece,
+        offset: usize,
+        transcript: &Transcript,
+    ) -> Result<()> {
+        for (index, printer) in self.outputs.printers.iter_mut().enumerate() {
+            let write = &mut |text| (self.outlet)(Part::Text(index, text));
+            printer.located(piece, offset, transcript, write)?;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn end_document(&mut self, source: &str, edits: &EditList) -> Result<()> {
+        for (index, printer) in self.outputs.printers.iter_mut().enumerate() {
+            printer
+                .end_document(source, edits, &mut |text| (self.outlet)(Part::Text(index, text)))?;
+        }
+        Ok(())
+    }
+
+    /// Hands on all that has been printed.
+    pub(crate) fn hand_on(&mut self) -> Result<()> {
+        for (index, printer) in self.outputs.printers.iter_mut().enumerate() {
+            (self.outlet)(Part::Text(index, printer.take()))?;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn set_aside(&mut self, row: BadRow) -> Result<()> {
+        (self.outlet)(Part::BadRow(row))
     }
 }

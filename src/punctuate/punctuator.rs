@@ -88,19 +88,6 @@ impl Punctuator {
         Self::routing(quality, Compute::open(Device::Auto, None)?, default_monitor())
     }
 
-    /// Like [`for_any_language`](Self::for_any_language), on a chosen device and at a chosen
-    /// precision.
-    ///
-    /// # Errors
-    /// If the device is not there, or lacks that precision.
-    pub fn for_any_language_on(
-        quality: Quality,
-        device: Device,
-        precision: Precision,
-    ) -> Result<Self> {
-        Self::routing(quality, Compute::open(device, Some(precision))?, default_monitor())
-    }
-
     pub(crate) fn new(spec: &EnsembleSpec, compute: &Compute, monitor: &Monitor) -> Result<Self> {
         Ok(Self { router: Arc::new(Router::fixed(load_voters(spec, compute, monitor)?)) })
     }

@@ -136,30 +136,30 @@ impl Stream {
             documents.hold(batch)?;
             if documents.is_live() {
                 let mut live = Live::new(&self.languages, &self.options, documents.lines_read);
-                live.push(&mem::take(&mut documents.unread), &mut self.outputs, outlet)?;
+                live.push(&mem::take(&mut documents.unread), &mut self.outputs.to(outlet))?;
                 self.reader = Reader::Live(Box::new(live));
             } else {
-                documents.read_due(&mut self.outputs, outlet)?;
+                documents.read_due(&mut self.outputs.to(outlet))?;
             }
         }
         if let Reader::Live(live) = &mut self.reader {
-            live.push(text, &mut self.outputs, outlet)?;
+            live.push(text, &mut self.outputs.to(outlet))?;
         }
         self.schedule(text)?;
         self.print_finished()?;
-        self.outputs.hand_on(outlet)
+        self.outputs.to(outlet).hand_on()
     }
 
     pub(crate) fn flush_into(&mut self, outlet: Outlet) -> Result<()> {
         match &mut self.reader {
             Reader::Text(pipeline, _) => pipeline.intake.pause(),
             Reader::Documents(documents) => {
-                documents.read_complete_rows(&mut self.outputs, outlet)?
+                documents.read_complete_rows(&mut self.outputs.to(outlet))?
             }
-            Reader::Live(live) => live.flush(&mut self.outputs, outlet)?,
+            Reader::Live(live) => live.flush(&mut self.outputs.to(outlet))?,
         }
         self.print_finished()?;
-        self.outputs.hand_on(outlet)
+        self.outputs.to(outlet).hand_on()
     }
 
     pub(crate) fn finish_into(mut self, outlet: Outlet) -> Result<Vec<String>> {
@@ -173,8 +173,8 @@ impl Stream {
                 pipeline.advice.finish();
                 self.outputs.advise(pipeline.advice.take());
             }
-            Reader::Documents(documents) => documents.finish(&mut self.outputs, outlet)?,
-            Reader::Live(live) => live.finish(&mut self.outputs, outlet)?,
+            Reader::Documents(documents) => documents.finish(&mut self.outputs.to(outlet))?,
+            Reader::Live(live) => live.finish(&mut self.outputs.to(outlet))?,
         }
         self.outputs.finish(outlet)
     }
@@ -231,8 +231,9 @@ impl Stream {
             Reader::Text(..) if flush_after.is_none_or(|patience| silence < patience) => Ok(()),
             Reader::Text(..) | Reader::Documents(_) => self.flush_into(outlet),
             Reader::Live(live) => {
-                live.wait(flush_after, &mut self.outputs, outlet)?;
-                self.outputs.hand_on(outlet)
+                let sink = &mut self.outputs.to(outlet);
+                live.wait(flush_after, sink)?;
+                sink.hand_on()
             }
         }
     }

@@ -72,8 +72,9 @@ pub(crate) struct WordVote {
     pub case: Option<Case>,
     /// The probability that each mark opens before the word. Empty if no member has that head.
     pub openings: Vec<f32>,
+    /// The members that were asked.
     pub members: Arc<[String]>,
-    /// Each member's mark.
+    /// The mark of each of them.
     pub votes: Vec<Label>,
     /// Each mark's probability, in the distribution that the voting rule used.
     pub probabilities: Vec<f32>,
@@ -81,17 +82,24 @@ pub(crate) struct WordVote {
 
 impl WordVote {
     /// Splits the vote on a run of words into one for each word.
-    pub(crate) fn list(Voted { ensemble, members }: Voted, voters: &dyn Voters) -> Vec<Self> {
+    pub(crate) fn list(voted: Voted, voters: &dyn Voters) -> Vec<Self> {
+        let Voted { ensemble, members, is_sure, is_dear } = voted;
         let marks = voters.marks();
         let names: Arc<[String]> = voters.names().into();
+        let cheap = names.iter().zip(&is_dear).filter(|(_, is_dear)| !**is_dear);
+        let cheap_names: Arc<[String]> = cheap.map(|(name, _)| name.clone()).collect();
+        let votes = |word: usize| {
+            let asked = (0..members.len()).filter(|&member| !(is_sure[word] && is_dear[member]));
+            asked.map(|member| members[member].marks().labels[word]).collect()
+        };
         let label = |head: Head, word: usize| ensemble[head].labels.get(word).copied();
         let vote = |word: usize| Self {
             mark: ensemble.marks().labels[word],
             ends: label(Head::SentenceEnd, word).map(|end| end != Label::NONE),
             case: label(Head::Case, word).map(Case::from_label),
             openings: ensemble[Head::MarkBefore].probabilities_of(word, marks.len()).into(),
-            members: names.clone(),
-            votes: members.iter().map(|member| member.marks().labels[word]).collect(),
+            members: if is_sure[word] { cheap_names.clone() } else { names.clone() },
+            votes: votes(word),
             probabilities: ensemble.marks().probabilities_of(word, marks.len()).into(),
         };
         (0..ensemble.words()).map(vote).collect()

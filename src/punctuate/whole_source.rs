@@ -137,28 +137,30 @@ impl<'a> WholeSource<'a> {
             languages.observe(speech.text());
             languages.conclude();
         }
-        let replaces = options.repunctuate || options.recase;
-        let (edits, unaligned) = transcript.source_edits(source, options.format, spoken, replaces);
+        let (edits, mut messages) = source_edits(transcript, source, lines_before, spoken, options);
         let mut advice = lanes.swap_remove(0).pipeline.advice;
         advice.lacks_speakers &= lanes.iter().all(|lane| lane.pipeline.advice.lacks_speakers);
         if options.layout == Layout::Source {
             transcript.unread.iter().for_each(|warning| advice.warn(warning.clone()));
         }
         advice.finish();
-        let mut messages = unaligned_warnings(source, lines_before, unaligned, options);
         messages.extend(advice.take());
         let edits = rename_speakers(source, options.format, edits, &options.vocabulary)?;
         Ok((out_field::redirect(source, edits, lines_before, options)?, messages))
     }
 }
 
-/// A warning for each record with `unaligned` words, or one for a whole document.
-pub(crate) fn unaligned_warnings(
+/// Carries the `spoken` edits to every copy of the speech in `source`. Also returns a warning for
+/// each record whose copies differ, or one for a whole document.
+pub(crate) fn source_edits(
+    transcript: &Transcript,
     source: &str,
     lines_before: usize,
-    mut unaligned: Vec<Unaligned>,
+    spoken: EditList,
     options: &Options,
-) -> Vec<Message> {
+) -> (EditList, Vec<Message>) {
+    let replaces = options.repunctuate || options.recase;
+    let (edits, mut unaligned) = transcript.source_edits(source, options.format, spoken, replaces);
     unaligned.sort_by_key(|copy| copy.offset);
     let fate = if options.layout == Layout::Source { "as they are" } else { "out" };
     let share_record = |a: &Unaligned, b: &Unaligned| {
@@ -176,7 +178,7 @@ pub(crate) fn unaligned_warnings(
              a segment's text were left {fate}"
         )));
     }
-    warnings
+    (edits, warnings)
 }
 
 /// The order in which the words of different texts come out. The channels of a recording are texts

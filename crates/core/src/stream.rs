@@ -3,7 +3,7 @@
 //! Whole files, live streams, teachers and a run's stored predictions all use [`EnsembleStream`],
 //! so they cannot disagree about a word.
 
-use std::{borrow::Cow, ops::Range, sync::Arc};
+use std::{borrow::Cow, mem, ops::Range, sync::Arc};
 
 use rayon::prelude::*;
 
@@ -19,6 +19,16 @@ pub struct InputWord<'a> {
     pub time: Option<Range<f64>>,
     /// Whether the source shows that another speaker takes over with this word.
     pub changes_speaker: bool,
+    /// Whether it is read only for the sake of other words. A member may then give it any label.
+    pub is_context: bool,
+}
+
+impl InputWord<'_> {
+    fn to_static(&self) -> InputWord<'static> {
+        let Self { changes_speaker, is_context, .. } = *self;
+        let text = self.text.to_string().into();
+        InputWord { text, time: self.time.clone(), changes_speaker, is_context }
+    }
 }
 
 impl<'a> From<&'a str> for InputWord<'a> {
@@ -57,12 +67,19 @@ impl MemberStream for Prediction {
     }
 }
 
-/// All of an ensemble's members reading one text, side by side.
+/// All of an ensemble's members reading one text. They read side by side, except that a cascade's
+/// dear members follow the others.
 pub struct EnsembleStream {
     vote: Arc<Vote>,
-    members: Vec<Box<dyn MemberStream>>,
+    /// The members, each with its index in the vote.
+    cheap: Vec<(usize, Box<dyn MemberStream>)>,
+    dear: Vec<(usize, Box<dyn MemberStream>)>,
     /// What each member has predicted for words that another member has yet to reach.
     pending: Vec<Prediction>,
+    /// The words that the dear members have not been given, as a cheap one has yet to reach them.
+    held: Vec<InputWord<'static>>,
+    /// The number of words that have been read and not voted on.
+    undecided: usize,
     /// The fewest members that one parallel task takes.
     members_per_task: usize,
 }
@@ -72,17 +89,28 @@ pub struct Voted {
     pub ensemble: Prediction,
     /// What each member predicted for the same words.
     pub members: Vec<Prediction>,
+    /// Whether each word was decided without a cascade's dear members.
+    pub is_sure: Vec<bool>,
+    /// Whether each member is one of those.
+    pub is_dear: Vec<bool>,
+}
+
+impl Voted {
+    pub(crate) fn new(vote: &Vote, members: Vec<Prediction>) -> Result<Self> {
+        let ensemble = vote.decide(&members)?;
+        let is_sure = vote.sure_words(&members, 0..ensemble.words());
+        let is_dear = (0..members.len()).map(|member| vote.is_dear(member)).collect();
+        Ok(Self { ensemble, members, is_sure, is_dear })
+    }
 }
 
 impl EnsembleStream {
     /// `members` are in the order in which `vote` lists them.
     pub fn new(vote: Arc<Vote>, members: Vec<Box<dyn MemberStream>>) -> Self {
-        Self {
-            vote,
-            pending: vec![Prediction::default(); members.len()],
-            members,
-            members_per_task: 1,
-        }
+        let pending = vec![Prediction::default(); members.len()];
+        let (dear, cheap) =
+            members.into_iter().enumerate().partition(|(index, _)| vote.is_dear(*index));
+        Self { vote, cheap, dear, pending, held: Vec::new(), undecided: 0, members_per_task: 1 }
     }
 
     /// Lets the members read one after another, for a device whose memory they share.
@@ -92,27 +120,63 @@ impl EnsembleStream {
 
     /// Reads more words, and votes on those that every member has now predicted.
     pub fn push(&mut self, words: &[InputWord]) -> Result<Voted> {
-        let members = self.members.par_iter_mut().with_min_len(self.members_per_task);
-        let predictions = members.map(|member| member.push(words)).collect();
-        self.vote_on(predictions)
+        let cheap = self.cheap.par_iter_mut().with_min_len(self.members_per_task);
+        let predictions = cheap.map(|(index, member)| (*index, member.push(words))).collect();
+        self.receive(predictions)?;
+        let asked = self.words_for_dear(words);
+        let dear = self.dear.par_iter_mut().with_min_len(self.members_per_task);
+        let predictions = dear.map(|(index, member)| (*index, member.push(&asked))).collect();
+        self.receive(predictions)?;
+        self.vote_on_pending()
     }
 
     /// Reads the last words, and votes on all that remain.
     pub fn finish(mut self, words: &[InputWord], ending: Ending) -> Result<Voted> {
-        let members = self.members.par_drain(..).with_min_len(self.members_per_task);
-        let predictions = members.map(|member| member.finish(words, ending)).collect();
-        self.vote_on(predictions)
+        let members_per_task = self.members_per_task;
+        let finish = |members: Vec<(usize, Box<dyn MemberStream>)>, words: &[InputWord]| {
+            let members = members.into_par_iter().with_min_len(members_per_task);
+            members.map(|(index, member)| (index, member.finish(words, ending))).collect()
+        };
+        let predictions = finish(mem::take(&mut self.cheap), words);
+        self.receive(predictions)?;
+        let asked = self.words_for_dear(words);
+        let predictions = finish(mem::take(&mut self.dear), &asked);
+        self.receive(predictions)?;
+        self.vote_on_pending()
     }
 
-    fn vote_on(&mut self, predictions: Vec<Result<Prediction>>) -> Result<Voted> {
-        let named = self.pending.iter_mut().zip(self.vote.member_names());
-        for ((pending, name), prediction) in named.zip(predictions) {
-            pending.append(prediction.map_err(|e| e.at(format!("member `{name}`")))?);
+    fn receive(&mut self, predictions: Vec<(usize, Result<Prediction>)>) -> Result<()> {
+        for (member, prediction) in predictions {
+            let name = &self.vote.member_names()[member];
+            self.pending[member].append(prediction.map_err(|e| e.at(format!("member `{name}`")))?);
         }
+        Ok(())
+    }
+
+    /// Holds `words`, and returns the held words that all the cheap members have reached. Those
+    /// that they are sure of become context.
+    fn words_for_dear(&mut self, words: &[InputWord]) -> Vec<InputWord<'static>> {
+        let given = self.undecided - self.held.len();
+        self.undecided += words.len();
+        if self.dear.is_empty() {
+            return Vec::new();
+        }
+        self.held.extend(words.iter().map(InputWord::to_static));
+        let cheap = self.pending.iter().enumerate().filter(|(index, _)| !self.vote.is_dear(*index));
+        let reached = cheap.map(|(_, pending)| pending.words()).min().unwrap_or(self.undecided);
+        let are_sure = self.vote.sure_words(&self.pending, given..reached);
+        let mut asked: Vec<_> = self.held.drain(..are_sure.len()).collect();
+        for (word, is_sure) in asked.iter_mut().zip(are_sure) {
+            word.is_context |= is_sure;
+        }
+        asked
+    }
+
+    fn vote_on_pending(&mut self) -> Result<Voted> {
         let words = self.pending.iter().map(Prediction::words).min().unwrap_or(0);
-        let members: Vec<_> =
-            self.pending.iter_mut().map(|pending| pending.take_first(words)).collect();
-        Ok(Voted { ensemble: self.vote.decide(&members)?, members })
+        self.undecided -= words;
+        let members = self.pending.iter_mut().map(|pending| pending.take_first(words));
+        Voted::new(&self.vote, members.collect())
     }
 }
 
@@ -124,7 +188,7 @@ mod tests {
     use super::*;
     use crate::{
         prediction::{Head, HeadPrediction},
-        vote::{Rule, VoteSpec},
+        vote::{CascadeSpec, Rule, VoteSpec},
     };
 
     /// A member that lags some words behind its input, as one with a long window does.
@@ -147,12 +211,15 @@ mod tests {
 
     #[test]
     fn a_stream_votes_as_the_whole_text_does_however_its_members_lag() {
-        let (marks, words) = (MarkSet::default(), vec![InputWord::from("word"); 60]);
-        let spec = VoteSpec { rule: Rule::LogAverage, ..VoteSpec::default() };
-        let vote = Vote::new(&spec, &marks, [("a", 3.), ("b", 1.), ("c", 1.)], None).unwrap();
-        let vote = Arc::new(vote);
-        for seed in 0..50 {
+        let marks = MarkSet::default();
+        let words = vec![InputWord::from("word"); 60];
+        for seed in 0..100 {
             let random = &mut StdRng::seed_from_u64(seed);
+            let dear = vec!["a".into(), "c".into()];
+            let cascade = (seed % 2 == 1).then_some(CascadeSpec { members: dear, below: 0.5 });
+            let spec = VoteSpec { rule: Rule::LogAverage, cascade, ..VoteSpec::default() };
+            let vote = Vote::new(&spec, &marks, [("a", 3.), ("b", 1.), ("c", 1.)], None).unwrap();
+            let vote = Arc::new(vote);
             let members = [0, 1, 2].map(|member| {
                 Prediction::from_heads(|head| {
                     if head != Head::Mark && member == 1 {

@@ -146,6 +146,7 @@ impl Document {
             text: self.words[index].into(),
             time: self.times.as_ref().and_then(|times| times.time(index)),
             changes_speaker: self.times.as_ref().is_some_and(|times| times.changes_speaker(index)),
+            is_context: false,
         };
         (0..self.len()).map(word).collect()
     }

@@ -2,13 +2,12 @@
 
 use std::sync::Arc;
 
-use rayon::prelude::*;
 use virgule_core::{
     batch::{InputText, vote_on_each},
     error::Result,
     model_files::Hub,
     monitor::Monitor,
-    prediction::Prediction,
+    prediction::{Head, Prediction},
     refuse,
     stream::{EnsembleStream, MemberStream, Voted},
     vote::Vote,
@@ -102,7 +101,7 @@ impl Ensemble {
         let compute = compute.for_prediction(spec.int8);
         let load = |member| LoadedMember::load(member, &spec.marks, &mut bases, &compute);
         let members: Vec<_> = spec.members.iter().map(load).collect::<Result<_>>()?;
-        let vote = Arc::new(ensemble_vote(spec, members.iter().filter_map(LoadedMember::text))?);
+        let vote = Arc::new(ensemble_vote(spec, members.iter().map(LoadedMember::text))?);
         let mut by_weight: Vec<_> = spec.members.iter().zip(&members).collect();
         by_weight.sort_by(|(a, _), (b, _)| b.weight.total_cmp(&a.weight));
         let trainings = by_weight.iter().filter_map(|(_, member)| member.training());
@@ -118,19 +117,31 @@ impl Ensemble {
 
     /// Votes on each of `texts` as a stream of its own would, but with batches that span texts.
     pub fn predict_all(&self, texts: &[InputText], monitor: &Monitor) -> Result<Vec<Voted>> {
-        let members = self.members.par_iter().map(|member| member.predict_all(texts, monitor));
-        vote_on_each(&self.vote, texts, members.collect())
+        vote_on_each(&self.vote, texts, |index, texts| {
+            self.members[index].predict_all(texts, monitor)
+        })
     }
 }
 
 /// Builds the ensemble's vote. Ties are ordered by how often each label occurred in the training
-/// data of `models`.
+/// data of `models`, which has an entry for each member.
 pub fn ensemble_vote<'a>(
     spec: &EnsembleSpec,
-    models: impl IntoIterator<Item = &'a Arc<Member>>,
+    models: impl IntoIterator<Item = Option<&'a Arc<Member>>>,
 ) -> Result<Vote> {
-    let trainings = models.into_iter().filter_map(|model| model.training.as_ref());
+    let models: Vec<_> = models.into_iter().collect();
+    let trainings = models.iter().flatten().filter_map(|model| model.training.as_ref());
     let vote = spec.build_vote(training_counts(trainings, &spec.marks)?.as_deref())?;
     vote.check_members(spec.members.iter().map(MemberSpec::supports_every_rule))?;
+    for (head, what) in [(Head::Case, "capitals"), (Head::MarkBefore, "opening marks")] {
+        let has_head = |&index: &usize| models[index].is_some_and(|model| model.has_head(head));
+        let mut voters = (0..models.len()).filter(has_head).peekable();
+        if voters.peek().is_some() && voters.all(|index| vote.is_dear(index)) {
+            refuse!(
+                "only members in vote.cascade predict {what}, so most words would get none; take \
+                 one of those members out of it"
+            );
+        }
+    }
     Ok(vote)
 }

@@ -20,7 +20,7 @@ use super::{
     member_keys::MemberKeys,
     recipe::TrainKeys,
     speed::SpeedSettings,
-    vote::check_vote,
+    vote::{check_cascade, check_vote},
     window::WindowSpec,
 };
 
@@ -127,6 +127,7 @@ impl EnsembleSpec {
                 "a timing member only adjusts the others' vote; add one that reads the text";
             return Err(source.error("member", remedy));
         }
+        check_cascade(&keys.vote, &members, source)?;
         let int8 = keys.int8.unwrap_or(!were_int8.is_empty() && !were_int8.contains(&false));
         let idle_keys = IdleKeys::of_ensemble(&members, &keys.vote, int8, source)?;
         Ok(Self { marks, int8, vote: keys.vote, members, idle_keys })

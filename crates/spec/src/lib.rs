@@ -39,7 +39,7 @@ pub use overrides::Invocation;
 pub use recipe::{Budget, DevEvaluation, HeadKind, LabelPosition, Recipe, ScratchEncoder};
 pub use slurm::SlurmSpec;
 pub use sweep::{Metric, Subsets, SweepSpec};
-pub use window::{WindowSize, WindowSpec};
+pub use window::{TOKENS_A_WORD, WindowSize, WindowSpec};
 
 /// A setting that has its default value is left out of a step's key, so that adding a setting to
 /// Virgule does not make finished steps stale.

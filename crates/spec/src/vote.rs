@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use virgule_core::{
     error::Result,
-    vote::{Rule, TieBreak, VoteSpec},
+    vote::{CascadeSpec, Rule, TieBreak, VoteSpec},
 };
 use virgule_text::MarkSet;
 
-use super::file::SpecFile;
+use super::{MemberSpec, file::SpecFile};
 
 pub(super) fn check_tie_break(
     tie_break: &TieBreak,
@@ -41,6 +41,24 @@ pub(super) fn check_vote(vote: &VoteSpec, marks: &MarkSet, source: &SpecFile) ->
         check_numbers(weights, marks, source, &format!("vote.stacking.{member}"))?;
     }
     check_tie_break(&vote.tie_break, marks, source, "vote.tie_break")
+}
+
+pub(super) fn check_cascade(
+    vote: &VoteSpec,
+    members: &[MemberSpec],
+    source: &SpecFile,
+) -> Result<()> {
+    let Some(CascadeSpec { members: dear, below }) = &vote.cascade else { return Ok(()) };
+    let key = "vote.cascade";
+    let readers = members.iter().filter(|member| !member.is_timing());
+    let names: Vec<_> = readers.map(|member| member.name.as_str()).collect();
+    dear.iter().try_for_each(|name| source.check_member(key, name, &names))?;
+    let has_cheap = names.iter().any(|name| !dear.iter().any(|listed| listed == name));
+    let remedy = "list some of the members that read the text, but not all";
+    source.require(has_cheap && !dear.is_empty(), key, remedy)?;
+    source.require((0. ..=1.).contains(below), key, "give `below` a probability from 0 to 1")?;
+    let remedy = "stacking weights hold only when every member votes; use another rule";
+    source.require(vote.rule != Rule::Stacking, key, remedy)
 }
 
 pub(super) fn check_weights(

@@ -16,6 +16,10 @@ const MAX_CLOSING_WORDS: usize = 64;
 /// The number of special tokens that every model family adds to a window.
 const SPECIAL_TOKENS: usize = 2;
 
+/// The approximate number of sub-tokens per word for the task's languages in the usual
+/// vocabularies.
+pub const TOKENS_A_WORD: f64 = 1.25;
+
 /// Window settings as a spec gives them. Any that are missing follow from the checkpoint.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -75,7 +75,7 @@ impl DocumentEnsemble {
         let bases = &mut BaseCache::new(&hub).keeping_weights(hub.weight_cache(), monitor);
         let load = |member| Predictor::load(member, &spec.marks, bases, &compute, monitor);
         let members: Vec<_> = spec.members.iter().map(load).collect::<Result<_>>()?;
-        let vote = Arc::new(ensemble_vote(spec, members.iter().filter_map(Predictor::model))?);
+        let vote = Arc::new(ensemble_vote(spec, members.iter().map(Predictor::model))?);
         Ok(Self { members, vote, is_on_cpu: compute.is_tuned() })
     }
 

@@ -33,9 +33,9 @@ use super::{
     language::LanguageChooser,
     options::{Layout, Options},
     output::LocatedPiece,
-    outputs::{BadRow, Outlet, Outputs, Part},
+    outputs::{BadRow, Sink},
     pipeline::Cut,
-    whole_source::{NO_TIMES, unaligned_warnings},
+    whole_source::{NO_TIMES, source_edits},
 };
 
 /// The words of a partial result that decide the last mark of the final one before it. The first
@@ -92,6 +92,13 @@ struct Held {
     is_repeat: bool,
 }
 
+impl Held {
+    /// A partial result that nothing has replaced. Its message has gone out.
+    fn of_partial(result: LiveResult) -> Self {
+        Self { result, message: None, is_repeat: false }
+    }
+}
+
 impl Live {
     pub(crate) fn new(languages: &Arc<LanguageChooser>, options: &Options, lines: usize) -> Self {
         Self {
@@ -106,24 +113,24 @@ impl Live {
         }
     }
 
-    pub(crate) fn push(&mut self, text: &str, outputs: &mut Outputs, outlet: Outlet) -> Result<()> {
+    pub(crate) fn push(&mut self, text: &str, sink: &mut Sink) -> Result<()> {
         let mut unread = mem::take(&mut self.unread) + text;
         let mut start = 0;
         while let Some(length) = self.message_length(&unread[start..]) {
-            self.read(&unread[start..start + length], false, outputs, outlet)?;
+            self.read(&unread[start..start + length], false, sink)?;
             start += length;
         }
         self.unread = unread.split_off(start);
         if self.unread.len() > MAX_BYTES {
-            self.end(outputs, outlet)?;
+            self.end(sink)?;
             refuse!("line {}: a live message is at most 4 MiB; mend it", self.lines_read + 1);
         }
         Ok(())
     }
 
     /// Lets out every final result, without forcing its last mark.
-    pub(crate) fn flush(&mut self, outputs: &mut Outputs, outlet: Outlet) -> Result<()> {
-        self.pause(|_| true, outputs, outlet)
+    pub(crate) fn flush(&mut self, sink: &mut Sink) -> Result<()> {
+        self.pause(|_| true, sink)
     }
 
     /// Lets out what is due while no message is to be had.
@@ -131,18 +138,17 @@ impl Live {
     pub(crate) fn wait(
         &mut self,
         patience: Option<std::time::Duration>,
-        outputs: &mut Outputs,
-        outlet: Outlet,
+        sink: &mut Sink,
     ) -> Result<()> {
         let patience = patience.unwrap_or(LONG_SILENCE);
-        self.pause(|lane| lane.heard_at.elapsed() >= patience, outputs, outlet)?;
-        self.queue.print_by_channel(&self.options, outputs, outlet)
+        self.pause(|lane| lane.heard_at.elapsed() >= patience, sink)?;
+        self.queue.print_by_channel(&self.options, sink)
     }
 
-    pub(crate) fn finish(&mut self, outputs: &mut Outputs, outlet: Outlet) -> Result<()> {
+    pub(crate) fn finish(&mut self, sink: &mut Sink) -> Result<()> {
         let rest = mem::take(&mut self.unread);
-        self.read(&rest, true, outputs, outlet)?;
-        self.end(outputs, outlet)
+        self.read(&rest, true, sink)?;
+        self.end(sink)
     }
 
     /// The bytes of the first message in `text` with the spaces around it, once it is complete.
@@ -156,27 +162,21 @@ impl Live {
         (!rest.is_empty() || text[end..].contains(['\r', '\n'])).then_some(text.len() - rest.len())
     }
 
-    fn read(
-        &mut self,
-        source: &str,
-        is_last: bool,
-        outputs: &mut Outputs,
-        outlet: Outlet,
-    ) -> Result<()> {
+    fn read(&mut self, source: &str, is_last: bool, sink: &mut Sink) -> Result<()> {
         let line = self.lines_read + 1;
         self.lines_read += source.matches('\n').count();
         let results = match self.parse(source, line, is_last) {
             Ok(results) => results,
             Err(error) => {
-                let outcome = outlet(Part::BadRow(BadRow::new(line, source, error)?));
+                let outcome = sink.set_aside(BadRow::new(line, source, error)?);
                 if outcome.is_err() {
-                    self.end(outputs, outlet)?;
+                    self.end(sink)?;
                 }
                 return outcome;
             }
         };
         for warning in self.warnings.messages.drain(..) {
-            outputs.advise(vec![Message::new("warning: ").then(warning)]);
+            sink.outputs.advise(vec![Message::new("warning: ").then(warning)]);
         }
         let message = self.queue.push(Waiting {
             source: source.into(),
@@ -187,15 +187,15 @@ impl Live {
         });
         for result in results {
             self.with_lane(result.channel.clone(), |live, lane| {
-                live.hear(lane, result, message, outputs, outlet)
+                live.hear(lane, result, message, sink)
             })
             .map_err(|error| error.at(format_args!("line {line}")))?;
         }
         if self.queue.bytes() > MAX_BYTES {
-            self.flush(outputs, outlet)?;
+            self.flush(sink)?;
         }
-        self.queue.print_in_order(&self.options, outputs, outlet)?;
-        outputs.hand_on(outlet)
+        self.queue.print_in_order(&self.options, sink)?;
+        sink.hand_on()
     }
 
     fn parse(&mut self, source: &str, line: usize, is_last: bool) -> Result<Vec<LiveResult>> {
@@ -234,8 +234,7 @@ impl Live {
         lane: &mut Lane,
         result: LiveResult,
         message: usize,
-        outputs: &mut Outputs,
-        outlet: Outlet,
+        sink: &mut Sink,
     ) -> Result<()> {
         if let Some(partial) = lane.partial.take()
             && (partial.name != result.name
@@ -245,8 +244,7 @@ impl Live {
                 lane.partial = Some(partial);
                 return Ok(());
             }
-            let held = Held { result: partial, message: None, is_repeat: false };
-            self.hold(lane, held, outputs, outlet)?;
+            self.hold(lane, Held::of_partial(partial), sink)?;
         }
         if result.is_blank() {
             return Ok(());
@@ -256,23 +254,23 @@ impl Live {
         let mut is_repeat = false;
         let last = lane.held.as_ref().map(|held| &held.result).or(lane.channel.last());
         if last.is_some_and(|last| result.revises(last)) {
-            is_repeat = self.take_back_last(lane, outputs)?;
+            is_repeat = self.take_back_last(lane, sink)?;
         } else if last.is_some_and(|last| starts_again(last, &result)) {
-            self.end_text(lane, outputs, outlet)?;
+            self.end_text(lane, sink)?;
         }
 
         if !result.is_final {
-            return self.hear_partial(lane, result, message, outputs, outlet);
+            return self.hear_partial(lane, result, message, sink);
         }
         if self.options.timestamps && !result.transcript.has_times() {
             refuse!(Setting::Layout => "{NO_TIMES}");
         }
         self.languages.observe(&format!("{} ", result.transcript.speech.text()));
-        self.hold(lane, Held { result, message: Some(message), is_repeat }, outputs, outlet)?;
+        self.hold(lane, Held { result, message: Some(message), is_repeat }, sink)?;
         if self.options.lines {
-            self.end_text(lane, outputs, outlet)?;
+            self.end_text(lane, sink)?;
         } else if self.options.lookahead == Some(0) {
-            self.release(lane, None, Cut::Pause, outputs, outlet)?;
+            self.release(lane, None, Cut::Pause, sink)?;
         }
         Ok(())
     }
@@ -282,16 +280,15 @@ impl Live {
         lane: &mut Lane,
         result: LiveResult,
         message: usize,
-        outputs: &mut Outputs,
-        outlet: Outlet,
+        sink: &mut Sink,
     ) -> Result<()> {
         let words = result.transcript.speech.text().split_whitespace().count();
         if words >= DECIDING_WORDS.min(self.options.lookahead.unwrap_or(usize::MAX)) {
-            self.release(lane, Some(&result), Cut::MidText, outputs, outlet)?;
+            self.release(lane, Some(&result), Cut::MidText, sink)?;
         }
         if self.options.layout == Layout::Source {
             let edits = lane.channel.guess(lane.held.as_ref().map(|held| &held.result), &result)?;
-            self.edit(message, &result, edits, outputs);
+            self.edit(message, &result, edits, sink);
         } else {
             self.queue.get(message).undecided -= 1;
             lane.partial = Some(result);
@@ -301,26 +298,20 @@ impl Live {
 
     /// Drops the last final result, which the recogniser is sending anew. Returns whether its words
     /// have been printed.
-    fn take_back_last(&mut self, lane: &mut Lane, outputs: &mut Outputs) -> Result<bool> {
+    fn take_back_last(&mut self, lane: &mut Lane, sink: &mut Sink) -> Result<bool> {
         let Some(held) = lane.held.take() else {
             lane.channel.forget_last();
             return Ok(true);
         };
         if let Some(message) = held.message {
-            self.edit(message, &held.result, lane.channel.guess(None, &held.result)?, outputs);
+            self.edit(message, &held.result, lane.channel.guess(None, &held.result)?, sink);
         }
         Ok(held.is_repeat)
     }
 
     /// Holds a final result, whose words decide the one before it.
-    fn hold(
-        &mut self,
-        lane: &mut Lane,
-        held: Held,
-        outputs: &mut Outputs,
-        outlet: Outlet,
-    ) -> Result<()> {
-        self.release(lane, Some(&held.result), Cut::MidText, outputs, outlet)?;
+    fn hold(&mut self, lane: &mut Lane, held: Held, sink: &mut Sink) -> Result<()> {
+        self.release(lane, Some(&held.result), Cut::MidText, sink)?;
         lane.held = Some(held);
         Ok(())
     }
@@ -331,15 +322,14 @@ impl Live {
         lane: &mut Lane,
         next: Option<&LiveResult>,
         cut: Cut,
-        outputs: &mut Outputs,
-        outlet: Outlet,
+        sink: &mut Sink,
     ) -> Result<()> {
         let Some(Held { result, message, is_repeat }) = lane.held.take() else { return Ok(()) };
         let name = result.channel.clone();
         let decision = lane.channel.decide(result, next, cut)?;
-        outputs.advise(decision.advice);
+        sink.outputs.advise(decision.advice);
         if let Some((message, result)) = message.zip(lane.channel.last()) {
-            self.edit(message, result, decision.edits, outputs);
+            self.edit(message, result, decision.edits, sink);
         }
         if self.options.layout == Layout::Source || is_repeat {
             return Ok(());
@@ -350,71 +340,58 @@ impl Live {
             self.speakers.qualify(&mut finished.speaker, name.as_ref());
             lane.sentence.push(finished);
             if ends_sentence || lane.sentence.len() >= MAX_SENTENCE {
-                lane.print_sentence(outputs, outlet)?;
+                lane.print_sentence(sink)?;
             }
         }
         Ok(())
     }
 
     /// Carries the `spoken` edits of a `result` to every copy of its words in its message.
-    fn edit(
-        &mut self,
-        message: usize,
-        result: &LiveResult,
-        spoken: EditList,
-        outputs: &mut Outputs,
-    ) {
-        let options = &self.options;
+    fn edit(&mut self, message: usize, result: &LiveResult, spoken: EditList, sink: &mut Sink) {
         let message = self.queue.get(message);
-        let replaces = options.repunctuate || options.recase;
-        let (edits, unaligned) =
-            result.transcript.source_edits(&message.source, options.format, spoken, replaces);
+        let (edits, warnings) = source_edits(
+            &result.transcript,
+            &message.source,
+            message.line - 1,
+            spoken,
+            &self.options,
+        );
         message.edits.extend(edits.iter());
         message.undecided -= 1;
         if result.is_final {
-            outputs.advise(unaligned_warnings(
-                &message.source,
-                message.line - 1,
-                unaligned,
-                options,
-            ));
+            sink.outputs.advise(warnings);
         }
     }
 
-    fn pause(
-        &mut self,
-        is_due: impl Fn(&Lane) -> bool,
-        outputs: &mut Outputs,
-        outlet: Outlet,
-    ) -> Result<()> {
+    fn pause(&mut self, is_due: impl Fn(&Lane) -> bool, sink: &mut Sink) -> Result<()> {
         for name in self.names_where(is_due) {
             self.with_lane(name, |live, lane| {
-                live.release(lane, None, Cut::Pause, outputs, outlet)?;
-                lane.print_sentence(outputs, outlet)
+                live.release(lane, None, Cut::Pause, sink)?;
+                lane.print_sentence(sink)
             })?;
         }
-        self.queue.print_in_order(&self.options, outputs, outlet)
+        self.queue.print_in_order(&self.options, sink)
     }
 
-    fn end_text(&mut self, lane: &mut Lane, outputs: &mut Outputs, outlet: Outlet) -> Result<()> {
+    fn end_text(&mut self, lane: &mut Lane, sink: &mut Sink) -> Result<()> {
         if let Some(result) = lane.partial.take() {
-            self.hold(lane, Held { result, message: None, is_repeat: false }, outputs, outlet)?;
+            self.hold(lane, Held::of_partial(result), sink)?;
         }
-        self.release(lane, None, Cut::EndOfText, outputs, outlet)?;
+        self.release(lane, None, Cut::EndOfText, sink)?;
         lane.channel.start_text();
-        lane.print_sentence(outputs, outlet)?;
-        outputs.end_document("", &EditList::default(), outlet)
+        lane.print_sentence(sink)?;
+        sink.end_document("", &EditList::default())
     }
 
     /// Ends every channel's text.
-    fn end(&mut self, outputs: &mut Outputs, outlet: Outlet) -> Result<()> {
+    fn end(&mut self, sink: &mut Sink) -> Result<()> {
         for name in self.names_where(|_| true) {
-            self.with_lane(name, |live, lane| live.end_text(lane, outputs, outlet))?;
+            self.with_lane(name, |live, lane| live.end_text(lane, sink))?;
         }
         self.languages.conclude();
-        outputs.advise(Vec::new());
-        self.queue.print_in_order(&self.options, outputs, outlet)?;
-        outputs.hand_on(outlet)
+        sink.outputs.advise(Vec::new());
+        self.queue.print_in_order(&self.options, sink)?;
+        sink.hand_on()
     }
 
     fn names_where(&self, is_wanted: impl Fn(&Lane) -> bool) -> Vec<ChannelName> {
@@ -427,10 +404,10 @@ impl Live {
 }
 
 impl Lane {
-    fn print_sentence(&mut self, outputs: &mut Outputs, outlet: Outlet) -> Result<()> {
+    fn print_sentence(&mut self, sink: &mut Sink) -> Result<()> {
         for finished in self.sentence.drain(..) {
             let piece = LocatedPiece { finished, source: 0..0, text: self.index };
-            outputs.located(&piece, 0, &Transcript::default(), outlet)?;
+            sink.located(&piece, 0, &Transcript::default())?;
         }
         Ok(())
     }

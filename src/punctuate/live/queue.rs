@@ -9,7 +9,7 @@ use super::ChannelName;
 use crate::punctuate::{
     options::{Layout, Options},
     out_field,
-    outputs::{Outlet, Outputs},
+    outputs::Sink,
 };
 
 #[derive(Default)]
@@ -48,26 +48,16 @@ impl Queue {
     }
 
     /// Prints the messages before the first that is undecided.
-    pub(super) fn print_in_order(
-        &mut self,
-        options: &Options,
-        outputs: &mut Outputs,
-        outlet: Outlet,
-    ) -> Result<()> {
+    pub(super) fn print_in_order(&mut self, options: &Options, sink: &mut Sink) -> Result<()> {
         while let Some((&number, Waiting { undecided: 0, .. })) = self.messages.first_key_value() {
-            self.print(number, options, outputs, outlet)?;
+            self.print(number, options, sink)?;
         }
         Ok(())
     }
 
     /// Also prints the messages that wait only for those of other channels.
     #[cfg(feature = "cli")]
-    pub(super) fn print_by_channel(
-        &mut self,
-        options: &Options,
-        outputs: &mut Outputs,
-        outlet: Outlet,
-    ) -> Result<()> {
+    pub(super) fn print_by_channel(&mut self, options: &Options, sink: &mut Sink) -> Result<()> {
         let mut blocked = std::collections::BTreeSet::new();
         let mut ready = Vec::new();
         for (&number, message) in &self.messages {
@@ -79,16 +69,10 @@ impl Queue {
                 ready.push(number);
             }
         }
-        ready.into_iter().try_for_each(|number| self.print(number, options, outputs, outlet))
+        ready.into_iter().try_for_each(|number| self.print(number, options, sink))
     }
 
-    fn print(
-        &mut self,
-        number: usize,
-        options: &Options,
-        outputs: &mut Outputs,
-        outlet: Outlet,
-    ) -> Result<()> {
+    fn print(&mut self, number: usize, options: &Options, sink: &mut Sink) -> Result<()> {
         let Some(mut message) = self.messages.remove(&number) else { return Ok(()) };
         self.bytes -= message.source.len();
         if options.layout != Layout::Source {
@@ -99,6 +83,6 @@ impl Queue {
         message.edits.into_iter().for_each(|edit| edits.push(edit));
         let edits = rename_speakers(&message.source, options.format, edits, &options.vocabulary)?;
         let edits = out_field::redirect(&message.source, edits, message.line - 1, options)?;
-        outputs.end_document(&message.source, &edits, outlet)
+        sink.end_document(&message.source, &edits)
     }
 }

@@ -180,7 +180,13 @@ impl Pipeline {
             match event {
                 SplitEvent::Word { normal, offset, changes_speaker } => {
                     let time = self.transcript.as_ref().and_then(|file| file.word_time_at(offset));
-                    self.scheduler.push(InputWord { text: normal.into(), time, changes_speaker });
+                    let text = normal.into();
+                    self.scheduler.push(InputWord {
+                        text,
+                        time,
+                        changes_speaker,
+                        is_context: false,
+                    });
                 }
                 SplitEvent::Piece(piece) => self.queue(piece, cut)?,
             }

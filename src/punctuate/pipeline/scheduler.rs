@@ -15,10 +15,12 @@ use crate::punctuate::voters::{Voters, WordVote};
 /// With a lookahead, the number of words of left context before the oldest undecided word.
 pub(crate) const CONTEXT: usize = 40;
 
-/// With a lookahead, each run of the members decides the lookahead divided by this many words.
-/// Running them for every word would cost several times as much, and gain only a few words of
-/// context.
-const LOOKAHEAD_PER_STRIDE: usize = 4;
+/// The number of words that each run of the members decides. A run reads all the context again, so
+/// the cost of a word falls as this grows. The last of them still has two fifths of the `lookahead`
+/// in view, and it is the nearest words that tell the most.
+fn stride(lookahead: usize) -> usize {
+    (lookahead * 3 / 5).max(1)
+}
 
 #[derive(Default)]
 pub(crate) struct Scheduler {
@@ -73,12 +75,8 @@ impl Scheduler {
         if let Some(lookahead) = self.lookahead
             && self.words.len() - self.decided > lookahead
         {
-            let end = self.decided + (lookahead / LOOKAHEAD_PER_STRIDE).max(1);
-            self.jobs.push(InputText {
-                words: self.words.clone(),
-                wanted: self.decided..end,
-                ending: Ending::MidText,
-            });
+            let end = self.decided + stride(lookahead);
+            self.jobs.push(InputText::new(self.words.clone(), self.decided..end, Ending::MidText));
             self.words.drain(..end.saturating_sub(CONTEXT));
             self.decided = end.min(CONTEXT);
         }
@@ -103,7 +101,7 @@ impl Scheduler {
                 self.ready.extend(WordVote::list(voted, &*self.voters()));
             }
             None if wanted.is_empty() => {}
-            None => self.jobs.push(InputText { words, wanted, ending }),
+            None => self.jobs.push(InputText::new(words, wanted, ending)),
         }
         Ok(())
     }
@@ -115,7 +113,7 @@ impl Scheduler {
             return Ok(Vec::new());
         }
         let voters = self.voters();
-        let text = InputText { words, wanted, ending: cut.ending() };
+        let text = InputText::new(words, wanted, cut.ending());
         let voted = voters.predict_all(&[text], &self.monitor)?.remove(0);
         let mut votes = WordVote::list(voted, &*voters);
         if let Some(last) = votes.last_mut()
@@ -149,7 +147,8 @@ impl Scheduler {
     fn finish_jobs(&mut self, votes: impl Iterator<Item = Voted>) {
         let voters = self.voters();
         for (job, voted) in self.jobs.drain(..).zip(votes) {
-            self.ready.extend(WordVote::list(voted, &*voters).drain(job.wanted));
+            let all = WordVote::list(voted, &*voters).into_iter().zip(job.words);
+            self.ready.extend(all.filter(|(_, word)| !word.is_context).map(|(vote, _)| vote));
         }
     }
 

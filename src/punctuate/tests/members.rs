@@ -32,7 +32,7 @@ impl Voters for Recorder {
 
 impl MemberStream for Recorder {
     fn push(&mut self, words: &[InputWord]) -> Result<Prediction> {
-        for InputWord { text, time, changes_speaker } in words {
+        for InputWord { text, time, changes_speaker, .. } in words {
             let time = time.as_ref().map(|time| format!("@{time:?}")).unwrap_or_default();
             self.seen
                 .lock()

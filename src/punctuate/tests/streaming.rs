@@ -175,11 +175,19 @@ fn a_word_comes_out_once_the_lookahead_has_arrived() {
 fn a_live_word_is_decided_with_context_on_both_sides() {
     let punctuator = scripted(|words, index| {
         let place: usize = words[index].parse().unwrap();
-        let has_context = index >= place.min(40) && words.len() - index > (299 - place).min(13);
+        let has_context = index >= place.min(40) && words.len() - index > (299 - place).min(8);
         (if has_context && words.len() < 60 { "0" } else { "?" }, None)
     });
     let source = (0..300).map(|place| format!("{place} ")).collect::<String>();
     assert_eq!(run(&punctuator, &source, Options::new().lookahead(16)), source);
+}
+
+#[test]
+fn a_lookahead_of_16_runs_the_members_once_for_9_words() {
+    let voters = Arc::new(Counting(voters_of(&always(",")), Mutex::default()));
+    let mut stream = with_voters(voters.clone()).stream(&Options::new().lookahead(16)).unwrap();
+    stream.push(&"word ".repeat(16 + 9 * 20)).unwrap();
+    assert_eq!(voters.1.lock().unwrap().iter().sum::<usize>(), 20);
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! The vote, which makes one prediction out of the members' predictions. It never runs a model.
 
+mod cascade;
 mod likelihood;
 mod plurality;
 mod rule;
@@ -10,4 +11,4 @@ mod ties;
 
 pub use likelihood::log_likelihood_ratios;
 pub use rule::Vote;
-pub use settings::{Rule, TieBreak, VoteSpec};
+pub use settings::{CascadeSpec, Rule, TieBreak, VoteSpec};

@@ -1,10 +1,11 @@
 //! The voting rules: how the members' labels or probabilities become one label for each word.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, ops::Range};
 
 use virgule_text::{Label, MarkSet};
 
 use super::{
+    cascade::Cascade,
     likelihood::log_likelihood_ratios,
     plurality::{mean_probabilities, plurality},
     settings::{Rule, TieBreak, VoteSpec},
@@ -33,6 +34,7 @@ pub struct Vote {
     /// Each timing member's index, and its weight for each label. Its weights above are all 0, so
     /// that the others vote exactly as they would without it.
     timing: Vec<(usize, Vec<f64>)>,
+    cascade: Option<Cascade>,
 }
 
 impl Vote {
@@ -70,6 +72,7 @@ impl Vote {
             rule: spec.rule,
             ties: TieBreaker::new(&spec.tie_break, labels, counts)?,
             labels: labels.clone(),
+            cascade: spec.cascade.as_ref().map(|spec| Cascade::new(spec, &names, &member_weights)),
             names,
             member_weights,
             weights,
@@ -89,6 +92,9 @@ impl Vote {
                 weights.fill(weight);
             }
             self.timing.push((member, weights));
+            if let Some(cascade) = &mut self.cascade {
+                cascade.weights[member] = 0.;
+            }
         }
         let total: f64 = self.member_weights.iter().sum();
         if is_mean && total > 0. {
@@ -107,13 +113,42 @@ impl Vote {
         &self.names
     }
 
+    /// Whether a cascade asks this member only about the words that the others are unsure of.
+    pub fn is_dear(&self, member: usize) -> bool {
+        let cascade = self.cascade.as_ref();
+        cascade.is_some_and(|cascade| cascade.weights[member] < self.member_weights[member])
+    }
+
+    /// Whether `word` is decided without the dear members, whose predictions are not read.
+    pub fn is_sure(&self, members: &[&StoredPrediction], word: usize) -> bool {
+        self.cascade.as_ref().is_some_and(|cascade| cascade.is_sure(members, word, &self.labels))
+    }
+
+    /// [`Self::is_sure`] for each of `words`.
+    pub(crate) fn sure_words(&self, members: &[Prediction], words: Range<usize>) -> Vec<bool> {
+        if self.cascade.is_none() || words.is_empty() {
+            return vec![false; words.len()];
+        }
+        let stored: Vec<_> = members.iter().map(StoredPrediction::from).collect();
+        let stored: Vec<_> = stored.iter().collect();
+        words.map(|word| self.is_sure(&stored, word)).collect()
+    }
+
+    /// Each member's weight on `word`.
+    fn weights_on(&self, members: &[&StoredPrediction], word: usize) -> &[f64] {
+        match &self.cascade {
+            Some(cascade) if self.is_sure(members, word) => &cascade.weights,
+            _ => &self.member_weights,
+        }
+    }
+
     pub fn needs_probabilities(&self) -> bool {
         self.rule != Rule::Majority || self.ties == TieBreaker::HighestProbability
     }
 
     /// Whether the members' labels alone determine the winner.
     pub fn reads_only_labels(&self) -> bool {
-        !self.needs_probabilities() && self.timing.is_empty()
+        !self.needs_probabilities() && self.timing.is_empty() && self.cascade.is_none()
     }
 
     /// Refuses the first member without probabilities, if the rule needs them.
@@ -140,17 +175,21 @@ impl Vote {
         let stored: Vec<_> = members.iter().copied().map(StoredPrediction::from).collect();
         let stored: Vec<_> = stored.iter().collect();
         let (mut marks, ends): (Vec<_>, Vec<_>) = self.outcomes(&stored, 0..words).unzip();
+        let weights: Vec<_> = (0..words).map(|word| self.weights_on(&stored, word)).collect();
         Ok(Prediction::from_heads(|head| {
             let heads: Vec<_> = members.iter().map(|member| &member[head]).collect();
+            let count = head.label_count(&self.labels);
             let labels = match head {
                 Head::Mark => std::mem::take(&mut marks),
-                _ if !heads.iter().any(|member| member.votes()) => Vec::new(),
+                _ if !heads.iter().any(|member| member.votes()) => {
+                    return HeadPrediction::default();
+                }
                 Head::SentenceEnd => ends.iter().map(|&end| end.into()).collect(),
-                _ => plurality(&heads, &self.member_weights, head.label_count(&self.labels)),
+                _ => plurality(&heads, &weights, count),
             };
             let probabilities = match head {
                 Head::Mark => self.mark_probabilities(&stored),
-                _ => mean_probabilities(&heads, &self.member_weights),
+                _ => mean_probabilities(&heads, &weights, count),
             };
             HeadPrediction { labels, probabilities, abstains: false }
         }))
@@ -185,7 +224,7 @@ impl Vote {
         let mut lead = 0.;
         let mut labelled_lead = 0.;
         let mut total = 0.;
-        for (member, &weight) in members.iter().zip(&self.member_weights) {
+        for (member, &weight) in members.iter().zip(self.weights_on(members, word)) {
             let end = member[Head::SentenceEnd].labels.get(word).map(|&end| end != Label::NONE);
             let mark = if is_timed { voted } else { member.marks().labels[word] };
             let ends = end.unwrap_or(self.labels.ends_sentence(mark));
@@ -209,7 +248,7 @@ impl Vote {
             return None;
         }
         // Members that know only sentence ends abstain on marks, unless there are no others.
-        let all_abstain = self.voters(members).next().is_none();
+        let all_abstain = voters(members, &self.member_weights).next().is_none();
         let mean = (all_abstain || self.rule == Rule::Majority).then(|| Self {
             rule: Rule::Average,
             weights: self.member_weights.iter().map(|&w| vec![w; self.labels.len()]).collect(),
@@ -237,7 +276,8 @@ impl Vote {
     ) -> impl Iterator<Item = Label> {
         let mut scores = vec![0.; self.labels.len()];
         let sure = self.unanimity_threshold().map(|least| half::f16::from_f64(least).to_bits());
-        let voters: Vec<_> = self.voters(members).map(|(member, _)| member).collect();
+        let voters: Vec<_> =
+            voters(members, &self.member_weights).map(|(member, _)| member).collect();
         words.map(move |word| {
             let Some(first) = voters.first() else { return Label::NONE };
             // On most words all members are sure of one label, and then nothing need be added up.
@@ -258,15 +298,6 @@ impl Vote {
             self.score(members, word, &mut scores);
             self.best(members, word, &scores)
         })
-    }
-
-    /// The members that read the text and vote on the marks, with their weights.
-    fn voters<'a>(
-        &self,
-        members: &[&'a StoredPrediction],
-    ) -> impl Iterator<Item = (&'a StoredPrediction, f64)> + Clone {
-        let all = members.iter().copied().zip(self.member_weights.iter().copied());
-        all.filter(|(member, weight)| *weight > 0. && !member.marks().abstains)
     }
 
     /// The probability above which a label that every member chose is certain to win, because its
@@ -299,7 +330,10 @@ impl Vote {
         scores: &mut [f64],
     ) {
         scores.fill(0.);
-        let voters = members.iter().zip(&self.weights).filter(|(member, _)| counts(member.marks()));
+        let member_weights = self.weights_on(members, word);
+        let voters = members.iter().zip(&self.weights).zip(member_weights);
+        let voters = voters.filter(|((member, _), weight)| **weight > 0. && counts(member.marks()));
+        let voters = voters.map(|(voter, _)| voter);
         if self.rule == Rule::Majority {
             for (member, weights) in voters {
                 let label = member.marks().labels[word].index();
@@ -315,7 +349,9 @@ impl Vote {
                 *score += weight * table[usize::from(p.to_bits())];
             }
         }
-        if self.rule == Rule::LogAverage && members.iter().any(|member| member.marks().abstains) {
+        let some_may_be_absent =
+            || self.cascade.is_some() || members.iter().any(|member| member.marks().abstains);
+        if self.rule == Rule::LogAverage && some_may_be_absent() {
             let share: f64 = voters.map(|(_, weights)| weights[0]).sum();
             scores.iter_mut().for_each(|score| *score /= share.max(f64::MIN_POSITIVE));
         }
@@ -350,7 +386,7 @@ impl Vote {
         if tied.next().is_none() {
             return first;
         }
-        let voters = self.voters(members);
+        let voters = voters(members, self.weights_on(members, word));
         let winner = match &self.ties {
             TieBreaker::Order(order) => order.iter().copied().find(is_best),
             TieBreaker::FirstMember => {
@@ -368,4 +404,13 @@ impl Vote {
         };
         winner.unwrap_or(first)
     }
+}
+
+/// The members that have weight and vote on the marks, with their weights.
+fn voters<'a>(
+    members: &[&'a StoredPrediction],
+    weights: &[f64],
+) -> impl Iterator<Item = (&'a StoredPrediction, f64)> + Clone {
+    let all = members.iter().copied().zip(weights.iter().copied());
+    all.filter(|(member, weight)| *weight > 0. && !member.marks().abstains)
 }

@@ -18,6 +18,18 @@ pub struct VoteSpec {
     /// The stacking rule's weight for each member's log probability of each label.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub stacking: BTreeMap<String, BTreeMap<String, f64>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cascade: Option<CascadeSpec>,
+}
+
+/// Which members are asked only about the words that the others are unsure of.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct CascadeSpec {
+    /// The names of the dear members.
+    pub members: Vec<String>,
+    /// They are asked where another member's choice has a probability below this.
+    pub below: f64,
 }
 
 /// How the members' labels or probabilities are combined into a score for each label.
@@ -54,6 +66,7 @@ impl Default for VoteSpec {
             tie_break: TieBreak::LeastCommon,
             offsets: BTreeMap::new(),
             stacking: BTreeMap::new(),
+            cascade: None,
         }
     }
 }

@@ -4,7 +4,7 @@ use virgule_text::{Label, MarkSet};
 use super::Vote;
 use crate::{
     prediction::{Head, HeadPrediction, Prediction, Subtasks},
-    vote::{Rule, TieBreak, VoteSpec},
+    vote::{CascadeSpec, Rule, TieBreak, VoteSpec},
 };
 
 fn with_probabilities(labels: Vec<Label>, probabilities: Option<Vec<f32>>) -> Prediction {
@@ -241,5 +241,55 @@ fn a_timing_member_updates_the_others_probabilities_by_bayes_rule() {
         let expected = [3. / 13., 2. / 13., 8. / 13., 0., 0., 0.];
         let found = voted.marks().probabilities_of(0, 6);
         assert!(found.iter().zip(expected).all(|(a, b)| (a - b).abs() < 1e-5), "{found:?}");
+    }
+}
+
+#[test]
+fn a_cascade_votes_as_the_cheap_members_do_where_they_are_sure_and_as_all_do_elsewhere() {
+    const WORDS: usize = 300;
+    let marks = MarkSet::default();
+    let random = &mut StdRng::seed_from_u64(0);
+    // On each head, a member gives one label a probability that half precision holds exactly.
+    let members = [0, 1, 2].map(|_| {
+        Prediction::from_heads(|head| {
+            let count = head.label_count(&marks);
+            let mut labels = Vec::new();
+            let mut probabilities = Vec::new();
+            for word in 0..WORDS {
+                let label = if random.random_bool(0.9) { word % 2 } else { 1 - word % 2 };
+                let best = if random.random_bool(0.9) { 0.75 } else { 0.625 };
+                let rest = (1. - best) / (count - 1) as f32;
+                labels.push(Label(label as u8));
+                probabilities.extend((0..count).map(|l| if l == label { best } else { rest }));
+            }
+            HeadPrediction { labels, probabilities: Some(probabilities), abstains: false }
+        })
+    });
+    let is_sure = |word: usize| {
+        Head::ALL.into_iter().all(|head| {
+            let [a, b] = [0, 1].map(|member| {
+                members[member][head].probabilities_of(word, head.label_count(&marks))
+            });
+            a == b && a.contains(&0.75)
+        })
+    };
+    assert!((20..WORDS - 20).contains(&(0..WORDS).filter(|&word| is_sure(word)).count()));
+
+    for rule in [Rule::Majority, Rule::Average, Rule::LogAverage] {
+        let plain = VoteSpec { rule, ..VoteSpec::default() };
+        let cascade = Some(CascadeSpec { members: vec!["c".into()], below: 0.75 });
+        let spec = VoteSpec { cascade, ..plain.clone() };
+        let cheap = vote(&plain, &[1., 2.], None).decide(&members[..2]).unwrap();
+        let all = vote(&plain, &[1., 2., 9.], None).decide(&members).unwrap();
+        let found = vote(&spec, &[1., 2., 9.], None).decide(&members).unwrap();
+        for word in 0..WORDS {
+            let expected = if is_sure(word) { &cheap } else { &all };
+            for head in Head::ALL {
+                assert_eq!(found[head].labels[word], expected[head].labels[word], "{rule} {word}");
+                let [found, expected] = [&found, expected]
+                    .map(|voted| voted[head].probabilities_of(word, head.label_count(&marks)));
+                assert!(found.iter().zip(expected).all(|(a, b)| (a - b).abs() < 1e-6), "{rule}");
+            }
+        }
     }
 }

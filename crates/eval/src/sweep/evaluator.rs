@@ -86,7 +86,7 @@ impl<'a> RowEvaluator<'a> {
         for ((index, (measured, _), seen), p) in measured.into_iter().zip(adjusted) {
             let candidate = &self.candidates[0][index];
             let whole = &wholes[candidate.variant.point];
-            rows.push(SweepRow::new(candidate, whole, points, measured, p, &resampling));
+            rows.push(SweepRow::new(candidate, whole, &self.scorers[0], measured, p, &resampling));
             seen_scores.push(seen);
         }
         let set = split.name.clone();

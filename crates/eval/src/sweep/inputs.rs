@@ -23,6 +23,8 @@ pub struct GridPoint {
 #[derive(Clone, Default)]
 pub struct MemberFacts {
     pub speed: Option<Speed>,
+    /// The length of the windows that the run trained it on.
+    pub trained_length: Option<usize>,
     /// The name of the step that trained it, if the run did so with a seed.
     pub training: Option<String>,
     /// How often each label occurs in the text that it was trained on there.

@@ -7,7 +7,7 @@ use virgule_core::{error::Result, vote::VoteSpec};
 use virgule_spec::Metric;
 
 use super::{
-    inputs::GridPoint,
+    scorer::Scorer,
     variant::{Candidate, VoteVariant},
 };
 use crate::metrics::{Difference, Estimate, Mean, NamedList, Resampling};
@@ -67,15 +67,16 @@ pub struct RowScores {
 }
 
 impl SweepRow {
-    /// `candidate`, `whole` and `points` are the first seed's.
+    /// `candidate`, `whole` and `scorer` are the first seed's.
     pub(super) fn new(
         candidate: &Candidate,
         whole: &VoteVariant,
-        points: &[GridPoint],
+        scorer: &Scorer,
         measured: RowScores,
         adjusted_p_value: f64,
         resampling: &Resampling,
     ) -> Self {
+        let points = scorer.points;
         let variant = &candidate.variant;
         let mut changes = variant.changes(whole, points);
         changes.extend(candidate.tag.map(Into::into));
@@ -108,7 +109,7 @@ impl SweepRow {
             adjusted_p_value,
             real: matches!(verdict, Verdict::Better | Verdict::Worse),
             verdict,
-            words_per_second: variant.words_per_second(points),
+            words_per_second: scorer.words_per_second(variant),
         }
     }
 

@@ -9,6 +9,7 @@ use virgule_core::{
     vote::Vote,
 };
 use virgule_corpus::Document;
+use virgule_spec::TOKENS_A_WORD;
 use virgule_text::{Label, MarkSet};
 
 use super::{
@@ -108,6 +109,33 @@ impl<'a> Scorer<'a> {
             self.members(variant).iter().map(|m| m.marks().probabilities.is_some()),
         )?;
         Ok(vote)
+    }
+
+    /// The members predict one after another, so their times add up. A cascade's dear member takes
+    /// time only for the windows that have an unsure word. Where its windows start is not stored, so
+    /// they are taken to be equally many words apart.
+    pub(super) fn words_per_second(&self, variant: &VoteVariant) -> Option<f64> {
+        let vote = self.vote(variant).ok()?;
+        let members = self.members(variant);
+        let mut seconds_a_word = 0.;
+        for (index, facts) in variant.facts(self.points).enumerate() {
+            let window = self.points[variant.point].ensemble.members[variant.members[index]].window;
+            let mut share = 1.;
+            if vote.is_dear(index)
+                && let Some(length) = window.length.or(facts.trained_length)
+            {
+                let size = window.size(length).ok()?;
+                let stride = ((size.text_tokens() - size.overlap) as f64 / TOKENS_A_WORD).ceil();
+                let is_unsure = |word| !vote.is_sure(&members, word);
+                let unsure: Vec<_> = (0..self.gold.len()).map(is_unsure).collect();
+                let windows = unsure.chunks(stride as usize);
+                let read = windows.clone().filter(|words| words.contains(&true));
+                share = read.count() as f64 / windows.len() as f64;
+            }
+            let speed = facts.speed?;
+            seconds_a_word += share * speed.seconds / speed.words as f64;
+        }
+        Some(seconds_a_word.recip())
     }
 
     /// Returns each variant's tally for each unit. The variants must have the same members, so that

@@ -76,6 +76,9 @@ impl VoteVariant {
             vote.rule = rule;
             vote.offsets.clear();
             vote.stacking.clear();
+            if rule == Rule::Stacking {
+                vote.cascade = None;
+            }
         })
     }
 
@@ -121,14 +124,15 @@ impl VoteVariant {
         ensemble.members = self.members.iter().zip(&self.weights).map(weigh).collect();
         ensemble.vote =
             VoteSpec { tie_break: self.to_vote(points)?.tie_break(), ..self.vote.clone() };
+        // A subset may have lost all the dear members of a cascade, or all the cheap ones.
+        if let Some(cascade) = &mut ensemble.vote.cascade {
+            let readers = || ensemble.members.iter().filter(|member| !member.is_timing());
+            cascade.members.retain(|name| readers().any(|member| member.name == *name));
+            if !(1..readers().count()).contains(&cascade.members.len()) {
+                ensemble.vote.cascade = None;
+            }
+        }
         Ok(ensemble)
-    }
-
-    /// The members predict one after another, so their times add up.
-    pub(super) fn words_per_second(&self, points: &[GridPoint]) -> Option<f64> {
-        let seconds_a_word =
-            |facts: &MemberFacts| facts.speed.map(|speed| speed.seconds / speed.words as f64);
-        self.facts(points).map(seconds_a_word).sum::<Option<f64>>().map(f64::recip)
     }
 
     pub(super) fn facts<'a>(

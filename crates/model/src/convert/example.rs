@@ -31,8 +31,7 @@ pub(super) fn write(export: &Export, folder: &Path) -> Result<()> {
             pieces.push(ids);
         }
     }
-    let window =
-        frame(tokenizer, pieces.iter().map(|ids| &**ids), 0..words.len(), room, member.label_on);
+    let window = frame(tokenizer, pieces.iter().map(|ids| &**ids), |_| true, room, member.label_on);
     let compute = Compute::cpu();
     let input_ids = window.tokens.clone();
     let logits = member.tagger()?.logits(&mut ForwardPass::predicting(&compute), &[window]);

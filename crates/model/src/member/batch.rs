@@ -11,7 +11,7 @@ use super::Member;
 const GROUP: usize = 512;
 
 impl Member {
-    /// Returns, for each text, the prediction that a stream of its own would give its wanted words.
+    /// Returns, for each text, the prediction that a stream of its own would give it.
     pub fn predict_all(
         self: &Arc<Self>,
         texts: &[InputText],
@@ -22,7 +22,7 @@ impl Member {
             let mut streams = Vec::new();
             let mut windows = Vec::new();
             for text in group {
-                let mut stream = self.stream(monitor).wanting(text.wanted.clone());
+                let mut stream = self.stream(monitor);
                 let of_text = stream.close(&text.words, text.ending)?;
                 let words = of_text.iter().map(|window| window.label_positions.len()).sum();
                 streams.push((stream, words, text.ending));

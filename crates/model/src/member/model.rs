@@ -117,7 +117,7 @@ impl Member {
         Ok(())
     }
 
-    pub(super) fn has_head(&self, head: Head) -> bool {
+    pub(crate) fn has_head(&self, head: Head) -> bool {
         let Some(training) = &self.training else { return head == Head::Mark };
         match head {
             Head::Mark => true,

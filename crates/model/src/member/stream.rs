@@ -1,6 +1,6 @@
 //! Runs a member over one text. The predictions are the same however the words are chunked.
 
-use std::{collections::VecDeque, ops::Range, sync::Arc};
+use std::{collections::VecDeque, sync::Arc};
 
 use virgule_core::{
     error::Result,
@@ -37,13 +37,12 @@ pub struct ModelStream {
     first: usize,
     /// The windows that are complete but have not been run yet.
     windows: Vec<Window>,
-    /// The words to predict, by their index among all words, and the number of words so far.
-    wanted: Range<usize>,
-    read: usize,
-    /// The wanted words so far, by their index among those that have a sub-token.
-    labelled: Range<usize>,
-    /// For each word with no prediction yet, whether it is among `labelled`.
+    /// For each word with no prediction yet, whether it has a sub-token.
     waiting: VecDeque<bool>,
+    /// For each of those that have one and that no window has kept yet, whether it is wanted.
+    wanted: VecDeque<bool>,
+    /// For each of those that a window has kept, whether that window predicts it.
+    predicted: VecDeque<bool>,
     opening: Vec<SubTokenIds>,
 }
 
@@ -56,18 +55,11 @@ impl ModelStream {
             held: VecDeque::new(),
             first: 0,
             windows: Vec::new(),
-            wanted: 0..usize::MAX,
-            read: 0,
-            labelled: 0..0,
             waiting: VecDeque::new(),
+            wanted: VecDeque::new(),
+            predicted: VecDeque::new(),
             opening: Vec::new(),
         }
-    }
-
-    /// Makes the other words only context, which the last layer and the head skip. A CRF's label
-    /// depends on those of its neighbours, so it still predicts them all.
-    pub(super) fn wanting(self, wanted: Range<usize>) -> Self {
-        if self.member.has_crf() { self } else { Self { wanted, ..self } }
     }
 
     /// Tokenizes `words`, and cuts the windows that they fill. A transformer reads only their text.
@@ -76,16 +68,14 @@ impl ModelStream {
         let closing_words = size.closing_words.unwrap_or(closing_context(head));
         for word in words {
             let pieces = self.member.tokenizer.pieces(&word.text)?;
-            self.waiting.push_back(!pieces.is_empty() && self.wanted.contains(&self.read));
+            self.waiting.push_back(!pieces.is_empty());
             if !pieces.is_empty() {
                 if self.opening.len() < closing_words {
                     self.opening.push(pieces.clone());
                 }
-                self.labelled.start += usize::from(self.read < self.wanted.start);
-                self.labelled.end += usize::from(self.read < self.wanted.end);
+                self.wanted.push_back(!word.is_context);
                 self.hold(pieces);
             }
-            self.read += 1;
         }
         Ok(())
     }
@@ -124,7 +114,7 @@ impl ModelStream {
 
     /// Turns the prediction for the windows that `close` returned into one for the last words.
     pub(super) fn conclude(mut self, mut decided: Prediction, ending: Ending) -> Prediction {
-        if ending == Ending::EndOfText {
+        if ending == Ending::EndOfText && self.predicted.back() == Some(&true) {
             self.member.force_sentence_end(&mut decided);
         }
         self.with_unseen_words(&decided)
@@ -136,14 +126,15 @@ impl ModelStream {
 
     /// Reinserts the waiting words that have no sub-token among the `decided` ones. The model
     /// cannot see such a word, so it gets no label from any head and does not affect the other
-    /// words. A word that is not wanted gets no label either.
+    /// words. A word that is only context gets no label either.
     fn with_unseen_words(&mut self, decided: &Prediction) -> Prediction {
         let mut rows = Vec::new();
         let mut next_row = 0..decided.words();
         while let Some(is_seen) =
-            self.waiting.pop_front_if(|is_seen| !*is_seen || !next_row.is_empty())
+            self.waiting.pop_front_if(|is_seen| !*is_seen || !self.predicted.is_empty())
         {
-            rows.push(if is_seen { next_row.next() } else { None });
+            let is_predicted = is_seen && self.predicted.pop_front() == Some(true);
+            rows.push(if is_predicted { next_row.next() } else { None });
         }
         let Member { marks, subtasks, .. } = &*self.member;
         let prediction = Prediction::from_heads(|head| {
@@ -169,10 +160,19 @@ impl ModelStream {
         prediction.for_subtasks(*subtasks, marks)
     }
 
+    /// Queues a window, unless all the words that it keeps are only context. The last layer and the
+    /// head skip such words.
     fn cut(&mut self, cut: Option<WindowSpan>) {
         let Some(WindowSpan { words, kept }) = cut else { return };
-        let kept = kept.start.max(self.labelled.start)..kept.end.min(self.labelled.end);
-        if kept.is_empty() {
+        // The closing words come after all the words that are waiting.
+        let mut wanted: Vec<_> = self.wanted.drain(..kept.len().min(self.wanted.len())).collect();
+        let is_needed = wanted.contains(&true);
+        // A CRF's label depends on those of its neighbours, so it predicts all of them or none.
+        if self.member.has_crf() {
+            wanted.fill(is_needed);
+        }
+        self.predicted.extend(&wanted);
+        if !is_needed {
             return;
         }
         let Member { tokenizer, size, label_on, .. } = &*self.member;
@@ -180,8 +180,10 @@ impl ModelStream {
             .held
             .range(words.start - self.first..words.end - self.first)
             .map(|pieces| &**pieces);
-        let kept = kept.start - words.start..kept.end - words.start;
-        self.windows.push(frame(tokenizer, pieces, kept, size.text_tokens(), *label_on));
+        let before = kept.start - words.start;
+        let is_predicted =
+            |index: usize| index >= before && wanted.get(index - before) == Some(&true);
+        self.windows.push(frame(tokenizer, pieces, is_predicted, size.text_tokens(), *label_on));
     }
 }
 

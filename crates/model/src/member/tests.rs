@@ -128,7 +128,7 @@ fn a_wanted_word_is_predicted_as_if_all_were_wanted() {
         let start = random.random_range(0..length);
         let wanted = start..random.random_range(start..=length);
         let whole = Box::new(member.stream(&monitor)).finish(&words, ending).unwrap();
-        let text = InputText { words, ending, wanted: wanted.clone() };
+        let text = InputText::new(words, wanted.clone(), ending);
         let part = member.predict_all(&[text], &monitor).unwrap().remove(0);
         assert_eq!(part.words(), length);
         let [part, whole] = [part, whole].map(|mut prediction| {
@@ -137,6 +137,22 @@ fn a_wanted_word_is_predicted_as_if_all_were_wanted() {
         });
         assert_eq!(part, whole, "{wanted:?} of {length}");
     }
+}
+
+#[test]
+fn a_window_that_keeps_only_context_is_not_run() {
+    let (member, words) = short_windows();
+    let windows = |wanted: &[usize]| {
+        let word = |index: usize| InputWord {
+            is_context: !wanted.contains(&index),
+            ..words[index % words.len()].as_str().into()
+        };
+        let words: Vec<_> = (0..150).map(word).collect();
+        let windows = member.stream(&Monitor::default()).into_windows(&words).unwrap();
+        windows.iter().map(|window| window.label_positions.len()).collect::<Vec<_>>()
+    };
+    assert_eq!(windows(&[0, 70, 149]), [1, 1, 1]);
+    assert!(windows(&[]).is_empty());
 }
 
 #[test]

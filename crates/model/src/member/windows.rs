@@ -76,23 +76,22 @@ impl Windower {
     }
 }
 
-/// Builds the model's input from `words`, each of which must have a sub-token. The words with
-/// indices in `kept` are the ones to predict. A word too long for any window loses its middle.
+/// Builds the model's input from `words`, each of which must have a sub-token. `is_predicted`
+/// picks the words to predict by their indices. A word too long for any window loses its middle.
 pub fn frame<'a>(
     tokenizer: &Tokenizer,
     words: impl Iterator<Item = &'a [u32]>,
-    kept: Range<usize>,
+    is_predicted: impl Fn(usize) -> bool,
     room: usize,
     label_on: LabelPosition,
 ) -> Window {
     let [before, after] = tokenizer.frame();
-    let mut window =
-        Window { tokens: before.clone(), label_positions: Vec::with_capacity(kept.len()) };
+    let mut window = Window { tokens: before.clone(), label_positions: Vec::new() };
     for (index, pieces) in words.enumerate() {
         let first = window.tokens.len();
         let (last, rest) = pieces.split_last().expect("a word in a window has a sub-token");
         window.tokens.extend(rest.iter().take(room - 1).chain([last]));
-        if kept.contains(&index) {
+        if is_predicted(index) {
             window.label_positions.push(match label_on {
                 LabelPosition::First => first,
                 LabelPosition::Last => window.tokens.len() - 1,

@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, time::Duration};
 use indicatif::HumanBytes;
 use virgule_core::{error::Result, refuse};
 use virgule_model::{checkpoint::ModelInfo, ops::Compute};
-use virgule_spec::{Budget, Recipe, TrainingSpec};
+use virgule_spec::{Budget, Recipe, TOKENS_A_WORD, TrainingSpec};
 
 use super::{
     Plan, Step,
@@ -15,10 +15,6 @@ use crate::{
     memory::free_memory,
     training::{CostModel, Memory},
 };
-
-/// The approximate number of sub-tokens per word for the task's languages in the usual
-/// vocabularies.
-const TOKENS_A_WORD: f64 = 1.25;
 
 /// Memory for the program, a tokenizer and the allocator's overhead.
 const OTHER_BYTES: u64 = 400 << 20;

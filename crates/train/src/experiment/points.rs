@@ -64,6 +64,7 @@ impl StoredPoint {
             });
             let facts = MemberFacts {
                 speed: None,
+                trained_length: metadata.as_ref().map(|metadata| metadata.training.recipe.length),
                 training: step.and_then(|step| Some(step.file_name()?.to_string_lossy().into())),
                 training_counts: metadata.map(|metadata| metadata.training.counts),
             };

@@ -199,7 +199,7 @@ impl<'a> TokenizedCorpus<'a> {
         let window = frame(
             &self.tokenizer,
             pieces.iter().map(|ids| &**ids),
-            0..words.len(),
+            |index| index < words.len(),
             self.size.text_tokens(),
             self.recipe.label_on,
         );

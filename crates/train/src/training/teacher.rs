@@ -82,7 +82,6 @@ impl Teacher {
     pub(super) fn teach(&self, examples: &mut [Example]) -> Result<()> {
         let input = |word: String| InputWord { text: word.into(), ..InputWord::default() };
         let text = |Example { words, ending, .. }: &Example| InputText {
-            wanted: 0..words.len(),
             words: words.iter().map(|word| input(word.text.to_string())).collect(),
             ending: *ending,
         };
