@@ -53,7 +53,6 @@ const CHANGES: &[(&str, &str)] = &[
     ("train.adapter_rank=2", BOTH),
     ("train.adapter_rank=2|train.adapter_scale=1", BOTH),
     ("train.adapter_rank=2|train.int8=true", BOTH),
-    ("train.bf16=true", BOTH),
     ("train.bf16=false", NOTHING),
     ("train.bottleneck=4", BOTH),
     ("train.freeze_words=true", BOTH),
@@ -194,6 +193,15 @@ fn every_key_is_among_the_changes() {
             assert!(is_changed || key == "revision", "{table}{key}");
         }
     }
+}
+
+#[test]
+fn bf16_starts_no_training_but_still_counts_in_a_steps_key() {
+    let sandbox = project(&member("a", "bert", ""));
+    sandbox.run("train experiment.toml --out run");
+    sandbox.write("experiment.toml", sandbox.read("experiment.toml") + "bf16 = true\n");
+    assert_eq!(sandbox.status("run")["train-a"], ["stale", "changed since: train.bf16"]);
+    sandbox.refuses("train experiment.toml --out run", "remove `train.bf16`");
 }
 
 #[test]

@@ -2,7 +2,7 @@
 //!
 //! Each operation has a forward pass and, for training, a hand-written backward pass. The crate
 //! knows nothing of burn or of models, and `virgule-model` connects it to both. Matrix products in f32
-//! and special functions come from rten. Those in int8 and bf16 are this crate's own. Both pick
+//! and special functions come from rten. Those in int8 are this crate's own. Both pick
 //! their vector instructions at run time.
 //!
 //! ```
@@ -49,9 +49,7 @@ pub use dropout::{Dropout, DropoutMask};
 pub use layout::{AttentionSpan, AttentionTile, BatchLayout};
 pub use linear::{AdapterRef, LinearKernel, SavedForBackward};
 pub use loss::cross_entropy_in_place;
-pub use matmul::{
-    Bf16MatMul, F32MatMul, FloatFormat, FrozenMatrix, Int8MatMul, MappedFile, MatMul, WeightRef,
-};
+pub use matmul::{F32MatMul, FloatFormat, FrozenMatrix, Int8MatMul, MappedFile, MatMul, WeightRef};
 pub use matrix::{Dense, MatrixRef};
 pub use norm::NormKernel;
 pub use peak::{int8_speeds, matmul_speeds};

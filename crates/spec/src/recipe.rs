@@ -26,7 +26,8 @@ pub struct Recipe {
     /// Whether the CPU multiplies by frozen matrices in int8, forward and backward.
     #[serde(default)]
     pub int8: bool,
-    /// Whether the CPU multiplies by all large matrices in bf16. It is false where `int8` is true.
+    /// Whether an earlier release trained in bf16 on the CPU. No new training may, but this is part
+    /// of a finished step's key.
     #[serde(default, skip_serializing_if = "is_default")]
     pub bf16: bool,
     pub dropout: f32,

@@ -1,6 +1,5 @@
 //! The product of a layer's input with its weight, at a precision that the caller picks.
 
-mod bf16;
 mod frozen;
 pub(crate) mod gemm;
 mod int8;
@@ -11,7 +10,6 @@ pub(crate) mod tiles;
 
 use std::fmt::Debug;
 
-pub use bf16::Bf16MatMul;
 pub use frozen::{FloatFormat, FrozenMatrix, MappedFile};
 pub use int8::Int8MatMul;
 pub use panels::WeightRef;

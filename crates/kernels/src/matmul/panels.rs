@@ -14,7 +14,6 @@ use rten_tensor::prelude::*;
 
 use super::{
     Direction, FEWEST_OUTPUTS,
-    bf16::Bf16Panel,
     gemm::{Right, View, pack},
     int8::QuantizedPanel,
     tiles::{TILE_COLUMNS, Tile},
@@ -34,7 +33,6 @@ struct Panel {
     used: AtomicBool,
     f32: OnceLock<PackedBMatrix<f32>>,
     int8: OnceLock<QuantizedPanel>,
-    bf16: OnceLock<Bf16Panel>,
 }
 
 /// A layer's weight, `[outputs, inputs]`. Only a frozen one is packed ahead of its products.
@@ -132,14 +130,6 @@ impl FrozenMatrix {
         let outputs = self.shape()[0];
         let tile = move |left| Tile { rows: 0..0, columns: left..outputs.min(left + TILE_COLUMNS) };
         (0..outputs).step_by(TILE_COLUMNS).map(tile)
-    }
-
-    pub(super) fn bf16_panel(&self, tile: &Tile, direction: Direction) -> &Bf16Panel {
-        let channels = tile.columns.clone();
-        self.panel(tile, direction).bf16.get_or_init(|| match direction {
-            Direction::Forward => self.read_rows(channels, Bf16Panel::of_rows),
-            Direction::Backward => self.read_columns(channels, Bf16Panel::of_columns),
-        })
     }
 
     pub(super) fn quantized_panel(&self, tile: &Tile, direction: Direction) -> &QuantizedPanel {

@@ -8,7 +8,7 @@ use virgule_core::{
     message::Setting,
     refuse,
 };
-use virgule_kernels::{Bf16MatMul, F32MatMul, Int8MatMul, MatMul};
+use virgule_kernels::{F32MatMul, Int8MatMul, MatMul};
 
 use super::Matrix;
 
@@ -143,8 +143,7 @@ impl Compute {
     pub(super) fn cpu_matmul(&self) -> Option<&'static dyn MatMul> {
         self.tuned.then_some(match self.precision {
             Precision::Int8 => &Int8MatMul,
-            Precision::Bf16 => &Bf16MatMul,
-            Precision::F32 | Precision::F16 => &F32MatMul,
+            Precision::F32 | Precision::Bf16 | Precision::F16 => &F32MatMul,
         })
     }
 
@@ -179,11 +178,6 @@ impl Compute {
         Self { precision, is_chosen: true, ..self.clone() }
     }
 
-    /// Returns this device with its products in bf16, if it is the CPU and a recipe asks for that.
-    pub fn with_cpu_bf16(self, bf16: bool) -> Self {
-        if bf16 && self.tuned { Self { precision: Precision::Bf16, ..self } } else { self }
-    }
-
     /// Returns this device set up for prediction. An ensemble's request for `int8` applies on the
     /// CPU, unless the user chose a precision.
     pub fn for_prediction(&self, int8: bool) -> Self {
@@ -207,8 +201,8 @@ impl Compute {
     /// The plain matrix product, in mixed precision if that was asked for.
     pub(super) fn matmul<const D: usize>(&self, a: Tensor<D>, b: Tensor<D>) -> Tensor<D> {
         match self.half() {
-            Some(half) if !self.tuned => a.cast(half).matmul(b.cast(half)).cast(FloatDType::F32),
-            _ => a.matmul(b),
+            Some(half) => a.cast(half).matmul(b.cast(half)).cast(FloatDType::F32),
+            None => a.matmul(b),
         }
     }
 

@@ -294,35 +294,6 @@ fn int8_gradients_are_near_those_of_f32() {
 }
 
 #[test]
-fn bf16_outputs_and_gradients_are_near_those_of_f32() {
-    for is_frozen in [false, true] {
-        let [expected, found] = [false, true].map(|bf16| {
-            let compute = Compute::cpu().with_cpu_bf16(bf16);
-            let mut case = case(&compute, 6);
-            let x = case.input([531, 301]);
-            let trained = Parameter::new(compute.matrix(case.draw.values(259 * 301), [259, 301]));
-            let weight =
-                if is_frozen { case.frozen([259, 301]) } else { Weight::Trained(trained.clone()) };
-            let y = linear(
-                &compute,
-                &x,
-                &Linear { weight, bias: None, adapter: None },
-                Activation::None,
-            );
-            let probe = compute.matrix(case.draw.values(531 * 259), [531, 259]);
-            let gradients = (y.clone() * probe).sum().backward();
-            let all = [Some(y), x.grad(&gradients), trained.matrix().grad(&gradients)];
-            all.into_iter().flatten().map(values).collect::<Vec<_>>()
-        });
-        assert_eq!(found.len(), if is_frozen { 2 } else { 3 });
-        for (found, expected) in found.iter().zip(&expected) {
-            assert_ne!(found, expected);
-            assert_close(found, expected, 0.005, "bf16");
-        }
-    }
-}
-
-#[test]
 fn local_attention_does_work_linear_in_the_length() {
     let pairs = |length| {
         let layout = BatchLayout::new([length]);

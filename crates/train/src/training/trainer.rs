@@ -63,7 +63,7 @@ pub(super) struct Initializer<'a> {
 impl<'a> Trainer<'a> {
     pub(super) fn new(start: &Initializer, recipe: &'a Recipe, compute: &Compute) -> Result<Self> {
         virgule_kernels::keep_freed_memory();
-        let compute = compute.for_training(recipe.int8).with_cpu_bf16(recipe.bf16);
+        let compute = compute.for_training(recipe.int8);
         let mut trained = Vec::new();
         let find = &mut |slot: WeightSlot| {
             if !is_trained(slot.role, recipe) {

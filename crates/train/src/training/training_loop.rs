@@ -58,6 +58,12 @@ impl<'a> TrainingLoop<'a> {
         monitor: &Monitor,
     ) -> Result<Self> {
         let TrainingSpec { derivation, recipe, teacher_spec, .. } = plan.training_spec;
+        if recipe.bf16 {
+            refuse!(
+                "the CPU no longer trains in bf16; remove `train.bf16`, and for speed set \
+                 `train.adapter_rank` and `train.int8`"
+            );
+        }
         InitialWeights::check(model, plan.training_spec)?;
         if !plan.text.has_marks() && recipe.subtasks != Subtasks::Ends {
             refuse!(
@@ -112,12 +118,6 @@ impl<'a> TrainingLoop<'a> {
             initializer.mark_before_counts = Some(&plan.text.mark_before_counts);
         }
         let trainer = Trainer::new(&initializer, recipe, compute)?;
-        if recipe.bf16 && compute.is_tuned() && !virgule_kernels::Bf16MatMul::is_native() {
-            monitor.note(
-                "warning: this processor has no bf16 instructions, and emulating them is slower \
-                 than f32; take `bf16` out of the spec",
-            );
-        }
         // A training that continues from a checkpoint draws different windows, even with the same
         // seed.
         let batches = corpus.plan(

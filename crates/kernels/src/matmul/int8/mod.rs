@@ -17,9 +17,6 @@ pub(super) use self::weights::QuantizedPanel;
 use super::{Direction, FEWEST_OUTPUTS, TileProduct, packed::Int8Kernel};
 use crate::{F32MatMul, MatMul, MatrixRef, WeightRef, vector::ROUNDER};
 
-/// The number of bytes in a word of a packed matrix.
-const PER_WORD: usize = size_of::<u32>();
-
 /// Multiplies by large frozen weights in int8, and by all others in f32.
 #[derive(Debug)]
 pub struct Int8MatMul;

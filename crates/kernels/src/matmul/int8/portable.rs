@@ -6,8 +6,7 @@ use std::{cell::LazyCell, sync::OnceLock};
 use rten_gemm::{GemmExecutor, GemmInputA, GemmInputB, PackedAMatrix, PackedBMatrix};
 use rten_tensor::NdTensorView;
 
-use super::PER_WORD;
-use crate::matmul::packed::{Operands, Output};
+use crate::matmul::packed::{Operands, Output, PER_WORD};
 
 thread_local! {
     static KERNEL: LazyCell<GemmExecutor<u8, i8, i32>> = LazyCell::new(GemmExecutor::new);

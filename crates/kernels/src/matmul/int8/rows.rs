@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::{PER_WORD, QuantizedPanel, hadamard::hadamard, low_byte, portable};
+use super::{QuantizedPanel, hadamard::hadamard, low_byte, portable};
 use crate::{
     MatrixRef,
     matmul::{
@@ -24,7 +24,7 @@ pub(super) struct QuantizedRows {
 
 impl QuantizedRows {
     pub(super) fn new(x: MatrixRef) -> Self {
-        let depth = depth(x.columns, PER_WORD);
+        let depth = depth(x.columns);
         let mut words = vec![0; x.rows * depth];
         let mut ranges = vec![(0., 0.); x.rows];
         let tasks = (

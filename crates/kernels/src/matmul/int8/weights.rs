@@ -5,7 +5,7 @@ use std::ops::Range;
 use rten_tensor::prelude::*;
 
 use super::{
-    Int8MatMul, PER_WORD,
+    Int8MatMul,
     hadamard::{hadamard, passes},
     low_byte, portable,
 };
@@ -58,7 +58,7 @@ impl QuantizedPanel {
     pub(super) fn rounded_up_to(top: f32, weight: View) -> Self {
         let [outputs, inputs] = weight.shape();
         let values = weight.data();
-        let shape = Shape::new(outputs, inputs, PER_WORD);
+        let shape = Shape::new(outputs, inputs);
         let growth = (1 << passes(inputs)) as f32;
         let lengths = part_lengths(shape);
         let mut lines = vec![Line::default(); lengths.iter().sum()];
@@ -93,13 +93,13 @@ impl QuantizedPanel {
     /// The panel whose [`Self::bytes`] lie at `offset` in `file`.
     pub(in crate::matmul) fn in_file(file: MappedFile, offset: usize, shape: [usize; 2]) -> Self {
         let storage = Storage::File(file, offset..offset + Self::size(shape));
-        let shape = Shape::new(shape[0], shape[1], PER_WORD);
+        let shape = Shape::new(shape[0], shape[1]);
         Self { shape, storage, repacked: Default::default() }
     }
 
     /// The number of bytes in a panel of `[outputs, inputs]`.
     pub(in crate::matmul) fn size([outputs, inputs]: [usize; 2]) -> usize {
-        let lines: usize = part_lengths(Shape::new(outputs, inputs, PER_WORD)).iter().sum();
+        let lines: usize = part_lengths(Shape::new(outputs, inputs)).iter().sum();
         lines * size_of::<Line>()
     }
 

@@ -3,7 +3,7 @@
 //!
 //! Everything here is inlined into a function that enables the vector's instructions.
 
-use super::{GROUP, Line, Operands, Output, STRIP, Shape, WIDEST_BLOCK};
+use super::{GROUP, Operands, Output, STRIP, Shape, WIDEST_BLOCK};
 
 /// A vector of 32-bit words.
 ///
@@ -19,7 +19,6 @@ pub(super) trait Vector: bytemuck::Pod {
 ///
 /// # Safety
 /// As for [`Vector`].
-#[cfg_attr(not(any(test, target_arch = "x86_64")), expect(dead_code, reason = "x86 needs it"))]
 pub(super) trait PairSums: Vector {
     /// Multiplies unsigned bytes by signed ones, and adds neighbouring products in 16 bits.
     unsafe fn multiply_bytes(self, signed: Self) -> Self;
@@ -27,13 +26,6 @@ pub(super) trait PairSums: Vector {
     unsafe fn subtract_16(self, other: Self) -> Self;
     /// Adds each pair of 16-bit lanes in `pairs` to a 32-bit lane.
     unsafe fn add_pairs(self, pairs: Self) -> Self;
-}
-
-impl Vector for Line {
-    #[inline(always)]
-    unsafe fn splat(word: u32) -> Self {
-        Self([word; STRIP])
-    }
 }
 
 /// Multiplies with an instruction `dot(sums, left, right)` that adds a word's products to its lane.
@@ -77,7 +69,6 @@ pub(super) unsafe fn multiply<V: Vector, const ROWS: usize>(
 /// # Safety
 /// As for [`Vector`].
 #[inline(always)]
-#[cfg_attr(not(any(test, target_arch = "x86_64")), expect(dead_code, reason = "x86 needs it"))]
 pub(super) unsafe fn multiply_in_groups<V: PairSums, const ROWS: usize>(
     operands: Operands,
     flags: &[u8],

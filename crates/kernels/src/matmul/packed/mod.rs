@@ -1,8 +1,9 @@
-//! Products of matrices whose values are packed into 32-bit words: four bytes, or two bf16.
+//! Products of matrices whose bytes are packed into 32-bit words.
 //!
 //! The layout is the same on every processor, and holds no pointer. That is why these products are
 //! not left to rten, whose packed matrices cannot be stored in a file and mapped.
 
+#[cfg(any(test, target_arch = "x86_64"))]
 mod blocks;
 #[cfg(test)]
 mod tests;
@@ -11,19 +12,18 @@ mod x86;
 
 use std::sync::LazyLock;
 
-use half::bf16;
-
-use crate::vector::vectorised;
+/// The number of bytes in a word.
+pub(super) const PER_WORD: usize = size_of::<u32>();
 
 /// The number of columns in a [`Line`].
-pub(super) const STRIP: usize = 16;
+const STRIP: usize = 16;
 
 /// A matrix's columns are padded to a multiple of this, which is the widest that a kernel takes.
 const WIDEST_BLOCK: usize = 32;
 
 /// A column's words are padded to a multiple of this. Without VNNI, so many words are summed in 16
 /// bits.
-pub(super) const GROUP: usize = 4;
+const GROUP: usize = 4;
 
 /// One word of each of [`STRIP`] neighbouring columns, which fills a cache line.
 #[derive(Clone, Copy, Default)]
@@ -45,9 +45,9 @@ pub(super) struct Shape {
 }
 
 impl Shape {
-    /// The shape for columns of `length` values, of which `per_word` fill a word.
-    pub(super) fn new(columns: usize, length: usize, per_word: usize) -> Self {
-        Self { columns, depth: depth(length, per_word) }
+    /// The shape for columns of `length` bytes.
+    pub(super) fn new(columns: usize, length: usize) -> Self {
+        Self { columns, depth: depth(length) }
     }
 
     pub(super) fn strips(self) -> usize {
@@ -77,9 +77,9 @@ impl Shape {
     }
 }
 
-/// The number of words that hold `length` values, with their padding.
-pub(super) fn depth(length: usize, per_word: usize) -> usize {
-    length.div_ceil(per_word).next_multiple_of(GROUP)
+/// The number of words that hold `length` bytes, with their padding.
+pub(super) fn depth(length: usize) -> usize {
+    length.div_ceil(PER_WORD).next_multiple_of(GROUP)
 }
 
 /// The two sides of a product. The left one is row-major, with `shape.depth` words in a row.
@@ -169,50 +169,4 @@ impl Int8Kernel {
             x86::multiply_int8(self.0, operands, flags, output);
         }
     }
-}
-
-/// Whether the processor has instructions for [`multiply_bf16`].
-pub(super) fn has_bf16() -> bool {
-    #[cfg(target_arch = "x86_64")]
-    return x86::has_bf16();
-    #[cfg(not(target_arch = "x86_64"))]
-    false
-}
-
-/// Computes the sums of products of bf16, as `f32`. Without instructions for that, the same loops
-/// run on an emulation of them, which is slow.
-pub(super) fn multiply_bf16(operands: Operands, output: impl Output) {
-    #[cfg(target_arch = "x86_64")]
-    if x86::has_bf16() {
-        // SAFETY: the processor has these instructions.
-        return unsafe { x86::multiply_bf16(operands, output) };
-    }
-    vectorised(
-        #[inline(always)]
-        // SAFETY: the emulation needs no special instructions.
-        || unsafe { blocks::multiply::<Line, 2>(operands, emulated_bf16_dot, output) },
-    );
-}
-
-/// What `vdpbf16ps` computes, apart from its flushing of subnormal numbers.
-#[inline(always)]
-fn emulated_bf16_dot(sums: Line, left: Line, right: Line) -> Line {
-    let halves = |word: u32| [word & 0xffff_0000, word << 16].map(f32::from_bits);
-    Line(std::array::from_fn(|lane| {
-        let [a, b] = halves(left.0[lane]);
-        let [c, d] = halves(right.0[lane]);
-        (f32::from_bits(sums.0[lane]) + a * c + b * d).to_bits()
-    }))
-}
-
-/// Rounds two values to bf16, with ties to even, and packs them into a word.
-#[inline(always)]
-pub(super) fn bf16_pair(first: f32, second: f32) -> u32 {
-    // Unlike `bf16::from_f32`, this has no branch, so loops of it use vector instructions.
-    let round = |value: f32| {
-        let bits = value.to_bits();
-        let rounded = bits.wrapping_add(0x7fff + (bits >> 16 & 1)) >> 16;
-        if value.is_nan() { bf16::NAN.to_bits().into() } else { rounded }
-    };
-    round(first) | round(second) << 16
 }

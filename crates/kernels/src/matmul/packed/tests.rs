@@ -4,7 +4,10 @@
 use bytemuck::cast;
 use rand::{RngExt, SeedableRng, rngs::ChaCha8Rng};
 
-use super::{blocks::PairSums, *};
+use super::{
+    blocks::{PairSums, Vector},
+    *,
+};
 
 /// A random product, with the right side both as plain columns and packed.
 struct Case {
@@ -17,8 +20,8 @@ struct Case {
 impl Case {
     fn new(seed: u64, word: impl Fn(&mut ChaCha8Rng, bool) -> u32) -> Self {
         let random = &mut ChaCha8Rng::seed_from_u64(seed);
-        let [rows, columns, length] = [50, 70, 50].map(|most| random.random_range(1..=most));
-        let shape = Shape::new(columns, length, 1);
+        let [rows, columns, length] = [50, 70, 200].map(|most| random.random_range(1..=most));
+        let shape = Shape::new(columns, length);
         let left = (0..rows * shape.depth).map(|_| word(random, true)).collect();
         let columns: Vec<_> = (0..columns * shape.depth).map(|_| word(random, false)).collect();
         let mut lines = vec![Line::default(); shape.lines()];
@@ -29,12 +32,12 @@ impl Case {
         Self { shape, left, columns, lines }
     }
 
-    fn expected<T>(&self, dot: impl Fn(&[u32], &[u32]) -> T + Copy) -> Vec<T> {
-        let row = |row| self.columns.chunks(self.shape.depth).map(move |column| dot(row, column));
+    fn expected(&self) -> Vec<i32> {
+        let row = |row| self.columns.chunks(self.shape.depth).map(move |column| exact(row, column));
         self.left.chunks(self.shape.depth).flat_map(row).collect()
     }
 
-    fn found<T: bytemuck::Pod>(&self, multiply: impl FnOnce(Operands, &mut dyn Output)) -> Vec<T> {
+    fn found(&self, multiply: impl FnOnce(Operands, &mut dyn Output)) -> Vec<i32> {
         let Shape { columns, depth } = self.shape;
         let mut out = vec![None; self.left.len() / depth * columns];
         let operands = Operands { left: &self.left, right: &self.lines, shape: self.shape };
@@ -60,6 +63,12 @@ impl Line {
     fn zip_16(self, other: Self, join: fn(i16, i16) -> i16) -> Self {
         let [a, b]: [[i16; 2 * STRIP]; 2] = [cast(self), cast(other)];
         cast::<[i16; 2 * STRIP], _>(std::array::from_fn(|lane| join(a[lane], b[lane])))
+    }
+}
+
+impl Vector for Line {
+    unsafe fn splat(word: u32) -> Self {
+        Self([word; STRIP])
     }
 }
 
@@ -106,16 +115,16 @@ fn int8_sums_are_exact_whether_or_not_a_group_fits_in_16_bits() {
     let mut groups = [0, 0];
     for (seed, size) in (0..120).zip([5, 31, 32, 33, 63].into_iter().cycle()) {
         let case = extreme_bytes(seed, size);
-        let expected = case.expected(exact);
+        let expected = case.expected();
         let mut flags = vec![0; case.shape.groups()];
         flag_small_groups(&case.lines, &mut flags);
         flags.iter().for_each(|&flag| groups[usize::from(flag)] += 1);
         for kernel in Int8Kernel::available() {
-            let found = case.found::<i32>(|operands, out| kernel.multiply(operands, &flags, out));
+            let found = case.found(|operands, out| kernel.multiply(operands, &flags, out));
             assert_eq!(found, expected, "{kernel:?}, seed {seed}");
         }
         // SAFETY: the emulation needs no special instructions.
-        let emulated = case.found::<i32>(|operands, out| unsafe {
+        let emulated = case.found(|operands, out| unsafe {
             blocks::multiply_in_groups::<Line, 24>(operands, &flags, out);
         });
         assert_eq!(emulated, expected, "seed {seed}");
@@ -131,43 +140,14 @@ fn vnni_sums_are_exact_with_8_bit_weights() {
     };
     for seed in 0..30 {
         let case = Case::new(seed, |random, _| random.random());
-        let expected = case.expected(exact);
+        let expected = case.expected();
         for kernel in Int8Kernel::available().into_iter().filter(|it| it.takes_8_bit_weights()) {
-            let found = case.found::<i32>(|operands, out| kernel.multiply(operands, &[], out));
+            let found = case.found(|operands, out| kernel.multiply(operands, &[], out));
             assert_eq!(found, expected, "{kernel:?}, seed {seed}");
         }
         // SAFETY: the emulation needs no special instructions.
-        let emulated = case.found::<i32>(|operands, out| unsafe {
-            blocks::multiply::<Line, 8>(operands, dot, out)
-        });
+        let emulated =
+            case.found(|operands, out| unsafe { blocks::multiply::<Line, 8>(operands, dot, out) });
         assert_eq!(emulated, expected, "seed {seed}");
-    }
-}
-
-#[test]
-fn bf16_sums_are_those_of_the_rounded_values() {
-    for seed in 0..30 {
-        let case = Case::new(seed, |random, _| {
-            bf16_pair(random.random_range(-2.0..2.), random.random_range(-2.0..2.))
-        });
-        let expected = case.expected(|row, column| {
-            let [row, column]: [&[bf16]; 2] = [row, column].map(bytemuck::cast_slice);
-            row.iter().zip(column).map(|(a, b)| a.to_f64() * b.to_f64()).sum::<f64>()
-        });
-        let found = case.found::<f32>(|operands, out| multiply_bf16(operands, out));
-        for (found, expected) in found.into_iter().zip(expected) {
-            assert!((f64::from(found) - expected).abs() < 1e-4, "{found} {expected}");
-        }
-    }
-}
-
-#[test]
-fn values_are_rounded_to_bf16_as_the_half_crate_rounds_them() {
-    let random = &mut ChaCha8Rng::seed_from_u64(0);
-    let ties = [0x3f80_8000, 0x3f81_8000, 0x7f7f_ffff, 0x7f80_0000, 0x7f80_0001, u32::MAX, 0];
-    for value in (0..10_000).map(|_| random.random()).chain(ties).map(f32::from_bits) {
-        let [found, one]: [bf16; 2] = cast(bf16_pair(value, 1.));
-        assert_eq!(one, bf16::ONE);
-        assert!(found == bf16::from_f32(value) || (found.is_nan() && value.is_nan()), "{value}");
     }
 }

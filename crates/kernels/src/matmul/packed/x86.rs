@@ -18,10 +18,6 @@ pub(super) fn int8_instructions() -> impl Iterator<Item = Int8Instructions> {
     all.into_iter().filter_map(|(instructions, is_there)| is_there.then_some(instructions))
 }
 
-pub(super) fn has_bf16() -> bool {
-    has_avx512() && is_x86_feature_detected!("avx512bf16")
-}
-
 fn has_avx512() -> bool {
     is_x86_feature_detected!("avx512f") && is_x86_feature_detected!("avx512bw")
 }
@@ -69,18 +65,6 @@ fn avx512(operands: Operands, flags: &[u8], output: impl Output) {
 fn avx2(operands: Operands, flags: &[u8], output: impl Output) {
     // SAFETY: this function enables the vector's instructions.
     unsafe { multiply_in_groups::<Ymm, 24>(operands, flags, output) }
-}
-
-#[target_feature(enable = "avx512f,avx512bw,avx512bf16")]
-pub(super) fn multiply_bf16(operands: Operands, output: impl Output) {
-    let dot = |sums: Zmm, left: Zmm, right: Zmm| {
-        // SAFETY: both types are 512 bits of any value.
-        let halves = |words: Zmm| unsafe { std::mem::transmute::<__m512i, __m512bh>(words.0) };
-        let sums = _mm512_dpbf16_ps(_mm512_castsi512_ps(sums.0), halves(left), halves(right));
-        Zmm(_mm512_castps_si512(sums))
-    };
-    // SAFETY: this function enables the vector's instructions.
-    unsafe { multiply::<Zmm, 8>(operands, dot, output) }
 }
 
 /// # Safety
