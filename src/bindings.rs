@@ -41,7 +41,7 @@ pub fn load(
     monitor: &Monitor,
 ) -> Result<(Punctuator, String)> {
     let hub = HubClient::new(monitor);
-    let compute = Compute::open(device, precision)?;
+    let compute = Compute::open(device, precision, monitor)?;
     if let Some(path) = ensemble {
         let spec = EnsembleSpec::load(path, BUILT_INS)?;
         return Ok((Punctuator::new(&spec, &compute, monitor)?, ensemble_digest(&spec, &hub)?));

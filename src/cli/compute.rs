@@ -18,7 +18,8 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn open(&self, monitor: &Monitor) -> Result<Compute> {
-        let compute = without_panic_messages(|| Compute::open(self.only()?, self.precision))?;
+        let compute =
+            without_panic_messages(|| Compute::open(self.only()?, self.precision, monitor))?;
         if !compute.is_tuned() {
             self.announce(std::slice::from_ref(&compute), monitor);
         }
@@ -26,7 +27,8 @@ impl Args {
     }
 
     pub(super) fn open_all(&self, monitor: &Monitor) -> Result<Vec<Compute>> {
-        let opened = self.device.iter().map(|&device| Compute::open_all(device, self.precision));
+        let opened =
+            self.device.iter().map(|&device| Compute::open_all(device, self.precision, monitor));
         let all = without_panic_messages(|| opened.collect::<Result<Vec<_>>>())?.concat();
         if all.iter().any(|compute| compute.is_tuned() != all[0].is_tuned()) {
             refuse!("--device: the CPU and a GPU train at unlike precisions; list only one kind");

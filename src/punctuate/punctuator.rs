@@ -63,7 +63,8 @@ impl Punctuator {
     /// If the spec or a checkpoint is missing or damaged, or a base cannot be fetched.
     pub fn load(ensemble: impl AsRef<Path>) -> Result<Self> {
         let spec = EnsembleSpec::load(ensemble.as_ref(), BUILT_INS)?;
-        Self::new(&spec, &Compute::open(Device::Auto, None)?, &default_monitor())
+        let compute = Compute::open(Device::Auto, None, &default_monitor())?;
+        Self::new(&spec, &compute, &default_monitor())
     }
 
     /// Like [`load`](Self::load), on a chosen device and at a chosen precision.
@@ -76,7 +77,8 @@ impl Punctuator {
         precision: Precision,
     ) -> Result<Self> {
         let spec = EnsembleSpec::load(ensemble.as_ref(), BUILT_INS)?;
-        Self::new(&spec, &Compute::open(device, Some(precision))?, &default_monitor())
+        let compute = Compute::open(device, Some(precision), &default_monitor())?;
+        Self::new(&spec, &compute, &default_monitor())
     }
 
     /// Gives each text to the built-in ensemble for its language, as the command does. A built-in
@@ -85,7 +87,8 @@ impl Punctuator {
     /// # Errors
     /// If no device can be opened.
     pub fn for_any_language(quality: Quality) -> Result<Self> {
-        Self::routing(quality, Compute::open(Device::Auto, None)?, default_monitor())
+        let compute = Compute::open(Device::Auto, None, &default_monitor())?;
+        Self::routing(quality, compute, default_monitor())
     }
 
     pub(crate) fn new(spec: &EnsembleSpec, compute: &Compute, monitor: &Monitor) -> Result<Self> {

@@ -2,7 +2,7 @@
 
 use virgule_kernels::{AdamW, sum_of_squares};
 
-use super::{Compute, Matrix, Parameter, host::HostMatrix, values};
+use super::{Compute, Matrix, Parameter, autodiff::KernelMatrix, host::HostMatrix, values};
 
 /// The running means of a parameter's gradient and of its square.
 pub type Moments = [Matrix; 2];

@@ -5,12 +5,13 @@ use std::{fmt, str::FromStr};
 use burn_tensor::{FloatDType, Int, Tensor, TensorData};
 use virgule_core::{
     error::{Error, Reason, Result},
-    message::Setting,
+    message::{Message, Setting},
+    monitor::Monitor,
     refuse,
 };
 use virgule_kernels::{F32MatMul, Int8MatMul, MatMul};
 
-use super::Matrix;
+use super::{Matrix, backend};
 
 const MAX_GPUS: usize = 64;
 
@@ -62,18 +63,33 @@ pub struct Compute {
 
 impl Compute {
     /// Opens `device`. Without a `precision`, it computes in f32 unless an ensemble asks for int8.
-    pub fn open(device: Device, precision: Option<Precision>) -> Result<Self> {
-        if device == Device::Auto {
-            let gpus = [Device::Cuda(0), Device::TchCuda(0), Device::Wgpu];
-            let usable = |gpu| Self::open(gpu, precision).ok().filter(Self::is_gpu);
-            return gpus
-                .into_iter()
-                .find_map(usable)
-                .map_or_else(|| Self::open(Device::Cpu, precision), Ok);
+    /// The `monitor` hears why `auto` passes over a backend that is compiled in.
+    pub fn open(device: Device, precision: Option<Precision>, monitor: &Monitor) -> Result<Self> {
+        if device != Device::Auto {
+            let compute = Self { backend: backend::open(device)?, ..Self::unopened(device, None) };
+            return match precision {
+                Some(precision) => compute.at(precision),
+                None => Ok(compute),
+            };
         }
-        let compute = Self { backend: backend(device)?, ..Self::unopened(device, precision) };
-        let precision = compute.precision;
-        let (problem, precision) = match (precision, compute.half()) {
+        if precision != Some(Precision::Int8) {
+            for gpu in Device::built_gpus() {
+                match Self::open(gpu, precision, monitor) {
+                    Ok(compute) if compute.is_gpu() => return Ok(compute),
+                    Ok(_) => {}
+                    Err(error) => monitor
+                        .note(Message::from("warning: skipping a device: ").then(error.message())),
+                }
+            }
+        }
+        Self::open(Device::Cpu, precision, monitor)
+    }
+
+    /// Returns this device at a chosen precision, if it has that.
+    pub fn at(&self, precision: Precision) -> Result<Self> {
+        let compute = Self { precision, is_chosen: true, ..self.clone() };
+        let device = self.device;
+        let (problem, instead) = match (precision, compute.half()) {
             (Precision::Int8, _) if !compute.tuned => (
                 format!("int8 runs only on the cpu device; on {device} use bf16, f16 or f32"),
                 "f32",
@@ -87,7 +103,15 @@ impl Compute {
             }
             _ => return Ok(compute),
         };
-        Err(Error::input(problem).because(Reason::Device).hint(Setting::Precision.to(precision)))
+        Err(Error::input(problem).because(Reason::Device).hint(Setting::Precision.to(instead)))
+    }
+
+    /// This device at the precision that was chosen, or else at each one that it has.
+    pub fn precisions(&self) -> Vec<Self> {
+        if self.is_chosen {
+            return vec![self.clone()];
+        }
+        Precision::ALL.into_iter().filter_map(|precision| self.at(precision).ok()).collect()
     }
 
     /// Describes a device without opening it, so this machine need not have it. The result is for
@@ -103,14 +127,19 @@ impl Compute {
     }
 
     /// Like [`Self::open`], but `auto` opens every GPU of the first kind that it finds.
-    pub fn open_all(device: Device, precision: Option<Precision>) -> Result<Vec<Self>> {
-        let first = Self::open(device, precision)?;
+    pub fn open_all(
+        device: Device,
+        precision: Option<Precision>,
+        monitor: &Monitor,
+    ) -> Result<Vec<Self>> {
+        let first = Self::open(device, precision, monitor)?;
         let numbered = match first.device {
             Device::Cuda(_) if device == Device::Auto => Device::Cuda,
             Device::TchCuda(_) if device == Device::Auto => Device::TchCuda,
             _ => return Ok(vec![first]),
         };
-        let others = (1..MAX_GPUS).map_while(|index| Self::open(numbered(index), precision).ok());
+        let others =
+            (1..MAX_GPUS).map_while(|index| Self::open(numbered(index), precision, monitor).ok());
         Ok([first].into_iter().chain(others).collect())
     }
 
@@ -123,13 +152,17 @@ impl Compute {
         Self::unopened(Device::Cpu, Some(Precision::F32))
     }
 
-    /// Uses plain burn operations instead of the tuned kernels. They run on the device that a
-    /// target such as `make test-tch` names, or else on burn's own CPU backend.
+    /// Plain burn operations in f32 on the CPU, which every other path is checked against.
+    pub fn plain_cpu() -> Self {
+        Self { tuned: false, ..Self::cpu() }
+    }
+
+    /// The device that a target such as `make test-tch` names, or else [`Self::plain_cpu`].
     #[cfg(test)]
     pub fn plain() -> Self {
         match std::env::var("VIRGULE_TEST_DEVICE") {
-            Ok(device) => Self::open(device.parse().unwrap(), None).unwrap(),
-            Err(_) => Self { tuned: false, ..Self::cpu() },
+            Ok(device) => Self::open(device.parse().unwrap(), None, &Monitor::default()).unwrap(),
+            Err(_) => Self::plain_cpu(),
         }
     }
 
@@ -154,7 +187,7 @@ impl Compute {
     }
 
     /// Software Vulkan is far slower than the tuned CPU path, so `auto` passes over it.
-    pub(super) fn is_gpu(&self) -> bool {
+    pub fn is_gpu(&self) -> bool {
         #[cfg(feature = "wgpu")]
         if let Some(identity) = self.backend.identity() {
             let software = ["llvmpipe", "SwiftShader", "Basic Render"];
@@ -215,83 +248,24 @@ impl Compute {
     }
 }
 
-#[cfg_attr(
-    feature = "tch",
-    allow(deprecated, reason = "upstream plans to drop its libtorch backend")
-)]
-fn backend(device: Device) -> Result<burn_tensor::Device> {
-    use burn_tensor::Device as Backend;
-    match device {
-        Device::Auto | Device::Cpu => Ok(Backend::flex()),
-        #[cfg(feature = "cuda")]
-        Device::Cuda(index) => {
-            probe_device(Backend::cuda(index), device, "check the driver with nvidia-smi")
-        }
-        #[cfg(feature = "wgpu")]
-        Device::Wgpu => probe_device(
-            Backend::wgpu(Default::default()),
-            device,
-            "install a Vulkan driver for your GPU",
-        ),
-        #[cfg(feature = "tch")]
-        Device::Tch => Ok(Backend::libtorch()),
-        #[cfg(feature = "tch")]
-        Device::TchCuda(index) => probe_device(
-            Backend::libtorch_cuda(index),
-            device,
-            "check the driver, and that libtorch is a CUDA build",
-        ),
-        #[allow(unreachable_patterns, reason = "reached unless every backend is compiled in")]
-        _ => {
-            let name = device.to_string();
-            let feature = name.split(['-', ':']).next().unwrap_or_default();
-            Err(unusable(format!(
-                "this build has no {device} device; install it again with the cargo feature \
-                 `{feature}`"
-            )))
-        }
-    }
-}
-
-/// Probes the device, since burn reports a missing one only by panicking on first use.
-#[cfg(any(feature = "cuda", feature = "wgpu", feature = "tch"))]
-fn probe_device(
-    backend: burn_tensor::Device,
-    device: Device,
-    remedy: &str,
-) -> Result<burn_tensor::Device> {
-    if runs_without_panic(|| drop(super::values(Matrix::ones([1, 1], &backend)))) {
-        Ok(backend)
-    } else {
-        Err(unusable(format!("no {device} device was found; {remedy}")))
-    }
-}
-
-/// Whether `probe` returns without a panic. The panic hook belongs to the program, so it is left
-/// as it is, and a program that wants a silent probe installs its own.
-#[cfg(any(test, feature = "cuda", feature = "wgpu", feature = "tch"))]
-fn runs_without_panic(probe: impl FnOnce()) -> bool {
-    std::panic::catch_unwind(std::panic::AssertUnwindSafe(probe)).is_ok()
-}
-
-fn unusable(problem: String) -> Error {
-    let error = Error::input(problem + ", or use the CPU").because(Reason::Device);
-    error.hint(Setting::Device.to("cpu"))
-}
-
 impl Device {
-    /// Resolves `auto` for another machine, given whether that machine has a GPU.
-    #[doc(hidden)]
-    pub fn elsewhere(self, has_gpu: bool) -> Result<Self> {
-        let built = [
+    /// The first GPU of each backend that is compiled in, in the order in which `auto` tries them.
+    fn built_gpus() -> impl Iterator<Item = Self> {
+        let all = [
             (cfg!(feature = "cuda"), Self::Cuda(0)),
             (cfg!(feature = "tch"), Self::TchCuda(0)),
             (cfg!(feature = "wgpu"), Self::Wgpu),
         ];
-        match built.into_iter().find(|(is_built, _)| *is_built) {
+        all.into_iter().filter_map(|(is_built, gpu)| is_built.then_some(gpu))
+    }
+
+    /// Resolves `auto` for another machine, given whether that machine has a GPU.
+    #[doc(hidden)]
+    pub fn elsewhere(self, has_gpu: bool) -> Result<Self> {
+        match Self::built_gpus().next() {
             _ if self != Self::Auto => Ok(self),
             _ if !has_gpu => Ok(Self::Cpu),
-            Some((_, gpu)) => Ok(gpu),
+            Some(gpu) => Ok(gpu),
             None => refuse!(
                 "this build has no GPU backend; install it again with the cargo feature `cuda`, or \
                  set slurm.gpus = 0"
@@ -331,43 +305,21 @@ impl fmt::Display for Device {
     }
 }
 
+impl Precision {
+    const ALL: [Self; 4] = [Self::F32, Self::Int8, Self::Bf16, Self::F16];
+}
+
 impl FromStr for Precision {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let all = [Self::F32, Self::Int8, Self::Bf16, Self::F16];
         let named = |precision: &Self| precision.to_string().eq_ignore_ascii_case(text);
-        all.into_iter().find(named).ok_or_else(|| Error::input("use f32, int8, bf16 or f16"))
+        Self::ALL.into_iter().find(named).ok_or_else(|| Error::input("use f32, int8, bf16 or f16"))
     }
 }
 
 impl fmt::Display for Precision {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&format!("{self:?}").to_lowercase())
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use std::{
-        panic,
-        sync::atomic::{AtomicBool, Ordering},
-    };
-
-    #[test]
-    fn probing_a_device_leaves_the_programs_panic_hook_in_place() {
-        static HEARD: AtomicBool = AtomicBool::new(false);
-        struct NoDevice;
-        let usual = panic::take_hook();
-        panic::set_hook(Box::new(move |panic| {
-            if panic.payload().is::<NoDevice>() {
-                HEARD.store(true, Ordering::Relaxed)
-            } else {
-                usual(panic)
-            }
-        }));
-        assert!(super::runs_without_panic(|| {}));
-        assert!(!super::runs_without_panic(|| panic::panic_any(NoDevice)));
-        assert!(HEARD.load(Ordering::Relaxed));
     }
 }

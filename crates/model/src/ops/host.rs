@@ -15,11 +15,6 @@ use super::{Matrix, autodiff::KernelMatrix};
 pub(super) struct HostMatrix(pub FlexTensor);
 
 impl HostMatrix {
-    /// Takes the values of a matrix, which must not be tracking gradients.
-    pub(super) fn of(matrix: Matrix) -> Self {
-        matrix.try_into_primitive::<Flex>().expect("the tuned path has only CPU tensors").into()
-    }
-
     pub(super) fn into_matrix(self) -> Matrix {
         Matrix::from_primitive::<Flex>(self.0)
     }

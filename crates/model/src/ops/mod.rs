@@ -9,6 +9,9 @@ mod activation;
 mod adamw;
 mod attention;
 mod autodiff;
+mod backend;
+#[cfg(feature = "cubecl")]
+mod cubecl;
 mod device;
 mod dropout;
 mod gru;

@@ -161,6 +161,15 @@ fn rows_rotation_and_dropout_agree() {
 }
 
 #[test]
+fn rows_that_are_picked_many_times_or_never_agree() {
+    assert_paths_agree(|case| {
+        let skewed = |_| case.draw.size(6).min(case.draw.size(6)).pow(2);
+        let indices: Vec<_> = (0..300).map(skewed).collect();
+        rows(case.compute, &case.input([40, 3]), &indices)
+    });
+}
+
+#[test]
 fn cross_entropy_agrees() {
     assert_paths_agree(|case| {
         let shape = [case.draw.size(50), case.draw.size(8)];
@@ -233,7 +242,7 @@ fn dropout_drops_its_share_and_keeps_the_mean() {
 #[test]
 fn int8_is_near_f32_and_independent_of_the_batch() {
     let exact = Compute::cpu();
-    let int8 = Compute::open(Device::Cpu, Some(Precision::Int8)).unwrap();
+    let int8 = Compute::cpu().at(Precision::Int8).unwrap();
     let mut case = case(&exact, 3);
     let adapter = Adapter { down: case.frozen([3, 1101]), up: case.frozen([259, 3]), scale: 0.5 };
     let layer = Linear {
@@ -255,7 +264,7 @@ fn int8_is_near_f32_and_independent_of_the_batch() {
 #[test]
 fn int8_keeps_small_channels_beside_a_huge_one() {
     let [expected, found] = [Precision::F32, Precision::Int8].map(|precision| {
-        let compute = Compute::open(Device::Cpu, Some(precision)).unwrap();
+        let compute = Compute::cpu().at(precision).unwrap();
         let mut case = case(&compute, 5);
         let mut x = case.draw.values(9 * 384);
         let mut weight = case.draw.values(256 * 384);
@@ -281,7 +290,7 @@ fn int8_keeps_small_channels_beside_a_huge_one() {
 #[test]
 fn int8_gradients_are_near_those_of_f32() {
     let [expected, found] = [Precision::F32, Precision::Int8].map(|precision| {
-        let compute = Compute::open(Device::Cpu, Some(precision)).unwrap();
+        let compute = Compute::cpu().at(precision).unwrap();
         let mut case = case(&compute, 4);
         let x = case.input([531, 301]);
         let layer = Linear { weight: case.frozen([259, 301]), bias: None, adapter: None };
@@ -324,7 +333,7 @@ fn any_part_of_a_merged_weight_is_the_sum_that_it_stands_for() {
 fn a_merged_layer_of_several_panels_is_near_the_adapted_one() {
     for (precision, tolerance) in [(Precision::F32, 1e-5), (Precision::Int8, 0.02)] {
         let exact = Compute::cpu();
-        let compute = Compute::open(Device::Cpu, Some(precision)).unwrap();
+        let compute = Compute::cpu().at(precision).unwrap();
         let mut draw = Draw(ChaCha8Rng::seed_from_u64(0));
         let [weight, up, down] = [[259, 301], [259, 3], [3, 301]]
             .map(|shape| FrozenMatrix::new(draw.values(shape[0] * shape[1]), shape));

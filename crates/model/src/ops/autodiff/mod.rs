@@ -29,6 +29,11 @@ pub(super) trait KernelMatrix: From<FloatTensor<Self::Backend>> + 'static {
 
     fn tag(tensor: BackendTensor<Self::Backend>) -> DispatchTensorKind;
 
+    /// Takes the values of a matrix, which must not be tracking gradients.
+    fn of(matrix: Matrix) -> Self {
+        Self::untag(matrix.into_dispatch().kind).float().into()
+    }
+
     /// Makes a matrix that tracks no gradient.
     fn untracked(self) -> Matrix {
         let kind = Self::tag(BackendTensor::Float(self.into_tensor()));

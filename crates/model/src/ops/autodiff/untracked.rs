@@ -9,8 +9,7 @@ pub(in crate::ops) struct Node<M, const N: usize>(PhantomData<M>);
 
 impl<M: KernelMatrix, const N: usize> Node<M, N> {
     pub(in crate::ops) fn split(matrices: [Option<&Matrix>; N]) -> ([Option<M>; N], Self) {
-        let values = |matrix: &Matrix| M::untag(matrix.clone().into_dispatch().kind).float().into();
-        (matrices.map(|matrix| matrix.map(values)), Self(PhantomData))
+        (matrices.map(|matrix| matrix.cloned().map(M::of)), Self(PhantomData))
     }
 
     pub(in crate::ops) fn wanted(&self) -> [bool; N] {
