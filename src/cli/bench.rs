@@ -1,4 +1,4 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use indicatif::{HumanBytes, HumanCount};
 use serde_json::json;
@@ -10,20 +10,25 @@ use virgule_core::{
 use virgule_corpus::{CorpusTree, Document};
 use virgule_kernels::{Clock, int8_speeds, matmul_speeds};
 use virgule_spec::{EnsembleSpec, ExperimentSpec};
-use virgule_train::Measurement;
+use virgule_train::{DeviceCheck, Measurement};
 
 use super::{live_speed::LiveSpeed, starter::sample_documents};
 use crate::BUILT_INS;
 use crate::Punctuator;
 
-/// Measure words a second and memory, in prediction or in training
+/// Measure words a second and memory, in prediction or in training, or check a device
 #[derive(clap::Args)]
 pub(super) struct Args {
     /// A trained ensemble's spec; with --train, an experiment's
-    spec: PathBuf,
+    #[arg(required_unless_present = "check")]
+    spec: Option<PathBuf>,
     /// The TSV file, folder or zip to predict [default: the sample corpus's dev]
     #[arg(conflicts_with = "train")]
     text: Option<PathBuf>,
+    /// Compare the device's results with plain f32 on the CPU, on random weights, and time it.
+    /// Without --precision, check each precision that it has
+    #[arg(long, conflicts_with_all = ["spec", "train", "repeats", "streams", "peak", "windows"])]
+    check: bool,
     /// Time the training of the experiment's first member, and keep nothing
     #[arg(long)]
     train: bool,
@@ -71,10 +76,11 @@ impl Args {
 }
 
 pub(super) fn run(args: Args, monitor: &Monitor) -> Result<()> {
+    let Some(spec) = &args.spec else { return check(&args, monitor) };
     if let Some(streams) = args.streams {
-        return run_live(&args, streams.into(), monitor);
+        return run_live(&args, spec, streams.into(), monitor);
     }
-    let measured = measure(&args, monitor)?;
+    let measured = measure(&args, spec, monitor)?;
     if let Some(path) = &args.windows {
         disk::write(
             path,
@@ -105,16 +111,16 @@ pub(super) fn run(args: Args, monitor: &Monitor) -> Result<()> {
     if args.json { super::print_json(&json) } else { super::print(text) }
 }
 
-fn measure(args: &Args, monitor: &Monitor) -> Result<Measurement> {
+fn measure(args: &Args, spec: &Path, monitor: &Monitor) -> Result<Measurement> {
     if args.train {
         return Measurement::of_training(
-            &ExperimentSpec::load(&args.spec, &args.set, BUILT_INS)?,
+            &ExperimentSpec::load(spec, &args.set, BUILT_INS)?,
             args.clock()?,
             &args.compute.open(monitor)?,
             monitor,
         );
     }
-    let spec = EnsembleSpec::load(&args.spec, BUILT_INS)?;
+    let spec = EnsembleSpec::load(spec, BUILT_INS)?;
     Measurement::of_prediction(
         &spec,
         &documents(args, &spec)?,
@@ -125,8 +131,8 @@ fn measure(args: &Args, monitor: &Monitor) -> Result<Measurement> {
     )
 }
 
-fn run_live(args: &Args, streams: usize, monitor: &Monitor) -> Result<()> {
-    let spec = EnsembleSpec::load(&args.spec, BUILT_INS)?;
+fn run_live(args: &Args, spec: &Path, streams: usize, monitor: &Monitor) -> Result<()> {
+    let spec = EnsembleSpec::load(spec, BUILT_INS)?;
     let documents = documents(args, &spec)?;
     let words: Vec<_> = documents.iter().flat_map(|document| document.words.iter()).collect();
     let punctuator = Punctuator::new(&spec, &args.compute.open(monitor)?, monitor)?;
@@ -141,6 +147,42 @@ fn run_live(args: &Args, streams: usize, monitor: &Monitor) -> Result<()> {
         HumanCount(speed.words_per_second_in_turn as u64),
         HumanCount(speed.words as u64)
     ))
+}
+
+fn check(args: &Args, monitor: &Monitor) -> Result<()> {
+    let mut checks = Vec::new();
+    for compute in args.compute.open(monitor)?.precisions() {
+        let check = DeviceCheck::run(&compute, args.clock()?)?;
+        if !args.json {
+            super::print(describe(&check))?;
+        }
+        checks.push(check);
+    }
+    if args.json {
+        super::print_json(&checks)?;
+    }
+    checks.iter().try_for_each(DeviceCheck::verdict)
+}
+
+fn describe(check: &DeviceCheck) -> String {
+    let DeviceCheck { device, precision, tolerance, families, speed } = check;
+    let mut text =
+        format!("{device} in {precision}: relative errors, of which {tolerance} passes\n");
+    text += "family        logits  gradients  training\n";
+    for errors in families {
+        let verdict = if errors.are_within(*tolerance) { "ok" } else { "WRONG" };
+        text += &format!(
+            "{:10} {:9.1e} {:10.1e} {:9.1e}  {verdict}\n",
+            errors.family, errors.logits, errors.gradients, errors.training
+        );
+    }
+    text + &format!(
+        "{} layers of BERT-base predict {} tokens a second, and train {} on {}\n\n",
+        speed.config["num_hidden_layers"],
+        HumanCount(speed.predicting as u64),
+        if speed.adapter_rank.is_some() { "adapters" } else { "every weight" },
+        HumanCount(speed.training as u64)
+    )
 }
 
 fn documents(args: &Args, spec: &EnsembleSpec) -> Result<Vec<Document>> {

@@ -73,6 +73,13 @@ pub struct DevEvaluation {
     pub patience: Option<usize>,
 }
 
+/// The recipe of a spec that has no `[train]`.
+impl Default for Recipe {
+    fn default() -> Self {
+        TrainKeys::recipe([&TrainKeys::default(); 3], Subtasks::default(), None)
+    }
+}
+
 impl Recipe {
     pub fn freezes_encoder(&self) -> bool {
         self.adapter_rank.is_some() || self.bottleneck.is_some()

@@ -32,3 +32,4 @@ mod training;
 pub use bench::Measurement;
 pub use finetune::{FineTuned, FineTuning};
 pub use predict::label_files;
+pub use training::DeviceCheck;

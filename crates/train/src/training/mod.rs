@@ -1,6 +1,7 @@
 //! Training one member.
 
 mod augment;
+mod check;
 mod cost;
 mod dev;
 mod examples;
@@ -21,6 +22,7 @@ mod trainer;
 mod training_loop;
 
 pub use augment::check_languages;
+pub use check::DeviceCheck;
 pub use cost::{CostModel, Memory};
 pub use dev::DevText;
 pub use initial::InitialWeights;

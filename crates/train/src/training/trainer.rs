@@ -144,7 +144,7 @@ impl<'a> Trainer<'a> {
 
     /// Returns the batch's weighted mean loss and its gradients, which do not depend on the number
     /// of micro-batches.
-    fn gradients(
+    pub(super) fn gradients(
         &self,
         batch: &[Example],
         weights: &LossWeights,
