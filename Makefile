@@ -3,8 +3,11 @@ CARGO := cargo
 BUILD := --release --locked
 TEST := $(CARGO) test --workspace --locked
 VIRGULE := $(CARGO) run $(BUILD) --quiet --
+export ORT_DISABLE_TELEMETRY := 1
+WITH_TORCH := . target/python-peers/bin/activate && export LIBTORCH_USE_PYTORCH=1 && \
+	export LD_LIBRARY_PATH="$$(python -c 'import torch; print(torch.__path__[0])')/lib" &&
 
-.PHONY: run test test-best test-python test-scale test-wheel python-package lint build wheel dist bench-batch bench bench-prepare fuzz test-install test-slurm test-real test-convert test-subtitles test-tch test-wgpu check-cuda check-ports
+.PHONY: run test test-best test-python test-scale test-wheel python-package lint build build-gpu wheel dist bench bench-gpu bench-prepare fuzz test-install test-slurm test-real test-convert test-subtitles test-tch test-wgpu check-cuda check-ports
 
 ## Trains the quickstart ensemble, scores it and writes a submission.
 run: build
@@ -40,6 +43,11 @@ python-package:
 build:
 	$(CARGO) build $(BUILD)
 
+## A stripped program with `tch` and Vulkan, in target/virgule-gpu. It needs PyTorch 2.9's libraries.
+build-gpu: target/python-peers/ready
+	$(WITH_TORCH) $(CARGO) build $(BUILD) --features tch,wgpu
+	strip -o target/virgule-gpu "$${CARGO_TARGET_DIR:-target}/release/virgule"
+
 lint: target/python-lint/ready
 	$(CARGO) fmt --all --check
 	rustfmt --edition 2024 --check crates/text/src/lang/*.rs
@@ -67,19 +75,18 @@ dist: build
 	done
 	tar -czf target/dist/$(DIST).tar.gz -C target/dist $(DIST)
 
-## Races PyTorch and ONNX Runtime. BENCH passes options on, as in BENCH="--only live lines".
+## Races PyTorch, ONNX Runtime and OpenVINO. BENCH passes options on, as in BENCH="--only live lines".
 ## PROGRAM and PEERS name a program, and a Python with the peers, that you have already.
 bench: $(if $(PROGRAM),,build) $(if $(PEERS),,target/python-peers/ready)
 	$(or $(PEERS),target/python-peers/bin/python) benches/peers.py --virgule $(or $(PROGRAM),target/release/virgule) $(BENCH)
 
+## Checks a GPU with `virgule bench --check`, and races PyTorch on it. DEVICE picks the backend.
+bench-gpu: build-gpu
+	target/python-peers/bin/python benches/device.py --device $(or $(DEVICE),auto)
+
 ## Times `corpus prepare` on 34 million words. BENCH="--text DIR" names the text to repeat.
 bench-prepare: build
 	python3 benches/prepare.py $(BENCH)
-
-## Compares `Punctuator.batch` on short texts with one long text. BENCH="--text FILE" names the words.
-bench-batch: wheel
-	target/python-wheel/bin/pip install --quiet --force-reinstall target/wheels/*.whl
-	target/python-wheel/bin/python benches/batch.py $(BENCH)
 
 ## Fuzzes each of our parsers for so many SECONDS, guided by coverage. CRATE picks one package.
 fuzz:
@@ -114,14 +121,12 @@ test-subtitles: target/python-subtitles/ready
 	$(CARGO) build --locked -p virgule-transcript --example timed_words
 	target/python-subtitles/bin/python tests/subtitle_times.py "$${CARGO_TARGET_DIR:-target}/debug/examples/timed_words"
 
-## The operations, the parity tests and a short training on another backend. DEVICE picks a GPU.
+## The operations, the parity tests and `bench --check` on another backend. DEVICE picks a GPU.
 test-wgpu:
 	VIRGULE_TEST_DEVICE=$(or $(DEVICE),wgpu) $(TEST) --features wgpu -- ops:: parity_tests:: devices::
 
 test-tch: target/python-peers/ready
-	. target/python-peers/bin/activate && export LIBTORCH_USE_PYTORCH=1 && \
-	export LD_LIBRARY_PATH="$$(python -c 'import torch; print(torch.__path__[0])')/lib" && \
-	VIRGULE_TEST_DEVICE=$(or $(DEVICE),tch) $(TEST) --features tch -- ops:: parity_tests:: devices::
+	$(WITH_TORCH) VIRGULE_TEST_DEVICE=$(or $(DEVICE),tch) $(TEST) --features tch -- ops:: parity_tests:: devices::
 
 ## Type-checks the CUDA backend. DOCS_RS keeps its build from downloading LLVM.
 check-cuda:

@@ -30,24 +30,21 @@ print(time.perf_counter() - start, used.ru_utime + used.ru_stime, peak)
 
 @dataclass
 class Row:
-    """A line of the table. `met` is None where there is no target."""
+    """A line of the table."""
 
     work: str
     ours: str
     others: str = ""
     ratio: str = ""
-    target: str = ""
-    met: bool | None = None
 
     def __str__(self) -> str:
-        verdict = {True: "met", False: "**missed**", None: ""}[self.met]
-        cells = [self.work, self.ours, self.others, self.ratio, self.target, verdict]
-        return f"| {' | '.join(cells)} |"
+        return f"| {self.work} | {self.ours} | {self.others} | {self.ratio} |"
 
 
-def at_least(work: str, ours: float, others: str, ratio: float, target: float) -> Row:
-    """A row of words a second."""
-    return Row(work, f"{ours:,.0f}", others, f"{ratio:.2f}", str(target), ratio >= target)
+def compared(work: str, ours: float, peers: Mapping[str, float]) -> Row:
+    """A row of speeds, with the ratio of ours to the fastest peer's."""
+    others = "; ".join(f"{name} {speed:,.0f}" for name, speed in peers.items())
+    return Row(work, f"{ours:,.0f}", others, f"{ours / max(peers.values()):.2f}")
 
 
 def output_of(command: Sequence[object]) -> str:
@@ -55,10 +52,6 @@ def output_of(command: Sequence[object]) -> str:
     if done.returncode:
         sys.exit(f"{done.args} failed:\n{done.stderr}")
     return done.stdout
-
-
-def quoted(path: Path) -> str:
-    return json.dumps(str(path.resolve()), ensure_ascii=False)
 
 
 @dataclass
@@ -70,13 +63,13 @@ class Harness:
     rounds: int
     # Whether seconds are those that the threads ran for, and not those on the wall.
     cpu_time: bool
-    # The factor on the lengths of the texts that whole processes are timed on.
+    # The factor on the lengths of the texts.
     size: float
 
     def clock(self) -> float:
         return time.process_time() if self.cpu_time else time.perf_counter()
 
-    def sized(self, count: int) -> int:
+    def sized(self, count: float) -> int:
         return max(1, round(count * self.size))
 
     def medians(self, contestants: Mapping[str, Callable[[], float]]) -> dict[str, float]:
@@ -113,50 +106,40 @@ class Harness:
         lines = [line for file in files for line in file.read_text("utf-8-sig").split("\n")]
         return [f"{line}\n" for line in lines if line] or sys.exit(f"{self.corpus}: no en/{split}")
 
-    def text(self, name: str, words: int, skip: int = 0) -> Path:
+    def text(self, name: str, words: int) -> Path:
         """A document of real text, which starts over if `dev` runs out."""
-        return self.write(name, "".join(islice(cycle(self.rows("dev")), skip, skip + words)))
+        return self.write(name, "".join(islice(cycle(self.rows("dev")), words)))
 
-    def words(self, count: int) -> list[str]:
-        """Words of real text as a recogniser gives them, which start over if `dev` runs out."""
-        words = (row.split("\t")[0].strip().lower() for row in self.rows("dev"))
+    def words(self, count: int, split: str = "dev") -> list[str]:
+        """Words of real text as a recogniser gives them, which start over if the text runs out."""
+        words = (row.split("\t")[0].strip().lower() for row in self.rows(split))
         return list(islice(cycle(filter(str.isalpha, words)), count))
 
-    def text_of_windows(self, model: Path, windows: int, length: int) -> Path:
+    def text_of_windows(self, tokenizer: Tokenizer, windows: int, length: int) -> Path:
         """A document that all but fills so many windows, so that no thread is left a scrap."""
-        tokenizer = Tokenizer.from_file(str(model / "tokenizer.json"))
-        tokenizer.no_padding()
         # Seams fall between words, which wastes a few sub-tokens at each.
         room = windows * (length - 2 - OVERLAP - 2) + OVERLAP
         words = [" " + row.split("\t")[0] for row in islice(cycle(self.rows("dev")), room)]
         sizes = map(len, tokenizer.encode_batch(words, add_special_tokens=False))
         return self.text("text.tsv", sum(total <= room for total in accumulate(sizes)))
 
-    def ensemble(self, checkpoint: Path, length: int) -> Path:
+    def ensemble(self, member: str, length: int, overlap: int = OVERLAP) -> Path:
+        """A built-in member alone, with its adapters merged as they are for the peers."""
         return self.write(
-            f"ensemble-{length}.toml",
-            f"window = {{ length = {length}, overlap = {OVERLAP} }}\n"
-            f'[[member]]\nname = "one"\ncheckpoint = {quoted(checkpoint)}\n',
+            "ensemble.toml",
+            f"window = {{ length = {length}, overlap = {overlap} }}\n"
+            f'[[member]]\nname = "one"\ncheckpoint = "built-in:{member}"\nmerge_adapters = true\n',
         )
 
-    def experiment(
-        self,
-        base: Path,
-        corpus: Path,
-        words: int,
-        adapter_rank: int,
-        member_keys: str = "",
-        train_keys: str = "",
-    ) -> Path:
+    def experiment(self, base: str, words: int, adapter_rank: int | None) -> Path:
         """Trains one member in the way that a transformers token classifier is trained."""
-        self.write(
-            "trainee.toml", f'[[member]]\nname = "one"\nbase = {quoted(base)}\n{member_keys}'
-        )
+        self.text("corpus/en/train/1.tsv", 10_000)
+        self.text("corpus/en/dev/1.tsv", 100)
+        self.write("trainee.toml", f'[[member]]\nname = "one"\nbase = "{base}"\n')
+        adapters = f"adapter_rank = {adapter_rank}\nint8 = true\n" if adapter_rank else ""
         return self.write(
             "experiment.toml",
-            'ensemble = "trainee.toml"\n'
-            f'corpus = {{ path = {quoted(corpus)}, languages = ["en"] }}\n'
+            'ensemble = "trainee.toml"\ncorpus.path = "corpus"\n'
             f'[train]\nrecipe = "paper"\ndropout = 0\nwords = {words}\n'
-            f"batch_size = {BATCH_SIZE}\nlength = {TRAINING_LENGTH}\n"
-            f"adapter_rank = {adapter_rank}\n{train_keys}",
+            f"batch_size = {BATCH_SIZE}\nlength = {TRAINING_LENGTH}\n{adapters}",
         )

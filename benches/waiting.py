@@ -1,7 +1,6 @@
 """The rows in which someone waits: a first sentence, live captions, and short lines."""
 
 import os
-import shutil
 import statistics
 import subprocess
 import sys
@@ -10,7 +9,7 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from harness import Harness, Row, at_least, output_of
+from harness import Harness, Row, compared
 
 LOOKAHEAD = 16
 # The words that fill a live stream's context before it is timed.
@@ -37,9 +36,9 @@ def cpu_seconds(process: int) -> float:
     return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
 
-def live_speed(harness: Harness, name: str, precision: str, words: list[str]) -> float:
+def live_speed(harness: Harness, name: str, words: list[str]) -> float:
     """Writes a word to a pipe only when the word that the last one made due has come out."""
-    flags = f"--format text --lookahead {LOOKAHEAD} --precision {precision}".split()
+    flags = f"--format text --lookahead {LOOKAHEAD}".split()
     command = [harness.program, "punctuate", "--ensemble", name, "--threads", harness.threads]
     pipe = subprocess.PIPE
     with subprocess.Popen(
@@ -60,14 +59,10 @@ def live_speed(harness: Harness, name: str, precision: str, words: list[str]) ->
 
 
 def live(harness: Harness) -> Iterator[tuple[str, Row]]:
-    for name, precision, count in [
-        ("en", "int8", 200),
-        ("en-fast", "int8", 800),
-        ("en-fast", "f32", 800),
-    ]:
+    for name, count in [("en", 200), ("en-fast", 800)]:
         words = harness.words(WARM_UP + harness.sized(count))
-        speeds = [live_speed(harness, name, precision, words) for _ in range(harness.rounds)]
-        work = f"live captions in {precision}, lookahead {LOOKAHEAD}"
+        speeds = [live_speed(harness, name, words) for _ in range(harness.rounds)]
+        work = f"live captions, lookahead {LOOKAHEAD}"
         yield name, Row(work, f"{statistics.median(speeds):,.0f}")
 
 
@@ -76,7 +71,7 @@ def streams(harness: Harness) -> Iterator[tuple[str, Row]]:
     result = harness.bench("en-fast", text, "--streams", STREAMS, "--repeats", harness.rounds)
     ours, in_turn = result["words_per_second"], result["words_per_second_in_turn"]
     work = f"{STREAMS} live streams, pushed together"
-    yield "en-fast", at_least(work, ours, f"{in_turn:,.0f} in turn", ours / in_turn, 1.5)
+    yield "en-fast", compared(work, ours, {"in turn": in_turn})
 
 
 def lines(harness: Harness) -> Iterator[tuple[str, Row]]:
@@ -92,10 +87,4 @@ def lines(harness: Harness) -> Iterator[tuple[str, Row]]:
     harness.run("punctuate", "--ensemble", "en-fast", harness.write("word.txt", words[0]))
     ours, long = harness.medians({"lines": partial(speed, "--lines"), "text": speed}).values()
     work = f"{count:,} lines of {LINE_WORDS} words"
-    yield "en-fast", at_least(work, ours, f"{long:,.0f} as one text", ours / long, 0.8)
-
-
-def size(harness: Harness) -> Iterator[tuple[str, Row]]:
-    copy = Path(shutil.copy(harness.program, harness.scratch / "stripped"))
-    output_of(["strip", copy])
-    yield "", Row("the stripped program, with its weights", f"{copy.stat().st_size / 1e6:.0f} MB")
+    yield "en-fast", compared(work, ours, {"as one text": long})
