@@ -109,6 +109,28 @@ fn a_number_is_no_word_error_in_any_of_its_forms() {
         ),
         ("en", "On the 21st, at 9:05.", "on the twenty first, at nine oh five.", 0),
         ("en", "Twenty-five, 1000, 5 5.", "twenty five, 1,000, five five.", 0),
+        (
+            "en",
+            "So 1,500, or $2,350.",
+            "so fifteen hundred, or twenty three hundred fifty dollars.",
+            0,
+        ),
+        (
+            "en",
+            "So 10-15%, or 100–200.",
+            "so ten to fifteen percent, or a hundred to two hundred.",
+            0,
+        ),
+        (
+            "en",
+            "With COVID-19, in Q3, 24/7.",
+            "with covid nineteen, in q three, twenty four seven.",
+            0,
+        ),
+        ("en", "Take 1/2, 3/4, or 2/3.", "take a half, three quarters, or two thirds.", 0),
+        ("en", "So one hundred, or 1 million.", "so a hundred, or a million.", 0),
+        ("en", "In Q3, one day, 1/2.", "in q4, a day, 1/3.", 3),
+        ("de", "Mit COVID-19, ja.", "mit covid neunzehn, ja.", 0),
         ("en", "It rose 25%, we hear.", "it froze twenty five percent, he hear.", 2),
         ("en", "It rose 25, then.", "it rose twenty six, then.", 2),
         (

@@ -91,6 +91,33 @@ pub(super) fn amount(number: &str, choose: Choose) -> Option<String> {
     Some(spoken)
 }
 
+/// The ways to say a proper fraction such as `1/2` or `3/4`.
+pub(super) fn fraction(word: &str) -> Option<Vec<String>> {
+    let (count, whole) = word.split_once('/')?;
+    let whole = integer(whole)?;
+    let count = integer(count).filter(|count| (1..whole).contains(count))?;
+    let ordinal = Num2Words::new(whole).ordinal().to_words().ok()?;
+    let names = match whole {
+        2 => return Some(["half", "a half", "one half"].map(String::from).into()),
+        4 => vec![ordinal, "quarter".into()],
+        _ => vec![ordinal],
+    };
+    let said = cardinal(count)?;
+    let forms = |name: &String| match count {
+        1 => vec![format!("a {name}"), format!("one {name}")],
+        _ => vec![format!("{said} {name}s")],
+    };
+    Some(names.iter().flat_map(forms).collect())
+}
+
+/// Turns a reading that starts like `one thousand five hundred` into `fifteen hundred`.
+pub(super) fn in_hundreds(reading: &str) -> Option<String> {
+    let (thousands, rest) = reading.split_once(" thousand ")?;
+    let (hundreds, rest) = rest.split_once(" hundred")?;
+    let digit = |name: &str| (1..10).find(|&digit| cardinal(digit).as_deref() == Some(name));
+    Some(format!("{} hundred{rest}", cardinal(10 * digit(thousands)? + digit(hundreds)?)?))
+}
+
 fn clock_time(hours: &str, minutes: &str) -> Option<String> {
     let hours = cardinal(integer(hours).filter(|&hours| hours <= 24)?)?;
     Some(match integer(minutes).filter(|&count| minutes.len() == 2 && count < 60)? {
