@@ -69,9 +69,7 @@ fn examples(examples: &[Example], seeds: usize, with_votes: bool) -> Table {
     }
     if with_votes {
         for (index, (member, _)) in examples[0].votes.iter().enumerate() {
-            // A member may have the name of another column, and a title must be unique.
-            table =
-                table.text(&format!("{member} "), rows().map(|example| &example.votes.0[index].1));
+            table = table.text(member, rows().map(|example| &example.votes.0[index].1));
         }
     }
     table.text("text", rows().map(in_context))

@@ -206,6 +206,14 @@ mod tests {
     }
 
     #[test]
+    fn two_columns_may_have_one_title() {
+        let mean = |value| [Some(virgule_eval::metrics::Mean { value, sd: Some(value / 10.) })];
+        let table =
+            Table::default().means("F1", mean(0.5).into_iter()).means("F1", mean(0.7).into_iter());
+        assert_eq!(table.cells()[1], ["0.500 ± 0.050", "0.700 ± 0.070"]);
+    }
+
+    #[test]
     fn text_stays_text_in_every_format() {
         let csv = String::from_utf8(printout().file(TableFormat::Csv).unwrap()).unwrap();
         assert!(csv.starts_with("'@name,n\n'=1+1,-0.0\n'-x,-1.0\n-,-2.0\n"), "{csv}");

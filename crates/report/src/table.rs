@@ -74,7 +74,7 @@ impl Table {
     pub(super) fn means(self, title: &str, cells: impl Iterator<Item = Option<Mean>>) -> Self {
         let cells: Vec<_> = cells.collect();
         self.ratios(title, cells.iter().map(|&cell| Some(cell?.value)))
-            .with_sd(title, cells.iter().map(|&cell| cell?.sd))
+            .with_sd(cells.iter().map(|&cell| cell?.sd))
     }
 
     pub(super) fn estimates(
@@ -84,9 +84,9 @@ impl Table {
     ) -> Self {
         let cells: Vec<Option<Estimate>> = cells.map(Into::into).collect();
         self.ratios(title, cells.iter().map(|&cell| Some(cell?.value)))
-            .column(numbers(&format!("{title} low"), cells.iter().map(|&cell| cell?.low)))
-            .column(numbers(&format!("{title} high"), cells.iter().map(|&cell| cell?.high)))
-            .with_sd(title, cells.iter().map(|&cell| cell?.sd))
+            .with_part("low", cells.iter().map(|&cell| cell?.low))
+            .with_part("high", cells.iter().map(|&cell| cell?.high))
+            .with_sd(cells.iter().map(|&cell| cell?.sd))
     }
 
     pub(super) fn differences(
@@ -165,7 +165,11 @@ impl Table {
         Self { frame, fields: Vec::new() }
     }
 
-    fn field(mut self, kind: FieldKind, column: Column) -> Self {
+    fn field(mut self, kind: FieldKind, mut column: Column) -> Self {
+        // Users name members, marks and keys, and a frame cannot have two columns of one name.
+        while self.frame.schema().contains(column.name()) {
+            column.rename(format!("{} ", column.name()).into());
+        }
         self.fields.push(Field { title: column.name().to_string(), kind, ranking: None });
         self.column(column)
     }
@@ -174,9 +178,14 @@ impl Table {
         self.fields.last_mut().expect("a field comes first")
     }
 
-    fn with_sd(self, title: &str, cells: impl Iterator<Item = Option<f64>>) -> Self {
-        let column = numbers(&format!("{title} sd"), cells);
-        if column.null_count() == column.len() { self } else { self.column(column) }
+    fn with_sd(self, cells: impl Iterator<Item = Option<f64>> + Clone) -> Self {
+        if cells.clone().any(|sd| sd.is_some()) { self.with_part("sd", cells) } else { self }
+    }
+
+    /// Adds a column that is shown as a part of the last field.
+    fn with_part(mut self, part: &str, cells: impl Iterator<Item = Option<f64>>) -> Self {
+        let name = format!("{} {part}", self.last_field().title);
+        self.column(numbers(&name, cells))
     }
 
     fn column(mut self, column: Column) -> Self {

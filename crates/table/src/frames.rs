@@ -1,16 +1,27 @@
 //! Writes frames as CSV or Parquet.
 
-use std::io::Write;
+use std::{io::Write, path::Path};
 
 use polars::{
     io::{csv, parquet},
     prelude::{Column, CsvWriter, DataFrame, ParquetWriter, PolarsResult, Schema, SerWriter},
 };
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum TableFormat {
     Csv,
     Parquet,
+}
+
+impl TableFormat {
+    /// The format that the extension of `path` names.
+    pub fn from_path(path: &Path) -> Option<Self> {
+        match path.extension()?.to_ascii_lowercase().to_str()? {
+            "csv" => Some(Self::Csv),
+            "parquet" => Some(Self::Parquet),
+            _ => None,
+        }
+    }
 }
 
 /// It works on the caller's thread, because a forked process cannot use polars' pool.

@@ -73,12 +73,41 @@ fn a_csv_reads_alike_however_it_was_saved() {
         "Transcript, 3 May\nsource\tn\ttext\n07\t1\tSo, go.\n08\t2\tWhy?\n",
         "# made, by, us\nsource, text\n07, \"So, go.\"\n08,Why?\n",
         ",source,said\n0,07,\"So, go.\"\n1,08,Why?\n",
+        "Interviews, May 2024\nsource,text\n07,\"So, go.\"\n08,Why?\n",
+        "source,text\n07,\"So, go.\"\n\u{feff}source,text\n08,Why?\n",
         "source|said\n07|So, go.\n08|Why?\n",
     ] {
         assert_eq!(csv_rows(source).unwrap(), ["07:So, go.", "08:Why?"], "{source}");
     }
     assert_eq!(csv_rows("id;text\n1;well, text, go\n").unwrap(), ["-:well, text, go"]);
     assert_eq!(csv_rows("text\na; b\n\n\"c\n\"\"d\"\"\"").unwrap(), ["-:a; b", "-:c\n\"d\""]);
+}
+
+#[test]
+fn a_row_does_not_pass_for_the_header() {
+    let source = "who,said\nann,Go home.\nbo,Sit; text; call.\n";
+    assert_eq!(csv_rows(source).unwrap(), ["-:Go home.", "-:Sit; text; call."]);
+    assert_eq!(
+        csv_rows("who,kind,said\nann,text,Go\nbo,text,So go\n").unwrap(),
+        ["-:Go", "-:So go"]
+    );
+}
+
+#[test]
+fn a_csv_of_polars_reads_back_cell_for_cell() {
+    let characters = ["a", " ", ",", "\"", "\n", "\r\n", "é"];
+    let mut cells = vec![String::new()];
+    for _ in 0..3 {
+        cells =
+            cells.iter().flat_map(|cell| characters.map(|next| format!("{cell}{next}"))).collect();
+    }
+    let frame = polars::df!("text" => &cells, "source" => &cells).unwrap();
+    let mut written = Vec::new();
+    let mut writer =
+        FrameWriter::new(&mut written, TableFormat::Csv, frame.schema(), |_| false).unwrap();
+    writer.write(frame).and_then(|()| writer.finish()).unwrap();
+    let expected: Vec<_> = cells.iter().map(|cell| format!("{cell}:{cell}")).collect();
+    assert_eq!(csv_rows(str::from_utf8(&written).unwrap()).unwrap(), expected);
 }
 
 #[test]
@@ -97,6 +126,7 @@ fn a_faulty_csv_is_refused_with_its_line_or_its_columns() {
         ("id,text\n1,\"so\n2,\"go\"\n", "line 2: a cell opens with a quote"),
         ("raw,clean\na b,a b\n", "name one of the columns \"raw\", \"clean\""),
         ("1,Come in.\n2,Sit down.\n", "not clear which column has the text"),
+        ("1,Yes\n2,Sit down.\n", "not clear which column has the text"),
         ("text,Text\na,b\n", "not clear which column has the text"),
         ("\n", "no header"),
     ] {

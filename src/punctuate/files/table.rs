@@ -4,7 +4,6 @@
 //! aside as such a record is.
 
 use std::{
-    ffi::OsStr,
     fs::File,
     io::{self, IsTerminal},
     path::{Path, PathBuf},
@@ -20,7 +19,7 @@ use virgule_core::{
     monitor::Unit,
     refuse,
 };
-use virgule_table::{AddColumn, Batch, Csv, Fields, NewColumn, Parquet, TableText};
+use virgule_table::{AddColumn, Batch, Csv, Fields, NewColumn, Parquet, TableFormat, TableText};
 use virgule_transcript::{ChunkReader, Format, JsonShape};
 
 use super::{
@@ -36,27 +35,17 @@ const NEW_COLUMN: &str = "punctuated";
 /// A table with one of these columns may hold the segments of one recording.
 const START_COLUMNS: [&str; 2] = ["start", "start_time"];
 
-#[derive(Clone, Copy, PartialEq)]
-enum TableKind {
-    Parquet,
-    Csv,
-}
-
-impl TableKind {
-    fn from_name(path: &Path) -> Option<Self> {
-        match &*path.extension().and_then(OsStr::to_str)?.to_lowercase() {
-            "parquet" => Some(Self::Parquet),
-            "csv" | "tsv" => Some(Self::Csv),
-            _ => None,
-        }
-    }
+/// A TSV is a CSV with another separator.
+fn named_format(path: &Path) -> Option<TableFormat> {
+    let is_tsv = path.extension()?.eq_ignore_ascii_case("tsv");
+    if is_tsv { Some(TableFormat::Csv) } else { TableFormat::from_path(path) }
 }
 
 /// Whether a folder's file is a table to punctuate. A CSV beside transcripts often only lists them.
 pub(super) fn is_taken_from_folder(path: &Path, options: &Options) -> bool {
-    match TableKind::from_name(path) {
-        Some(TableKind::Parquet) => true,
-        Some(TableKind::Csv) => names_column(options),
+    match named_format(path) {
+        Some(TableFormat::Parquet) => true,
+        Some(TableFormat::Csv) => names_column(options),
         None => false,
     }
 }
@@ -68,8 +57,8 @@ fn names_column(options: &Options) -> bool {
 /// Runs `job` if its input is a table.
 pub(super) fn run(job: &Job, shared: &mut Shared) -> Option<Result<()>> {
     let path = job.input.as_deref().filter(|path| path.is_file())?;
-    let kind = if Parquet::is_at(path) { TableKind::Parquet } else { TableKind::from_name(path)? };
-    if kind == TableKind::Csv && shared.reading.format.is_some() {
+    let kind = if Parquet::is_at(path) { TableFormat::Parquet } else { named_format(path)? };
+    if kind == TableFormat::Csv && shared.reading.format.is_some() {
         return None;
     }
     let outcome = match open(path, kind, shared.options).transpose()? {
@@ -95,9 +84,9 @@ fn fields(options: &Options) -> Result<Fields> {
 }
 
 /// Opens the table, unless it is a recogniser's, whose rows are the segments of one text.
-fn open(path: &Path, kind: TableKind, options: &Options) -> Result<Option<Box<dyn AddColumn>>> {
+fn open(path: &Path, kind: TableFormat, options: &Options) -> Result<Option<Box<dyn AddColumn>>> {
     let file = File::open(path).map_err(|e| Error::reading(path, e))?;
-    if kind == TableKind::Parquet {
+    if kind == TableFormat::Parquet {
         return Ok(Some(Box::new(Parquet::open(file)?)));
     }
     let reader = ChunkReader::with_decoder(file, Decoder::named(options.encoding));
@@ -108,17 +97,17 @@ fn open(path: &Path, kind: TableKind, options: &Options) -> Result<Option<Box<dy
     Ok(Some(Box::new(Csv::open(text, path, &fields(options)?)?)))
 }
 
-fn check_output(job: &Job, kind: TableKind) -> Result<()> {
+fn check_output(job: &Job, kind: TableFormat) -> Result<()> {
     if job.layouts != [Layout::Source] {
         refuse!("a table can only take a new column; ask for no other layout");
     }
     let Some(out) = job.paths.first() else {
-        if kind == TableKind::Parquet {
+        if kind == TableFormat::Parquet {
             refuse!(Setting::Output => "Parquet cannot be printed; name a file for it");
         }
         return Ok(());
     };
-    let names_other_format = match TableKind::from_name(out) {
+    let names_other_format = match named_format(out) {
         Some(named) => named != kind,
         None => naming::named_layout(out).is_some() || Format::from_path(out).is_some(),
     };

@@ -36,7 +36,8 @@ impl Header {
         )
     }
 
-    /// The records that are wider than all above them, apart from comments.
+    /// The records that are wider than all above them, apart from comments and a title that has
+    /// separators in it.
     fn candidates(start: &str, separator: char, fields: &Fields) -> Vec<Self> {
         let mut offsets = Vec::new();
         let mut records = Vec::new();
@@ -55,36 +56,49 @@ impl Header {
         let mut candidates = Vec::new();
         let mut widest = 0;
         for (index, record) in records.iter().enumerate() {
-            if record.width() <= widest {
+            let is_below_title = index == 1 && is_names(record) && !is_names(&records[0]);
+            if record.width() <= widest && !is_below_title {
                 continue;
             }
             if !record.cells[0].starts_with('#') {
                 widest = record.width();
             }
             let rows = &records[index + 1..];
+            let is_as_wide_as_next =
+                rows.first().is_some_and(|next| next.cells.len() == record.cells.len());
+            // Otherwise a row with another separator in its text could pass for the header.
+            if index > 0 && !is_as_wide_as_next {
+                continue;
+            }
             candidates.push(Self {
                 separator,
                 offset: offsets[index],
                 columns: columns(record, rows),
                 names_text: record.cells.iter().any(|name| fields.is_text(name)),
                 has_several_names: record.width() > 1,
-                is_as_wide_as_next: rows
-                    .first()
-                    .is_some_and(|next| next.cells.len() == record.cells.len()),
+                is_as_wide_as_next,
             });
         }
         candidates
     }
 }
 
+fn is_name(cell: &str) -> bool {
+    cell.trim().chars().all(|c| c.is_alphabetic() || c == '_')
+}
+
+fn is_names(record: &Record) -> bool {
+    record.cells.iter().all(|cell| is_name(cell))
+}
+
 fn columns(header: &Record, rows: &[Record]) -> Columns {
+    // A table with no header has an id or text in place of a name, and must not lose that row.
+    let has_id = header.cells.iter().any(|name| name.contains(char::is_numeric));
     let column = |(index, name): (usize, &String)| {
-        // A table with no header has text in place of a name, and must not lose that row.
-        let is_name = name.trim().chars().all(|c| c.is_alphanumeric() || c == '_');
         let mut cells = rows.iter().filter_map(|row| row.cells.get(index));
         let has_words =
             cells.any(|cell| cell.trim().contains(' ') && cell.contains(char::is_alphabetic));
-        Column { name: name.trim().into(), looks_like_text: is_name && has_words }
+        Column { name: name.trim().into(), looks_like_text: !has_id && is_name(name) && has_words }
     };
     Columns(header.cells.iter().enumerate().map(column).collect())
 }

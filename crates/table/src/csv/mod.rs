@@ -90,6 +90,12 @@ impl<R: Read> Csv<R> {
         Ok((lines, batch))
     }
 
+    /// Whether `line` repeats the header, as it does where several files were joined.
+    fn is_header(&self, line: &Line) -> bool {
+        let names = self.columns.0.iter().map(|column| column.name.as_str());
+        names.len() > 1 && line.cells.iter().flatten().map(|cell| cell.trim()).eq(names)
+    }
+
     fn with_cell(&self, written: &str, cell: &str) -> String {
         let (cells, line_break) = written.split_at(written.trim_end_matches(LINE_BREAKS).len());
         format!("{cells}{}{}{line_break}", self.separator, quoted(cell, self.separator))
@@ -120,7 +126,11 @@ impl<R: Read> Table for Csv<R> {
         take: &mut dyn FnMut(Row) -> Result<()>,
     ) -> Result<()> {
         while let Some(line) = self.next_line()? {
-            line.row(text, source).map(&mut *take).transpose()?;
+            if let Some(row) = line.row(text, source)
+                && !self.is_header(&line)
+            {
+                take(row)?;
+            }
         }
         Ok(())
     }

@@ -1,7 +1,8 @@
 //! Splits a record into its cells, as RFC 4180 has it.
 //!
-//! The usual parsers mend a stray quote in silence, and so swallow the rows after it. This one
-//! refuses it in CSV. Between tabs it is a character like any other, as in Common Voice's tables.
+//! The `csv` crate mends a stray quote in silence, and so swallows the rows after it. To find one
+//! takes the same scan as to split the cells. This parser refuses it in CSV. Between tabs it is a
+//! character like any other, as in Common Voice's tables.
 
 use virgule_core::{error::Result, refuse};
 

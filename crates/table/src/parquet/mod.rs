@@ -18,6 +18,7 @@ pub use self::guard::hide_caught_panics;
 use self::{cells::Cells, guard::guarded};
 use crate::{
     columns::{Column, Columns},
+    frames::TableFormat,
     table::{Row, Table},
 };
 
@@ -44,7 +45,7 @@ impl Parquet {
     pub fn is_at(path: &Path) -> bool {
         let mut start = [0; 5];
         let mut read_start = || File::open(path).and_then(|mut file| file.read_exact(&mut start));
-        path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("parquet"))
+        TableFormat::from_path(path) == Some(TableFormat::Parquet)
             || (path.is_file() && read_start().is_ok() && start == *b"PAR1\x15")
     }
 

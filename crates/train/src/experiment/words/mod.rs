@@ -21,10 +21,8 @@ const BATCH_WORDS: usize = 100_000;
 impl FinishedRun {
     /// Writes every set with every seed to `path`, whose extension says Parquet or CSV.
     pub fn write_words(&self, path: &Path) -> Result<()> {
-        let format = match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-            Some("csv") => TableFormat::Csv,
-            Some("parquet") => TableFormat::Parquet,
-            _ => refuse!("{}: end the table's name in .parquet or .csv", path.display()),
+        let Some(format) = TableFormat::from_path(path) else {
+            refuse!("{}: end the table's name in .parquet or .csv", path.display());
         };
         let ensembles = &self.manifest.ensembles;
         let members = ensembles.iter().flat_map(|record| &record.members);
