@@ -15,7 +15,6 @@ use quick_xml::{
 use virgule_core::{
     error::{Error, Result},
     message::Setting,
-    refuse,
 };
 use virgule_text::{Language, is_line_break};
 
@@ -93,7 +92,15 @@ pub(crate) fn read(source: &str) -> Result<Vec<Cue>> {
             continue;
         }
         let text = &body[text_start..offset];
-        let read = check_references(text).and_then(|()| document.add_text(text, true));
+        if let Some(unknown) = unknown_reference(text) {
+            let problem = format!(
+                "the entity {} is not one of XML's own, and is never expanded; write the \
+                 character itself",
+                excerpt(unknown)
+            );
+            return Err(at(range_in(body, unknown).start, Error::input(problem)));
+        }
+        let read = document.add_text(text, true);
         read.map_err(|error| at(offset - text.trim_start().len(), error))?;
         let read = match event {
             Ok(Event::Start(tag)) => document.open(&tag),
@@ -111,15 +118,9 @@ pub(crate) fn read(source: &str) -> Result<Vec<Cue>> {
     }
 }
 
-fn check_references(text: &str) -> Result<()> {
+fn unknown_reference(text: &str) -> Option<&str> {
     let mut references = text.split_inclusive(';').filter_map(|part| part.get(part.find('&')?..));
-    if let Some(unknown) = references.find(|reference| unescape(reference).is_err()) {
-        refuse!(
-            "the entity {} is not one of XML's own, and is never expanded; write the character itself",
-            excerpt(unknown)
-        );
-    }
-    Ok(())
+    references.find(|reference| unescape(reference).is_err())
 }
 
 impl Attributes {

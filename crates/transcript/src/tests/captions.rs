@@ -260,3 +260,10 @@ fn what_python_prints_is_named() {
         assert!(Format::unreadable_from_start(source).unwrap().contains("json.dump"), "{source}");
     }
 }
+
+#[test]
+fn an_unknown_entity_is_named_with_its_line() {
+    let source = ttml("", "<p begin=\"1s\" end=\"2s\">so &amp;\nwe\n&nbsp;won</p>");
+    let message = refusal(&source, None);
+    assert!(message.starts_with("line 4: the entity \"&nbsp;\""), "{message}");
+}
