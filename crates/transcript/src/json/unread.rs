@@ -35,6 +35,9 @@ const SPEECH_KEYS: [&str; 12] = [
     "hypothesis",
 ];
 const PREDICTION_PREFIXES: [&str; 3] = ["pred", "hyp", "asr"];
+/// What these hold can be much like a short text, but is not what a recogniser made of it.
+const DESCRIPTION_KEYS: [&str; 6] =
+    ["title", "headline", "subject", "summary", "description", "prompt"];
 const START_PREFIXES: [&str; 4] = ["start", "begin", "offset", "timestamp"];
 const START_KEYS: [&str; 5] = ["from", "ts", "t0", "s", "time"];
 const END_PREFIXES: [&str; 3] = ["end", "stop", "finish"];
@@ -108,7 +111,7 @@ impl<'a> Unread<'a> {
     /// Whether this may be what a recogniser made of a text that has the `spoken` words. In a
     /// manifest, which names its recordings, that may be the very same words or quite other ones.
     fn is_prediction(&self, spoken: &HashSet<u64>, is_manifest: bool) -> bool {
-        if self.is_in_list {
+        if self.is_in_list || DESCRIPTION_KEYS.contains(&&*self.key) {
             return false;
         }
         let words: HashSet<_> = word_keys(self.value.text().text()).collect();

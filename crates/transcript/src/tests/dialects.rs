@@ -154,6 +154,12 @@ fn what_would_not_be_read_is_named_with_advice_that_works() {
 }
 
 #[test]
+fn a_title_that_is_much_like_the_text_is_no_version_of_it() {
+    let transcript = read(r#"{"video_id": "a", "Title": "We won it", "text": "so we won it"}"#);
+    assert_eq!(transcript.speech.text(), "so we won it");
+}
+
+#[test]
 fn a_silent_recording_is_no_error() {
     for source in
         [r#"{"totalBilledTime": "15s"}"#, r#"{"segments": []}"#, r#"{"text": "", "segments": []}"#]
