@@ -211,6 +211,14 @@ fn a_cascade_scores_in_a_sweep_as_it_punctuates() {
     let voters: BTreeSet<_> = words.iter().map(|word| word.members.join(" ")).collect();
     assert_eq!(voters, ["a".into(), "a b".into()].into());
 
+    // With `below = 0`, the dear member is not asked even about the first word.
+    spec["vote"]["cascade"]["below"] = 0.0.into();
+    sandbox.write("run/row.toml", spec.to_string());
+    sandbox.write("talk.txt", "so we won");
+    let listed = sandbox.json("punctuate talk.txt --ensemble run/row.toml --json");
+    assert!(listed["words"][0]["votes"].get("b").is_none(), "{listed}");
+    assert_eq!(listed["members"], serde_json::json!(["a", "b"]));
+
     for (members, message) in [("['c']", "`c` is not among"), ("['a','b']", "but not all")] {
         let keys = format!("--set vote.cascade={{members={members},below=0.9}}");
         sandbox.refuses(&format!("run experiment.toml --out run {keys}"), message);

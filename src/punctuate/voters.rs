@@ -72,7 +72,8 @@ pub(crate) struct WordVote {
     pub case: Option<Case>,
     /// The probability that each mark opens before the word. Empty if no member has that head.
     pub openings: Vec<f32>,
-    /// The members that were asked.
+    /// All the members of the ensemble, and those that were asked.
+    pub all_members: Arc<[String]>,
     pub members: Arc<[String]>,
     /// The mark of each of them.
     pub votes: Vec<Label>,
@@ -98,6 +99,7 @@ impl WordVote {
             ends: label(Head::SentenceEnd, word).map(|end| end != Label::NONE),
             case: label(Head::Case, word).map(Case::from_label),
             openings: ensemble[Head::MarkBefore].probabilities_of(word, marks.len()).into(),
+            all_members: names.clone(),
             members: if is_sure[word] { cheap_names.clone() } else { names.clone() },
             votes: votes(word),
             probabilities: ensemble.marks().probabilities_of(word, marks.len()).into(),

@@ -9,7 +9,9 @@ use virgule_core::{
     monitor::{Monitor, Progress, Unit},
     refuse,
 };
-use virgule_transcript::{Edit, EditList, Format, Transcript, Unaligned, rename_speakers};
+use virgule_transcript::{
+    Edit, EditList, Format, Transcript, Unaligned, rename_speakers, speakers_not_renamed,
+};
 
 use super::{
     edits::FinishedPiece,
@@ -142,6 +144,14 @@ impl<'a> WholeSource<'a> {
         advice.lacks_speakers &= lanes.iter().all(|lane| lane.pipeline.advice.lacks_speakers);
         if options.layout == Layout::Source {
             transcript.unread.iter().for_each(|warning| advice.warn(warning.clone()));
+            for name in
+                speakers_not_renamed(source, options.format, transcript, &options.vocabulary)?
+            {
+                advice.warn(Message::new(format!(
+                    "the speaker {name:?} is not renamed, because this file has no field for the \
+                     new name; choose another layout"
+                )));
+            }
         }
         advice.finish();
         messages.extend(advice.take());

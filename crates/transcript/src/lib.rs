@@ -53,7 +53,7 @@ pub use language::{LanguageDetector, describe_language};
 pub use live::LiveResult;
 pub use mapped_text::MappedText;
 pub use removal::GapCloser;
-pub use renaming::rename_speakers;
+pub use renaming::{rename_speakers, speakers_not_renamed};
 pub use source::{composed_length, range_in};
 pub use speaker::ChannelSpeakers;
 pub use transcript::{Transcript, Unaligned};

@@ -154,6 +154,11 @@ impl Transcript {
         applying_at(&self.speakers, offset)
     }
 
+    /// The speaker of each turn that has one.
+    pub(super) fn speakers(&self) -> impl Iterator<Item = &str> {
+        self.speakers.iter().filter_map(|(_, name)| name.as_deref())
+    }
+
     /// Whether a silence that ends a sentence follows a passage that ends within `range`.
     pub fn has_long_silence_in(&self, range: Range<usize>) -> bool {
         let next = self.long_silences.partition_point(|&offset| offset < range.start);

@@ -135,8 +135,11 @@ impl EditRules {
         let mut mark = self.choose(&vote, ends_turn);
         let must_be_sure = match stretch {
             Stretch::Doubtful { .. } if !position.follows_new_mark => {
-                // The vote's capitals could differ from those of an earlier pass too.
-                vote.case = None;
+                // The vote's capitals could differ from those of an earlier pass too. A word that
+                // loses its own capitals has no others.
+                if !self.recases(piece.spelling()) {
+                    vote.case = None;
+                }
                 true
             }
             Stretch::Doubtful { is_at_edge } => is_at_edge,
@@ -203,6 +206,11 @@ impl EditRules {
     fn is_clitic(&self, piece: &TextPiece, word: &WordSpan) -> bool {
         piece.text[..word.range.start].ends_with(['\'', '’', '‘'])
             && self.language.clitics.contains(&word.normal)
+    }
+
+    /// Whether a word is in capitals that give way to the vote's.
+    fn recases(&self, spelling: &str) -> bool {
+        self.options.recase && !spelling.contains(char::is_lowercase)
     }
 
     /// Whether the source's own marks are taken out.
@@ -355,7 +363,7 @@ impl EditRules {
         let rules = self.language.of_word(spelling);
         let Position { opens_sentence, follows_removed_stop, follows_near_end, .. } =
             word_edit.position;
-        let is_all_caps = self.options.recase && !spelling.contains(char::is_lowercase);
+        let is_all_caps = self.recases(spelling);
         let only_opened_sentence = word_edit.listed.is_none()
             && follows_removed_stop
             && !spelling.chars().skip(1).any(char::is_uppercase);

@@ -234,8 +234,10 @@ impl Printer {
     fn list(&mut self, finished: &FinishedPiece, source: Range<usize>, rewrites: Vec<Rewrite>) {
         self.rewrites.extend(rewrites.into_iter().map(|rewrite| rewrite.into_json().to_string()));
         if let Some(word) = Word::new(finished, source, &self.marks) {
-            if !self.has_listed {
-                self.members = word.members.to_vec();
+            if !self.has_listed
+                && let Some(word_edit) = &finished.word_edit
+            {
+                self.members = word_edit.vote.all_members.to_vec();
             }
             self.separate(",");
             self.out += &word.into_json().to_string();

@@ -85,6 +85,19 @@ fn speakers_are_renamed_in_fields_and_voices() {
 }
 
 #[test]
+fn a_speaker_who_cannot_be_renamed_is_reported() {
+    let warnings = |source, options: Options| -> Vec<String> {
+        let options = options.vocabulary(["spk_1: => Bo"]).unwrap();
+        let advice = always("0").punctuate_with(source, &options).unwrap().advice;
+        advice.into_iter().filter(|line| line.contains("\"spk_1\" is not renamed")).collect()
+    };
+    let ctm = "r A 0 1 hi 1 lex spk_1\nr A 1 1 oh 1 lex spk_2\nr A 2 1 so 1 lex spk_1\n";
+    assert_eq!(warnings(ctm, of(Format::Ctm)).len(), 1);
+    assert!(warnings(ctm, of(Format::Ctm).layout(Layout::Paragraphs)).is_empty());
+    assert!(warnings("start\tend\tspeaker\ttext\n0\t9\tspk_1\thi\n", of(Format::Tsv)).is_empty());
+}
+
+#[test]
 fn a_name_of_the_vocabulary_goes_into_an_address() {
     let lines =
         ["ZipRecruiter", "Twenty One Pilots", "square space => Squarespace", "Dot Com Secrets"];
@@ -96,6 +109,8 @@ fn a_name_of_the_vocabulary_goes_into_an_address() {
     ] {
         assert_eq!(run(&always("0"), said, options(Format::Text)), written);
     }
+    let listed = Options::new().vocabulary(["Dot Com"]).unwrap().digits(true).language("en");
+    assert_eq!(run(&always("0"), "we love dot com", listed), "We love Dot Com");
     let rows = "r A 0 «1 zip\nr A 1 1 uh\nr A 2 1 recruiter|3 ZipRecruiter»\n";
     check(&always("0"), options(Format::Ctm), rows);
 }

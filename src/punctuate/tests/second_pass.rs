@@ -60,3 +60,10 @@ fn a_long_run_is_repaired_from_its_first_sure_mark() {
         format!("Yes. We {filler}maybe {filler}stop«|.» «s|S»o {filler}maybe«|,» {filler}end.");
     check(&punctuator, Options::new(), &template);
 }
+
+#[test]
+fn a_long_run_in_capitals_is_recased_with_its_names() {
+    let source = format!("YES. WE MET ANN {}END.", "LA ".repeat(45));
+    let recased = run(&knowing("Ann"), &source, Options::new().recase(true));
+    assert!(recased.starts_with("Yes. We met Ann la"), "{recased}");
+}

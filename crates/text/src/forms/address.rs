@@ -72,7 +72,8 @@ impl Speech<'_> {
             parts.push(Part { symbol, name, start, end });
             symbol = addresses.symbol(self.joined(end));
             start = end + 1;
-            if symbol.is_none() || !self.is_joined(start) {
+            // The `dot` of a name such as `Dot Com` is a word.
+            if symbol.is_none() || !self.is_joined(start) || self.words[end].is_inside_name {
                 break;
             }
         }

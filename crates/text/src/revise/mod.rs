@@ -172,7 +172,7 @@ impl Reviser {
             && !vocabulary.starts_with(&self.held[start..=filler]);
         let opens_phrase =
             self.held.get(filler..filler + 2).is_some_and(|pair| vocabulary.starts_with(pair));
-        (interrupts && !opens_phrase).then_some(filler)
+        (interrupts && !opens_phrase && !vocabulary.lists(&self.held[filler])).then_some(filler)
     }
 
     fn correct(&mut self, corrections: Vec<Correction>, language: &Language) {

@@ -141,6 +141,8 @@ fn a_vocabulary_corrects_only_at_the_seams_of_its_words() {
         assert_eq!(corrected(said, &lines), written);
     }
     assert_eq!(corrected("linked in", &["LinkedIn", "Linked In"]), "linked in");
+    assert_eq!(corrected("the mercy er now", &["Mercy Hall", "er => ER"]), "the mercy ER now");
+    assert_eq!(corrected("mr kim um came", &["Kim Lee", "Um"]), "mr kim um came");
 }
 
 #[test]

@@ -110,6 +110,12 @@ impl Vocabulary {
         has_key_from(&self.phrases, &start) || has_key_from(&self.corrections, &start)
     }
 
+    /// Whether the piece's word by itself is a phrase, or is corrected.
+    pub(super) fn lists(&self, piece: &TextPiece) -> bool {
+        let key = phrase_key([piece.normal()].into_iter());
+        self.phrases.contains_key(&key) || self.corrections.contains_key(&key)
+    }
+
     /// The new name of a speaker. One whom a recogniser calls `0` is also `Speaker 0`.
     pub fn rename(&self, speaker: &str) -> Option<&str> {
         let name = speaker.to_lowercase();

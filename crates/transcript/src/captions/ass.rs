@@ -21,6 +21,23 @@ struct Event<'a> {
 }
 
 pub(crate) fn read(source: &str) -> Result<Vec<Cue>> {
+    let (mut events, language) = script(source)?;
+    events.sort_by(|a, b| a.time.start.total_cmp(&b.time.start));
+    let mut cues = without_layers(source, events);
+    merge_simultaneous(&mut cues);
+    cues.iter_mut().for_each(|cue| cue.language.clone_from(&language));
+    Ok(cues)
+}
+
+/// The place of each event's speaker in `source`, with the name.
+pub(crate) fn speaker_fields(source: &str) -> Result<Vec<(Range<usize>, String)>> {
+    let (events, _) = script(source)?;
+    let names = events.iter().map(|event| event.name).filter(|name| !name.is_empty());
+    Ok(names.map(|name| (range_in(source, name), name.into())).collect())
+}
+
+/// The events in the order of the file, and the language that it names.
+fn script(source: &str) -> Result<(Vec<Event<'_>>, Option<Language>)> {
     let names = |list: &str| list.split(',').map(|name| name.trim().to_lowercase()).collect();
     let mut columns: Vec<String> = names(COLUMNS);
     let mut section = String::new();
@@ -44,11 +61,7 @@ pub(crate) fn read(source: &str) -> Result<Vec<Cue>> {
             _ => {}
         }
     }
-    events.sort_by(|a, b| a.time.start.total_cmp(&b.time.start));
-    let mut cues = without_layers(source, events);
-    merge_simultaneous(&mut cues);
-    cues.iter_mut().for_each(|cue| cue.language.clone_from(&language));
-    Ok(cues)
+    Ok((events, language))
 }
 
 fn event<'a>(line: SourceLine, values: &'a str, columns: &[String]) -> Result<Event<'a>> {

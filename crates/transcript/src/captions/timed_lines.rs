@@ -75,14 +75,25 @@ fn milliseconds(cell: &str) -> Option<f64> {
     cell.parse().ok().filter(is_whole)
 }
 
+/// A line comes without the tabs around it, but those before it stand for empty cells.
+fn with_tabs<'a>(source: &'a str, line: SourceLine) -> &'a str {
+    &source[source[..line.start].trim_end_matches('\t').len()..line.start + line.text.len()]
+}
+
+/// The place of each cell of the column `speaker`, with the name in it.
+pub(crate) fn speaker_cells(source: &str) -> Vec<(Range<usize>, String)> {
+    let mut rows = filled_lines(source).map(|row| with_tabs(source, row));
+    let Some(index) = rows.next().and_then(|names| column(names, "speaker")) else {
+        return Vec::new();
+    };
+    let cells = rows.filter_map(|row| row.split('\t').nth(index));
+    cells.map(|cell| (range_in(source, cell), cell_content(source, cell).text().into())).collect()
+}
+
 pub(crate) fn read_tsv(source: &str) -> Result<Vec<Cue>> {
     let mut rows = filled_lines(source);
     let Some(header) = rows.next() else { return Ok(Vec::new()) };
-    // A line comes without the tabs around it, but those before it stand for empty cells.
-    let with_tabs = |line: SourceLine| {
-        &source[source[..line.start].trim_end_matches('\t').len()..line.start + line.text.len()]
-    };
-    let names = with_tabs(header);
+    let names = with_tabs(source, header);
     if !is_tsv_header(names) {
         return Err(header.is_not("the header `start`, `end` and `text`, with tabs between"));
     }
@@ -91,7 +102,7 @@ pub(crate) fn read_tsv(source: &str) -> Result<Vec<Cue>> {
     let width = names.split('\t').count();
     let mut cues = Vec::new();
     for row in rows {
-        let cell = |index: Option<usize>| with_tabs(row).splitn(width, '\t').nth(index?);
+        let cell = |index: Option<usize>| with_tabs(source, row).splitn(width, '\t').nth(index?);
         let content =
             |index| cell(index).map(|cell| cell_content(source, cell)).unwrap_or_default();
         let time = |index| milliseconds(unquoted(cell(index)?)).map(|millis| millis / 1e3);
