@@ -20,9 +20,6 @@ use virgule_table::{Fields, Row, Table};
 
 use crate::reader::drops::{DropCounts, DropReason};
 
-/// What follows each row. The space keeps a last hyphen from joining the next row's first word.
-const ROW_END: &str = " \n";
-
 /// Sources with fewer bytes than this on average are about a sentence long.
 const SHORT_SOURCE: u64 = 200;
 
@@ -41,10 +38,13 @@ struct GatheredSource {
     path: PathBuf,
     /// Where its rows are in the waiting file.
     ranges: VecDeque<Range<u64>>,
+    ends_with_stop: bool,
 }
 
 pub(super) struct RowGatherer<'a> {
     fields: &'a Fields,
+    /// Whether a row is a sentence or a speaker's turn. Otherwise it may start and stop anywhere.
+    rows_are_lines: bool,
     folder: &'a Path,
     monitor: &'a Monitor,
     waiting: BufWriter<File>,
@@ -58,10 +58,16 @@ pub(super) struct RowGatherer<'a> {
 
 impl<'a> RowGatherer<'a> {
     /// The rows wait in `folder`.
-    pub(super) fn new(fields: &'a Fields, folder: &'a Path, monitor: &'a Monitor) -> Result<Self> {
+    pub(super) fn new(
+        fields: &'a Fields,
+        rows_are_lines: bool,
+        folder: &'a Path,
+        monitor: &'a Monitor,
+    ) -> Result<Self> {
         let waiting = tempfile::tempfile_in(folder).map_err(|e| Error::writing(folder, e))?;
         Ok(Self {
             fields,
+            rows_are_lines,
             folder,
             monitor,
             waiting: BufWriter::new(waiting),
@@ -112,17 +118,34 @@ impl<'a> RowGatherer<'a> {
             if let SourceKey::Named { name, .. } = key {
                 path.push(format!("/{name}"));
             }
-            self.sources.push(GatheredSource { path: path.into(), ranges: VecDeque::new() });
+            self.sources.push(GatheredSource {
+                path: path.into(),
+                ranges: VecDeque::new(),
+                ends_with_stop: false,
+            });
             self.sources.len() - 1
         });
 
-        write!(self.waiting, "{text}{ROW_END}").map_err(|e| Error::writing(self.folder, e))?;
+        // A line break would make a list item of a row that starts with a dash, and would hide a cue
+        // that runs across two rows. So it goes only between sentences, where it keeps lines short.
+        // The space keeps a last hyphen from joining the next row's first word.
+        let source = &mut self.sources[index];
+        let starts_sentence = source.ends_with_stop && text.starts_with(char::is_alphanumeric);
+        let gap = if source.ranges.is_empty() {
+            ""
+        } else if self.rows_are_lines || starts_sentence {
+            " \n"
+        } else {
+            " "
+        };
+        source.ends_with_stop = text.ends_with(['.', '?', '!']);
+
+        write!(self.waiting, "{gap}{text}").map_err(|e| Error::writing(self.folder, e))?;
         let start = self.waiting_bytes;
-        self.waiting_bytes += (text.len() + ROW_END.len()) as u64;
-        let ranges = &mut self.sources[index].ranges;
-        match ranges.back_mut() {
+        self.waiting_bytes += (gap.len() + text.len()) as u64;
+        match source.ranges.back_mut() {
             Some(last) if last.end == start => last.end = self.waiting_bytes,
-            _ => ranges.push_back(start..self.waiting_bytes),
+            _ => source.ranges.push_back(start..self.waiting_bytes),
         }
         Ok(())
     }
@@ -140,7 +163,7 @@ impl<'a> RowGatherer<'a> {
             self.monitor.note(Message::from(warning).hint(Setting::SourceField));
         }
         self.waiting.flush().map_err(|e| Error::writing(self.folder, e))?;
-        for GatheredSource { path, ranges } in self.sources {
+        for GatheredSource { path, ranges, .. } in self.sources {
             take(&path, &mut SourceText { waiting: self.waiting.get_ref(), ranges })?;
         }
         Ok(())
@@ -159,7 +182,7 @@ impl<'a> RowGatherer<'a> {
         if let Some(first) = shared.iter().min() {
             self.monitor.note(format!(
                 "warning: the dataset has {} source(s), such as {first:?}, in more than one of its \
-                 splits, so scores on them may flatter; give shares to split it anew",
+                 splits, so scores on them may flatter; a seed or shares split it anew",
                 shared.len()
             ));
         }

@@ -40,6 +40,10 @@ pub(super) struct RawPart {
     pub text: String,
 }
 
+fn format_of_rows(settings: &Preparation) -> InputFormat {
+    settings.kind.filter(|kind| kind.suits_rows()).unwrap_or(InputFormat::Rows)
+}
+
 struct InputReader<'a> {
     settings: &'a Preparation,
     folder: &'a Path,
@@ -60,7 +64,8 @@ pub(super) fn read(
     take: &mut dyn FnMut(RawPart) -> Result<()>,
 ) -> Result<DropCounts> {
     let monitor = &settings.monitor;
-    let gatherer = RowGatherer::new(&settings.fields, folder, monitor)?;
+    let rows_are_lines = format_of_rows(settings) != InputFormat::Rows;
+    let gatherer = RowGatherer::new(&settings.fields, rows_are_lines, folder, monitor)?;
     let mut reader =
         InputReader { settings, folder, gatherer, parts: PartSender { take, sources_read: 0 } };
     let size = |path: &Path| path.metadata().map_or(0, |file| file.len());
@@ -153,7 +158,7 @@ impl InputReader<'_> {
 
     fn read_gathered_rows(self) -> Result<()> {
         let Self { settings, gatherer, mut parts, .. } = self;
-        let format = settings.kind.filter(|kind| kind.suits_rows()).unwrap_or(InputFormat::Rows);
+        let format = format_of_rows(settings);
         let progress =
             settings.monitor.progress("preparing rows", Unit::Bytes, 0, gatherer.waiting_bytes);
         gatherer.finish(&mut |path, bytes| {

@@ -484,6 +484,24 @@ fn a_table_gives_only_its_text_and_no_row_ends_a_sentence() {
 }
 
 #[test]
+fn rows_of_any_length_give_the_same_words_and_labels() {
+    let text = "I met Sam - we had a firm. It seemed a -- I forget. We went [audience laughs] home, \
+                as the # 1 team. Did > 5 come? - Yes, well- known ones.";
+    let words: Vec<_> = text.split(' ').collect();
+    let in_rows_of = |length: usize| {
+        let rows = words.chunks(length).map(|row| format!("\"{}\"\n", row.join(" ")));
+        let table = format!("text\n{}", rows.collect::<String>());
+        let (folder, _) = prepare_files(&settings(), &[("a.csv", table)]).unwrap();
+        written(folder.path(), "en/dev")
+    };
+    let whole = in_rows_of(words.len());
+    assert!(whole[0].contains("sam0- we00") && whole[0].contains("went00 home0,"), "{whole:?}");
+    for length in 1..8 {
+        assert_eq!(in_rows_of(length), whole, "rows of {length}");
+    }
+}
+
+#[test]
 fn what_only_looks_like_a_table_is_none() {
     assert_eq!(rows("a.csv", "so,COMMA\nwhy,QUESTION\n"), "so0, why1?");
     assert_eq!(rows("a.txt", "Well, text\nme."), "well0, text00 me1.");
