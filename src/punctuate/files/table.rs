@@ -135,7 +135,9 @@ fn add_column(
     if table.columns().has(new_name) {
         refuse!(Setting::OutField => "it has a column {new_name:?} already; choose another name");
     }
-    let text = table.columns().text(&fields(options)?)?;
+    let text = table.columns().text(&fields(options)?).map_err(|error| {
+        error.then(", or have a file with no header read as text").hint(Setting::Format.to("text"))
+    })?;
 
     let name = path.display().to_string();
     let mut of_records = options.clone().format(Format::JsonLines).field("text");

@@ -24,7 +24,8 @@ use crate::{
 pub struct Packed {
     /// The total size of the copied weights.
     pub bytes: u64,
-    /// A phrase for each base model, or anything else, that the folder does not hold.
+    /// A phrase for each base model, or anything else, that the folder does not hold. Its paths
+    /// start from the working folder.
     pub needs: Vec<String>,
 }
 
@@ -93,7 +94,7 @@ pub fn pack(
         });
         sizes.chain(timing.iter().map(|(name, model)| model.write(&staged.join(name)))).sum()
     })?;
-    Ok(Packed { bytes, needs: card::needs(&spec, &models, out) })
+    Ok(Packed { bytes, needs: card::needs(&spec, &models, Path::new(".")) })
 }
 
 /// The weights in `from` have been checked by [`ModelInfo::of`].
