@@ -16,7 +16,6 @@ mod member_keys;
 mod overrides;
 mod recipe;
 mod slurm;
-mod speed;
 mod stage;
 mod sweep;
 #[cfg(test)]

@@ -149,9 +149,11 @@ fn relocate(chunk: &mut ColumnChunk, distance: i64) {
     about.bloom_filter_offset = None;
     about.bloom_filter_length = None;
     // An offset of zero says that there is no such page.
-    let moved = |offset: i64| if offset == 0 { 0 } else { offset.wrapping_add(distance) };
-    about.data_page_offset = moved(about.data_page_offset);
-    about.dictionary_page_offset = about.dictionary_page_offset.map(moved);
+    for offset in about.dictionary_page_offset.iter_mut().chain([&mut about.data_page_offset]) {
+        if *offset != 0 {
+            *offset = offset.wrapping_add(distance);
+        }
+    }
 }
 
 /// A plain page of `cells`: its header, and its bytes with those of the header.

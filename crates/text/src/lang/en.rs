@@ -68,7 +68,9 @@ const EDITING: EditingWords = EditingWords {
     conjunctions: WordList("and but or so because if when that while although whether then"),
     doubtful_fillers: WordList("er um"),
     doubled_answers: WordList("uh mm"),
-    reply_openers: WordList("no nope not never nothing i i'm i've i'd he she they it it's that's don't"),
+    reply_openers: WordList(
+        "no nope not never nothing i i'm i've i'd he she they it it's that's don't",
+    ),
     stutters: WordList(
         "a an the my your our their its and but or if because when where which whether than as \
          i we they he she i'm i'll i've i'd we're we'll we've we'd you're you'll you've they're \

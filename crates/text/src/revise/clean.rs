@@ -45,10 +45,11 @@ pub(super) fn is_filler(
     // Among words in small letters, `ER` and `UM` are names.
     let has_small_letter = |piece: &TextPiece| piece.spelling().contains(char::is_lowercase);
     let is_acronym = !has_small_letter(piece) && pieces.iter().any(has_small_letter);
+    let is_doubtful = doubts_language && language.editing.doubtful_fillers.contains(word);
     language.fillers.contains(word)
         && piece.is_removable()
         && !is_acronym
-        && !(doubts_language && language.editing.doubtful_fillers.contains(word))
+        && !is_doubtful
         && !is_in_set_phrase(pieces, at..at + 1, language)
         && !(at.saturating_sub(1)..=at).any(|first| opens_answer(pieces, first, language))
 }

@@ -101,7 +101,7 @@ fn architecture(config: &Value) -> Result<Architecture> {
     };
     let rotary = |kind: &str, theta| {
         let tables = [&config["rope_parameters"][kind], &config["rope_scaling"]];
-        let keys = tables.into_iter().filter_map(Value::as_object).cloned().flatten().collect();
+        let keys = tables.into_iter().filter_map(Value::as_object).flat_map(Clone::clone).collect();
         let rope = Rope::deserialize(Value::Object(keys));
         rope.map_err(|e| Error::input(format!("its rotary settings: {e}")))?
             .rotary(theta, most as f32)

@@ -190,9 +190,8 @@ fn list(steps: &Path) -> impl Iterator<Item = (String, String, PathBuf)> + use<>
 }
 
 #[cfg(test)]
+#[cfg(unix)]
 mod tests {
-    #![cfg(unix)]
-
     use virgule_core::error::Reason;
 
     use super::*;

@@ -1,5 +1,7 @@
 //! An ensemble's spec: who votes, and how.
 
+mod speed;
+
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
@@ -11,6 +13,7 @@ use virgule_core::{
 };
 use virgule_text::MarkSet;
 
+use self::speed::SpeedSettings;
 use super::{
     file::{SpecFile, VERSION, nearest},
     idle_keys::IdleKeys,
@@ -19,7 +22,6 @@ use super::{
     member::{MemberOrigin, MemberSpec},
     member_keys::MemberKeys,
     recipe::TrainKeys,
-    speed::SpeedSettings,
     vote::{check_cascade, check_vote},
     window::WindowSpec,
 };

@@ -5,8 +5,8 @@ use std::path::Path;
 
 use virgule_core::{disk, location::ModelLocation};
 
-use super::{
-    ensemble::EnsembleKeys,
+use super::EnsembleKeys;
+use crate::{
     file::SpecFile,
     locate::FILE,
     member::{MemberOrigin, MemberSpec},
