@@ -132,8 +132,9 @@ fn what_no_token_classifier_can_hold_is_converted_with_code_or_to_onnx() {
 fn a_packed_folder_has_a_card_that_names_its_base_and_replaces_no_readme() {
     let sandbox = project(&member("a", "bert", "train.adapter_rank = 2"));
     sandbox.run("train experiment.toml --out run");
-    assert!(sandbox.run("pack run --out packed").contains("needs the folder `../bases/bert`"));
+    assert!(sandbox.run("pack run --out packed").contains("needs the folder `bases/bert`"));
     let card = sandbox.read("packed/README.md");
+    assert!(card.contains("the folder `../bases/bert`"), "{card}");
     assert!(card.contains("language: [\"en\"]") && card.contains("adapters of rank 2"), "{card}");
 
     sandbox.write("repository/README.md", "Mine");
