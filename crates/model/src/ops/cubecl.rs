@@ -6,13 +6,23 @@ use burn_dispatch::{BackendTensor, DispatchTensorKind, backends::Cube};
 
 use super::autodiff::KernelMatrix;
 
-pub(super) type CubeMatrix = FloatTensor<Cube>;
+pub(super) type CubeMatrix = Wrapped<FloatTensor<Cube>>;
+
+/// The compiler cannot tell `FloatTensor<Cube>` from any other type when it looks for overlapping
+/// `impl`s, so the tensor needs a wrapper, and that wrapper's `From` must be generic.
+pub(super) struct Wrapped<T>(T);
+
+impl<T> From<T> for Wrapped<T> {
+    fn from(tensor: T) -> Self {
+        Self(tensor)
+    }
+}
 
 impl KernelMatrix for CubeMatrix {
     type Backend = Cube;
 
-    fn into_tensor(self) -> Self {
-        self
+    fn into_tensor(self) -> FloatTensor<Cube> {
+        self.0
     }
 
     fn untag(tensor: DispatchTensorKind) -> BackendTensor<Cube> {
