@@ -39,10 +39,9 @@ impl MatMul for Int8MatMul {
     ) -> TileProduct<'a> {
         match weight {
             WeightRef::Frozen(weight) if weight.shape()[0] >= FEWEST_OUTPUTS => {
-                let left = QuantizedRows::new(left);
-                let kernel = Int8Kernel::best();
+                let left = QuantizedRows::new(left, Int8Kernel::best());
                 Box::new(move |tile, out| {
-                    left.times(kernel, weight.quantized_panel(tile, direction), tile, out)
+                    left.times(weight.quantized_panel(tile, direction), tile, out)
                 })
             }
             _ => F32MatMul.prepare(left, weight, direction),

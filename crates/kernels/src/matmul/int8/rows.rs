@@ -6,7 +6,7 @@ use super::{QuantizedPanel, hadamard::hadamard, low_byte, portable};
 use crate::{
     MatrixRef,
     matmul::{
-        packed::{Int8Kernel, Operands, depth},
+        packed::{GROUP, Int8Kernel, Norms, Operands, depth, norms_of_rows},
         tiles::{TILE_ROWS, Tile},
     },
     matrix::TASK_ROWS,
@@ -15,7 +15,9 @@ use crate::{
 
 /// A matrix that is quantized row by row, as `low + step · byte`.
 pub(super) struct QuantizedRows {
+    kernel: Option<Int8Kernel>,
     words: Vec<u32>,
+    norms: Vec<u16>,
     /// `(low, step)` for each row.
     ranges: Vec<(f32, f32)>,
     /// One for each tile's rows.
@@ -23,39 +25,40 @@ pub(super) struct QuantizedRows {
 }
 
 impl QuantizedRows {
-    pub(super) fn new(x: MatrixRef) -> Self {
+    pub(super) fn new(x: MatrixRef, kernel: Option<Int8Kernel>) -> Self {
         let depth = depth(x.columns);
         let mut words = vec![0; x.rows * depth];
+        let mut norms = vec![0; words.len() / GROUP];
+        let needs_norms = kernel.is_some_and(|kernel| !kernel.takes_8_bit_weights());
         let mut ranges = vec![(0., 0.); x.rows];
         let tasks = (
             x.values.par_chunks(TASK_ROWS * x.columns),
             words.par_chunks_mut(TASK_ROWS * depth),
+            norms.par_chunks_mut(TASK_ROWS * depth / GROUP),
             ranges.par_chunks_mut(TASK_ROWS),
         );
-        tasks.into_par_iter().for_each(|(rows, words, ranges)| {
+        tasks.into_par_iter().for_each(|(rows, words, norms, ranges)| {
             let mut transformed = vec![0.; x.columns];
-            let rows = rows.chunks_exact(x.columns).zip(words.chunks_exact_mut(depth));
             vectorised(
                 #[inline(always)]
                 || {
+                    let rows = rows.chunks_exact(x.columns).zip(words.chunks_exact_mut(depth));
                     for ((row, words), range) in rows.zip(ranges) {
                         let row = hadamard(row, &mut transformed);
                         *range = quantize(row, bytemuck::cast_slice_mut(words));
                     }
+                    if needs_norms {
+                        norms_of_rows(words, norms);
+                    }
                 },
             );
         });
-        Self { words, ranges, repacked: vec![Default::default(); x.rows.div_ceil(TILE_ROWS)] }
+        let repacked = vec![Default::default(); x.rows.div_ceil(TILE_ROWS)];
+        Self { kernel, words, norms, ranges, repacked }
     }
 
     /// Computes a tile of `self · weightᵀ`, replacing the contents of `out`.
-    pub(super) fn times(
-        &self,
-        kernel: Option<Int8Kernel>,
-        weight: &QuantizedPanel,
-        tile: &Tile,
-        out: &mut Vec<f32>,
-    ) {
+    pub(super) fn times(&self, weight: &QuantizedPanel, tile: &Tile, out: &mut Vec<f32>) {
         let shape = weight.shape;
         let parts = weight.parts();
         let left = &self.words[tile.rows.start * shape.depth..tile.rows.end * shape.depth];
@@ -74,8 +77,11 @@ impl QuantizedRows {
                 dequantize(cells, sums, low, step, steps, totals);
             },
         );
-        match kernel {
-            Some(kernel) => kernel.multiply(operands, parts.flags, scale),
+        match self.kernel {
+            Some(kernel) => {
+                let left = &self.norms[tile.rows.start * shape.depth / GROUP..];
+                kernel.multiply(operands, Norms { left, right: parts.norms }, scale);
+            }
             None => {
                 let repacked = &self.repacked[tile.rows.start / TILE_ROWS];
                 portable::multiply(operands, repacked, &weight.repacked, scale);

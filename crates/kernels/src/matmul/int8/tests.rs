@@ -19,10 +19,10 @@ fn every_kernel_gives_the_bits_that_rten_gives() {
         let x = draw(random, rows * inputs);
         let weight = draw(random, outputs * inputs);
         let panel = QuantizedPanel::new(View::from_data([outputs, inputs], &weight[..]));
-        let left = QuantizedRows::new(MatrixRef::new(&x, [rows, inputs]));
         let product = |kernel| {
+            let left = QuantizedRows::new(MatrixRef::new(&x, [rows, inputs]), kernel);
             let mut out = vec![f32::NAN; 7];
-            left.times(kernel, &panel, &Tile { rows: 0..rows, columns: 0..outputs }, &mut out);
+            left.times(&panel, &Tile { rows: 0..rows, columns: 0..outputs }, &mut out);
             out
         };
         let is_wide = Int8MatMul::has_8_bit_weights();
@@ -68,6 +68,6 @@ fn the_bytes_are_those_of_this_layout_version() {
     });
     assert_eq!(
         (Int8MatMul::LAYOUT_VERSION, checksums),
-        (1, [18428659745871230761, 2999137200738791932])
+        (2, [11314862368828990310, 14130665422590876845])
     );
 }

@@ -13,7 +13,7 @@ use crate::{
     MappedFile,
     matmul::{
         gemm::View,
-        packed::{Line, Shape, flag_small_groups},
+        packed::{Line, Shape, norms_of_lines},
     },
     vector::{largest_of, vectorised},
 };
@@ -38,14 +38,14 @@ pub(super) struct Parts<'a> {
     pub steps: &'a [f32],
     /// The sum of each channel's quantized weights.
     pub sums: &'a [f32],
-    pub flags: &'a [u8],
+    pub norms: &'a [u16],
     pub weights: &'a [Line],
 }
 
 impl Int8MatMul {
     /// The version of the bytes that [`FrozenMatrix::quantized`](crate::FrozenMatrix::quantized)
     /// gives.
-    pub const LAYOUT_VERSION: u32 = 1;
+    pub const LAYOUT_VERSION: u32 = 2;
 }
 
 impl QuantizedPanel {
@@ -63,7 +63,7 @@ impl QuantizedPanel {
         let lengths = part_lengths(shape);
         let mut lines = vec![Line::default(); lengths.iter().sum()];
         let mut rest = &mut lines[..];
-        let [steps, sums, flags, weights] =
+        let [steps, sums, norms, weights] =
             lengths.map(|length| rest.split_off_mut(..length).expect("the lengths add up"));
         let [steps, sums]: [&mut [f32]; 2] = [steps, sums].map(bytemuck::cast_slice_mut);
         let mut transformed = vec![0.; inputs];
@@ -84,7 +84,7 @@ impl QuantizedPanel {
                     sums[index] = step / growth * total as f32;
                     shape.set_column(weights, index, &words);
                 }
-                flag_small_groups(weights, bytemuck::cast_slice_mut(flags));
+                norms_of_lines(weights, bytemuck::cast_slice_mut(norms));
             },
         );
         Self { shape, storage: Storage::Memory(lines), repacked: Default::default() }
@@ -112,14 +112,15 @@ impl QuantizedPanel {
 
     pub(super) fn parts(&self) -> Parts<'_> {
         let mut rest: &[Line] = bytemuck::cast_slice(self.bytes());
-        let [steps, sums, flags, weights] = part_lengths(self.shape)
+        let [steps, sums, norms, weights] = part_lengths(self.shape)
             .map(|length| rest.split_off(..length).expect("the lengths add up"));
         let [steps, sums] = [steps, sums].map(bytemuck::cast_slice);
-        Parts { steps, sums, flags: bytemuck::cast_slice(flags), weights }
+        Parts { steps, sums, norms: bytemuck::cast_slice(norms), weights }
     }
 }
 
 /// The number of lines in each of the [`Parts`].
 fn part_lengths(shape: Shape) -> [usize; 4] {
-    [shape.strips(), shape.strips(), shape.groups().div_ceil(size_of::<Line>()), shape.lines()]
+    let norms = (shape.groups() * size_of::<u16>()).div_ceil(size_of::<Line>());
+    [shape.strips(), shape.strips(), norms, shape.lines()]
 }

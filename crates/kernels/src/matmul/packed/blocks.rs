@@ -3,7 +3,12 @@
 //!
 //! Everything here is inlined into a function that enables the vector's instructions.
 
-use super::{GROUP, Operands, Output, STRIP, Shape, WIDEST_BLOCK};
+use std::hint::black_box;
+
+use super::{GROUP, Norms, Operands, Output, STRIP, Shape, WIDEST_BLOCK, norms::fits_in_16_bits};
+
+/// A word whose bytes are all 128.
+const MIDDLE: u32 = 0x8080_8080;
 
 /// A vector of 32-bit words.
 ///
@@ -61,81 +66,138 @@ pub(super) unsafe fn multiply<V: Vector, const ROWS: usize>(
 }
 
 /// Multiplies bytes on a processor without VNNI. Widening a 16-bit sum takes the multiplier as long
-/// as the products did, so a group that `flags` allows is widened once and not for each word.
-///
-/// AVX2 has too few registers for a block's sums in both widths. So it is a group's weights that
-/// stay in registers here, while `ROWS` rows pass by with their sums in the first-level cache.
+/// as the products did, so a group that `norms` allow is widened once and not for each word.
 ///
 /// # Safety
 /// As for [`Vector`].
 #[inline(always)]
 pub(super) unsafe fn multiply_in_groups<V: PairSums, const ROWS: usize>(
     operands: Operands,
-    flags: &[u8],
+    norms: Norms,
     mut output: impl Output,
 ) {
     let rows = operands.checked_rows();
     let Shape { columns, depth } = operands.shape;
     let groups = depth / GROUP;
-    let mut small = Vec::with_capacity(groups);
-    let mut large = Vec::new();
+    let left_norms = largest_of_blocks(&norms.left[..rows * groups], groups, ROWS);
+    let mut right_norms = vec![0; groups];
+    let mut offsets = vec![[V::zeroed(); 2]; groups];
     for column in (0..columns).step_by(2 * V::WORDS) {
         let right = Columns::<V>::at(operands, column);
-        let flags = [column, column + V::WORDS].map(|at| &flags[at / STRIP * groups..][..groups]);
-        // A small group's sum starts at minus the sum for a row of 128s, which `start` puts back.
-        let mut start = [V::zeroed(); 2];
-        small.clear();
-        large.clear();
-        for (group, first) in (0..depth).step_by(GROUP).enumerate() {
-            if flags[0][group] & flags[1][group] == 0 {
-                large.extend(first..first + GROUP);
-                continue;
-            }
-            let mut offsets = [V::zeroed(); 2];
-            for (side, offset) in offsets.iter_mut().enumerate() {
-                // SAFETY: the depth is a multiple of `GROUP`, so each step is below it.
-                unsafe {
-                    let mut middle = V::zeroed();
-                    for step in first..first + GROUP {
-                        let weights = right.load(step)[side];
-                        middle = middle.add_16(V::splat(0x8080_8080).multiply_bytes(weights));
-                    }
-                    start[side] = start[side].add_pairs(middle);
-                    *offset = offset.subtract_16(middle);
-                }
-            }
-            small.push((first, offsets));
+        let [first, second] =
+            [column, column + V::WORDS].map(|at| &norms.right[at / STRIP * groups..][..groups]);
+        for (norm, (first, second)) in right_norms.iter_mut().zip(first.iter().zip(second)) {
+            *norm = *first.max(second);
         }
-        for (top, left) in (0..).step_by(ROWS).zip(operands.left.chunks(ROWS * depth)) {
-            let mut sums = [start; ROWS];
-            let used = &mut sums[..(rows - top).min(ROWS)];
-            // SAFETY: both lists hold only steps below the depth, and `left` has a row for each sum.
-            unsafe {
-                let left = |row: usize, step: usize| *left.get_unchecked(row * depth + step);
-                for &(first, offsets) in &small {
-                    let weights: [_; GROUP] = std::array::from_fn(|step| right.load(first + step));
-                    for (row, sums) in used.iter_mut().enumerate() {
-                        let [mut a, mut b] = offsets;
-                        for (step, right) in weights.iter().enumerate() {
-                            let left = V::splat(left(row, first + step));
-                            a = a.add_16(left.multiply_bytes(right[0]));
-                            b = b.add_16(left.multiply_bytes(right[1]));
-                        }
-                        *sums = [sums[0].add_pairs(a), sums[1].add_pairs(b)];
+        // The 16-bit sums are measured from those for a row of 128s, which `start` puts back.
+        let mut start = [V::zeroed(); 2];
+        for (group, offsets) in offsets.iter_mut().enumerate() {
+            *offsets = [V::zeroed(); 2];
+            for step in group * GROUP..(group + 1) * GROUP {
+                // SAFETY: the depth is a multiple of `GROUP`, so the step is below it.
+                unsafe {
+                    for (side, weights) in right.load(step).into_iter().enumerate() {
+                        let middle = V::splat(MIDDLE).multiply_bytes(weights);
+                        offsets[side] = offsets[side].subtract_16(middle);
+                        start[side] = start[side].add_pairs(middle);
                     }
                 }
-                for &step in &large {
-                    let right = right.load(step);
-                    for (row, [a, b]) in used.iter_mut().enumerate() {
-                        let left = V::splat(left(row, step));
-                        *a = a.add_pairs(left.multiply_bytes(right[0]));
-                        *b = b.add_pairs(left.multiply_bytes(right[1]));
+            }
+        }
+        for (top, left_norms) in (0..).step_by(ROWS).zip(left_norms.chunks_exact(groups)) {
+            let left = Rows::<ROWS>::at(operands, top, rows);
+            let mut sums = [start; ROWS];
+            // AVX2 has too few registers for the sums in both widths. This keeps the wide ones in
+            // one place in memory.
+            let wide = black_box(&mut sums);
+            for (group, (&left_norm, &right_norm)) in
+                left_norms.iter().zip(&right_norms).enumerate()
+            {
+                // SAFETY: the group's steps are below the depth.
+                unsafe {
+                    let left = left.skip(group * GROUP);
+                    let right = right.skip(group * GROUP);
+                    if fits_in_16_bits(left_norm, right_norm) {
+                        let mut narrow = [offsets[group]; ROWS];
+                        // The compiler does not unroll a loop of these.
+                        add_step(&mut narrow, &left, &right, 0);
+                        add_step(&mut narrow, &left, &right, 1);
+                        add_step(&mut narrow, &left, &right, 2);
+                        add_step(&mut narrow, &left, &right, 3);
+                        add_step(&mut narrow, &left, &right, 4);
+                        add_step(&mut narrow, &left, &right, 5);
+                        add_step(&mut narrow, &left, &right, 6);
+                        add_step(&mut narrow, &left, &right, 7);
+                        widen(wide, narrow);
+                    } else {
+                        for step in 0..GROUP {
+                            let [first, second] = right.load(step);
+                            let mut narrow = [[offset(first), offset(second)]; ROWS];
+                            add_step(&mut narrow, &left, &right, step);
+                            widen(wide, narrow);
+                        }
                     }
                 }
             }
             hand_over(sums, top, column, rows, columns, &mut output);
         }
     }
+}
+
+/// Minus the 16-bit sums of the products of `weights` with bytes of 128.
+///
+/// # Safety
+/// As for [`Vector`].
+#[inline(always)]
+unsafe fn offset<V: PairSums>(weights: V) -> V {
+    // SAFETY: the caller's promise.
+    unsafe { V::zeroed().subtract_16(V::splat(MIDDLE).multiply_bytes(weights)) }
+}
+
+/// Adds the products of one word of each row and column to a block's 16-bit sums.
+///
+/// # Safety
+/// As for [`Vector`], and `step` must be below the depth.
+#[inline(always)]
+unsafe fn add_step<V: PairSums, const ROWS: usize>(
+    narrow: &mut [[V; 2]; ROWS],
+    left: &Rows<ROWS>,
+    right: &Columns<V>,
+    step: usize,
+) {
+    // SAFETY: the caller's promise.
+    unsafe {
+        let right = right.load(step);
+        for (row, [first, second]) in narrow.iter_mut().enumerate() {
+            let left: V = left.splat(row, step);
+            *first = first.add_16(left.multiply_bytes(right[0]));
+            *second = second.add_16(left.multiply_bytes(right[1]));
+        }
+    }
+}
+
+/// # Safety
+/// As for [`Vector`].
+#[inline(always)]
+unsafe fn widen<V: PairSums, const ROWS: usize>(wide: &mut [[V; 2]; ROWS], narrow: [[V; 2]; ROWS]) {
+    for (wide, [first, second]) in wide.iter_mut().zip(narrow) {
+        // SAFETY: the caller's promise.
+        *wide = unsafe { [wide[0].add_pairs(first), wide[1].add_pairs(second)] };
+    }
+}
+
+/// The largest value in each of the `columns`, for each block of so many `rows`.
+#[inline(always)]
+fn largest_of_blocks(values: &[u16], columns: usize, rows: usize) -> Vec<u16> {
+    let mut largest = vec![0; values.len().div_ceil(rows * columns) * columns];
+    for (largest, block) in largest.chunks_exact_mut(columns).zip(values.chunks(rows * columns)) {
+        for row in block.chunks_exact(columns) {
+            for (largest, value) in largest.iter_mut().zip(row) {
+                *largest = (*largest).max(*value);
+            }
+        }
+    }
+    largest
 }
 
 impl Operands<'_> {
@@ -156,6 +218,18 @@ impl<'a, const ROWS: usize> Rows<'a, ROWS> {
         let mut all = [left; ROWS];
         for (row, words) in all.iter_mut().enumerate() {
             *words = &left[(top + row).min(rows - 1) * shape.depth..][..shape.depth];
+        }
+        Self(all)
+    }
+
+    /// # Safety
+    /// `steps` must be below the depth, which they shorten.
+    #[inline(always)]
+    unsafe fn skip(&self, steps: usize) -> Self {
+        let mut all = self.0;
+        for row in &mut all {
+            // SAFETY: the caller's promise.
+            *row = unsafe { row.get_unchecked(steps..) };
         }
         Self(all)
     }
@@ -183,6 +257,15 @@ impl<'a, V: Vector> Columns<'a, V> {
             &bytemuck::cast_slice(strip)[column % STRIP / V::WORDS..]
         };
         Self([from(column), from(column + V::WORDS)])
+    }
+
+    /// # Safety
+    /// `steps` must be below the depth, which they shorten.
+    #[inline(always)]
+    unsafe fn skip(&self, steps: usize) -> Self {
+        let at = steps * Self::PER_LINE;
+        // SAFETY: the caller's promise.
+        Self(unsafe { [self.0[0].get_unchecked(at..), self.0[1].get_unchecked(at..)] })
     }
 
     /// # Safety

@@ -5,12 +5,15 @@
 
 #[cfg(any(test, target_arch = "x86_64"))]
 mod blocks;
+mod norms;
 #[cfg(test)]
 mod tests;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
 use std::sync::LazyLock;
+
+pub(super) use self::norms::{Norms, norms_of_lines, norms_of_rows};
 
 /// The number of bytes in a word.
 pub(super) const PER_WORD: usize = size_of::<u32>();
@@ -23,7 +26,7 @@ const WIDEST_BLOCK: usize = 32;
 
 /// A column's words are padded to a multiple of this. Without VNNI, so many words are summed in 16
 /// bits.
-const GROUP: usize = 4;
+pub(super) const GROUP: usize = 8;
 
 /// One word of each of [`STRIP`] neighbouring columns, which fills a cache line.
 #[derive(Clone, Copy, Default)]
@@ -96,26 +99,6 @@ pub(super) trait Output: FnMut(usize, usize, &[u32]) {}
 
 impl<F: FnMut(usize, usize, &[u32])> Output for F {}
 
-/// Sets a flag for each group of signed bytes whose products can be summed in 16 bits.
-///
-/// A 16-bit lane receives two neighbouring bytes of each word of a group. Measured from 128, the
-/// left side's bytes are at most 128 in size. So if the sizes of those eight weights add up to at
-/// most 255, the sum fits whatever the left side is. All but a few groups in a thousand are so.
-#[inline(always)]
-pub(super) fn flag_small_groups(lines: &[Line], flags: &mut [u8]) {
-    for (group, flag) in lines.as_chunks::<GROUP>().0.iter().zip(flags) {
-        let mut sizes = [0u16; 2 * STRIP];
-        for line in group {
-            let pairs: &[u16; 2 * STRIP] = bytemuck::cast_ref(&line.0);
-            for (size, pair) in sizes.iter_mut().zip(pairs) {
-                let pair = *pair as i16;
-                *size += (pair >> 8).unsigned_abs() + (pair << 8 >> 8).unsigned_abs();
-            }
-        }
-        *flag = u8::from(sizes.iter().fold(0, |all, size| all | size) <= 255);
-    }
-}
-
 /// A set of instructions that multiplies unsigned bytes by signed ones. Only [`Self::available`]
 /// makes one, so holding it shows that the processor has them.
 #[derive(Debug, Clone, Copy)]
@@ -160,13 +143,13 @@ impl Int8Kernel {
         0
     }
 
-    /// Computes the exact sums, as `i32`. `flags` come from [`flag_small_groups`].
+    /// Computes the exact sums, as `i32`. Only a kernel without VNNI reads the `norms`.
     #[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables, reason = "it is never run"))]
-    pub(super) fn multiply(self, operands: Operands, flags: &[u8], output: impl Output) {
+    pub(super) fn multiply(self, operands: Operands, norms: Norms, output: impl Output) {
         // SAFETY: the processor has these instructions.
         #[cfg(target_arch = "x86_64")]
         unsafe {
-            x86::multiply_int8(self.0, operands, flags, output);
+            x86::multiply_int8(self.0, operands, norms, output);
         }
     }
 }

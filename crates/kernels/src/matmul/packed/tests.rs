@@ -48,6 +48,26 @@ impl Case {
         });
         out.into_iter().map(|sum| cast(sum.expect("a sum is missing"))).collect()
     }
+
+    /// Checks the kernels on 7-bit weights, and returns whether the first group fits in 16 bits.
+    fn check_7_bit_sums(&self, seed: u64) -> bool {
+        let expected = self.expected();
+        let mut left = vec![0; self.left.len() / GROUP];
+        let mut right = vec![0; self.shape.groups()];
+        norms_of_rows(&self.left, &mut left);
+        norms_of_lines(&self.lines, &mut right);
+        let norms = Norms { left: &left, right: &right };
+        for kernel in Int8Kernel::available() {
+            let found = self.found(|operands, out| kernel.multiply(operands, norms, out));
+            assert_eq!(found, expected, "{kernel:?}, seed {seed}");
+        }
+        // SAFETY: the emulation needs no special instructions.
+        let emulated = self.found(|operands, out| unsafe {
+            blocks::multiply_in_groups::<Line, 8>(operands, norms, out);
+        });
+        assert_eq!(emulated, expected, "seed {seed}");
+        norms::fits_in_16_bits(left[0], right[0])
+    }
 }
 
 fn byte_products(left: u32, right: u32) -> [i32; 4] {
@@ -96,13 +116,13 @@ impl PairSums for Line {
     }
 }
 
-/// Bytes at their extremes, and weights of one sign whose sizes lie around `size`. Those are the
-/// sums that would overflow first.
-fn extreme_bytes(seed: u64, size: i8) -> Case {
+/// Bytes that lie `distance` to one side of 128, and weights of one sign whose sizes lie around
+/// `size`. Their sums reach the product of their norms, so they would overflow first.
+fn aligned_bytes(seed: u64, distance: u8, size: i8) -> Case {
     Case::new(seed, |random, is_left| match (is_left, seed % 3) {
         (true, 0) => random.random(),
-        (true, 1) => u32::MAX,
-        (true, _) => 0,
+        (true, 1) => cast([128u8.saturating_add(distance); 4]),
+        (true, _) => cast([128 - distance; 4]),
         (false, _) => {
             let sign = if seed.is_multiple_of(2) { 1 } else { -1 };
             cast([(); 4].map(|()| sign * (size - i8::from(random.random_bool(0.4)))))
@@ -112,24 +132,34 @@ fn extreme_bytes(seed: u64, size: i8) -> Case {
 
 #[test]
 fn int8_sums_are_exact_whether_or_not_a_group_fits_in_16_bits() {
-    let mut groups = [0, 0];
-    for (seed, size) in (0..120).zip([5, 31, 32, 33, 63].into_iter().cycle()) {
-        let case = extreme_bytes(seed, size);
-        let expected = case.expected();
-        let mut flags = vec![0; case.shape.groups()];
-        flag_small_groups(&case.lines, &mut flags);
-        flags.iter().for_each(|&flag| groups[usize::from(flag)] += 1);
-        for kernel in Int8Kernel::available() {
-            let found = case.found(|operands, out| kernel.multiply(operands, &flags, out));
-            assert_eq!(found, expected, "{kernel:?}, seed {seed}");
-        }
-        // SAFETY: the emulation needs no special instructions.
-        let emulated = case.found(|operands, out| unsafe {
-            blocks::multiply_in_groups::<Line, 24>(operands, &flags, out);
-        });
-        assert_eq!(emulated, expected, "seed {seed}");
+    // Sixteen products of 2,048 just overflow.
+    let sizes =
+        [(128, 5), (128, 15), (128, 16), (128, 17), (63, 32), (64, 32), (33, 63), (128, 63)];
+    let mut cases = [0, 0];
+    for (seed, (distance, size)) in (0..).zip(sizes.map(|pair| [pair; 18]).concat()) {
+        let case = aligned_bytes(seed, distance, size);
+        cases[usize::from(case.check_7_bit_sums(seed))] += 1;
     }
-    assert!(groups.iter().all(|&count| count > 100), "{groups:?}");
+    assert!(cases.iter().all(|&count| count > 40), "{cases:?}");
+}
+
+#[test]
+fn one_large_row_or_column_keeps_its_whole_block_exact() {
+    for seed in 0..30 {
+        let mut case =
+            Case::new(seed, |_, is_left| if is_left { 0x8181_8181 } else { 0x0101_0101 });
+        let random = &mut ChaCha8Rng::seed_from_u64(seed);
+        let Shape { columns, depth } = case.shape;
+        let row = random.random_range(0..case.left.len() / depth);
+        let column = random.random_range(0..columns);
+        // Only one of a word's two lanes is large.
+        let lane = if seed.is_multiple_of(2) { 0xffff } else { 0xffff_0000 };
+        case.left[row * depth..][..depth].fill(0x8080_8080 | lane);
+        let words = &mut case.columns[column * depth..][..depth];
+        words.fill(0x3f3f_3f3f & lane);
+        case.shape.set_column(&mut case.lines, column, words);
+        case.check_7_bit_sums(seed);
+    }
 }
 
 #[test]
@@ -138,11 +168,12 @@ fn vnni_sums_are_exact_with_8_bit_weights() {
         let products = |lane: usize| byte_products(left.0[lane], right.0[lane]).iter().sum();
         Line(std::array::from_fn(|lane| sums.0[lane].wrapping_add_signed(products(lane))))
     };
+    let unread = Norms { left: &[], right: &[] };
     for seed in 0..30 {
         let case = Case::new(seed, |random, _| random.random());
         let expected = case.expected();
         for kernel in Int8Kernel::available().into_iter().filter(|it| it.takes_8_bit_weights()) {
-            let found = case.found(|operands, out| kernel.multiply(operands, &[], out));
+            let found = case.found(|operands, out| kernel.multiply(operands, unread, out));
             assert_eq!(found, expected, "{kernel:?}, seed {seed}");
         }
         // SAFETY: the emulation needs no special instructions.

@@ -1,9 +1,12 @@
 //! The vectors of x86 processors, and a packed product for each of their sets of instructions.
 
-use std::{arch::x86_64::*, hint::black_box};
+use std::{
+    arch::{asm, x86_64::*},
+    hint::black_box,
+};
 
 use super::{
-    Int8Instructions, Operands, Output,
+    Int8Instructions, Norms, Operands, Output,
     blocks::{PairSums, Vector, multiply, multiply_in_groups},
 };
 
@@ -27,7 +30,7 @@ fn has_avx512() -> bool {
 pub(super) unsafe fn multiply_int8(
     instructions: Int8Instructions,
     operands: Operands,
-    flags: &[u8],
+    norms: Norms,
     output: impl Output,
 ) {
     // SAFETY: the caller's promise.
@@ -35,8 +38,8 @@ pub(super) unsafe fn multiply_int8(
         match instructions {
             Int8Instructions::Avx512Vnni => avx512_vnni(operands, output),
             Int8Instructions::AvxVnni => avx_vnni(operands, output),
-            Int8Instructions::Avx512 => avx512(operands, flags, output),
-            Int8Instructions::Avx2 => avx2(operands, flags, output),
+            Int8Instructions::Avx512 => avx512(operands, norms, output),
+            Int8Instructions::Avx2 => avx2(operands, norms, output),
         }
     }
 }
@@ -56,15 +59,15 @@ fn avx_vnni(operands: Operands, output: impl Output) {
 }
 
 #[target_feature(enable = "avx512f,avx512bw")]
-fn avx512(operands: Operands, flags: &[u8], output: impl Output) {
+fn avx512(operands: Operands, norms: Norms, output: impl Output) {
     // SAFETY: this function enables the vector's instructions.
-    unsafe { multiply_in_groups::<Zmm, 24>(operands, flags, output) }
+    unsafe { multiply_in_groups::<Zmm, 8>(operands, norms, output) }
 }
 
 #[target_feature(enable = "avx2")]
-fn avx2(operands: Operands, flags: &[u8], output: impl Output) {
+fn avx2(operands: Operands, norms: Norms, output: impl Output) {
     // SAFETY: this function enables the vector's instructions.
-    unsafe { multiply_in_groups::<Ymm, 24>(operands, flags, output) }
+    unsafe { multiply_in_groups::<Ymm, 6>(operands, norms, output) }
 }
 
 /// # Safety
@@ -100,6 +103,16 @@ pub(super) unsafe fn multiply_in_registers(instructions: Int8Instructions) -> us
         }
         Int8Instructions::Avx2 => chains!("avx2", _mm256_setzero_si256, _mm256_maddubs_epi16),
     }
+}
+
+/// The compiler would regroup a chain of plain additions, for which AVX2 has too few registers.
+#[inline]
+#[target_feature(enable = "avx2")]
+fn add_16_in_order(sums: __m256i, terms: __m256i) -> __m256i {
+    let mut sums = _mm256_add_epi16(sums, terms);
+    // SAFETY: the assembly is only a comment.
+    unsafe { asm!("/* {0} */", inout(ymm_reg) sums, options(nomem, nostack, preserves_flags)) };
+    sums
 }
 
 macro_rules! vector {
@@ -146,7 +159,7 @@ macro_rules! vector {
     };
 }
 
-vector!(Ymm(__m256i): _mm256_set1_epi32, _mm256_set1_epi16, _mm256_maddubs_epi16, _mm256_add_epi16,
+vector!(Ymm(__m256i): _mm256_set1_epi32, _mm256_set1_epi16, _mm256_maddubs_epi16, add_16_in_order,
     _mm256_sub_epi16, _mm256_madd_epi16, _mm256_add_epi32);
 vector!(Zmm(__m512i): _mm512_set1_epi32, _mm512_set1_epi16, _mm512_maddubs_epi16, _mm512_add_epi16,
     _mm512_sub_epi16, _mm512_madd_epi16, _mm512_add_epi32);
