@@ -71,7 +71,8 @@ impl AttentionSpan {
                 Self::Full => (window.len(), false),
                 Self::Local { radius, global } => (radius, global),
             };
-            let block = radius.max(48);
+            // Two tiles of a short window would each hold all of its keys.
+            let block = if window.len() <= 2 * radius { window.len() } else { radius.max(48) };
             while !rows.is_empty() {
                 let positions = &queries.positions[rows.clone()];
                 let first = positions[0] / block * block;

@@ -152,7 +152,7 @@ fn rows_rotation_and_dropout_agree() {
         let picked = rows(case.compute, &case.input([count, heads * 2 * half]), &indices);
         let turned = rotate(
             case.compute,
-            &picked,
+            picked,
             &indices,
             &RotaryTable::new(&[0.9, 0.3, 0.01].repeat(half)[..half], 1.1, count),
         );

@@ -60,8 +60,8 @@ impl SelfAttention {
         let query_input = RowSelection::of(only, pass, x);
         let [mut query, mut key, value] = project(pass, &self.projections, &query_input, x);
         if let Some(rotation) = encodings.rotation(self.span) {
-            query = ops::rotate(pass.compute, &query, &queries.positions, rotation);
-            key = ops::rotate(pass.compute, &key, &keys.positions, rotation);
+            query = ops::rotate(pass.compute, query, &queries.positions, rotation);
+            key = ops::rotate(pass.compute, key, &keys.positions, rotation);
         }
         let (query, relative) = match (&self.relative, &encodings.by_distance) {
             (Some(relative), Some(sinusoids)) => relative.forward(pass, query, sinusoids),
