@@ -4,7 +4,10 @@ use super::{
     hadamard::{hadamard, passes},
     *,
 };
-use crate::matmul::{gemm::View, tiles::Tile};
+use crate::matmul::{
+    gemm::View,
+    tiles::{TILE_ROWS, Tile},
+};
 
 fn draw(random: &mut ChaCha8Rng, count: usize) -> Vec<f32> {
     (0..count).map(|_| random.random_range(-1f32..1.).powi(3)).collect()
@@ -39,6 +42,26 @@ fn every_kernel_gives_the_bits_that_rten_gives() {
         for (found, exact) in products[0].iter().zip(pairs.map(dot)) {
             assert!((found - exact).abs() < 0.02 * (inputs as f32).sqrt(), "{found} {exact}");
         }
+    }
+}
+
+#[test]
+fn rows_that_would_overflow_16_bits_are_exact_in_any_tile() {
+    // An odd width has no Hadamard transform, so all the bytes are at their extremes.
+    let inputs = 65;
+    let rows = TILE_ROWS + 3;
+    let mut x = vec![0.; rows * inputs];
+    for row in x.chunks_mut(inputs).take(TILE_ROWS) {
+        row[..2].copy_from_slice(&[1., -1.]);
+    }
+    x[TILE_ROWS * inputs..].fill(1.);
+    let panel = QuantizedPanel::rounded_up_to(63., View::from_data([1, inputs], &[1.; 65][..]));
+    for kernel in Int8Kernel::available() {
+        let left = QuantizedRows::new(MatrixRef::new(&x, [rows, inputs]), Some(kernel));
+        let mut sums = Vec::new();
+        left.times(&panel, &Tile { rows: TILE_ROWS..rows, columns: 0..1 }, &mut sums);
+        assert!(sums.iter().all(|sum| (sum - 65.).abs() < 0.01), "{kernel:?}: {sums:?}");
+        assert_eq!(sums.len(), 3);
     }
 }
 
