@@ -33,7 +33,7 @@ pub(super) struct Args {
     #[arg(long)]
     train: bool,
     /// With --train, change a key of the spec
-    #[arg(long, value_name = "KEY=VALUE", requires = "train")]
+    #[arg(long, value_name = "KEY=VALUE", requires = "train", conflicts_with = "text")]
     set: Vec<String>,
     /// Timed passes over the text, of which the median counts
     #[arg(
@@ -151,7 +151,7 @@ fn run_live(args: &Args, spec: &Path, streams: usize, monitor: &Monitor) -> Resu
 
 fn check(args: &Args, monitor: &Monitor) -> Result<()> {
     let mut checks = Vec::new();
-    for compute in args.compute.open(monitor)?.precisions() {
+    for compute in args.compute.open_for_check(monitor)?.precisions() {
         let check = DeviceCheck::run(&compute, args.clock()?)?;
         if !args.json {
             super::print(describe(&check))?;

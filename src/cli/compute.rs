@@ -26,6 +26,10 @@ impl Args {
         Ok(compute)
     }
 
+    pub(super) fn open_for_check(&self, monitor: &Monitor) -> Result<Compute> {
+        without_panic_messages(|| Compute::open_for_check(self.only()?, self.precision, monitor))
+    }
+
     pub(super) fn open_all(&self, monitor: &Monitor) -> Result<Vec<Compute>> {
         let opened =
             self.device.iter().map(|&device| Compute::open_all(device, self.precision, monitor));

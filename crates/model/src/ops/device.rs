@@ -85,6 +85,21 @@ impl Compute {
         Self::open(Device::Cpu, precision, monitor)
     }
 
+    /// Like [`Self::open`], for a check of the device. In a build with a GPU backend, `auto` must
+    /// find a GPU that works, or else a broken one would pass as the CPU.
+    pub fn open_for_check(
+        device: Device,
+        precision: Option<Precision>,
+        monitor: &Monitor,
+    ) -> Result<Self> {
+        let compute = Self::open(device, precision, monitor)?;
+        if device == Device::Auto && !compute.is_gpu() && Device::built_gpus().next().is_some() {
+            let error = Error::input("no GPU can be used; name the device to check");
+            return Err(error.because(Reason::Device).hint(Setting::Device.to("cpu")));
+        }
+        Ok(compute)
+    }
+
     /// Returns this device at a chosen precision, if it has that.
     pub fn at(&self, precision: Precision) -> Result<Self> {
         let compute = Self { precision, is_chosen: true, ..self.clone() };
