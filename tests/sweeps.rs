@@ -179,6 +179,20 @@ fn a_grid_redoes_only_what_each_point_changes() {
 }
 
 #[test]
+fn a_cascade_saves_time_on_a_member_that_another_run_trained() {
+    let sandbox = trained_run(&["a", "b"]);
+    let grid = "ensemble = 'run/ensemble.toml'\ncorpus.path = 'corpus'\n\
+                sweep.grid.vote.cascade = [{ members = ['b'], below = 0.0 }]";
+    sandbox.write("again.toml", grid);
+    sandbox.run("run again.toml --out again");
+    let sweep = sandbox.json("sweep again --json");
+    let rows = sweep["rows"].as_array().unwrap();
+    let cascade = rows.iter().find(|row| row.get("cascade").is_some()).unwrap();
+    let speed = |row: &serde_json::Value| row["words_per_second"].as_f64().unwrap();
+    assert_eq!(speed(cascade), speed(&rows[1]), "{}", rows[1]["changes"]);
+}
+
+#[test]
 fn a_cascade_scores_in_a_sweep_as_it_punctuates() {
     let sandbox = trained_run(&["a", "b"]);
     let cascades = [0., 0.6, 1.].map(|below| format!("{{ members = ['b'], below = {below} }}"));

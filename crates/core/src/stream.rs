@@ -1,7 +1,7 @@
 //! Passes words through an ensemble's members, and then their predictions through the vote.
 //!
-//! Whole files, live streams, teachers and a run's stored predictions all use [`EnsembleStream`],
-//! so they cannot disagree about a word.
+//! [`EnsembleStream`] reads a text that arrives in parts, and [`crate::batch`] reads texts that are
+//! whole. Both end in the same vote, so they cannot disagree about a word.
 
 use std::{borrow::Cow, mem, ops::Range, sync::Arc};
 
@@ -191,20 +191,37 @@ mod tests {
         vote::{CascadeSpec, Rule, VoteSpec},
     };
 
-    /// A member that lags some words behind its input, as one with a long window does.
+    /// A member that lags some words behind its input, as one with a long window does. It skips the
+    /// words that are only context.
     struct Lagging {
         prediction: Prediction,
         lag: usize,
+        behind: usize,
+    }
+
+    impl Lagging {
+        fn skip_context(&mut self, words: &[InputWord]) {
+            let HeadPrediction { labels, probabilities, .. } = &mut self.prediction[Head::Mark];
+            let rows = probabilities.as_mut().unwrap().chunks_mut(MarkSet::default().len());
+            for ((label, row), word) in labels.iter_mut().zip(rows).skip(self.behind).zip(words) {
+                if word.is_context {
+                    *label = Label::NONE;
+                    row.fill(0.);
+                }
+            }
+        }
     }
 
     impl MemberStream for Lagging {
         fn push(&mut self, words: &[InputWord]) -> Result<Prediction> {
-            let held = self.lag.min(words.len());
-            self.lag -= held;
-            self.prediction.push(&words[held..])
+            self.skip_context(words);
+            let ready = (self.behind + words.len()).saturating_sub(self.lag);
+            self.behind = self.behind + words.len() - ready;
+            Ok(self.prediction.take_first(ready))
         }
 
-        fn finish(self: Box<Self>, _: &[InputWord], _: Ending) -> Result<Prediction> {
+        fn finish(mut self: Box<Self>, words: &[InputWord], _: Ending) -> Result<Prediction> {
+            self.skip_context(words);
             Ok(self.prediction)
         }
     }
@@ -216,7 +233,7 @@ mod tests {
         for seed in 0..100 {
             let random = &mut StdRng::seed_from_u64(seed);
             let dear = vec!["a".into(), "c".into()];
-            let cascade = (seed % 2 == 1).then_some(CascadeSpec { members: dear, below: 0.5 });
+            let cascade = (seed % 2 == 1).then_some(CascadeSpec { members: dear, below: 0.85 });
             let spec = VoteSpec { rule: Rule::LogAverage, cascade, ..VoteSpec::default() };
             let vote = Vote::new(&spec, &marks, [("a", 3.), ("b", 1.), ("c", 1.)], None).unwrap();
             let vote = Arc::new(vote);
@@ -226,17 +243,18 @@ mod tests {
                         return HeadPrediction::default();
                     }
                     let count = head.label_count(&marks);
+                    let rows: Vec<f32> = (0..60 * count).map(|_| random.random()).collect();
+                    let best = |row: &[f32]| (0..count).max_by(|&a, &b| row[a].total_cmp(&row[b]));
+                    let labels = rows.chunks(count).map(|row| Label(best(row).unwrap() as u8));
                     HeadPrediction {
-                        labels: (0..60)
-                            .map(|_| Label(random.random_range(0..count as u8)))
-                            .collect(),
-                        probabilities: Some((0..60 * count).map(|_| random.random()).collect()),
+                        labels: labels.collect(),
+                        probabilities: Some(rows),
                         abstains: false,
                     }
                 })
             });
             let lagging = |prediction| -> Box<dyn MemberStream> {
-                Box::new(Lagging { prediction, lag: random.random_range(0..30) })
+                Box::new(Lagging { prediction, lag: random.random_range(0..30), behind: 0 })
             };
             let mut stream = EnsembleStream::new(vote.clone(), members.clone().map(lagging).into());
             let mut streamed = Prediction::default();

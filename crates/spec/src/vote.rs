@@ -50,6 +50,9 @@ pub(super) fn check_cascade(
 ) -> Result<()> {
     let Some(CascadeSpec { members: dear, below }) = &vote.cascade else { return Ok(()) };
     let key = "vote.cascade";
+    let lists_timing =
+        members.iter().any(|member| member.is_timing() && dear.contains(&member.name));
+    source.require(!lists_timing, key, "a timing member always votes; take it out of the list")?;
     let readers = members.iter().filter(|member| !member.is_timing());
     let names: Vec<_> = readers.map(|member| member.name.as_str()).collect();
     dear.iter().try_for_each(|name| source.check_member(key, name, &names))?;

@@ -37,8 +37,12 @@ impl Cascade {
             let label = first.labels[word];
             voters.all(|voter| {
                 let row = voter.probabilities_of(word, head.label_count(marks));
-                voter.labels[word] == label
-                    && row.get(label.index()).is_some_and(|p| p.to_f64() >= self.below)
+                let is_likely = match row.get(label.index()) {
+                    Some(probability) => probability.to_f64() >= self.below,
+                    // Sentence ends that follow from the marks have no probabilities.
+                    None => head != Head::Mark,
+                };
+                voter.labels[word] == label && is_likely
             })
         })
     }

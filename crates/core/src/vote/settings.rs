@@ -24,7 +24,7 @@ pub struct VoteSpec {
 
 /// Which members are asked only about the words that the others are unsure of.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, expecting = "a table with `members` and `below`")]
 pub struct CascadeSpec {
     /// The names of the dear members.
     pub members: Vec<String>,

@@ -245,6 +245,25 @@ fn a_timing_member_updates_the_others_probabilities_by_bayes_rule() {
 }
 
 #[test]
+fn a_cascade_is_sure_of_sentence_ends_that_follow_from_sure_marks() {
+    let marks = MarkSet::default();
+    let rows = [0.9, 0.6].map(|best| {
+        let mut row = vec![0.; marks.len()];
+        row[..2].copy_from_slice(&[best, 1. - best]);
+        row
+    });
+    let head = HeadPrediction {
+        labels: vec![Label::NONE; 2],
+        probabilities: Some(rows.concat()),
+        abstains: false,
+    };
+    let member = Prediction::default().with(Head::Mark, head).for_subtasks(Subtasks::Both, &marks);
+    let cascade = Some(CascadeSpec { members: vec!["b".into()], below: 0.75 });
+    let vote = vote(&VoteSpec { cascade, ..VoteSpec::default() }, &[1., 1.], None);
+    assert_eq!(vote.sure_words(&[member.clone(), member], 0..2), [true, false]);
+}
+
+#[test]
 fn a_cascade_votes_as_the_cheap_members_do_where_they_are_sure_and_as_all_do_elsewhere() {
     const WORDS: usize = 300;
     let marks = MarkSet::default();

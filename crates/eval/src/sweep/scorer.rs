@@ -22,6 +22,9 @@ use crate::{
     metrics::{Classes, Confusion, FlaggedMember, ResamplingUnits},
 };
 
+/// The window's length that is assumed where a run records none, since a sweep opens no model.
+const USUAL_LENGTH: usize = 128;
+
 pub(super) struct Scorer<'a> {
     pub points: &'a [GridPoint],
     pub marks: &'a MarkSet,
@@ -121,10 +124,8 @@ impl<'a> Scorer<'a> {
         for (index, facts) in variant.facts(self.points).enumerate() {
             let window = self.points[variant.point].ensemble.members[variant.members[index]].window;
             let mut share = 1.;
-            if vote.is_dear(index)
-                && let Some(length) = window.length.or(facts.trained_length)
-            {
-                let size = window.size(length).ok()?;
+            if vote.is_dear(index) {
+                let size = window.size(facts.trained_length.unwrap_or(USUAL_LENGTH)).ok()?;
                 let stride = ((size.text_tokens() - size.overlap) as f64 / TOKENS_A_WORD).ceil();
                 let is_unsure = |word| !vote.is_sure(&members, word);
                 let unsure: Vec<_> = (0..self.gold.len()).map(is_unsure).collect();
