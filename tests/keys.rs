@@ -202,6 +202,7 @@ fn bf16_starts_no_training_but_still_counts_in_a_steps_key() {
     sandbox.write("experiment.toml", sandbox.read("experiment.toml") + "bf16 = true\n");
     assert_eq!(sandbox.status("run")["train-a"], ["stale", "changed since: train.bf16"]);
     sandbox.refuses("train experiment.toml --out run", "remove `train.bf16`");
+    sandbox.refuses("run experiment.toml --out run --dry-run", "remove `train.bf16`");
 }
 
 #[test]

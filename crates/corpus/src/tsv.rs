@@ -30,6 +30,12 @@ impl Document {
                 document.push_row(row, marks).map_err(|e| e.at(format!("{file}:{}", index + 1)))?;
             }
         }
+        if document.origin.tokens_alone && document.is_running_text() {
+            refuse!(
+                "{file}: this is running text, and not one token a row; give it to \
+                 `virgule punctuate`, or make rows of it with `virgule corpus prepare`"
+            );
+        }
         if !document.marks_before.is_empty() {
             document.marks_before.resize(document.len(), Label::NONE);
         }
@@ -37,6 +43,12 @@ impl Document {
         let rows = document.len() as u32;
         document.origin.blank_lines.retain(|&before| before < rows);
         Ok(document)
+    }
+
+    /// A token may have a space in it, as `1 000` does, but few have.
+    fn is_running_text(&self) -> bool {
+        let words = self.words.iter().flat_map(|token| token.split(' '));
+        words.filter(|word| word.contains(char::is_alphabetic)).count() > 2 * self.len()
     }
 
     fn push_row(&mut self, row: &str, marks: &MarkSet) -> Result<()> {
@@ -201,7 +213,7 @@ mod tests {
     #[test]
     fn zeros_and_lone_tokens_are_unlabelled() {
         assert!(!parse("a\t0\t0\nb\t0\t0\n").unwrap().is_labelled());
-        assert!(!parse("a\n2,1,0\n").unwrap().is_labelled());
+        assert!(!parse("a\n2,1,0\n1 000\nnew york city\n").unwrap().is_labelled());
         assert!(parse("a\t0\t0\nb\t1\t0\n").unwrap().is_labelled());
     }
 
@@ -214,6 +226,7 @@ mod tests {
             ("a\t0\t!\n", "f.tsv:1: unknown label \"!\""),
             ("token\tend\tmark\n", "no header"),
             ("My title\na\t0\t0\n", "remove any title"),
+            ("hello\nhow are you today\n", "f.tsv: this is running text"),
             ("a;0;0\n", "separated by ';'"),
             ("a\t0\t0\rb\t0\t0\r", "carriage return"),
         ] {

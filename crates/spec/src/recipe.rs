@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use virgule_core::{error::Result, prediction::Subtasks};
+use virgule_core::{error::Result, prediction::Subtasks, refuse};
 use virgule_text::MarkSet;
 
 use super::{Augmentation, file::SpecFile, is_default, window::LENGTHS};
@@ -81,6 +81,17 @@ impl Default for Recipe {
 }
 
 impl Recipe {
+    /// Refuses what only a finished training may still have in its spec.
+    pub fn check_trainable(&self) -> Result<()> {
+        if self.bf16 {
+            refuse!(
+                "the CPU no longer trains in bf16; remove `train.bf16`, and for speed set \
+                 `train.adapter_rank` and `train.int8`"
+            );
+        }
+        Ok(())
+    }
+
     pub fn freezes_encoder(&self) -> bool {
         self.adapter_rank.is_some() || self.bottleneck.is_some()
     }

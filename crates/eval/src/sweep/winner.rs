@@ -10,7 +10,10 @@ pub fn check_winner_file(path: &Path) -> Result<()> {
     let is_winner =
         |text: String| text.split_once('\n').is_some_and(|(first, spec)| first == heading(spec));
     if path.exists() && !(path.is_file() && fs::read_to_string(path).is_ok_and(is_winner)) {
-        refuse!("{} exists, and is no winner as a sweep wrote it; name a new file", path.display());
+        refuse!(
+            "{} exists, and may have been written or changed by hand; name a new file",
+            path.display()
+        );
     }
     Ok(())
 }

@@ -103,6 +103,7 @@ impl RunEstimate {
             let mut work = StepEstimate { title, done: step.is_done(), memory: None, time: None };
             if !work.done {
                 let recipe = &training_spec.recipe;
+                recipe.check_trainable()?;
                 let words = match recipe.budget {
                     Budget::Words(words) => words as f64,
                     Budget::Epochs(epochs) => {

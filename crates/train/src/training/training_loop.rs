@@ -58,12 +58,7 @@ impl<'a> TrainingLoop<'a> {
         monitor: &Monitor,
     ) -> Result<Self> {
         let TrainingSpec { derivation, recipe, teacher_spec, .. } = plan.training_spec;
-        if recipe.bf16 {
-            refuse!(
-                "the CPU no longer trains in bf16; remove `train.bf16`, and for speed set \
-                 `train.adapter_rank` and `train.int8`"
-            );
-        }
+        recipe.check_trainable()?;
         InitialWeights::check(model, plan.training_spec)?;
         if !plan.text.has_marks() && recipe.subtasks != Subtasks::Ends {
             refuse!(
