@@ -43,10 +43,12 @@ python-package:
 build:
 	$(CARGO) build $(BUILD)
 
-## A stripped program with `tch` and Vulkan, in target/virgule-gpu. It needs PyTorch 2.9's libraries.
+## A stripped program with `tch` and Vulkan, in target/virgule-gpu, and a compressed copy to send to
+## another machine. It needs PyTorch 2.9's libraries.
 build-gpu: target/python-peers/ready
-	$(WITH_TORCH) $(CARGO) build $(BUILD) --features tch,wgpu
-	strip -o target/virgule-gpu "$${CARGO_TARGET_DIR:-target}/release/virgule"
+	$(WITH_TORCH) $(CARGO) build --profile gpu --locked --features tch,wgpu
+	cp "$${CARGO_TARGET_DIR:-target}/gpu/virgule" target/virgule-gpu
+	xz --keep --force target/virgule-gpu
 
 lint: target/python-lint/ready
 	$(CARGO) fmt --all --check
