@@ -152,7 +152,7 @@ fn run_live(args: &Args, spec: &Path, streams: usize, monitor: &Monitor) -> Resu
 fn check(args: &Args, monitor: &Monitor) -> Result<()> {
     let mut checks = Vec::new();
     for compute in args.compute.open_for_check(monitor)?.precisions() {
-        let check = DeviceCheck::run(&compute, args.clock()?)?;
+        let check = DeviceCheck::run(&compute, args.clock()?, monitor)?;
         if !args.json {
             super::print(describe(&check))?;
         }

@@ -10,11 +10,13 @@ use virgule_core::{
 
 use super::{Device, Matrix};
 
+/// A software driver is far slower than the tuned CPU path, and an old one crashes in the probe. So
+/// it is tried only if the user named the device.
 #[cfg_attr(
     feature = "tch",
     allow(deprecated, reason = "upstream plans to drop its libtorch backend")
 )]
-pub(super) fn open(device: Device) -> Result<Backend> {
+pub(super) fn open(device: Device, is_named: bool) -> Result<Backend> {
     #[cfg(feature = "cubecl")]
     super::cubecl::keep_compiled_kernels();
     let backend = match device {
@@ -37,7 +39,13 @@ pub(super) fn open(device: Device) -> Result<Backend> {
             "this build has no {device} device; install it again with the cargo feature `{feature}`"
         )));
     };
-    if let Err(cause) = without_panic(|| probe(&backend)) {
+    let try_out = || {
+        if !is_named && is_software(&backend) {
+            return Err("it has only a software driver".into());
+        }
+        probe(&backend)
+    };
+    if let Err(cause) = without_panic(try_out) {
         let remedy = match device {
             Device::Cuda(_) => "check the driver with nvidia-smi, and the toolkit in CUDA_PATH",
             Device::TchCuda(_) => "check the driver, and that libtorch is a CUDA build",
@@ -47,6 +55,16 @@ pub(super) fn open(device: Device) -> Result<Backend> {
         return Err(unusable(format!("{device} does not work ({}); {remedy}", gist(&cause))));
     }
     Ok(backend)
+}
+
+#[cfg_attr(not(feature = "wgpu"), expect(unused_variables, reason = "only wgpu has such drivers"))]
+pub(super) fn is_software(backend: &Backend) -> bool {
+    #[cfg(feature = "wgpu")]
+    if let Some(identity) = backend.identity() {
+        let drivers = ["llvmpipe", "SwiftShader", "Basic Render"];
+        return drivers.iter().any(|name| identity.name.contains(name));
+    }
+    false
 }
 
 fn unusable(problem: String) -> Error {

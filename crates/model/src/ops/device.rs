@@ -65,24 +65,27 @@ impl Compute {
     /// Opens `device`. Without a `precision`, it computes in f32 unless an ensemble asks for int8.
     /// The `monitor` hears why `auto` passes over a backend that is compiled in.
     pub fn open(device: Device, precision: Option<Precision>, monitor: &Monitor) -> Result<Self> {
-        if device != Device::Auto {
-            let compute = Self { backend: backend::open(device)?, ..Self::unopened(device, None) };
-            return match precision {
+        let open = |candidate| {
+            let backend = backend::open(candidate, candidate == device)?;
+            let compute = Self { backend, ..Self::unopened(candidate, None) };
+            match precision {
                 Some(precision) => compute.at(precision),
                 None => Ok(compute),
-            };
+            }
+        };
+        if device != Device::Auto {
+            return open(device);
         }
         if precision != Some(Precision::Int8) {
             for gpu in Device::built_gpus() {
-                match Self::open(gpu, precision, monitor) {
-                    Ok(compute) if compute.is_gpu() => return Ok(compute),
-                    Ok(_) => {}
+                match open(gpu) {
+                    Ok(compute) => return Ok(compute),
                     Err(error) => monitor
                         .note(Message::from("warning: skipping a device: ").then(error.message())),
                 }
             }
         }
-        Self::open(Device::Cpu, precision, monitor)
+        open(Device::Cpu)
     }
 
     /// Like [`Self::open`], for a check of the device. In a build with a GPU backend, `auto` must
@@ -201,14 +204,8 @@ impl Compute {
         if self.tuned { rayon::scope(|_| work()) } else { work() }
     }
 
-    /// Software Vulkan is far slower than the tuned CPU path, so `auto` passes over it.
     pub fn is_gpu(&self) -> bool {
-        #[cfg(feature = "wgpu")]
-        if let Some(identity) = self.backend.identity() {
-            let software = ["llvmpipe", "SwiftShader", "Basic Render"];
-            return !software.iter().any(|name| identity.name.contains(name));
-        }
-        !matches!(self.device, Device::Cpu | Device::Tch)
+        !matches!(self.device, Device::Cpu | Device::Tch) && !backend::is_software(&self.backend)
     }
 
     /// Whether libtorch's fused operations are used.

@@ -4,7 +4,10 @@
 use rand::{RngExt, rngs::ChaCha8Rng};
 use serde::Serialize;
 use serde_json::{Value, json};
-use virgule_core::error::{Error, Reason, Result};
+use virgule_core::{
+    error::{Error, Reason, Result},
+    monitor::Monitor,
+};
 use virgule_kernels::{Clock, FrozenMatrix};
 use virgule_model::{
     encoder::{
@@ -82,13 +85,22 @@ pub struct Speed {
 }
 
 impl DeviceCheck {
-    pub fn run(compute: &Compute, clock: Clock) -> Result<Self> {
-        let families = FAMILIES.into_iter().map(|family| FamilyErrors::measure(family, compute));
+    /// The `monitor` hears of each family, since a device that compiles its kernels takes minutes.
+    pub fn run(compute: &Compute, clock: Clock, monitor: &Monitor) -> Result<Self> {
+        let tolerance = tolerance(compute);
+        let mut families = Vec::new();
+        for family in FAMILIES {
+            monitor.check_cancelled()?;
+            let errors = FamilyErrors::measure(family, compute)?;
+            let verdict = if errors.are_within(tolerance) { "passes" } else { "fails" };
+            monitor.note(format!("{family} {verdict} in {}", compute.precision));
+            families.push(errors);
+        }
         Ok(Self {
             device: compute.device.to_string(),
             precision: compute.precision.to_string(),
-            tolerance: tolerance(compute),
-            families: families.collect::<Result<_>>()?,
+            tolerance,
+            families,
             speed: Speed::measure(compute, clock)?,
         })
     }
