@@ -31,12 +31,12 @@ pub fn int8_speeds(clock: Clock) -> Option<[f64; 2]> {
 
 fn layer_speed(matmul: &dyn MatMul, clock: Clock) -> f64 {
     let [rows, inputs, outputs] = [512, 768, 3072];
-    // The int8 product's speed depends on the weights' sizes. These have a bell curve, as real ones do.
+    // The int8 product's speed depends on the values' sizes. These have a bell curve, as real ones do.
     let random = &mut ChaCha8Rng::seed_from_u64(0);
-    let bell = |_| (0..6).map(|_| random.random_range(-1f32..1.)).sum();
+    let mut bell = |_| (0..12).map(|_| random.random_range(-1f32..1.)).sum::<f32>();
+    let x: Vec<_> = (0..rows * inputs).map(&mut bell).collect();
     let weight = FrozenMatrix::new((0..outputs * inputs).map(bell).collect(), [outputs, inputs]);
     let layer = LinearKernel { matmul, weight: WeightRef::Frozen(&weight), adapter: None };
-    let x = vec![0.5; rows * inputs];
     best_speed(clock, || {
         black_box(layer.forward(MatrixRef::new(&x, [rows, inputs]), None, Activation::None));
         2 * rows * inputs * outputs
