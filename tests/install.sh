@@ -41,6 +41,10 @@ cargo "${patches[@]}" update --manifest-path "$program/Cargo.toml" --workspace
 cargo install "${patches[@]}" --locked --path "$program" --root "$scratch/packaged"
 try packaged
 
+# Cargo would take the checkout's build of our crates for that of the commit, and the other way round.
+forget_build() { cargo clean --release --workspace --manifest-path "$checkout/Cargo.toml"; }
+forget_build
 cd "$scratch"
 cargo install --locked --git "file://$checkout" virgule --root "$scratch/git"
+forget_build
 try git
