@@ -58,6 +58,7 @@ pub(in crate::matmul) fn norms_of_lines(lines: &[Line], norms: &mut [u16]) {
 
 /// The sum of the squares of two signed bytes, in [`UNIT`]s.
 #[inline(always)]
+#[expect(clippy::manual_div_ceil, reason = "the sum cannot overflow, so one addition is enough")]
 fn squares(pair: u16) -> u16 {
     let high = pair as i16 >> 8;
     let low = (pair << 8) as i16 >> 8;
