@@ -66,15 +66,15 @@ pub struct AttentionTile {
 impl AttentionSpan {
     pub fn tiles(self, queries: &BatchLayout, keys: &BatchLayout) -> Vec<AttentionTile> {
         let longest = keys.longest();
+        let (radius, global) = match self {
+            Self::Full => (longest, false),
+            Self::Local { radius, global } => (radius, global),
+        };
+        // Two tiles of a short window would each hold all of its keys. A GPU pads tiles to one
+        // size, so all the windows must be short.
+        let block = if longest <= 2 * radius { longest } else { radius.max(48) };
         let mut tiles = Vec::new();
         for (mut rows, window) in queries.windows().zip(keys.windows()) {
-            let (radius, global) = match self {
-                Self::Full => (longest, false),
-                Self::Local { radius, global } => (radius, global),
-            };
-            // Two tiles of a short window would each hold all of its keys. A GPU pads tiles to one
-            // size, so all the windows must be short.
-            let block = if longest <= 2 * radius { longest } else { radius.max(48) };
             while !rows.is_empty() {
                 let positions = &queries.positions[rows.clone()];
                 let first = positions[0] / block * block;

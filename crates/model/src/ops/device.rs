@@ -76,27 +76,26 @@ impl Compute {
         if device != Device::Auto {
             return open(device);
         }
-        if precision != Some(Precision::Int8) {
-            for gpu in Device::built_gpus() {
-                match open(gpu) {
-                    Ok(compute) => return Ok(compute),
-                    Err(error) => monitor
-                        .note(Message::from("warning: skipping a device: ").then(error.message())),
-                }
+        for gpu in Device::gpus_to_try(precision) {
+            match open(gpu) {
+                Ok(compute) => return Ok(compute),
+                Err(error) => monitor
+                    .note(Message::from("warning: skipping a device: ").then(error.message())),
             }
         }
         open(Device::Cpu)
     }
 
-    /// Like [`Self::open`], for a check of the device. In a build with a GPU backend, `auto` must
-    /// find a GPU that works, or else a broken one would pass as the CPU.
+    /// Like [`Self::open`], for a check of the device. If `auto` tries a GPU, it must find one that
+    /// works, or else a broken one would pass as the CPU.
     pub fn open_for_check(
         device: Device,
         precision: Option<Precision>,
         monitor: &Monitor,
     ) -> Result<Self> {
         let compute = Self::open(device, precision, monitor)?;
-        if device == Device::Auto && !compute.is_gpu() && Device::built_gpus().next().is_some() {
+        let has_tried_gpu = device == Device::Auto && !Device::gpus_to_try(precision).is_empty();
+        if has_tried_gpu && !compute.is_gpu() {
             let error = Error::input("no GPU can be used; name the device to check");
             return Err(error.because(Reason::Device).hint(Setting::Device.to("cpu")));
         }
@@ -269,6 +268,14 @@ impl Device {
             (cfg!(feature = "wgpu"), Self::Wgpu),
         ];
         all.into_iter().filter_map(|(is_built, gpu)| is_built.then_some(gpu))
+    }
+
+    /// The GPUs that `auto` tries before the CPU, which alone has int8.
+    fn gpus_to_try(precision: Option<Precision>) -> Vec<Self> {
+        match precision {
+            Some(Precision::Int8) => Vec::new(),
+            _ => Self::built_gpus().collect(),
+        }
     }
 
     /// Resolves `auto` for another machine, given whether that machine has a GPU.

@@ -5,10 +5,9 @@
 
 use std::hint::black_box;
 
-use super::{GROUP, Norms, Operands, Output, STRIP, Shape, WIDEST_BLOCK, norms::fits_in_16_bits};
-
-/// A word whose bytes are all 128.
-const MIDDLE: u32 = 0x8080_8080;
+use super::{
+    GROUP, MIDDLE, Norms, Operands, Output, STRIP, Shape, WIDEST_BLOCK, norms::fits_in_16_bits,
+};
 
 /// A vector of 32-bit words.
 ///
@@ -89,21 +88,8 @@ pub(super) unsafe fn multiply_in_groups<V: PairSums, const ROWS: usize>(
         for (norm, (first, second)) in right_norms.iter_mut().zip(first.iter().zip(second)) {
             *norm = *first.max(second);
         }
-        // The 16-bit sums are measured from those for a row of 128s, which `start` puts back.
-        let mut start = [V::zeroed(); 2];
-        for (group, offsets) in offsets.iter_mut().enumerate() {
-            *offsets = [V::zeroed(); 2];
-            for step in group * GROUP..(group + 1) * GROUP {
-                // SAFETY: the depth is a multiple of `GROUP`, so the step is below it.
-                unsafe {
-                    for (side, weights) in right.load(step).into_iter().enumerate() {
-                        let middle = V::splat(MIDDLE).multiply_bytes(weights);
-                        offsets[side] = offsets[side].subtract_16(middle);
-                        start[side] = start[side].add_pairs(middle);
-                    }
-                }
-            }
-        }
+        // SAFETY: `offsets` has an entry for each group of the depth.
+        let start = unsafe { measure_offsets(&right, &mut offsets) };
         for (top, left_norms) in (0..).step_by(ROWS).zip(left_norms.chunks_exact(groups)) {
             let left = Rows::<ROWS>::at(operands, top, rows);
             let mut sums = [start; ROWS];
@@ -113,29 +99,15 @@ pub(super) unsafe fn multiply_in_groups<V: PairSums, const ROWS: usize>(
             for (group, (&left_norm, &right_norm)) in
                 left_norms.iter().zip(&right_norms).enumerate()
             {
+                let first_step = group * GROUP;
                 // SAFETY: the group's steps are below the depth.
                 unsafe {
-                    let left = left.skip(group * GROUP);
-                    let right = right.skip(group * GROUP);
+                    let left = left.skip(first_step);
+                    let right = right.skip(first_step);
                     if fits_in_16_bits(left_norm, right_norm) {
-                        let mut narrow = [offsets[group]; ROWS];
-                        // The compiler does not unroll a loop of these.
-                        add_step(&mut narrow, &left, &right, 0);
-                        add_step(&mut narrow, &left, &right, 1);
-                        add_step(&mut narrow, &left, &right, 2);
-                        add_step(&mut narrow, &left, &right, 3);
-                        add_step(&mut narrow, &left, &right, 4);
-                        add_step(&mut narrow, &left, &right, 5);
-                        add_step(&mut narrow, &left, &right, 6);
-                        add_step(&mut narrow, &left, &right, 7);
-                        widen(wide, narrow);
+                        add_group(wide, &left, &right, offsets[group]);
                     } else {
-                        for step in 0..GROUP {
-                            let [first, second] = right.load(step);
-                            let mut narrow = [[offset(first), offset(second)]; ROWS];
-                            add_step(&mut narrow, &left, &right, step);
-                            widen(wide, narrow);
-                        }
+                        add_group_by_steps(wide, &left, &right);
                     }
                 }
             }
@@ -144,14 +116,96 @@ pub(super) unsafe fn multiply_in_groups<V: PairSums, const ROWS: usize>(
     }
 }
 
-/// Minus the 16-bit sums of the products of `weights` with bytes of 128.
+/// The 16-bit sums are measured from those for a row of 128s. This writes each group's [`offset`],
+/// and returns the 32-bit sums that put them all back.
+///
+/// # Safety
+/// As for [`Vector`], and the groups of `offsets` must lie within the depth.
+#[inline(always)]
+unsafe fn measure_offsets<V: PairSums>(right: &Columns<V>, offsets: &mut [[V; 2]]) -> [V; 2] {
+    let mut start = [V::zeroed(); 2];
+    for (group, offsets) in offsets.iter_mut().enumerate() {
+        *offsets = [V::zeroed(); 2];
+        for step in group * GROUP..(group + 1) * GROUP {
+            // SAFETY: the caller's promise.
+            unsafe {
+                for (side, weights) in right.load(step).into_iter().enumerate() {
+                    offsets[side] = offsets[side].add_16(offset(weights));
+                    start[side] = start[side].add_pairs(times_middle(weights));
+                }
+            }
+        }
+    }
+    start
+}
+
+/// Adds the products of a group whose sums fit in 16 bits.
+///
+/// # Safety
+/// As for [`Vector`], and the depth must hold a group.
+#[inline(always)]
+unsafe fn add_group<V: PairSums, const ROWS: usize>(
+    wide: &mut [[V; 2]; ROWS],
+    left: &Rows<ROWS>,
+    right: &Columns<V>,
+    offsets: [V; 2],
+) {
+    const { assert!(GROUP == 8) };
+    let mut narrow = [offsets; ROWS];
+    // SAFETY: the caller's promise.
+    unsafe {
+        // The compiler does not unroll a loop of these.
+        add_step(&mut narrow, left, right, 0);
+        add_step(&mut narrow, left, right, 1);
+        add_step(&mut narrow, left, right, 2);
+        add_step(&mut narrow, left, right, 3);
+        add_step(&mut narrow, left, right, 4);
+        add_step(&mut narrow, left, right, 5);
+        add_step(&mut narrow, left, right, 6);
+        add_step(&mut narrow, left, right, 7);
+        widen(wide, narrow);
+    }
+}
+
+/// Adds the products of any group, by widening the sums after each word.
+///
+/// # Safety
+/// As for [`add_group`].
+#[inline(always)]
+unsafe fn add_group_by_steps<V: PairSums, const ROWS: usize>(
+    wide: &mut [[V; 2]; ROWS],
+    left: &Rows<ROWS>,
+    right: &Columns<V>,
+) {
+    for step in 0..GROUP {
+        // SAFETY: the caller's promise.
+        unsafe {
+            let [first, second] = right.load(step);
+            let mut narrow = [[offset(first), offset(second)]; ROWS];
+            add_step(&mut narrow, left, right, step);
+            widen(wide, narrow);
+        }
+    }
+}
+
+/// The 16-bit sums of the products of `weights` with bytes of 128.
+///
+/// # Safety
+/// As for [`Vector`].
+#[inline(always)]
+unsafe fn times_middle<V: PairSums>(weights: V) -> V {
+    // SAFETY: the caller's promise.
+    unsafe { V::splat(MIDDLE).multiply_bytes(weights) }
+}
+
+/// What the 16-bit sums for `weights` start from, so that a row of 128s brings them to 0.
 ///
 /// # Safety
 /// As for [`Vector`].
 #[inline(always)]
 unsafe fn offset<V: PairSums>(weights: V) -> V {
     // SAFETY: the caller's promise.
-    unsafe { V::zeroed().subtract_16(V::splat(MIDDLE).multiply_bytes(weights)) }
+    unsafe { V::zeroed().subtract_16(times_middle(weights)) }
 }
 
 /// Adds the products of one word of each row and column to a block's 16-bit sums.

@@ -28,6 +28,9 @@ const WIDEST_BLOCK: usize = 32;
 /// bits.
 pub(super) const GROUP: usize = 8;
 
+/// A word whose bytes are all 128.
+const MIDDLE: u32 = 0x8080_8080;
+
 /// One word of each of [`STRIP`] neighbouring columns, which fills a cache line.
 #[derive(Clone, Copy, Default)]
 #[repr(C, align(64))]

@@ -6,7 +6,7 @@
 
 use bytemuck::{cast, cast_ref};
 
-use super::{GROUP, Line, STRIP};
+use super::{GROUP, Line, MIDDLE, STRIP};
 
 /// Squares are rounded up to this unit, so that a group's sum of them fits in 16 bits.
 const UNIT: u16 = 8;
@@ -33,7 +33,7 @@ pub(in crate::matmul) fn norms_of_rows(words: &[u32], norms: &mut [u16]) {
     for (group, norm) in words.as_chunks::<GROUP>().0.iter().zip(norms) {
         let mut lanes: [u16; 2 * GROUP] = cast(*group);
         for lane in &mut lanes {
-            *lane = squares(*lane ^ 0x8080);
+            *lane = squares(*lane ^ MIDDLE as u16);
         }
         // Adding whole words sums both of their lanes, since neither can overflow.
         let words: [u32; GROUP] = cast(lanes);
