@@ -37,8 +37,7 @@ struct BuiltIn {
     languages: &'static [&'static str],
 }
 
-const EN: BuiltIn =
-    BuiltIn { name: "en", members: &["modernbert", "distilroberta", "timing"], languages: &["en"] };
+const EN: BuiltIn = BuiltIn { name: "en", members: &["modernbert", "timing"], languages: &["en"] };
 const EN_FAST: BuiltIn = BuiltIn { name: "en-fast", members: &["distilroberta", "timing"], ..EN };
 const EN_BEST: BuiltIn = BuiltIn {
     name: "en-best",
