@@ -230,6 +230,25 @@ fn the_folder_holds_no_word_of_the_text_unless_it_is_asked_to() {
 }
 
 #[test]
+fn speakers_labels_are_not_learnt_as_words_with_colons() {
+    let sandbox = parent(&member("a", "bert", ""));
+    let turns = |names: [&str; 2]| {
+        let turn =
+            |index: usize| format!("{}{}\n", names[index % 2], text(index..index + 3, "Zed"));
+        (0..200).map(turn).collect::<String>()
+    };
+    let tuned = |out: &str, text: String| {
+        sandbox.write("text/a.txt", text);
+        sandbox.write("dev.txt", "Well the, a so end? Is a, why.");
+        sandbox.run(&format!("finetune parent text --dev dev.txt --out {out} --words 300"));
+        fs::read(sandbox.path(&format!("{out}/a/member.safetensors"))).unwrap()
+    };
+    let plain = tuned("plain", turns(["", ""]));
+    assert!(tuned("labelled", turns(["Ann: ", "Ben Lee: "])) == plain);
+    assert!(tuned("prose", turns(["", ""]).replacen("Is the,", "Is the:", 200)) != plain);
+}
+
+#[test]
 fn a_mark_that_the_text_lacks_is_kept_unless_it_is_dropped() {
     let statements = |count| "Well the, a Zed end. A so is a end. ".repeat(count);
     let sandbox = parent_of(&member("a", "bert", ""), &(statements(1) + "Is the why? ").repeat(80));

@@ -211,6 +211,7 @@ fn prepare(args: PrepareArgs, monitor: &Monitor) -> Result<()> {
         language: args.language,
         marks: args.marks.or_else(|| read_corpus_marks(&args.out))?,
         kind: args.format.map(Into::into),
+        finds_dialogues: false,
         fields: args.columns.into(),
         task_rules: args.rules.map(|rules| rules == Rules::Task),
         document_words: args.document_words as usize,

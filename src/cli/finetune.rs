@@ -23,10 +23,10 @@ pub(super) struct Args {
     /// The text's language, such as de [default: the ensemble's, if it knows only one]
     #[arg(long, value_name = "LANG")]
     language: Option<String>,
-    /// Train only this member; may be given several times [default: all]
+    /// Train only this member; may be given several times [default: each encoder that Virgule trained]
     #[arg(long, value_name = "NAME")]
     member: Vec<String>,
-    /// How many words each member trains on [default: three times the text, up to 150000]
+    /// How many words each member trains on, up to the end of a batch [default: three times the text, up to 150000]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=10_000_000_000))]
     words: Option<u64>,
     /// Marks to keep as the ensemble has them, as is done for any that the text lacks

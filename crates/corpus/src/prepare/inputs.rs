@@ -13,6 +13,7 @@ use virgule_core::{
     monitor::{Progress, Unit},
 };
 use virgule_table::{Csv, JsonLines, Parquet, Table, TableText};
+use virgule_text::Language;
 use virgule_transcript::ChunkReader;
 
 use super::{Preparation, cutting::DocumentSplitter, gathering::RowGatherer, listing::InputFiles};
@@ -23,6 +24,7 @@ use crate::{
         InputFormat,
         drops::{DropCounts, DropReason},
         tables::TextTable,
+        transcripts::is_dialogue,
     },
 };
 
@@ -144,8 +146,16 @@ impl InputReader<'_> {
                 TextTable::JsonLines => self.gather(path, &mut JsonLines::open(text)?),
             };
         }
-        let format = kind.map_or_else(|| InputFormat::detect(&name, splitter.start()), Ok)?;
+        let format = kind.map_or_else(|| self.detect(&name, splitter.start()), Ok)?;
         self.parts.send(path, splitter, format)
+    }
+
+    fn detect(&self, name: &Path, start: &str) -> Result<InputFormat> {
+        let format = InputFormat::detect(name, start)?;
+        let is_transcript = format == InputFormat::Text
+            && self.settings.finds_dialogues
+            && is_dialogue(start, &Language::new(&self.settings.language))?;
+        Ok(if is_transcript { InputFormat::Transcript } else { format })
     }
 
     fn read_parquet(&mut self, path: &Path, file: File) -> Result<()> {

@@ -65,6 +65,8 @@ pub struct Preparation {
     pub marks: MarkSet,
     /// The format of the inputs. With `None`, it is detected for each file.
     pub kind: Option<InputFormat>,
+    /// Whether a file that is detected as plain text is read as a transcript if it is a dialogue.
+    pub finds_dialogues: bool,
     /// The columns of a table that hold its text and its rows' sources.
     pub fields: Fields,
     /// Whether to drop what the organisers dropped. With `None`, this applies only to OPUS files.

@@ -10,6 +10,7 @@ fn settings() -> Preparation {
         language: "en".into(),
         marks: MarkSet::default(),
         kind: None,
+        finds_dialogues: false,
         fields: Fields::default(),
         task_rules: None,
         document_words: 100_000,

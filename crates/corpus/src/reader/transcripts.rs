@@ -127,7 +127,7 @@ fn read(source: &str, path: &Path, mut reader: Reader) -> Result<Vec<Row>> {
 
 /// Whether a word and a colon at the start of a line name a speaker. In other text, they are speech,
 /// as in `Secondly: the budget`.
-fn is_dialogue(text: &str, language: &Language) -> Result<bool> {
+pub(crate) fn is_dialogue(text: &str, language: &Language) -> Result<bool> {
     let pieces = split(text, language, TextKind::Transcript)?;
     let spoken: Vec<_> = pieces.iter().filter(|piece| piece.speaker.is_some()).collect();
     let has_second_label = spoken

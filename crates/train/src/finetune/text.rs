@@ -127,7 +127,7 @@ impl UserText {
         }
         if !kept.is_empty() {
             let note = format!(
-                "The text has none of the marks {kept}, so the ensemble keeps them as they are, unless you drop them"
+                "The text has none of the marks {kept:?}, so the ensemble keeps them as they are, unless you drop them"
             );
             monitor.note(Message::from(note).hint(Setting::DropMarks.to(format!("'{kept}'"))));
         }
@@ -156,6 +156,7 @@ impl UserText {
                 language: self.language.clone(),
                 marks: marks.clone(),
                 kind: None,
+                finds_dialogues: true,
                 fields: settings.fields.clone(),
                 task_rules: Some(false),
                 document_words: PASSAGE_WORDS,
