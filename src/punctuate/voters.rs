@@ -17,7 +17,8 @@ pub(crate) trait Voters: Send + Sync {
 
     fn names(&self) -> Vec<String>;
 
-    /// The languages of the training text. Empty if they are not known.
+    /// The languages that every member was trained on or, if they share none, that any was. Empty
+    /// if they are not known.
     fn languages(&self) -> Vec<String>;
 
     /// The spellings that the members have learnt.
@@ -45,8 +46,8 @@ impl Voters for Ensemble {
 
     fn languages(&self) -> Vec<String> {
         let trainings = self.members.iter().filter_map(|member| member.training());
-        let languages: BTreeSet<_> = trainings.flat_map(|training| &training.languages).collect();
-        languages.into_iter().cloned().collect()
+        let lists: Vec<_> = trainings.map(|training| training.languages.as_slice()).collect();
+        shared_languages(&lists)
     }
 
     fn lexicon(&self) -> Arc<Lexicon> {
@@ -60,6 +61,14 @@ impl Voters for Ensemble {
     fn predict_all(&self, texts: &[InputText], monitor: &Monitor) -> Result<Vec<Voted>> {
         Ensemble::predict_all(self, texts, monitor)
     }
+}
+
+/// `lists` holds each member's languages. An empty list says nothing, and is passed over.
+pub(super) fn shared_languages(lists: &[&[String]]) -> Vec<String> {
+    let all: BTreeSet<_> = lists.iter().copied().flatten().cloned().collect();
+    let mut shared = all.clone();
+    shared.retain(|language| lists.iter().all(|list| list.is_empty() || list.contains(language)));
+    Vec::from_iter(if shared.is_empty() { all } else { shared })
 }
 
 /// The result of the vote on one word.
