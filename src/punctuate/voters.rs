@@ -1,6 +1,6 @@
 //! What punctuating needs from an ensemble, so that tests can put scripted members in its place.
 
-use std::{collections::BTreeSet, sync::Arc};
+use std::sync::Arc;
 
 use virgule_core::{
     batch::InputText,
@@ -9,7 +9,7 @@ use virgule_core::{
     prediction::Head,
     stream::{EnsembleStream, Voted},
 };
-use virgule_model::Ensemble;
+use virgule_model::{Ensemble, shared_languages};
 use virgule_text::{Case, Label, MarkSet, lexicon::Lexicon};
 
 pub(crate) trait Voters: Send + Sync {
@@ -17,8 +17,7 @@ pub(crate) trait Voters: Send + Sync {
 
     fn names(&self) -> Vec<String>;
 
-    /// The languages that every member was trained on or, if they share none, that any was. Empty
-    /// if they are not known.
+    /// The [`shared_languages`] of the members. Empty if they are not known.
     fn languages(&self) -> Vec<String>;
 
     /// The spellings that the members have learnt.
@@ -46,8 +45,7 @@ impl Voters for Ensemble {
 
     fn languages(&self) -> Vec<String> {
         let trainings = self.members.iter().filter_map(|member| member.training());
-        let lists: Vec<_> = trainings.map(|training| training.languages.as_slice()).collect();
-        shared_languages(&lists)
+        shared_languages(trainings.map(|training| &training.languages))
     }
 
     fn lexicon(&self) -> Arc<Lexicon> {
@@ -61,14 +59,6 @@ impl Voters for Ensemble {
     fn predict_all(&self, texts: &[InputText], monitor: &Monitor) -> Result<Vec<Voted>> {
         Ensemble::predict_all(self, texts, monitor)
     }
-}
-
-/// `lists` holds each member's languages. An empty list says nothing, and is passed over.
-pub(super) fn shared_languages(lists: &[&[String]]) -> Vec<String> {
-    let all: BTreeSet<_> = lists.iter().copied().flatten().cloned().collect();
-    let mut shared = all.clone();
-    shared.retain(|language| lists.iter().all(|list| list.is_empty() || list.contains(language)));
-    Vec::from_iter(if shared.is_empty() { all } else { shared })
 }
 
 /// The result of the vote on one word.

@@ -45,7 +45,7 @@ const FIRST_REVISIONS: [(&str, &str); 10] = [
 
 pub struct BuiltIn {
     pub name: &'static str,
-    /// The codes of the languages that its members were trained on.
+    /// The codes of the languages that all its members were trained on.
     pub languages: &'static [&'static str],
     /// Each file's path within the ensemble, and its contents.
     pub files: &'static [(&'static str, &'static [u8])],

@@ -277,19 +277,3 @@ fn a_built_in_that_does_not_load_is_an_error_and_the_file_stays() {
     }
     assert!(offline.punctuate(ENGLISH).is_ok());
 }
-
-#[test]
-fn an_ensemble_has_the_languages_that_its_members_share() {
-    let of = |members: &[&str]| {
-        let lists: Vec<Vec<_>> = members
-            .iter()
-            .map(|codes| codes.split_whitespace().map(String::from).collect())
-            .collect();
-        let lists: Vec<_> = lists.iter().map(Vec::as_slice).collect();
-        crate::punctuate::voters::shared_languages(&lists).join(" ")
-    };
-    assert_eq!(of(&["en", "de en fr"]), "en");
-    assert_eq!(of(&["fr de", "de en fr", ""]), "de fr");
-    assert_eq!(of(&["fr", "de"]), "de fr");
-    assert_eq!(of(&[""]), "");
-}

@@ -6,7 +6,7 @@ use serde_json::json;
 use virgule_core::{disk, location::ModelLocation, prediction::Subtasks};
 use virgule_spec::{EnsembleSpec, MemberOrigin, MemberSpec};
 
-use crate::checkpoint::ModelInfo;
+use crate::{checkpoint::ModelInfo, shared_languages};
 
 pub const CARD_FILE: &str = "README.md";
 
@@ -36,14 +36,14 @@ pub(super) fn needs(spec: &EnsembleSpec, models: &[Option<ModelInfo>], out: &Pat
 /// `models` has an entry for each member, which is `None` unless that member is an encoder.
 pub(super) fn card(spec: &EnsembleSpec, models: &[Option<ModelInfo>], out: &Path) -> String {
     let trainings = models.iter().flatten().filter_map(|model| model.training.as_ref());
-    let languages: BTreeSet<_> = trainings.flat_map(|training| &training.languages).collect();
+    let languages = shared_languages(trainings.map(|training| &training.languages));
     let bases = models.iter().flatten().filter_map(|model| match &model.model_config.base {
         ModelLocation::Hub { name, .. } => Some(name),
         _ => None,
     });
     let bases: BTreeSet<_> = bases.collect();
     let mut card = "---\nlibrary_name: virgule\npipeline_tag: token-classification\n".to_owned();
-    for (key, values) in [("language", languages), ("base_model", bases)] {
+    for (key, values) in [("language", BTreeSet::from_iter(&languages)), ("base_model", bases)] {
         if !values.is_empty() {
             let _ = writeln!(card, "{key}: {}", json!(values));
         }

@@ -12,7 +12,10 @@ use virgule_core::{
     refuse,
 };
 use virgule_hub::HubClient;
-use virgule_model::checkpoint::{ModelInfo, TrainingRecord};
+use virgule_model::{
+    checkpoint::{ModelInfo, TrainingRecord},
+    shared_languages,
+};
 use virgule_spec::{ClassWeights, EnsembleSpec, MemberOrigin, MemberSpec, Recipe, WindowSize};
 use virgule_text::Language;
 
@@ -109,17 +112,16 @@ impl ParentMember {
     }
 }
 
-/// The language of the text: the one that is `named`, or else the only one that the members know.
+/// The language of the text: the one that is `named`, or else the only one that the members share.
 pub(super) fn language(
     named: Option<&str>,
     members: &[ParentMember],
     monitor: &Monitor,
 ) -> Result<String> {
-    let known = members.iter().flat_map(|member| &member.training.languages);
-    let known: Vec<_> = known.map(String::as_str).sorted().dedup().collect();
+    let known = shared_languages(members.iter().map(|member| &member.training.languages));
     match (named.map(|name| Language::new(name).to_string()), &known[..]) {
         (Some(code), _) => {
-            if !known.contains(&code.as_str()) {
+            if !known.contains(&code) {
                 monitor.note(format!(
                     "The parent knows {}, so `{code}` is new to it.",
                     known.join(", ")
@@ -127,7 +129,7 @@ pub(super) fn language(
             }
             Ok(code)
         }
-        (None, [only]) => Ok((*only).into()),
+        (None, [only]) => Ok(only.clone()),
         _ => {
             refuse!(Setting::Language => "the parent knows {}; name the text's language", known.join(", "))
         }
