@@ -41,7 +41,7 @@ const EN: BuiltIn = BuiltIn { name: "en", members: &["modernbert", "timing"], la
 const EN_FAST: BuiltIn = BuiltIn { name: "en-fast", members: &["distilroberta", "timing"], ..EN };
 const EN_BEST: BuiltIn = BuiltIn {
     name: "en-best",
-    members: &["modernbert-large", "modernbert", "distilroberta", "timing"],
+    members: &["modernbert-large", "xlm-roberta-large", "modernbert", "timing"],
     ..EN
 };
 const MULTILINGUAL: BuiltIn =
@@ -244,6 +244,19 @@ fn en_best_predicts_what_is_stored() {
 }
 
 #[test]
+#[ignore = "its base is large; `make test-best` runs it"]
+fn en_best_is_english_although_one_member_is_multilingual() {
+    let sandbox = Sandbox::new();
+    sandbox.run("pack en-best --out packed");
+    assert!(sandbox.read("packed/README.md").contains("language: [\"en\"]\n"));
+
+    sandbox.write("de.txt", bare_words("de")[..20].join(" "));
+    let output = sandbox.command("punctuate de.txt --ensemble en-best").output().unwrap();
+    let log = String::from_utf8(output.stderr).unwrap();
+    assert!(log.contains("German (de), but the ensemble was trained on en;"), "{log}");
+}
+
+#[test]
 fn en_fast_predicts_what_is_stored() {
     EN_FAST.check();
 }
@@ -268,7 +281,7 @@ fn the_library_loads_a_built_in_at_the_precision_that_is_named() {
 #[test]
 fn each_built_in_has_the_weights_that_it_names_and_the_languages_that_it_lists() {
     for built_in in BUILT_INS.0 {
-        let mut languages = BTreeSet::new();
+        let mut languages: Option<BTreeSet<String>> = None;
         let mut unused: BTreeSet<_> =
             built_in.files.iter().map(|(_, bytes)| bytes.as_ptr()).collect();
         let spec_file = BUILT_INS.file(&BUILT_INS.spec_path(built_in.name.as_ref())).unwrap();
@@ -286,10 +299,11 @@ fn each_built_in_has_the_weights_that_it_names_and_the_languages_that_it_lists()
             if !member.is_timing() {
                 let digest = blake3::hash(read("member.safetensors")).to_string();
                 assert_eq!(metadata["weights_digest"], digest, "{name}");
-                languages.extend(Vec::<String>::deserialize(&metadata["languages"]).unwrap());
+                let own = BTreeSet::<String>::deserialize(&metadata["languages"]).unwrap();
+                languages = Some(&own & languages.as_ref().unwrap_or(&own));
             }
         }
-        assert_eq!(Vec::from_iter(languages), built_in.languages);
+        assert_eq!(Vec::from_iter(languages.unwrap()), built_in.languages);
         assert!(unused.is_empty(), "{} holds a file that does not vote", built_in.name);
     }
 }
