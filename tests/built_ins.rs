@@ -253,7 +253,7 @@ fn en_best_is_english_although_one_member_is_multilingual() {
     sandbox.write("de.txt", bare_words("de")[..20].join(" "));
     let output = sandbox.command("punctuate de.txt --ensemble en-best").output().unwrap();
     let log = String::from_utf8(output.stderr).unwrap();
-    assert!(log.contains("German (de), but the ensemble was trained on en;"), "{log}");
+    assert!(log.contains("German (de), but the ensemble is for English (en);"), "{log}");
 }
 
 #[test]

@@ -215,16 +215,15 @@ impl LanguageChooser {
         let usual = Quality::Standard.built_in(Some(language));
         let message = if !route.trained.is_empty() && !route.trained.contains(language) {
             let remedy = if built_in::languages().contains(language) {
-                Message::from(format!("use the built-in `{usual}`"))
+                let best = Quality::Best.built_in(Some(language));
+                Message::from(format!("use the built-in `{usual}` or `{best}`"))
                     .hint(Setting::Ensemble.to(usual))
             } else {
                 "train an ensemble on it, as no built-in knows it".into()
             };
-            let trained: Vec<_> = route.trained.iter().map(Language::to_string).collect();
-            let problem = format!(
-                "warning: {subject}, but the ensemble was trained on {}",
-                trained.join(", ")
-            );
+            let trained: Vec<_> = route.trained.iter().map(describe).collect();
+            let problem =
+                format!("warning: {subject}, but the ensemble is for {}", trained.join(", "));
             Message::from(problem).then("; expect poor marks, or ").then(remedy)
         } else if !self.options.reports_detection || self.named.is_some() || usual == english {
             return None;

@@ -132,7 +132,7 @@ fn a_language_that_the_ensemble_lacks_is_named_in_a_warning() {
             && greek.contains("no built-in knows it"),
         "{greek}"
     );
-    assert!(advice(&closing(), GERMAN).contains("German (de), but the ensemble was trained on en; expect poor marks, or use the built-in `multilingual`"));
+    assert!(advice(&closing(), GERMAN).contains("German (de), but the ensemble is for English (en); expect poor marks, or use the built-in `multilingual` or `multilingual-best`"));
     assert_eq!([advice(&closing(), ENGLISH), advice(&multilingual(), GERMAN)], ["", ""]);
     assert!(crate::built_in::languages().contains(&Language::new("it")));
 }
