@@ -95,7 +95,7 @@ def in_a_file(p, text, **options):
 )
 def test_advice_is_one_warning_at_the_callers_line(p, tmp_path, monkeypatch, capfd, call):
     monkeypatch.chdir(tmp_path)
-    with pytest.warns(VirguleWarning, match="the language is de") as caught:
+    with pytest.warns(VirguleWarning, match="the language is German") as caught:
         call(p, BARE, language="de")
     assert [warning.filename for warning in caught] == [__file__]
     assert capfd.readouterr() == ("", "")

@@ -134,7 +134,7 @@ impl Options {
     }
 
     /// The language, such as `fr`, whose typography applies. By default the one that the source's
-    /// header names, or else the ensemble's if it was trained on only one, or else the one that is
+    /// header names, or else the ensemble's if its members share only one, or else the one that is
     /// detected in each text.
     pub fn language(self, language: impl Into<String>) -> Self {
         Self { language: Some(language.into()), ..self }

@@ -209,7 +209,7 @@ impl LanguageChooser {
         let subject = if is_detected {
             format!("this looks like {}", describe(language))
         } else {
-            format!("the language is {language}")
+            format!("the language is {}", describe(language))
         };
         let english = Quality::Standard.built_in(None);
         let usual = Quality::Standard.built_in(Some(language));

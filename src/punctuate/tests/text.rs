@@ -200,7 +200,8 @@ fn an_untrained_language_gets_a_warning() {
         always("0").punctuate_with("ja", &Options::new().language(language)).unwrap().advice
     };
     assert!(
-        advice("German")[0].contains("the language is de, but the ensemble is for English (en)")
+        advice("German")[0]
+            .contains("the language is German (de), but the ensemble is for English (en)")
     );
     assert!(advice("en-GB").is_empty());
 }
